@@ -1,0 +1,3 @@
+"""gunicorn reads this by itself when it starts in the checkout."""
+
+from replica.serving import *  # noqa: F403

@@ -1,0 +1,5 @@
+"""A rewrite of the "Caja Negra" ledger service. docs/replica-rules.md is its manual."""
+
+from replica.app import create_app
+
+__all__ = ["create_app"]
