@@ -1,0 +1,34 @@
+"""The `harness` command. Each subcommand is a module, imported only when it runs."""
+
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from harness.cli.arguments import parser
+from harness.compare.visible import printable_lines
+from harness.model.errors import HarnessError, ServiceError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    try:
+        status: int = importlib.import_module(f"harness.cli.{arguments.module}").run(arguments)
+        sys.stdout.flush()
+    except ServiceError as error:
+        log = "".join(f"\n  | {line}" for line in error.log.splitlines()[-5:])
+        message = f"the replica {error}.{log}"
+    except HarnessError as error:
+        message = str(error)
+    except KeyboardInterrupt:
+        message = "interrupted."
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 2
+    else:
+        return status
+    print(printable_lines(f"harness {arguments.command}: {message}"), file=sys.stderr)
+    return 2

@@ -1,0 +1,182 @@
+"""Every subcommand's flags. Nothing heavy is imported here, so --help is quick."""
+
+import argparse
+from pathlib import Path
+
+from harness import __version__
+
+Parser = argparse.ArgumentParser
+
+
+def _whole(text: str) -> int:
+    if not (text.isascii() and text.isdigit()):
+        raise argparse.ArgumentTypeError("must be a whole number, 0 or more")
+    return int(text)
+
+
+def _cassettes(command: Parser) -> None:
+    command.add_argument(
+        "cassettes", nargs="+", type=Path, metavar="CASSETTES", help="folders or files"
+    )
+
+
+def _oracle(command: Parser, *, startable: bool = True) -> None:
+    add = command.add_argument
+    add("--upstream", metavar="URL", required=not startable, help="the oracle's address")
+    if startable:
+        add(
+            "--upstream-command",
+            metavar="CMD",
+            help="or: a command that serves the oracle on {port}",
+        )
+    add("--rate", type=float, metavar="N", help="requests a second; 0 for no limit")
+    add("--daily", type=_whole, metavar="N", help="requests a day (UTC); 0 for no limit")
+
+
+def _replica(command: Parser) -> None:
+    add = command.add_argument
+    add("--replica", metavar="APP|URL", help="a WSGI app as module:app, or a running service's URL")
+    add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
+    add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
+
+
+def _report(command: Parser) -> None:
+    command.add_argument(
+        "--report",
+        "--oracle-report",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="default: reports",
+    )
+
+
+def _asking(command: Parser) -> None:
+    _cassettes(command)
+    _oracle(command)
+    add = command.add_argument
+    add(
+        "--budget",
+        type=_whole,
+        metavar="N",
+        help="oracle requests to spend at most, resets included",
+    )
+    add("--out", type=Path, metavar="DIR", help="where new cassettes go")
+    add("--no-reset", action="store_true", help="go on though the oracle's data cannot be reset")
+
+
+def _writing(command: Parser) -> None:
+    add = command.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="where cassettes go")
+    add("--overwrite", action="store_true", help="replace cassettes of the same name")
+    add("--reset", metavar="'POST /path'", help="the request that starts a new scenario")
+
+
+def parser() -> Parser:
+    top = Parser(
+        prog="harness",
+        description="Replace an HTTP service without changing what it does. The gate is `pytest --oracle`.",
+        epilog="Exit status: 0 nothing found, 1 a difference found, 2 could not do the job.",
+    )
+    top.add_argument("--version", action="version", version=f"pytest-oracle {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, module: str = "") -> Parser:
+        sub = commands.add_parser(name, help=purpose, description=purpose)
+        sub.set_defaults(module=module or name)
+        return sub
+
+    sub = command("record", "record a service through a reverse proxy")
+    _oracle(sub, startable=False)
+    _writing(sub)
+    sub.add_argument("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
+    sub.add_argument("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
+
+    sub = command("import", "turn vcrpy, VCR, HAR and JSON Lines files into cassettes", "importing")
+    sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    _writing(sub)
+    sub.add_argument("--host", default="", help="keep only this host")
+    sub.add_argument(
+        "--path", action="append", default=[], help="keep only paths that start so; * is a segment"
+    )
+    sub.add_argument(
+        "--map", action="append", default=[], metavar="OURS=THEIRS", help="a log's name for a field"
+    )
+
+    sub = command("learn", "write the noise and id rules that explain what varies in the oracle")
+    _cassettes(sub)
+    _oracle(sub)
+
+    sub = command("drift", "has the oracle changed?")
+    _cassettes(sub)
+    _oracle(sub)
+    _report(sub)
+    sub.add_argument(
+        "--budget", type=_whole, metavar="N", help="cover the most behaviour with N requests"
+    )
+    sub.add_argument(
+        "--save", type=Path, metavar="DIR", help="write the new generation; run again to resume"
+    )
+    sub.add_argument(
+        "--save-env", action="append", metavar="NAME=VALUE", help="the replica's env for it"
+    )
+    sub.add_argument("--no-bisect", action="store_true", help="do not look for moved thresholds")
+
+    sub = command("diff", "compare two generations of cassettes, with no network")
+    sub.add_argument("old", type=Path, metavar="OLD")
+    sub.add_argument("new", type=Path, metavar="NEW")
+    _report(sub)
+
+    sub = command("suites", "record the oracle's answers to the adversarial suites")
+    _asking(sub)
+    sub.add_argument("--suite", action="append", metavar="NAME", help="only this suite")
+    sub.add_argument("--dry-run", action="store_true", help="list what would be sent, and its cost")
+
+    sub = command("explore", "search for differences, and save each one shrunk")
+    _asking(sub)
+    _replica(sub)
+    sub.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same run"
+    )
+
+    sub = command("strength", "which rival replicas do the cassettes fail to rule out?")
+    _cassettes(sub)
+    _replica(sub)
+    _report(sub)
+    sub.add_argument("--min", type=float, metavar="PERCENT", help="exit 1 if less is ruled out")
+
+    sub = command("probe", "ask the oracle what best tells the surviving rivals apart")
+    _asking(sub)
+    _replica(sub)
+    sub.add_argument(
+        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same run"
+    )
+    sub.add_argument(
+        "--dry-run", action="store_true", help="print the ranked questions; needs no oracle"
+    )
+
+    sub = command("spec", "each rule, its evidence and its confidence")
+    sub.add_argument(
+        "rules", nargs="?", type=Path, metavar="RULES", help="default: the `spec` setting"
+    )
+    _replica(sub)
+    sub.add_argument(
+        "--out", type=Path, metavar="FILE", help="write the Markdown here instead of printing it"
+    )
+    sub.add_argument("--check", action="store_true", help="exit 1 if --out is not current")
+
+    sub = command("merge", "merge the reports of a sharded gate; fails if one is missing")
+    sub.add_argument(
+        "reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder"
+    )
+    sub.add_argument(
+        "--out",
+        "--report",
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="default: reports",
+    )
+    sub.add_argument("--baseline", type=Path, metavar="FILE", help="as --oracle-baseline")
+    sub.add_argument("--allow-known", action="store_true", help="as --oracle-allow-known")
+    return top

@@ -1,0 +1,49 @@
+"""harness import"""
+
+from argparse import Namespace
+
+from harness.cli.console import bar, say, warn
+from harness.cli.session import finder
+from harness.importers.jsonl import FIELDS
+from harness.importers.source import Source
+from harness.model.errors import InputError, nearest
+from harness.report.words import count
+from harness.store.files import display
+from harness.store.settings import FILE
+from harness.store.settings_writer import add_settings
+from harness.work.importing import Importer
+
+
+def run(arguments: Namespace) -> int:
+    fields = {}
+    for ours, _, theirs in (pair.partition("=") for pair in arguments.map):
+        if ours not in FIELDS or not theirs:
+            raise InputError(
+                f"--map takes OURS=THEIRS, with one of our fields. {nearest(ours, FIELDS)}"
+            )
+        fields[ours] = theirs
+    settings = finder(arguments).for_folder(arguments.out)
+    importer = Importer(arguments.out, settings, arguments.host, arguments.path)
+    for path in arguments.files:
+        size = path.stat().st_size if path.is_file() else 0
+        with bar(display(path), size, "B") as progress:
+
+            def advance(share: float, size: int = size) -> None:
+                progress.update(int(share * size) - progress.n)
+
+            source = Source(display(path), fields, advance)
+            importer.add(path, source)
+        for remark, number in source.remarks.items():
+            warn(f"{source.name}: {number} × {remark}")
+    importer.write(arguments.overwrite)
+    if arguments.reset:
+        add_settings(arguments.out / FILE, {"reset": arguments.reset})
+    for conflict in importer.conflicts():
+        warn(f"Warning: {conflict}. If that is noise, `harness learn` will say so.")
+    exchanges = sum(len(cassette.exchanges) for cassette in importer.planned.values())
+    say(
+        f"Wrote {count(len(importer.planned), 'cassette')} ({count(exchanges, 'exchange')}) to {display(arguments.out)}."
+    )
+    if names := importer.redactor.to_set:
+        say(f"Secrets were redacted. To replay, set: {', '.join(names)}")
+    return 0

@@ -1,0 +1,81 @@
+"""From a subcommand's flags to its settings, its cassettes and its oracle."""
+
+import contextlib
+from argparse import Namespace
+from collections.abc import Iterator
+
+from harness.cli.console import bar, warn
+from harness.model.errors import InputError
+from harness.model.settings import Settings
+from harness.net.oracle import Oracle
+from harness.store.corpus import Entry, load_all
+from harness.store.settings import SettingsFinder, replica_flags
+
+
+def finder(arguments: Namespace) -> SettingsFinder:
+    given = vars(arguments)
+    flags = replica_flags(
+        given.get("replica"), given.get("replica_command"), given.get("replica_env")
+    )
+    flags |= {key: given[key] for key in ("rate", "daily", "reset") if given.get(key) is not None}
+    return SettingsFinder(flags)
+
+
+def corpus(arguments: Namespace) -> list[Entry]:
+    return load_all(arguments.cassettes, finder(arguments))
+
+
+def one_replica(entries: list[Entry]) -> Settings:
+    """One oracle is in one mode, so it can be compared with one replica only."""
+    modes = {(e.settings.replica, *sorted(e.settings.env.items())): e for e in entries}
+    if len(modes) > 1:
+        first, second, *_ = (entry.cassette.name for entry in modes.values())
+        raise InputError(
+            f"{first} and {second} run the replica differently. "
+            "Give only the cassettes of the generation that the oracle is in now."
+        )
+    return entries[0].settings
+
+
+def require(arguments: Namespace, *names: str) -> None:
+    if missing := [f"--{name}" for name in names if getattr(arguments, name) is None]:
+        raise InputError(f"this needs {' and '.join(missing)}.")
+
+
+def announce_changes(arguments: Namespace, oracle: Oracle, settings: Settings) -> None:
+    if not oracle.can_reset(settings) and not arguments.no_reset:
+        raise InputError(
+            "this sends new requests that change the oracle's data, and there is no way to reset it. "
+            'Set reset = "POST /path" (or "restart", with --upstream-command), or pass --no-reset.'
+        )
+    warn("This changes the oracle's data. Never point it at data that you need.")
+
+
+@contextlib.contextmanager
+def oracle_for(arguments: Namespace, settings: Settings) -> Iterator[Oracle]:
+    command, budget = vars(arguments).get("upstream_command"), vars(arguments).get("budget")
+    if bool(command) == bool(arguments.upstream):
+        raise InputError(
+            "name the oracle, with either --upstream URL or --upstream-command 'CMD {port}'."
+        )
+    with (
+        Oracle(command or arguments.upstream, settings, budget, command=bool(command)) as oracle,
+        bar("oracle", budget, " requests") as progress,
+    ):
+
+        def advance() -> None:
+            if oracle.quota.left_today is not None:
+                progress.set_postfix_str(f"{oracle.quota.left_today} left today", refresh=False)
+            progress.update()
+
+        oracle.on_request = advance
+        try:
+            yield oracle
+        finally:
+            progress.close()
+            left = [f"{oracle.left} left of the budget"] if budget is not None else []
+            left += [f"{oracle.quota.left_today} left today"] * (
+                oracle.quota.left_today is not None
+            )
+            if oracle.spent:
+                warn("; ".join([f"Sent {oracle.spent} requests to the oracle", *left]) + ".")

@@ -1,0 +1,44 @@
+"""harness spec"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from harness.cli.console import say, warn
+from harness.cli.session import finder
+from harness.model.errors import HarnessError, InputError
+from harness.net.service import Replicas
+from harness.report import manual
+from harness.report.tally import Tally
+from harness.store.corpus import load_all
+from harness.store.files import display, read_utf8, write_whole
+from harness.store.settings import variables_of
+from harness.work.account import check
+from harness.work.spec import Rulebook
+
+
+def run(arguments: Namespace) -> int:
+    settings = finder(arguments)
+    path = arguments.rules or settings.for_folder(Path("cassettes")).spec
+    if not path:
+        raise InputError('name a rules file, or set spec = "rules.toml" in the settings.')
+    if arguments.check and not arguments.out:
+        raise InputError("--check needs --out, the page to check.")
+    rulebook, tally = Rulebook(Path(path)), Tally()
+    with Replicas() as replicas:
+        for _, cassette, each in load_all([rulebook.folder], settings):
+            result = check(cassette, each, variables_of(each), replicas.get(each))
+            if result["error"]:
+                raise HarnessError(result["error"]["message"])
+            tally.add(result)
+    spec = rulebook.evaluate(tally.scenarios)
+    page, problems = manual.render(spec), spec["problems"]
+    if not arguments.out:
+        say(page.rstrip("\n"))
+    elif arguments.check:
+        if read_utf8(arguments.out).decode().splitlines() != page.splitlines():
+            problems.append(f"{display(arguments.out)} is out of date. Run this without --check.")
+    elif not problems:
+        write_whole(arguments.out, page)
+    for problem in problems:
+        warn(problem)
+    return 1 if problems else 0

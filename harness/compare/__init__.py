@@ -1,0 +1,1 @@
+"""Deciding and explaining whether two answers are the same. Pure."""

@@ -1,0 +1,62 @@
+"""All that a person needs to see about one mismatch."""
+
+from collections.abc import Mapping
+
+from harness.compare.curl import curl
+from harness.compare.explain import header_name
+from harness.compare.judge import BODY, Divergence, Reading
+from harness.compare.placeholders import scrub
+from harness.compare.visible import brief
+from harness.compare.windows import first_difference, hex_rows, is_text, windows
+from harness.model.cassette import Exchange
+from harness.model.http import Request
+from harness.model.results import Difference, Side, View
+
+_HEADERS = 40
+
+
+def request_line(request: Request, secrets: Mapping[str, str], limit: int = 120) -> str:
+    """`secrets` covers cassettes that other tools wrote, which may hold them in the clear."""
+    body = scrub(request.body[: limit + 4096].decode("latin-1"), secrets)
+    target = scrub(request.target, secrets)
+    return f"{request.method} {brief(target, limit)} {brief(body, limit)}".rstrip()
+
+
+def view_of(
+    exchange: Exchange, real: Divergence, shown: Divergence, details: list[Difference]
+) -> View:
+    """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes."""
+    a, b = shown.oracle.parts[BODY], shown.replica.parts[BODY]
+    binary = not (is_text(a) and is_text(b))
+    around = first_difference(a, b) or 0
+
+    def side(ours: Reading, theirs: Reading, size: int) -> Side:
+        lines = [
+            (
+                f"{brief(header_name(part, ours))}: {brief(text, 200)}",
+                text != theirs.parts.get(part),
+            )
+            for part, text in ours.parts.items()
+            if part != BODY
+        ]
+        return Side(
+            status=ours.status,
+            size=size,
+            coding=brief(ours.parts.get("content-encoding", "")),
+            headers=lines[:_HEADERS],
+            hex=hex_rows(ours.parts[BODY], theirs.parts[BODY], around) if binary else [],
+        )
+
+    request = exchange.request
+    return View(
+        request=request_line(request, {}, 400),
+        request_headers=[brief(f"{k}: {v}", 200) for k, v in request.headers[:_HEADERS]],
+        curl=curl(exchange),
+        offset=first_difference(real.oracle.parts[BODY], real.replica.parts[BODY]),
+        adjusted=real.adjusted,
+        fidelity=exchange.fidelity,
+        windows=windows(a, b),
+        oracle=side(shown.oracle, shown.replica, len(real.oracle.parts[BODY])),
+        replica=side(shown.replica, shown.oracle, len(real.replica.parts[BODY])),
+        details=details,
+    )

@@ -1,0 +1,44 @@
+"""Recorded text, made safe to show: nothing in it is invisible, and nothing in it acts."""
+
+import re
+import unicodedata
+
+_NAMED = {"\n": r"⟨\n⟩", "\r": r"⟨\r⟩", "\t": r"⟨\t⟩"}
+_UNUSUAL = re.compile(r"[^ -~]")
+_BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0⟨⟩"
+
+
+def printable(text: str, *, exact: bool = False) -> str:
+    """`exact` also shows blanks, and the code point of each letter that has a look-alike."""
+
+    def show(found: re.Match[str]) -> str:
+        char = found[0]
+        if char in _NAMED:
+            return _NAMED[char]
+        if "\udc80" <= char <= "\udcff":
+            return f"⟨0x{ord(char) - 0xDC00:02X}⟩"
+        point = f"⟨U+{ord(char):04X}⟩"
+        if unicodedata.category(char)[0] in "CZM" or char in _BLANK_LETTERS:
+            return point
+        return char + point if exact and not (char <= "\xff" and char.isalpha()) else char
+
+    shown = _UNUSUAL.sub(show, text)
+    return shown.replace(" ", "␣") if exact else shown
+
+
+def visible(wire: str, *, exact: bool = False) -> str:
+    return printable(wire.encode("latin-1").decode("utf-8", "surrogateescape"), exact=exact)
+
+
+def brief(wire: str, limit: int = 80) -> str:
+    return visible(wire[:limit]) + ("…" if len(wire) > limit else "")
+
+
+def code(shown: str) -> str:
+    """Recorded text inside a title, where backticks set it apart."""
+    return "`" + (shown.replace("`", "⟨U+0060⟩") or "⟨empty⟩") + "`"
+
+
+def printable_lines(text: str) -> str:
+    """For messages of our own that quote a file or a service."""
+    return "\n".join(line if line.isprintable() else printable(line) for line in text.split("\n"))

@@ -1,0 +1,145 @@
+"""JSON Lines logs: one exchange a line. docs/recording.md lists the fields."""
+
+import json
+import re
+from typing import Any
+
+from harness.compare.jsontext import EXACT, Members, Number, compact
+from harness.importers.source import Run, Source
+from harness.model.cassette import Exchange
+from harness.model.errors import InputError
+from harness.model.http import Answer, Headers, Request, has_body, to_wire
+from harness.store import layout
+from harness.store.layout import LayoutError
+
+FORMAT = 1
+FIELDS = (
+    *("scenario", "row", "about", "source", "method", "path", "status", "harness"),
+    *("request_headers", "request_body", "request_body_base64", "request_json"),
+    *("response_headers", "response_body", "response_body_base64", "response_json"),
+)
+_MISSING: Any = object()
+
+
+def read(data: bytes, source: Source) -> list[Run]:
+    runs: list[Run] = []
+    done = 0
+    for number, line in enumerate(data.splitlines(), 1):
+        done += len(line) + 1
+        source.progress(done / len(data))
+        if not line.strip():
+            continue
+        try:
+            row = _fields(EXACT.decode(line.decode()), source)
+            name = _text(row.get("scenario"))
+            if not runs or runs[-1].name != name:
+                origin = row.get("source")
+                origin = (
+                    origin if isinstance(origin, Members) else [("note", origin)] if origin else []
+                )
+                runs.append(Run(name, _text(row.get("about")), {k: _text(v) for k, v in origin}))
+            runs[-1].exchanges.append(_exchange(row, source))
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{source.name}, line {number}: broken JSON ({error.msg}, column {error.colno}). "
+                "Each line must be one whole object."
+            ) from None
+        except (LayoutError, ValueError) as error:
+            raise InputError(f"{source.name}, line {number}: {error}.") from None
+    return runs
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+def _fields(row: Any, source: Source) -> dict[str, Any]:
+    """Our fields, whatever the log calls them. Letter case and separators do not matter."""
+    if not isinstance(row, Members):
+        raise LayoutError("it is not an object")
+    by_spelling = {_spelling(key): value for key, value in row}
+    if len(by_spelling) != len(row):
+        raise LayoutError("a field is given twice. Keep one")
+    found = {}
+    for name in FIELDS:
+        theirs = source.fields.get(name, name)
+        value = by_spelling.get(_spelling(theirs), _MISSING)
+        if value is _MISSING and "." in theirs:
+            value = row
+            for key in theirs.split("."):
+                value = dict(value).get(key, _MISSING) if isinstance(value, Members) else _MISSING
+        if value is not _MISSING and (value is not None or name == "response_json"):
+            found[name] = value
+    if "path" not in found and isinstance(by_spelling.get("url"), str):
+        found["path"] = by_spelling["url"]
+    for name in ("method", "path", "status"):
+        if name not in found:
+            raise LayoutError(
+                f"no `{name}`. If the log calls it otherwise, pass --map {name}=FIELD"
+            )
+    return found
+
+
+def _text(value: Any) -> str:
+    text = value if isinstance(value, str) else "" if value is None else compact(value)
+    return text.encode("utf-8", "replace").decode()
+
+
+def _headers(value: Any) -> Headers:
+    """An object, a list of pairs, or a list of {name, value}."""
+    if not isinstance(value, list):
+        raise LayoutError("headers are an object, or a list of pairs")
+    found = []
+    for pair in value:
+        if isinstance(pair, Members):
+            pair = [dict(pair).get("name"), dict(pair).get("value")]  # noqa: PLW2901
+        if not isinstance(pair, list | tuple) or len(pair) != 2 or not isinstance(pair[0], str):
+            raise LayoutError("a header is not a name with a value")
+        for item in pair[1] if type(pair[1]) is list else [pair[1]]:
+            if not isinstance(item, str | Number):
+                raise LayoutError(f"the value of the header {pair[0]} is not text")
+            found.append((to_wire(pair[0]), to_wire(_text(item))))
+    return tuple(found)
+
+
+def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
+    if isinstance(encoded := row.get(f"{side}_body_base64"), str):
+        return layout.from_base64(encoded), "bytes"
+    if isinstance(text := row.get(f"{side}_body"), str):
+        return layout.read_body(text), "bytes"
+    for name in (f"{side}_body", f"{side}_json"):
+        if name in row:
+            return compact(row[name]).encode(), "parsed-json"
+    return b"", "no-body"
+
+
+def _exchange(row: dict[str, Any], source: Source) -> Exchange:
+    origin, target = layout.split_uri(row["path"])
+    request = Request(
+        _text(row["method"]),
+        target,
+        _headers(row.get("request_headers", [])),
+        _body(row, "request")[0],
+    )
+    status = layout.read_status(_text(row["status"]).strip().removesuffix(".0"))
+    body, fidelity = _body(row, "response")
+    if not has_body(request.method, status):
+        body, fidelity = b"", "bytes"
+    if fidelity == "no-body":
+        source.remarks[
+            "no answer's body: only status and headers are compared (or --map response_body=FIELD)"
+        ] += 1
+    elif fidelity == "parsed-json":
+        source.remarks["kept only parsed JSON, which is written compact and unescaped"] += 1
+    extra = json.loads(compact(row.get("harness", {})))
+    if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
+        raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")
+    return Exchange(
+        layout.checked(request),
+        Answer(status, _headers(row.get("response_headers", [])), body),
+        origin,
+        _text(row.get("row")),
+        fidelity,
+        extra.get("headers") == "complete",
+        **layout.name_lists(extra),
+    )

@@ -1,0 +1,1 @@
+"""Values that every other layer shares. No behaviour beyond validation."""

@@ -1,0 +1,41 @@
+"""A scenario and what is known about how it was recorded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from harness.model.http import Answer, Request
+
+FIDELITIES = {
+    "bytes": "the bytes as they were sent",
+    "decoded": "the body was kept decoded, not as it was sent",
+    "parsed-json": "only the parsed JSON was kept; it is written compact and unescaped",
+    "no-body": "the body was not kept, so it is not compared",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    request: Request
+    answer: Answer
+    origin: str = "http://oracle.invalid"
+    row: str = ""
+    fidelity: str = "bytes"
+    complete: bool = False  # the answer's headers are all there
+    secrets: tuple[str, ...] = ()  # names that stand for a secret anywhere in this exchange
+    issued: tuple[str, ...] = ()  # secrets that this answer hands out
+    refused: tuple[str, ...] = ()  # secrets that the oracle never accepted: any wrong value will do
+    literal: tuple[str, ...] = ()  # `${NAME}` in a request header that is plain text
+
+
+@dataclass(frozen=True, slots=True)
+class Cassette:
+    name: str
+    exchanges: tuple[Exchange, ...]
+    about: str = ""
+    source: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def provenance(self) -> str:
+        """A short label that groups cassettes with the same source."""
+        keys = ("repository", "tool", "file")
+        return next((self.source[key] for key in keys if self.source.get(key)), "unlabelled")

@@ -1,0 +1,36 @@
+"""Errors, by whose fault they are. Each message names the cause and the next step."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class HarnessError(Exception):
+    """The job cannot be done. Shown as a message, never as a traceback."""
+
+
+class InputError(HarnessError):
+    """A file, a flag or a setting is wrong."""
+
+
+class ServiceError(HarnessError):
+    """A service gave no usable answer, which is not the same as a wrong one."""
+
+    def __init__(self, kind: str, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.log = log
+
+
+class OracleError(HarnessError):
+    """The oracle is unreachable or throttled, or refuses the credentials."""
+
+
+class BudgetSpentError(HarnessError):
+    """The requests that --budget allows are used up."""
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The sentence that follows "unknown …"."""
+    names = sorted(known)
+    close = difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5)
+    return f"Did you mean `{close[0]}`?" if close else f"Known: {', '.join(names) or 'none'}."

@@ -1,0 +1,78 @@
+"""Requests and answers as they are on the wire.
+
+Targets and headers are *wire text*: one character per byte (Latin-1), so nothing is lost.
+"""
+
+import re
+from dataclasses import dataclass
+
+Headers = tuple[tuple[str, str], ...]
+
+MAX_BODY = 128 * 2**20
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+
+_TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
+_LINE_BREAK = re.compile(r"[\r\n]")
+_BAD_TARGET = re.compile(r"[\r\n ]")
+_ID_SEGMENT = re.compile(r"(?!v\d+$).*\d.*|\$\{.*|[0-9a-f]{8,}")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str
+    target: str
+    headers: Headers = ()
+    body: bytes = b""
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+    @property
+    def route(self) -> str:
+        """Method and path, with `*` for segments that look like ids."""
+        parts = ("*" if _ID_SEGMENT.fullmatch(part) else part for part in self.path.split("/"))
+        return f"{self.method} {'/'.join(parts)}"
+
+    def flaw(self) -> str | None:
+        """Why this cannot be sent as one HTTP request, if it cannot."""
+        if not _TOKEN.fullmatch(self.method):
+            return "the method is not a single word"
+        if not self.target or _BAD_TARGET.search(self.target):
+            return "the path is empty or holds a blank or a line break (write a blank as %20)"
+        for name, value in self.headers:
+            if not _TOKEN.fullmatch(name):
+                return f"{name!a} is not a header name"
+            if _LINE_BREAK.search(value):
+                return f"the header {name} holds a line break"
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    headers: Headers = ()
+    body: bytes = b""
+    reason: str = ""
+
+
+def header(headers: Headers, name: str) -> str:
+    """All values of the header `name` (in lower case), joined; empty if there is none."""
+    return ", ".join([value for key, value in headers if key.lower() == name])
+
+
+def without(headers: Headers, *names: str) -> Headers:
+    return tuple(pair for pair in headers if pair[0].lower() not in names)
+
+
+def has_body(method: str, status: int) -> bool:
+    return method != "HEAD" and status not in (204, 304) and status >= 200
+
+
+def to_wire(text: str) -> str:
+    """The UTF-8 bytes of `text`, as wire text."""
+    return text if text.isascii() else text.encode("utf-8", "surrogatepass").decode("latin-1")
+
+
+def from_wire(wire: str) -> str:
+    return wire if wire.isascii() else wire.encode("latin-1").decode("utf-8", "replace")

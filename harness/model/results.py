@@ -1,0 +1,94 @@
+"""What a replay found. Plain JSON data, so that it can travel through xdist and into reports.
+
+Recorded text in here is already free of secrets and of control characters.
+"""
+
+from typing import NotRequired, TypedDict
+
+Piece = tuple[str, bool]  # text, and whether it differs
+
+
+class Difference(TypedDict):
+    key: str  # its identity: the same kind of difference at the same place
+    kind: str
+    title: str  # recorded text stands between backticks
+    path: NotRequired[str]
+    oracle: NotRequired[str]
+    replica: NotRequired[str]
+
+
+class Window(TypedDict):
+    offset: int
+    oracle: list[Piece]
+    replica: list[Piece]
+
+
+class Side(TypedDict):
+    status: int
+    size: int
+    coding: str
+    headers: list[Piece]
+    hex: list[list[Piece]]
+
+
+class View(TypedDict):
+    request: str
+    request_headers: list[str]
+    curl: str
+    offset: int | None  # of the first differing byte in the decoded bodies
+    adjusted: bool  # rules changed what is shown as the oracle's answer
+    fidelity: str
+    windows: list[Window]
+    oracle: Side
+    replica: Side
+    details: list[Difference]
+
+
+class Mismatch(TypedDict):
+    step: int
+    row: str
+    digest: str  # of the recorded exchange
+    differences: list[Difference]
+    after: int  # the scenario's first mismatching step, or 0 if this is it
+    tainted: bool  # an earlier mismatch may have changed the state
+    view: NotRequired[View]
+
+
+class Failure(TypedDict):
+    kind: str
+    message: str
+    log: str
+    step: int
+
+
+class Allowance(TypedDict):
+    """What one rule did."""
+
+    matched: int
+    let_through: int
+    reason: str
+    samples: list[str]
+
+
+class Result(TypedDict):
+    name: str
+    about: str
+    source: str
+    provenance: str
+    replica: str
+    rerun: str
+    timeout: float
+    recorded: int  # exchanges in the cassette
+    exchanges: int  # exchanges compared
+    mismatches: list[Mismatch]
+    error: Failure | None
+    trail: list[str]  # a line per step, kept only where something failed
+    answers: list[tuple[str, int, int]]  # route, recorded status, microseconds
+    allowances: dict[str, Allowance]
+
+
+class SuiteResult(TypedDict):
+    name: str
+    requests: int
+    findings: list[str]
+    rerun: str

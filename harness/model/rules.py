@@ -1,0 +1,53 @@
+"""Declared exceptions to byte-for-byte comparison."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from harness.model.http import Request, to_wire
+
+KINDS = ("noise", "ids", "unordered", "accept")
+ABSENT = "absent"
+ANY = "*"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    kind: str
+    name: str
+    route: str = ""
+    header: str = ""
+    json: str = ""
+    pattern: str = ""
+    status: bool = False
+    shape: str = ""
+    matches: str = ""
+    tolerance: float | None = None
+    oracle: str = ""
+    replica: str = ""
+    reason: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    @property
+    def part(self) -> str:
+        """The header that it is about, or "" for the body."""
+        return self.header.lower()
+
+    def covers(self, request: Request) -> bool:
+        return not self.route or on_route(self.route, request)
+
+
+def on_route(route: str, request: Request) -> bool:
+    """`route` is "[METHOD] /path", where `*` is one segment and `**` any number."""
+    return _route_pattern(route).fullmatch(f"{request.method} {request.path}") is not None
+
+
+@cache
+def _route_pattern(route: str) -> re.Pattern[str]:
+    method, _, path = to_wire(route).strip().rpartition(" ")
+    method = re.escape(method.strip().upper()) if method not in ("", "*") else r"\S+"
+    path = re.escape(path).replace(r"\*\*", ".*").replace(r"\*", "[^/]*")
+    return re.compile(f"{method} {path}")

@@ -1,0 +1,1 @@
+"""Deriving new requests from recorded ones. Pure."""

@@ -1,0 +1,118 @@
+"""A child process group that cannot outlive us, and a port for it that nobody else gets."""
+
+import errno
+import os
+import random
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from harness.model.errors import ServiceError
+
+# Its input is a pipe that only we hold, so it wakes even when we are killed with SIGKILL.
+_GUARD = 'read line; kill -s KILL -- "-$0" 2>/dev/null'
+_GRACE = 2.0
+_LOG_BYTES, _LOG_LINES = 16_384, 20
+
+
+class Process:
+    def __init__(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], fds: Sequence[int] = ()
+    ) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
+        self._child = subprocess.Popen(
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=self._log,
+            pass_fds=fds,
+            start_new_session=True,
+        )
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, str(self._child.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+
+    def exit_status(self) -> int | None:
+        return self._child.poll()
+
+    def log(self) -> str:
+        """The end of its output, in whole lines."""
+        start = max(os.fstat(self._log.fileno()).st_size - _LOG_BYTES, 0)
+        lines = (
+            os.pread(self._log.fileno(), _LOG_BYTES, start).decode(errors="replace").splitlines()
+        )
+        # gunicorn's and importlib's own frames would push the cause out of sight.
+        kept, skipping = [], False
+        for line in lines[1:] if start and len(lines) > 1 else lines:
+            if not line.startswith("    "):
+                skipping = line.startswith("Traceback (") or (
+                    line.startswith('  File "')
+                    and any(part in line for part in ("/gunicorn/", "importlib", "/harness/net/"))
+                )
+            if not skipping and line.strip():
+                kept.append(line)
+        return "\n".join(kept[-_LOG_LINES:])
+
+    def _signal(self, number: int) -> bool:
+        try:
+            os.killpg(self._child.pid, number)
+        except (ProcessLookupError, PermissionError):
+            return False
+        return True
+
+    def stop(self, *, gently: bool) -> None:
+        """Gently means a SIGTERM first, for programs that must clean up outside their group."""
+        if gently and self._signal(signal.SIGTERM):
+            deadline = time.monotonic() + _GRACE
+            while self._child.poll() is None and time.monotonic() < deadline:
+                time.sleep(0.002)
+        self._signal(signal.SIGKILL)
+        self._child.wait()
+        self._guard.kill()
+        self._guard.communicate()
+        self._log.close()
+
+
+def listening_socket() -> socket.socket:
+    listener = socket.create_server(("127.0.0.1", 0))
+    # Inherited by each connection. Without it, every kept-alive exchange waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def reserve_port() -> tuple[int, socket.socket]:
+    """A port for a program that binds it itself, and a claim to close after that program ends.
+
+    The port lies below the range that the kernel hands out, and the claim (the same number, in
+    UDP) keeps other harness processes away from it.
+    """
+    for port in random.SystemRandom().sample(range(20_000, 32_000), 200):
+        claim = socket.socket(type=socket.SOCK_DGRAM)
+        try:
+            claim.bind(("127.0.0.1", port))
+            with socket.socket() as probe:
+                probe.bind(("", port))
+        except OSError as error:
+            claim.close()
+            if error.errno != errno.EADDRINUSE:
+                break
+        else:
+            return port, claim
+    raise ServiceError("start", "got no free port between 20000 and 32000")
+
+
+def environment(extra: Mapping[str, str]) -> dict[str, str]:
+    """`python` in a command means our own, whether or not its environment is activated."""
+    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
+    return {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", **extra}

@@ -1,0 +1,233 @@
+"""A service that scenarios run against: started, made ready, reset, and stopped."""
+
+import contextlib
+import os
+import select
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping
+from typing import Protocol
+
+from harness.compare.placeholders import expand, values_in
+from harness.model.errors import InputError, ServiceError
+from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.settings import Settings
+from harness.net.connection import Connection
+from harness.net.process import Process, environment, listening_socket, reserve_port
+from harness.store.settings import variables_of
+
+_START_ATTEMPTS = 2
+
+
+class Target(Protocol):
+    """A replica behind a socket, one in this process, or the oracle."""
+
+    @property
+    def origin(self) -> str: ...
+
+    def scenario(self, settings: Settings) -> contextlib.AbstractContextManager[None]:
+        """Hold the target, from its reset state, for one scenario."""
+
+    def send(self, request: Request, timeout: float) -> Answer: ...
+
+
+def control_request(line: str, settings: Settings, variables: Mapping[str, str]) -> Request:
+    """The reset or the health check."""
+
+    def fill(text: str) -> str:
+        return expand(to_wire(text), values_in(text, variables))
+
+    method, _, target = line.partition(" ")
+    return Request(method, fill(target), tuple((k, fill(v)) for k, v in settings.headers.items()))
+
+
+def replica_variables(settings: Settings) -> dict[str, str]:
+    """What a started replica gets on top of our own environment."""
+    variables = variables_of(settings)
+    return {name: variables[name] for name in settings.variables} | {
+        name: from_wire(expand(to_wire(text), values_in(text, variables)))
+        for name, text in settings.env.items()
+    }
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        if not settings.replica:
+            raise InputError(
+                "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
+                "--replica-command='CMD {port}', or set `app`, `url` or `command` in the settings."
+            )
+        if settings.url and settings.reset == "restart":
+            raise InputError(
+                'reset = "restart" needs a replica that the harness starts, not a URL. '
+                'Use --replica-command, or reset = "POST /path".'
+            )
+        if settings.command and "{port}" not in settings.command:
+            raise InputError("the command must hold {port}, where the port to listen on goes.")
+        self._settings = settings
+        self._variables = variables_of(settings)
+        self._connection = Connection(settings.url or "http://127.0.0.1")
+        self._process: Process | None = None
+        self._claim: socket.socket | None = None
+        self._signal = -1  # the pipe on which gunicorn's worker says that the app is loaded
+        self._ready = self._used = False
+        self._failed_starts: list[ServiceError] = []
+
+    @property
+    def origin(self) -> str:
+        return self._connection.origin
+
+    def launch(self) -> None:
+        """Start it, without waiting."""
+        settings = self._settings
+        if self._process or settings.url:
+            return
+        env = environment(replica_variables(settings))
+        if settings.command:
+            port, self._claim = reserve_port()
+            argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
+            self._process = Process(argv, settings.root, env)
+        else:
+            self._signal, tell = os.pipe()
+            with listening_socket() as listener, open(tell, "wb"):
+                port, fds = listener.getsockname()[1], (listener.fileno(), tell)
+                # -P: a folder of the user's that is named `harness` must not replace ours.
+                argv = [sys.executable, "-P", "-m", "harness.net.serve", settings.app]
+                argv += map(str, (*fds, *settings.import_from))
+                self._process = Process(argv, settings.root, env, fds)
+        self._connection = Connection(f"http://127.0.0.1:{port}")
+
+    def is_booting(self) -> bool:
+        return self._signal >= 0 and not self._ready and not _readable(self._signal, 0)
+
+    def make_ready(self) -> None:
+        if self._ready:
+            return
+        if len(self._failed_starts) >= _START_ATTEMPTS:
+            raise self._failed_starts[-1]
+        self.launch()
+        try:
+            self._await(time.monotonic() + self._settings.patience)
+        except ServiceError as error:
+            self._failed_starts.append(self._give_up(error))
+            raise error from None
+        self._failed_starts.clear()
+        self._ready = True
+
+    def _await(self, deadline: float) -> None:
+        settings = self._settings
+        probe = Request("GET", "/")
+        if settings.health:
+            probe = control_request(settings.health, settings, self._variables)
+        problem = "is still loading"
+        while (left := deadline - time.monotonic()) > 0:
+            if self._process and (status := self._process.exit_status()) is not None:
+                raise ServiceError("start", f"did not start: it exited with status {status}")
+            if settings.app and not _readable(self._signal, min(left, 0.02)):
+                continue
+            if settings.app and not settings.health and os.read(self._signal, 1):
+                return
+            try:
+                answer = self._connection.send(probe, left)
+            except ServiceError as error:
+                if error.kind == "untrusted":
+                    raise
+                problem = "gave no answer" if error.kind == "timeout" else str(error)
+            else:
+                if not settings.health or answer.status < 300:
+                    return
+                problem = f"answers {answer.status} to `{settings.health}`"
+            time.sleep(0.01)
+        raise ServiceError(
+            "start",
+            f"was not ready within {settings.patience:g} s: it {problem}. "
+            "If it needs longer, set `start_timeout`",
+        )
+
+    def _give_up(self, error: ServiceError) -> ServiceError:
+        """Attach the log, and see that the next scenario gets a fresh process."""
+        if self._process:
+            if error.kind in ("died", "unreachable"):
+                time.sleep(0.05)  # its last words may still be on their way
+            error.log = self._process.log()
+        self.stop(gently=False)
+        return error
+
+    @contextlib.contextmanager
+    def scenario(self, settings: Settings) -> Iterator[None]:
+        with self._exclusive():
+            if settings.reset == "restart" and self._used:
+                self.stop()
+            self.make_ready()
+            self._used = True
+            if settings.resets_by_request:
+                reset = control_request(settings.reset, settings, self._variables)
+                if (status := self.send(reset, settings.timeout).status) >= 300:
+                    message = (
+                        f"refused the reset: `{settings.reset}` got {status}. "
+                        "Check the `reset` and `headers` settings"
+                    )
+                    raise self._give_up(ServiceError("reset", message))
+            yield
+
+    def _exclusive(self) -> contextlib.AbstractContextManager[object]:
+        """A running service has one state, so its users on this machine take turns."""
+        if not self._settings.url:
+            return contextlib.nullcontext()
+        from filelock import FileLock
+
+        host, port = self._connection.address
+        name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
+        return FileLock(os.path.join(tempfile.gettempdir(), name))
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        try:
+            return self._connection.send(request, timeout)
+        except ServiceError as error:
+            raise self._give_up(error) from None
+
+    def stop(self, *, gently: bool = True) -> None:
+        self._connection.close()
+        if self._process:
+            self._process.stop(gently=gently and not self._settings.app)
+        if self._claim:
+            self._claim.close()
+        if self._signal >= 0:
+            os.close(self._signal)
+        self._process, self._claim, self._signal = None, None, -1
+        self._ready = self._used = False
+
+
+def _readable(fd: int, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(fd, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))
+
+
+class Replicas(contextlib.AbstractContextManager["Replicas"]):
+    """One process for each distinct way of starting the replica."""
+
+    MOST = 8  # running at once
+
+    def __init__(self) -> None:
+        self._services: dict[object, Service] = {}
+
+    def get(self, settings: Settings) -> Service:
+        key = (
+            (settings.app, settings.command, settings.url, settings.import_from, settings.health),
+            (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
+        )
+        if key not in self._services:
+            if len(self._services) >= self.MOST:
+                self._services.pop(next(iter(self._services))).stop()
+            self._services[key] = Service(settings)
+        return self._services[key]
+
+    def close(self) -> None:
+        while self._services:
+            self._services.popitem()[1].stop()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,62 @@
+"""The pytest plugin. Every pytest run loads this file, so it only declares. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    import requests
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup(
+        "oracle", "replay an oracle's recorded answers against its replica"
+    ).addoption
+    add(
+        "--oracle",
+        action="append",
+        nargs="?",
+        const="cassettes",
+        metavar="PATH",
+        help="a folder of cassettes, or one; may be repeated (alone: cassettes)",
+    )
+    add("--replica", metavar="APP|URL", help="a WSGI app as module:app, or a running service's URL")
+    add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
+    add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
+    add("--oracle-report", default="reports", metavar="DIR", help="default: reports")
+    add(
+        "--oracle-baseline", metavar="FILE", help="the target branch's report.json, to label causes"
+    )
+    add(
+        "--oracle-allow-known",
+        action="store_true",
+        help="fail only on exchanges that did not fail in the baseline",
+    )
+    add("--oracle-shard", metavar="I/N", help="run the Ith of N balanced parts")
+    add(
+        "--oracle-suites",
+        choices=("on", "off"),
+        help="adversarial suites (default: by the settings)",
+    )
+    add("--oracle-upstream", metavar="URL", help="the oracle that `oracle_session` records")
+    add("--oracle-out", default="cassettes", metavar="DIR", help="where `oracle_session` writes")
+    add("--oracle-overwrite", action="store_true", help="let `oracle_session` replace cassettes")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("oracle") and not config.getoption("help"):
+        from harness.plugin.gate import Gate
+
+        config.pluginmanager.register(Gate(config), "oracle-gate")
+
+
+@pytest.fixture
+def oracle_session(request: pytest.FixtureRequest) -> Iterator[requests.Session]:
+    """A requests.Session that records this test against --oracle-upstream, as one cassette."""
+    from harness.plugin.recording import record_test
+
+    yield from record_test(request)

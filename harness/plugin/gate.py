@@ -1,0 +1,94 @@
+"""Setting a gate run up, and taking it down."""
+
+import contextlib
+import signal
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from harness.compare.visible import printable
+from harness.model.errors import HarnessError, InputError
+from harness.net.service import Replicas
+from harness.plugin.plan import Plan
+
+if TYPE_CHECKING:
+    from harness.report.baseline import Known
+
+
+class Gate:
+    def __init__(self, config: pytest.Config) -> None:
+        self._replicas = Replicas()
+        self._known: Known = {}
+        config.add_cleanup(self._replicas.close)
+        if config.args_source is not pytest.Config.ArgsSource.ARGS:
+            config.args = []
+        if threading.current_thread() is threading.main_thread():
+            # A cancelled CI job ends like Ctrl-C: with its report written.
+            previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+            config.add_cleanup(lambda: self._restore(previous))
+
+    @staticmethod
+    def _restore(handler: Any) -> None:
+        signal.signal(signal.SIGTERM, handler or signal.SIG_DFL)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config = session.config
+        worker = getattr(config, "workerinput", None)
+        reports = worker is None and not config.option.collectonly
+        folder = Path(config.option.oracle_report).absolute()
+        replays = not config.pluginmanager.has_plugin("dsession")
+        try:
+            plan = Plan(config)
+            if replays and not config.option.collectonly:
+                # Before anything else is imported, so that it boots meanwhile.
+                with contextlib.suppress(HarnessError):
+                    self._replicas.get(next(iter(plan.cassettes.values()))).launch()
+            if reports:
+                self._start_reporting(config, plan, folder)
+        except HarnessError as error:
+            message = printable(str(error))
+            if reports:
+                _report_failure(folder, message)
+            raise pytest.UsageError(message) from None
+        if replays:
+            from harness.plugin.runner import Runner
+
+            known = worker["oracle_known"] if worker else self._known
+            config.pluginmanager.register(
+                Runner(config, plan, self._replicas, known), "oracle-runner"
+            )
+
+    def _start_reporting(self, config: pytest.Config, plan: Plan, folder: Path) -> None:
+        from harness.plugin.reporter import Reporter
+        from harness.report import baseline, files
+
+        option = config.option
+        # Read before clearing: it may be the last run's report.
+        old = files.read(Path(option.oracle_baseline)) if option.oracle_baseline else None
+        files.clear(folder)
+        if option.oracle_allow_known:
+            if old is None:
+                raise InputError("--oracle-allow-known needs --oracle-baseline=report.json.")
+            self._known = baseline.known_failures(old)
+        known = self._known if option.oracle_allow_known else None
+        config.pluginmanager.register(Reporter(plan, folder, old, known), "oracle-reporter")
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput["oracle_known"] = self._known
+        remote = any(
+            not spec.popen
+            for spec in node.config.pluginmanager.get_plugin("dsession").nodemanager.specs
+        )
+        node.workerinput["oracle_remote"] = remote
+
+
+def _report_failure(folder: Path, message: str) -> None:
+    from harness.report import files
+    from harness.report.tally import Tally
+
+    with contextlib.suppress(HarnessError):
+        files.write(folder, Tally().report(problems=[message]))

@@ -1,0 +1,45 @@
+"""One pytest item for each cassette, and one for each adversarial suite."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.compare.visible import printable
+
+
+class Verdict(Exception):  # noqa: N818 - an outcome, shown as it is
+    """An item failed, for the reason in its text."""
+
+
+class GateItem(pytest.Item):
+    """`run` leaves its result in `payload`, which travels to the controller on the report."""
+
+    def __init__(self, *, run: Callable[["GateItem"], None], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._run = run
+        self.payload: dict[str, Any] | None = None
+
+    @classmethod
+    def make(
+        cls, session: pytest.Session, folder: Path, leaf: str, run: Callable[["GateItem"], None]
+    ) -> "GateItem":
+        where = printable(os.path.relpath(folder, session.config.rootpath))
+        leaf = printable(leaf)
+        # The name holds the folder too, so that -k can select by either.
+        return cls.from_parent(
+            session, name=f"{where}/{leaf}", nodeid=f"{where}::{leaf}", path=folder, run=run
+        )
+
+    def runtest(self) -> None:
+        self._run(self)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, Verdict):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[str, int | None, str]:
+        return str(self.config.rootpath / self.nodeid.partition("::")[0]), None, self.name

@@ -1,0 +1,57 @@
+"""What one gate run covers, from its flags."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from harness.compare.curl import shell_word
+from harness.model.errors import InputError
+from harness.model.settings import Settings
+from harness.report.data import Shard
+from harness.store import cassettes
+from harness.store.files import display
+from harness.store.settings import SettingsFinder, replica_flags
+
+
+class Plan:
+    def __init__(self, config: pytest.Config) -> None:
+        option = self._option = config.option
+        if not all(option.oracle):
+            raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
+        given = [Path(os.path.abspath(path)) for path in option.oracle]
+        everything = cassettes.find(given)
+        finder = SettingsFinder(
+            replica_flags(option.replica, option.replica_command, option.replica_env)
+        )
+        settings = {path: finder.for_cassette(path) for path in everything}
+        self.cassettes = settings
+        self.shard: Shard | None = None
+        if option.oracle_shard:
+            from harness.work.shards import select
+
+            mine, self.shard = select(everything, option.oracle_shard)
+            self.cassettes = {path: settings[path] for path in mine}
+        self.suites: dict[Settings, list[Path]] = {}
+        for path, each in settings.items():
+            by_settings = each.suites and not each.url and path not in given
+            if option.oracle_suites == "on" or (by_settings and option.oracle_suites != "off"):
+                self.suites.setdefault(each, []).append(path)
+
+    def rerun(self, path: Path, *extra: str) -> str:
+        option = self._option
+        flags = [("--oracle", display(path))]
+        flags += [("--replica", option.replica), ("--replica-command", option.replica_command)]
+        words = [f"{flag}={_quote(value)}" for flag, value in flags if value]
+        if option.replica_env:
+            from harness.compare.redaction import looks_secret
+
+            for name, _, value in (pair.partition("=") for pair in option.replica_env):
+                hidden = f'{_quote(name)}="${name}"' if name.isidentifier() else "…"
+                shown = hidden if looks_secret(name) else _quote(f"{name}={value}")
+                words.append(f"--replica-env={shown}")
+        return " ".join(["pytest", *words, *map(_quote, extra)])
+
+
+def _quote(text: str) -> str:
+    return shell_word(os.fsencode(text).decode("latin-1"))

@@ -1,0 +1,127 @@
+"""The side of the gate that adds up: the only process, or xdist's controller."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.compare.visible import printable
+from harness.model.errors import HarnessError
+from harness.plugin.plan import Plan
+from harness.report import baseline, files, terminal, words
+from harness.report.data import Report, Spec
+from harness.report.tally import Tally
+from harness.store.files import display
+
+_SHOWN = 10  # failures printed in full
+
+
+class Reporter:
+    def __init__(
+        self, plan: Plan, folder: Path, old: Report | None, known: baseline.Known | None
+    ) -> None:
+        self._plan, self._folder, self._baseline, self._known = plan, folder, old, known
+        self._tally = Tally()
+        self._names: dict[str, str] = {}  # node id -> cassette, for those that failed
+        self._problems: list[str] = []
+        self._report: Report | None = None
+
+    def pytest_collection_finish(self) -> None:
+        files.warm_up()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        payload = report.__dict__.pop("oracle", False)
+        if payload and "suite" in payload:
+            self._tally.suites.append(payload["suite"])
+        elif payload:
+            self._tally.add(payload["cassette"])
+            if report.failed:
+                self._names[report.nodeid] = payload["cassette"]["name"]
+        elif report.failed and (payload is None or report.when == "???"):
+            self._problems.append(f"{printable(report.nodeid)} crashed before it had a result.")
+
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        plan, problems = self._plan, self._problems
+        left = len(plan.cassettes) - len(self._tally.scenarios)
+        if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
+            problems.append(f"The run stopped early, with {words.count(left, 'cassette')} not run.")
+        spec = self._spec()
+        if spec:
+            # Where the replica fails, the causes say it better.
+            failing = [text for text in spec["problems"] if ": the replica fails " in text]
+            problems += [text for text in spec["problems"] if text not in failing] + failing[:1]
+        report = self._report = self._tally.report(problems=problems)
+        if left > 0 and not problems:
+            report["notes"].append(
+                f"{words.count(left, 'cassette')} were not selected, or were skipped."
+            )
+        if spec:
+            report["spec"] = spec
+        if plan.shard:
+            report["shard"] = plan.shard
+        if self._baseline:
+            baseline.label(report, self._baseline)
+        if self._known is not None:
+            baseline.tolerate(report, self._known)
+        try:
+            files.write(self._folder, report)
+        except HarnessError as error:
+            report["passed"] = False
+            report["problems"].append(str(error))
+        if not report["passed"] and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _spec(self) -> Spec | None:
+        paths = {settings.spec: None for settings in self._plan.cassettes.values() if settings.spec}
+        if not paths:
+            return None
+        from harness.work.spec import Rulebook
+
+        specs = []
+        try:
+            for rulebook in (Rulebook(Path(path)) for path in paths):
+                if any(
+                    path.resolve().is_relative_to(rulebook.folder) for path in self._plan.cassettes
+                ):
+                    specs.append(rulebook.evaluate(self._tally.scenarios))
+        except HarnessError as error:
+            self._problems.append(printable(str(error)))
+        for other in specs[1:]:
+            specs[0]["rules"] += other["rules"]
+            specs[0]["problems"] += other["problems"]
+            specs[0]["exchanges"] += other["exchanges"]
+            specs[0]["uncited"] += other["uncited"]
+        return specs[0] if specs else None
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        """pytest prints one failure for each cause; its counts and JUnit XML keep them all."""
+        report, stats = self._report, terminalreporter.stats
+        if report is None:
+            return (yield)
+        failed = stats.get("failed", [])
+        examples = [report["examples"][cause["keys"][0]]["cassette"] for cause in report["causes"]]
+        wanted = {*examples[:_SHOWN], *(names[0] for _, names in words.errors(report)[:_SHOWN])}
+        if failed:
+            names = self._names
+            stats["failed"] = [
+                f for f in failed if f.nodeid not in names or names[f.nodeid] in wanted
+            ]
+            stats["failed"] = stats["failed"] or failed[:_SHOWN]
+        hidden = len(failed) - len(stats.get("failed", []))
+        try:
+            yield
+        finally:
+            if failed:
+                stats["failed"] = failed
+        terminalreporter.section("oracle")
+        if hidden:
+            terminalreporter.line(
+                f"Not printed above: {words.count(hidden, 'more failing scenario')}."
+            )
+        *lines, verdict = terminal.summary(report)
+        for line in [*lines, f"Report: {printable(display(self._folder / 'index.html'))}"]:
+            terminalreporter.line(line)
+        terminalreporter.line(verdict, bold=True, green=report["passed"], red=not report["passed"])
+        return None

@@ -1,0 +1,101 @@
+"""The side of the gate that replays: the only process, or each of xdist's workers."""
+
+import contextlib
+import os
+from collections.abc import Generator, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from harness.compare.placeholders import scrub_text
+from harness.model.cassette import Cassette
+from harness.model.errors import HarnessError, InputError
+from harness.model.settings import Settings
+from harness.net.service import Replicas, Service
+from harness.plugin.items import GateItem, Verdict
+from harness.plugin.plan import Plan
+from harness.report import baseline, terminal
+from harness.store import cassettes
+from harness.store.files import display
+from harness.store.settings import variables_of
+from harness.work.account import blank_result, check, failure_of, named_secrets
+
+_PRELOAD = 4 * 2**20  # bytes of cassettes that may wait in memory
+
+
+class Runner:
+    def __init__(
+        self, config: pytest.Config, plan: Plan, replicas: Replicas, known: baseline.Known
+    ) -> None:
+        self._plan, self._replicas, self._known = plan, replicas, known
+        worker = getattr(config, "workerinput", {})
+        self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
+        self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
+        self._loaded: dict[Path, Cassette] = {}
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            report.result = [*self._items(collector), *report.result]
+        return report
+
+    def _items(self, session: pytest.Session) -> Iterator[GateItem]:
+        for path, settings in self._plan.cassettes.items():
+            yield GateItem.make(
+                session, path.parent, path.name, partial(self._replay, path, settings)
+            )
+        if self._plan.suites:
+            from harness.plugin.suites import suite_items
+
+            yield from suite_items(session, self._plan, self._service)
+
+    def pytest_collection_finish(self) -> None:
+        """The replica is still booting, so this time is free."""
+        room = _PRELOAD
+        for path, settings in self._plan.cassettes.items():
+            with contextlib.suppress(HarnessError, OSError):
+                room -= os.path.getsize(path)
+                if room < 0 or not self._replicas.get(settings).is_booting():
+                    return
+                self._loaded[path] = cassettes.load(path)
+
+    def _service(self, settings: Settings) -> Service:
+        if settings.url and self._scattered:
+            raise InputError(
+                "workers on several machines cannot take turns at one replica given by URL. "
+                "Let each start its own (--replica=module:app or --replica-command), or use one worker."
+            )
+        return self._replicas.get(settings)
+
+    def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
+        variables = self._variables[settings]
+        try:
+            cassette = self._loaded.pop(path, None) or cassettes.load(path)
+            result = check(cassette, settings, variables, self._service(settings))
+        except HarnessError as error:
+            result = blank_result(Cassette(display(path), ()), settings)
+            result["error"] = failure_of(error, {}, 0, "replica")
+        item.payload = {"cassette": result}
+        secrets = named_secrets(settings, variables) if settings.command else {}
+        result["replica"] = scrub_text(result["replica"], secrets)
+        if result["error"] or result["mismatches"]:
+            result["rerun"] = scrub_text(self._plan.rerun(path), secrets)
+            if not result["error"] and baseline.all_known(
+                self._known, result["name"], result["mismatches"]
+            ):
+                pytest.xfail("these exchanges fail in the baseline too")
+            raise Verdict(terminal.failure(result))
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
+        report = yield
+        if call.when == "call" and isinstance(item, GateItem):
+            report.oracle, item.payload = item.payload, None
+        return report

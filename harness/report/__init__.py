@@ -1,0 +1,1 @@
+"""Reports. They read results, and never compare again."""

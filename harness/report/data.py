@@ -1,0 +1,142 @@
+"""The content of report.json, which the page, the summary and the terminal all render."""
+
+from typing import NotRequired, TypedDict
+
+from harness.model.results import Allowance, Failure, SuiteResult, View
+
+FORMAT = 1
+
+
+class Miss(TypedDict):
+    step: int
+    digest: str
+    keys: list[str]
+    tainted: bool
+
+
+class Scenario(TypedDict):
+    name: str
+    passed: bool
+    recorded: int
+    exchanges: int
+    mismatches: list[Miss]
+    error: Failure | None
+
+
+class Example(TypedDict):
+    title: str
+    kind: str
+    cassette: str
+    about: str
+    source: str
+    step: int
+    steps: int
+    row: str
+    after: int
+    tainted: bool
+    rerun: str
+    trail: list[str]
+    view: View | None
+
+
+class Cause(TypedDict):
+    id: str
+    keys: list[str]  # of the differences that always come together
+    title: str
+    also: list[str]
+    count: int  # exchanges
+    first: int  # of those, the first divergence of their scenario
+    tainted: int  # of those, possibly following from an earlier one
+    scenarios: int
+    label: str  # against a baseline
+
+
+class Summary(TypedDict):
+    scenarios: int
+    failed: int
+    exchanges: int
+    causes: int
+    matched: int
+    errors: int
+
+
+class Shard(TypedDict):
+    index: int
+    of: int
+    corpus: str  # a digest of all the cassettes' names
+    cassettes: int
+
+
+class Stats(TypedDict):
+    statuses: dict[str, dict[str, int]]  # by source
+    routes: dict[str, int]
+    latency: dict[str, int]  # microseconds, rounded up to two digits -> exchanges
+    slowest: int
+    timeout: float
+
+
+class SpecRule(TypedDict):
+    id: str
+    section: str
+    statement: str
+    confidence: str
+    evidence: list[str]
+    scenarios: int
+
+
+class Spec(TypedDict):
+    title: str
+    rules: list[SpecRule]
+    exchanges: int
+    uncited: int
+    problems: list[str]
+
+
+class Survivor(TypedDict):
+    file: str
+    line: int
+    title: str
+    diff: str
+    reached: bool
+
+
+class SourceFile(TypedDict):
+    name: str
+    lines: list[str]
+    unreached: list[int]
+
+
+class Strength(TypedDict):
+    rivals: int
+    ruled_out: int
+    broken: int  # would not even load, so they count for neither side
+    survivors: list[Survivor]
+    files: list[SourceFile]
+
+
+class Report(TypedDict):
+    format: int
+    kind: str  # gate, drift, diff or strength
+    passed: bool
+    verdict: str
+    problems: list[str]
+    notes: list[str]
+    commit: str
+    time: str
+    replicas: list[str]
+    summary: Summary
+    causes: list[Cause]
+    consequences: list[Cause]
+    fixed: list[str]
+    examples: dict[str, Example]
+    scenarios: list[Scenario]
+    allowances: dict[str, Allowance]
+    stats: Stats
+    suites: list[SuiteResult]
+    shard: NotRequired[Shard]
+    spec: NotRequired[Spec]
+    strength: NotRequired[Strength]
+
+
+def sides(kind: str) -> tuple[str, str]:
+    return ("before", "now") if kind in ("drift", "diff") else ("oracle", "replica")

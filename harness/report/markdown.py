@@ -1,0 +1,71 @@
+"""summary.md. Recorded text stands only in code spans and fences, where it can do nothing."""
+
+import re
+from collections.abc import Iterator
+
+from harness.compare.visible import code
+from harness.report import terminal, words
+from harness.report.data import Report, sides
+
+LIMIT = 65_536  # of a GitHub comment
+_IN_FULL = 10
+
+
+def fenced(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    fence = "`" * max([2, *map(len, re.findall(r"`+", text))]) + "`"
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _blocks(report: Report) -> Iterator[str]:
+    yield f"## {'✅' if report['passed'] else '❌'} {words.headline(report)}"
+    context = [f"**{words.parity(report)}.**"]
+    context += [f"Commit {code(report['commit'])}."] if report["commit"] else []
+    context += [f"Ran {code(replica[:200])}." for replica in report["replicas"][:5]]
+    yield " ".join(context)
+    if remarks := report["problems"] + report["notes"]:
+        yield fenced([remark[:1000] for remark in remarks[:20]])
+    for error, cassettes in words.errors(report)[:_IN_FULL]:
+        yield f"### {words.count(len(cassettes), 'scenario')} not run to the end"
+        yield fenced([cassettes[0], error["message"], *error["log"].splitlines()[-10:]])
+    if report["suites"]:
+        yield words.suites_line(report) + "."
+    if findings := [f"{s['name']}: {text}" for s in report["suites"] for text in s["findings"]]:
+        yield fenced([finding[:400] for finding in findings[:_IN_FULL]])
+    if allowances := report["allowances"]:
+        total = sum(allowance["let_through"] for allowance in allowances.values())
+        rules = [
+            f"{code(label[:80])} "
+            + (f"{a['let_through']:,}" if a["matched"] else "matched nothing")
+            for label, a in list(allowances.items())[:30]
+        ]
+        yield f"Rules let {words.count(total, 'value')} through: {', '.join(rules)}."
+    if strength := report.get("strength"):
+        yield f"The cassettes rule out {strength['ruled_out']} of {strength['rivals']} rivals."
+    for title in report["fixed"][:30]:
+        yield f"- **fixed**: {title}"
+    for number, cause in enumerate(report["causes"], 1):
+        example = report["examples"][cause["keys"][0]]
+        label = f"**{cause['label']}**: " if cause["label"] else ""
+        block = [f"### {number}. {label}{words.titled(cause['title'], report['kind'])}"]
+        block += [f"- and {words.titled(title, report['kind'])}" for title in cause["also"][:5]]
+        block.append(f"{words.extent(cause)}. Shortest: {code(words.place(example))}")
+        if number <= _IN_FULL and example["view"]:
+            shown = terminal.answers(example["view"], sides(report["kind"]))
+            block.append(fenced([*shown, f"rerun    {example['rerun']}"]))
+        yield "\n\n".join(block)
+    if report["consequences"]:
+        yield "### Seen only after an earlier divergence, so they may follow from it"
+    for cause in report["consequences"]:
+        yield f"- {words.titled(cause['title'], report['kind'])} ({cause['count']:,})"
+
+
+def render(report: Report) -> str:
+    kept, room = [], LIMIT - 200
+    for block in _blocks(report):
+        room -= len(block.encode()) + 2
+        if room < 0:
+            kept.append("The rest does not fit a comment: see `index.html` and `report.json`.")
+            break
+        kept.append(block)
+    return "\n\n".join(kept) + "\n"

@@ -1,0 +1,51 @@
+"""index.html: one file that works offline, and without scripts."""
+
+import base64
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from harness.model.cassette import FIDELITIES
+from harness.report import words
+from harness.report.data import Report, sides
+
+_FOLDER = Path(__file__).with_name("templates")
+
+
+def _with_code(title: str) -> Markup:
+    pieces = title.split("`")
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if index % 2 else escape(piece)
+        for index, piece in enumerate(pieces)
+    )
+
+
+@cache
+def template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,
+    )
+    environment.filters["code"] = _with_code
+    environment.filters["n"] = "{:,}".format
+    return environment.get_template("index.html")
+
+
+def render(report: Report) -> str:
+    script = (_FOLDER / "page.js").read_text("utf-8")
+    return template().render(
+        r=report,
+        words=words,
+        sides=sides(report["kind"]),
+        fidelities=FIDELITIES,
+        style=Markup((_FOLDER / "page.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )

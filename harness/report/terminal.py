@@ -1,0 +1,112 @@
+"""Results as plain text."""
+
+from harness.model.results import Failure, Mismatch, Piece, Result, View
+from harness.report import words
+from harness.report.data import Report, sides
+
+_IN_FULL, _LISTED, _CAUSES = 3, 5, 20
+_BEFORE, _AFTER = 44, 60
+
+
+def _excerpt(pieces: list[Piece]) -> tuple[str, str]:
+    """The text around the first mark, and carets to go beneath it."""
+    first = next((index for index, (_, marked) in enumerate(pieces) if marked), len(pieces))
+    before = "".join(text for text, _ in pieces[:first])
+    after = "".join(text for text, _ in pieces[first:])
+    before = before if len(before) <= _BEFORE else "…" + before[-_BEFORE:]
+    carets = "^" * min(max(len(pieces[first][0]), 1), _AFTER) if after else "^"
+    return before + after[:_AFTER] + "…" * (len(after) > _AFTER), " " * len(before) + carets
+
+
+def answers(view: View, names: tuple[str, str] = ("oracle", "replica")) -> list[str]:
+    lines = [f"request  {view['request']}"]
+    window, carets = view["windows"][0], ""
+    for name, side, pieces in (
+        (names[0], view["oracle"], window["oracle"]),
+        (names[1], view["replica"], window["replica"]),
+    ):
+        text, carets = _excerpt(pieces)
+        lines.append(f"{name:8} {side['status']} {text or '(no body)'}")
+    if view["offset"] is not None:
+        lines.append(f"{'':13}{carets} first difference at byte offset {view['offset']}")
+    if view["adjusted"]:
+        lines.append("(values that a rule lets through are shown as the replica's on both sides)")
+    return lines
+
+
+def _step(mismatch: Mismatch, steps: int) -> str:
+    row = f" (row {mismatch['row']})" if mismatch["row"] else ""
+    after = f" [may follow from step {mismatch['after']}]" if mismatch["after"] else ""
+    return f"step {mismatch['step']} of {steps}{row}{after}: {mismatch['differences'][0]['title']}"
+
+
+def _error(error: Failure) -> list[str]:
+    lines = [f"ERROR ({error['kind']}): {error['message']}"]
+    if error["log"]:
+        lines += ["  The end of its log:", *(f"  | {line}" for line in error["log"].splitlines())]
+    return lines
+
+
+def failure(result: Result) -> str:
+    lines = [f"cassette {result['name']}"]
+    full = [mismatch for mismatch in result["mismatches"] if "view" in mismatch]
+    full = [mismatch for mismatch in full if not mismatch["tainted"]][:_IN_FULL]
+    for mismatch in full:
+        view = mismatch["view"]
+        lines.append(_step(mismatch, result["recorded"]))
+        others = [
+            d["title"] for d in view["details"] if d["title"] != mismatch["differences"][0]["title"]
+        ]
+        if mismatch["differences"][0]["kind"] != "status":
+            lines += [f"  and {title}" for title in others[:_LISTED]]
+        lines += [f"  {line}" for line in answers(view)]
+        if paths := [detail["path"] for detail in view["details"] if "path" in detail]:
+            lines.append(f"  at       {', '.join(paths[:_LISTED])}")
+    shown = {mismatch["step"] for mismatch in full}
+    rest = [mismatch for mismatch in result["mismatches"] if mismatch["step"] not in shown]
+    lines += [_step(mismatch, result["recorded"]) for mismatch in rest[:_LISTED]]
+    if len(rest) > _LISTED:
+        lines.append(f"and {len(rest) - _LISTED:,} more")
+    if error := result["error"]:
+        if error["step"] and result["trail"]:
+            lines.append(
+                f"step {error['step']} of {result['recorded']}: {result['trail'][-1].rpartition(' → ')[0]}"
+            )
+        lines += _error(error)
+    return "\n".join([*lines, f"rerun: {result['rerun']}"])
+
+
+def summary(report: Report, *, examples: bool = False) -> list[str]:
+    lines = []
+    for label, allowance in report["allowances"].items():
+        if allowance["let_through"]:
+            lines.append(
+                f"Let through by {label}: {words.count(allowance['let_through'], 'value')}"
+            )
+    idle = [label for label, allowance in report["allowances"].items() if not allowance["matched"]]
+    if idle:
+        lines.append(f"Rules that matched nothing: {', '.join(idle)}")
+    if report["suites"]:
+        lines.append(words.suites_line(report))
+    for number, cause in enumerate(report["causes"][:_CAUSES], 1):
+        example = report["examples"][cause["keys"][0]]
+        label = f"[{cause['label']}] " if cause["label"] else ""
+        lines.append(f"{number:2}. {label}{words.titled(cause['title'], report['kind'])}")
+        lines += [
+            f"    and {words.titled(title, report['kind'])}" for title in cause["also"][:_LISTED]
+        ]
+        lines += [f"    {words.extent(cause)}", f"    shortest: {words.place(example)}"]
+        if examples and example["view"]:
+            lines += [f"      {line}" for line in answers(example["view"], sides(report["kind"]))]
+    if len(report["causes"]) > _CAUSES:
+        lines.append(f"    and {len(report['causes']) - _CAUSES:,} more in the report")
+    if report["consequences"]:
+        kinds = words.count(len(report["consequences"]), "other difference")
+        lines.append(f"{kinds} came only after one of these, and may follow from it.")
+    lines += [f"[fixed] {title}" for title in report["fixed"][:_CAUSES]]
+    for error, cassettes in words.errors(report)[:_CAUSES]:
+        lines.append(
+            f"{words.count(len(cassettes), 'scenario')} not run to the end: {error['message']}"
+        )
+    lines += report["notes"] + report["problems"]
+    return [*lines, f"{words.headline(report)}. {words.parity(report)}."]

@@ -1,0 +1,86 @@
+"""Sentences that every form of the report shares."""
+
+import re
+from collections.abc import Mapping
+
+from harness.model.results import Failure
+from harness.report.data import Cause, Example, Report, Stats
+
+_AS_CHANGE = (
+    ("is missing, the oracle sends it", "is gone"),
+    ("is missing, the oracle sends", "is gone, it was"),
+    ("is extra, the oracle does not send it", "is new"),
+    ("the oracle sends one", "it had one"),
+    ("the oracle's is empty", "it had none"),
+    ("items, the oracle sends", "items, it had"),
+    ("the oracle sends", "it was"),
+)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def titled(title: str, kind: str) -> str:
+    """Where the oracle is compared with itself, a difference is a change."""
+    if kind not in ("drift", "diff"):
+        return title
+    pieces = title.split("`")
+    for old, new in _AS_CHANGE:
+        pieces[::2] = [piece.replace(old, new) for piece in pieces[::2]]
+    return "`".join(pieces)
+
+
+def headline(report: Report) -> str:
+    return f"{'PASS' if report['passed'] else 'FAIL'}: {report['verdict']}"
+
+
+def parity(report: Report) -> str:
+    s = report["summary"]
+    return (
+        f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')} and "
+        f"{s['matched']:,} of {count(s['exchanges'], 'exchange')} match"
+    )
+
+
+def extent(cause: Cause) -> str:
+    text = f"{count(cause['count'], 'exchange')} in {count(cause['scenarios'], 'scenario')}"
+    return text + (f", the first divergence in {cause['first']:,}" if cause["first"] else "")
+
+
+def place(example: Example) -> str:
+    row = f" (row {example['row']})" if example["row"] else ""
+    return f"{example['cassette']}, step {example['step']} of {example['steps']}{row}"
+
+
+def errors(report: Report) -> list[tuple[Failure, list[str]]]:
+    """Each distinct error, with the cassettes that met it."""
+    grouped: dict[str, tuple[Failure, list[str]]] = {}
+    for scenario in report["scenarios"]:
+        if error := scenario["error"]:
+            same = error_key(error, scenario["name"])
+            grouped.setdefault(same, (error, []))[1].append(scenario["name"])
+    return list(grouped.values())
+
+
+def error_key(error: Failure, cassette: str) -> str:
+    return re.sub(r"\d+", "", error["message"].replace(cassette, ""))
+
+
+def percentiles(stats: Stats) -> Mapping[str, float]:
+    """Milliseconds."""
+    total, seen = sum(stats["latency"].values()), 0
+    found: dict[str, float] = {}
+    for micros, n in stats["latency"].items():
+        seen += n
+        for name, share in (("p50", 0.5), ("p95", 0.95)):
+            if seen >= share * total:
+                found.setdefault(name, min(int(micros), stats["slowest"]) / 1000)
+    return found | {"max": stats["slowest"] / 1000} if total else {}
+
+
+def suites_line(report: Report) -> str:
+    suites = report["suites"]
+    passed = sum(not suite["findings"] for suite in suites)
+    requests = count(sum(suite["requests"] for suite in suites), "request")
+    return f"{passed} of {count(len(suites), 'adversarial suite')} pass ({requests}, with no oracle: not evidence)"

@@ -1,0 +1,1 @@
+"""Files: cassettes, settings and hooks."""

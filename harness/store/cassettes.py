@@ -1,0 +1,149 @@
+"""Finding, loading and saving cassettes."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError, nearest
+from harness.store import layout, yamldata
+from harness.store.files import append, cannot_write, display, read_utf8, write_whole
+
+SUFFIXES = (".yaml", ".yml", ".json")
+
+# A recording in progress starts with this, and ends each whole exchange with the mark.
+_OPEN = b"# Recording in progress, or stopped abruptly.\nversion: 1\n"
+_MARK = b"\n# answered\n"
+
+
+def find(paths: Iterable[Path]) -> list[Path]:
+    """Every cassette at or beneath the paths, once, in a stable order."""
+    found: dict[str, Path] = {}
+    for given in paths:
+        path = Path(os.path.abspath(given))
+        if not path.exists():
+            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+            hint = nearest(path.name, beside)
+            hint = hint if hint.startswith("Did") else "Check the path."
+            raise InputError(f"{display(path)}: no such file or folder. {hint}")
+        files = sorted(_walk(path, set())) if path.is_dir() else [path]
+        if not files:
+            raise InputError(
+                f"{display(path)}: no cassettes ({', '.join(SUFFIXES)}) in this folder. "
+                "Make some with `harness record` or `harness import`."
+            )
+        for file in files:
+            found.setdefault(str(file), file)
+    return list(found.values())
+
+
+def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        raise InputError(f"{display(folder)}: {error.strerror}. Check its permissions.") from None
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir():
+            yield from _walk(Path(entry.path), above | {real})
+        elif entry.name.lower().endswith(SUFFIXES):
+            yield Path(entry.path)
+
+
+def parse_document(data: bytes, where: str) -> Any:
+    if data[:200].lstrip().startswith(b"{"):
+        try:
+            return json.loads(data, object_pairs_hook=lambda pairs: _unique(pairs, where))
+        except RecursionError:
+            raise InputError(f"{where}: nested too deeply to be a cassette.") from None
+        except ValueError as error:
+            if data[:200].lstrip()[1:].lstrip().startswith(b'"'):
+                raise InputError(f"{where}: broken JSON ({error}). Record it again.") from None
+    if data.startswith(_OPEN):
+        # What follows the last mark was cut off before any client saw it answered.
+        data = data.rpartition(_MARK)[0] + b"\n"
+    return yamldata.load(data, where)
+
+
+def _unique(pairs: list[tuple[str, Any]], where: str) -> dict[str, Any]:
+    value = dict(pairs)
+    if len(value) != len(pairs):
+        raise InputError(f"{where}: an object repeats a key ({', '.join(value)}). Keep one.")
+    return value
+
+
+def load(path: Path) -> Cassette:
+    name = display(path)
+    return layout.from_data(parse_document(read_utf8(path), name), name)
+
+
+def _head(about: str, source: Mapping[str, str]) -> bytes:
+    return yamldata.dump({"harness": layout.head_data(about, source)}) + b"interactions:\n"
+
+
+def _entry(exchange: Exchange) -> bytes:
+    return yamldata.dump([layout.exchange_data(exchange)])
+
+
+def save(path: Path, cassette: Cassette) -> None:
+    def pieces() -> Iterator[bytes]:
+        yield _head(cassette.about, cassette.source)
+        yield from map(_entry, cassette.exchanges)
+        # Last, as vcrpy writes it: a file cut short anywhere lacks it.
+        yield b"version: 1\n"
+
+    write_whole(path, pieces())
+
+
+def slug(name: str) -> str:
+    return (
+        re.sub(r"[^\w.]+", "-", name).strip("-.").encode()[:100].decode(errors="ignore")
+        or "scenario"
+    )
+
+
+def free_path(folder: Path, name: str) -> Path:
+    """A file name that no cassette has yet."""
+    names = (f"{slug(name)}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
+    return next(folder / file for file in names if not (folder / file).exists())
+
+
+class Journal:
+    """A cassette that is valid after every exchange, at a constant cost for each."""
+
+    def __init__(self, folder: Path, name: str, source: Mapping[str, str], overwrite: bool) -> None:
+        self._folder, self._name, self._overwrite = folder, name, overwrite
+        self._head = _head("", source)
+        self.path: Path | None = None
+        self.exchanges = 0
+
+    def add(self, exchange: Exchange) -> None:
+        entry = _entry(exchange)[:-1] + _MARK
+        if self.path:
+            append(self.path, entry)
+        else:
+            self.path = self._claim()
+            write_whole(self.path, _OPEN + self._head + entry)
+        self.exchanges += 1
+
+    def _claim(self) -> Path:
+        if self._overwrite:
+            return self._folder / f"{slug(self._name)}.yaml"
+        while True:
+            path = free_path(self._folder, self._name)
+            try:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                path.touch(exist_ok=False)
+            except OSError as error:
+                if not (isinstance(error, FileExistsError) and path.exists()):
+                    raise cannot_write(path, error) from None
+            else:
+                return path

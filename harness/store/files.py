@@ -1,0 +1,88 @@
+"""Reading files as people save them, and writing them whole or not at all."""
+
+import codecs
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.model.errors import InputError
+
+MAX_FILE = 512 * 2**20
+_WIDE = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def display(path: Path) -> str:
+    """A path as the user would type it from here."""
+    return os.path.abspath(path).removeprefix(os.getcwd().rstrip("/") + "/")
+
+
+def read_utf8(path: Path) -> bytes:
+    """The file as valid UTF-8 with no byte-order mark."""
+    try:
+        if path.stat().st_size > MAX_FILE:
+            raise InputError(f"{display(path)}: over the limit of {MAX_FILE >> 20} MB. Split it.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{display(path)}: {error.strerror}. Check the path.") from None
+    if data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
+        raise InputError(f"{display(path)}: this file is compressed. Unpack it first.")
+    try:
+        for mark, encoding in _WIDE:
+            if data.startswith(mark):
+                return data.decode(encoding).encode()
+        if b"\0" in data[:64]:
+            raise InputError(f"{display(path)}: binary, or UTF-16 with no mark. Save it as UTF-8.")
+        if not data.isascii():
+            check = codecs.getincrementaldecoder("utf-8")()
+            for at in range(0, len(data), 2**20):
+                check.decode(data[at : at + 2**20], final=at + 2**20 >= len(data))
+    except UnicodeError:
+        raise InputError(
+            f"{display(path)}{_bad_line(data)}: not UTF-8. Save it as UTF-8."
+        ) from None
+    while data.startswith(codecs.BOM_UTF8):
+        data = data[3:]
+    return data
+
+
+def _bad_line(data: bytes) -> str:
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        return f", line {line}"
+    return ""
+
+
+def write_whole(path: Path, content: str | bytes | Iterable[bytes]) -> None:
+    if isinstance(content, str):
+        content = content.encode("utf-8", "backslashreplace")
+    partial = path.with_name(f".{path.name[:80]}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.writelines([content] if isinstance(content, bytes) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def append(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(content)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    return InputError(f"cannot write {display(path)}: {error.strerror}. Choose another place.")

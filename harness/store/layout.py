@@ -1,0 +1,252 @@
+"""vcrpy's cassette layout, to and from our values. docs/cassettes.md describes it."""
+
+import base64
+import re
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from harness.model.cassette import FIDELITIES, Cassette, Exchange
+from harness.model.errors import InputError, nearest
+from harness.model.http import Answer, Headers, Request, header, to_wire
+
+FORMAT = 1
+_URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
+_NAME_LISTS = ("secrets", "issued", "refused", "literal")
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+class LayoutError(Exception):
+    """A part is missing or malformed. The caller knows the file and the place."""
+
+
+def split_uri(uri: Any) -> tuple[str, str]:
+    """The origin, and the target exactly as written."""
+    if isinstance(uri, str) and uri.startswith("/"):
+        return "http://oracle.invalid", to_wire(uri)
+    found = _URI.fullmatch(uri) if isinstance(uri, str) else None
+    if not found:
+        raise LayoutError("the address is missing, or starts with neither http://, https:// nor /")
+    target = found[3] if found[3].startswith("/") else "/" + found[3]
+    return to_wire(found[1] + found[2]).lower(), to_wire(target)
+
+
+def wire_value(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode("latin-1")
+    if not isinstance(value, str | int) or isinstance(value, bool):
+        raise LayoutError("a header's name or value is not text")
+    text = str(value)
+    # Python's HTTP clients hold header bytes as Latin-1.
+    return text if text.isascii() or max(text) <= "\xff" else to_wire(text)
+
+
+def read_headers(data: Any) -> Headers:
+    if data is None or data == []:
+        return ()
+    if not isinstance(data, dict):
+        raise LayoutError("`headers` is not a mapping of names to values")
+    return tuple(
+        [
+            (wire_value(name), "" if value is None else wire_value(value))
+            for name, values in data.items()
+            for value in (values if isinstance(values, list) else [values])
+        ]
+    )
+
+
+def read_body(data: Any) -> bytes:
+    if isinstance(data, dict):
+        if isinstance(data.get("base64_string"), str):
+            return from_base64(data["base64_string"])
+        if "string" not in data:
+            raise LayoutError("a `body` has no `string`")
+        data = data["string"]
+    if data is None or isinstance(data, bytes):
+        return data or b""
+    if not isinstance(data, str):
+        raise LayoutError("a body is neither text nor binary (put quotes around it)")
+    return data.encode("utf-8", "surrogatepass")
+
+
+def from_base64(text: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise LayoutError("a body is not valid base64") from None
+
+
+def read_status(value: Any) -> int:
+    if not re.fullmatch(r"[1-9][0-9][0-9]", str(value)):
+        raise LayoutError("the status is missing, or is not a number of three digits")
+    return int(value)
+
+
+def checked(request: Request) -> Request:
+    if flaw := request.flaw():
+        raise LayoutError(flaw)
+    return request
+
+
+def _mapping(data: Any, key: str, allowed: tuple[str, ...] = ()) -> dict[str, Any]:
+    value = data.get(key) if isinstance(data, dict) else None
+    if not isinstance(value, dict):
+        raise LayoutError(f"`{key}` is missing or is not a mapping")
+    for name in value if allowed else ():
+        if name not in allowed:
+            raise LayoutError(
+                f"unknown key `{name}` in `{key}`. {nearest(str(name), allowed)}"[:-1]
+            )
+    return value
+
+
+def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
+    request = _mapping(data, "request", ("method", "uri", "headers", "body"))
+    response = _mapping(data, "response")
+    extra = shared | _mapping(data, "harness") if "harness" in data else shared
+    origin, target = split_uri(request.get("uri"))
+    if "target" in extra:
+        target = read_body(extra["target"]).decode("latin-1")
+    headers = read_headers(request.get("headers"))
+    if isinstance(order := extra.get("header_order"), list):
+        headers = _interleave(headers, order)
+    if not isinstance(request.get("method"), str):
+        raise LayoutError("the request has no `method`")
+    status = response.get("status", response.get("status_code"))
+    reason = status.get("message") if isinstance(status, dict) else ""
+    if "headers" not in response or not ("body" in response or "content" in response):
+        raise LayoutError("the response lacks its `headers` or its `body`")
+    fidelity = extra.get("fidelity", "bytes" if "body" in response else "decoded")
+    if not isinstance(fidelity, str) or fidelity not in FIDELITIES:
+        raise LayoutError(f"`fidelity` is none of {', '.join(FIDELITIES)}")
+    return Exchange(
+        checked(Request(request["method"], target, headers, read_body(request.get("body")))),
+        Answer(
+            read_status(status.get("code") if isinstance(status, dict) else status),
+            read_headers(response["headers"]),
+            read_body(response.get("body", response.get("content"))),
+            reason if isinstance(reason, str) else "",
+        ),
+        origin,
+        str(extra.get("row", "")),
+        fidelity,
+        extra.get("headers") == "complete",
+        **name_lists(extra),
+    )
+
+
+def name_lists(extra: dict[str, Any]) -> dict[str, Any]:
+    lists = {key: extra[key] for key in _NAME_LISTS if key in extra}
+    if not all(isinstance(names, list) for names in lists.values()):
+        raise LayoutError(f"each of {', '.join(_NAME_LISTS)} must be a list of names")
+    return {key: tuple(map(str, names)) for key, names in lists.items()}
+
+
+def _interleave(headers: Headers, order: list[Any]) -> Headers:
+    if sorted(map(str, order)) != sorted(name for name, _ in headers):
+        raise LayoutError("`header_order` does not list the request's headers")
+    left = list(headers)
+    return tuple(left.pop([key for key, _ in left].index(name)) for name in order)
+
+
+def from_data(data: Any, name: str) -> Cassette:
+    if data is None:
+        raise InputError(f"{name}: the file is empty. Record it again, or delete it.")
+    if not isinstance(data, dict) or "interactions" not in data:
+        raise InputError(
+            f"{name}: not a cassette (it has no `interactions`). Convert it with "
+            "`harness import`, or move it out of the cassette folder."
+        )
+    if "version" not in data or data["version"] is None:
+        raise InputError(
+            f"{name}: the closing `version: 1` is missing, so the file is truncated. "
+            "Restore it from version control, or record it again."
+        )
+    ours = data.get("harness") or {}
+    if not isinstance(ours, dict) or not isinstance(ours.get("source", {}), dict):
+        raise InputError(f"{name}: `harness` and its `source` must be mappings. Mend them.")
+    for key, found in (("version", data["version"]), ("format", ours.get("format", FORMAT))):
+        if str(found) != "1":
+            raise InputError(f"{name}: {key} {found} is unknown here. Upgrade pytest-oracle.")
+    if not isinstance(data["interactions"], list) or not data["interactions"]:
+        raise InputError(f"{name}: the cassette is empty. Record it again, or delete it.")
+    shared = {key: ours[key] for key in ("fidelity", "headers") if key in ours}
+    exchanges = []
+    for step, interaction in enumerate(data["interactions"], 1):
+        try:
+            exchanges.append(_read_exchange(interaction, shared))
+        except LayoutError as error:
+            raise InputError(
+                f"{name}, step {step}: {error}. Mend it, or record it again."
+            ) from None
+    source = {str(key): str(value) for key, value in ours.get("source", {}).items()}
+    return Cassette(name, tuple(exchanges), str(ours.get("about") or ""), source)
+
+
+def head_data(about: str, source: Mapping[str, str]) -> dict[str, Any]:
+    head = {"format": FORMAT, "about": about, "source": dict(source)}
+    return {key: value for key, value in head.items() if value}
+
+
+def _text_or_binary(data: bytes) -> str | bytes:
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def _headers_data(headers: Headers) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for name, value in headers:
+        grouped.setdefault(name, []).append(value)
+    return grouped
+
+
+def exchange_data(exchange: Exchange) -> dict[str, Any]:
+    request, answer = exchange.request, exchange.answer
+    extra: dict[str, Any] = {}
+    if exchange.row:
+        plain = re.fullmatch(r"0|[1-9][0-9]{0,15}", exchange.row)
+        extra["row"] = int(exchange.row) if plain else exchange.row
+    extra["fidelity"] = exchange.fidelity
+    if exchange.complete:
+        extra["headers"] = "complete"
+    extra |= {key: list(getattr(exchange, key)) for key in _NAME_LISTS if getattr(exchange, key)}
+    raw_target = request.target.encode("latin-1")
+    target = _text_or_binary(raw_target)
+    if isinstance(target, bytes) or not target.startswith("/"):
+        extra["target"] = target
+        target = "/" + raw_target.decode(errors="replace").removeprefix("/")
+    headers = _headers_data(request.headers)
+    if read_headers(headers) != request.headers:
+        extra["header_order"] = [name for name, _ in request.headers]
+    answer_headers = answer.headers
+    if answer.body and header(answer_headers, "content-length"):
+        # Redaction and decoding change the length, and vcrpy's clients check it.
+        answer_headers = tuple(
+            (name, str(len(answer.body)) if name.lower() == "content-length" else value)
+            for name, value in answer_headers
+        )
+    return {
+        "request": {
+            "method": request.method,
+            "uri": exchange.origin + target,
+            "headers": headers,
+            "body": _text_or_binary(request.body) or None,
+        },
+        "response": {
+            "status": {
+                "code": answer.status,
+                "message": answer.reason or _PHRASES.get(answer.status, ""),
+            },
+            # One spelling per name keeps the values of a repeated header in order.
+            "headers": _headers_data(_one_spelling(answer_headers)),
+            "body": {"string": _text_or_binary(answer.body)},
+        },
+        "harness": extra,
+    }
+
+
+def _one_spelling(headers: Headers) -> Headers:
+    first: dict[str, str] = {}
+    return tuple((first.setdefault(name.lower(), name), value) for name, value in headers)

@@ -1,0 +1,156 @@
+"""Checking one file's settings, with messages that say what to write instead."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from harness.compare.shapes import SHAPES
+from harness.compare.spans import parse_path
+from harness.model.errors import InputError, nearest
+from harness.model.http import Request, to_wire
+from harness.model.rules import KINDS, Rule
+
+FORMAT = 1
+REPLICA_KEYS = ("app", "command", "url")
+Check = tuple[Callable[[Any], object], str]
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value) and value >= 0
+
+
+def _is_request(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"[A-Z]+ /\S*", value))
+
+
+def _is_route(value: Any) -> bool:
+    return isinstance(value, str) and bool(re.fullmatch(r"(?:\S+ )?/[^\s?]*", value))
+
+
+def _is_texts(value: Any) -> bool:
+    return isinstance(value, dict) and all(
+        isinstance(text, str) and "\0" not in name + text and name and "=" not in name
+        for name, text in value.items()
+    )
+
+
+def _is_headers(value: Any) -> bool:
+    return _is_texts(value) and not Request("GET", "/", tuple(value.items())).flaw()
+
+
+def _is_refusal(value: Any) -> bool:
+    types = {"status": int, "header": str, "body": str}
+    return isinstance(value, dict) and all(type(v) is types.get(k) for k, v in value.items())
+
+
+def _list_of(check: Callable[[Any], object]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(map(check, value))
+
+
+_TEXT: Check = (lambda v: isinstance(v, str) and v.strip() and "\0" not in v, "text in quotes")
+_TEXTS: Check = (_is_texts, 'a table of texts, such as { NAME = "value" }')
+_NAMES: Check = (_list_of(_TEXT[0]), 'a list of texts, such as ["name"]')
+_SECONDS: Check = (lambda v: _is_number(v) and 0 < v <= 86400, "seconds, above 0 and within a day")
+_SWITCH: Check = (lambda v: isinstance(v, bool), "true or false")
+_RULES: Check = (
+    lambda v: isinstance(v, dict) and all(isinstance(rule, dict) for rule in v.values()),
+    "named tables, such as [noise.created-at]",
+)
+KEYS: dict[str, Check] = {
+    "format": (lambda v: type(v) is int and v == FORMAT, f"{FORMAT}; or upgrade pytest-oracle"),
+    "app": (lambda v: isinstance(v, str) and re.fullmatch(r"[\w.]+:\w.*", v), '"module:app"'),
+    "command": _TEXT,
+    "url": (lambda v: isinstance(v, str) and re.match(r"(?i)https?://", v), '"http://host:port"'),
+    "env": _TEXTS,
+    "variables": _TEXTS,
+    "reset": (
+        lambda v: v in ("none", "restart") or _is_request(v),
+        '"POST /path", "restart" or "none"',
+    ),
+    "health": (_is_request, 'a request such as "GET /health"'),
+    "headers": (_is_headers, 'a table of headers, such as { Accept = "text/plain" }'),
+    "timeout": _SECONDS,
+    "start_timeout": _SECONDS,
+    "compare": (lambda v: v in ("bytes", "json"), '"bytes" or "json"'),
+    "rate": (_is_number, "requests a second, or 0 for no limit"),
+    "daily": (lambda v: type(v) is int and v >= 0, "a whole number, or 0 for no limit"),
+    "refusal": (_is_refusal, 'like { status = 429, header = "X-Gateway", body = "quota" }'),
+    "secrets": _NAMES,
+    "not_secrets": _NAMES,
+    "suites": _SWITCH,
+    "never": (_list_of(_is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
+    "hooks": _TEXT,
+    "spec": _TEXT,
+    "strength_exclude": _NAMES,
+} | dict.fromkeys(KINDS, _RULES)
+
+_PLACE = {"route", "header", "json", "pattern", "reason"}
+_RULE_KEYS = {
+    "noise": _PLACE | {"shape", "matches", "tolerance"},
+    "ids": _PLACE | {"shape", "matches"},
+    "unordered": {"route", "json", "reason"},
+    "accept": _PLACE | {"status", "oracle", "replica"},
+}
+_SIDE: Check = (lambda v: type(v) in (str, int), 'text, such as \'"new"\', "absent" or "*"')
+_RULE_CHECKS: dict[str, Check] = {field.name: _TEXT for field in fields(Rule)} | {
+    "route": (_is_route, 'a route with no query, such as "GET /users/*"'),
+    "shape": (lambda v: isinstance(v, str) and v in SHAPES, f"one of {', '.join(SHAPES)}"),
+    "tolerance": (_is_number, "a number, 0 or more"),
+    "status": _SWITCH,
+    "oracle": _SIDE,
+    "replica": _SIDE,
+}
+
+
+def check_keys(table: dict[str, Any], checks: dict[str, Check], where: str) -> None:
+    for key, value in table.items():
+        if key not in checks:
+            raise InputError(f"{where}: unknown setting `{key}`. {nearest(key, checks)}")
+        valid, wanted = checks[key]
+        if not valid(value):
+            raise InputError(f"{where}: `{key}` must be {wanted}.")
+
+
+def check_settings(table: dict[str, Any], where: str) -> None:
+    if "tool" in table:
+        raise InputError(f"{where}: this file takes its keys with no [tool.harness] header.")
+    check_keys(table, KEYS, where)
+    if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
+        raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
+    for kind in KINDS:
+        for name, rule in table.get(kind, {}).items():
+            checks = {key: _RULE_CHECKS[key] for key in _RULE_KEYS[kind]}
+            check_keys(rule, checks, f"{where}, [{kind}.{name}]")
+
+
+def build_rule(kind: str, name: str, table: dict[str, Any], where: str) -> Rule:
+    sides: dict[str, Any] = {key: str(table[key]) for key in ("oracle", "replica") if key in table}
+    rule = Rule(kind, name, **(table | sides))
+    if problem := _rule_problem(rule, len(sides) == 2):
+        raise InputError(f"{where}, [{rule.label}]: {problem}.")
+    return rule
+
+
+def _rule_problem(rule: Rule, has_sides: bool) -> str:
+    places = sum(map(bool, (rule.header, rule.json, rule.status)))
+    if places > 1 or not (places or rule.pattern):
+        return "say where it holds, with one of `json`, `header` or `pattern`"
+    try:
+        parse_path(rule.json or "$")
+        re.compile(to_wire(rule.pattern), re.ASCII)
+        re.compile(to_wire(rule.matches), re.ASCII)
+    except re.error as error:
+        return f"a regular expression is broken ({error})"
+    except ValueError as error:
+        return f"`json` is not a path such as $.items[*].id: {error}"
+    if rule.kind == "noise" and not (rule.shape or rule.matches):
+        return "say what the value must still look like, with `shape` or `matches`"
+    if rule.shape == "number" and rule.tolerance is None:
+        return 'shape = "number" needs a `tolerance`'
+    if rule.shape and rule.matches:
+        return "give `shape` or `matches`, not both"
+    if rule.kind == "accept" and not (rule.reason and has_sides):
+        return "an accepted difference needs a `reason`, and the `oracle` and `replica` values"
+    return ""

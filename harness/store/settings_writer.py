@@ -1,0 +1,51 @@
+"""Adding to a harness.toml, and leaving all that the user wrote as it is."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from harness.compare.visible import printable
+from harness.model.errors import InputError
+from harness.model.rules import Rule
+from harness.store.files import display, read_utf8, write_whole
+from harness.store.schema import FORMAT
+
+
+def _document(path: Path) -> tomlkit.TOMLDocument:
+    return tomlkit.parse(read_utf8(path).decode() if path.exists() else f"format = {FORMAT}\n")
+
+
+def _save(path: Path, document: tomlkit.TOMLDocument) -> None:
+    text = tomlkit.dumps(document)
+    try:
+        tomllib.loads(text)
+    except ValueError:
+        raise InputError(
+            f"{display(path)}: cannot add to an inline table of rules. Write them as [noise.name]."
+        ) from None
+    write_whole(path, text)
+
+
+def add_settings(path: Path, values: Mapping[str, Any]) -> None:
+    document = _document(path)
+    for key, value in values.items():
+        document.setdefault(key, value)
+    _save(path, document)
+
+
+def add_rules(path: Path, rules: Sequence[tuple[Rule, str]]) -> None:
+    """Each rule comes with the comment that says why."""
+    document = _document(path)
+    for rule, why in rules:
+        table = tomlkit.table()
+        table.add(tomlkit.comment(printable(why)))
+        for field in fields(rule)[2:]:
+            if (value := getattr(rule, field.name)) != field.default:
+                literal = isinstance(value, str) and "\\" in value and "'" not in value
+                table[field.name] = tomlkit.string(value, literal=True) if literal else value
+        document.setdefault(rule.kind, tomlkit.table(is_super_table=True))[rule.name] = table
+    _save(path, document)
