@@ -1,0 +1,180 @@
+harness:
+  format: 1
+  about: two refusals here and one there lock nobody
+  source:
+    repository: Jjat00/frontier-caja-negra
+    file: experimentos.jsonl
+    commit: 6fdec264402d6219da32e079fd382e417e8720a6
+interactions:
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Ana;50"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0001"}'
+  harness:
+    row: 1000
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Beto;11"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0002"}'
+  harness:
+    row: 1001
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"DEPOSITO;AC-0001;900000;77"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0001"}'
+  harness:
+    row: 1002
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"DEPOSITO;AC-0002;900000;93"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0002"}'
+  harness:
+    row: 1003
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;500000;96"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1004
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;500000;96"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1005
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0002;AC-0001;500000;27"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1006
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;10;13"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0003"}'
+  harness:
+    row: 1007
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0002;AC-0001;10;70"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0004"}'
+  harness:
+    row: 1008
+    fidelity: parsed-json
+version: 1

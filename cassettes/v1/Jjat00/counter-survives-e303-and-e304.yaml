@@ -1,0 +1,180 @@
+harness:
+  format: 1
+  about: malformed transfers between refusals
+  source:
+    repository: Jjat00/frontier-caja-negra
+    file: experimentos.jsonl
+    commit: 6fdec264402d6219da32e079fd382e417e8720a6
+interactions:
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Ana;50"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0001"}'
+  harness:
+    row: 1094
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Beto;11"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0002"}'
+  harness:
+    row: 1095
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"DEPOSITO;AC-0001;900000;77"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0001"}'
+  harness:
+    row: 1096
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;500000;96"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1097
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;500000;96"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1098
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0001;5;59"}'
+  response:
+    status:
+      code: 400
+      message: Bad Request
+    headers: {}
+    body:
+      string: '{"error":"E304","mensaje":"origen y destino iguales"}'
+  harness:
+    row: 1099
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;0;44"}'
+  response:
+    status:
+      code: 400
+      message: Bad Request
+    headers: {}
+    body:
+      string: '{"error":"E303","mensaje":"monto inválido"}'
+  harness:
+    row: 1100
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;500000;96"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 1101
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;10;13"}'
+  response:
+    status:
+      code: 409
+      message: Conflict
+    headers: {}
+    body:
+      string: '{"error":"E510","mensaje":"cuenta bloqueada"}'
+  harness:
+    row: 1102
+    fidelity: parsed-json
+version: 1

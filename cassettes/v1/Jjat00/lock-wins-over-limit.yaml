@@ -1,0 +1,161 @@
+harness:
+  format: 1
+  about: the fourth over-limit transfer gets E510
+  source:
+    repository: Jjat00/frontier-caja-negra
+    file: experimentos.jsonl
+    commit: 6fdec264402d6219da32e079fd382e417e8720a6
+interactions:
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Ana;50"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0001"}'
+  harness:
+    row: 844
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"ALTA;Beto;11"}'
+  response:
+    status:
+      code: 201
+      message: Created
+    headers: {}
+    body:
+      string: '{"cuentaId":"AC-0002"}'
+  harness:
+    row: 845
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"DEPOSITO;AC-0001;900000;77"}'
+  response:
+    status:
+      code: 200
+      message: OK
+    headers: {}
+    body:
+      string: '{"status":"recieved","operacionId":"OP-0001"}'
+  harness:
+    row: 846
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;109999;85"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 847
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;104999;50"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 848
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;102499;81"}'
+  response:
+    status:
+      code: 422
+      message: Unprocessable Entity
+    headers: {}
+    body:
+      string: '{"error":"E506","mensaje":"límite excedido"}'
+  harness:
+    row: 849
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;101249;48"}'
+  response:
+    status:
+      code: 409
+      message: Conflict
+    headers: {}
+    body:
+      string: '{"error":"E510","mensaje":"cuenta bloqueada"}'
+  harness:
+    row: 850
+    fidelity: parsed-json
+- request:
+    method: POST
+    uri: http://oracle.invalid/msg
+    headers:
+      Authorization:
+      - Bearer ${CAJA_TOKEN}
+      Content-Type:
+      - application/json
+    body: '{"m":"TRANSFER;AC-0001;AC-0002;101874;16"}'
+  response:
+    status:
+      code: 409
+      message: Conflict
+    headers: {}
+    body:
+      string: '{"error":"E510","mensaje":"cuenta bloqueada"}'
+  harness:
+    row: 851
+    fidelity: parsed-json
+version: 1
