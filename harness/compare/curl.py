@@ -40,6 +40,11 @@ def shell_word(wire: str) -> str:
     return wire if re.fullmatch(r"[\w@%+=:,./-]+", wire, re.ASCII) else _word(wire, ())
 
 
+def shell_path(text: str) -> str:
+    """A file's name, or another argument of the user's."""
+    return shell_word(text.encode("utf-8", "surrogateescape").decode("latin-1"))
+
+
 def _split(text: str, names: Container[str]) -> list[tuple[str, bool]]:
     pieces, at = [], 0
     for found in PLACEHOLDER.finditer(text):

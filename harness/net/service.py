@@ -52,7 +52,7 @@ def replica_variables(settings: Settings) -> dict[str, str]:
     }
 
 
-class Service:
+class Service(contextlib.AbstractContextManager["Service"]):
     def __init__(self, settings: Settings) -> None:
         if not settings.replica:
             raise InputError(
@@ -187,6 +187,21 @@ class Service:
             return self._connection.send(request, timeout)
         except ServiceError as error:
             raise self._give_up(error) from None
+
+    def check_alive(self, settings: Settings) -> None:
+        if self._process and (status := self._process.exit_status()) is not None:
+            raise self._give_up(ServiceError("died", f"exited with status {status}"))
+        if settings.health:
+            answer = self.send(
+                control_request(settings.health, settings, self._variables), settings.timeout
+            )
+            if answer.status >= 300:
+                raise self._give_up(
+                    ServiceError("died", f"now answers {answer.status} to `{settings.health}`")
+                )
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
     def stop(self, *, gently: bool = True) -> None:
         self._connection.close()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.compare.curl import shell_word
+from harness.compare.curl import shell_path
 from harness.model.errors import InputError
 from harness.model.settings import Settings
 from harness.report.data import Shard
@@ -42,16 +42,12 @@ class Plan:
         option = self._option
         flags = [("--oracle", display(path))]
         flags += [("--replica", option.replica), ("--replica-command", option.replica_command)]
-        words = [f"{flag}={_quote(value)}" for flag, value in flags if value]
+        words = [f"{flag}={shell_path(value)}" for flag, value in flags if value]
         if option.replica_env:
             from harness.compare.redaction import looks_secret
 
             for name, _, value in (pair.partition("=") for pair in option.replica_env):
-                hidden = f'{_quote(name)}="${name}"' if name.isidentifier() else "…"
-                shown = hidden if looks_secret(name) else _quote(f"{name}={value}")
+                hidden = f'{shell_path(name)}="${name}"' if name.isidentifier() else "…"
+                shown = hidden if looks_secret(name) else shell_path(f"{name}={value}")
                 words.append(f"--replica-env={shown}")
-        return " ".join(["pytest", *words, *map(_quote, extra)])
-
-
-def _quote(text: str) -> str:
-    return shell_word(os.fsencode(text).decode("latin-1"))
+        return " ".join(["pytest", *words, *map(shell_path, extra)])

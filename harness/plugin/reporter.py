@@ -38,7 +38,7 @@ class Reporter:
             self._tally.add(payload["cassette"])
             if report.failed:
                 self._names[report.nodeid] = payload["cassette"]["name"]
-        elif report.failed and (payload is None or report.when == "???"):
+        elif report.failed and (payload is None or str(report.when) == "???"):
             self._problems.append(f"{printable(report.nodeid)} crashed before it had a result.")
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:

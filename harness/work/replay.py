@@ -1,20 +1,14 @@
 """Replaying one cassette against a target: the engine behind the gate and every command."""
 
-import hashlib
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from harness.compare.explain import COSMETIC, explain, without_secrets
 from harness.compare.judge import Divergence, Judge
-from harness.compare.placeholders import PLACEHOLDER, scrub, scrub_text, secrets_for
-from harness.compare.redaction import Redactor, looks_secret
-from harness.compare.view import request_line, view_of
-from harness.compare.visible import brief, printable, printable_lines
+from harness.compare.placeholders import secrets_for
 from harness.model.cassette import Cassette, Exchange
-from harness.model.errors import HarnessError, InputError, ServiceError
-from harness.model.http import SAFE_METHODS, Answer, Request, to_wire
-from harness.model.results import Allowance, Failure, Mismatch, Result
+from harness.model.errors import InputError
+from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.net.service import Target
 
@@ -37,6 +31,10 @@ class Replay:
         self.cassette, self.settings = cassette, settings
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
+
+    @property
+    def origin(self) -> str:
+        return self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
         try:

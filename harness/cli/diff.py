@@ -1,0 +1,48 @@
+"""harness diff"""
+
+import os
+from argparse import Namespace
+from pathlib import Path
+
+from harness.cli.console import say
+from harness.compare.curl import shell_path
+from harness.model.errors import InputError
+from harness.report import files, terminal
+from harness.report.tally import Tally
+from harness.report.words import count
+from harness.store.corpus import Entry, load_all
+from harness.store.files import display
+from harness.store.settings import SettingsFinder
+from harness.work.drift import offline
+
+
+def _by_name(path: Path) -> dict[str, Entry]:
+    return {
+        os.path.relpath(entry.path, path): entry for entry in load_all([path], SettingsFinder())
+    }
+
+
+def run(arguments: Namespace) -> int:
+    files.clear(arguments.report)
+    old, new = _by_name(arguments.old), _by_name(arguments.new)
+    pairs = [name for name in old if name in new and offline.same_requests(old[name], new[name])]
+    if not pairs:
+        raise InputError(
+            "no cassette has the same name and requests in both. Give two generations of one folder."
+        )
+    tally = Tally()
+    for name in pairs:
+        result = offline.compare(old[name], new[name])
+        result["rerun"] = (
+            f"harness diff {shell_path(display(old[name].path))} {shell_path(display(new[name].path))}"
+        )
+        tally.add(result)
+    report = tally.report("diff")
+    for side, path in ((old, arguments.old), (new, arguments.new)):
+        if alone := len(side) - len(pairs):
+            report["notes"].append(
+                f"Not compared: {count(alone, 'cassette')} of {display(path)} with no counterpart."
+            )
+    files.write(arguments.report, report)
+    say(*terminal.summary(report, examples=True))
+    return 0 if report["passed"] else 1

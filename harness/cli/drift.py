@@ -1,0 +1,45 @@
+"""harness drift"""
+
+from argparse import Namespace
+
+from harness.cli.console import say
+from harness.cli.session import corpus, oracle_for
+from harness.model.errors import HarnessError
+from harness.report import files, terminal
+from harness.store.files import display
+from harness.store.settings import replica_flags
+from harness.work.drift.generation import Generation
+from harness.work.drift.survey import Survey
+
+
+def run(arguments: Namespace) -> int:
+    files.clear(arguments.report)
+    entries = corpus(arguments)
+    generation = (
+        Generation(arguments.save, arguments.cassettes, entries) if arguments.save else None
+    )
+    with oracle_for(arguments, entries[0].settings) as oracle:
+        if generation:
+            generation.begin(replica_flags(None, None, arguments.save_env).get("env", {}))
+        survey = Survey(entries, oracle, generation, bisect=not arguments.no_bisect)
+        survey.run()
+    report = survey.report()
+    if generation:
+        missing = sum(not generation.path_of(entry).exists() for entry in entries)
+        rest = f" Run this again for the other {missing}." if missing else ""
+        report["notes"].append(
+            f"Saved {len(entries) - missing} cassettes in {display(generation.folder)}.{rest}"
+        )
+        if not missing:
+            generation.finish()
+    files.write(arguments.report, report)
+    if survey.stopped:
+        done = (
+            f" {len(survey.results)} of {len(entries)} scenarios were replayed before that."
+            * bool(survey.results)
+        )
+        raise HarnessError(
+            f"{survey.stopped}{done}" + " Run it again to resume." * bool(generation)
+        )
+    say(*terminal.summary(report, examples=True))
+    return 1 if report["causes"] else 0 if report["passed"] else 2

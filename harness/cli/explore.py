@@ -1,0 +1,78 @@
+"""harness explore"""
+
+import contextlib
+from argparse import Namespace
+from dataclasses import replace
+
+from harness.cli.console import say, warn
+from harness.cli.session import announce_changes, corpus, one_replica, oracle_for, require
+from harness.compare.view import request_line
+from harness.model.errors import InputError
+from harness.net.service import Service
+from harness.report.words import count
+from harness.store import cassettes
+from harness.store.files import display
+from harness.work.account import check
+from harness.work.explore.search import Search
+from harness.work.performing import Subject
+
+
+def run(arguments: Namespace) -> int:
+    require(arguments, "budget", "out")
+    entries = corpus(arguments)
+    settings = one_replica(entries)
+    saved, interrupted = 0, False
+    with contextlib.ExitStack() as stack:
+        oracle = stack.enter_context(oracle_for(arguments, settings))
+        announce_changes(arguments, oracle, settings)
+        if not oracle.can_reset(settings):
+            if settings.url:
+                raise InputError(
+                    "with --no-reset the harness must start the replica itself: give no URL for it."
+                )
+            settings = replace(settings, reset="restart")
+        subject = Subject(entries, settings)
+        replica = twin = stack.enter_context(Service(settings))
+        if not oracle.can_reset(settings):
+            twin = stack.enter_context(Service(settings))
+        search = Search(subject, oracle, replica, twin, arguments.seed)
+        try:
+            for finding in search.findings():
+                if (
+                    twin is not replica
+                    and not check(finding.cassette, settings, subject.variables, replica)[
+                        "mismatches"
+                    ]
+                ):
+                    warn(
+                        f"Not saved, since it needs data that earlier scenarios left: {finding.title}"
+                    )
+                    continue
+                last = finding.cassette.exchanges[-1]
+                path = cassettes.free_path(
+                    arguments.out,
+                    f"{subject.grammar.operation(last.request)} {last.answer.status}".lower(),
+                )
+                cassettes.save(path, finding.cassette)
+                saved += 1
+                steps = count(len(finding.cassette.exchanges), "step") + (
+                    "" if finding.shrunk else ", not fully shrunk"
+                )
+                say(
+                    f"{saved}. {finding.title}",
+                    f"   at {request_line(last.request, {})}",
+                    f"   {display(path)} ({steps})",
+                )
+        except KeyboardInterrupt:
+            interrupted = True
+    for title in search.unstable:
+        say(f"Not saved: {title}. If it is noise, run `harness learn`.")
+    if search.already:
+        say(
+            f"The cassettes already show {count(len(search.already), 'difference')}, not saved again."
+        )
+    if not search.scenarios and not interrupted:
+        raise InputError("the budget is too small for one scenario. Raise --budget.")
+    ending = "Interrupted. " if interrupted else ""
+    say(f"{ending}Found {count(saved, 'new difference')} in {count(search.scenarios, 'scenario')}.")
+    return 1 if saved else 2 if interrupted or search.unstable else 0

@@ -1,0 +1,126 @@
+"""harness probe"""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.cli.console import bar, say
+from harness.cli.session import announce_changes, corpus, one_replica, oracle_for, require
+from harness.compare.view import request_line
+from harness.mutate.rivals import Rival
+from harness.net.oracle import Oracle
+from harness.report.words import count
+from harness.store import cassettes
+from harness.store.corpus import Entry
+from harness.store.files import display
+from harness.work.performing import Subject
+from harness.work.strength import log
+from harness.work.strength.probing import Outcome, Probe, Prober
+from harness.work.strength.program import Program
+from harness.work.strength.questions import Inquiry
+from harness.work.strength.score import Arena
+
+_SHOWN = 3
+
+
+def _prepare(entries: list[Entry], seed: int) -> tuple[Subject, Program, Prober]:
+    subject, arena = Subject(entries, one_replica(entries)), Arena(entries)
+    with bar("rivals", len(arena.rivals), " rivals") as progress:
+        strength, survivors = arena.score(progress.update)
+    say(
+        f"{len(survivors)} of {strength['rivals']} rivals pass every cassette. Looking for scenarios that tell them apart."
+    )
+    inquiry = Inquiry(subject, arena.program)
+    with bar("predictions", len(survivors), " rivals") as progress:
+        inquiry.search(survivors, seed, progress.update)
+    return subject, arena.program, Prober(subject, inquiry, survivors)
+
+
+def _describe(number: int, probe: Probe, subject: Subject) -> str:
+    last = subject.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
+    return f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, ending in {request_line(last.request, {}, 70)}"
+
+
+def _list(heading: str, rivals: Sequence[Rival], program: Program) -> None:
+    if rivals:
+        say(
+            f"{heading} ({len(rivals)}):",
+            *(f"    {program.place(rival)}: {rival.title}" for rival in rivals),
+        )
+
+
+def _leftovers(prober: Prober, program: Program) -> None:
+    _list(
+        "Still open, beyond the budget", [r for r in prober.alive if r in prober.separable], program
+    )
+    rest = [rival for rival in prober.alive if rival not in prober.separable]
+    _list(
+        "No scenario that was tried told these apart, which does not make them equivalent",
+        rest,
+        program,
+    )
+
+
+def run(arguments: Namespace) -> int:
+    entries = corpus(arguments)
+    if arguments.dry_run:
+        subject, program, prober = _prepare(entries, arguments.seed)
+        for number, probe in enumerate(
+            prober.ranked(10**9 if arguments.budget is None else arguments.budget), 1
+        ):
+            places = dict.fromkeys(map(program.place, probe.dissent))
+            say(
+                _describe(number, probe, subject),
+                f"   tests {count(len(probe.dissent), 'rival')}: {', '.join(list(places)[:_SHOWN])}",
+            )
+        _leftovers(prober, program)
+        return 0
+    require(arguments, "budget", "out")
+    with oracle_for(arguments, entries[0].settings) as oracle:
+        announce_changes(arguments, oracle, entries[0].settings)
+        subject, program, prober = _prepare(entries, arguments.seed)
+        before = len(prober.alive)
+        wrong = _ask(subject, program, prober, oracle, arguments.out)
+    if wrong is None:
+        _leftovers(prober, program)
+        say(
+            f"The oracle ruled out {before - len(prober.alive)} of {count(before, 'survivor')}, and sided with the replica throughout."
+        )
+        return 0
+    _explain(wrong, list(prober.alive), program)
+    return 1
+
+
+def _ask(
+    subject: Subject, program: Program, prober: Prober, oracle: Oracle, out: Path
+) -> Outcome | None:
+    """The first outcome that shows the replica wrong. Later probes only narrow down the fix."""
+    wrong, number = None, 0
+    while probe := prober.choose(oracle.left):
+        number += 1
+        outcome = prober.ask(probe, oracle)
+        cassette = subject.fit_to_save(outcome.cassette)
+        path = cassettes.free_path(out, f"probe-{number:03d}")
+        cassettes.save(path, cassette)
+        log.add(out, path.stem, cassette, outcome, program)
+        say(_describe(number, probe, subject), f"   {log.conclusion(outcome)}: {display(path)}")
+        wrong = wrong or (outcome if outcome.replica else None)
+    return wrong
+
+
+def _explain(wrong: Outcome, favoured: list[Rival], program: Program) -> None:
+    assert wrong.replica
+    step, _, predicted = wrong.replica
+    exchange = wrong.cassette.exchanges[step - 1]
+    say(
+        f"The replica is wrong at step {step}: it answers {predicted}, and the oracle {exchange.answer.status}."
+    )
+    for rival in (favoured or wrong.favoured)[:_SHOWN]:
+        say(
+            f"Likely fix, {program.place(rival)} ({rival.title}):",
+            *(f"    {line}" for line in program.diff(rival).splitlines()),
+        )
+    if not wrong.favoured:
+        say("The oracle sides with nobody: no rival predicted its answer.")
+        suspects = [rival for rival, seen in wrong.probe.dissent.items() if seen[0] == step]
+        _list("These lines decide that step", suspects, program)

@@ -1,0 +1,152 @@
+"""Scenarios that survive editing: a step names an id by the step whose answer gave it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from typing import Any, NamedTuple
+
+from harness.compare.bindings import is_distinctive, names_id, noun, subject
+from harness.compare.coding import content_of
+from harness.compare.jsontext import NOT_JSON, parse
+from harness.model.cassette import Exchange
+from harness.model.http import Answer, Request, header
+from harness.mutate.grammar import Fields, Grammar, Key, text_of
+
+_serial = count()
+_ITEMS, _DEPTH = 5, 4  # how far into an answer we look
+
+
+class Ref(NamedTuple):
+    move: int
+    path: Key
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    template: Exchange  # its request is the one to send; the rest says which secrets it uses
+    refs: tuple[tuple[Key, Ref], ...] = ()
+    id: int = field(default_factory=_serial.__next__)
+
+    @property
+    def request(self) -> Request:
+        return self.template.request
+
+    def sending(self, request: Request) -> "Move":
+        return replace(self, template=replace(self.template, request=request))
+
+    def again(self) -> "Move":
+        return Move(self.template, self.refs)
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """A move as it went."""
+
+    move: Move
+    exchange: Exchange
+    operation: str
+    values: Fields  # of the request
+    leaves: Fields  # of the answer
+    outcome: tuple[object, ...]
+
+    @property
+    def ok(self) -> bool:
+        return self.exchange.answer.status < 400
+
+
+def _leaves(value: Any, path: Key) -> Iterator[tuple[Key, Any]]:
+    if not isinstance(value, dict | list):
+        yield path, value
+    elif len(path) < _DEPTH:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value[:_ITEMS]):
+            yield from _leaves(item, (*path, key))
+
+
+def observe(grammar: Grammar, move: Move, exchange: Exchange) -> Observation:
+    request, answer = exchange.request, exchange.answer
+    fields = grammar.fields(request)
+    values = grammar.values(request, fields)
+    document = parse(content_of(answer.headers, answer.body))
+    leaves = {} if document is NOT_JSON else dict(_leaves(document, ()))
+    if location := header(answer.headers, "location"):
+        leaves["Location", "id"] = location.rpartition("/")[2]
+    outcome = _outcome(answer, document, [text_of(value) for value in values.values()])
+    return Observation(move, exchange, grammar.operation(request, fields), values, leaves, outcome)
+
+
+def _outcome(answer: Answer, document: Any, sent: list[str]) -> tuple[object, ...]:
+    """The kind of an answer, without its data."""
+    if not isinstance(document, dict):
+        return answer.status, min(len(document), 2) if isinstance(document, list) else bool(
+            answer.body
+        )
+    if answer.status < 400:
+        flags = [value for value in document.values() if isinstance(value, bool)]
+        return answer.status, *list(document)[:12], *flags[:2]
+    words = [v for v in document.values() if isinstance(v, str) and len(v) <= 60]
+    return (
+        answer.status,
+        len(document),
+        *[w for w in words if not any(len(s) > 4 and s in w for s in sent)][:1],
+    )
+
+
+def resolve(grammar: Grammar, move: Move, earlier: Mapping[int, Observation]) -> Request:
+    """An id whose step is gone keeps the value that it last had."""
+    live = {
+        key: earlier[ref.move].leaves[ref.path]
+        for key, ref in move.refs
+        if ref.move in earlier and ref.path in earlier[ref.move].leaves
+    }
+    if not live:
+        return move.request
+    fields = grammar.fields(move.request)
+    live = {k: v if k[0] == "json" else text_of(v) for k, v in live.items() if k in fields}
+    return grammar.build(move.request, fields | live)
+
+
+def invented(step: Observation) -> Iterator[tuple[str, Ref, str]]:
+    """What an answer may have named for later use: what it names, where, and the value."""
+    sent = {text_of(value) for value in step.values.values()}
+    for path, value in step.leaves.items() if step.ok else ():
+        name = next((part for part in reversed(path) if isinstance(part, str)), "")
+        text = text_of(value)
+        opaque = is_distinctive(text) and " " not in text and any(map(str.isdigit, text))
+        if type(value) in (str, int) and (names_id(name) or (opaque and isinstance(value, str))):
+            created = step.exchange.request.method == "POST" and name == "id"
+            if text not in sent or created:
+                yield noun(name) or subject(step.exchange.request), Ref(step.move.id, path), text
+
+
+def slot_noun(request: Request, key: Key) -> str | None:
+    """What a field names, if it looks like the place of an id."""
+    if key[0] == "path":
+        return noun(request.path.split("/")[key[1] - 1])
+    return (
+        (noun(key[-1]) or subject(request))
+        if isinstance(key[-1], str) and names_id(key[-1])
+        else None
+    )
+
+
+def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
+    """A recorded scenario as moves, without the steps that must never be sent."""
+    steps: list[Observation] = []
+    origins: dict[str, dict[str, Ref]] = {}
+    for exchange in exchanges:
+        if not grammar.allows(exchange.request):
+            break  # what follows shows that step's effects
+        step = observe(grammar, Move(exchange), exchange)
+        refs = []
+        for key, value in step.values.items():
+            text, about = text_of(value), slot_noun(exchange.request, key)
+            known = origins.get(text, {})
+            if about in known:
+                refs.append((key, known[about]))
+            elif known and (is_distinctive(text) or (about is not None and key[0] != "path")):
+                refs.append((key, next(iter(known.values()))))
+        step = replace(step, move=replace(step.move, refs=tuple(refs)))
+        for about, ref, text in invented(step):
+            origins.setdefault(text, {}).setdefault(about, ref)
+        steps.append(step)
+    return steps

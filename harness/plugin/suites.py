@@ -1,0 +1,83 @@
+"""The adversarial suites as pytest items."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from os.path import commonpath
+from pathlib import Path
+
+import pytest
+
+from harness.compare.visible import printable
+from harness.model.errors import HarnessError
+from harness.model.results import SuiteResult
+from harness.model.settings import Settings
+from harness.mutate.cases import Case
+from harness.net.service import Service
+from harness.plugin.items import GateItem, Verdict
+from harness.plugin.plan import Plan
+from harness.store import cassettes
+from harness.store.corpus import Entry
+from harness.store.files import display
+from harness.work.performing import Subject
+from harness.work.suites import RESET, Checker, cases_for
+
+_SAMPLE = 300  # cassettes that suites are derived from, spread evenly over a larger folder
+
+
+def suite_items(
+    session: pytest.Session, plan: Plan, service: Callable[[Settings], Service]
+) -> Iterator[GateItem]:
+    number = 0
+    for settings, paths in plan.suites.items():
+        folder = Path(commonpath([path.parent for path in paths]))
+        runs: dict[str, Callable[[], tuple[int, list[str]]]] = {}
+        try:
+            sample = paths[:: 1 + (len(paths) - 1) // _SAMPLE]
+            subject = Subject(
+                [Entry(path, cassettes.load(path), settings) for path in sample], settings
+            )
+            cases = cases_for(subject)
+            if settings.reset != "none":
+                cases[RESET] = []
+            runs = {name: partial(_run, subject, service, name, cases[name]) for name in cases}
+        except HarnessError as error:
+            runs["suites"] = partial(_not_run, error)
+        for name, run in runs.items():
+            number += 1
+            if not plan.shard or number % plan.shard["of"] == plan.shard["index"] - 1:
+                rerun = plan.rerun(
+                    folder,
+                    "--oracle-suites=on",
+                    "-k",
+                    f"suite[{name}] or {paths[0].name.split()[0]}",
+                )
+                item = partial(_item, printable(f"{display(folder)}: {name}"), rerun, run)
+                yield GateItem.make(session, folder, f"suite[{name}]", item)
+
+
+def _not_run(error: HarnessError) -> tuple[int, list[str]]:
+    return 0, [printable(f"could not be run: {error}")]
+
+
+def _run(
+    subject: Subject, service: Callable[[Settings], Service], name: str, cases: list[Case]
+) -> tuple[int, list[str]]:
+    try:
+        checker = Checker(subject, service(subject.settings))
+        findings = checker.run(name, cases)
+    except HarnessError as error:
+        return _not_run(error)
+    return checker.requests, findings
+
+
+def _item(name: str, rerun: str, run: Callable[[], tuple[int, list[str]]], item: GateItem) -> None:
+    requests, findings = run()
+    item.payload = {
+        "suite": SuiteResult(name=name, requests=requests, findings=findings, rerun=rerun)
+    }
+    if findings:
+        raise Verdict(
+            "\n".join(
+                [f"adversarial suite {name}", *(f"- {f}" for f in findings), f"rerun: {rerun}"]
+            )
+        )

@@ -1,0 +1,1 @@
+"""Noticing that the oracle has changed, and how."""

@@ -1,0 +1,156 @@
+"""Saving the oracle's new answers as a new generation of cassettes, beside the frozen one."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os.path import commonpath
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from harness.compare.judge import UNCOMPARED
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError
+from harness.model.http import header
+from harness.model.results import Result
+from harness.store import cassettes
+from harness.store.corpus import Entry
+from harness.store.files import append, display, read_utf8, write_whole
+from harness.store.schema import FORMAT as SETTINGS_FORMAT
+from harness.store.settings import FILE, SettingsFinder, merge, read_toml
+from harness.work.drift.watch import Reading
+from harness.work.recording import live_cassette
+
+FORMAT = 1
+_PROGRESS = ".drift-progress.jsonl"
+
+
+class Generation:
+    def __init__(self, folder: Path, given: Sequence[Path], entries: Sequence[Entry]) -> None:
+        self.folder = Path(os.path.abspath(folder))
+        self._base = Path(
+            commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in given])
+        )
+        self._entries = entries
+        ours, frozen = self.folder.resolve(), self._base.resolve()
+        if ours.is_relative_to(frozen) or frozen.is_relative_to(ours):
+            raise InputError(
+                f"--save {display(folder)} overlaps the frozen {display(self._base)}. Choose a folder beside it."
+            )
+        self._progress = self.folder / _PROGRESS
+        if not self._progress.exists() and any(self.path_of(entry).exists() for entry in entries):
+            raise InputError(
+                f"{display(folder)} already holds a whole generation. Choose a new folder."
+            )
+
+    def path_of(self, entry: Entry) -> Path:
+        return self.folder / entry.path.relative_to(self._base)
+
+    def resumed(self) -> dict[str, Result]:
+        """The results of an earlier, interrupted run, by cassette."""
+        done: dict[str, Result] = {}
+        for line in read_utf8(self._progress).splitlines() if self._progress.exists() else ():
+            try:
+                record = json.loads(line)
+            except ValueError:
+                continue  # cut off by the interruption, so that cassette is asked again
+            if not isinstance(record, dict) or record.get("format") != FORMAT:
+                raise InputError(
+                    f"{display(self._progress)}: its format is unknown here. Choose a new folder."
+                )
+            if "file" in record and (self.folder / record["file"]).exists():
+                done[record["file"]] = record["result"]
+        return {
+            e.cassette.name: done[file]
+            for e in self._entries
+            if (file := str(e.path.relative_to(self._base))) in done
+        }
+
+    def _log(self, **record: Any) -> None:
+        append(self._progress, b"\n" + json.dumps({"format": FORMAT, **record}).encode())
+
+    def begin(self, env: Mapping[str, str]) -> None:
+        """Write the settings, so that the new folder means the same wherever it lies."""
+        self._log()
+        finder = SettingsFinder()
+        mine = finder.files(self._base)
+        inherited = set(finder.files(self.folder.parent))
+        table = finder.merged(tuple(file for file in mine if file not in inherited))
+        table.pop("spec", None)  # its citations are of the old generation
+        self._write_settings(self.folder, {"format": SETTINGS_FORMAT} | table, env)
+        below = {file for entry in self._entries for file in finder.files(entry.path.parent)} - set(
+            mine
+        )
+        for file in below:
+            folder = self.folder / file.parent.relative_to(self._base)
+            self._write_settings(folder, finder.merged((file,)) if read_toml(file) else {}, env)
+
+    @staticmethod
+    def _write_settings(folder: Path, table: dict[str, Any], env: Mapping[str, str]) -> None:
+        if "hooks" in table:
+            table["hooks"] = os.path.relpath(table["hooks"], folder)
+        if not (folder / FILE).exists():
+            write_whole(
+                folder / FILE, tomlkit.dumps(merge(table, {"env": dict(env)}) if env else table)
+            )
+
+    def add(self, reading: Reading) -> None:
+        entry, path = reading.entry, self.path_of(reading.entry)
+        if reading.result["mismatches"]:
+            cassettes.save(path, _renewed(reading))
+        else:
+            write_whole(path, entry.path.read_bytes())
+        self._log(file=str(path.relative_to(self.folder)), result=reading.result)
+
+    def finish(self) -> None:
+        self._progress.unlink(missing_ok=True)
+
+
+def _renewed(reading: Reading) -> Cassette:
+    """Only the answers that changed are replaced, so that a diff shows the change and no noise."""
+    old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
+    sent = [
+        Exchange(step.request, step.answer, origin, step.exchange.row, complete=True)
+        for step in reading.steps
+    ]
+    live = live_cassette(sent, reading.entry.settings, judge.secrets, old.about, "harness drift")
+    if judge.bindings or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges)):
+        return live  # its ids are new throughout
+    exchanges = []
+    for step, new in zip(reading.steps, live.exchanges, strict=True):
+        was = step.exchange
+        if step.divergence is None:
+            exchanges.append(was)
+            continue
+        held, excused = (
+            {name.lower() for name, _ in was.answer.headers},
+            step.divergence.oracle.parts,
+        )
+        headers = []
+        for name, value in new.answer.headers:
+            key = name.lower()
+            unchanged = key in UNCOMPARED or excused.get(key) == step.divergence.replica.parts.get(
+                key
+            )
+            if key in held or was.complete or key == "content-encoding":
+                single = header(new.answer.headers, key) == value and key in held
+                headers.append(
+                    (name, header(was.answer.headers, key) if unchanged and single else value)
+                )
+        mentions_itself = origin.partition("://")[2] in f"{headers}{new.answer.body!r}"
+        exchanges.append(
+            replace(
+                was,
+                answer=replace(new.answer, headers=tuple(headers)),
+                origin=origin if mentions_itself else was.origin,
+                fidelity="bytes",
+                secrets=tuple(sorted({*was.secrets, *new.secrets}))
+                if b"${" in new.answer.body or "${" in str(headers)
+                else was.secrets,
+            )
+        )
+    return replace(
+        old, exchanges=tuple(exchanges), source={**old.source, "changes": "harness drift"}
+    )

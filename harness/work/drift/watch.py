@@ -1,0 +1,104 @@
+"""Replaying one cassette against the live oracle, and telling a change from a fluke or an outage."""
+
+from dataclasses import dataclass, field, replace
+
+from harness.model.cassette import Cassette
+from harness.model.errors import OracleError
+from harness.model.results import Mismatch, Result
+from harness.mutate.families import is_credential
+from harness.net.oracle import Oracle
+from harness.store.corpus import Entry
+from harness.store.settings import variables_of
+from harness.work.account import Account
+from harness.work.replay import Replay, Step
+
+_GATEWAY = (502, 503, 504)
+
+
+@dataclass
+class Reading:
+    entry: Entry
+    result: Result  # without the flaky exchanges
+    steps: list[Step]
+    run: Replay
+    flaky: list[Mismatch] = field(default_factory=list)
+    confirmed: bool = True
+
+
+class Watch:
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
+        self._confirmed: set[str] = set()
+
+    def _once(self, entry: Entry, cassette: Cassette) -> Reading:
+        variables = variables_of(entry.settings)
+        run = Replay(cassette, entry.settings, variables, self._oracle)
+        account, steps = Account(run, variables), list(run)
+        _rule_out_outage(cassette.name, steps)
+        for step in steps:
+            account.add(step)
+        return Reading(entry, account.close(), steps, run)
+
+    def read(self, entry: Entry, length: int, *, thrifty: bool) -> Reading:
+        """`thrifty` asks again only about differences that no scenario has confirmed yet."""
+        cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
+        first = self._once(entry, cassette)
+        mismatches = first.result["mismatches"]
+        doubtful: dict[str, int] = {}
+        for mismatch in mismatches:
+            for key in _keys(mismatch) - self._confirmed if thrifty else [str(mismatch["step"])]:
+                if not (thrifty and mismatch["tainted"]):
+                    doubtful.setdefault(key, mismatch["step"])
+        if not doubtful:
+            return first
+        upto = max(doubtful.values())
+        if upto + entry.settings.resets_by_request > self._oracle.left:
+            first.confirmed = False
+            return first
+        second = self._once(entry, replace(cassette, exchanges=cassette.exchanges[:upto]))
+        again = {mismatch["step"]: mismatch for mismatch in second.result["mismatches"]}
+        steady = []
+        for mismatch in mismatches:
+            other = again.pop(mismatch["step"], None)
+            same = other and _titles(other) & _titles(mismatch)
+            if same or (mismatch["step"] > upto and not first.flaky):
+                steady.append(mismatch)
+            else:
+                first.flaky.append(mismatch)
+        first.flaky += again.values()
+        first.result["mismatches"] = steady
+        self._confirmed.update(
+            *(_keys(mismatch) for mismatch in steady if mismatch["step"] <= upto)
+        )
+        return first
+
+
+def _keys(mismatch: Mismatch) -> set[str]:
+    return {difference["key"] for difference in mismatch["differences"]}
+
+
+def _titles(mismatch: Mismatch) -> set[str]:
+    """With their values: an answer that differs in a new way each time is flaky, not changed."""
+    body = str(mismatch.get("view", {}).get("windows", ""))
+    return {d["title"] + body * (d["kind"] == "body") for d in mismatch["differences"]}
+
+
+def _rule_out_outage(name: str, steps: list[Step]) -> None:
+    """A refusal that lasts to the end of a scenario says nothing about the service's rules."""
+    signed = [
+        s
+        for s in steps
+        if s.exchange.secrets or any(is_credential(k) for k, _ in s.request.headers)
+    ]
+    for candidates, statuses, why in (
+        (signed, (401, 403), "refuses the token. Check the variables that hold it"),
+        (steps, _GATEWAY, "is unreachable behind its gateway. Try again later"),
+    ):
+        worked = [step for step in candidates if step.exchange.answer.status not in statuses]
+        lasting = (
+            worked[-2:]
+            if statuses is _GATEWAY
+            else [s for s in worked if s.exchange.answer.status < 400][-2:]
+        )
+        if lasting and all(step.answer.status in statuses for step in lasting):
+            raise OracleError(f"{name} got {lasting[-1].answer.status}: the oracle {why}.")

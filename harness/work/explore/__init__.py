@@ -1,0 +1,1 @@
+"""The search for scenarios on which the oracle and the replica differ."""

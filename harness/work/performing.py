@@ -1,0 +1,100 @@
+"""Running moves against a target, and getting exchanges that are fit to be saved."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+
+from harness.compare.judge import read
+from harness.compare.placeholders import capture, fill_request, secrets_for
+from harness.compare.redaction import Redactor
+from harness.model.cassette import Cassette, Exchange
+from harness.model.settings import Settings
+from harness.mutate.generator import Vocabulary
+from harness.mutate.moves import Move, Observation, lift, observe, resolve
+from harness.net.service import Target
+from harness.store.corpus import Entry
+from harness.store.hooks import grammar_for
+from harness.store.settings import variables_of
+from harness.work.recording import redactor_for
+
+
+class Subject:
+    """A service as its cassettes and settings describe it."""
+
+    def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
+        self.entries, self.settings = entries, settings
+        self.variables = variables_of(settings)
+        self.grammar = grammar_for(settings)
+        self.vocabulary = Vocabulary(
+            self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
+        )
+        self.secrets: dict[str, str] = {}
+        for entry in entries:
+            self.secrets |= secrets_for(entry.cassette, self.variables)
+
+    def add_secrets(self, exchange: Exchange) -> None:
+        self.secrets |= secrets_for(Cassette("", (exchange,)), self.variables)
+
+    def fit_to_save(self, cassette: Cassette) -> Cassette:
+        """Another tool's cassettes may hold secrets in the clear; what we derive must not."""
+        redactor = redactor_for(self.settings)
+        for entry in self.entries:
+            for exchange in entry.cassette.exchanges:
+                if exchange.answer.status < 400:
+                    redactor.learn_from(exchange.request)
+        return redactor.sweep(cassette)
+
+    @contextlib.contextmanager
+    def session(self, target: Target, settings: Settings | None = None) -> Iterator["Session"]:
+        with target.scenario(settings or self.settings):
+            yield Session(self, target)
+
+    def run(self, moves: Iterable[Move], target: Target) -> list[Observation]:
+        with self.session(target) as session:
+            return [session.perform(move) for move in moves]
+
+
+class Session:
+    def __init__(self, subject: Subject, target: Target) -> None:
+        self._subject, self._target = subject, target
+        self._redactor = Redactor(subject.settings)
+        self._redactor.adopt(subject.secrets)
+        self.steps: dict[int, Observation] = {}
+
+    def resolve(self, move: Move) -> Move:
+        request = resolve(self._subject.grammar, move, self.steps)
+        # An id that the service chose must not make a request that we may not send.
+        same = request == move.request or not self._subject.grammar.allows(request)
+        return move if same else move.sending(request)
+
+    def perform(self, move: Move) -> Observation:
+        move = self.resolve(move)
+        template, values = move.template, self._redactor.values
+        # A secret whose step is gone is plain text here, and must be when this is replayed.
+        lost = {name for name in template.secrets if name not in values} - set(template.issued)
+        answer = self._target.send(fill_request(template, values), self._subject.settings.timeout)
+        issued = []
+        for name in template.issued:
+            recorded, live = read(template.answer).parts, read(answer).parts
+            found = (capture(name, text, live.get(part, "")) for part, text in recorded.items())
+            if value := next(filter(None, found), None):
+                self._redactor.adopt({name: value})
+                issued.append(name)
+        exchange = Exchange(
+            move.request,
+            answer,
+            self._target.origin,
+            complete=True,
+            secrets=tuple(name for name in template.secrets if name in values),
+            issued=tuple(issued),
+            refused=template.refused,
+            literal=tuple(sorted({*template.literal, *lost})),
+        )
+        step = observe(self._subject.grammar, move, self._redactor.redact_answer(exchange))
+        self.steps[move.id] = step
+        return step
+
+
+def cassette_of(steps: Iterable[Observation], about: str = "", tool: str = "") -> Cassette:
+    return Cassette(
+        "", tuple(step.exchange for step in steps), about, {"tool": tool} if tool else {}
+    )

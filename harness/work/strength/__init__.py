@@ -1,0 +1,1 @@
+"""What the evidence has not proved: rival replicas, and the questions that tell them apart."""

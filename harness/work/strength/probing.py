@@ -1,0 +1,117 @@
+"""Asking the oracle the question with the most expected information for each request."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from harness.model.cassette import Cassette
+from harness.mutate.moves import Move
+from harness.mutate.rivals import Rival
+from harness.net import sandbox
+from harness.net.oracle import Oracle
+from harness.work.performing import Subject, cassette_of
+from harness.work.strength.questions import Inquiry, Prediction, Question
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The first `length` steps of a question."""
+
+    question: Question
+    length: int
+    cost: int
+    bits: float
+    dissent: dict[Rival, Prediction]
+
+    @property
+    def moves(self) -> list[Move]:
+        return self.question.moves[: self.length]
+
+
+@dataclass
+class Outcome:
+    probe: Probe
+    cassette: Cassette  # the oracle's answers
+    refuted: list[Rival]
+    replica: Prediction | None = None  # where the replica is wrong, if it is
+    favoured: Sequence[Rival] = ()  # then, the rivals that are right
+
+
+def entropy(groups: Collection[int]) -> float:
+    """Bits, where every hypothesis is as likely as any other."""
+    total = sum(groups)
+    return -sum(n / total * math.log2(n / total) for n in groups if n)
+
+
+def best_probe(
+    question: Question, alive: Collection[Rival], reset_cost: int, room: int, replica: bool = True
+) -> Probe | None:
+    """The prefix with the most bits a request. `replica` is whether it is still a hypothesis."""
+    dissent = {rival: seen for rival, seen in question.dissent.items() if rival in alive}
+    best = None
+    for length in sorted({step for step, _, _ in dissent.values() if step + reset_cost <= room}):
+        early = {rival: seen for rival, seen in dissent.items() if seen[0] <= length}
+        bits = entropy(
+            [
+                len(alive) + replica - len(early),
+                *Counter(seen[:2] for seen in early.values()).values(),
+            ]
+        )
+        cost = length + reset_cost
+        if bits > 0 and (best is None or bits / cost > best.bits / best.cost):
+            best = Probe(question, length, cost, bits, early)
+    return best
+
+
+class Prober:
+    def __init__(self, subject: Subject, inquiry: Inquiry, survivors: Sequence[Rival]) -> None:
+        self._subject, self._inquiry = subject, inquiry
+        self.alive = dict.fromkeys(survivors)
+        self.replica_stands = True
+        self._open = [question for question in inquiry.questions if question.dissent]
+        self.separable = {rival for question in self._open for rival in question.dissent}
+
+    def choose(self, room: int) -> Probe | None:
+        reset = self._subject.settings.resets_by_request
+        probes = (
+            best_probe(question, self.alive, reset, room, self.replica_stands)
+            for question in self._open
+        )
+        return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
+
+    def ranked(self, room: int) -> Iterator[Probe]:
+        """The questions in the order in which they would go, if the oracle sided with the replica."""
+        while probe := self.choose(room):
+            yield probe
+            room -= probe.cost
+            self._drop(probe.dissent)
+
+    def _drop(self, refuted: Collection[Rival]) -> None:
+        self.alive = {rival: None for rival in self.alive if rival not in refuted}
+
+    def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
+        steps = self._subject.run(probe.moves, oracle)
+        cassette = cassette_of(
+            steps, f"Tells {len(probe.dissent)} rivals from the replica", "harness probe"
+        )
+
+        def error_of(rival: Rival | None) -> dict[int, Prediction]:
+            return self._inquiry.predict(rival, [cassette], [0])
+
+        died: dict[int, Prediction] = {0: (1, b"", "no answer")}
+        own = sandbox.once(lambda: error_of(None))
+        wrong = (died if own is None else own).get(0)
+        if not wrong and self.replica_stands:
+            outcome = Outcome(probe, cassette, list(probe.dissent))
+        else:
+            right = {rival for rival, errors in sandbox.each(error_of, self.alive) if errors == {}}
+            favoured = [rival for rival in self.alive if rival in right]
+            outcome = Outcome(
+                probe, cassette, [r for r in self.alive if r not in right], wrong, favoured
+            )
+        self.replica_stands &= not wrong
+        self._drop(outcome.refuted)
+        if not outcome.refuted:
+            self._open.remove(probe.question)
+        return outcome

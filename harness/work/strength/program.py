@@ -1,0 +1,177 @@
+"""A Python replica's source, and importing it with one change, without touching its files."""
+
+import contextlib
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any
+
+from harness.model.errors import InputError
+from harness.model.settings import Settings
+from harness.mutate import rivals
+from harness.mutate.rivals import Rival
+from harness.net import sandbox, wsgi_loader
+from harness.net.service import replica_variables
+from harness.net.wsgi import InProcess
+from harness.store.files import display, read_utf8
+
+Line = tuple[str, int]
+_INSTALLED = ("site-packages", "dist-packages")
+
+
+class _Loader(SourceFileLoader):
+    def __init__(self, name: str, path: str, code: CodeType) -> None:
+        super().__init__(name, path)
+        self._code = code
+
+    def get_code(self, fullname: str) -> CodeType:
+        return self._code
+
+
+class _Finder:
+    def __init__(self, code: dict[str, CodeType]) -> None:
+        self.code = code
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path)
+        if spec and spec.origin and (file := os.path.realpath(spec.origin)) in self.code:
+            spec.loader = _Loader(name, file, self.code[file])
+            return spec
+        return None
+
+
+class Program:
+    """Only forked jobs run the replica. This process just imports the libraries that it uses."""
+
+    def __init__(self, settings: Settings) -> None:
+        if not settings.app:
+            raise InputError(
+                "this needs the source of a Python replica. Name its WSGI app: --replica=module:app."
+            )
+        self.settings = settings
+        found = sandbox.once(self._inspect)
+        if not isinstance(found, tuple):
+            raise InputError(
+                f"the replica {settings.app} does not load: {found or 'it died'}. Mend it first."
+            )
+        self._own, libraries = found
+        for name in libraries:
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+        self.sources = {file: read_utf8(Path(file)) for file in sorted(set(self._own.values()))}
+        self._code = {
+            file: compile(text, file, "exec", dont_inherit=True)
+            for file, text in self.sources.items()
+        }
+        self.owners = {file: rivals.statement_lines(text) for file, text in self.sources.items()}
+        self.mutable = [
+            file
+            for file in self.sources
+            if not any(fnmatch(file, f"*/{glob}") for glob in settings.strength_exclude)
+        ]
+
+    def _inspect(self) -> tuple[dict[str, str], list[str]] | str:
+        before, top = set(sys.modules), self.settings.app.partition(":")[0].partition(".")[0]
+        try:
+            self._enter(self.settings)
+            with sandbox.time_limit(self.settings.patience * 2):
+                wsgi_loader.load(self.settings.app)
+        except BaseException as error:
+            return f"{type(error).__name__}: {error}"
+        own, libraries = {}, []
+        for name, module in list(sys.modules.items()):
+            file = os.path.realpath(getattr(module, "__file__", None) or "/")
+            installed = any(part in file for part in _INSTALLED) or file.startswith(
+                sys.base_prefix + "/lib/"
+            )
+            local = not installed and any(
+                Path(file).is_relative_to(p.resolve()) for p in self.settings.import_from
+            )
+            if (
+                file.endswith(".py")
+                and name not in before
+                and (local or name.partition(".")[0] == top)
+            ):
+                own[name] = file
+            elif name not in before and installed:
+                libraries.append(name)
+        return own, libraries
+
+    @staticmethod
+    def _enter(settings: Settings) -> None:
+        os.chdir(settings.root)
+        os.environ.update(replica_variables(settings))
+        wsgi_loader.prefer(settings.app, settings.import_from)
+
+    def target(self, settings: Settings, rival: Rival | None = None) -> InProcess:
+        """Only inside a job."""
+        code = dict(self._code)
+        if rival:
+            code[rival.file] = compile(
+                rival.apply(self.sources[rival.file]), rival.file, "exec", dont_inherit=True
+            )
+        environment = dict(os.environ)
+
+        def load() -> Any:
+            for name in self._own:
+                sys.modules.pop(name, None)
+            sys.meta_path[:] = [
+                _Finder(code),
+                *(f for f in sys.meta_path if not isinstance(f, _Finder)),
+            ]
+            os.environ.clear()
+            os.environ.update(environment)
+            self._enter(settings)
+            with sandbox.time_limit(settings.patience):
+                return wsgi_loader.load(settings.app)
+
+        return InProcess(load)
+
+    @contextlib.contextmanager
+    def tracing(self, lines: set[Line]) -> Iterator[None]:
+        """Collect the statements that run."""
+
+        def on_line(frame: FrameType, event: str, _: object) -> Any:
+            if event == "line":
+                file = frame.f_code.co_filename
+                lines.add((file, self.owners[file].get(frame.f_lineno, frame.f_lineno)))
+            return on_line
+
+        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename in self.owners else None)
+        try:
+            yield
+        finally:
+            sys.settrace(None)
+
+    def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Rival]:
+        found = [
+            rival for file in self.mutable for rival in rivals.rivals_of(file, self.sources[file])
+        ]
+        for title, name, old, new in by_hand:
+            file = next((file for file in self.sources if file.endswith(f"/{name}")), None)
+            if file is None:
+                continue  # about another replica than the one given
+            rival = rivals.by_hand(file, self.sources[file], title, old, new)
+            if rival is None:
+                raise InputError(
+                    f'the rival "{title}": its old text must stand in {display(Path(file))} exactly once.'
+                )
+            try:
+                compile(rival.apply(self.sources[file]), file, "exec")
+            except SyntaxError as error:
+                raise InputError(f'the rival "{title}" is not valid Python: {error.msg}.') from None
+            found.append(rival)
+        return found
+
+    def place(self, rival: Rival) -> str:
+        return f"{display(Path(rival.file))}:{rival.line}"
+
+    def diff(self, rival: Rival) -> str:
+        return rival.diff(self.sources[rival.file])

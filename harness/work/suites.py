@@ -1,0 +1,169 @@
+"""Running the adversarial suites: against a replica, with checks that need no oracle."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from harness.compare.coding import content_of
+from harness.compare.explain import explain, without_secrets
+from harness.compare.placeholders import scrub_text
+from harness.compare.redaction import Redactor
+from harness.compare.view import request_line
+from harness.model.cassette import Exchange
+from harness.model.errors import ServiceError
+from harness.model.http import Answer, Request, to_wire
+from harness.mutate.cases import Case, richest, suites
+from harness.mutate.families import is_credential
+from harness.mutate.moves import Move, Observation
+from harness.net.service import Service
+from harness.work.account import failure_of
+from harness.work.performing import Session, Subject, cassette_of
+from harness.work.replay import Replay
+
+RESET = "reset"
+_TRACE = re.compile(
+    rb"Traceback \(most recent call last\)|\bat [^\n]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
+    rb"|goroutine \d+ \[|\.rb:\d+:in |Stack trace:|panicked at "
+)
+_SHOWN = 8  # findings for each suite
+
+
+def cases_for(subject: Subject) -> dict[str, list[Case]]:
+    settings, reset = subject.settings, None
+    if settings.resets_by_request:
+        method, _, target = settings.reset.partition(" ")
+        headers = tuple((name, to_wire(value)) for name, value in settings.headers.items())
+        reset = Exchange(Request(method, target, headers), Answer(200))
+        subject.add_secrets(reset)
+    return suites(subject.vocabulary, reset)
+
+
+def moves_of(case: Case, subject: Subject, session: Session) -> Iterator[Move]:
+    yield from case.setup
+    yield from case.variants(subject.grammar, session.resolve(case.target) if case.target else None)
+
+
+def _tokens(request: Request) -> set[str]:
+    held = (value for name, value in request.headers if is_credential(name) or "${" in value)
+    return {word for value in held for word in value.split()[-1:]}
+
+
+class Checker:
+    """Knows what the oracle was seen to do, and holds a replica to that."""
+
+    def __init__(self, subject: Subject, service: Service) -> None:
+        self._subject, self._service = subject, service
+        settings = subject.settings
+        restart = settings.reset == "none" and not settings.url
+        self._settings = replace(settings, reset="restart") if restart else settings
+        recorded = [exchange for entry in subject.entries for exchange in entry.cassette.exchanges]
+        self._statuses = {exchange.answer.status for exchange in recorded} | {501}
+        self._traces = {e.answer.status for e in recorded if _TRACE.search(_content(e))}
+        accepted = [exchange.request for exchange in recorded if exchange.answer.status < 300]
+        self._tokens = {token for request in accepted for token in _tokens(request)}
+        self._tokens |= {word for value in settings.headers.values() for word in value.split()[-1:]}
+        refused = [
+            exchange.request for exchange in recorded if exchange.answer.status in (401, 403)
+        ]
+        self._open = {request.route for request in accepted if not _tokens(request)}
+        self._guarded = {request.route for request in refused} - self._open
+        self._locked = {request.route for request in refused if not _tokens(request)} - self._open
+        self._redactor = Redactor(settings)
+        self._redactor.adopt(subject.secrets)
+        for exchange in recorded:
+            self._redactor.learn_from(exchange.request)
+        self.requests = 0
+
+    def run(self, name: str, cases: Sequence[Case]) -> list[str]:
+        findings: list[str] = []
+        try:
+            if name == RESET:
+                findings += self._check_reset()
+            for index, case in enumerate(cases):
+                # Where a reset is a restart, running everything twice would take too long.
+                twice = self._settings.resets_by_request or (
+                    self._settings.reset == "restart" and not index
+                )
+                findings += self._check(case, twice)
+                if len(findings) >= _SHOWN:
+                    break
+        except ServiceError as error:
+            failure = failure_of(error, self._redactor.values, 0, "replica")
+            findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
+        if self._subject.settings.reset == "none":
+            self._service.stop()  # cassettes that come after must not see our writes
+        return [scrub_text(finding, self._redactor.values) for finding in findings[:_SHOWN]]
+
+    def _line(self, request: Request) -> str:
+        return request_line(self._redactor.hide(request), {})
+
+    def _check(self, case: Case, twice: bool) -> Iterator[str]:
+        steps: list[Observation] = []
+        with self._subject.session(self._service, self._settings) as session:
+            for move in moves_of(case, self._subject, session):
+                self.requests += 1
+                try:
+                    steps.append(session.perform(move))
+                except ServiceError as error:
+                    if error.kind == "unreachable" and steps:
+                        raise ServiceError(
+                            "died",
+                            f"died after {self._line(steps[-1].exchange.request)}",
+                            error.log,
+                        ) from None
+                    raise ServiceError(
+                        error.kind, f"{error}, given {self._line(move.request)}", error.log
+                    ) from None
+                if problem := self._fault(steps[-1].exchange):
+                    yield f"{problem}, given {self._line(move.request)}"
+        self._service.check_alive(self._settings)
+        if twice and (difference := self._replay(steps)):
+            yield f"the same scenario ({case.name}) gave other answers the second time: {difference}"
+
+    def _fault(self, exchange: Exchange) -> str:
+        request, status = exchange.request, exchange.answer.status
+        if status >= 500 and status not in self._statuses:
+            return f"it answers {status}, which the oracle never did"
+        if status not in self._traces and _TRACE.search(_content(exchange)):
+            return f"its {status} shows a stack trace, which the oracle's never did"
+        tokens = _tokens(request)
+        guarded = self._guarded if tokens else self._locked
+        if status < 300 and request.route in guarded and not tokens & self._tokens:
+            return (
+                f"a guarded route answers {status} with {'wrong' if tokens else 'no'} credentials"
+            )
+        return ""
+
+    def _replay(self, steps: list[Observation]) -> str:
+        for step in Replay(
+            cassette_of(steps), self._settings, self._subject.variables, self._service
+        ):
+            self.requests += 1
+            if step.divergence:
+                self._redactor.learn_from(step.answer)
+                shown = without_secrets(step.divergence, self._redactor.values)
+                title = explain(step.exchange.request, shown)[0][0]["title"]
+                return f"{title.replace('the oracle sends', 'first')}, given {self._line(step.exchange.request)}"
+        return ""
+
+    def _check_reset(self) -> Iterator[str]:
+        """What a new process says must be what it says after use and a reset."""
+        self._service.stop()
+        scenarios = [[step.move for step in seed] for seed in richest(self._subject.vocabulary)]
+        backwards = [move for moves in scenarios for move in reversed(moves)]
+        with self._subject.session(self._service, self._settings) as session:
+            fresh = [session.perform(move) for move in backwards]
+            for move in (
+                move
+                for seed in self._subject.vocabulary.seeds[:50]
+                for move in (s.move for s in seed)
+            ):
+                session.perform(move)
+                self.requests += 1
+        self.requests += len(fresh)
+        if difference := self._replay(fresh):
+            yield f"the reset leaves something behind: {difference}"
+
+
+def _content(exchange: Exchange) -> bytes:
+    return content_of(exchange.answer.headers, exchange.answer.body)[:100_000]
