@@ -1,7 +1,7 @@
 """Writing to the terminal. Recorded text is never given the chance to control it."""
 
 import sys
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -10,14 +10,19 @@ from harness.compare.visible import printable_lines
 tqdm.monitor_interval = 0  # no thread of its own: `strength` forks
 
 
+def _write(line: str, stream: TextIO) -> None:
+    write = tqdm.write if sys.stderr.isatty() else print  # around a bar that is on the screen
+    write(printable_lines(line), file=stream)
+    stream.flush()
+
+
 def say(*lines: str) -> None:
     for line in lines:
-        tqdm.write(printable_lines(line), file=sys.stdout)
-    sys.stdout.flush()
+        _write(line, sys.stdout)
 
 
 def warn(line: str) -> None:
-    tqdm.write(printable_lines(line), file=sys.stderr)
+    _write(line, sys.stderr)
 
 
 def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
@@ -29,6 +34,7 @@ def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
         unit=unit,
         unit_scale=unit == "B",
         leave=False,
+        bar_format=None if live else "{l_bar}{r_bar}\n",
         delay=0.5,
         mininterval=0.1 if live else 5,
     )

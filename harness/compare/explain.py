@@ -37,7 +37,8 @@ def explain(request: Request, divergence: Divergence) -> tuple[list[Difference],
         # Another status is another answer altogether: its body and headers are only details.
         same_body = oracle.parts[BODY] == replica.parts[BODY]
         key = f"status {oracle.status}/{replica.status}" + ("" if same_body else f" {route}")
-        title = f"the status is {replica.status}, the oracle sends {oracle.status}"
+        gist = _gist(replica) if oracle.status < 400 and not same_body else ""
+        title = f"the status is {replica.status}{gist}, the oracle sends {oracle.status}"
         if not same_body:
             title += f"{_gist(oracle)} on {code(route)}"
         if len(details) == 1 and "path" in details[0]:

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from os.path import commonprefix
 
 from harness.compare import spans
 from harness.compare.shapes import SHAPES, UUID, WRITTEN_TIME, keeps_shape
-from harness.compare.windows import is_text
+from harness.compare.windows import first_difference, is_text
 from harness.model.rules import Rule
 
 _QUOTED = r'(?<=")[\w+-][\w+/=.-]{15,}(?=")'
@@ -76,7 +75,7 @@ def _in_json(a: str, left: spans.Span, b: str, right: spans.Span) -> Iterator[Va
 def _in_value(place: Rule, path: spans.Path, a: str, b: str) -> Iterator[Variation]:
     if a == b:
         return
-    is_path = "/" in commonprefix([a, b])
+    is_path = "/" in a[: first_difference(a, b)]
     if all(_SELF_EVIDENT.fullmatch(v) or (_OPAQUE.fullmatch(v) and not is_path) for v in (a, b)):
         yield Variation(place, path, a, b)
     else:
@@ -154,7 +153,7 @@ def _candidates(place: Rule, samples: Sequence[Variation]) -> Iterator[Rule]:
         or (shortest >= 4 and any(re.search(r"\d", t) for t in texts))
     ):
         yield replace(place, shape="hex")
-        prefix = re.match(r"[A-Za-z]+[_-]", commonprefix(texts))
+        prefix = re.match(r"[A-Za-z]+[_-]", min(texts)[: first_difference(min(texts), max(texts))])
         if prefix:
             lengths = {len(text) - len(prefix[0]) for text in texts}
             size = f"{{{min(lengths)}}}" if len(lengths) == 1 else "+"

@@ -31,6 +31,7 @@ OWN_ADDRESS = "the service's own address"
 JSON_EQUALITY = 'compare = "json"'
 BODY_NOT_KEPT = "bodies that the recording did not keep"
 ISSUED_SECRET = "secrets that the service issues"
+ALLOW_ORDER = "the order of the methods in Allow"
 _SAMPLES = 3
 
 
@@ -100,7 +101,7 @@ class Judge:
         ours, theirs = oracle.parts, replica.parts
         if not exchange.complete:
             _keep_recorded_headers(ours, theirs)
-        elif oracle.undecodable:
+        elif oracle.undecodable and exchange.fidelity == "bytes":
             # The oracle really sent broken compression, and the replica may do the same.
             replica.undecodable = False
         if exchange.secrets:
@@ -111,6 +112,13 @@ class Judge:
             ours[BODY] = theirs[BODY]
         if ours != theirs:
             self._follow_address(exchange.origin, ours, theirs)
+            allowed = ours.get("allow", ""), theirs.get("allow", "")
+            # It is a set, and Flask for one writes it in another order in each process.
+            if allowed[0] != allowed[1] and sorted(allowed[0].split(", ")) == sorted(
+                allowed[1].split(", ")
+            ):
+                self._note(ALLOW_ORDER, *allowed)
+                ours["allow"] = allowed[1]
         rules = [rule for rule in self.rules if rule.covers(exchange.request)]
         if rules or self.bindings:
             self._apply(rules, exchange.request, oracle, replica)

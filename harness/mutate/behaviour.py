@@ -19,6 +19,8 @@ _WEIGHTS = {
     "below": 1.0,
     "exact": 0.15,
     "shows": 2.0,
+    "leaves": 3.0,  # what the last step on a thing left it showing
+    "made": 0.6,  # what the thing was made with
     "again": 3.0,  # a value that this scenario has used or been told before
     "follows": 2.5,  # on the same thing
     "history": 1.5,
@@ -49,6 +51,7 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
     counts: Counter[object] = Counter()
     history: dict[int, list[object]] = {}  # by the move that created a thing
     parents: dict[int, set[int]] = {}
+    bands: dict[int, list[object]] = {}
     used: dict[str, set[object]] = {}
     previous: object = None
     for step in steps:
@@ -79,6 +82,8 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
         for name, number in amounts(step):
             add("shows", name, number < 0, len(str(abs(number))) if number else 0)
             used.setdefault(str(number), set()).add("answer")
+            for ref in refs.values():
+                add("leaves", name, (number > 0) - (number < 0), *history.get(ref.move, [])[-1:])
         things = {ref.move for ref in refs.values()}
         tallies: list[tuple[object, object]] = [("all", None), ("same", request)]
         for key, ref in refs.items():
@@ -87,6 +92,8 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
             add("chain", key, *past[-2:])
             for event in past:
                 add("history", key, event)
+            for band in bands.get(ref.move, ()):
+                add("made", key, band)
             tallies.append((key, ref.move))
         for scope, which in tallies:
             counts[what, scope, which] += 1
@@ -97,5 +104,6 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
             for parent in sorted(parents.get(ref.move, ())):
                 history.setdefault(parent, []).append((what, "through"))
         history[step.move.id], parents[step.move.id], previous = [(what, "made")], things, what
+        bands[step.move.id] = sorted((f[3:] for f in found if f[0] == "band"), key=repr)
         result.append(found)
     return result

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from random import Random
+from string import ascii_lowercase
 from typing import Any
 
 from harness.model.http import SAFE_METHODS
@@ -91,6 +92,7 @@ class Walk:
         self._things: dict[str, list[tuple[Ref, str]]] = {}
         self._recent: list[int] = []
         self._making: set[str] = set()
+        self._unique = rng.random() < 0.6
 
     def do(self, move: Move) -> None:
         if not self._grammar.allows(move.request):
@@ -122,6 +124,8 @@ class Walk:
             roll = rng.random()
             if roll < 0.07 and self.steps:
                 self._repeat()
+            elif roll > 0.93:
+                self.read_back(2)
             elif roll < 0.14:
                 seed = rng.choice(self._words.seeds)
                 start = rng.randrange(len(seed))
@@ -180,6 +184,13 @@ class Walk:
             if about and rng.random() < 0.97 and (thing := self._thing(about, list(refs.values()))):
                 refs[key], fields[key] = thing
         free = [key for key in step.values if key not in refs and "${" not in text_of(fields[key])]
+        # A service that refuses a name twice would otherwise never let a walk get far.
+        for key in free if self._unique and step.operation in self._words.creators.values() else ():
+            if isinstance(fields[key], str) and values.number_in(fields[key]) is None:
+                fields[key] = "".join(rng.choices(ascii_lowercase, k=2)).join(
+                    (fields[key][:1], fields[key][1:])
+                )
+                break
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
             fields[key] = self._vary(fields[key])

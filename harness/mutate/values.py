@@ -122,5 +122,9 @@ def classes(value: Any) -> list[tuple[str, object]]:
     found += [
         ("form", (value.islower(), value.isupper(), value != value.strip(), value[:1].isalpha()))
     ]
+    ends = re.sub(
+        r"[^\w ]", "-", re.sub(r"\d", "9", re.sub("[A-Za-z]", "a", value[:1] + value[-1:]))
+    )
+    found += [("form", ("ends", ends if ends.isascii() else "é"))]
     found += [("below", bound) for bound in LENGTHS[:3] if len(value) < bound]
     return found + [("above", bound) for bound in LENGTHS if len(value) >= bound]

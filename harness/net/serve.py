@@ -4,14 +4,42 @@ Run as a script: APP LISTENING_FD READY_FD FOLDER... It reads no gunicorn.conf.p
 add workers or listen elsewhere.
 """
 
+import contextlib
+import gc
 import os
+import select
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.base_async import AsyncWorker
 
 from harness.net import wsgi_loader
+
+
+class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
+    """A thread for each connection.
+
+    gunicorn's default worker closes the connection after every answer, and its threaded one hands
+    each request from one thread to another, which takes longer than a small app's answer.
+    """
+
+    def timeout_ctx(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def run(self) -> None:
+        gc.freeze()  # what the app imported need not be scanned again and again
+        while self.alive and self.ppid == os.getppid():
+            self.notify()
+            for listener in select.select(self.sockets, [], [], 1)[0]:
+                with contextlib.suppress(OSError):
+                    client, address = listener.accept()
+                    client.setblocking(True)
+                    threading.Thread(
+                        target=self.handle, args=(listener, client, address), daemon=True
+                    ).start()
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -23,9 +51,7 @@ class Server(BaseApplication):  # type: ignore[misc]
         wanted = {
             "bind": f"fd://{self._listener}",
             "workers": 1,
-            # The default worker closes the connection after every answer.
-            "worker_class": "gthread",
-            "threads": 4,
+            "worker_class": f"{__name__}.{KeepAliveWorker.__name__}",
             "keepalive": 30,
             "timeout": 0,
             "graceful_timeout": 1,

@@ -8,6 +8,13 @@ from harness.report.data import Cause, Example, Scenario
 _FAMILIES = ("header", "format", "status")
 
 
+def _is_about_form(key: str) -> bool:
+    """No state explains a string in place of a number, or another way of writing JSON."""
+    return key.startswith(("format ", "notation ")) or (
+        key.startswith("type ") and "null" not in key
+    )
+
+
 def group(
     scenarios: Iterable[Scenario], examples: Mapping[str, Example]
 ) -> tuple[list[Cause], list[Cause]]:
@@ -16,7 +23,8 @@ def group(
     for number, scenario in enumerate(scenarios):
         for index, miss in enumerate(scenario["mismatches"]):
             for key in miss["keys"]:
-                seen.setdefault(key, []).append((number, miss["step"], not index, miss["tainted"]))
+                tainted = miss["tainted"] and not _is_about_form(key)
+                seen.setdefault(key, []).append((number, miss["step"], not index, tainted))
     # Differences of one family that only ever come together, such as a code and its text.
     together: dict[object, list[str]] = {}
     for key, places in seen.items():

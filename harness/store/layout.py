@@ -3,9 +3,11 @@
 import base64
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
+from harness.compare.coding import coding_of, unpack
 from harness.model.cassette import FIDELITIES, Cassette, Exchange
 from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, header, to_wire
@@ -202,7 +204,17 @@ def _headers_data(headers: Headers) -> dict[str, list[str]]:
     return grouped
 
 
+def _unpacked(exchange: Exchange) -> Exchange:
+    """A reviewer can read content, and vcrpy hands requests a body as it is stored."""
+    coding = coding_of(exchange.answer.headers)
+    content = unpack(exchange.answer.body, coding) if coding else None
+    if content is None or unpack(content, coding) is not None:  # it would pass for packed
+        return exchange
+    return replace(exchange, answer=replace(exchange.answer, body=content), fidelity="decoded")
+
+
 def exchange_data(exchange: Exchange) -> dict[str, Any]:
+    exchange = _unpacked(exchange)
     request, answer = exchange.request, exchange.answer
     extra: dict[str, Any] = {}
     if exchange.row:

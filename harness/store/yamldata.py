@@ -83,7 +83,9 @@ def _build(parser: Any, where: str) -> Any:
             outer.append((items, event.anchor, nodes))
             items = []
             if len(outer) > MAX_DEPTH:
-                raise fail(f"nested deeper than {MAX_DEPTH} levels, so this is no cassette.")
+                raise fail(
+                    f"its nesting is deeper than {MAX_DEPTH} levels, so this is no cassette."
+                )
         elif kind is events.MappingEndEvent or kind is events.SequenceEndEvent:
             value = items
             if kind is events.MappingEndEvent:

@@ -15,6 +15,7 @@ from harness.net.service import Target
 from harness.work.performing import Subject
 
 Symptom = tuple[object, ...]
+READ = "a read"
 
 
 @dataclass
@@ -60,15 +61,20 @@ class Comparison:
                 # One route can hide many rules, so the command and the error's code count too.
                 words = [outcome[-1] for outcome in (step.outcome, theirs) if outcome[0] >= 400]  # type: ignore[operator]
                 symptom: Symptom = (
-                    operation or exchange.request.method,
+                    operation,
                     step.outcome[0],
                     theirs[0],
                     *words,
                 )
             elif kind in ("header", "format", "coding", "type", "notation"):
                 symptom = (key,)
+            elif kind in COSMETIC:
+                symptom = (key, command)
             else:
-                symptom = (key, command if kind in COSMETIC else operation)
+                symptom = (
+                    key,
+                    READ if operation in self._subject.vocabulary.readers else operation,
+                )
             symptoms[symptom] = difference["title"]
         cosmetic = all(difference["kind"] in COSMETIC for difference in differences)
         return Sighting(symptoms, cosmetic or exchange.request.method in SAFE_METHODS)

@@ -15,7 +15,7 @@ from harness.work.performing import Subject
 
 _POOL = 60
 _LENGTHS = (6, 12, 18, 24, 30)
-_SETUP = 4  # steps' worth of cost that every scenario pays: the reset, and reading back
+_SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
 _DULL = 0.5  # a refusal or a read that gains less is left out
 
 
@@ -37,7 +37,8 @@ class Scout:
         self._subject, self._replica, self._rng, self._hints = subject, replica, rng, hints
         self.asked: Counter[Feature] = Counter()  # of the oracle
         self.agreed: set[Feature] = set()
-        self.avoided: set[Feature] = set()  # lead to differences that are already known
+        # For each known difference, what all the steps that set it off had in common.
+        self._triggers: list[tuple[object, set[Feature]]] = []
         self._pool: list[Candidate] = []
         self._corpus: list[list[Move]] = [
             [s.move for s in seed] for seed in subject.vocabulary.seeds
@@ -46,6 +47,18 @@ class Scout:
 
     def features(self, steps: Sequence[Observation]) -> list[set[Feature]]:
         return features(steps, self._subject.vocabulary.templates)
+
+    def avoid(self, what: object, step: set[Feature]) -> None:
+        """Keep away from steps like this one. Each further one widens what counts as alike."""
+        for other, common in self._triggers:
+            if other == what and (common & step) - self.agreed:
+                common &= step
+                return
+        self._triggers.append((what, set(step)))
+
+    def _avoided(self, candidate: Candidate) -> list[bool]:
+        suspects = [rest for _, common in self._triggers if (rest := common - self.agreed)]
+        return [any(rest <= step for rest in suspects) for step in candidate.features]
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
         fatal: list[Move] = []
@@ -77,10 +90,14 @@ class Scout:
         def script(walk: Walk) -> None:
             walk.follow(opening)
             walk.grow(len(opening) + rng.choice(_LENGTHS))
+            walk.read_back(2)
 
         candidate = self.trial(script)
-        kinds = ("outcome", "follows", "shows", "again")
-        new = [{f for f in step if f[0] in kinds} - self._reached for step in candidate.features]
+        kinds = ("outcome", "follows", "shows", "leaves", "again", "above")
+        new = [
+            {f for f in step if f[0] in kinds and (f[1] or f[0] == "outcome")} - self._reached
+            for step in candidate.features
+        ]
         if any(new):  # a way into a new state, to go on from later
             self._reached.update(*new)
             self._corpus.append(candidate.moves[: max(i for i, step in enumerate(new) if step) + 1])
@@ -103,8 +120,9 @@ class Scout:
         ):
             return 1e9, len(candidate.moves)
         total, best = 0.0, (0.0, 0)
+        avoided = self._avoided(candidate)
         for length, gain in enumerate(self.gains(candidate)[:longest], 1):
-            if not self.avoided.isdisjoint(candidate.features[length - 1]):
+            if avoided[length - 1]:
                 break
             total += gain
             best = max(best, (total / (length + _SETUP), length))
@@ -113,8 +131,8 @@ class Scout:
     def _trimmed(self, candidate: Candidate) -> Candidate:
         """Without the steps that lead to known differences, or that only repeat what was asked."""
         readers = self._subject.vocabulary.readers
-        for _ in range(3):
-            gains = self.gains(candidate)
+        for _ in range(2):
+            gains, avoided = self.gains(candidate), self._avoided(candidate)
             valued = {
                 (s.operation, s.outcome): i
                 for i, s in enumerate(candidate.steps)
@@ -123,7 +141,7 @@ class Scout:
             kept = [
                 step.move
                 for index, step in enumerate(candidate.steps)
-                if self.avoided.isdisjoint(candidate.features[index])
+                if not avoided[index]
                 and (
                     gains[index] >= _DULL
                     or (step.ok and step.operation not in readers)

@@ -7,7 +7,7 @@ from random import Random
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.net.oracle import Oracle, UnansweredError
 from harness.net.service import Target
-from harness.work.explore.lab import Comparison, Finding, Lab, Sighting, Symptom, Trial
+from harness.work.explore.lab import READ, Comparison, Finding, Lab, Sighting, Symptom, Trial
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
 from harness.work.performing import Subject, cassette_of
@@ -16,7 +16,7 @@ _FRESH, _FRESH_BY_RESTART = 8, 1  # candidates invented for each one asked
 _LONGEST = 40
 _RESERVE = 60  # requests kept back, so that a last find can still be shrunk
 _PATIENCE = 5  # scenarios in a row that could not be asked
-_RETRIES = 2  # times that a known symptom is shrunk again, in case another rule is behind it
+_RETRIES = 4  # times that a known symptom is shrunk again, in case another rule is behind it
 
 
 class Search:
@@ -55,7 +55,9 @@ class Search:
             self._known[symptom], self._retried[symptom] = [], _RETRIES
 
     def _new(self, sighting: Sighting) -> list[Symptom]:
-        return [symptom for symptom in sighting.symptoms if symptom not in self._known]
+        # A request spelt in a way that no cassette has may meet a rule that is known already.
+        known = {*self._known, *(("", *symptom[1:]) for symptom in self._known)}
+        return [symptom for symptom in sighting.symptoms if symptom not in known]
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
@@ -108,14 +110,11 @@ class Search:
         elif symptom_again := next(filter(self._worth_retry, last.symptoms), None):
             yield from self._pursue(trial, symptom_again)
         elif asked:
-            scout.avoided |= {
-                f for f in asked[-1] - scout.agreed if f[0] not in ("outcome", "next")
-            }
+            scout.avoid(next(iter(last.symptoms)), asked[-1])
 
     def _worth_retry(self, symptom: Symptom) -> bool:
         """A wrong value in a read says little about its cause: any earlier write may be it."""
-        in_read = symptom[-1] in self._subject.vocabulary.readers and len(symptom) == 2
-        return in_read and self._retried[symptom] < _RETRIES
+        return symptom[-1] == READ and self._retried[symptom] < _RETRIES
 
     def _pursue(self, trial: Trial, symptom: Symptom) -> Iterator[Finding]:
         shrinker = Shrinker(self._subject, self._lab, self._scout, trial, symptom)
@@ -124,7 +123,7 @@ class Search:
             shrinker.steps()
             if self._is_duplicate(shrinker.best, symptom):
                 self._retried[symptom] += 1
-                self._avoid(shrinker, symptom)
+                self._avoid(trial, shrinker, symptom)
                 return
             if not (confirmed := self._confirm(shrinker, symptom)):
                 return
@@ -141,7 +140,7 @@ class Search:
                     f"{trial.sightings[-1].symptoms[symptom]} (seen once, not confirmed)"
                 )
             raise
-        self._avoid(shrinker, symptom)
+        self._avoid(trial, shrinker, symptom)
         yield self._finding(shrinker, symptom, shrunk)
 
     def _confirm(self, shrinker: Shrinker, symptom: Symptom) -> bool:
@@ -153,23 +152,30 @@ class Search:
         self._known[symptom], self._retried[symptom] = [], _RETRIES
         return False
 
-    @staticmethod
-    def _takes(trial: Trial) -> set[object]:
-        return {(step.operation, step.ok) for step in trial.steps}
+    def _takes(self, trial: Trial) -> set[object]:
+        readers = self._subject.vocabulary.readers
+        return {(step.operation, step.ok) for step in trial.steps if step.operation not in readers}
 
     def _is_duplicate(self, trial: Trial, symptom: Symptom) -> bool:
         return self._takes(trial) in self._known.get(symptom, [])
 
-    def _avoid(self, shrinker: Shrinker, symptom: Symptom) -> None:
-        """What only this scenario has, and no agreeing one, is what sets the difference off."""
-        last = shrinker.best.sightings[-1]
-        for other in last.symptoms:
-            self._known.setdefault(other, []).append(self._takes(shrinker.best))
-        if not last.harmless or self._worth_retry(symptom):
-            seen = self._scout.replay(shrinker.moves).features
-            self._scout.avoided |= {
-                f for f in set().union(*seen) - self._scout.agreed if f[0] != "outcome"
-            }
+    def _avoid(self, trial: Trial, shrinker: Shrinker, symptom: Symptom) -> None:
+        best, readers = shrinker.best, self._subject.vocabulary.readers
+        for other in best.sightings[-1].symptoms:
+            self._known.setdefault(other, []).append(self._takes(best))
+        in_read = symptom[-1] == READ
+        if best.sightings[-1].harmless and not in_read:
+            return
+        # A wrong value that a read shows was set off by the last write before it.
+        writes = [step for step in best.steps if step.operation not in readers]
+        trigger = (writes if in_read and writes else best.steps)[-1]
+        for run in (best, trial):
+            seen = self._scout.replay([step.move for step in run.steps])
+            for step, features in zip(seen.steps, seen.features, strict=True):
+                if step.move.id == trigger.move.id:
+                    self._scout.avoid(
+                        (symptom, trigger.operation) if in_read else symptom, features
+                    )
 
     def _finding(self, shrinker: Shrinker, symptom: Symptom, shrunk: bool) -> Finding:
         title = shrinker.best.sightings[-1].symptoms[symptom]

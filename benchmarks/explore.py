@@ -1,0 +1,127 @@
+"""How many hidden rules `harness explore` finds, beside blind random mutation.
+
+A rule counts as found if a saved scenario fails against a stand-in that has that rule alone.
+"""
+
+import contextlib
+import json
+import random
+import statistics
+import sys
+
+from benchmarks import rig
+from benchmarks.standins import caja, shop
+from harness.model.cassette import Cassette, Exchange
+from harness.model.http import Request
+from harness.model.settings import Settings
+from harness.mutate import values
+from harness.mutate.moves import Move
+from harness.net.oracle import Oracle
+from harness.store.corpus import Entry, load_all
+from harness.store.settings import SettingsFinder
+from harness.work.explore.lab import Lab
+from harness.work.explore.search import Search
+from harness.work.performing import Subject, cassette_of
+
+BUDGET = 2000
+
+
+def caja_subject():
+    settings = rig.caja_settings()
+    return Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings), caja
+
+
+def shop_subject():
+    app = "benchmarks.standins.shop:create_app()"
+    settings = Settings(root=rig.ROOT, import_from=(rig.ROOT,), app=app, reset="POST /reset")
+    exchanges = []
+    with rig.serving(settings, HIDDEN="all") as oracle:
+        for method, path, body in shop.RECORDED:
+            headers = (("Content-Type", "application/json"),) if body else ()
+            request = Request(method, path, headers, json.dumps(body).encode() if body else b"")
+            exchanges.append(Exchange(request, oracle.send(request, 5), complete=True))
+    return Subject([Entry(rig.ROOT, Cassette("shop", tuple(exchanges)), settings)], settings), shop
+
+
+def explore(subject, oracle, replica, seed):
+    return [found.cassette for found in Search(subject, oracle, replica, replica, seed).findings()]
+
+
+def blind(subject, oracle, replica, seed):
+    """Recorded scenarios with random changes, through the same dialect. It pays for no shrinking."""
+    rng, lab, found = random.Random(seed), Lab(subject, oracle, replica), []
+    while oracle.left > 1:
+        moves = [step.move for step in rng.choice(subject.vocabulary.seeds)]
+        for _ in range(rng.randint(1, 4)):
+            at, roll = rng.randrange(len(moves)), rng.random()
+            fields = subject.grammar.values(moves[at].request)
+            if roll < 0.25:
+                moves.insert(at, rng.choice(moves).again())
+            elif roll < 0.35 and len(moves) > 1:
+                del moves[at]
+            elif fields:
+                key, value = rng.choice(list(fields.items()))
+                text = "".join(rng.choices("abcXYZ019 -é", k=int(2 ** rng.uniform(0, 9))))
+                number = values.like(value, int(10 ** rng.uniform(0, 10)))
+                new = text if values.number_in(value) is None else number
+                moves[at] = moves[at].sending(
+                    subject.grammar.with_field(moves[at].request, key, new)
+                )
+        moves = [move for move in moves if subject.grammar.allows(move.request)][: oracle.left - 1]
+        trial = lab.run(moves, lambda seen: bool(seen.symptoms), anew=True)
+        if moves and trial.sightings[-1].symptoms:
+            found.append(cassette_of(trial.steps))
+    return found
+
+
+def shown_by(cassettes, subject, replica, single):
+    """Whether the one rule changes an answer in any of these scenarios."""
+
+    def answers(service, cassette):
+        steps = subject.run([Move(exchange) for exchange in cassette.exchanges], service)
+        return [(step.exchange.answer.status, step.exchange.answer.body) for step in steps]
+
+    return any(answers(single, cassette) != answers(replica, cassette) for cassette in cassettes)
+
+
+def measure(subject, module, seeds):
+    app, settings = f"{module.__name__}:create_app()", subject.settings
+    with contextlib.ExitStack() as stack:
+        replica = stack.enter_context(rig.serving(settings))
+        original = stack.enter_context(rig.serving(settings, app, HIDDEN="all"))
+        singles = {
+            r: stack.enter_context(rig.serving(settings, app, HIDDEN=r)) for r in module.RULES
+        }
+        recorded = [entry.cassette for entry in subject.entries]
+        leaked = [r for r, one in singles.items() if shown_by(recorded, subject, replica, one)]
+        if leaked:
+            raise SystemExit(f"the cassettes already show {leaked}")
+        for search in (explore, blind):
+            counts = []
+            for seed in seeds:
+                with Oracle(original.origin, settings, BUDGET) as oracle:
+                    found = search(subject, oracle, replica, seed)
+                missed = [
+                    r for r, one in singles.items() if not shown_by(found, subject, replica, one)
+                ]
+                counts.append(len(singles) - len(missed))
+                print(
+                    f"{search.__name__}, seed {seed}: {len(found)} saved, missed {missed}",
+                    file=sys.stderr,
+                )
+            yield f"{statistics.median(counts):g} ({', '.join(map(str, counts))})"
+
+
+def main():
+    seeds = [int(seed) for seed in sys.argv[1:]] or range(1, 6)
+    with rig.scratch():
+        subjects = {
+            "Caja Negra, with its dialect": caja_subject,
+            "A REST shop, with none": shop_subject,
+        }
+        rows = [(name, *measure(*make(), seeds)) for name, make in subjects.items()]
+    rig.table(("Rules found, of 12", "explore", "blind mutation"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,145 @@
+import contextlib
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import requests
+from hypothesis import HealthCheck, settings
+
+from harness.model.settings import Settings
+from harness.net.service import Service
+from tests.support.notes import TOKEN
+from tests.support.project import ROOT, Project
+from tests.support.wire import RawServer
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARNESS_STATE", str(tmp_path / ".state"))
+    for name in list(os.environ):
+        if name.startswith(("CAJA_", "GITHUB_", "PYTEST_XDIST")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty folder outside the checkout, as a user would have."""
+    folder = tmp_path / "project"
+    folder.mkdir()
+    with Project(folder) as made:
+        yield made
+
+
+@pytest.fixture
+def caja(project):
+    """The example's cassettes and settings, in a project of their own."""
+    shutil.copytree(ROOT / "cassettes", project.path / "cassettes")
+    shutil.copy(ROOT / "conftest.py", project.path)
+    text = (ROOT / "pyproject.toml").read_text()
+    table = text[text.index("[tool.harness]") : text.index("[tool.pytest")]
+    dropped = ("spec =", "suites =", "rate =", "daily =")
+    project.write(
+        "pyproject.toml", "\n".join(x for x in table.split("\n") if not x.startswith(dropped))
+    )
+    return project
+
+
+@pytest.fixture
+def serve():
+    """Start a WSGI app under gunicorn, or a command; returns its URL."""
+    with contextlib.ExitStack() as stack:
+
+        def start(app="", command="", root=ROOT, **env):
+            settings = Settings(root, (root, ROOT), app, command, env=env, start_timeout=30)
+            service = stack.enter_context(Service(settings))
+            service.make_ready()
+            return service.origin
+
+        yield start
+
+
+@pytest.fixture
+def caja_oracle(serve):
+    return lambda version: serve(
+        "replica:create_app()", CAJA_VERSION=version, CAJA_TOKEN="local-token"
+    )
+
+
+@pytest.fixture
+def raw():
+    """Start a server whose every byte the test chooses."""
+    with contextlib.ExitStack() as stack:
+        yield lambda respond, **options: stack.enter_context(RawServer(respond, **options))
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program that is no Python package. CI installs them all, so it never skips."""
+
+    def find(*names):
+        found = next(filter(None, map(shutil.which, names)), None)
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not on PATH")
+        return found
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def json_servers(program, tmp_path_factory):
+    """A node_modules folder with both releases of json-server."""
+    folder = tmp_path_factory.mktemp("json-server")
+    packages = ["old@npm:json-server@0.17.4", "new@npm:json-server@1.0.0-beta.3"]
+    argv = [
+        program("npm"),
+        "install",
+        "--prefix",
+        folder,
+        "--prefer-offline",
+        "--no-audit",
+        "--ignore-scripts",
+    ]
+    subprocess.run([*argv, *packages], check=True, capture_output=True)
+    return Path(folder, "node_modules")
+
+
+@pytest.fixture(scope="session")
+def recorded_notes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("notes")
+    shutil.copy(ROOT / "tests/support/notes.py", folder)
+    settings = Settings(ROOT, (folder,), "notes:create_app()")
+    with Project(folder) as project, Service(settings) as oracle:
+        oracle.make_ready()
+        proxy = project.recorder(
+            oracle.origin, "--reset", "POST /reset", HARNESS_STATE=str(folder / ".state")
+        )
+        good = {"Authorization": f"Bearer {TOKEN}"}
+        for texts in (["café", "b"], ["x" * 20, "x" * 30]):
+            requests.post(f"{proxy.url}/reset", headers=good)
+            for text in texts:
+                requests.post(f"{proxy.url}/notes", json={"text": text}, headers=good)
+            requests.get(f"{proxy.url}/notes/1", headers=good)
+        for path in ("notes", "reset"):
+            requests.post(f"{proxy.url}/{path}")
+        assert proxy.end().status == 0
+    return folder
+
+
+@pytest.fixture
+def notes(project, recorded_notes, monkeypatch):
+    """A project with a small Flask replica, and two cassettes recorded through the proxy."""
+    shutil.copytree(recorded_notes, project.path, dirs_exist_ok=True)
+    project.write("pyproject.toml", '[tool.harness]\napp = "notes:create_app()"\n')
+    monkeypatch.setenv("AUTH_TOKEN", TOKEN)
+    return project

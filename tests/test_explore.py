@@ -1,0 +1,110 @@
+import signal
+from dataclasses import replace
+
+import pytest
+import requests
+
+from benchmarks.standins import shop
+from harness.model.settings import Settings
+from harness.net.service import Service
+from harness.store import cassettes
+from harness.work.account import check
+from tests.support.project import HARNESS, ROOT, wait_until
+from tests.support.wire import reply, talk
+
+SHOP = "benchmarks.standins.shop:create_app()"
+
+
+@pytest.fixture
+def store(project, serve):
+    project.write("shop.py", "from benchmarks.standins.shop import create_app")
+    (project.path / "benchmarks").symlink_to(ROOT / "benchmarks")
+    project.write(
+        "pyproject.toml", '[tool.harness]\napp = "shop:create_app()"\nreset = "POST /reset"'
+    )
+    project.url = serve(SHOP)
+    proxy = project.recorder(project.url)
+    for method, path, body in shop.RECORDED:
+        requests.request(method, proxy.url + path, json=body)
+    proxy.end()
+    return project
+
+
+def arguments(oracle, budget, out="found"):
+    return [
+        "explore",
+        "cassettes",
+        "--upstream",
+        oracle,
+        "--budget",
+        budget,
+        "--seed",
+        "1",
+        "--out",
+        out,
+    ]
+
+
+def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
+    oracle = serve(SHOP, HIDDEN="cancel-twice,long-name")
+    run = store.harness(*arguments(oracle, 250), PYTHONHASHSEED="1")
+    assert run.status == 1, run.text
+    assert "changes the oracle's data" in run.text
+    found = store.load("found")
+    assert sorted(len(cassette.exchanges) for cassette in found) == [1, 4]
+    assert store.pytest("--oracle=found", f"--replica={oracle}").status == 0
+    assert "2 failed" in store.pytest("--oracle=found").text
+    settings = Settings(url=store.url, reset="POST /reset")
+    original, replica = Service(replace(settings, url=oracle)), Service(settings)
+    for cassette in found:
+        for at in range(len(cassette.exchanges)):
+            with original.scenario(settings):
+                rest = cassette.exchanges[:at] + cassette.exchanges[at + 1 :]
+                fewer = tuple(replace(x, answer=original.send(x.request, 5)) for x in rest)
+            assert (
+                check(replace(cassette, exchanges=fewer), settings, {}, replica)["mismatches"] == []
+            )
+    store.harness(*arguments(oracle, 250, "again"), PYTHONHASHSEED="2")
+    assert [[x.request for x in c.exchanges] for c in store.load("again")] == [
+        [x.request for x in c.exchanges] for c in found
+    ]
+
+
+def test_an_equal_oracle_gives_nothing_and_what_is_forbidden_is_never_sent(caja, caja_oracle, raw):
+    real = caja_oracle("v2")
+    spy = raw(
+        lambda request: [talk(real, request.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))]
+    )
+    run = caja.harness(
+        "explore", "cassettes/v2", "--upstream", spy.url, "--budget", "150", "--out", "found"
+    )
+    assert (run.status, "Found 0 new differences" in run.text) == (0, True), run.text
+    assert 100 < len(spy.requests) <= 150
+    assert not [
+        request
+        for request in spy.requests
+        if b"HALT;1;" in request.upper() or b"export-docs" in request
+    ]
+    assert (
+        sum(
+            b"E202" in talk(real, r.replace(b"\r\n", b"\r\nConnection: close\r\n", 1))
+            for r in spy.requests
+        )
+        < 15
+    )
+
+
+def test_findings_are_kept_after_ctrl_c(store, serve):
+    process = store.start(*HARNESS, *arguments(serve(SHOP, HIDDEN="all"), 100_000))
+    wait_until(lambda: list(store.path.glob("found/*.yaml")), 60)
+    run = store.finish(process, signal.SIGINT)
+    assert (run.status, "Interrupted" in run.text) == (1, True)
+    assert all(cassettes.load(path).exchanges for path in store.path.glob("found/*.yaml"))
+
+
+def test_it_needs_a_reset_or_the_flag(store, raw, serve):
+    store.write("pyproject.toml", '[tool.harness]\napp = "shop:create_app()"')
+    oracle = raw(lambda _: reply())
+    run = store.harness(*arguments(oracle.url, 30))
+    assert (run.status, "--no-reset" in run.text, oracle.requests) == (2, True, [])
+    assert store.harness(*arguments(serve(SHOP), 20), "--no-reset").status == 0

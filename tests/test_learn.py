@@ -1,0 +1,129 @@
+"""From a running original to a gate that can be trusted: record, learn, pytest."""
+
+import itertools
+import re
+import subprocess
+import sys
+
+import requests
+import vcr
+
+from tests.support.project import ROOT, exchange
+from tests.support.wire import free_port, reply
+
+PASSWORD = "p&ss w0rd-long"
+NOISY = "tests.support.notes:create_noisy_app()"
+
+
+def test_noise_ids_and_sessions_are_learnt_without_going_blind(project, serve):
+    oracle = serve(NOISY)
+    project.write("cassettes/harness.toml", "# Mine.\ntimeout = 9  # too\n")
+    proxy, client = project.recorder(oracle, "--reset", "POST /reset"), requests.Session()
+    client.post(f"{proxy.url}/reset")
+    assert client.post(f"{proxy.url}/login", data={"password": "guess"}).status_code == 401
+    client.headers["X-CSRF-Token"] = client.post(
+        f"{proxy.url}/login", data={"password": PASSWORD}
+    ).json()["csrf_token"]
+    for name in "ab":
+        thing = client.post(f"{proxy.url}/things", json={"name": name}).json()
+        client.get(f"{proxy.url}/things/{thing['id']}")
+    for path in ("tags", "page"):
+        client.get(f"{proxy.url}/{path}")
+    assert "set: PASSWORD\n" in proxy.end().text
+    project.write("notes.py", (ROOT / "tests/support/notes.py").read_bytes())
+
+    def gate(**env):
+        return project.gate("--replica=notes:create_noisy_app()", PASSWORD=PASSWORD, **env)
+
+    assert gate().status == 1
+    learnt = project.harness("learn", "cassettes", "--upstream", oracle, PASSWORD=PASSWORD)
+    assert learnt.status == 0, learnt.text
+    settings = project.read("cassettes/harness.toml")
+    assert settings.startswith("# Mine.\ntimeout = 9  # too\n")
+    assert "did not tick" in settings
+    assert gate().status == 0
+    for fault, said in (
+        ("field", "`name`"),
+        ("other-id", "`id`"),
+        ("time-format", "`made`"),
+        ("tag", "`tags[*]`"),
+    ):
+        run = gate(FAULT=fault)
+        assert (said in run.text, "GET /page" in run.text) == (True, True), run.text
+
+
+def test_a_change_is_not_learnt_as_noise(project, raw):
+    flips = itertools.cycle([b"true", b"false"])
+    url = raw(lambda _: reply(b'{"n":2,"coin":%b}' % next(flips))).url
+    project.cassette("cassettes/a.yaml", exchange(answer=b'{"n":1,"coin":true}'))
+    run = project.harness("learn", "cassettes", "--upstream", url)
+    assert (run.status, "Could not explain: `n` is `2`, it was `1`" in run.text) == (1, True)
+    assert not (project.path / "cassettes/harness.toml").exists()
+
+
+def test_a_rule_that_matches_nothing_is_reported(project, raw):
+    project.cassette("cassettes/a.yaml", exchange())
+    project.write("cassettes/harness.toml", '[noise.old]\njson = "$.gone"\nshape = "uuid"')
+    assert (
+        "Rules that matched nothing: noise.old"
+        in project.gate(f"--replica={raw(lambda _: reply()).url}").text
+    )
+
+
+def test_httpbin_passes_against_itself(project, serve):
+    oracle = serve("httpbin:app")
+    proxy, client = project.recorder(oracle), requests.Session()
+    paths = "gzip brotli deflate bytes/64 bytes/64?seed=1 stream/3 stream-bytes/99 uuid image/png encoding/utf8"
+    paths += (
+        " cookies/set?flavour=oat cookies cookies/delete?flavour redirect/2 absolute-redirect/1"
+    )
+    paths += " status/204 status/304 status/418 status/500 cache get?a=1 response-headers?A=1&A=2"
+    for path in paths.split():
+        client.get(f"{proxy.url}/{path}", allow_redirects=False)
+    client.head(f"{proxy.url}/gzip")
+    client.post(f"{proxy.url}/post", files={"f": b"\xff\0"})
+    assert "24 exchanges" in proxy.end().text
+    assert project.gate("--replica=httpbin:app").status == 1
+    learnt = project.harness("learn", "cassettes", "--upstream", oracle)
+    assert learnt.status == 0, learnt.text
+    run = project.gate("--replica=httpbin:app")
+    assert run.status == 0, run.text
+
+
+def test_the_gate_plays_what_vcrpy_recorded_from_node(project, serve, program):
+    project.write(
+        "server.js",
+        'require("http").createServer((q, s) => s.end(q.url + "é")).listen(process.argv[2])',
+    )
+    command = f"{program('node')} server.js {{port}}"
+    url = serve(command=command, root=project.path)
+    with vcr.use_cassette(project.path / "cassettes/a.yaml"):
+        requests.post(f"{url}/a?b=1", data=b"\xff")
+    assert project.gate(f"--replica-command={command}").status == 0
+    project.write("server.js", project.read("server.js").replace("é", "e"))
+    assert project.gate(f"--replica-command={command}").status == 1
+
+
+def test_the_tutorial_runs_as_it_is_written(project, json_servers):
+    """Each `sh` block must end as its comment says, and print each line of the `text` block after it."""
+    (project.path / "node_modules").symlink_to(json_servers)
+    page = (ROOT / "docs/tutorial.md").read_text()
+    for port in ("3000", "3001"):
+        page = page.replace(port, str(free_port()))
+    blocks = re.findall(r"```(sh|text)\n(.*?)```", page, re.DOTALL)
+    commands = "".join(text for kind, text in blocks if kind == "sh" and not text.startswith("npm"))
+    script = re.sub(r"(?m)^(.*\S) +# fails$", r"if \1; then exit 9; fi", commands)
+    prelude = (
+        'set -e; PATH="$(dirname "$0"):$PATH"; trap \'kill $(jobs -p) 2>/dev/null || :\' EXIT\n'
+    )
+    done = subprocess.run(
+        ["bash", "-c", prelude + script, sys.executable],
+        cwd=project.path,
+        capture_output=True,
+        text=True,
+        timeout=200,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    for line in "".join(text for kind, text in blocks if kind == "text").splitlines():
+        assert line.strip().partition("…")[0] in done.stdout
