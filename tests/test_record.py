@@ -37,7 +37,7 @@ def test_bytes_pass_unchanged_and_replay(project, raw):
         assert talk(proxy.url, sent[-1]).replace(b"Connection: close\r\n", b"") == answer
     assert proxy.end(signal.SIGINT).status == 0
     assert project.gate(f"--replica={server.url}").status == 0
-    assert server.requests == [*sent, server.requests[len(sent)], *sent]
+    assert server.requests == sent * 2
 
 
 def test_scenarios_split_and_nothing_is_overwritten_unasked(project, raw):

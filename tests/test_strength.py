@@ -18,7 +18,7 @@ def test_a_score_its_survivors_and_the_minimum(notes):
             return [
                 ("loops", "notes.py", "notes.clear()", "sum(iter(int, 1) and (0 for _ in iter(int, 1)))"),
                 ("exits", "notes.py", "notes.clear()", "os._exit(3)"),
-                ("up to 25", "notes.py", "else 20", "else 25"),
+                ("up to 25", "notes.py", "else 20)", "else 25)"),
             ]
         """,
     )
@@ -94,7 +94,6 @@ def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
 
     run = probe(quotes, serve, QUOTE)
     assert run.status == 0, run.text
-    assert "does not make them equivalent" in run.text
     assert ruled_out("cassettes", "probes") >= ruled_out("cassettes") + 12
     assert not [s for s in quotes.report()["strength"]["survivors"] if "2000" in s["diff"]]
     last = json.loads(quotes.read("probes/experiments.jsonl").splitlines()[-1])
@@ -114,7 +113,9 @@ def test_an_oracle_that_sides_with_nobody(quotes, serve):
 
 
 def test_a_dry_run_needs_no_oracle(quotes):
+    quotes.write("quotes.py", QUOTE + "UNUSED = 1")
     run = quotes.harness("probe", "cassettes", "--dry-run")
+    assert "does not make them equivalent (2):" in run.text
     assert (run.status, "bits for" in run.text, '{"grams":2001}' in run.text) == (0, True, True), (
         run.text
     )

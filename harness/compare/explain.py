@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
+from harness.compare.bindings import names_id
 from harness.compare.jsondiff import explain_json
 from harness.compare.jsontext import parse
 from harness.compare.judge import BODY, Divergence, Reading
@@ -15,6 +16,12 @@ from harness.model.results import Difference
 # These say nothing about the service's state, so what comes after them stands on its own.
 COSMETIC = frozenset({"header", "format", "notation", "type", "extra", "missing", "coding"})
 _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many times
+
+
+def is_cosmetic(difference: Difference) -> bool:
+    if difference["kind"] == "type" and names_id(difference["path"].rpartition(".")[2]):
+        return difference["oracle"].strip('"') == difference["replica"].strip('"')
+    return difference["kind"] in COSMETIC
 
 
 def without_secrets(divergence: Divergence, secrets: Mapping[str, str]) -> Divergence:

@@ -4,24 +4,26 @@ import json
 import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 from harness.compare.coding import coding_of, pack, unpack
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, from_wire, to_wire
 
-PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::(url|json))?\}")
+PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::(url|form|json))?\}")
 Message = TypeVar("Message", Request, Answer)
 
 # Shorter values would match ordinary text.
 _SHORTEST, _UNMISTAKABLE = 4, 8
 
 
+@lru_cache(maxsize=1024)
 def spell(value: str, form: str | None) -> str:
-    if form == "url":
-        return quote(value.encode("latin-1"), safe="")
+    if form in ("url", "form"):
+        return (quote if form == "url" else quote_plus)(value.encode("latin-1"), safe="")
     return json.dumps(from_wire(value))[1:-1] if form == "json" else value
 
 
@@ -100,7 +102,7 @@ def conceal(text: str, values: Mapping[str, str]) -> str:
     for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
         if len(value) < _SHORTEST:
             continue
-        for form in (None, "url", "json"):
+        for form in (None, "url", "form", "json"):
             spelt = spell(value, form)
             if spelt not in text or (form and spelt == value):
                 continue

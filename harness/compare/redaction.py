@@ -3,9 +3,10 @@
 import re
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from harness.compare.coding import content_of
+from harness.compare.jsontext import parse
 from harness.compare.placeholders import PLACEHOLDER, Message, conceal, rewrite, spell
 from harness.compare.spans import splice
 from harness.model.cassette import Cassette, Exchange
@@ -18,7 +19,8 @@ _SECRET_NAME = re.compile(
     r"|session|session_?id|\w*sessid|jsessionid|sid|[cx]srf\w*)$"
 )
 # Paging tokens carry no authority, and hiding them would hide real differences.
-_HARMLESS_NAME = re.compile(r"(?:page|next|continuation|sync)_token$")
+_HARMLESS_NAME = re.compile(r"(?:page|next|continuation|sync)_token$|^access_control_")
+_NO_VALUE = ("true", "false", "null", "none", "undefined", "deleted")
 _PLAINLY_FAKE = re.compile(
     r"(?:wrong|bad|invalid|fake|nope|incorrect)(?:[-_]?(?:token|key))?", re.I
 )
@@ -28,7 +30,7 @@ _MULTIPART = re.compile(r'; name="([\w.-]{1,64})"\r\n\r\n([^\r\n]+)\r\n--')
 _HIDDEN_INPUT = re.compile(r'name="([\w.-]{1,64})"[^<>]{0,100}? (?:value|content)="([^"]+)"')
 _COOKIE = re.compile(r'(?:^|;)\s*([^=;\s]+)="?([^;"]+)')
 _CREDENTIALS = re.compile(r"(?:[A-Za-z][\w-]{0,30} +)?(.+)")
-_OPAQUE_COOKIE = 8  # characters; `lang=en` is no secret, and is worth comparing
+_OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 
 Found = tuple[str, str, int, int]  # field name, spelling, start, end
 
@@ -184,7 +186,7 @@ class Redactor:
 
     def _in_text(self, text: str) -> Iterator[Found]:
         for pattern, form in (
-            (_JSON_FIELD, ""),
+            (_JSON_FIELD, "json"),
             (_PARAMETER, "url"),
             (_MULTIPART, ""),
             (_HIDDEN_INPUT, ""),
@@ -199,9 +201,10 @@ class Redactor:
 
     def _in_header(self, name: str, value: str) -> Iterator[Found]:
         if name.lower() in ("cookie", "set-cookie"):
-            cookies = list(_COOKIE.finditer(value))
-            for found in cookies if name.lower() == "cookie" else cookies[:1]:
-                opaque = len(found[2]) >= _OPAQUE_COOKIE and snake(found[1]) not in self._never
+            for found in _COOKIE.finditer(
+                value if name.lower() == "cookie" else value.partition(";")[0]
+            ):
+                opaque = len(found[2]) >= _OPAQUE and snake(found[1]) not in self._never
                 if opaque or self._is_secret(found[1]):
                     yield found[1], "", *found.span(2)
         elif self._is_secret(name):
@@ -216,8 +219,12 @@ class Redactor:
         for text, spans in places:
             for field, form, start, end in spans:
                 value = text[start:end]
-                if value and not PLACEHOLDER.search(value):
-                    yield field, _plain(value, form)
+                if value.lower() in _NO_VALUE or PLACEHOLDER.search(value):
+                    continue
+                # What an answer issues may vary freely, so a short word there stays compared.
+                is_word = isinstance(message, Answer) and value.isalpha() and len(value) < _OPAQUE
+                if value and (not is_word or snake(field) in self._always):
+                    yield field, _plain(value, form)[0]
 
     def hide(self, message: Message) -> Message:
         """The message with a placeholder for each secret known so far."""
@@ -226,9 +233,9 @@ class Redactor:
             # By place first: a value too short to search for is still a secret in its field.
             edits = []
             for _, form, start, end in spans:
-                plain = _plain(text[start:end], form)
+                plain, spelling = _plain(text[start:end], form)
                 if name := self._names.get(plain):
-                    suffix = "" if plain == text[start:end] else f":{form}"
+                    suffix = f":{spelling}" if spelling else ""
                     edits.append((start, end, f"${{{name}{suffix}}}"))
             return splice(text, edits)
 
@@ -239,10 +246,15 @@ class Redactor:
         )
 
 
-def _plain(value: str, form: str) -> str:
-    """The secret behind a spelling, if that spelling can be made again from it."""
-    plain = unquote(value, "latin-1") if form == "url" else value
-    return plain if spell(plain, form) == value else value
+def _plain(value: str, form: str) -> tuple[str, str]:
+    """The secret behind a spelling, and its form, if that spelling can be made again from them."""
+    readings = []
+    if form == "url":
+        readings = [(unquote(value, "latin-1"), "url"), (unquote_plus(value, "latin-1"), "form")]
+    elif form == "json" and isinstance(text := parse(f'"{value}"'.encode("latin-1")), str):
+        readings = [(to_wire(text), "json")]
+    exact = (pair for pair in readings if pair[0] != value and spell(*pair) == value)
+    return next(exact, (value, ""))
 
 
 def _texts(message: Request | Answer, *, headers: bool = True) -> list[str]:

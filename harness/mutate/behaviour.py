@@ -24,6 +24,7 @@ _WEIGHTS = {
     "again": 3.0,  # a value that this scenario has used or been told before
     "follows": 2.5,  # on the same thing
     "history": 1.5,
+    "since": 2.0,  # what has happened to the things that this one was made from
     "chain": 0.6,
     "next": 0.6,
     "nth": 1.5,
@@ -51,6 +52,7 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
     counts: Counter[object] = Counter()
     history: dict[int, list[object]] = {}  # by the move that created a thing
     parents: dict[int, set[int]] = {}
+    origins: dict[int, list[tuple[object, int, int]]] = {}
     bands: dict[int, list[object]] = {}
     used: dict[str, set[object]] = {}
     previous: object = None
@@ -92,6 +94,9 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
             add("chain", key, *past[-2:])
             for event in past:
                 add("history", key, event)
+            for role, parent, start in origins.get(ref.move, ()):
+                for event in history[parent][start:]:
+                    add("since", key, role, event)
             for band in bands.get(ref.move, ()):
                 add("made", key, band)
             tallies.append((key, ref.move))
@@ -104,6 +109,7 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
             for parent in sorted(parents.get(ref.move, ())):
                 history.setdefault(parent, []).append((what, "through"))
         history[step.move.id], parents[step.move.id], previous = [(what, "made")], things, what
+        origins[step.move.id] = [(k, ref.move, len(history[ref.move])) for k, ref in refs.items()]
         bands[step.move.id] = sorted((f[3:] for f in found if f[0] == "band"), key=repr)
         result.append(found)
     return result

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 from string import ascii_lowercase
 from typing import Any
@@ -18,6 +19,12 @@ Perform = Callable[[Move], Observation]
 
 _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
 _LISTING = ("limit", "offset", "page", "sort", "order", "q")
+
+
+def kinds_of(slot: Slot, value: Any) -> list[object]:
+    found = values.classes(value)
+    highest = [kind for kind in found if kind[0] == "above"][-1:]
+    return [(slot, kind) for kind in [*highest, *(k for k in found if k[0] in ("form", "band"))]]
 
 
 class Vocabulary:
@@ -79,11 +86,20 @@ class Vocabulary:
 
 
 class Walk:
-    """One new scenario. `hints` are constants worth trying, as values, sizes and counts."""
+    """One new scenario. `hints` are constants worth trying, as values, sizes and counts.
+
+    `tried` counts the kinds of value that each field has had; the walk leans to the others.
+    """
 
     def __init__(
-        self, vocabulary: Vocabulary, rng: Random, perform: Perform, hints: Sequence[int | str] = ()
+        self,
+        vocabulary: Vocabulary,
+        rng: Random,
+        perform: Perform,
+        hints: Sequence[int | str],
+        tried: Counter[object],
     ) -> None:
+        self._tried = tried
         self._words, self._rng, self._perform = vocabulary, rng, perform
         self._grammar = vocabulary.grammar
         self._numbers = [hint for hint in hints if isinstance(hint, int)]
@@ -142,13 +158,13 @@ class Walk:
         rng = self._rng
         block = self.steps[-rng.choice((1, 1, 1, 2)) :]
         times = rng.choice([*_REPEATS, *(n for n in self._numbers if 1 < n < 30)])
-        exactly = rng.random() < 0.6
+        exactly, change = rng.random() < 0.5, rng.choice((0.2, 0.9))
         for _ in range(times):
             # A step that used what the block itself made uses this round's.
             renamed: dict[int, int] = {}
             for step in block:
                 if not exactly and len(block) == 1:
-                    self._new(step, 0.2)
+                    self._new(step, change)
                     continue
                 refs = tuple(
                     (key, Ref(renamed.get(ref.move, ref.move), ref.path))
@@ -193,7 +209,8 @@ class Walk:
                 break
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
-            fields[key] = self._vary(fields[key])
+            options = [self._vary(fields[key]) for _ in range(rng.choice((1, 1, 3, 8)))]
+            fields[key] = max(options, key=partial(self._novelty, (step.operation, key)))
         return Move(
             replace(step.exchange, request=self._grammar.build(request, fields)),
             tuple(refs.items()),
@@ -201,6 +218,9 @@ class Walk:
 
     def _new(self, step: Observation, change: float) -> None:
         self.do(self._draft(step, change))
+
+    def _novelty(self, slot: Slot, value: Any) -> float:
+        return max(1 / (1 + self._tried[kind]) for kind in kinds_of(slot, value))
 
     def _vary(self, value: Any) -> Any:
         rng = self._rng

@@ -124,6 +124,10 @@ class Connection:
             self._socket.close()
             self._socket = None
 
+    def connect(self, timeout: float) -> None:
+        self._open(timeout)
+        self._used = time.monotonic()
+
     def _open(self, timeout: float) -> socket.socket:
         self.close()
         try:

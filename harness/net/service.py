@@ -130,6 +130,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
             if settings.app and not settings.health and os.read(self._signal, 1):
                 return
             try:
+                if settings.url and not settings.health:
+                    return self._connection.connect(left)  # not ours to send requests of our own to
                 answer = self._connection.send(probe, left)
             except ServiceError as error:
                 if error.kind == "untrusted":

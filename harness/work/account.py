@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from harness.compare.explain import COSMETIC, explain, without_secrets
+from harness.compare.explain import explain, is_cosmetic, without_secrets
 from harness.compare.judge import Divergence
 from harness.compare.placeholders import PLACEHOLDER, scrub, scrub_text
 from harness.compare.redaction import Redactor, looks_secret
@@ -105,7 +105,7 @@ class Account:
             self._seen |= keys
             self._views += 1
         if request.method not in SAFE_METHODS:
-            self._tainted |= any(difference["kind"] not in COSMETIC for difference in differences)
+            self._tainted |= not all(map(is_cosmetic, differences))
         return mismatch
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:

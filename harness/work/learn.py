@@ -172,7 +172,8 @@ class Learner:
                 self._rules[place] = rule
 
     def _is_noise(self, rule: Rule, samples: list[Sample]) -> bool:
-        if rule.shape == "timestamp":
+        # These can repeat on a replay: a clock too coarse to tick, a generator seeded again.
+        if rule.shape in ("timestamp", "uuid", "bytes"):
             return True
         if (
             self.accumulates

@@ -44,9 +44,12 @@ class Subject:
         return redactor.sweep(cassette)
 
     @contextlib.contextmanager
-    def session(self, target: Target, settings: Settings | None = None) -> Iterator["Session"]:
+    def session(
+        self, target: Target, settings: Settings | None = None, *, redact: bool = True
+    ) -> Iterator["Session"]:
+        """Answers that are neither saved nor shown need no redaction."""
         with target.scenario(settings or self.settings):
-            yield Session(self, target)
+            yield Session(self, target, redact)
 
     def run(self, moves: Iterable[Move], target: Target) -> list[Observation]:
         with self.session(target) as session:
@@ -54,8 +57,8 @@ class Subject:
 
 
 class Session:
-    def __init__(self, subject: Subject, target: Target) -> None:
-        self._subject, self._target = subject, target
+    def __init__(self, subject: Subject, target: Target, redact: bool) -> None:
+        self._subject, self._target, self._redact = subject, target, redact
         self._redactor = Redactor(subject.settings)
         self._redactor.adopt(subject.secrets)
         self.steps: dict[int, Observation] = {}
@@ -89,7 +92,9 @@ class Session:
             refused=template.refused,
             literal=tuple(sorted({*template.literal, *lost})),
         )
-        step = observe(self._subject.grammar, move, self._redactor.redact_answer(exchange))
+        if self._redact:
+            exchange = self._redactor.redact_answer(exchange)
+        step = observe(self._subject.grammar, move, exchange)
         self.steps[move.id] = step
         return step
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from harness.compare.explain import COSMETIC, explain, without_secrets
+from harness.compare.explain import COSMETIC, explain, is_cosmetic, without_secrets
 from harness.compare.judge import Judge
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import BudgetSpentError, ServiceError
@@ -76,7 +76,7 @@ class Comparison:
                     READ if operation in self._subject.vocabulary.readers else operation,
                 )
             symptoms[symptom] = difference["title"]
-        cosmetic = all(difference["kind"] in COSMETIC for difference in differences)
+        cosmetic = all(map(is_cosmetic, differences))
         return Sighting(symptoms, cosmetic or exchange.request.method in SAFE_METHODS)
 
 

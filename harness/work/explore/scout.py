@@ -1,19 +1,22 @@
 """Choosing what to ask. The replica is free, so every candidate is tried on it first."""
 
 import contextlib
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from random import Random
 
 from harness.model.errors import ServiceError
 from harness.mutate.behaviour import Feature, features, weight
-from harness.mutate.generator import Walk
+from harness.mutate.generator import Walk, kinds_of
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Target
 from harness.work.performing import Subject
 
-_POOL = 60
+_STATES = ("follows", "shows", "leaves", "again", "above")
+_POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
 _DULL = 0.5  # a refusal or a read that gains less is left out
@@ -22,7 +25,7 @@ _DULL = 0.5  # a refusal or a read that gains less is left out
 @dataclass
 class Candidate:
     steps: list[Observation]
-    features: list[set[Feature]]
+    features: list[set[int]]
     fatal: Move | None = None  # the move after these, which the replica did not survive
 
     @property
@@ -35,40 +38,70 @@ class Scout:
         self, subject: Subject, replica: Target, rng: Random, hints: Sequence[int | str] = ()
     ) -> None:
         self._subject, self._replica, self._rng, self._hints = subject, replica, rng, hints
-        self.asked: Counter[Feature] = Counter()  # of the oracle
-        self.agreed: set[Feature] = set()
+        self.asked: Counter[int] = Counter()  # of the oracle
+        self.agreed: set[int] = set()
         # For each known difference, what all the steps that set it off had in common.
-        self._triggers: list[tuple[object, set[Feature]]] = []
+        self._triggers: list[tuple[object, set[int], float]] = []
+        self._tried: Counter[object] = Counter()
+        self.last_rate = 0.0
         self._pool: list[Candidate] = []
         self._corpus: list[list[Move]] = [
             [s.move for s in seed] for seed in subject.vocabulary.seeds
         ]
-        self._reached: set[Feature] = set()
+        self._numbers: dict[Feature, int] = {}
+        self._weights: list[float] = []
+        self._unreached: set[int] = set()
+        self._fatal: set[str] = (
+            set()
+        )  # routes on which a crash of the replica was put to the oracle
 
-    def features(self, steps: Sequence[Observation]) -> list[set[Feature]]:
-        return features(steps, self._subject.vocabulary.templates)
+    def features(self, steps: Sequence[Observation]) -> list[set[int]]:
+        """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
+        found = features(steps, self._subject.vocabulary.templates)
+        return [{self._number(feature) for feature in step} for step in found]
 
-    def avoid(self, what: object, step: set[Feature]) -> None:
+    def _number(self, feature: Feature) -> int:
+        number = self._numbers.setdefault(feature, len(self._numbers))
+        if number == len(self._weights):
+            self._weights.append(weight(feature))
+            if feature[0] == "outcome" or (feature[1] and feature[0] in _STATES):
+                self._unreached.add(number)
+        return number
+
+    def note_asked(self, steps: Sequence[Observation]) -> None:
+        self.asked.update(set().union(*self.features(steps)))
+        for step in steps:
+            for key, value in step.values.items():
+                self._tried.update(kinds_of((step.operation, key), value))
+
+    def avoid(self, what: object, step: set[int], likeness: float = 1) -> None:
         """Keep away from steps like this one. Each further one widens what counts as alike."""
-        for other, common in self._triggers:
+        for other, common, _ in self._triggers:
             if other == what and (common & step) - self.agreed:
                 common &= step
                 return
-        self._triggers.append((what, set(step)))
+        self._triggers.append((what, set(step), likeness))
 
     def _avoided(self, candidate: Candidate) -> list[bool]:
-        suspects = [rest for _, common in self._triggers if (rest := common - self.agreed)]
-        return [any(rest <= step for rest in suspects) for step in candidate.features]
+        suspects = [
+            (rest, share * len(rest))
+            for _, common, share in self._triggers
+            if (rest := common - self.agreed)
+        ]
+        return [
+            any(len(rest & step) >= enough for rest, enough in suspects)
+            for step in candidate.features
+        ]
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
         fatal: list[Move] = []
-        with self._subject.session(self._replica) as session:
+        with self._subject.session(self._replica, redact=False) as session:
 
             def perform(move: Move) -> Observation:
                 fatal[:] = [move]
                 return session.perform(move)
 
-            walk = Walk(self._subject.vocabulary, self._rng, perform, self._hints)
+            walk = Walk(self._subject.vocabulary, self._rng, perform, self._hints, self._tried)
             with contextlib.suppress(ServiceError):
                 script(walk)
                 fatal.clear()
@@ -93,75 +126,68 @@ class Scout:
             walk.read_back(2)
 
         candidate = self.trial(script)
-        kinds = ("outcome", "follows", "shows", "leaves", "again", "above")
-        new = [
-            {f for f in step if f[0] in kinds and (f[1] or f[0] == "outcome")} - self._reached
-            for step in candidate.features
-        ]
+        new = [step & self._unreached for step in candidate.features]
         if any(new):  # a way into a new state, to go on from later
-            self._reached.update(*new)
+            self._unreached.difference_update(*new)
             self._corpus.append(candidate.moves[: max(i for i, step in enumerate(new) if step) + 1])
         return candidate
 
     def gains(self, candidate: Candidate) -> list[float]:
-        seen: set[Feature] = set()
-        gains = []
+        seen: set[int] = set()
+        gains, weights, asked = [], self._weights, self.asked.get
         for step in candidate.features:
             # Rounded, so that the order of a set cannot change the run.
-            gains.append(round(sum(weight(f) / (1 + self.asked[f]) ** 3 for f in step - seen), 6))
+            gains.append(round(sum([weights[f] / (1 + asked(f, 0)) ** 3 for f in step - seen]), 6))
             seen |= step
         return gains
 
-    def _best_prefix(self, candidate: Candidate, longest: int) -> tuple[float, int]:
-        if (
-            candidate.fatal
-            and not self.asked["fatal", candidate.fatal.request.route]
-            and len(candidate.steps) < longest
-        ):
-            return 1e9, len(candidate.moves)
-        total, best = 0.0, (0.0, 0)
-        avoided = self._avoided(candidate)
-        for length, gain in enumerate(self.gains(candidate)[:longest], 1):
-            if avoided[length - 1]:
-                break
-            total += gain
-            best = max(best, (total / (length + _SETUP), length))
-        return best
+    def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> list[bool]:
+        """Not the steps that lead to known differences, nor refusals and reads that say nothing new."""
+        readers, steps = self._subject.vocabulary.readers, candidate.steps
+        valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * _DULL}
+        return [
+            not avoided
+            and (
+                gains[index] >= _DULL
+                or (step.ok and step.operation not in readers)
+                # It may count towards a later one.
+                or (bool(step.move.refs) and valued.get((step.operation, step.outcome), -1) > index)
+            )
+            for index, (step, avoided) in enumerate(
+                zip(steps, self._avoided(candidate), strict=True)
+            )
+        ]
 
-    def _trimmed(self, candidate: Candidate) -> Candidate:
-        """Without the steps that lead to known differences, or that only repeat what was asked."""
-        readers = self._subject.vocabulary.readers
-        for _ in range(2):
-            gains, avoided = self.gains(candidate), self._avoided(candidate)
-            valued = {
-                (s.operation, s.outcome): i
-                for i, s in enumerate(candidate.steps)
-                if gains[i] >= 2 * _DULL
-            }
-            kept = [
-                step.move
-                for index, step in enumerate(candidate.steps)
-                if not avoided[index]
-                and (
-                    gains[index] >= _DULL
-                    or (step.ok and step.operation not in readers)
-                    or (step.move.refs and valued.get((step.operation, step.outcome), -1) > index)
-                )
-            ]
-            if len(kept) == len(candidate.steps) or candidate.fatal:
-                break
-            candidate = self.replay(kept)
-        return candidate
+    def _best(
+        self, candidate: Candidate, longest: int, *, trimmed: bool
+    ) -> tuple[float, list[Move]]:
+        """The best start of a scenario, and its gain for each request. Trimming makes it a guess."""
+        fatal = candidate.fatal
+        if fatal and fatal.request.route not in self._fatal and len(candidate.steps) < longest:
+            return math.inf, candidate.moves
+        gains = self.gains(candidate)
+        if trimmed:
+            indexes = [i for i, keep in enumerate(self._worth_keeping(candidate, gains)) if keep]
+        else:
+            indexes = list(range([*self._avoided(candidate), True].index(True)))
+        totals = accumulate(gains[index] for index in indexes[:longest])
+        rate, length = max(((t / (n + _SETUP), n) for n, t in enumerate(totals, 1)), default=(0, 0))
+        return rate, [candidate.steps[index].move for index in indexes[:length]]
 
     def choose(self, fresh: int, longest: int) -> Candidate | None:
         """The scenario that shows the oracle the most new behaviour for each request."""
-        self._pool += [self._trimmed(self.invent()) for _ in range(fresh)]
-        self._pool.sort(key=lambda candidate: -self._best_prefix(candidate, longest)[0])
-        del self._pool[_POOL:]
-        best = self._pool.pop(0)
-        trimmed = self._trimmed(best)
-        best = max((trimmed, best), key=lambda candidate: self._best_prefix(candidate, longest)[0])
-        length = self._best_prefix(best, longest)[1]
-        if best.fatal:
-            self.asked["fatal", best.fatal.request.route] += 1
-        return self.replay(best.moves[:length], read_back=True) if length else None
+        self._pool += [self.invent() for _ in range(fresh)]
+        guesses = [(self._best(c, longest, trimmed=True), c) for c in self._pool]
+        guesses.sort(key=lambda pair: -pair[0][0])
+        pool = [candidate for _, candidate in guesses[:_POOL]]
+        # The best guesses are run as they would be sent, and go back into the pool like that.
+        finalists = [self.replay(moves) for (_, moves), _ in guesses[:_FINALISTS]]
+        (rate, moves), winner = max(
+            ((self._best(c, longest, trimmed=False), n) for n, c in enumerate(finalists)),
+            key=lambda pair: pair[0][0],
+        )
+        self._pool = [*finalists[:winner], *finalists[winner + 1 :], *pool[_FINALISTS:]]
+        self.last_rate = rate
+        if rate == math.inf:
+            self._fatal.add(moves[-1].request.route)
+        return self.replay(moves, read_back=True) if moves else None

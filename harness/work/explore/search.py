@@ -12,7 +12,7 @@ from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
 from harness.work.performing import Subject, cassette_of
 
-_FRESH, _FRESH_BY_RESTART = 8, 1  # candidates invented for each one asked
+_FRESH, _FRESH_BY_RESTART = 10, 1  # candidates invented for each one asked
 _LONGEST = 40
 _RESERVE = 60  # requests kept back, so that a last find can still be shrunk
 _PATIENCE = 5  # scenarios in a row that could not be asked
@@ -41,13 +41,13 @@ class Search:
     def _study_cassettes(self) -> None:
         for seed in self._subject.vocabulary.seeds:
             agreed = True
+            self._scout.note_asked(seed)
             with self._replica.scenario(self._subject.settings):
                 comparison = Comparison(self._subject, self._replica)
                 for step, features in zip(seed, self._scout.features(seed), strict=True):
                     sighting = comparison.of(step)
                     self.already |= sighting.symptoms
                     agreed = agreed and sighting.harmless
-                    self._scout.asked.update(features)
                     self._scout.agreed |= features if agreed else set()
                     if any(symptom[0] == "error" for symptom in sighting.symptoms):
                         break
@@ -87,10 +87,10 @@ class Search:
                 candidate.moves, lambda seen: bool(self._new(seen)) or not seen.harmless, anew=True
             )
         except UnansweredError:
-            scout.asked.update(set().union(*candidate.features))
+            scout.note_asked(candidate.steps)
             raise
         asked = candidate.features[: len(trial.steps)]
-        scout.asked.update(set().union(*asked))
+        scout.note_asked(candidate.steps[: len(trial.steps)])
         last = trial.sightings[-1]
         if new := self._new(last):
             yield from self._pursue(trial, new[0])
@@ -173,9 +173,9 @@ class Search:
             seen = self._scout.replay([step.move for step in run.steps])
             for step, features in zip(seen.steps, seen.features, strict=True):
                 if step.move.id == trigger.move.id:
-                    self._scout.avoid(
-                        (symptom, trigger.operation) if in_read else symptom, features
-                    )
+                    # Meeting a silent one again costs a whole shrinking, so it gets a wider berth.
+                    what = (symptom, trigger.operation) if in_read else symptom
+                    self._scout.avoid(what, features, 0.4 if in_read else 1)
 
     def _finding(self, shrinker: Shrinker, symptom: Symptom, shrunk: bool) -> Finding:
         title = shrinker.best.sightings[-1].symptoms[symptom]

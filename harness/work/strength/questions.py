@@ -25,7 +25,8 @@ from harness.work.strength.program import Line, Program
 from harness.work.strength.score import Reach
 from harness.work.suites import cases_for
 
-_WALKS, _KEPT_WALKS, _LONGEST = 700, 110, 30
+_WALKS, _FRESH, _LONGEST = 80, 4, 30
+_EXHAUSTED = 1.0  # gain for each request, below which more walks add little
 _PACK = 12  # refusals are asked in one scenario, and share its reset
 _STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
 _HANGS = 2  # of one rival, after which it is asked no more
@@ -104,7 +105,7 @@ class _Collector:
         found: list[Observation] = []
         grammar, variants = self._subject.grammar, case.variants(self._subject.grammar)
         while case.target and len(found) < len(variants):
-            with self._subject.session(self._target) as session:
+            with self._subject.session(self._target, redact=False) as session:
                 for move in case.setup:
                     session.perform(move)
                 if (target := session.resolve(case.target)).request != case.target.request:
@@ -173,11 +174,13 @@ class _Collector:
                     self.keep(case.setup)
         scout = self._scout
         for seed in subject.vocabulary.seeds:
-            scout.asked.update(set().union(*scout.features(seed)))
-        for _ in range(_KEPT_WALKS):
-            if (candidate := scout.choose(_WALKS // _KEPT_WALKS, _LONGEST)) and candidate.steps:
-                scout.asked.update(set().union(*candidate.features))
+            scout.note_asked(seed)
+        for _ in range(_WALKS):
+            if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
+                scout.note_asked(candidate.steps)
                 self.keep([step.move for step in candidate.steps])
+            if scout.last_rate < _EXHAUSTED:
+                break
 
 
 class Inquiry:

@@ -1,0 +1,91 @@
+"""What probing adds to the 20 public examples, beside random choice from the same candidates.
+
+The v2 replica stands in for the oracle. A survivor counts as separable if any scenario that we
+know tells it apart: a candidate of any seed, or any of the original's v2 recordings, up to its
+first request that must never be sent.
+"""
+
+import random
+import statistics
+import sys
+
+from benchmarks import rig
+from harness.net import sandbox
+from harness.net.oracle import Oracle
+from harness.store.corpus import load_all
+from harness.store.settings import SettingsFinder
+from harness.work.performing import Subject, cassette_of
+from harness.work.strength.probing import Prober
+from harness.work.strength.questions import Inquiry
+from harness.work.strength.score import Arena
+
+BUDGET, SHARE = 500, 0.9
+
+
+def probing(subject, inquiry, survivors, url):
+    """(requests so far, rivals ruled out so far) after each probe, with real requests."""
+    prober = Prober(subject, inquiry, survivors)
+    with Oracle(url, subject.settings) as oracle:
+        while probe := prober.choose(10**9):
+            if prober.ask(probe, oracle).replica:
+                raise SystemExit("the stand-in differs from the replica")
+            yield oracle.spent, set(survivors) - set(prober.alive)
+
+
+def at_random(inquiry, seed):
+    """The stand-in sides with the replica, so the predictions say what each answer rules out."""
+    spent, refuted = 0, set()
+    for question in random.Random(seed).sample(inquiry.questions, len(inquiry.questions)):
+        spent += len(question.moves) + 1
+        refuted = refuted | set(question.dissent)
+        yield spent, refuted
+
+
+def main():
+    seeds = [int(seed) for seed in sys.argv[1:]] or range(1, 6)
+    settings = rig.caja_settings()
+    entries = load_all([rig.ROOT / "cassettes/v2/public-examples"], SettingsFinder())
+    subject, arena = Subject(entries, settings), Arena(entries)
+    strength, survivors = arena.score()
+    print(f"The examples rule out {strength['ruled_out']} of {strength['rivals']} rivals.")
+    everything = Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
+    recorded = [cassette_of(seed) for seed in everything.vocabulary.seeds]
+    judge = Inquiry(subject, arena.program)
+    told = sandbox.each(
+        lambda rival: judge.predict(rival, recorded, range(len(recorded))), survivors
+    )
+    separable, curves = {rival for rival, dissent in told if dissent}, []
+    with rig.scratch(), rig.serving(settings) as oracle:
+        for seed in seeds:
+            inquiry = Inquiry(subject, arena.program)
+            inquiry.search(survivors, seed)
+            curves.append(
+                (
+                    list(probing(subject, inquiry, survivors, oracle.origin)),
+                    list(at_random(inquiry, seed)),
+                )
+            )
+            separable |= curves[-1][0][-1][1]
+    rows = []
+    for index, name in enumerate(("by information", "at random")):
+        shares, needed = [], []
+        for curve in (pair[index] for pair in curves):
+            shares.append(max(len(out) for spent, out in curve if spent <= BUDGET) / len(separable))
+            enough = (spent for spent, out in curve if len(out) >= SHARE * len(separable))
+            needed.append(next(enough, float("inf")))
+        rows.append(
+            (name, f"{statistics.median(shares):.1%}", f"{statistics.median(needed):g} {needed}")
+        )
+    print(f"{len(separable)} of the {len(survivors)} survivors are separable.")
+    for rival in separable - curves[-1][0][-1][1]:
+        print(
+            "Missed by the last seed:",
+            arena.program.place(rival),
+            rival.text.decode()[:60],
+            file=sys.stderr,
+        )
+    rig.table(("Choice", f"Ruled out with {BUDGET} requests", f"Requests for {SHARE:.0%}"), rows)
+
+
+if __name__ == "__main__":
+    main()
