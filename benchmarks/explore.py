@@ -48,7 +48,9 @@ def explore(subject, oracle, replica, seed):
 
 
 def blind(subject, oracle, replica, seed):
-    """Recorded scenarios with random changes, through the same dialect. It pays for no shrinking."""
+    """Recorded scenarios with random changes, through the same dialect. It pays for no
+    shrinking.
+    """
     rng, lab, found = random.Random(seed), Lab(subject, oracle, replica), []
     while oracle.left > 1:
         moves = [step.move for step in rng.choice(subject.vocabulary.seeds)]

@@ -33,11 +33,20 @@ def probing(subject, inquiry, survivors, url):
 
 
 def at_random(inquiry, seed):
-    """The stand-in sides with the replica, so the predictions say what each answer rules out."""
+    """The stand-in sides with the replica, so a rival falls at its first dissent."""
+    questions = inquiry.questions
+    order = random.Random(seed).sample(range(len(questions)), len(questions))
+    cassettes = [question.expected for question in questions]
+
+    def first_dissent(rival):
+        relevant = set(inquiry.reach.relevant(rival))
+        return inquiry.predict(rival, cassettes, [index for index in order if index in relevant])
+
+    falls = dict(sandbox.each(first_dissent, {rival for q in questions for rival in q.dissent}))
     spent, refuted = 0, set()
-    for question in random.Random(seed).sample(inquiry.questions, len(inquiry.questions)):
-        spent += len(question.moves) + 1
-        refuted = refuted | set(question.dissent)
+    for index in order:
+        spent += len(questions[index].moves) + 1
+        refuted = refuted | {rival for rival, dissent in falls.items() if index in (dissent or ())}
         yield spent, refuted
 
 

@@ -103,7 +103,8 @@ def main():
         [(n, f"{r:,.0f}", f"{r / base:.0%}") for n, r in rates.items()],
     )
     print(
-        f"A reset with 100,000 accounts: {statistics.median(reset_milliseconds() for _ in range(3)):.2f} ms"
+        "A reset with 100,000 accounts: "
+        f"{statistics.median(reset_milliseconds() for _ in range(3)):.2f} ms"
     )
 
 

@@ -107,7 +107,9 @@ def seconds(argv, folder):
 
 
 def medians(commands, folder, rounds):
-    """In turns, so that a slow moment of the machine falls on all alike. The first round warms up."""
+    """In turns, so that a slow moment of the machine falls on all alike. The first
+    round warms up.
+    """
     runs = [
         {name: seconds(argv, folder) for name, argv in commands.items()} for _ in range(rounds + 1)
     ]

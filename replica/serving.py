@@ -1,4 +1,4 @@
-"""gunicorn's settings for the replica: `gunicorn -c python:replica.serving 'replica:create_app()'`."""
+"""gunicorn's settings for the replica. Use them with `-c python:replica.serving`."""
 
 import os
 import shutil

@@ -111,3 +111,9 @@ def test_a_budget_is_never_exceeded_and_an_empty_run_does_not_pass(three, raw):
     assert three.drift(oracle.url, "--budget", "0").status == 2
     run = three.drift(oracle.url, "--budget", "2")
     assert (run.status, "Left out: 4 exchanges" in run.text, len(oracle.requests)) == (0, True, 2)
+
+
+def test_an_error_that_comes_twice_by_chance_is_still_flaky(three, raw):
+    count = itertools.count()
+    run = three.drift(raw(lambda _: reply(b"oops", 500) if next(count) in (0, 1) else reply()).url)
+    assert (run.status, three.report()["causes"]) == (2, [])

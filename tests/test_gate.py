@@ -76,7 +76,7 @@ def test_without_the_flag_nothing_changes(project):
         """
         import sys
         def test_little_is_loaded():
-            assert {m for m in sys.modules if m.startswith("harness")} == {"harness", "harness.plugin"}
+            assert [m for m in sys.modules if m.startswith("harness.")] == ["harness.plugin"]
         """,
     )
     assert project.pytest().status == 0
@@ -155,3 +155,9 @@ def test_a_command_is_restarted_for_each_scenario(project):
     assert "1 failed, 1 passed" in project.gate(command).text
     project.write("cassettes/harness.toml", 'reset = "restart"')
     assert project.gate(command).status == 0
+
+
+def test_a_pytest_that_fails_early_leaves_no_stale_report(project):
+    project.write("reports/report.json", '{"passed": true}')
+    assert project.gate("--no-such-flag").status == 4
+    assert not (project.path / "reports/report.json").exists()

@@ -120,7 +120,11 @@ def test_a_har_with_several_hosts_asks_which_and_then_gates(project, raw):
 def test_ruby_vcr_and_vcrpy_json():
     ruby = f"""---
 http_interactions:
-- request: {{method: post, uri: 'http://a.test/x', body: {{encoding: UTF-8, string: a=1}}, headers: {{}}}}
+- request:
+    method: post
+    uri: http://a.test/x
+    body: {{encoding: UTF-8, string: a=1}}
+    headers: {{}}
   response:
     status: {{code: 201, message: Created}}
     headers: {{A: ['1']}}
@@ -141,9 +145,10 @@ recorded_with: VCR 6.2.0
 
 
 def test_a_log_keeps_key_order_and_the_spelling_of_numbers():
-    line = b'{"Method":"GET","path":"/\xc3\xb1","status":"200","response_json":{"b":1.50,"a":"\\u00e9","b":1e400}}'
+    line = b'{"Method":"get","path":"/\xc3\xb1","status":"200",'
+    line += b'"response_json":{"b":1.50,"a":"\\u00e9","b":1e400}}'
     (exchange,), _ = read(b"\r\n" + line + b"\r\n\r\n")
-    assert exchange.request.target == "/\xc3\xb1"
+    assert (exchange.request.method, exchange.request.target) == ("GET", "/\xc3\xb1")
     assert (exchange.answer.body.decode(), exchange.fidelity) == (
         '{"b":1.50,"a":"é","b":1e400}',
         "parsed-json",
@@ -152,9 +157,7 @@ def test_a_log_keeps_key_order_and_the_spelling_of_numbers():
 
 def test_a_log_s_field_names_can_be_mapped():
     log = rows({"verb": "GET", "url": "http://a.test/x", "res": {"code": 404, "text": "no"}})
-    with pytest.raises(
-        InputError, match="line 1: no `method`. If the log calls it otherwise, pass --map"
-    ):
+    with pytest.raises(InputError, match=r"line 1: no `method`.*pass --map"):
         read(log)
     (exchange,), _ = read(log, method="verb", status="res.code", response_body="res.text")
     assert (exchange.request.target, exchange.answer.status, exchange.answer.body) == (

@@ -73,7 +73,10 @@ def test_a_rule_that_matches_nothing_is_reported(project, raw):
 def test_httpbin_passes_against_itself(project, serve):
     oracle = serve("httpbin:app")
     proxy, client = project.recorder(oracle), requests.Session()
-    paths = "gzip brotli deflate bytes/64 bytes/64?seed=1 stream/3 stream-bytes/99 uuid image/png encoding/utf8"
+    paths = (
+        "gzip brotli deflate bytes/64 bytes/64?seed=1 stream/3 "
+        "stream-bytes/99 uuid image/png encoding/utf8"
+    )
     paths += (
         " cookies/set?flavour=oat cookies cookies/delete?flavour redirect/2 absolute-redirect/1"
     )
@@ -105,7 +108,9 @@ def test_the_gate_plays_what_vcrpy_recorded_from_node(project, serve, program):
 
 
 def test_the_tutorial_runs_as_it_is_written(project, json_servers):
-    """Each `sh` block must end as its comment says, and print each line of the `text` block after it."""
+    """Each `sh` block must end as its comment says, and print each line of the `text`
+    block after it.
+    """
     (project.path / "node_modules").symlink_to(json_servers)
     page = (ROOT / "docs/tutorial.md").read_text()
     for port in ("3000", "3001"):

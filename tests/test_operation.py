@@ -188,7 +188,10 @@ def test_metrics_cover_all_workers_and_logs_hold_no_token(redis, instance):
 
 def test_slow_and_idle_clients_do_not_block_the_others(instance):
     url = instance().url
-    stalled = f"POST /msg HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\nContent-Length: 99\r\n\r\n{{".encode()
+    stalled = (
+        "POST /msg HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer "
+        f"{TOKEN}\r\nContent-Length: 99\r\n\r\n{{"
+    ).encode()
     with contextlib.ExitStack() as stack:
         for opening in [b"", b"POST /ms", stalled] * 40:
             stack.enter_context(socket.create_connection(Connection(url).address)).sendall(opening)

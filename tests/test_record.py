@@ -8,6 +8,9 @@ import brotli
 import pytest
 import requests
 
+from harness.compare.redaction import Redactor
+from harness.model.settings import Settings
+from tests.support.project import exchange
 from tests.support.wire import free_port, reply, talk, target_of
 
 
@@ -25,7 +28,10 @@ def test_bytes_pass_unchanged_and_replay(project, raw):
     server = raw(lambda request: answers[target_of(request)])
     proxy, sent = project.recorder(server.url), []
     for target, answer in answers.items():
-        head = f"{'HEAD' if target == '/head' else 'POST'} {target} HTTP/1.1\r\nHost: {server.url[7:]}\r\n"
+        head = (
+            f"{'HEAD' if target == '/head' else 'POST'} {target} "
+            f"HTTP/1.1\r\nHost: {server.url[7:]}\r\n"
+        )
         framing = (
             "Transfer-Encoding: chunked\r\n\r\n1\r\n\xff\r\n0\r\n\r\n"
             if target == "/chunks"
@@ -178,3 +184,12 @@ def test_the_fixture_records_a_scenario(project, raw, upstream):
             "/c",
         ]
         assert "1 skipped" in project.pytest(f"--oracle-upstream={server.url}").text
+
+
+def test_what_only_sounds_like_a_secret_stays_compared():
+    headers = [
+        ("Access-Control-Allow-Credentials", "true"),
+        ("Set-Cookie", "a=; Expires=Thu, 01 Jan 1970"),
+    ]
+    plain = exchange(answer=b'{"session":"open","next_page_token":"abcdefgh1234"}', headers=headers)
+    assert Redactor(Settings()).redact(plain, set()) == plain

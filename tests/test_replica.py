@@ -105,7 +105,10 @@ def test_under_gunicorn_odd_routes_and_huge_bodies(caja_oracle):
     )
     assert connection.send(chunked, 5).body == b'{"pong":true}'
     # The answer comes though the announced gigabytes never do.
-    head = b"POST /msg HTTP/1.1\r\nHost: a\r\nConnection: close\r\nAuthorization: Bearer local-token\r\n"
+    head = (
+        b"POST /msg HTTP/1.1\r\nHost: a\r\nConnection: close\r\n"
+        b"Authorization: Bearer local-token\r\n"
+    )
     assert b"E101" in talk(url, head + b"Content-Length: 9000000000\r\n\r\n" + b" " * 9300)
 
 

@@ -32,7 +32,8 @@ def test_a_request_is_sent_exactly(raw, target):
     [
         (
             "GET",
-            b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n1\r\nb\r\n0\r\nT: 1\r\n\r\n",
+            b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+            b"1\r\na\r\n1\r\nb\r\n0\r\nT: 1\r\n\r\n",
             b"ab",
         ),
         ("GET", b"HTTP/1.1 103 Hints\r\nLink: x\r\n\r\n" + reply(b"ab"), b"ab"),

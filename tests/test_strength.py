@@ -16,9 +16,9 @@ def test_a_score_its_survivors_and_the_minimum(notes):
         """
         def harness_rivals():
             return [
-                ("loops", "notes.py", "notes.clear()", "sum(iter(int, 1) and (0 for _ in iter(int, 1)))"),
+                ("loops", "notes.py", "notes.clear()", "sum(0 for _ in iter(int, 1))"),
                 ("exits", "notes.py", "notes.clear()", "os._exit(3)"),
-                ("up to 25", "notes.py", "else 20)", "else 25)"),
+                ("up to 25", 'notes.py', '"limit" else 20', '"limit" else 25'),
             ]
         """,
     )

@@ -1,6 +1,7 @@
 """The `harness` command. Each subcommand is a module, imported only when it runs."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -13,6 +14,8 @@ from harness.model.errors import HarnessError, ServiceError
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:

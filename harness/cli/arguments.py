@@ -75,7 +75,9 @@ def _writing(command: Parser) -> None:
 def parser() -> Parser:
     top = Parser(
         prog="harness",
-        description="Replace an HTTP service without changing what it does. The gate is `pytest --oracle`.",
+        description=(
+            "Replace an HTTP service without changing what it does. The gate is `pytest --oracle`."
+        ),
         epilog="Exit status: 0 nothing found, 1 a difference found, 2 could not do the job.",
     )
     top.add_argument("--version", action="version", version=f"pytest-oracle {__version__}")

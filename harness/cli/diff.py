@@ -10,6 +10,7 @@ from harness.model.errors import InputError
 from harness.report import files, terminal
 from harness.report.tally import Tally
 from harness.report.words import count
+from harness.store import report_folder
 from harness.store.corpus import Entry, load_all
 from harness.store.files import display
 from harness.store.settings import SettingsFinder
@@ -23,18 +24,20 @@ def _by_name(path: Path) -> dict[str, Entry]:
 
 
 def run(arguments: Namespace) -> int:
-    files.clear(arguments.report)
+    report_folder.clear(arguments.report)
     old, new = _by_name(arguments.old), _by_name(arguments.new)
     pairs = [name for name in old if name in new and offline.same_requests(old[name], new[name])]
     if not pairs:
         raise InputError(
-            "no cassette has the same name and requests in both. Give two generations of one folder."
+            "no cassette has the same name and requests in both. "
+            "Give two generations of one folder."
         )
     tally = Tally()
     for name in pairs:
         result = offline.compare(old[name], new[name])
         result["rerun"] = (
-            f"harness diff {shell_path(display(old[name].path))} {shell_path(display(new[name].path))}"
+            f"harness diff {shell_path(display(old[name].path))} "
+            f"{shell_path(display(new[name].path))}"
         )
         tally.add(result)
     report = tally.report("diff")

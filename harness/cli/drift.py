@@ -6,6 +6,7 @@ from harness.cli.console import say
 from harness.cli.session import corpus, oracle_for
 from harness.model.errors import HarnessError
 from harness.report import files, terminal
+from harness.store import report_folder
 from harness.store.files import display
 from harness.store.settings import replica_flags
 from harness.work.drift.generation import Generation
@@ -13,7 +14,7 @@ from harness.work.drift.survey import Survey
 
 
 def run(arguments: Namespace) -> int:
-    files.clear(arguments.report)
+    report_folder.clear(arguments.report)
     entries = corpus(arguments)
     generation = (
         Generation(arguments.save, arguments.cassettes, entries) if arguments.save else None

@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> int:
                     ]
                 ):
                     warn(
-                        f"Not saved, since it needs data that earlier scenarios left: {finding.title}"
+                        "Not saved, since it needs data that earlier "
+                        f"scenarios left: {finding.title}"
                     )
                     continue
                 last = finding.cassette.exchanges[-1]
@@ -69,7 +70,8 @@ def run(arguments: Namespace) -> int:
         say(f"Not saved: {title}. If it is noise, run `harness learn`.")
     if search.already:
         say(
-            f"The cassettes already show {count(len(search.already), 'difference')}, not saved again."
+            f"The cassettes already show {count(len(search.already), 'difference')}, "
+            "not saved again."
         )
     if not search.scenarios and not interrupted:
         raise InputError("the budget is too small for one scenario. Raise --budget.")

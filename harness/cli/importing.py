@@ -42,7 +42,8 @@ def run(arguments: Namespace) -> int:
         warn(f"Warning: {conflict}. If that is noise, `harness learn` will say so.")
     exchanges = sum(len(cassette.exchanges) for cassette in importer.planned.values())
     say(
-        f"Wrote {count(len(importer.planned), 'cassette')} ({count(exchanges, 'exchange')}) to {display(arguments.out)}."
+        f"Wrote {count(len(importer.planned), 'cassette')} "
+        f"({count(exchanges, 'exchange')}) to {display(arguments.out)}."
     )
     if names := importer.redactor.to_set:
         say(f"Secrets were redacted. To replay, set: {', '.join(names)}")

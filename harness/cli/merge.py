@@ -5,6 +5,7 @@ from argparse import Namespace
 from harness.cli.console import say
 from harness.model.errors import InputError
 from harness.report import baseline, files, terminal
+from harness.store import report_folder
 from harness.store.files import display
 from harness.work import shards
 
@@ -17,7 +18,7 @@ def run(arguments: Namespace) -> int:
         }
         old = files.read(arguments.baseline) if arguments.baseline else None
     finally:
-        files.clear(arguments.out)
+        report_folder.clear(arguments.out)
     report, whole = shards.merge(reports)
     if old:
         baseline.label(report, old)

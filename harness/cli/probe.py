@@ -28,7 +28,8 @@ def _prepare(entries: list[Entry], seed: int) -> tuple[Subject, Program, Prober]
     with bar("rivals", len(arena.rivals), " rivals") as progress:
         strength, survivors = arena.score(progress.update)
     say(
-        f"{len(survivors)} of {strength['rivals']} rivals pass every cassette. Looking for scenarios that tell them apart."
+        f"{len(survivors)} of {strength['rivals']} rivals pass every cassette. "
+        "Looking for scenarios that tell them apart."
     )
     inquiry = Inquiry(subject, arena.program)
     with bar("predictions", len(survivors), " rivals") as progress:
@@ -38,7 +39,10 @@ def _prepare(entries: list[Entry], seed: int) -> tuple[Subject, Program, Prober]
 
 def _describe(number: int, probe: Probe, subject: Subject) -> str:
     last = subject.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
-    return f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, ending in {request_line(last.request, {}, 70)}"
+    return (
+        f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, "
+        f"ending in {request_line(last.request, {}, 70)}"
+    )
 
 
 def _list(heading: str, rivals: Sequence[Rival], program: Program) -> None:
@@ -71,7 +75,8 @@ def run(arguments: Namespace) -> int:
             places = dict.fromkeys(map(program.place, probe.dissent))
             say(
                 _describe(number, probe, subject),
-                f"   tests {count(len(probe.dissent), 'rival')}: {', '.join(list(places)[:_SHOWN])}",
+                f"   tests {count(len(probe.dissent), 'rival')}: "
+                f"{', '.join(list(places)[:_SHOWN])}",
             )
         _leftovers(prober, program)
         return 0
@@ -84,7 +89,8 @@ def run(arguments: Namespace) -> int:
     if wrong is None:
         _leftovers(prober, program)
         say(
-            f"The oracle ruled out {before - len(prober.alive)} of {count(before, 'survivor')}, and sided with the replica throughout."
+            f"The oracle ruled out {before - len(prober.alive)} of "
+            f"{count(before, 'survivor')}, and sided with the replica throughout."
         )
         return 0
     _explain(wrong, list(prober.alive), program)
@@ -113,7 +119,8 @@ def _explain(wrong: Outcome, favoured: list[Rival], program: Program) -> None:
     step, _, predicted = wrong.replica
     exchange = wrong.cassette.exchanges[step - 1]
     say(
-        f"The replica is wrong at step {step}: it answers {predicted}, and the oracle {exchange.answer.status}."
+        f"The replica is wrong at step {step}: it answers {predicted}, "
+        f"and the oracle {exchange.answer.status}."
     )
     for rival in (favoured or wrong.favoured)[:_SHOWN]:
         say(

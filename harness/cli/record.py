@@ -47,7 +47,8 @@ def run(arguments: Namespace) -> int:
         ):
             address = f"http://{arguments.listen}:{proxy.server_address[1]}"
             say(
-                f"Recording {oracle.origin} into {display(out)}. Point your client at {address}; Ctrl-C ends."
+                f"Recording {oracle.origin} into {display(out)}. Point "
+                f"your client at {address}; Ctrl-C ends."
             )
             proxy.serve_forever()
         for number in (signal.SIGINT, signal.SIGTERM):

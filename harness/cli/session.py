@@ -45,7 +45,8 @@ def require(arguments: Namespace, *names: str) -> None:
 def announce_changes(arguments: Namespace, oracle: Oracle, settings: Settings) -> None:
     if not oracle.can_reset(settings) and not arguments.no_reset:
         raise InputError(
-            "this sends new requests that change the oracle's data, and there is no way to reset it. "
+            "this sends new requests that change the oracle's data, "
+            "and there is no way to reset it. "
             'Set reset = "POST /path" (or "restart", with --upstream-command), or pass --no-reset.'
         )
     warn("This changes the oracle's data. Never point it at data that you need.")

@@ -8,6 +8,7 @@ from harness.model.errors import InputError
 from harness.report import files
 from harness.report.tally import Tally
 from harness.report.words import count
+from harness.store import report_folder
 from harness.store.files import display
 from harness.work.strength.score import Arena
 
@@ -18,7 +19,7 @@ def run(arguments: Namespace) -> int:
         raise InputError("--min is a percentage, from 0 to 100.")
     if least is not None and least < 1:
         least *= 100  # 0.9 means 90%; taken as it stands, it would pass anything
-    files.clear(arguments.report)
+    report_folder.clear(arguments.report)
     arena = Arena(corpus(arguments))
     with bar("rivals", len(arena.rivals), " rivals") as progress:
         strength = arena.score(progress.update)[0]
@@ -31,10 +32,14 @@ def run(arguments: Namespace) -> int:
     for file in strength["files"]:
         if file["unreached"]:
             say(
-                f"No cassette reaches {file['name']}, lines {', '.join(map(str, file['unreached']))}"
+                f"No cassette reaches {file['name']}, lines "
+                f"{', '.join(map(str, file['unreached']))}"
             )
     share = 100 * strength["ruled_out"] / strength["rivals"]
-    verdict = f"the cassettes rule out {strength['ruled_out']} of {strength['rivals']} rivals ({share:.1f}%)"
+    verdict = (
+        f"the cassettes rule out {strength['ruled_out']} of "
+        f"{strength['rivals']} rivals ({share:.1f}%)"
+    )
     short = [f"That is below --min {least:g}%."] if least is not None and share < least else []
     tally = Tally()
     for result in arena.reach.results:
@@ -44,8 +49,10 @@ def run(arguments: Namespace) -> int:
     files.write(arguments.report, report)
     say(f"Report: {display(arguments.report / 'index.html')}")
     say(
-        f"T{verdict[1:]}. Each of the {count(len(strength['survivors']), 'survivor')} is a question that "
-        f"they leave open; `harness probe` asks it. Not counted: {strength['broken']} that do not load.",
+        f"T{verdict[1:]}. Each of the {count(len(strength['survivors']), 'survivor')} "
+        "is a question that "
+        "they leave open; `harness probe` asks it. Not counted: "
+        f"{strength['broken']} that do not load.",
         *short,
     )
     return 1 if short else 0

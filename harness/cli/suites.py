@@ -63,7 +63,8 @@ def _list(subject: Subject, cases: list[tuple[str, Case]]) -> None:
     time = f", {total / settings.rate:.0f} s at {settings.rate:g} a second" if settings.rate else ""
     share = f", {total / settings.daily:.0%} of a day's budget" if settings.daily else ""
     say(
-        f"Would send {count(total, 'request')} in {count(len(cases), 'scenario')}{time}{share}. Nothing was sent."
+        f"Would send {count(total, 'request')} in "
+        f"{count(len(cases), 'scenario')}{time}{share}. Nothing was sent."
     )
 
 

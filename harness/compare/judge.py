@@ -122,10 +122,10 @@ class Judge:
         rules = [rule for rule in self.rules if rule.covers(exchange.request)]
         if rules or self.bindings:
             self._apply(rules, exchange.request, oracle, replica)
-        if self._json_equality and ours[BODY] != theirs[BODY]:
-            if same_json(ours[BODY].encode("latin-1"), theirs[BODY].encode("latin-1")):
-                self._note(JSON_EQUALITY, ours[BODY], theirs[BODY])
-                ours[BODY] = theirs[BODY]
+        a, b = ours[BODY], theirs[BODY]
+        if self._json_equality and a != b and same_json(a.encode("latin-1"), b.encode("latin-1")):
+            self._note(JSON_EQUALITY, a, b)
+            ours[BODY] = b
         if oracle.status == replica.status and ours == theirs and not replica.undecodable:
             return None
         return Divergence(oracle, replica, ours[BODY] != recorded[BODY])
@@ -143,11 +143,11 @@ class Judge:
     ) -> None:
         for name in exchange.issued:
             found = (capture(name, text, theirs.get(part, "")) for part, text in ours.items())
-            if value := next(filter(None, found), None):
-                # Two sessions that were different must not become one.
-                if value not in self.secrets.values():
-                    self._note(ISSUED_SECRET, f"${{{name}}}", "(a value of its own)")
-                    self.secrets[name] = value
+            value = next(filter(None, found), None)
+            # Two sessions that were different must not become one.
+            if value and value not in self.secrets.values():
+                self._note(ISSUED_SECRET, f"${{{name}}}", "(a value of its own)")
+                self.secrets[name] = value
         for part, text in ours.items():
             ours[part] = expand(text, self.secrets, exchange.secrets)
 

@@ -27,7 +27,8 @@ def _read(data: bytes, source: Source) -> list[Run]:
     if re.match(rb'\s*\{\s*"', data) and not _CASSETTE.search(data):
         if not _ROW.match(data):
             raise InputError(
-                f"{source.name}, line 1: neither a HAR, a cassette nor one whole JSON object a line. "
+                f"{source.name}, line 1: neither a HAR, a cassette "
+                "nor one whole JSON object a line. "
                 "Export it again; docs/recording.md has the formats."
             )
         return jsonl.read(data, source)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from typing import Any
 
 from harness.compare.jsontext import EXACT, Members, Number, compact
@@ -92,7 +93,7 @@ def _headers(value: Any) -> Headers:
     found = []
     for pair in value:
         if isinstance(pair, Members):
-            pair = [dict(pair).get("name"), dict(pair).get("value")]  # noqa: PLW2901
+            pair = [dict(pair).get("name"), dict(pair).get("value")]
         if not isinstance(pair, list | tuple) or len(pair) != 2 or not isinstance(pair[0], str):
             raise LayoutError("a header is not a name with a value")
         for item in pair[1] if type(pair[1]) is list else [pair[1]]:
@@ -121,7 +122,10 @@ def _exchange(row: dict[str, Any], source: Source) -> Exchange:
         _headers(row.get("request_headers", [])),
         _body(row, "request")[0],
     )
-    status = layout.read_status(_text(row["status"]).strip().removesuffix(".0"))
+    status = layout.read_status(_text(row["status"]))
+    if request.method != request.method.upper() and status < 400:
+        source.remarks["a method in lower case that succeeded was taken as upper case"] += 1
+        request = replace(request, method=request.method.upper())
     body, fidelity = _body(row, "response")
     if not has_body(request.method, status):
         body, fidelity = b"", "bytes"

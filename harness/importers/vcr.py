@@ -22,7 +22,8 @@ def read(document: Any, source: Source) -> list[Run]:
         }
     elif not isinstance(document, dict) or "interactions" not in document:
         raise InputError(
-            f"{source.name}: neither a vcrpy or VCR cassette, a HAR nor a JSON Lines log (one object "
+            f"{source.name}: neither a vcrpy or VCR cassette, a HAR "
+            "nor a JSON Lines log (one object "
             "a line). For a cassette from before vcrpy 1.0, run `python -m vcr.migration`."
         )
     cassette = layout.from_data(document, source.name)

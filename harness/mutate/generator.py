@@ -1,4 +1,4 @@
-"""New scenarios, grown step by step against something that answers: splices, repeats, new values."""
+"""New scenarios, grown step by step against something that answers."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

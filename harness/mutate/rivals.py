@@ -1,4 +1,4 @@
-"""Rival replicas: one small change to a Python source each, as an edit that keeps every other line."""
+"""Rival replicas: one small edit of a Python source each."""
 
 import ast
 import difflib
@@ -120,11 +120,12 @@ def _code(node: ast.AST) -> Iterator[ast.AST]:
     if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
         return
     yield node
+    if isinstance(node, ast.JoinedStr):  # before Python 3.12, its parts have no true positions
+        return
     for name, value in ast.iter_fields(node):
         for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, ast.AST) and name not in ("annotation", "returns", "format_spec"):
-                if not isinstance(node, ast.JoinedStr):
-                    yield from _code(child)
+            if isinstance(child, ast.AST) and name not in ("annotation", "returns"):
+                yield from _code(child)
 
 
 def rivals_of(file: str, source: bytes) -> list[Rival]:

@@ -21,7 +21,8 @@ _ATTEMPTS = 4
 class ThrottledError(OracleError):
     def __init__(self, answer: Answer) -> None:
         super().__init__(
-            f"the oracle is throttled: its gateway keeps answering {answer.status}. Lower --rate, or "
+            "the oracle is throttled: its gateway keeps answering "
+            f"{answer.status}. Lower --rate, or "
             "try later. If that is the service's own answer, say how to tell with `refusal`."
         )
         self.answer = answer

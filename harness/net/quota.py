@@ -63,7 +63,8 @@ class Quota:
                     )
                 if state["hold"] - now > LONGEST_WAIT:
                     raise OracleError(
-                        f"the oracle is throttled: it asked to wait {state['hold'] - now:.0f} s more. "
+                        "the oracle is throttled: it asked to wait "
+                        f"{state['hold'] - now:.0f} s more. "
                         "Try again then."
                     )
                 # A last request in the future means that the clock was set back.

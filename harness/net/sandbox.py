@@ -1,4 +1,4 @@
-"""Running code that may loop, crash or leak, each job in a forked process of its own, on all cores."""
+"""Running code that may loop, crash or leak: each job in a forked process, on all cores."""
 
 import contextlib
 import gc

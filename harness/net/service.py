@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Protocol
 
-from harness.compare.placeholders import expand, values_in
+from harness.compare.placeholders import expand, scrub_text, values_in
+from harness.compare.redaction import looks_secret
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.settings import Settings
@@ -131,7 +132,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 return
             try:
                 if settings.url and not settings.health:
-                    return self._connection.connect(left)  # not ours to send requests of our own to
+                    self._connection.connect(left)  # a request of ours might change its state
+                    return
                 answer = self._connection.send(probe, left)
             except ServiceError as error:
                 if error.kind == "untrusted":
@@ -153,7 +155,9 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if self._process:
             if error.kind in ("died", "unreachable"):
                 time.sleep(0.05)  # its last words may still be on their way
-            error.log = self._process.log()
+            known = self._variables | replica_variables(self._settings)
+            secrets = {k: to_wire(v) for k, v in known.items() if looks_secret(k) and k != "PWD"}
+            error.log = scrub_text(self._process.log(), secrets)
         self.stop(gently=False)
         return error
 

@@ -29,7 +29,9 @@ _ENVIRON = {
 
 
 class InProcess:
-    """`load` imports the app anew. It is called again for each scenario, unless a request resets."""
+    """`load` imports the app anew. It is called again for each scenario, unless a
+    request resets.
+    """
 
     origin = f"http://{_HOST}"
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -44,6 +45,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--oracle-upstream", metavar="URL", help="the oracle that `oracle_session` records")
     add("--oracle-out", default="cassettes", metavar="DIR", help="where `oracle_session` writes")
     add("--oracle-overwrite", action="store_true", help="let `oracle_session` replace cassettes")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """A broken conftest.py or a misspelt flag ends pytest before the gate can write a report."""
+    option = early_config.known_args_namespace
+    runs = not (option.collectonly or option.help or "PYTEST_XDIST_WORKER" in os.environ)
+    if option.oracle and runs:
+        from harness.store.report_folder import clear_quietly
+
+        clear_quietly(option.oracle_report, keep=option.oracle_baseline)
 
 
 @pytest.hookimpl(tryfirst=True)

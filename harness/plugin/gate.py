@@ -12,6 +12,7 @@ from harness.compare.visible import printable
 from harness.model.errors import HarnessError, InputError
 from harness.net.service import Replicas
 from harness.plugin.plan import Plan
+from harness.store import report_folder
 
 if TYPE_CHECKING:
     from harness.report.baseline import Known
@@ -68,7 +69,7 @@ class Gate:
         option = config.option
         # Read before clearing: it may be the last run's report.
         old = files.read(Path(option.oracle_baseline)) if option.oracle_baseline else None
-        files.clear(folder)
+        report_folder.clear(folder)
         if option.oracle_allow_known:
             if old is None:
                 raise InputError("--oracle-allow-known needs --oracle-baseline=report.json.")

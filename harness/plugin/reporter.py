@@ -1,5 +1,6 @@
 """The side of the gate that adds up: the only process, or xdist's controller."""
 
+import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ class Reporter:
         self._plan, self._folder, self._baseline, self._known = plan, folder, old, known
         self._tally = Tally()
         self._names: dict[str, str] = {}  # node id -> cassette, for those that failed
+        self._suites: dict[str, str] = {}  # a finding -> the first suite that made it
         self._problems: list[str] = []
         self._report: Report | None = None
 
@@ -34,6 +36,10 @@ class Reporter:
         payload = report.__dict__.pop("oracle", False)
         if payload and "suite" in payload:
             self._tally.suites.append(payload["suite"])
+            if findings := payload["suite"]["findings"]:
+                same = re.sub(r"\d+|, given .*", "", findings[0].partition("\n")[0])
+                self._names[report.nodeid] = report.nodeid
+                self._suites.setdefault(same, report.nodeid)
         elif payload:
             self._tally.add(payload["cassette"])
             if report.failed:
@@ -103,6 +109,7 @@ class Reporter:
         failed = stats.get("failed", [])
         examples = [report["examples"][cause["keys"][0]]["cassette"] for cause in report["causes"]]
         wanted = {*examples[:_SHOWN], *(names[0] for _, names in words.errors(report)[:_SHOWN])}
+        wanted.update(list(self._suites.values())[:_SHOWN])
         if failed:
             names = self._names
             stats["failed"] = [
@@ -117,9 +124,7 @@ class Reporter:
                 stats["failed"] = failed
         terminalreporter.section("oracle")
         if hidden:
-            terminalreporter.line(
-                f"Not printed above: {words.count(hidden, 'more failing scenario')}."
-            )
+            terminalreporter.line(f"Not printed above: {words.count(hidden, 'more failure')}.")
         *lines, verdict = terminal.summary(report)
         for line in [*lines, f"Report: {printable(display(self._folder / 'index.html'))}"]:
             terminalreporter.line(line)

@@ -2,7 +2,8 @@
 
 import contextlib
 import os
-from collections.abc import Generator, Iterator
+import re
+from collections.abc import Generator, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,13 @@ from harness.store.settings import variables_of
 from harness.work.account import blank_result, check, failure_of, named_secrets
 
 _PRELOAD = 4 * 2**20  # bytes of cassettes that may wait in memory
+
+
+def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:
+    """The user's command or URL may hold some."""
+    if settings.app:
+        return text
+    return scrub_text(re.sub(r"(?<=://)[^/\s]*@", "", text), named_secrets(settings, variables))
 
 
 class Runner:
@@ -68,7 +76,8 @@ class Runner:
         if settings.url and self._scattered:
             raise InputError(
                 "workers on several machines cannot take turns at one replica given by URL. "
-                "Let each start its own (--replica=module:app or --replica-command), or use one worker."
+                "Let each start its own (--replica=module:app or "
+                "--replica-command), or use one worker."
             )
         return self._replicas.get(settings)
 
@@ -81,10 +90,9 @@ class Runner:
             result = blank_result(Cassette(display(path), ()), settings)
             result["error"] = failure_of(error, {}, 0, "replica")
         item.payload = {"cassette": result}
-        secrets = named_secrets(settings, variables) if settings.command else {}
-        result["replica"] = scrub_text(result["replica"], secrets)
+        result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or result["mismatches"]:
-            result["rerun"] = scrub_text(self._plan.rerun(path), secrets)
+            result["rerun"] = _without_secrets(self._plan.rerun(path), settings, variables)
             if not result["error"] and baseline.all_known(
                 self._known, result["name"], result["mismatches"]
             ):

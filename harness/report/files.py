@@ -12,18 +12,8 @@ from harness.model.errors import InputError
 from harness.report import markdown, page
 from harness.report.data import FORMAT, Report
 from harness.report.tally import Tally
-from harness.store.files import append, cannot_write, display, read_utf8, write_whole
-
-NAMES = ("index.html", "summary.md", "report.json")
-
-
-def clear(folder: Path) -> None:
-    """First of all, so that not even a kill -9 leaves an earlier run's verdict standing."""
-    for name in NAMES:
-        try:
-            (folder / name).unlink(missing_ok=True)
-        except OSError as error:
-            raise cannot_write(folder / name, error) from None
+from harness.store.files import append, display, read_utf8, write_whole
+from harness.store.report_folder import NAMES
 
 
 @cache

@@ -69,9 +69,8 @@ def failure(result: Result) -> str:
         lines.append(f"and {len(rest) - _LISTED:,} more")
     if error := result["error"]:
         if error["step"] and result["trail"]:
-            lines.append(
-                f"step {error['step']} of {result['recorded']}: {result['trail'][-1].rpartition(' → ')[0]}"
-            )
+            request = result["trail"][-1].rpartition(" → ")[0]
+            lines.append(f"step {error['step']} of {result['recorded']}: {request}")
         lines += _error(error)
     return "\n".join([*lines, f"rerun: {result['rerun']}"])
 

@@ -83,4 +83,7 @@ def suites_line(report: Report) -> str:
     suites = report["suites"]
     passed = sum(not suite["findings"] for suite in suites)
     requests = count(sum(suite["requests"] for suite in suites), "request")
-    return f"{passed} of {count(len(suites), 'adversarial suite')} pass ({requests}, with no oracle: not evidence)"
+    return (
+        f"{passed} of {count(len(suites), 'adversarial suite')} pass "
+        f"({requests}, with no oracle: not evidence)"
+    )

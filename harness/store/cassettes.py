@@ -67,6 +67,8 @@ def parse_document(data: bytes, where: str) -> Any:
         except ValueError as error:
             if data[:200].lstrip()[1:].lstrip().startswith(b'"'):
                 raise InputError(f"{where}: broken JSON ({error}). Record it again.") from None
+    if data.startswith(b"```"):
+        raise InputError(f"{where}, line 1: this is a Markdown fence. Remove it, and the last one.")
     if data.startswith(_OPEN):
         # What follows the last mark was cut off before any client saw it answered.
         data = data.rpartition(_MARK)[0] + b"\n"

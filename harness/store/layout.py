@@ -79,9 +79,10 @@ def from_base64(text: str) -> bytes:
 
 
 def read_status(value: Any) -> int:
-    if not re.fullmatch(r"[1-9][0-9][0-9]", str(value)):
+    found = re.fullmatch(r"\s*([1-9][0-9][0-9])(?:\.0)?\s*", str(value))
+    if not found:
         raise LayoutError("the status is missing, or is not a number of three digits")
-    return int(value)
+    return int(found[1])
 
 
 def checked(request: Request) -> Request:

@@ -18,11 +18,8 @@ MAX_ALIASED = 1_000_000  # nodes, or kilobytes of text, that aliases may repeat
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CORE = "tag:yaml.org,2002:"
 _BINARY = {f"{_CORE}binary", "!binary", f"{_CORE}python/bytes"}
-_HARMLESS = {"!"} | {
-    _CORE + name
-    for name in ("str", "int", "bool", "float", "null", "map", "seq")
-    + ("python/unicode", "python/str", "python/tuple", "python/long")
-}
+_HARMLESS = {"!", *(_CORE + name for name in ("str", "int", "bool", "float", "null", "map", "seq"))}
+_HARMLESS |= {f"{_CORE}python/{name}" for name in ("unicode", "str", "tuple", "long")}
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 

@@ -1,4 +1,4 @@
-"""From other tools' files to cassettes: filter, split at resets, redact, and check for conflicts."""
+"""From other tools' files to cassettes: filter, split, redact, and look for conflicts."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -119,7 +119,10 @@ class Importer:
                 )
                 other, name = seen.setdefault(history.digest(), (told.digest(), cassette.name))
                 if other != told.digest():
-                    yield f"{name} and {cassette.name} give different answers to the same requests, at step {step}"
+                    yield (
+                        f"{name} and {cassette.name} give different answers to "
+                        f"the same requests, at step {step}"
+                    )
                     break
 
 

@@ -1,4 +1,4 @@
-"""Turning live exchanges into cassettes, for the proxy and for every command that asks the oracle."""
+"""Turning live exchanges into cassettes."""
 
 import os
 import threading

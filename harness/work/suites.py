@@ -22,7 +22,8 @@ from harness.work.replay import Replay
 
 RESET = "reset"
 _TRACE = re.compile(
-    rb"Traceback \(most recent call last\)|\bat [^\n]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
+    rb"Traceback \(most recent call last\)|\bat [^\n"
+    rb"]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
     rb"|goroutine \d+ \[|\.rb:\d+:in |Stack trace:|panicked at "
 )
 _SHOWN = 8  # findings for each suite
@@ -118,7 +119,9 @@ class Checker:
                     yield f"{problem}, given {self._line(move.request)}"
         self._service.check_alive(self._settings)
         if twice and (difference := self._replay(steps)):
-            yield f"the same scenario ({case.name}) gave other answers the second time: {difference}"
+            yield (
+                f"the same scenario ({case.name}) gave other answers the second time: {difference}"
+            )
 
     def _fault(self, exchange: Exchange) -> str:
         request, status = exchange.request, exchange.answer.status
@@ -143,7 +146,10 @@ class Checker:
                 self._redactor.learn_from(step.answer)
                 shown = without_secrets(step.divergence, self._redactor.values)
                 title = explain(step.exchange.request, shown)[0][0]["title"]
-                return f"{title.replace('the oracle sends', 'first')}, given {self._line(step.exchange.request)}"
+                return (
+                    f"{title.replace('the oracle sends', 'first')}, given "
+                    f"{self._line(step.exchange.request)}"
+                )
         return ""
 
     def _check_reset(self) -> Iterator[str]:

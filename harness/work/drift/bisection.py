@@ -112,11 +112,10 @@ def _bisect(subject: Subject, oracle: Oracle, suspect: Suspect) -> str:
     field = code(printable(" ".join(map(str, suspect.key))))
     where = f"{code(printable(suspect.step.operation))}, field {field}"
     if abs(same - changed) > 1:
-        return f"A threshold moved in {where}: it lies between {min(same, changed)} and {max(same, changed)}; the budget ended there."
-    if not suspect.step.ok:
-        same, changed, before = changed, same, suspect.now
-    return (
-        f"A threshold moved in {where}: the new limit is {same}. It still answers {before[0]}, and {changed} does not."
-        if suspect.step.ok
-        else f"A threshold moved in {where}: the new limit is {same}. It now answers {before[0]}, and {changed} as before."
-    )
+        low, high = sorted((same, changed))
+        found = f"it lies between {low} and {high}; the budget ended there"
+    elif suspect.step.ok:
+        found = f"the new limit is {same}. It still answers {before[0]}, and {changed} does not"
+    else:
+        found = f"the new limit is {changed}. It now answers {suspect.now[0]}, and {same} as before"
+    return f"A threshold moved in {where}: {found}."

@@ -37,7 +37,8 @@ class Generation:
         ours, frozen = self.folder.resolve(), self._base.resolve()
         if ours.is_relative_to(frozen) or frozen.is_relative_to(ours):
             raise InputError(
-                f"--save {display(folder)} overlaps the frozen {display(self._base)}. Choose a folder beside it."
+                f"--save {display(folder)} overlaps the frozen "
+                f"{display(self._base)}. Choose a folder beside it."
             )
         self._progress = self.folder / _PROGRESS
         if not self._progress.exists() and any(self.path_of(entry).exists() for entry in entries):

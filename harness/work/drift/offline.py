@@ -1,4 +1,4 @@
-"""Comparing two generations of cassettes with no network: the newer one stands in for the oracle."""
+"""Comparing two generations with no network: the newer one stands in for the oracle."""
 
 import contextlib
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Which scenarios, and how much of each, show the most distinct behaviour for the fewest requests."""
+"""Which scenarios show the most distinct behaviour for the fewest requests."""
 
 import heapq
 from collections.abc import Iterator, Sequence

@@ -88,6 +88,14 @@ class Survey:
                 continue
             reading = watch.read(entry, cut, thrifty=budget is not None and not self.generation)
             self._record(reading)
+        # Those that were confirmed before the oracle showed itself flaky.
+        for reading in [reading for reading in self.changed if self.flaky and not reading.flaky]:
+            watch.confirm(reading)
+            if reading.flaky:
+                self.changed.remove(reading)
+                if self.generation:
+                    self.generation.path_of(reading.entry).unlink(missing_ok=True)
+                self._record(reading)
 
     def _record(self, reading: Reading) -> None:
         name, result = reading.entry.cassette.name, reading.result
@@ -100,7 +108,8 @@ class Survey:
         for mismatch in reading.flaky[:1]:
             title = titled(mismatch["differences"][0]["title"], "drift")
             self.flaky.append(
-                f"Flaky, since asking again gave another answer: {result['name']}, step {mismatch['step']}: {title}"
+                f"Flaky, since asking again gave another answer: {result['name']}, "
+                f"step {mismatch['step']}: {title}"
             )
         if not reading.confirmed:
             self.notes.append(

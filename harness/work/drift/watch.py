@@ -1,4 +1,4 @@
-"""Replaying one cassette against the live oracle, and telling a change from a fluke or an outage."""
+"""Replaying a cassette against the live oracle: a change, a fluke or an outage?"""
 
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +13,7 @@ from harness.work.account import Account
 from harness.work.replay import Replay, Step
 
 _GATEWAY = (502, 503, 504)
+_WARY = 4  # times that a doubtful answer must come again
 
 
 @dataclass
@@ -22,13 +23,19 @@ class Reading:
     steps: list[Step]
     run: Replay
     flaky: list[Mismatch] = field(default_factory=list)
-    confirmed: bool = True
+    upto: int = 0  # the steps that are to be asked again
+    repeats: int = 0
+
+    @property
+    def confirmed(self) -> bool:
+        return bool(self.repeats) or not self.upto
 
 
 class Watch:
     def __init__(self, oracle: Oracle) -> None:
         self._oracle = oracle
         self._confirmed: set[str] = set()
+        self._wary = False
 
     def _once(self, entry: Entry, cassette: Cassette) -> Reading:
         variables = variables_of(entry.settings)
@@ -51,26 +58,40 @@ class Watch:
                     doubtful.setdefault(key, mismatch["step"])
         if not doubtful:
             return first
-        upto = max(doubtful.values())
-        if upto + entry.settings.resets_by_request > self._oracle.left:
-            first.confirmed = False
-            return first
-        second = self._once(entry, replace(cassette, exchanges=cassette.exchanges[:upto]))
-        again = {mismatch["step"]: mismatch for mismatch in second.result["mismatches"]}
-        steady = []
-        for mismatch in mismatches:
-            other = again.pop(mismatch["step"], None)
-            same = other and _titles(other) & _titles(mismatch)
-            if same or (mismatch["step"] > upto and not first.flaky):
-                steady.append(mismatch)
-            else:
-                first.flaky.append(mismatch)
-        first.flaky += again.values()
-        first.result["mismatches"] = steady
-        self._confirmed.update(
-            *(_keys(mismatch) for mismatch in steady if mismatch["step"] <= upto)
-        )
+        first.upto = max(doubtful.values())
+        self.confirm(first)
+        steady = [
+            mismatch for mismatch in first.result["mismatches"] if mismatch["step"] <= first.upto
+        ]
+        self._confirmed.update(*map(_keys, steady))
         return first
+
+    def confirm(self, reading: Reading) -> None:
+        """Once is enough, unless it is a server error, or the oracle has been seen to be flaky."""
+        entry, result = reading.entry, reading.result
+        start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])
+        while (
+            result["mismatches"]
+            and reading.upto + entry.settings.resets_by_request <= self._oracle.left
+        ):
+            errors = any(
+                reading.steps[m["step"] - 1].answer.status >= 500 for m in result["mismatches"]
+            )
+            if not reading.upto or reading.repeats >= (_WARY if errors or self._wary else 1):
+                return
+            reading.repeats += 1
+            again = {m["step"]: m for m in self._once(entry, start).result["mismatches"]}
+            steady = []
+            for mismatch in result["mismatches"]:
+                other = again.pop(mismatch["step"], None)
+                same = other and _titles(other) & _titles(mismatch)
+                if same or (mismatch["step"] > reading.upto and not reading.flaky):
+                    steady.append(mismatch)
+                else:
+                    reading.flaky.append(mismatch)
+            reading.flaky += again.values()
+            result["mismatches"] = steady
+            self._wary |= bool(reading.flaky)
 
 
 def _keys(mismatch: Mismatch) -> set[str]:

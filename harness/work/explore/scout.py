@@ -142,7 +142,9 @@ class Scout:
         return gains
 
     def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> list[bool]:
-        """Not the steps that lead to known differences, nor refusals and reads that say nothing new."""
+        """Not the steps that lead to known differences, nor refusals and reads that say
+        nothing new.
+        """
         readers, steps = self._subject.vocabulary.readers, candidate.steps
         valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * _DULL}
         return [
@@ -161,7 +163,9 @@ class Scout:
     def _best(
         self, candidate: Candidate, longest: int, *, trimmed: bool
     ) -> tuple[float, list[Move]]:
-        """The best start of a scenario, and its gain for each request. Trimming makes it a guess."""
+        """The best start of a scenario, and its gain for each request. Trimming makes
+        it a guess.
+        """
         fatal = candidate.fatal
         if fatal and fatal.request.route not in self._fatal and len(candidate.steps) < longest:
             return math.inf, candidate.moves

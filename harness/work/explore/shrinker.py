@@ -93,7 +93,7 @@ class Shrinker:
         alike = [step.move for step in steps if step.operation == last.operation]
         if len(alike) > 2 and last.operation not in readers:
             yield alike
-        for suspect in sorted(writes[::-1], key=lambda move: -novelty.get(move.id, 0))[:_SUSPECTS]:
+        for suspect in sorted(writes, key=lambda move: novelty.get(move.id, 0))[::-1][:_SUSPECTS]:
             yield [suspect, last.move]
         for operation, times in Counter(
             s.operation for s in related if s.move in writes

@@ -81,7 +81,9 @@ class Prober:
         return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
 
     def ranked(self, room: int) -> Iterator[Probe]:
-        """The questions in the order in which they would go, if the oracle sided with the replica."""
+        """The questions in the order in which they would go, if the oracle sided with
+        the replica.
+        """
         while probe := self.choose(room):
             yield probe
             room -= probe.cost

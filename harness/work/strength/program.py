@@ -53,7 +53,8 @@ class Program:
     def __init__(self, settings: Settings) -> None:
         if not settings.app:
             raise InputError(
-                "this needs the source of a Python replica. Name its WSGI app: --replica=module:app."
+                "this needs the source of a Python replica. Name "
+                "its WSGI app: --replica=module:app."
             )
         self.settings = settings
         found = sandbox.once(self._inspect)
@@ -94,11 +95,8 @@ class Program:
             local = not installed and any(
                 Path(file).is_relative_to(p.resolve()) for p in self.settings.import_from
             )
-            if (
-                file.endswith(".py")
-                and name not in before
-                and (local or name.partition(".")[0] == top)
-            ):
+            mine = name.partition(".")[0] == top or (local and name not in before)
+            if file.endswith(".py") and mine:
                 own[name] = file
             elif name not in before and installed:
                 libraries.append(name)
@@ -161,7 +159,8 @@ class Program:
             rival = rivals.by_hand(file, self.sources[file], title, old, new)
             if rival is None:
                 raise InputError(
-                    f'the rival "{title}": its old text must stand in {display(Path(file))} exactly once.'
+                    f'the rival "{title}": its old text must stand in '
+                    f"{display(Path(file))} exactly once."
                 )
             try:
                 compile(rival.apply(self.sources[file]), file, "exec")

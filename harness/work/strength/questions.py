@@ -1,36 +1,26 @@
-"""Scenarios on which rivals might disagree, and what each rival predicts. None of it costs a request."""
+"""What each rival predicts for each candidate. None of it costs a request."""
 
 import hashlib
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from random import Random
 
 from harness.compare.judge import BODY
 from harness.compare.placeholders import scrub
 from harness.compare.visible import brief
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
-from harness.model.http import Request
-from harness.mutate import families, values
-from harness.mutate.cases import Case, exemplars
-from harness.mutate.grammar import COMMAND, Family, text_of
 from harness.mutate.moves import Move, Observation
 from harness.mutate.rivals import Rival, constants
 from harness.net import sandbox
-from harness.work.explore.scout import Scout
 from harness.work.performing import Subject, cassette_of
 from harness.work.replay import Replay
-from harness.work.strength.program import Line, Program
+from harness.work.strength.candidates import Collector
+from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
-from harness.work.suites import cases_for
 
-_WALKS, _FRESH, _LONGEST = 80, 4, 30
-_EXHAUSTED = 1.0  # gain for each request, below which more walks add little
-_PACK = 12  # refusals are asked in one scenario, and share its reset
-_STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
 _HANGS = 2  # of one rival, after which it is asked no more
-_LARGEST = 20_000  # bytes of a body
+_ENOUGH = 8  # questions that tell a rival apart, after which it is asked no more
 
 # A rival's first answer that is not the replica's: the step, its digest, and how it reads.
 Prediction = tuple[int, bytes, str]
@@ -43,144 +33,17 @@ class Question:
     dissent: dict[Rival, Prediction] = field(default_factory=dict)
 
 
-def _near_constants(subject: Subject, hints: Sequence[int | str]) -> Family:
-    """Each constant of the source as a value, a length, a size, a depth, a command and a path."""
-    grammar = subject.grammar
-    numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
-    words = [hint for hint in hints if isinstance(hint, str)]
-
-    def family(request: Request) -> Iterator[Request]:
-        for key, value in grammar.values(request).items():
-            if values.number_in(value) is not None:
-                yield from (
-                    grammar.with_field(request, key, values.like(value, n)) for n in numbers
-                )
-            elif isinstance(value, str):
-                yield from (
-                    grammar.with_field(request, key, values.stretched(value, n))
-                    for n in numbers
-                    if 0 < n < 1100
-                )
-                yield from (grammar.with_field(request, key, word) for word in words)
-        if request.body:
-            yield from (families.padded(request, n) for n in numbers if 1000 <= n < _LARGEST)
-            yield from (families.nested(request, n) for n in numbers if 4 < n < 70)
-        for word in words:
-            if word.startswith("/"):
-                for method in ("GET", "POST"):
-                    yield Request(method, word, request.headers)
-            elif COMMAND in grammar.fields(request):
-                yield grammar.with_field(request, COMMAND, word)
-
-    return family
-
-
-class _Collector:
-    """Keeps a scenario only if it shows the replica doing something new."""
-
-    def __init__(
-        self, subject: Subject, program: Program, hints: Sequence[int | str], seed: int
-    ) -> None:
-        self._subject, self._program, self._hints = subject, program, hints
-        self._target = program.target(subject.settings)
-        self.reach = Reach()
-        with program.tracing(self.reach.at_start):
-            self._target.start()
-        self._target.around = lambda: sandbox.time_limit(subject.settings.timeout)
-        self._scout = Scout(subject, self._target, Random(seed), hints)
-        self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
-        self.questions: list[Question] = []
-
-    def keep(self, moves: Sequence[Move]) -> None:
-        lines: set[Line] = set()
-        start = time.monotonic()
-        with self._program.tracing(lines):
-            steps = self._subject.run(moves, self._target)
-        self.reach.slowest = max(self.reach.slowest, time.monotonic() - start)
-        self.reach.lines.append(lines)
-        self.questions.append(Question([step.move for step in steps], cassette_of(steps)))
-
-    def _variants(self, case: Case) -> list[Observation]:
-        """Each variant of the case, as it goes right after the setup."""
-        found: list[Observation] = []
-        grammar, variants = self._subject.grammar, case.variants(self._subject.grammar)
-        while case.target and len(found) < len(variants):
-            with self._subject.session(self._target, redact=False) as session:
-                for move in case.setup:
-                    session.perform(move)
-                if (target := session.resolve(case.target)).request != case.target.request:
-                    variants = case.variants(grammar, target)
-                for move in variants[len(found) :]:
-                    # Ids that the variant left alone stay tied to their steps.
-                    before, after = grammar.fields(target.request), grammar.fields(move.request)
-                    refs = tuple(
-                        (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
-                    )
-                    found.append(session.perform(Move(move.template, refs)))
-                    if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
-                        break
-        return found
-
-    def bend(self, case: Case, seen: set[object], *, every: bool) -> None:
-        """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
-        readers = self._subject.vocabulary.readers
-        refused: list[Move] = []
-        for step in self._variants(case):
-            request = step.exchange.request
-            changed = [text_of(v) for k, v in step.values.items() if k not in dict(step.move.refs)]
-            is_edge = (
-                any(text in self._edges for text in changed)
-                or str(len(request.body)) in self._edges
-            )
-            is_edge = is_edge or any(
-                str(len(text)) in self._edges and len(text) > 8 for text in changed
-            )
-            kind = (
-                step.operation if step.ok else "",
-                step.outcome,
-                step.exchange.answer.body[:80] * (not step.ok),
-            )
-            which = (
-                request
-                if every
-                else (
-                    *kind,
-                    is_edge and tuple(changed),
-                    len(request.body) * (len(request.body) > 999),
-                )
-            )
-            key = (which, request.body.count(b"["))
-            if key in seen or len(request.body) > _LARGEST:
-                continue
-            seen.add(key)
-            if step.outcome[0] in _STATELESS or step.operation in readers:
-                refused.append(step.move)
-            else:
-                self.keep(self._scout.replay([*case.setup, step.move], read_back=True).moves)
-        for at in range(0, len(refused), _PACK):
-            self.keep([*case.setup, *refused[at : at + _PACK]])
-
-    def collect(self) -> None:
-        subject = self._subject
-        seen: set[object] = set()
-        near = _near_constants(subject, self._hints)
-        for setup, step in exemplars(subject.vocabulary):
-            self.bend(Case("", setup, step.move, near), seen, every=False)
-        for cases in cases_for(subject).values():
-            for case in cases:
-                if case.target:
-                    self.bend(case, seen, every=True)
-                else:
-                    self.keep(case.setup)
-        scout = self._scout
-        for seed in subject.vocabulary.seeds:
-            scout.note_asked(seed)
-        for _ in range(_WALKS):
-            if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
-                scout.note_asked(candidate.steps)
-                self.keep([step.move for step in candidate.steps])
-            if scout.last_rate < _EXHAUSTED:
-                break
+def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[float]:
+    """How much rare behaviour each shows for a request. All rivals meet the best ones first."""
+    shown = [
+        {*lines, *(step.outcome for step in steps)}
+        for steps, lines in zip(scenarios, reach.lines, strict=True)
+    ]
+    counts = Counter(item for items in shown for item in items)
+    return [
+        round(sum(1 / counts[item] for item in items) / (len(steps) + 1), 9)
+        for items, steps in zip(shown, scenarios, strict=True)
+    ]
 
 
 class Inquiry:
@@ -188,7 +51,7 @@ class Inquiry:
 
     def __init__(self, subject: Subject, program: Program) -> None:
         self._subject, self._program = subject, program
-        self._reach = Reach()
+        self.reach = Reach()
         self.questions: list[Question] = []
 
     def search(
@@ -201,26 +64,35 @@ class Inquiry:
         ]
         hints = list(dict.fromkeys([*hints, *(hint for rival in rivals for hint in rival.hints)]))
 
-        def collect() -> tuple[list[Question], Reach] | str:
+        def collect() -> tuple[list[list[Observation]], Reach] | str:
             try:
-                collector = _Collector(self._subject, self._program, hints, seed)
+                collector = Collector(self._subject, self._program, hints, seed)
                 collector.collect()
             except HarnessError as error:
                 return str(error)
-            return collector.questions, collector.reach
+            return collector.scenarios, collector.reach
 
         found = sandbox.once(collect)
         if not isinstance(found, tuple):
             raise HarnessError(
                 found
-                or "the replica dies or hangs on a new request. Run the gate with --oracle-suites=on."
+                or (
+                    "the replica dies or hangs on a new request. Run "
+                    "the gate with --oracle-suites=on."
+                )
             )
-        self.questions, self._reach = found
-        cassettes = [question.expected for question in self.questions]
+        scenarios, self.reach = found
+        self.questions = [
+            Question([s.move for s in steps], cassette_of(steps)) for steps in scenarios
+        ]
+        cassettes, promise = [q.expected for q in self.questions], _promise(scenarios, self.reach)
+
+        def ask(rival: Rival) -> dict[int, Prediction]:
+            order = sorted(self.reach.relevant(rival), key=lambda index: -promise[index])
+            return self.predict(rival, cassettes, order, _ENOUGH)
+
         predictions = {}
-        for rival, dissent in sandbox.each(
-            lambda r: self.predict(r, cassettes, self._reach.relevant(r)), rivals
-        ):
+        for rival, dissent in sandbox.each(ask, rivals):
             predictions[rival] = dissent or {}
             progress()
         for rival in rivals:
@@ -228,13 +100,20 @@ class Inquiry:
                 self.questions[index].dissent[rival] = prediction
 
     def predict(
-        self, rival: Rival | None, cassettes: Sequence[Cassette], which: Iterable[int]
+        self,
+        rival: Rival | None,
+        cassettes: Sequence[Cassette],
+        which: Iterable[int],
+        enough: int = 1,
     ) -> dict[int, Prediction]:
         """Where the rival's answers leave those of the cassettes. Only inside a job."""
-        subject, found, hangs = self._subject, {}, 0
+        subject, hangs = self._subject, 0
+        found: dict[int, Prediction] = {}
         target = self._program.target(subject.settings, rival)
-        target.around = lambda: sandbox.time_limit(self._reach.patience)
+        target.around = lambda: sandbox.time_limit(self.reach.patience)
         for index in which:
+            if len(found) == enough:
+                break
             run, number = Replay(cassettes[index], subject.settings, subject.variables, target), 0
             try:
                 for number, step in enumerate(run, 1):
@@ -243,11 +122,8 @@ class Inquiry:
                         digest = hashlib.sha256(
                             repr((answer.status, answer.parts)).encode()
                         ).digest()
-                        found[index] = (
-                            number,
-                            digest,
-                            f"{answer.status} {brief(scrub(answer.parts[BODY], run.judge.secrets))}",
-                        )
+                        shown = brief(scrub(answer.parts[BODY], run.judge.secrets))
+                        found[index] = number, digest, f"{answer.status} {shown}"
                         break
             except (HarnessError, SystemExit, sandbox.HungError):
                 found[index] = number + 1, b"", "no answer"

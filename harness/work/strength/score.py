@@ -71,7 +71,8 @@ class Arena:
                     else result["mismatches"][0]["differences"][0]["title"]
                 )
                 raise HarnessError(
-                    f"the replica itself fails {result['name']} ({why}), so a score would mean nothing. Make the gate pass first."
+                    f"the replica itself fails {result['name']} ({why}), so a score "
+                    "would mean nothing. Make the gate pass first."
                 )
         self.reach = reach
         self.rivals = self.program.rivals(grammar_for(entries[0].settings).hooks.rivals)

@@ -1,0 +1,163 @@
+"""Scenarios on which rivals might disagree, found by asking the replica alone."""
+
+import time
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from harness.model.http import Request
+from harness.mutate import families, values
+from harness.mutate.cases import Case, exemplars
+from harness.mutate.grammar import COMMAND, Family, text_of
+from harness.mutate.moves import Move, Observation
+from harness.net import sandbox
+from harness.work.explore.scout import Scout
+from harness.work.performing import Subject
+from harness.work.strength.program import Line, Program
+from harness.work.strength.score import Reach
+from harness.work.suites import cases_for
+
+_WALKS, _FRESH, _LONGEST = 80, 4, 30
+_EXHAUSTED = 1.0  # gain for each request, below which more walks add little
+_PACK = 12  # refusals are asked in one scenario, and share its reset
+_STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
+_LARGEST = 20_000  # bytes of a body
+
+
+def _near_constants(subject: Subject, hints: Sequence[int | str]) -> Family:
+    """Each constant of the source as a value, a length, a size, a depth, a command and a path."""
+    grammar = subject.grammar
+    numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
+    words = [hint for hint in hints if isinstance(hint, str)]
+
+    def family(request: Request) -> Iterator[Request]:
+        for key, value in grammar.values(request).items():
+            if values.number_in(value) is not None:
+                yield from (
+                    grammar.with_field(request, key, values.like(value, n)) for n in numbers
+                )
+            elif isinstance(value, str):
+                yield from (
+                    grammar.with_field(request, key, values.stretched(value, n))
+                    for n in numbers
+                    if 0 < n < 1100
+                )
+                yield from (grammar.with_field(request, key, word) for word in words)
+        if request.body:
+            yield from (families.padded(request, n) for n in numbers if 1000 <= n < _LARGEST)
+            yield from (families.nested(request, n) for n in numbers if 4 < n < 70)
+        for word in words:
+            if word.startswith("/"):
+                for method in ("GET", "POST"):
+                    yield Request(method, word, request.headers)
+            elif COMMAND in grammar.fields(request):
+                yield grammar.with_field(request, COMMAND, word)
+
+    return family
+
+
+class Collector:
+    """Keeps a scenario only if it shows the replica doing something new."""
+
+    def __init__(
+        self, subject: Subject, program: Program, hints: Sequence[int | str], seed: int
+    ) -> None:
+        self._subject, self._program, self._hints = subject, program, hints
+        self._target = program.target(subject.settings)
+        self.reach = Reach()
+        with program.tracing(self.reach.at_start):
+            self._target.start()
+        self._target.around = lambda: sandbox.time_limit(subject.settings.timeout)
+        self._scout = Scout(subject, self._target, Random(seed), hints)
+        self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
+        self.scenarios: list[list[Observation]] = []
+
+    def keep(self, moves: Sequence[Move]) -> None:
+        lines: set[Line] = set()
+        start = time.monotonic()
+        with self._program.tracing(lines):
+            steps = self._subject.run(moves, self._target)
+        self.reach.slowest = max(self.reach.slowest, time.monotonic() - start)
+        self.reach.lines.append(lines)
+        self.scenarios.append(steps)
+
+    def _variants(self, case: Case) -> list[Observation]:
+        """Each variant of the case, as it goes right after the setup."""
+        found: list[Observation] = []
+        grammar, variants = self._subject.grammar, case.variants(self._subject.grammar)
+        while case.target and len(found) < len(variants):
+            with self._subject.session(self._target, redact=False) as session:
+                for move in case.setup:
+                    session.perform(move)
+                if (target := session.resolve(case.target)).request != case.target.request:
+                    variants = case.variants(grammar, target)
+                for move in variants[len(found) :]:
+                    # Ids that the variant left alone stay tied to their steps.
+                    before, after = grammar.fields(target.request), grammar.fields(move.request)
+                    refs = tuple(
+                        (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
+                    )
+                    found.append(session.perform(Move(move.template, refs)))
+                    if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
+                        break
+        return found
+
+    def bend(self, case: Case, seen: set[object], *, every: bool) -> None:
+        """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
+        readers = self._subject.vocabulary.readers
+        refused: list[Move] = []
+        for step in self._variants(case):
+            request = step.exchange.request
+            changed = [text_of(v) for k, v in step.values.items() if k not in dict(step.move.refs)]
+            is_edge = (
+                any(text in self._edges for text in changed)
+                or str(len(request.body)) in self._edges
+            )
+            is_edge = is_edge or any(
+                str(len(text)) in self._edges and len(text) > 8 for text in changed
+            )
+            kind = (
+                step.operation if step.ok else "",
+                step.outcome,
+                step.exchange.answer.body[:80] * (not step.ok),
+            )
+            which = (
+                request
+                if every
+                else (
+                    *kind,
+                    is_edge and tuple(changed),
+                    len(request.body) * (len(request.body) > 999),
+                )
+            )
+            key = (which, request.body.count(b"["))
+            if key in seen or len(request.body) > _LARGEST:
+                continue
+            seen.add(key)
+            if step.outcome[0] in _STATELESS or step.operation in readers:
+                refused.append(step.move)
+            else:
+                self.keep(self._scout.replay([*case.setup, step.move], read_back=True).moves)
+        for at in range(0, len(refused), _PACK):
+            self.keep([*case.setup, *refused[at : at + _PACK]])
+
+    def collect(self) -> None:
+        subject = self._subject
+        seen: set[object] = set()
+        near = _near_constants(subject, self._hints)
+        for setup, step in exemplars(subject.vocabulary):
+            self.bend(Case("", setup, step.move, near), seen, every=False)
+        for cases in cases_for(subject).values():
+            for case in cases:
+                if case.target:
+                    self.bend(case, seen, every=True)
+                else:
+                    self.keep(case.setup)
+        scout = self._scout
+        for seed in subject.vocabulary.seeds:
+            scout.note_asked(seed)
+        for _ in range(_WALKS):
+            if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
+                scout.note_asked(candidate.steps)
+                self.keep([step.move for step in candidate.steps])
+            if scout.last_rate < _EXHAUSTED:
+                break
