@@ -1,9 +1,11 @@
 """The gate beside a hand-written test file, Tavern and a bare loop: whole processes, one run.
 
-Each starts its own replica in the same way and stops it, so only the client side differs.
+Each starts and stops the same replica. The others serve it with gunicorn's threaded worker, as one
+would by hand; the bare loop runs a second time on the gate's own, quicker worker.
 Needs vcrpy; Tavern is measured if TAVERN_PYTHON names an interpreter that has it.
 """
 
+import compileall
 import json
 import os
 import statistics
@@ -20,12 +22,16 @@ from harness.store import cassettes
 
 ROUNDS = 5
 START = f"""
-import os, signal, socket, subprocess
+import os, signal, socket, subprocess, sys
+APP = "replica:create_app()"
 def start():
     listener = socket.create_server(("127.0.0.1", 0))
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     fds = listener.fileno(), os.pipe()[1]
-    argv = [{sys.executable!r}, "-m", "harness.net.serve", "replica:create_app()", *map(str, fds)]
+    argv = ["gunicorn", "-k", "gthread", "-b", f"fd://{{fds[0]}}", "--log-level=error", APP]
+    if "--our-worker" in sys.argv:
+        argv = ["harness.net.serve", APP, *map(str, fds)]
+    argv = [{sys.executable!r}, "-m", *argv]
     server = subprocess.Popen(argv, pass_fds=fds, start_new_session=True)
     return listener.getsockname()[1], lambda: os.killpg(server.pid, signal.SIGKILL)
 """
@@ -100,7 +106,11 @@ def prepare(folder):
 
 def seconds(argv, folder):
     # Each run loads only the plugin that it is about.
-    env = os.environ | {"CAJA_TOKEN": TOKEN, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    env = os.environ | {
+        "CAJA_TOKEN": TOKEN,
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "HOME": str(folder),
+    }
     start = time.perf_counter()
     subprocess.run(argv, cwd=folder, env=env, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - start
@@ -117,11 +127,14 @@ def medians(commands, folder, rounds):
 
 
 def main():
+    for package in ("harness", "replica"):  # as an installed package is
+        compileall.compile_dir(rig.ROOT / package, quiet=1)
     pytest = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
     ours = [*pytest, "-p", "harness.plugin"]
     commands = {
         "pytest-oracle, reports included": [*ours, "--oracle=cassettes"],
         "a bare socket loop that only sends": [sys.executable, "bare.py"],
+        "the bare loop, on the gate's own worker": [sys.executable, "bare.py", "--our-worker"],
         "pytest, vcrpy, requests and deepdiff, by hand": [*pytest, "hand"],
     }
     if tavern := os.environ.get("TAVERN_PYTHON"):

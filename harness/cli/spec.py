@@ -32,6 +32,8 @@ def run(arguments: Namespace) -> int:
             tally.add(result)
     spec = rulebook.evaluate(tally.scenarios)
     page, problems = manual.render(spec), spec["problems"]
+    for rule in spec["rules"]:
+        problems += [f"rule {rule['id']}: the replica fails {place}." for place in rule["failing"]]
     if not arguments.out:
         say(page.rstrip("\n"))
     elif arguments.check:

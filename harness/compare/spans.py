@@ -137,6 +137,8 @@ def locate(rule: Rule, text: str) -> list[Span]:
 
 
 def pair(rule: Rule, oracle: str, replica: str) -> list[tuple[Span, Span]]:
+    if rule.header and not rule.pattern and "\n" not in oracle + replica:  # the usual case, quickly
+        return [(Span(0, len(oracle), (0,)), Span(0, len(replica), (0,)))]
     theirs = {span.path: span for span in locate(rule, replica)}
     return [(span, theirs[span.path]) for span in locate(rule, oracle) if span.path in theirs]
 

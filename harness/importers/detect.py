@@ -5,7 +5,8 @@ import re
 from harness.importers import har, jsonl, vcr
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
-from harness.store.cassettes import parse_document
+from harness.model.stepwise import finish
+from harness.store.cassettes import parsing
 
 _HAR = re.compile(rb'\s*\{[^\[]{0,2000}?"log"\s*:\s*\{', re.DOTALL)
 _CASSETTE = re.compile(rb'"(?:http_)?interactions"\s*:\s*\[')
@@ -34,4 +35,4 @@ def _read(data: bytes, source: Source) -> list[Run]:
         return jsonl.read(data, source)
     if _ROW.match(data) and re.search(rb"\}\s*\n\s*\{", data) and not _CASSETTE.search(data[:200]):
         return jsonl.read(data, source)
-    return vcr.read(parse_document(data, source.name), source)
+    return vcr.read(finish(parsing(data, source.name)), source)

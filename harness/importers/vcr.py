@@ -6,6 +6,7 @@ from typing import Any
 from harness.compare.coding import coding_of, unpack
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
+from harness.model.stepwise import finish
 from harness.store import layout
 
 
@@ -26,7 +27,7 @@ def read(document: Any, source: Source) -> list[Run]:
             "nor a JSON Lines log (one object "
             "a line). For a cassette from before vcrpy 1.0, run `python -m vcr.migration`."
         )
-    cassette = layout.from_data(document, source.name)
+    cassette = finish(layout.reading(document, source.name))
     exchanges = []
     for exchange in cassette.exchanges:
         if (

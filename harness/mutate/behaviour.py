@@ -83,6 +83,7 @@ def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Fe
             used.setdefault(text_of(value), set()).add((operation, key))
         for name, number in amounts(step):
             add("shows", name, number < 0, len(str(abs(number))) if number else 0)
+            add("outcome", name, (number > 0) - (number < 0))
             used.setdefault(str(number), set()).add("answer")
             for ref in refs.values():
                 add("leaves", name, (number > 0) - (number < 0), *history.get(ref.move, [])[-1:])

@@ -15,8 +15,12 @@ from harness.model.http import MAX_BODY, Answer, Request, has_body
 # Servers close idle connections (gunicorn after 2 s). A request that crosses with the close
 # may not be sent again, so a connection is dropped well before.
 _IDLE = 0.9
+_SPARE = 0.005  # seconds of one wait that other work may fill
 _MAX_HEAD = 2**20
 _DRAINABLE = 32_768  # a server may close rather than read a larger body that it has refused
+
+# A slice of other work, to do while waiting. It returns whether there is more.
+Meanwhile = Callable[[], bool]
 
 
 def frame(request: Request, host: str) -> bytes:
@@ -153,7 +157,7 @@ class Connection:
         self._not_yet = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
         return ssl.create_default_context().wrap_socket(sock, server_hostname=self.address[0])
 
-    def send(self, request: Request, timeout: float) -> Answer:
+    def send(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
         """`timeout` covers the whole exchange, so an answer that drips for ever is cut off."""
         start = time.monotonic()
         sock = self._socket
@@ -163,7 +167,7 @@ class Connection:
         reply.expect(request.method)
         whole = False
         try:
-            whole = self._exchange(sock, frame(request, self._host), start, timeout)
+            whole = self._exchange(sock, frame(request, self._host), start, timeout, meanwhile)
         finally:
             if not (whole and reply.reusable) or len(request.body) > _DRAINABLE:
                 self.close()
@@ -171,10 +175,20 @@ class Connection:
         body = b"".join(reply.chunks)
         return Answer(reply.status, tuple(reply.headers), body, reply.reason.decode("latin-1"))
 
-    def _exchange(self, sock: socket.socket, data: bytes, start: float, timeout: float) -> bool:
+    def _exchange(
+        self,
+        sock: socket.socket,
+        data: bytes,
+        start: float,
+        timeout: float,
+        meanwhile: Meanwhile | None,
+    ) -> bool:
         """Write and read at once, since an answer may come early. True if all was written."""
         reply, received = self._reply, 0
         unsent = self._write(sock, memoryview(data))
+        while not unsent and meanwhile and not self._poll.poll(0) and meanwhile():
+            if time.monotonic() - start > _SPARE:
+                break
         while not reply.done:
             left = start + timeout - time.monotonic()
             if left <= 0 or not self._poll.poll(left * 1000):

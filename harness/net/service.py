@@ -15,7 +15,7 @@ from harness.compare.redaction import looks_secret
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.settings import Settings
-from harness.net.connection import Connection
+from harness.net.connection import Connection, Meanwhile
 from harness.net.process import Process, environment, listening_socket, reserve_port
 from harness.store.settings import variables_of
 
@@ -74,6 +74,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._claim: socket.socket | None = None
         self._signal = -1  # the pipe on which gunicorn's worker says that the app is loaded
         self._ready = self._used = False
+        self.meanwhile: Meanwhile | None = None
         self._failed_starts: list[ServiceError] = []
 
     @property
@@ -190,7 +191,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def send(self, request: Request, timeout: float) -> Answer:
         try:
-            return self._connection.send(request, timeout)
+            return self._connection.send(request, timeout, self.meanwhile)
         except ServiceError as error:
             raise self._give_up(error) from None
 

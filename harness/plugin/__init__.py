@@ -3,13 +3,25 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
     import requests
+
+
+class _AsInstalled:
+    """pytest would compile every module of a plugin's package anew, to rewrite its asserts."""
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("harness.") else None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -52,6 +64,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """A broken conftest.py or a misspelt flag ends pytest before the gate can write a report."""
     option = early_config.known_args_namespace
     runs = not (option.collectonly or option.help or "PYTEST_XDIST_WORKER" in os.environ)
+    if option.oracle:
+        finder = _AsInstalled()
+        sys.meta_path.insert(0, finder)
+        early_config.add_cleanup(lambda: sys.meta_path.remove(finder))
     if option.oracle and runs:
         from harness.store.report_folder import clear_quietly
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from harness.report.baseline import Known
 
 
+_EARLY = 2  # replicas started before they are needed
+
+
 class Gate:
     def __init__(self, config: pytest.Config) -> None:
         self._replicas = Replicas()
@@ -46,7 +49,8 @@ class Gate:
             if replays and not config.option.collectonly:
                 # Before anything else is imported, so that it boots meanwhile.
                 with contextlib.suppress(HarnessError):
-                    self._replicas.get(next(iter(plan.cassettes.values()))).launch()
+                    for settings in list(dict.fromkeys(plan.cassettes.values()))[:_EARLY]:
+                        self._replicas.get(settings).launch()
             if reports:
                 self._start_reporting(config, plan, folder)
         except HarnessError as error:

@@ -20,6 +20,7 @@ class GateItem(pytest.Item):
     def __init__(self, *, run: Callable[["GateItem"], None], **arguments: Any) -> None:
         super().__init__(**arguments)
         self._run = run
+        self.cassette: Path | None = None
         self.payload: dict[str, Any] | None = None
 
     @classmethod

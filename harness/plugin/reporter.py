@@ -53,10 +53,7 @@ class Reporter:
         if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
             problems.append(f"The run stopped early, with {words.count(left, 'cassette')} not run.")
         spec = self._spec()
-        if spec:
-            # Where the replica fails, the causes say it better.
-            failing = [text for text in spec["problems"] if ": the replica fails " in text]
-            problems += [text for text in spec["problems"] if text not in failing] + failing[:1]
+        problems += spec["problems"] if spec else []
         report = self._report = self._tally.report(problems=problems)
         if left > 0 and not problems:
             report["notes"].append(
@@ -64,6 +61,12 @@ class Reporter:
             )
         if spec:
             report["spec"] = spec
+            # Those mismatches fail the gate by themselves.
+            if failing := [rule["id"] for rule in spec["rules"] if rule["failing"]]:
+                rules = words.count(len(failing), "rule")
+                report["notes"].append(
+                    f"The replica fails the evidence for {rules} of the specification."
+                )
         if plan.shard:
             report["shard"] = plan.shard
         if self._baseline:

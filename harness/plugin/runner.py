@@ -1,7 +1,7 @@
 """The side of the gate that replays: the only process, or each of xdist's workers."""
 
 import contextlib
-import os
+import gc
 import re
 from collections.abc import Generator, Iterator, Mapping
 from functools import partial
@@ -18,12 +18,10 @@ from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
 from harness.report import baseline, terminal
-from harness.store import cassettes
 from harness.store.files import display
+from harness.store.read_ahead import ReadAhead
 from harness.store.settings import variables_of
 from harness.work.account import blank_result, check, failure_of, named_secrets
-
-_PRELOAD = 4 * 2**20  # bytes of cassettes that may wait in memory
 
 
 def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:
@@ -41,7 +39,7 @@ class Runner:
         worker = getattr(config, "workerinput", {})
         self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
         self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
-        self._loaded: dict[Path, Cassette] = {}
+        self._cassettes = ReadAhead()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(
@@ -54,23 +52,28 @@ class Runner:
 
     def _items(self, session: pytest.Session) -> Iterator[GateItem]:
         for path, settings in self._plan.cassettes.items():
-            yield GateItem.make(
+            item = GateItem.make(
                 session, path.parent, path.name, partial(self._replay, path, settings)
             )
+            item.cassette = path
+            yield item
         if self._plan.suites:
             from harness.plugin.suites import suite_items
 
             yield from suite_items(session, self._plan, self._service)
 
-    def pytest_collection_finish(self) -> None:
-        """The replica is still booting, so this time is free."""
-        room = _PRELOAD
-        for path, settings in self._plan.cassettes.items():
-            with contextlib.suppress(HarnessError, OSError):
-                room -= os.path.getsize(path)
-                if room < 0 or not self._replicas.get(settings).is_booting():
-                    return
-                self._loaded[path] = cassettes.load(path)
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        mine = [item for item in session.items if isinstance(item, GateItem)]
+        if len(mine) == len(session.items):
+            gc.freeze()  # all that exists now stays, so the collector need not keep visiting it
+        paths = [item.cassette for item in mine if item.cassette]
+        # A worker cannot know which cassettes it will be given.
+        if paths and not hasattr(session.config, "workerinput"):
+            self._cassettes = ReadAhead(paths)
+            with contextlib.suppress(HarnessError):
+                first = self._replicas.get(self._plan.cassettes[paths[0]])
+                while first.is_booting() and self._cassettes.advance():
+                    pass
 
     def _service(self, settings: Settings) -> Service:
         if settings.url and self._scattered:
@@ -79,12 +82,14 @@ class Runner:
                 "Let each start its own (--replica=module:app or "
                 "--replica-command), or use one worker."
             )
-        return self._replicas.get(settings)
+        service = self._replicas.get(settings)
+        service.meanwhile = self._cassettes.advance
+        return service
 
     def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
         variables = self._variables[settings]
         try:
-            cassette = self._loaded.pop(path, None) or cassettes.load(path)
+            cassette = self._cassettes.take(path)
             result = check(cassette, settings, variables, self._service(settings))
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)

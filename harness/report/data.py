@@ -81,6 +81,7 @@ class SpecRule(TypedDict):
     statement: str
     confidence: str
     evidence: list[str]
+    failing: list[str]  # cited exchanges that the replica fails
     scenarios: int
 
 

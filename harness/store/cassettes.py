@@ -10,6 +10,7 @@ from typing import Any
 
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, nearest
+from harness.model.stepwise import Stepwise, finish
 from harness.store import layout, yamldata
 from harness.store.files import append, cannot_write, display, read_utf8, write_whole
 
@@ -58,7 +59,7 @@ def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
             yield Path(entry.path)
 
 
-def parse_document(data: bytes, where: str) -> Any:
+def parsing(data: bytes, where: str) -> Stepwise[Any]:
     if data[:200].lstrip().startswith(b"{"):
         try:
             return json.loads(data, object_pairs_hook=lambda pairs: _unique(pairs, where))
@@ -72,7 +73,7 @@ def parse_document(data: bytes, where: str) -> Any:
     if data.startswith(_OPEN):
         # What follows the last mark was cut off before any client saw it answered.
         data = data.rpartition(_MARK)[0] + b"\n"
-    return yamldata.load(data, where)
+    return (yield from yamldata.loading(data, where))
 
 
 def _unique(pairs: list[tuple[str, Any]], where: str) -> dict[str, Any]:
@@ -82,9 +83,14 @@ def _unique(pairs: list[tuple[str, Any]], where: str) -> dict[str, Any]:
     return value
 
 
-def load(path: Path) -> Cassette:
+def loading(path: Path) -> Stepwise[Cassette]:
     name = display(path)
-    return layout.from_data(parse_document(read_utf8(path), name), name)
+    document = yield from parsing(read_utf8(path), name)
+    return (yield from layout.reading(document, name))
+
+
+def load(path: Path) -> Cassette:
+    return finish(loading(path))
 
 
 def _head(about: str, source: Mapping[str, str]) -> bytes:

@@ -11,6 +11,7 @@ from harness.compare.coding import coding_of, unpack
 from harness.model.cassette import FIDELITIES, Cassette, Exchange
 from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, header, to_wire
+from harness.model.stepwise import Stepwise
 
 FORMAT = 1
 _URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
@@ -34,6 +35,8 @@ def split_uri(uri: Any) -> tuple[str, str]:
 
 
 def wire_value(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if isinstance(value, bytes):
         return value.decode("latin-1")
     if not isinstance(value, str | int) or isinstance(value, bool):
@@ -152,7 +155,7 @@ def _interleave(headers: Headers, order: list[Any]) -> Headers:
     return tuple(left.pop([key for key, _ in left].index(name)) for name in order)
 
 
-def from_data(data: Any, name: str) -> Cassette:
+def reading(data: Any, name: str) -> Stepwise[Cassette]:
     if data is None:
         raise InputError(f"{name}: the file is empty. Record it again, or delete it.")
     if not isinstance(data, dict) or "interactions" not in data:
@@ -182,6 +185,7 @@ def from_data(data: Any, name: str) -> Cassette:
             raise InputError(
                 f"{name}, step {step}: {error}. Mend it, or record it again."
             ) from None
+        yield
     source = {str(key): str(value) for key, value in ours.get("source", {}).items()}
     return Cassette(name, tuple(exchanges), str(ours.get("about") or ""), source)
 

@@ -11,6 +11,7 @@ import yaml
 from yaml import events
 
 from harness.model.errors import InputError
+from harness.model.stepwise import Stepwise
 
 MAX_DEPTH = 100
 MAX_ALIASED = 1_000_000  # nodes, or kilobytes of text, that aliases may repeat
@@ -23,10 +24,10 @@ _HARMLESS |= {f"{_CORE}python/{name}" for name in ("unicode", "str", "tuple", "l
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
-def load(data: bytes, where: str) -> Any:
+def loading(data: bytes, where: str) -> Stepwise[Any]:
     parser = _Loader(data)
     try:
-        return _build(parser, where)
+        return (yield from _build(parser, where))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -39,7 +40,7 @@ def load(data: bytes, where: str) -> Any:
         parser.dispose()
 
 
-def _build(parser: Any, where: str) -> Any:
+def _build(parser: Any, where: str) -> Stepwise[Any]:
     items: list[Any] = []  # of the open container; a mapping's keys and values alternate
     outer: list[tuple[list[Any], str | None, int]] = []
     anchors: dict[str, tuple[Any, int]] = {}
@@ -99,6 +100,8 @@ def _build(parser: Any, where: str) -> Any:
             if anchor:
                 anchors[anchor] = value, nodes - before
             items.append(value)
+            if len(outer) == 2:  # an exchange
+                yield
         elif kind is events.AliasEvent:
             if event.anchor not in anchors:
                 raise fail(f"the alias *{event.anchor} has no anchor. Mend it.")

@@ -71,7 +71,7 @@ class Rulebook:
             def complain(text: str, rule: dict[str, Any] = rule) -> None:
                 problems.append(printable(f"{self._name}, rule {rule['id']}: {text}."))
 
-            independent = set()
+            independent, failing = set(), []
             for cassette, steps in self._citations(rule, loaded, complain):
                 cited.update((cassette.name, step) for step in steps)
                 # The same requests, recorded twice, are one experiment.
@@ -79,8 +79,7 @@ class Rulebook:
                 independent.add((cassette.name, hashlib.sha256(repr(asked).encode()).digest()))
                 if scenario := ran.get(printable(cassette.name)):
                     failed = {miss["step"] for miss in scenario["mismatches"]}
-                    for step in sorted(failed.intersection(steps)):
-                        complain(f"the replica fails {cassette.name}, step {step}")
+                    failing += [f"{scenario['name']}, step {n}" for n in steps if n in failed]
             number = min(
                 len({name for name, _ in independent}), len({run for _, run in independent})
             )
@@ -92,6 +91,7 @@ class Rulebook:
                     statement=printable(" ".join(rule["statement"].split())),
                     confidence=("assumed", "probable", "confirmed")[min(number, 2)],
                     evidence=[printable(citation) for citation in rule.get("evidence", [])],
+                    failing=failing,
                     scenarios=number,
                 )
             )

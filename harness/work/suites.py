@@ -26,6 +26,7 @@ _TRACE = re.compile(
     rb"]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
     rb"|goroutine \d+ \[|\.rb:\d+:in |Stack trace:|panicked at "
 )
+_USE = 10  # cassettes played before the reset is judged
 _SHOWN = 8  # findings for each suite
 
 
@@ -161,7 +162,7 @@ class Checker:
             fresh = [session.perform(move) for move in backwards]
             for move in (
                 move
-                for seed in self._subject.vocabulary.seeds[:50]
+                for seed in self._subject.vocabulary.seeds[:_USE]
                 for move in (s.move for s in seed)
             ):
                 session.perform(move)

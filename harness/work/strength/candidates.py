@@ -146,6 +146,7 @@ class Collector:
         near = _near_constants(subject, self._hints)
         for setup, step in exemplars(subject.vocabulary):
             self.bend(Case("", setup, step.move, near), seen, every=False)
+            self.bend(Case("", setup, step.move, families.truncated), seen, every=True)
         for cases in cases_for(subject).values():
             for case in cases:
                 if case.target:
