@@ -112,7 +112,8 @@ def test_shrinking_keeps_exactly_what_is_needed(length, needed):
         ('{"__a":1}', '{"__a":2}', "`__a` is `2`"),
         ("[1,2]", "[1]", "the body has 1 items, the oracle sends 2"),
         ("a\r\nb", "a\nb", "the line ends differ"),
-        ('{"a":1}', '\ufeff{"a":1}', "the body's bytes differ"),
+        ('{"a":1}', '\ufeff{"a":1}', "the body is not JSON: it is `⟨U+FEFF⟩"),
+        ("a", "b", "the body's bytes differ on `GET /`"),
         (f'{{"a":{"1" * 5000}}}', '{"a":1}', "`a` is `1`"),
     ],
     ids=lambda value: value[:20],
@@ -284,3 +285,11 @@ def test_compressed_bodies_are_compared_by_content(name, pack):
 def test_a_gzip_bomb_is_refused():
     with pytest.raises(InputError, match="unpacks to more"):
         unpack(gzip.compress(bytes(2**20)) * (MAX_BODY // 2**20 + 1), "gzip")
+
+
+def test_an_id_of_another_type_is_bound_and_still_reported():
+    each, created = judge(rule("ids", json="$.id")), exchange("POST /posts", b'{"id":2}')
+    divergence = each.compare(created, Answer(200, (), b'{"id":"beef"}'))
+    assert explain(created.request, divergence)[0][0]["kind"] == "type"
+    sent = each.request(exchange("PUT /posts/2", body=b'{"postId": 2}'))
+    assert (sent.target, sent.body) == ("/posts/beef", b'{"postId": "beef"}')

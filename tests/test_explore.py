@@ -46,12 +46,12 @@ def arguments(oracle, budget, out="found"):
 
 
 def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
-    oracle = serve(SHOP, HIDDEN="cancel-twice,long-name")
-    run = store.harness(*arguments(oracle, 400), PYTHONHASHSEED="1")
+    oracle = serve(SHOP, HIDDEN="cancel-twice,duplicate-name")
+    run = store.harness(*arguments(oracle, 130), PYTHONHASHSEED="1")
     assert run.status == 1, run.text
     assert "changes the oracle's data" in run.text
     found = store.load("found")
-    assert sorted(len(cassette.exchanges) for cassette in found) == [1, 4]
+    assert sorted(len(cassette.exchanges) for cassette in found) == [2, 4]
     assert store.pytest("--oracle=found", f"--replica={oracle}").status == 0
     assert "2 failed" in store.pytest("--oracle=found").text
     settings = Settings(url=store.url, reset="POST /reset")
@@ -64,7 +64,7 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
             assert (
                 check(replace(cassette, exchanges=fewer), settings, {}, replica)["mismatches"] == []
             )
-    store.harness(*arguments(oracle, 400, "again"), PYTHONHASHSEED="2")
+    store.harness(*arguments(oracle, 130, "again"), PYTHONHASHSEED="2")
     assert [[x.request for x in c.exchanges] for c in store.load("again")] == [
         [x.request for x in c.exchanges] for c in found
     ]

@@ -94,7 +94,7 @@ def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
 
     run = probe(quotes, serve, QUOTE)
     assert run.status == 0, run.text
-    assert ruled_out("cassettes", "probes") >= ruled_out("cassettes") + 12
+    assert ruled_out("cassettes") + 12 <= ruled_out("cassettes", "probes")
     assert not [s for s in quotes.report()["strength"]["survivors"] if "2000" in s["diff"]]
     last = json.loads(quotes.read("probes/experiments.jsonl").splitlines()[-1])
     assert last["expected_bits"] > 0

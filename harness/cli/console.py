@@ -34,7 +34,7 @@ def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
         unit=unit,
         unit_scale=unit == "B",
         leave=False,
-        bar_format=None if live else "{l_bar}{r_bar}\n",
+        bar_format=None if live else "{desc}: {n_fmt}/{total_fmt}{unit}{postfix}\n",
         delay=0.5,
         mininterval=0.1 if live else 5,
     )

@@ -7,9 +7,11 @@ could be anything, so it is replaced only as a path segment or under a key that 
 import re
 from urllib.parse import quote
 
+from harness.compare.spans import Edit
 from harness.model.http import SAFE_METHODS, Request
 
 _ID_KEY = re.compile(r"(?:^|[_.-])(?:id|ID|uuid|key|ref)s?$|[a-z](?:Id|ID)s?$")
+_BARE = re.compile(r'"\s*:\s*(?:\[[\d\s,]*)?\Z')
 _SHORT_USE = re.compile(
     r'"(?P<list>[\w-]+)"\s*:\s*\[(?P<items>[^\[\]{}]*)\]'
     r'|"(?P<json>[\w-]+)"\s*:\s*"?(?P<a>[\w.-]+)(?=["\s,}])'
@@ -65,8 +67,22 @@ class Bindings:
         self._keys.add(key)
         return live
 
-    def edits(self, text: str, request: Request) -> list[tuple[int, int, str]]:
-        """Where `text` uses a bound value, and what stands for it now."""
+    def edits(self, text: str, request: Request, *, sending: bool = False) -> list[Edit]:
+        """Where `text` uses a bound value, and what stands for it now.
+
+        Where a JSON number's place is taken by a word, a request gets the word as a string. An
+        answer keeps its number, so that the change of type shows.
+        """
+        edits = []
+        for start, end, new in self._uses(text, request):
+            bare = _BARE.search(text, max(start - 40, 0), start) and text[end : end + 1] != '"'
+            if not (bare and text[start:end].isdigit() and not new.isdigit()):
+                edits.append((start, end, new))
+            elif sending:
+                edits.append((start, end, f'"{new}"'))
+        return edits
+
+    def _uses(self, text: str, request: Request) -> list[Edit]:
         edits = []
         for recorded, known in self._bound.items():
             if "" not in known or not is_distinctive(recorded):

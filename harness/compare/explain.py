@@ -9,6 +9,7 @@ from harness.compare.jsondiff import explain_json
 from harness.compare.jsontext import parse
 from harness.compare.judge import BODY, Divergence, Reading
 from harness.compare.placeholders import scrub
+from harness.compare.spans import root
 from harness.compare.visible import brief, code, printable
 from harness.model.http import Request
 from harness.model.results import Difference
@@ -18,9 +19,9 @@ COSMETIC = frozenset({"header", "format", "notation", "type", "extra", "missing"
 _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many times
 
 
-def is_cosmetic(difference: Difference) -> bool:
+def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
     if difference["kind"] == "type" and names_id(difference["path"].rpartition(".")[2]):
-        return difference["oracle"].strip('"') == difference["replica"].strip('"')
+        return ids_bound or difference["oracle"].strip('"') == difference["replica"].strip('"')
     return difference["kind"] in COSMETIC
 
 
@@ -105,6 +106,8 @@ def _body(route: str, oracle: str, replica: str) -> list[Difference]:
     elif not replica or not oracle:
         who = "the oracle sends one" if oracle else "the oracle's is empty"
         key, title = f"body {route}", f"{code(route)} has {'no' if oracle else 'a'} body, {who}"
+    elif oracle[0] in "[{" and root(oracle) and not root(replica):
+        key, title = "body not JSON", f"the body is not JSON: it is {code(brief(replica, 40))}"
     else:
         key, title = f"body {route}", f"the body's bytes differ on {code(route)}"
     return [Difference(key=key, kind=key.partition(" ")[0], title=title)]

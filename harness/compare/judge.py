@@ -91,7 +91,7 @@ class Judge:
         return request
 
     def _translate(self, text: str, request: Request) -> str:
-        text = splice(text, self.bindings.edits(text, request))
+        text = splice(text, self.bindings.edits(text, request, sending=True))
         for recorded, live in self._moved.items():
             text = text.replace(recorded, live)
         return text
@@ -201,7 +201,13 @@ class Judge:
                     edits.append((ours.start, ours.end, due or f"(not {b} again)"))
                     continue
             self._note(rule.label, a, b)
-            edits.append((ours.start, ours.end, b))
+            # A string where a number was stays as recorded, so that it is explained as that.
+            if (
+                not rule.json
+                or rule.pattern
+                or _is_quoted(oracle, ours) == _is_quoted(replica, theirs)
+            ):
+                edits.append((ours.start, ours.end, b))
         return edits
 
     def _counts_on(self, place: tuple[object, ...], oracle: str, replica: str) -> bool:
@@ -257,6 +263,10 @@ class Judge:
             ours[part], theirs[part], excused = accept_in_text(rule, ours[part], theirs[part])
             for values in excused:
                 self._note(rule.label, *values)
+
+
+def _is_quoted(text: str, span: Span) -> bool:
+    return text[span.end : span.end + 1] == '"'
 
 
 def _keep_recorded_headers(ours: dict[str, str], theirs: dict[str, str]) -> None:

@@ -105,7 +105,8 @@ class Account:
             self._seen |= keys
             self._views += 1
         if request.method not in SAFE_METHODS:
-            self._tainted |= not all(map(is_cosmetic, differences))
+            bound = bool(self._replay.judge.bindings)
+            self._tainted |= not all(is_cosmetic(difference, bound) for difference in differences)
         return mismatch
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:

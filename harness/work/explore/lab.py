@@ -57,10 +57,12 @@ class Comparison:
         symptoms: dict[Symptom, str] = {}
         for difference in differences:
             kind, key = difference["kind"], difference["key"]
-            if kind == "status":
+            if key == "body not JSON":
+                symptom: Symptom = (key, step.outcome[0])
+            elif kind == "status":
                 # One route can hide many rules, so the command and the error's code count too.
                 words = [outcome[-1] for outcome in (step.outcome, theirs) if outcome[0] >= 400]  # type: ignore[operator]
-                symptom: Symptom = (
+                symptom = (
                     operation,
                     step.outcome[0],
                     theirs[0],
@@ -76,7 +78,9 @@ class Comparison:
                     READ if operation in self._subject.vocabulary.readers else operation,
                 )
             symptoms[symptom] = difference["title"]
-        cosmetic = all(map(is_cosmetic, differences))
+        cosmetic = all(
+            is_cosmetic(difference, bool(self._judge.bindings)) for difference in differences
+        )
         return Sighting(symptoms, cosmetic or exchange.request.method in SAFE_METHODS)
 
 

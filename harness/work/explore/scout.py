@@ -185,12 +185,12 @@ class Scout:
         guesses.sort(key=lambda pair: -pair[0][0])
         pool = [candidate for _, candidate in guesses[:_POOL]]
         # The best guesses are run as they would be sent, and go back into the pool like that.
-        finalists = [self.replay(moves) for (_, moves), _ in guesses[:_FINALISTS]]
+        finalists = [self.replay(moves) for (_, moves), _ in guesses[: min(fresh, _FINALISTS)]]
         (rate, moves), winner = max(
             ((self._best(c, longest, trimmed=False), n) for n, c in enumerate(finalists)),
             key=lambda pair: pair[0][0],
         )
-        self._pool = [*finalists[:winner], *finalists[winner + 1 :], *pool[_FINALISTS:]]
+        self._pool = [*finalists[:winner], *finalists[winner + 1 :], *pool[len(finalists) :]]
         self.last_rate = rate
         if rate == math.inf:
             self._fatal.add(moves[-1].request.route)
