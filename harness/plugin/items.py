@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -12,6 +13,23 @@ from harness.compare.visible import printable
 
 class Verdict(Exception):  # noqa: N818 - an outcome, shown as it is
     """An item failed, for the reason in its text."""
+
+
+class Shown:
+    """A failure for the terminal. In CI, pytest would print plain text twice: in full,
+    and as its summary.
+    """
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.splitlines()
+        self.reprcrash = SimpleNamespace(message=self._lines[1])
+
+    def toterminal(self, writer: Any) -> None:
+        for line in self._lines:
+            writer.line(line)
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines)
 
 
 class GateItem(pytest.Item):

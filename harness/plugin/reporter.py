@@ -9,6 +9,7 @@ import pytest
 
 from harness.compare.visible import printable
 from harness.model.errors import HarnessError
+from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
 from harness.report import baseline, files, terminal, words
 from harness.report.data import Report, Spec
@@ -119,6 +120,9 @@ class Reporter:
                 f for f in failed if f.nodeid not in names or names[f.nodeid] in wanted
             ]
             stats["failed"] = stats["failed"] or failed[:_SHOWN]
+        for failure in stats.get("failed", []):
+            if failure.nodeid in self._names and isinstance(failure.longrepr, str):
+                failure.longrepr = Shown(failure.longrepr)
         hidden = len(failed) - len(stats.get("failed", []))
         try:
             yield
