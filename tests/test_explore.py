@@ -19,9 +19,7 @@ SHOP = "benchmarks.standins.shop:create_app()"
 def store(project, serve):
     project.write("shop.py", "from benchmarks.standins.shop import create_app")
     (project.path / "benchmarks").symlink_to(ROOT / "benchmarks")
-    project.write(
-        "pyproject.toml", '[tool.harness]\napp = "shop:create_app()"\nreset = "POST /reset"'
-    )
+    project.write("cassettes/harness.toml", 'app = "shop:create_app()"\nreset = "POST /reset"')
     project.url = serve(SHOP)
     proxy = project.recorder(project.url)
     for method, path, body in shop.RECORDED:
@@ -103,7 +101,7 @@ def test_findings_are_kept_after_ctrl_c(store, serve):
 
 
 def test_it_needs_a_reset_or_the_flag(store, raw, serve):
-    store.write("pyproject.toml", '[tool.harness]\napp = "shop:create_app()"')
+    store.write("cassettes/harness.toml", 'app = "shop:create_app()"')
     oracle = raw(lambda _: reply())
     run = store.harness(*arguments(oracle.url, 30))
     assert (run.status, "--no-reset" in run.text, oracle.requests) == (2, True, [])

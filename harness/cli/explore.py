@@ -49,12 +49,12 @@ def run(arguments: Namespace) -> int:
                         f"scenarios left: {finding.title}"
                     )
                     continue
-                last = finding.cassette.exchanges[-1]
+                last = subject.fit_to_save(finding.cassette).exchanges[-1]
                 path = cassettes.free_path(
                     arguments.out,
                     f"{subject.grammar.operation(last.request)} {last.answer.status}".lower(),
                 )
-                cassettes.save(path, finding.cassette)
+                subject.save(arguments.out, path, finding.cassette)
                 saved += 1
                 steps = count(len(finding.cassette.exchanges), "step") + (
                     "" if finding.shrunk else ", not fully shrunk"

@@ -107,7 +107,7 @@ def _ask(
         outcome = prober.ask(probe, oracle)
         cassette = subject.fit_to_save(outcome.cassette)
         path = cassettes.free_path(out, f"probe-{number:03d}")
-        cassettes.save(path, cassette)
+        subject.save(out, path, cassette)
         log.add(out, path.stem, cassette, outcome, program)
         say(_describe(number, probe, subject), f"   {log.conclusion(outcome)}: {display(path)}")
         wrong = wrong or (outcome if outcome.replica else None)

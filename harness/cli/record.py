@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for
-from harness.model.errors import HarnessError
+from harness.model.errors import HarnessError, QuotaError
 from harness.model.http import Answer, Request
 from harness.net.oracle import ThrottledError
 from harness.net.proxy import Proxy, own_answer
@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
                 warn(f"Not recorded ({request.method}): {error}")
                 if isinstance(error, ThrottledError):
                     return error.answer
-                return own_answer(429 if "budget" in str(error) else 502, str(error))
+                return own_answer(429 if isinstance(error, QuotaError) else 502, str(error))
 
         with (
             Proxy(arguments.listen, arguments.port, exchange) as proxy,

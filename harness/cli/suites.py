@@ -39,7 +39,7 @@ def run(arguments: Namespace) -> int:
             if path.exists() or _cost(subject, case) > oracle.left:
                 skipped += 1
             else:
-                saved += _record(subject, oracle, case, path)
+                saved += _record(subject, oracle, case, arguments.out, path)
     say(f"Wrote {count(saved, 'cassette')} to {display(arguments.out)}.")
     if skipped:
         say(f"Left out {count(skipped, 'scenario')}: already recorded, or beyond the budget.")
@@ -68,7 +68,7 @@ def _list(subject: Subject, cases: list[tuple[str, Case]]) -> None:
     )
 
 
-def _record(subject: Subject, oracle: Oracle, case: Case, path: Path) -> bool:
+def _record(subject: Subject, oracle: Oracle, case: Case, out: Path, path: Path) -> bool:
     with subject.session(oracle) as session:
         try:
             for move in moves_of(case, subject, session):
@@ -78,8 +78,5 @@ def _record(subject: Subject, oracle: Oracle, case: Case, path: Path) -> bool:
                 raise
             warn(f"{display(path)} ends after step {len(session.steps)}: {error}")
     if session.steps:
-        cassettes.save(
-            path,
-            subject.fit_to_save(cassette_of(session.steps.values(), case.name, "harness suites")),
-        )
+        subject.save(out, path, cassette_of(session.steps.values(), case.name, "harness suites"))
     return bool(session.steps)

@@ -18,6 +18,21 @@ _SECRET_NAME = re.compile(
     r"|api_?key|(?:access|secret|private|subscription)_key|credentials?|jwt|signature"
     r"|session|session_?id|\w*sessid|jsessionid|sid|[cx]srf\w*)$"
 )
+# Each of those names holds one of these.
+_STEMS = (
+    "auth",
+    "token",
+    "secret",
+    "pass",
+    "pwd",
+    "key",
+    "cred",
+    "jwt",
+    "sign",
+    "sess",
+    "sid",
+    "srf",
+)
 # Paging tokens carry no authority, and hiding them would hide real differences.
 _HARMLESS_NAME = re.compile(r"(?:page|next|continuation|sync)_token$|^access_control_")
 _NO_VALUE = ("true", "false", "null", "none", "undefined", "deleted")
@@ -49,6 +64,7 @@ class Redactor:
     def __init__(self, settings: Settings, known: Mapping[str, str] | None = None) -> None:
         self._always = {snake(name) for name in settings.secrets}
         self._never = {snake(name) for name in settings.not_secrets}
+        self._stems = {*_STEMS, *(name.partition("_")[0] for name in self._always)}
         self._known = {to_wire(value): name for name, value in (known or {}).items() if value}
         self._verdicts: dict[str, bool] = {}
         self.values: dict[str, str] = {}
@@ -185,6 +201,9 @@ class Redactor:
         return self._verdicts[name]
 
     def _in_text(self, text: str) -> Iterator[Found]:
+        lower = text.lower()
+        if not any(stem in lower for stem in self._stems):  # far quicker than the patterns
+            return
         for pattern, form in (
             (_JSON_FIELD, "json"),
             (_PARAMETER, "url"),

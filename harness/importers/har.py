@@ -39,6 +39,8 @@ def read(data: bytes, source: Source) -> list[Run]:
             entry = json.loads(data[span.start : span.end])
             if exchange := _exchange(entry, str(number), source):
                 timed.append((_started(entry), exchange))
+        except InputError as error:
+            raise InputError(f"{source.name}, entry {number}: {error}") from None
         except (LayoutError, LookupError, TypeError, AttributeError, ValueError) as error:
             problem = error if isinstance(error, LayoutError) else f"it is malformed ({error!r})"
             raise InputError(

@@ -25,6 +25,10 @@ class OracleError(HarnessError):
     """The oracle is unreachable or throttled, or refuses the credentials."""
 
 
+class QuotaError(OracleError):
+    """The oracle may not be asked for now: the day's budget is spent, or it said to wait."""
+
+
 class BudgetSpentError(HarnessError):
     """The requests that --budget allows are used up."""
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from harness.model.errors import InputError, OracleError
+from harness.model.errors import InputError, QuotaError
 from harness.store.files import cannot_write, write_whole
 
 FORMAT = 1
@@ -57,12 +57,12 @@ class Quota:
             with self._lock:
                 state, now = self._read(), time.time()
                 if self._daily and state["used"] >= self._daily:
-                    raise OracleError(
+                    raise QuotaError(
                         f"the daily budget of {self._daily} requests is spent. "
                         "Go on after midnight UTC, or raise --daily."
                     )
                 if state["hold"] - now > LONGEST_WAIT:
-                    raise OracleError(
+                    raise QuotaError(
                         "the oracle is throttled: it asked to wait "
                         f"{state['hold'] - now:.0f} s more. "
                         "Try again then."

@@ -32,6 +32,10 @@ class Plan:
 
             mine, self.shard = select(everything, option.oracle_shard)
             self.cassettes = {path: settings[path] for path in mine}
+        # Rerunning one cassette should be quick, so what is about a whole folder is left out.
+        self.specs = sorted(
+            {each.spec for path, each in settings.items() if each.spec and path not in given}
+        )
         self.suites: dict[Settings, list[Path]] = {}
         for path, each in settings.items():
             by_settings = each.suites and not each.url and path not in given

@@ -83,7 +83,7 @@ class Reporter:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _spec(self) -> Spec | None:
-        paths = {settings.spec: None for settings in self._plan.cassettes.values() if settings.spec}
+        paths = self._plan.specs
         if not paths:
             return None
         from harness.work.spec import Rulebook

@@ -1,5 +1,6 @@
 """Adding to a harness.toml, and leaving all that the user wrote as it is."""
 
+import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
@@ -13,6 +14,7 @@ from harness.model.errors import InputError
 from harness.model.rules import Rule
 from harness.store.files import display, read_utf8, write_whole
 from harness.store.schema import FORMAT
+from harness.store.settings import FILE, SettingsFinder, merge
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:
@@ -35,6 +37,25 @@ def add_settings(path: Path, values: Mapping[str, Any]) -> None:
     for key, value in values.items():
         document.setdefault(key, value)
     _save(path, document)
+
+
+def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -> None:
+    """Another folder's settings, unless this one has its own."""
+    # A specification cites the cassettes of the folder that it came from.
+    copy = {"format": FORMAT} | {key: value for key, value in table.items() if key != "spec"}
+    if "hooks" in copy:
+        copy["hooks"] = os.path.relpath(str(copy["hooks"]), folder)
+    if not (folder / FILE).exists():
+        write_whole(folder / FILE, tomlkit.dumps(merge(copy, {"env": dict(env)}) if env else copy))
+
+
+def carry_over(source: Path, folder: Path, env: Mapping[str, str] | None = None) -> None:
+    """Give a new folder the settings of `source` that it would not inherit anyway."""
+    finder = SettingsFinder()
+    inherited = finder.files(folder)
+    missing = tuple(file for file in finder.files(source) if file not in inherited)
+    if missing or env:
+        write_copy(folder, finder.merged(missing), env or {})
 
 
 def add_rules(path: Path, rules: Sequence[tuple[Rule, str]]) -> None:

@@ -34,6 +34,16 @@ class Importer:
         self.redactor: Redactor = redactor_for(self.settings)
 
     def add(self, path: Path, source: Source) -> None:
+        try:
+            self._add(path, source)
+        except InputError as error:
+            raise (
+                error
+                if str(error).startswith(source.name)
+                else InputError(f"{source.name}: {error}")
+            ) from None
+
+    def _add(self, path: Path, source: Source) -> None:
         runs = detect.read(read_utf8(path), source)
         self._check_hosts(runs, source)
         scenarios = [part for run in runs for part in self._split(run, source)]

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from harness.compare.judge import read
 from harness.compare.placeholders import capture, fill_request, secrets_for
@@ -11,9 +12,11 @@ from harness.model.settings import Settings
 from harness.mutate.generator import Vocabulary
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
 from harness.net.service import Target
+from harness.store import cassettes
 from harness.store.corpus import Entry
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
+from harness.store.settings_writer import carry_over
 from harness.work.recording import redactor_for
 
 
@@ -33,6 +36,11 @@ class Subject:
 
     def add_secrets(self, exchange: Exchange) -> None:
         self.secrets |= secrets_for(Cassette("", (exchange,)), self.variables)
+
+    def save(self, out: Path, path: Path, cassette: Cassette) -> None:
+        """Under `out`, with the settings that the gate needs to replay it there."""
+        carry_over(self.entries[0].path.parent, out)
+        cassettes.save(path, self.fit_to_save(cassette))
 
     def fit_to_save(self, cassette: Cassette) -> Cassette:
         """Another tool's cassettes may hold secrets in the clear; what we derive must not."""

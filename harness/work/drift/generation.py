@@ -8,8 +8,6 @@ from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from harness.compare.judge import UNCOMPARED
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
@@ -18,8 +16,8 @@ from harness.model.results import Result
 from harness.store import cassettes
 from harness.store.corpus import Entry
 from harness.store.files import append, display, read_utf8, write_whole
-from harness.store.schema import FORMAT as SETTINGS_FORMAT
-from harness.store.settings import FILE, SettingsFinder, merge, read_toml
+from harness.store.settings import SettingsFinder
+from harness.store.settings_writer import carry_over, write_copy
 from harness.work.drift.watch import Reading
 from harness.work.recording import live_cassette
 
@@ -75,26 +73,12 @@ class Generation:
     def begin(self, env: Mapping[str, str]) -> None:
         """Write the settings, so that the new folder means the same wherever it lies."""
         self._log()
+        carry_over(self._base, self.folder, env)
         finder = SettingsFinder()
-        mine = finder.files(self._base)
-        inherited = set(finder.files(self.folder.parent))
-        table = finder.merged(tuple(file for file in mine if file not in inherited))
-        table.pop("spec", None)  # its citations are of the old generation
-        self._write_settings(self.folder, {"format": SETTINGS_FORMAT} | table, env)
-        below = {file for entry in self._entries for file in finder.files(entry.path.parent)} - set(
-            mine
-        )
-        for file in below:
-            folder = self.folder / file.parent.relative_to(self._base)
-            self._write_settings(folder, finder.merged((file,)) if read_toml(file) else {}, env)
-
-    @staticmethod
-    def _write_settings(folder: Path, table: dict[str, Any], env: Mapping[str, str]) -> None:
-        if "hooks" in table:
-            table["hooks"] = os.path.relpath(table["hooks"], folder)
-        if not (folder / FILE).exists():
-            write_whole(
-                folder / FILE, tomlkit.dumps(merge(table, {"env": dict(env)}) if env else table)
+        own = {file for entry in self._entries for file in finder.files(entry.path.parent)}
+        for file in own - set(finder.files(self._base)):
+            write_copy(
+                self.folder / file.parent.relative_to(self._base), finder.merged((file,)), env
             )
 
     def add(self, reading: Reading) -> None:

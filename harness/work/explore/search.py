@@ -180,4 +180,4 @@ class Search:
     def _finding(self, shrinker: Shrinker, symptom: Symptom, shrunk: bool) -> Finding:
         title = shrinker.best.sightings[-1].symptoms[symptom]
         cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
-        return Finding(title, self._subject.fit_to_save(cassette), shrunk)
+        return Finding(title, cassette, shrunk)
