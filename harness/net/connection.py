@@ -79,7 +79,7 @@ class _Reply:
     def on_headers_complete(self) -> None:
         if not self.done:
             self.status = self.parser.get_status_code()
-            self.done = self.method == "HEAD" and self.status >= 200
+            self.done = self.status >= 200 and not has_body(self.method, self.status)
 
     def on_body(self, chunk: bytes) -> None:
         if not self.done:
@@ -88,7 +88,7 @@ class _Reply:
     def on_message_complete(self) -> None:
         if self.status < 200 and self.status != 101:
             self.expect(self.method)
-        elif not self.done:
+        elif not self.surplus:
             self.done = True
             self.reusable = self.parser.should_keep_alive()
 
