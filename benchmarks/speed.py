@@ -20,7 +20,7 @@ from benchmarks.corpus import TOKEN, write_corpus
 from harness.net.connection import frame
 from harness.store import cassettes
 
-ROUNDS = 5
+ROUNDS = 3
 START = f"""
 import os, signal, socket, subprocess, sys
 APP = "replica:create_app()"

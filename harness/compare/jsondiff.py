@@ -1,5 +1,6 @@
 """Naming the differences between two JSON bodies. Bytes have already decided that they differ."""
 
+import gc
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -31,6 +32,16 @@ Change = tuple[Path, Any, Any]
 def explain_json(oracle: bytes, replica: bytes) -> list[Difference]:
     """Empty if either is not JSON, or if JSON has no better words than "the bytes differ"."""
     large = max(len(oracle), len(replica)) > _LARGE
+    collecting = gc.isenabled()
+    gc.disable()  # it would take longer than the parsing, and JSON has no cycles
+    try:
+        return _explain(oracle, replica, large)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _explain(oracle: bytes, replica: bytes, large: bool) -> list[Difference]:
     a, b = (parse(body, PLAIN if large else LITERAL) for body in (oracle, replica))
     if a is NOT_JSON or b is NOT_JSON:
         return []

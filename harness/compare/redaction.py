@@ -19,20 +19,8 @@ _SECRET_NAME = re.compile(
     r"|session|session_?id|\w*sessid|jsessionid|sid|[cx]srf\w*)$"
 )
 # Each of those names holds one of these.
-_STEMS = (
-    "auth",
-    "token",
-    "secret",
-    "pass",
-    "pwd",
-    "key",
-    "cred",
-    "jwt",
-    "sign",
-    "sess",
-    "sid",
-    "srf",
-)
+_STEMS = {"auth", "token", "secret", "passw", "passph", "pwd", "credential", "jwt", "signature"}
+_STEMS |= {"api", "access", "private", "subscription", "sess", "sid", "srf"}
 # Paging tokens carry no authority, and hiding them would hide real differences.
 _HARMLESS_NAME = re.compile(r"(?:page|next|continuation|sync)_token$|^access_control_")
 _NO_VALUE = ("true", "false", "null", "none", "undefined", "deleted")
@@ -201,6 +189,8 @@ class Redactor:
         return self._verdicts[name]
 
     def _in_text(self, text: str) -> Iterator[Found]:
+        if "\0" in text[:4096] and not text.startswith("--"):  # binary, and no multipart form
+            return
         lower = text.lower()
         if not any(stem in lower for stem in self._stems):  # far quicker than the patterns
             return
