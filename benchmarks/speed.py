@@ -20,7 +20,7 @@ from benchmarks.corpus import TOKEN, write_corpus
 from harness.net.connection import frame
 from harness.store import cassettes
 
-ROUNDS = 3
+ROUNDS = 7
 START = f"""
 import os, signal, socket, subprocess, sys
 APP = "replica:create_app()"
@@ -148,7 +148,7 @@ def main():
             "an empty test with the plugin": [*ours, "test_empty.py"],
             "an empty test without it": [*pytest, "test_empty.py"],
         }
-        starts = medians(small, folder, 4 * ROUNDS)
+        starts = medians(small, folder, 3 * ROUNDS)
     base = next(iter(times.values()))
     rig.table(
         ("2,000 exchanges", "Seconds", "Against ours"),

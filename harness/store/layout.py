@@ -1,4 +1,4 @@
-"""vcrpy's cassette layout, to and from our values. docs/cassettes.md describes it."""
+"""vcrpy's cassette layout, to and from our values. docs/formats.md describes it."""
 
 import base64
 import re
