@@ -6,22 +6,12 @@ from pathlib import Path
 
 import pytest
 import requests
-from hypothesis import HealthCheck, settings
 
 from harness.model.settings import Settings
 from harness.net.service import Service
 from tests.support.notes import TOKEN
 from tests.support.project import ROOT, Project
 from tests.support.wire import RawServer
-
-settings.register_profile(
-    "seeded",
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)

@@ -4,14 +4,13 @@ import json
 import pytest
 import requests
 import vcr
-from hypothesis import given
-from hypothesis import strategies as st
 
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
 from harness.store import cassettes
 from tests.support.project import ROOT, exchange
+from tests.support.seeded import given, st
 
 TRICKY = [
     "\x85",

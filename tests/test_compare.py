@@ -8,8 +8,6 @@ import zlib
 import brotli
 import pytest
 import zstandard
-from hypothesis import given
-from hypothesis import strategies as st
 
 from harness.compare import spans
 from harness.compare.coding import unpack
@@ -23,6 +21,7 @@ from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.mutate.shrinking import drop_steps
 from tests.support.project import exchange
+from tests.support.seeded import given, st
 
 documents = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(max_size=5),

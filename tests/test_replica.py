@@ -4,14 +4,13 @@ import json
 import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from conftest import harness_join
 from harness.model.http import Request, header
 from harness.net.connection import Connection
 from harness.net.wsgi import InProcess
 from replica import create_app, message
+from tests.support.seeded import given, st
 from tests.support.wire import talk
 
 

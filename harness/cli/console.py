@@ -25,16 +25,24 @@ def warn(line: str) -> None:
     _write(line, sys.stderr)
 
 
+class _Lines(tqdm):  # type: ignore[type-arg]
+    """Progress for a log: whole lines, and nothing to wipe."""
+
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        if msg is None:
+            print(self, file=sys.stderr, flush=True)
+
+
 def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
     """Quick jobs show none, and a log gets a line now and then instead of an animation."""
     live = sys.stderr.isatty()
-    return tqdm(
+    return (tqdm if live else _Lines)(
         desc=printable_lines(what),
         total=total,
         unit=unit,
         unit_scale=unit == "B",
         leave=False,
-        bar_format=None if live else "{desc}: {n_fmt}/{total_fmt}{unit}{postfix}\n",
+        bar_format=None if live else "{desc}: {n_fmt}/{total_fmt}{unit}{postfix}",
         delay=0.5,
         mininterval=0.1 if live else 5,
     )

@@ -59,7 +59,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             # Odd requests are the app's to answer, not gunicorn's.
             "limit_request_line": 0,
             "permit_unconventional_http_method": True,
-            # Loopback, which is trusted anyway, is the only peer. This spares checking each request.
+            # Loopback, which is trusted anyway, is the only peer: spare checking each request.
             "forwarded_allow_ips": "*",
             "control_socket_disable": True,
             "post_worker_init": lambda _worker: os.write(self._ready, b"."),
