@@ -36,7 +36,8 @@ class _Lines(tqdm):  # type: ignore[type-arg]
 def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
     """Quick jobs show none, and a log gets a line now and then instead of an animation."""
     live = sys.stderr.isatty()
-    return (tqdm if live else _Lines)(
+    kind: type[tqdm[Any]] = tqdm if live else _Lines
+    return kind(
         desc=printable_lines(what),
         total=total,
         unit=unit,
