@@ -1,6 +1,7 @@
 """How many hidden rules `harness explore` finds, beside blind random mutation.
 
 A rule counts as found if a saved scenario fails against a stand-in that has that rule alone.
+Name stand-ins or seeds to run only those.
 """
 
 import contextlib
@@ -10,7 +11,7 @@ import statistics
 import sys
 
 from benchmarks import rig
-from benchmarks.standins import caja, shop
+from benchmarks.standins import caja, caja_again, library, shop
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.settings import Settings
@@ -26,21 +27,21 @@ from harness.work.performing import Subject, cassette_of
 BUDGET = 2000
 
 
-def caja_subject():
+def caja_subject(_module):
     settings = rig.caja_settings()
-    return Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings), caja
+    return Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
 
 
-def shop_subject():
-    app = "benchmarks.standins.shop:create_app()"
+def rest_subject(module):
+    app = f"{module.__name__}:create_app()"
     settings = Settings(root=rig.ROOT, import_from=(rig.ROOT,), app=app, reset="POST /reset")
     exchanges = []
     with rig.serving(settings, HIDDEN="all") as oracle:
-        for method, path, body in shop.RECORDED:
+        for method, path, body in module.RECORDED:
             headers = (("Content-Type", "application/json"),) if body else ()
             request = Request(method, path, headers, json.dumps(body).encode() if body else b"")
             exchanges.append(Exchange(request, oracle.send(request, 5), complete=True))
-    return Subject([Entry(rig.ROOT, Cassette("shop", tuple(exchanges)), settings)], settings), shop
+    return Subject([Entry(rig.ROOT, Cassette("seed", tuple(exchanges)), settings)], settings)
 
 
 def explore(subject, oracle, replica, seed):
@@ -114,14 +115,22 @@ def measure(subject, module, seeds):
             yield f"{statistics.median(counts):g} ({', '.join(map(str, counts))})"
 
 
+SUBJECTS = {
+    "caja": (caja_subject, caja),
+    "shop": (rest_subject, shop),
+    "caja_again": (caja_subject, caja_again),
+    "library": (rest_subject, library),
+}
+
+
 def main():
-    seeds = [int(seed) for seed in sys.argv[1:]] or range(1, 6)
+    seeds = [int(word) for word in sys.argv[1:] if word.isdigit()] or range(1, 6)
+    names = [word for word in sys.argv[1:] if not word.isdigit()] or SUBJECTS
+    rows = []
     with rig.scratch():
-        subjects = {
-            "Caja Negra, with its dialect": caja_subject,
-            "A REST shop, with none": shop_subject,
-        }
-        rows = [(name, *measure(*make(), seeds)) for name, make in subjects.items()]
+        for name in names:
+            make, module = SUBJECTS[name]
+            rows.append((name, *measure(make(module), module, seeds)))
     rig.table(("Rules found, of 12", "explore", "blind mutation"), rows)
 
 
