@@ -11,7 +11,7 @@ import statistics
 import sys
 
 from benchmarks import rig
-from benchmarks.standins import caja, caja_again, library, shop
+from benchmarks.standins import caja, caja_again, caja_unseen, library, shop
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.settings import Settings
@@ -120,6 +120,7 @@ SUBJECTS = {
     "shop": (rest_subject, shop),
     "caja_again": (caja_subject, caja_again),
     "library": (rest_subject, library),
+    "caja_unseen": (caja_subject, caja_unseen),
 }
 
 

@@ -1,4 +1,4 @@
-"""Caja Negra v2 with twelve other rules, written after the search was."""
+"""Caja Negra v2 with twelve narrower rules: most need two conditions at once."""
 
 import replica.app
 from benchmarks.standins import switched_on

@@ -1,4 +1,4 @@
-"""A lending library, with ids as text, queries and lists. It was written after the search was."""
+"""A lending library, with ids as text, queries and lists. Never tune the search on it."""
 
 from collections import Counter
 

@@ -6,10 +6,11 @@ from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from harness.mutate.grammar import text_of
-from harness.mutate.moves import Observation
+from harness.mutate.moves import Observation, invented
 from harness.mutate.values import classes
 
-Feature = tuple[Any, ...]  # its kind, whether the step succeeded, and then what it is
+Feature = tuple[Any, ...]  # its kind, how the step ended, and then what it is
+DONE, REFUSED, MALFORMED = "done", "refused", "malformed"
 
 _WEIGHTS = {
     "outcome": 8.0,
@@ -17,6 +18,7 @@ _WEIGHTS = {
     "band": 1.0,
     "above": 1.0,
     "below": 1.0,
+    "round": 1.0,
     "exact": 0.15,
     "shows": 2.0,
     "leaves": 3.0,  # what the last step on a thing left it showing
@@ -28,13 +30,20 @@ _WEIGHTS = {
     "chain": 0.6,
     "next": 0.6,
     "nth": 1.5,
+    "age": 2.0,  # how much has been made since the thing was
+    "after": 1.5,  # many of one event on the thing
+    "echo": 2.0,  # the step before it again, or with its things swapped
 }
-_REFUSED = 0.25  # a refusal hides whatever lies behind it
+# A refusal hides whatever lies behind it; one for the request's form says little of the state.
+_SHARES = {DONE: 1, REFUSED: 0.2, MALFORMED: 0.05}
+_MALFORMED = (400, 401, 404, 405, 413, 414, 415)
 _LONGEST_COUNT = 32
+_MANY = (3, 5, 8, 12, 20)
 
 
 def weight(feature: Feature) -> float:
-    return _WEIGHTS.get(feature[0], 1.0) * (1 if feature[1] else _REFUSED)
+    late = feature[0] == "nth" and feature[-1] > _MANY[-2]
+    return _WEIGHTS[feature[0]] * _SHARES[feature[1]] * (0.4 if late else 1)
 
 
 def amounts(step: Observation) -> Iterator[tuple[object, int]]:
@@ -46,71 +55,108 @@ def amounts(step: Observation) -> Iterator[tuple[object, int]]:
             yield path[-1:], int(str(value).replace(".", ""))
 
 
+def _echo(before: Observation, step: Observation) -> str:
+    if before.values == step.values:
+        return "same"
+    ours, theirs = (sorted(map(text_of, each.values.values())) for each in (before, step))
+    return "swapped" if ours == theirs else ""
+
+
 def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Feature]]:
     """For each step. `known` are the operations that the cassettes show succeeding."""
-    result = []
-    counts: Counter[object] = Counter()
-    history: dict[int, list[object]] = {}  # by the move that created a thing
-    parents: dict[int, set[int]] = {}
-    origins: dict[int, list[tuple[object, int, int]]] = {}
-    bands: dict[int, list[object]] = {}
-    used: dict[str, set[object]] = {}
-    previous: object = None
-    for step in steps:
-        request = step.exchange.request
-        operation = step.operation if step.ok or step.operation in known else f"{request.method} ?"
+    run = _Run()
+    return [run.follow(step, step.operation in known) for step in steps]
+
+
+class _Run:
+    """What has happened so far, and to which thing. A thing goes by the move that made it."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[object] = Counter()
+        self._history: dict[int, list[object]] = {}
+        self._last: dict[int, object] = {}  # malformed requests too
+        self._origins: dict[int, list[tuple[object, int, int]]] = {}
+        self._bands: dict[int, list[object]] = {}
+        self._born: dict[int, int] = {}
+        self._used: dict[str, set[object]] = {}
+        self._before: tuple[object, Observation] | None = None
+
+    def follow(self, step: Observation, known: bool) -> set[Feature]:
+        operation = step.operation if step.ok or known else f"{step.exchange.request.method} ?"
         what = (operation, step.outcome)
-        found: set[Feature] = {("outcome", step.ok or operation in known, what)}
+        ending = DONE if step.ok else MALFORMED if step.outcome[0] in _MALFORMED else REFUSED
+        details = [*self._of_values(step, operation), *self._of_order(step, what)]
+        if ending != MALFORMED:
+            details += self._of_things(step, what)
+        self._note(step, what, ending, known)
+        found = {(kind, ending, what, *detail) for kind, *detail in details}
+        return found | {("outcome", DONE if known else ending, what)}
 
-        def add(
-            kind: str,
-            *detail: object,
-            found: set[Feature] = found,
-            step: Observation = step,
-            what: object = what,
-        ) -> None:
-            found.add((kind, step.ok, what, *detail))
-
-        refs = dict(step.move.refs)
-        add("form", tuple(step.values), min(len(request.body), 2), len(request.headers))
+    def _of_values(self, step: Observation, operation: str) -> Iterator[Feature]:
+        request, refs = step.exchange.request, dict(step.move.refs)
+        yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
         for key, value in step.values.items():
             if key not in refs:
-                for kind, detail in classes(value):
-                    add(kind, key, detail)
-                for where in used.get(text_of(value), ()):
-                    add("again", key, where)
+                yield from ((kind, key, detail) for kind, detail in classes(value))
+                yield from (("again", key, where) for where in self._used.get(text_of(value), ()))
         for key, value in step.values.items():
-            used.setdefault(text_of(value), set()).add((operation, key))
+            self._used.setdefault(text_of(value), set()).add((operation, key))
         for name, number in amounts(step):
-            add("shows", name, number < 0, len(str(abs(number))) if number else 0)
-            add("outcome", name, (number > 0) - (number < 0))
-            used.setdefault(str(number), set()).add("answer")
-            for ref in refs.values():
-                add("leaves", name, (number > 0) - (number < 0), *history.get(ref.move, [])[-1:])
-        things = {ref.move for ref in refs.values()}
-        tallies: list[tuple[object, object]] = [("all", None), ("same", request)]
-        for key, ref in refs.items():
-            past = history.get(ref.move, [])
-            add("follows", key, *past[-1:])
-            add("chain", key, *past[-2:])
-            for event in past:
-                add("history", key, event)
-            for role, parent, start in origins.get(ref.move, ()):
-                for event in history[parent][start:]:
-                    add("since", key, role, event)
-            for band in bands.get(ref.move, ()):
-                add("made", key, band)
-            tallies.append((key, ref.move))
-        for scope, which in tallies:
-            counts[what, scope, which] += 1
-            add("nth", scope, min(counts[what, scope, which], _LONGEST_COUNT))
-        add("next", previous)
-        for key, ref in refs.items():
-            history.setdefault(ref.move, []).append((what, key))
-            for parent in sorted(parents.get(ref.move, ())):
-                history.setdefault(parent, []).append((what, "through"))
-        history[step.move.id], parents[step.move.id], previous = [(what, "made")], things, what
-        origins[step.move.id] = [(k, ref.move, len(history[ref.move])) for k, ref in refs.items()]
-        bands[step.move.id] = sorted((f[3:] for f in found if f[0] == "band"), key=repr)
-        result.append(found)
-    return result
+            sign = (number > 0) - (number < 0)
+            yield "shows", name, number < 0, len(str(abs(number))) if number else 0
+            yield "outcome", name, sign
+            yield from (("leaves", name, sign, self._last.get(ref.move)) for ref in refs.values())
+            self._used.setdefault(str(number), set()).add("answer")
+
+    def _of_order(self, step: Observation, what: object) -> Iterator[Feature]:
+        things = [(key, ref.move) for key, ref in step.move.refs]
+        for scope, which in [("all", None), ("same", step.exchange.request), *things]:
+            self._counts[what, scope, which] += 1
+            yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
+        previous, before = self._before or (None, step)
+        yield "next", previous
+        if previous == what and (echo := _echo(before, step)):
+            yield "echo", echo
+            yield from (("echo", echo, key, band[0]) for key, band in _bands(step))
+
+    def _of_things(self, step: Observation, what: object) -> Iterator[Feature]:
+        for key, ref in step.move.refs:
+            past = self._history.get(ref.move, [])
+            yield "follows", key, *past[-1:]
+            yield "chain", key, *past[-2:]
+            for event, times in Counter(past).items():
+                yield "history", key, event
+                if event != (what, key):
+                    yield from (("after", key, event, many) for many in _MANY if times >= many)
+            age = len(self._born) - self._born.get(ref.move, len(self._born))
+            yield from (("age", key, many) for many in _MANY if age > many)
+            for role, parent, start in self._origins.get(ref.move, ()):
+                yield from (("since", key, role, event) for event in self._history[parent][start:])
+            yield from (("made", key, band) for band in self._bands.get(ref.move, ()))
+
+    def _note(self, step: Observation, what: object, ending: str, known: bool) -> None:
+        refs, this = step.move.refs, step.move.id
+        self._before = (what if ending != MALFORMED else ending), step
+        for key, ref in refs:
+            events: dict[int, object] = {ref.move: (what, key)}
+            events |= {
+                parent: (what, "through") for _, parent, _ in self._origins.get(ref.move, ())
+            }
+            for thing, event in events.items():
+                past = self._history.setdefault(thing, [])
+                if ending != MALFORMED:
+                    past.append(event)
+                if ending != MALFORMED or known:
+                    self._last[thing] = event
+        self._history[this], self._last[this] = [(what, "made")], (what, "made")
+        self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
+        self._bands[this] = list(_bands(step))
+        if any(invented(step)):
+            self._born[this] = len(self._born)
+
+
+def _bands(step: Observation) -> Iterator[tuple[object, Any]]:
+    refs = dict(step.move.refs)
+    for key, value in step.values.items():
+        if key not in refs:
+            yield from ((key, detail) for kind, detail in classes(value) if kind == "band")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS
 from harness.mutate.families import PER_ROUTE, families, mutants
-from harness.mutate.generator import Vocabulary
 from harness.mutate.grammar import Family, Grammar
 from harness.mutate.moves import Move, Observation
+from harness.mutate.vocabulary import Vocabulary
 
 STEPS = "steps"
 _SCENARIOS, _LENGTH = 3, 12  # whose steps are repeated, dropped and swapped

@@ -8,13 +8,12 @@ from random import Random
 from string import ascii_lowercase
 from typing import Any
 
-from harness.model.http import SAFE_METHODS
 from harness.mutate import families, values
 from harness.mutate.behaviour import amounts
-from harness.mutate.grammar import COMMAND, Grammar, Key, text_of
-from harness.mutate.moves import Move, Observation, Ref, invented, slot_noun
+from harness.mutate.grammar import COMMAND, Key, text_of
+from harness.mutate.moves import Move, Observation, Ref, invented
+from harness.mutate.vocabulary import Slot, Vocabulary
 
-Slot = tuple[str, Key]
 Perform = Callable[[Move], Observation]
 
 _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
@@ -24,65 +23,10 @@ _LISTING = ("limit", "offset", "page", "sort", "order", "q")
 def kinds_of(slot: Slot, value: Any) -> list[object]:
     found = values.classes(value)
     highest = [kind for kind in found if kind[0] == "above"][-1:]
-    return [(slot, kind) for kind in [*highest, *(k for k in found if k[0] in ("form", "band"))]]
-
-
-class Vocabulary:
-    """What the cassettes show of a service: its operations, ids, words and numbers."""
-
-    def __init__(self, grammar: Grammar, seeds: Sequence[Sequence[Observation]]) -> None:
-        self.grammar, self.seeds = grammar, [list(seed) for seed in seeds if seed]
-        self.templates: dict[str, list[Observation]] = {}
-        self.refused: list[Observation] = []
-        self.ids: dict[Slot, str] = {}  # what the id in a field names
-        self.creators: dict[str, str] = {}  # what is named -> the operation that makes one
-        self.seen: dict[Slot, list[Any]] = {}
-        for seed in self.seeds:
-            named = {ref: about for step in seed for about, ref, _ in invented(step)}
-            for step in seed:
-                if step.ok:
-                    self._learn(step, named)
-                else:
-                    self.refused.append(step)
-        for operation, steps in self.templates.items():
-            for key in steps[0].values:
-                if (about := slot_noun(steps[0].exchange.request, key)) in self.creators:
-                    self.ids.setdefault((operation, key), str(about))
-        everything = [
-            value for seed in self.seeds for step in seed for value in step.values.values()
-        ]
-        numbers = map(values.number_in, everything)
-        self.numbers = sorted({int(number) for number in numbers if number is not None})
-        self.words = sorted(
-            {v for seen in self.seen.values() for v in seen if isinstance(v, str)}
-            - {*map(str, self.numbers)}
-        )
-        self.readers = [op for op, steps in self.templates.items() if self._reads(steps)]
-
-    def _learn(self, step: Observation, named: dict[Ref, str]) -> None:
-        self.templates.setdefault(step.operation, []).append(step)
-        refs = dict(step.move.refs)
-        for key, value in step.values.items():
-            if refs.get(key) in named:
-                self.ids[step.operation, key] = named[refs[key]]
-            else:
-                self.seen.setdefault((step.operation, key), []).append(value)
-        for about, ref, _ in invented(step):
-            if step.exchange.request.method not in SAFE_METHODS and (len(ref.path) <= 2):
-                self.creators.setdefault(about, step.operation)
-
-    def _reads(self, steps: list[Observation]) -> bool:
-        """With one method for everything, a read is what takes only ids and reports a number."""
-        step = steps[0]
-        if COMMAND not in self.grammar.fields(step.exchange.request):
-            return step.exchange.request.method == "GET"
-        only_ids = step.values and all((step.operation, key) in self.ids for key in step.values)
-        return bool(only_ids) and any(amounts(step)) and not any(invented(step))
-
-    def usual(self, slot: Slot) -> Any:
-        seen = self.seen.get(slot, [])
-        common = Counter(map(repr, seen)).most_common(1)
-        return next((value for value in seen if repr(value) == common[0][0]), None)
+    return [
+        (slot, kind)
+        for kind in [*highest, *(k for k in found if k[0] in ("form", "band", "round"))]
+    ]
 
 
 class Walk:
@@ -108,6 +52,7 @@ class Walk:
         self._things: dict[str, list[tuple[Ref, str]]] = {}
         self._recent: list[int] = []
         self._making: set[str] = set()
+        self._focus: set[Ref] = set()
         self._unique = rng.random() < 0.6
 
     def do(self, move: Move) -> None:
@@ -140,6 +85,8 @@ class Walk:
             roll = rng.random()
             if roll < 0.07 and self.steps:
                 self._repeat()
+            elif 0.3 < roll < 0.4 and (done := [s for s in self.steps[-6:] if s.ok and s.values]):
+                self.build_on(max(reversed(done), key=lambda step: len(step.values)))
             elif roll > 0.93:
                 self.read_back(2)
             elif roll < 0.14:
@@ -174,6 +121,43 @@ class Walk:
                 renamed[step.move.id] = move.id
                 self.do(move)
 
+    def build_on(self, step: Observation) -> None:
+        """A success may have taken much preparing, so make the most of it."""
+        roll = self._rng.random()
+        if roll < 0.6:
+            self._sweep(step)
+        if roll > 0.4:
+            self._dwell(step)
+
+    def _dwell(self, step: Observation) -> None:
+        """Other operations, in some order, on the things that the step used and made."""
+        words = self._words
+        operations = sorted({operation for operation, _ in words.ids} - set(words.readers))
+        self._focus = {ref for _, ref in step.move.refs} | {ref for _, ref, _ in invented(step)}
+        for _ in range(self._rng.randint(2, 4) if operations else 0):
+            self._new(self._rng.choice(words.templates[self._rng.choice(operations)]), 0.3)
+        self._focus = set()
+        self.read_back(2)
+
+    def _sweep(self, step: Observation) -> None:
+        """The step with other values, twice, or with its two things swapped."""
+        rng, request, refs = self._rng, step.exchange.request, step.move.refs
+        fields = self._grammar.fields(request)
+        free = [k for k in step.values if k not in dict(refs) and "${" not in text_of(fields[k])]
+        for _ in range(rng.choice((1, 2, 4, 8)) if free else 0):
+            key = rng.choice(free)
+            changed = fields | {key: self._novel(step.operation, key, fields[key])}
+            move = Move(replace(step.exchange, request=self._grammar.build(request, changed)), refs)
+            self.do(move)
+            if not self.steps[-1].ok:
+                if rng.random() < 0.7:
+                    return
+            elif (roll := rng.random()) < 0.2:
+                self.do(move.again())
+            elif roll < 0.4 and len(refs) == 2:
+                (a, first), (b, second) = refs
+                self.do(Move(move.template, ((a, second), (b, first))))
+
     def _thing(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
         rng = self._rng
 
@@ -188,6 +172,8 @@ class Walk:
         things = (free() if rng.random() < 0.97 else None) or self._things.get(about)
         if not things:
             return None
+        if near := [thing for thing in things if thing[0] in self._focus]:
+            return rng.choice(near)
         return rng.choice((things[0], things[-1], rng.choice(things)))
 
     def _draft(self, step: Observation, change: float) -> Move:
@@ -209,8 +195,7 @@ class Walk:
                 break
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
-            options = [self._vary(fields[key]) for _ in range(rng.choice((1, 1, 3, 8)))]
-            fields[key] = max(options, key=partial(self._novelty, (step.operation, key)))
+            fields[key] = self._novel(step.operation, key, fields[key])
         return Move(
             replace(step.exchange, request=self._grammar.build(request, fields)),
             tuple(refs.items()),
@@ -218,6 +203,10 @@ class Walk:
 
     def _new(self, step: Observation, change: float) -> None:
         self.do(self._draft(step, change))
+
+    def _novel(self, operation: str, key: Key, value: Any) -> Any:
+        options = [self._vary(value) for _ in range(self._rng.choice((1, 1, 3, 8)))]
+        return max(options, key=partial(self._novelty, (operation, key)))
 
     def _novelty(self, slot: Slot, value: Any) -> float:
         return max(1 / (1 + self._tried[kind]) for kind in kinds_of(slot, value))

@@ -8,10 +8,15 @@ from harness.mutate import values
 Item = TypeVar("Item")
 
 
-def drop_steps(steps: Sequence[Item], holds: Callable[[list[Item]], bool]) -> list[Item]:
-    """Delta debugging. No single step of the result can be dropped, but for the last."""
+def drop_steps(
+    steps: Sequence[Item], holds: Callable[[list[Item]], bool], *, singly: bool = False
+) -> list[Item]:
+    """Delta debugging. No single step of the result can be dropped, but for the last.
+
+    `singly` is for a scenario that is likely to be as short as it gets.
+    """
     kept = list(steps)
-    size = max((len(kept) - 1) // 2, 1)
+    size = 1 if singly else max((len(kept) - 1) // 2, 1)
     while True:
         end, dropped = len(kept) - 1, False
         while end > 0:

@@ -86,7 +86,12 @@ def vary_number(rng: Random, value: Any, recent: Sequence[int], seen: Sequence[i
 
 
 def vary_text(rng: Random, value: str, words: Sequence[str]) -> str:
+    if rng.random() < 0.2:  # two changes at once
+        value = vary_text(rng, value, words)
     roll = rng.random()
+    if roll < 0.1:
+        mark, at = rng.choice("1111_-. @#&/"), rng.choice((0, 0, len(value) // 2, len(value)))
+        return value[:at] + mark + value[at:]
     if roll < 0.3:
         return stretched(value, rng.choice(LENGTHS))
     if roll < 0.45 and words:
@@ -108,7 +113,8 @@ def classes(value: Any) -> list[tuple[str, object]]:
         form = (type(value).__name__, (number > 0) - (number < 0), zeros, int(number) % 2)
         found: list[tuple[str, object]] = [("form", form), ("exact", number)]
         found += [("form", ("repdigit",))] * (len(digits) > 1 and len(set(digits)) == 1)
-        found += [("band", (len(digits), digits[0] > "4"))]
+        found += [("band", (len(digits), digits[0] > "1", digits[0] > "4"))]
+        found += [("round", number)] * (number in LADDER)
         found += [("below", bound) for bound in LADDER[1:7] if number < bound]
         return found + [("above", bound) for bound in LADDER if number > bound]
     if isinstance(value, list | dict):
@@ -122,6 +128,7 @@ def classes(value: Any) -> list[tuple[str, object]]:
     found += [
         ("form", (value.islower(), value.isupper(), value != value.strip(), value[:1].isalpha()))
     ]
+    found += [("form", (value.islower(), value.isupper(), len(value) > LENGTHS[5]))]
     ends = re.sub(
         r"[^\w ]", "-", re.sub(r"\d", "9", re.sub("[A-Za-z]", "a", value[:1] + value[-1:]))
     )

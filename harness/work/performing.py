@@ -9,8 +9,8 @@ from harness.compare.placeholders import capture, fill_request, secrets_for
 from harness.compare.redaction import Redactor
 from harness.model.cassette import Cassette, Exchange
 from harness.model.settings import Settings
-from harness.mutate.generator import Vocabulary
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
+from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
 from harness.store import cassettes
 from harness.store.corpus import Entry

@@ -2,14 +2,14 @@
 
 import contextlib
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from random import Random
 
 from harness.model.errors import ServiceError
-from harness.mutate.behaviour import Feature, features, weight
+from harness.mutate.behaviour import DONE, Feature, features, weight
 from harness.mutate.generator import Walk, kinds_of
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Target
@@ -19,6 +19,7 @@ _STATES = ("follows", "shows", "leaves", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
+_WAYS, _LONGEST_WAY = 100, 8
 _DULL = 0.5  # a refusal or a read that gains less is left out
 
 
@@ -42,12 +43,17 @@ class Scout:
         self.agreed: set[int] = set()
         # For each known difference, what all the steps that set it off had in common.
         self._triggers: list[tuple[object, set[int], float]] = []
+        self._shunned: set[object] = set()
         self._tried: Counter[object] = Counter()
         self.last_rate = 0.0
         self._pool: list[Candidate] = []
         self._corpus: list[list[Move]] = [
             [s.move for s in seed] for seed in subject.vocabulary.seeds
         ]
+        self._ways: dict[str, deque[list[Move]]] = {}
+        self._successes: Counter[str] = Counter()
+        for seed in subject.vocabulary.seeds:
+            self._note_ways(seed)
         self._numbers: dict[Feature, int] = {}
         self._weights: list[float] = []
         self._unreached: set[int] = set()
@@ -64,14 +70,14 @@ class Scout:
         number = self._numbers.setdefault(feature, len(self._numbers))
         if number == len(self._weights):
             self._weights.append(weight(feature))
-            if feature[0] == "outcome" or (feature[1] and feature[0] in _STATES):
+            if feature[0] == "outcome" or (feature[1] == DONE and feature[0] in _STATES):
                 self._unreached.add(number)
         return number
 
     def note_asked(self, steps: Sequence[Observation]) -> None:
         self.asked.update(set().union(*self.features(steps)))
         for step in steps:
-            for key, value in step.values.items():
+            for key, value in step.values.items() if step.ok else ():
                 self._tried.update(kinds_of((step.operation, key), value))
 
     def avoid(self, what: object, step: set[int], likeness: float = 1) -> None:
@@ -82,6 +88,10 @@ class Scout:
                 return
         self._triggers.append((what, set(step), likeness))
 
+    def shun(self, step: Observation) -> None:
+        """Keep away from every step that ends as this one did."""
+        self._shunned.add((step.operation, step.outcome))
+
     def _avoided(self, candidate: Candidate) -> list[bool]:
         suspects = [
             (rest, share * len(rest))
@@ -89,8 +99,9 @@ class Scout:
             if (rest := common - self.agreed)
         ]
         return [
-            any(len(rest & step) >= enough for rest, enough in suspects)
-            for step in candidate.features
+            (step.operation, step.outcome) in self._shunned
+            or any(len(rest & found) >= enough for rest, enough in suspects)
+            for step, found in zip(candidate.steps, candidate.features, strict=True)
         ]
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
@@ -119,18 +130,37 @@ class Scout:
         rng = self._rng
         opening = rng.choice(self._corpus) if rng.random() < 0.4 else []
         opening = opening[: rng.randint(0, min(len(opening), 14))]
+        if aimed := bool(self._ways) and rng.random() < 0.4:
+            # The operation that succeeds least by chance needs the most help.
+            rarity = [1 / self._successes[operation] for operation in self._ways]
+            opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
 
         def script(walk: Walk) -> None:
             walk.follow(opening)
+            if aimed and walk.steps and walk.steps[-1].ok:
+                walk.build_on(walk.steps[-1])
             walk.grow(len(opening) + rng.choice(_LENGTHS))
             walk.read_back(2)
 
         candidate = self.trial(script)
+        self._note_ways(candidate.steps)
         new = [step & self._unreached for step in candidate.features]
         if any(new):  # a way into a new state, to go on from later
             self._unreached.difference_update(*new)
             self._corpus.append(candidate.moves[: max(i for i, step in enumerate(new) if step) + 1])
         return candidate
+
+    def _note_ways(self, steps: Sequence[Observation]) -> None:
+        """Remember short ways to make each operation on a thing succeed."""
+        first: dict[str, int] = {}
+        for index, step in enumerate(steps):
+            if step.ok and step.move.refs:
+                self._successes[step.operation] += 1
+                first.setdefault(step.operation, index)
+        for operation, index in first.items():
+            if operation in self._subject.vocabulary.templates and index < _LONGEST_WAY:
+                way = [step.move for step in steps[: index + 1] if step.ok]
+                self._ways.setdefault(operation, deque(maxlen=_WAYS)).append(way)
 
     def gains(self, candidate: Candidate) -> list[float]:
         seen: set[int] = set()

@@ -16,7 +16,7 @@ _FRESH, _FRESH_BY_RESTART = 10, 1  # candidates invented for each one asked
 _LONGEST = 40
 _RESERVE = 60  # requests kept back, so that a last find can still be shrunk
 _PATIENCE = 5  # scenarios in a row that could not be asked
-_RETRIES = 4  # times that a known symptom is shrunk again, in case another rule is behind it
+_RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
 
 class Search:
@@ -169,6 +169,8 @@ class Search:
         # A wrong value that a read shows was set off by the last write before it.
         writes = [step for step in best.steps if step.operation not in readers]
         trigger = (writes if in_read and writes else best.steps)[-1]
+        if in_read and not trigger.ok and self._retried[symptom]:
+            self._scout.shun(trigger)  # a refusal has little else to show
         for run in (best, trial):
             seen = self._scout.replay([step.move for step in run.steps])
             for step, features in zip(seen.steps, seen.features, strict=True):

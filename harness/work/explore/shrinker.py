@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any
 
 from harness.mutate.behaviour import amounts
-from harness.mutate.generator import Slot
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
+from harness.mutate.vocabulary import Slot
 from harness.work.explore.lab import Lab, Symptom, Trial
 from harness.work.explore.scout import Scout
 from harness.work.performing import Subject
 
 _SUSPECTS = 3
-_SHORT = 5  # steps
+_SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
 
 
@@ -49,9 +49,9 @@ class Shrinker:
             now.get(m.id, ())[:parts] == self._outcomes.get(m.id, ())[:parts] for m in wanted
         )
 
-    def holds(self, moves: list[Move]) -> bool:
+    def holds(self, moves: list[Move], intact: Sequence[Move] = ()) -> bool:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
-        if not self._keeps(moves, moves[-1:]):
+        if not self._keeps(moves, [*intact, moves[-1]]):
             return False
         trial = self._lab.run(
             moves, lambda seen: self._symptom in seen.symptoms or not seen.harmless
@@ -62,6 +62,11 @@ class Shrinker:
         self._outcomes = self._on_replica(self.moves)
         return True
 
+    def _holds_intact(self, moves: list[Move]) -> bool:
+        """Not worth asking if a step that the replica accepted is now refused."""
+        accepted = {step.move.id for step in self.best.steps if step.ok}
+        return self.holds(moves, [move for move in moves if move.id in accepted])
+
     def _around(self, wanted: Sequence[Move]) -> list[Move]:
         """These steps, and only what the replica needs to answer them as before."""
         ids = {move.id for move in wanted}
@@ -69,9 +74,35 @@ class Shrinker:
             self.moves, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
         )
 
+    def _culprit(self) -> int:
+        """Which step did the damage that the last one reads, or -1. One run tells, if it reads
+        after every step.
+        """
+        *before, read = self.moves
+        ids = [move.id for move in before]
+        made = [ids.index(ref.move) for _, ref in read.refs if ref.move in ids]
+        start = max([0, *made, *(i for i, m in enumerate(before) if m.request == read.request)])
+        moves, after = before[:start], {}
+        for index, step in enumerate(self.best.steps[start:-1], start):
+            moves.append(step.move)
+            if step.operation not in self._subject.vocabulary.readers:
+                moves.append(read.again())
+                after[moves[-1].id] = index
+        if len(after) < 2:
+            return next(iter(after.values()), -1)
+        trial = self._lab.run(moves, lambda seen: self._symptom in seen.symptoms)
+        shown = self._symptom in trial.sightings[-1].symptoms
+        return after.get(trial.steps[-1].move.id, -1) if shown else -1
+
     def _guesses(self) -> Iterator[list[Move]]:
         steps, last = self.best.steps, self.best.steps[-1]
         yield [last.move]
+        readers = self._subject.vocabulary.readers
+        if last.operation in readers and len(steps) > _SHORT and (at := self._culprit()) >= 0:
+            steps, culprit = [*steps[: at + 1], last], steps[at]
+            yield [culprit.move, last.move]
+            kind = culprit.operation, culprit.outcome
+            yield [*(s.move for s in steps if (s.operation, s.outcome) == kind), last.move]
         reach: dict[int, set[int]] = {}
         for step in steps:
             reach[step.move.id] = {step.move.id}.union(
@@ -88,11 +119,11 @@ class Shrinker:
             s.move.id: len(f - self._scout.agreed)
             for s, f in zip(seen.steps, seen.features, strict=False)
         }
-        readers = self._subject.vocabulary.readers
         writes = [step.move for step in related if step.ok and step.operation not in readers]
         alike = [step.move for step in steps if step.operation == last.operation]
-        if len(alike) > 2 and last.operation not in readers:
-            yield alike
+        if len(alike) > 1 and last.operation not in readers:
+            yield alike[-2:]
+            yield [s.move for s in steps if s is last or (s.ok and s.operation == last.operation)]
         for suspect in sorted(writes, key=lambda move: novelty.get(move.id, 0))[::-1][:_SUSPECTS]:
             yield [suspect, last.move]
         for operation, times in Counter(
@@ -103,6 +134,7 @@ class Shrinker:
         yield alike
         yield [*writes, last.move]
         yield [*(step.move for step in related), last.move]
+        yield [step.move for step in steps]
 
     def steps(self) -> None:
         if self._subject.settings.reset != "restart":  # there, asking the replica is slow too
@@ -116,14 +148,7 @@ class Shrinker:
             for slot, times in slots.most_common(2):
                 if times > 2:
                     self._holds_with(slot, self._subject.vocabulary.usual(slot), None, self.moves)
-        self._drop(literal=False)
-
-    def _drop(self, *, literal: bool) -> None:
-        while True:
-            moves = [replace(move, refs=()) for move in self.moves] if literal else self.moves
-            drop_steps(moves, self.holds)
-            if len(self.moves) == len(moves):
-                return
+        drop_steps(self.moves, self._holds_intact)
 
     def _unusual(self, step: Observation) -> Iterator[Slot]:
         for key, value in step.values.items():
@@ -143,19 +168,25 @@ class Shrinker:
             if mine and new is not None and (only is None or only.id == move.id):
                 request = grammar.with_field(request, slot[1], new)
             changed.append(move.sending(request))
-        return all(grammar.allows(move.request) for move in changed) and self.holds(changed)
+        return all(grammar.allows(move.request) for move in changed) and self._holds_intact(changed)
 
     def values(self) -> None:
-        """From the last step back. Each try costs a whole run, so there is a limit."""
+        """From the last step back. Each try costs a whole run, so there is a limit, and a long
+        scenario has only its last step simplified.
+        """
         oracle = self._lab.oracle
         limit = oracle.spent + max(_FOR_VALUES, 2 * self._lab.cost(self.moves))
-        for step in reversed(self.best.steps):
+        for step in self.best.steps[::-1][: None if len(self.moves) <= _LONG else 1]:
             for slot in self._unusual(step):
                 holds = partial(self._holds_with, slot, only=step.move, moves=self.moves)
                 if oracle.spent < limit and any(move.id == step.move.id for move in self.moves):
                     simplify(step.values[slot[1]], self._subject.vocabulary.usual(slot), holds)
-        self._drop(literal=False)
+        drop_steps(self.moves, self._holds_intact, singly=True)
 
     def finish(self) -> None:
         """A reader of the cassette drops steps as they stand, with no ids following along."""
-        self._drop(literal=True)
+        while True:
+            moves = [replace(move, refs=()) for move in self.moves]
+            drop_steps(moves, self.holds, singly=True)
+            if len(self.moves) == len(moves):
+                return
