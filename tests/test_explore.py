@@ -1,3 +1,5 @@
+import json
+import random
 import signal
 from dataclasses import replace
 
@@ -6,6 +8,7 @@ import requests
 
 from benchmarks.standins import shop
 from harness.model.settings import Settings
+from harness.mutate import values
 from harness.net.service import Service
 from harness.store import cassettes
 from harness.work.account import check
@@ -106,3 +109,20 @@ def test_it_needs_a_reset_or_the_flag(store, raw, serve):
     run = store.harness(*arguments(oracle.url, 30))
     assert (run.status, "--no-reset" in run.text, oracle.requests) == (2, True, [])
     assert store.harness(*arguments(serve(SHOP), 20), "--no-reset").status == 0
+
+
+@pytest.mark.parametrize("start", ["word", ["a", 1], json.loads("[" * 30 + "0" + "]" * 30)])
+def test_a_value_that_is_varied_again_and_again_stays_small(start):
+    rng = random.Random(1)
+
+    def vary(value):
+        if isinstance(value, list):
+            return values.vary_list(rng, value, vary) or value
+        return values.vary_text(rng, value, []) if isinstance(value, str) else value
+
+    for _ in range(20):
+        value = start
+        for _ in range(30):  # explore favours the longest of a few tries
+            value = max((vary(value) for _ in range(3)), key=len)
+        assert len(value) > len(start)
+        assert len(str(value)) < (20_000 if start == "word" else 1_000_000)

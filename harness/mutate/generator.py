@@ -219,8 +219,7 @@ class Walk:
         if isinstance(value, str):
             return values.vary_text(rng, value, self._words.words + self._texts)
         if isinstance(value, list):
-            items = (value or ["x"]) * rng.choice((0, 2, 3, 6, 11, 30))
-            return [self._vary(item) if rng.random() < 0.5 else item for item in items]
+            return values.vary_list(rng, value, self._vary)
         return not value if isinstance(value, bool) else rng.choice(values.WRONG_TYPES)
 
     def _bend(self, step: Observation) -> None:

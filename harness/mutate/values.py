@@ -1,7 +1,7 @@
 """Values worth trying in a field, and the classes that tell one value from another."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -9,6 +9,7 @@ LADDER = tuple(step * 10**power for power in range(13) for step in (1, 2, 5))
 LENGTHS = (1, 2, 3, 5, 9, 13, 17, 21, 26, 33, 41, 51, 65, 81, 101, 129, 201, 256, 501, 1025, 4097)
 BOUNDARIES = (0, -1, 1, 255, 256, 65536, 2**31 - 1, 2**31, 2**32, 2**53 + 1, 2**63, 10**30)
 WRONG_TYPES: tuple[Any, ...] = (None, True, 0, 1.5, "", "text", [], ["a"], {}, {"a": 1})
+_MOST_ITEMS = 120
 _NOTABLE = (7, 13, 42, 99, 101, 666, 777, 999, 1001, 1234, 9999, 12345)
 _ODD_WORDS: tuple[str, ...] = (
     "",
@@ -88,7 +89,7 @@ def vary_number(rng: Random, value: Any, recent: Sequence[int], seen: Sequence[i
 def vary_text(rng: Random, value: str, words: Sequence[str]) -> str:
     if rng.random() < 0.2:  # two changes at once
         value = vary_text(rng, value, words)
-    roll = rng.random()
+    value, roll = value[: LENGTHS[-1]], rng.random()  # it may have been varied many times before
     if roll < 0.1:
         mark, at = rng.choice("1111_-. @#&/"), rng.choice((0, 0, len(value) // 2, len(value)))
         return value[:at] + mark + value[at:]
@@ -102,6 +103,12 @@ def vary_text(rng: Random, value: str, words: Sequence[str]) -> str:
         return rng.choice(list(look_alikes(value)))
     odd = rng.choice(_ODD_WORDS)
     return rng.choice((odd, odd, value + odd, odd + value))
+
+
+def vary_list(rng: Random, value: list[Any], vary: Callable[[Any], Any]) -> list[Any]:
+    """Lists inside it stay as they are: growing each level would grow it exponentially."""
+    items = ((value or ["x"]) * rng.choice((0, 2, 3, 6, 11, 30)))[:_MOST_ITEMS]
+    return [item if isinstance(item, list) or rng.random() < 0.5 else vary(item) for item in items]
 
 
 def classes(value: Any) -> list[tuple[str, object]]:
