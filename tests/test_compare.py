@@ -292,3 +292,13 @@ def test_an_id_of_another_type_is_bound_and_still_reported():
     assert explain(created.request, divergence)[0][0]["kind"] == "type"
     sent = each.request(exchange("PUT /posts/2", body=b'{"postId": 2}'))
     assert (sent.target, sent.body) == ("/posts/beef", b'{"postId": "beef"}')
+
+
+@pytest.mark.parametrize("live", ["ab12", "0123", "4e44"])
+def test_any_id_in_a_number_s_place_is_explained_by_its_path(live):
+    each, created = judge(rule("ids", json="$.id")), exchange("POST /posts", b'{"id":2}')
+    for new in (live, "other"):  # the oracle gives its id again, and the replica does not
+        divergence = each.compare(created, Answer(200, (), b'{"id":"%b"}' % new.encode()))
+        assert [d.get("path") for d in explain(created.request, divergence)[0]] == ["$.id"]
+    sent = each.request(exchange("POST /comments", body=b'{"postId":2}'))
+    assert json.loads(sent.body) == {"postId": live}

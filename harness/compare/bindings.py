@@ -26,6 +26,11 @@ def is_distinctive(value: str) -> bool:
     return len(value) >= 8 or (len(value) >= 4 and bool(mixed))
 
 
+def fits_bare(value: str) -> bool:
+    """Whether it can stand where a JSON number did. `0123` cannot."""
+    return re.fullmatch(r"0|[1-9][0-9]*", value) is not None
+
+
 def names_id(key: str) -> bool:
     return _ID_KEY.search(key) is not None
 
@@ -76,7 +81,7 @@ class Bindings:
         edits = []
         for start, end, new in self._uses(text, request):
             bare = _BARE.search(text, max(start - 40, 0), start) and text[end : end + 1] != '"'
-            if not (bare and text[start:end].isdigit() and not new.isdigit()):
+            if not (bare and text[start:end].isdigit() and not fits_bare(new)):
                 edits.append((start, end, new))
             elif sending:
                 edits.append((start, end, f'"{new}"'))

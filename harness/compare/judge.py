@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from harness.compare.bindings import Bindings
+from harness.compare.bindings import Bindings, fits_bare
 from harness.compare.coding import unpack
 from harness.compare.jsontext import same_json
 from harness.compare.masks import ItemKey, accept_in_text, expects, reorder
@@ -198,7 +198,11 @@ class Judge:
                 key = next((step for step in reversed(ours.path) if isinstance(step, str)), "")
                 due = self.bindings.bind(a, b, key, request)
                 if due != b:
-                    edits.append((ours.start, ours.end, due or f"(not {b} again)"))
+                    due = due or f"(not {b} again)"
+                    # It must stay JSON, or the difference could not be named.
+                    bare = rule.json and not rule.pattern and not _is_quoted(oracle, ours)
+                    quoted = bare and not fits_bare(due)
+                    edits.append((ours.start, ours.end, f'"{due}"' if quoted else due))
                     continue
             self._note(rule.label, a, b)
             # A string where a number was stays as recorded, so that it is explained as that.

@@ -72,7 +72,8 @@ class Walk:
         for move in moves:
             self.do(move)
 
-    def grow(self, length: int) -> None:
+    def grow(self, length: int, odd: float = 0) -> None:
+        """`odd` is a further share of steps that the cassettes never asked."""
         rng, operations = self._rng, list(self._words.templates)
         # Leaning on a few operations reaches deeper states than using all alike.
         bias = [
@@ -83,7 +84,9 @@ class Walk:
             if len(self.steps) >= length:
                 return
             roll = rng.random()
-            if roll < 0.07 and self.steps:
+            if odd and rng.random() < odd:
+                self._bend()
+            elif roll < 0.07 and self.steps:
                 self._repeat()
             elif 0.3 < roll < 0.4 and (done := [s for s in self.steps[-6:] if s.ok and s.values]):
                 self.build_on(max(reversed(done), key=lambda step: len(step.values)))
@@ -95,9 +98,7 @@ class Walk:
                 for step in seed[start : start + rng.randint(1, 4)]:
                     self._new(step, 0.1)
             elif roll < 0.22 or not operations:
-                self._bend(
-                    rng.choice(rng.choice([*self._words.templates.values()] or self._words.seeds))
-                )
+                self._bend()
             else:
                 self._new(rng.choice(self._words.templates[rng.choices(operations, bias)[0]]), 0.6)
 
@@ -222,9 +223,10 @@ class Walk:
             return values.vary_list(rng, value, self._vary)
         return not value if isinstance(value, bool) else rng.choice(values.WRONG_TYPES)
 
-    def _bend(self, step: Observation) -> None:
+    def _bend(self) -> None:
         """Something that the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
+        step = rng.choice(rng.choice([*self._words.templates.values()] or self._words.seeds))
         move = self._draft(step, 0.2)
         request, roll = move.request, rng.random()
         fields = grammar.fields(request)

@@ -81,7 +81,8 @@ class Comparison:
         cosmetic = all(
             is_cosmetic(difference, bool(self._judge.bindings)) for difference in differences
         )
-        return Sighting(symptoms, cosmetic or exchange.request.method in SAFE_METHODS)
+        untouched = exchange.answer.status == answer.status and answer.status in (404, 405)
+        return Sighting(symptoms, cosmetic or untouched or exchange.request.method in SAFE_METHODS)
 
 
 class Lab:

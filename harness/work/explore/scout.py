@@ -20,6 +20,7 @@ _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
 _WAYS, _LONGEST_WAY = 100, 8
+_ODD = 0.4
 _DULL = 0.5  # a refusal or a read that gains less is left out
 
 
@@ -134,12 +135,14 @@ class Scout:
             # The operation that succeeds least by chance needs the most help.
             rarity = [1 / self._successes[operation] for operation in self._ways]
             opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
+        # Restarts leave time for few candidates to choose from, so each must hold more oddities.
+        odd = _ODD if self._subject.settings.reset == "restart" else 0
 
         def script(walk: Walk) -> None:
             walk.follow(opening)
             if aimed and walk.steps and walk.steps[-1].ok:
                 walk.build_on(walk.steps[-1])
-            walk.grow(len(opening) + rng.choice(_LENGTHS))
+            walk.grow(len(opening) + rng.choice(_LENGTHS), odd)
             walk.read_back(2)
 
         candidate = self.trial(script)
