@@ -8,10 +8,10 @@ Needs vcrpy; Tavern is measured if TAVERN_PYTHON names an interpreter that has i
 import compileall
 import json
 import os
-import statistics
 import subprocess
 import sys
 import time
+from statistics import median
 
 import yaml
 
@@ -116,14 +116,11 @@ def seconds(argv, folder):
     return time.perf_counter() - start
 
 
-def medians(commands, folder, rounds):
-    """In turns, so that a slow moment of the machine falls on all alike. The first
-    round warms up.
-    """
-    runs = [
+def in_turns(commands, folder, rounds):
+    """In turns, so that a slow moment falls on all alike. The first round warms up."""
+    return [
         {name: seconds(argv, folder) for name, argv in commands.items()} for _ in range(rounds + 1)
-    ]
-    return {name: statistics.median(run[name] for run in runs[1:]) for name in commands}
+    ][1:]
 
 
 def main():
@@ -141,20 +138,33 @@ def main():
         commands["Tavern"] = [tavern, *pytest[1:], "-p", "tavern._core.pytest", "tavern"]
     with rig.scratch() as folder:
         prepare(folder)
-        times = medians(commands, folder, ROUNDS)
+        runs = in_turns(commands, folder, ROUNDS)
         small = {
             "one cassette": [*ours, "--oracle=cassettes/00000.yaml"],
             "harness --help": [sys.executable, "-m", "harness", "--help"],
-            "an empty test with the plugin": [*ours, "test_empty.py"],
-            "an empty test without it": [*pytest, "test_empty.py"],
         }
-        starts = medians(small, folder, 3 * ROUNDS)
-    base = next(iter(times.values()))
+        starts = in_turns(small, folder, 3 * ROUNDS)
+        empty = {"with": [*ours, "test_empty.py"], "without": [*pytest, "test_empty.py"]}
+        pairs = in_turns(empty, folder, 10 * ROUNDS)
+    # Ratios and differences are taken within a round: the machine's speed drifts between rounds.
+    gate = next(iter(commands))
     rig.table(
         ("2,000 exchanges", "Seconds", "Against ours"),
-        [(n, f"{t:.2f}", f"{t / base:.2f}×") for n, t in times.items()],
+        [
+            (
+                name,
+                f"{median(run[name] for run in runs):.2f}",
+                f"{median(run[name] / run[gate] for run in runs):.2f}×",
+            )
+            for name in commands
+        ],
     )
-    rig.table(("Start-up", "Seconds"), [(name, f"{t:.3f}") for name, t in starts.items()])
+    added = median(pair["with"] - pair["without"] for pair in pairs)
+    rig.table(
+        ("Start-up", "Seconds"),
+        [(name, f"{median(run[name] for run in starts):.3f}") for name in small]
+        + [("what the plugin adds to a run without `--oracle`", f"{added:.3f}")],
+    )
 
 
 if __name__ == "__main__":
