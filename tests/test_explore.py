@@ -20,12 +20,16 @@ SHOP = "benchmarks.standins.shop:create_app()"
 
 @pytest.fixture
 def store(project, serve):
+    return recorded(project, serve, shop.RECORDED)
+
+
+def recorded(project, serve, calls):
     project.write("shop.py", "from benchmarks.standins.shop import create_app")
     (project.path / "benchmarks").symlink_to(ROOT / "benchmarks")
     project.write("cassettes/harness.toml", 'app = "shop:create_app()"\nreset = "POST /reset"')
     project.url = serve(SHOP)
     proxy = project.recorder(project.url)
-    for method, path, body in shop.RECORDED:
+    for method, path, body in calls:
         requests.request(method, proxy.url + path, json=body)
     proxy.end()
     return project
@@ -69,6 +73,16 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     assert [[x.request for x in c.exchanges] for c in store.load("again")] == [
         [x.request for x in c.exchanges] for c in found
     ]
+
+
+def test_an_operation_that_was_only_ever_refused_is_explored_too(project, serve):
+    calls = [shop.RECORDED[0], shop.RECORDED[4], ("POST", "/orders/987/cancel", None)]
+    store = recorded(project, serve, calls)
+    assert store.load("cassettes")[0].exchanges[-1].answer.status == 404
+    run = store.harness(*arguments(serve(SHOP, HIDDEN="cancel-twice"), 130))
+    assert run.status == 1, run.text
+    (found,) = store.load("found")
+    assert [x.answer.status for x in found.exchanges] == [201, 201, 200, 410]
 
 
 def test_an_equal_oracle_gives_nothing_and_what_is_forbidden_is_never_sent(caja, caja_oracle, raw):

@@ -35,7 +35,7 @@ class Case:
 def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[Move, ...], Observation]]:
     """For each operation, its earliest success, and the writes that came before it."""
     best: dict[str, tuple[tuple[Move, ...], Observation]] = {}
-    for seed in vocabulary.seeds:
+    for seed in (*vocabulary.seeds, *vocabulary.rehearsed):
         setup: list[Move] = []
         for step in seed:
             if not step.ok:

@@ -14,7 +14,17 @@ Slot = tuple[str, Key]
 
 
 class Vocabulary:
-    def __init__(self, grammar: Grammar, seeds: Sequence[Sequence[Observation]]) -> None:
+    """`seeds` hold the oracle's answers. `rehearsed` hold the replica's, and each adds only its
+    last step: a success that no seed shows.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        seeds: Sequence[Sequence[Observation]],
+        rehearsed: Sequence[Sequence[Observation]] = (),
+    ) -> None:
+        self.rehearsed = rehearsed
         self.grammar, self.seeds = grammar, [list(seed) for seed in seeds if seed]
         self.templates: dict[str, list[Observation]] = {}
         self.refused: list[Observation] = []
@@ -28,6 +38,8 @@ class Vocabulary:
                     self._learn(step, named)
                 else:
                     self.refused.append(step)
+        for *before, step in rehearsed:
+            self._learn(step, {ref: about for each in before for about, ref, _ in invented(each)})
         for operation, steps in self.templates.items():
             for key in steps[0].values:
                 if (about := slot_noun(steps[0].exchange.request, key)) in self.creators:

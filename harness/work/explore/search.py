@@ -11,6 +11,7 @@ from harness.work.explore.lab import READ, Comparison, Finding, Lab, Sighting, S
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
 from harness.work.performing import Subject, cassette_of
+from harness.work.rehearsal import rehearse
 
 _FRESH, _FRESH_BY_RESTART = 10, 1  # candidates invented for each one asked
 _LONGEST = 40
@@ -61,6 +62,7 @@ class Search:
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
+        rehearse(self._subject, self._replica)
         fresh = _FRESH_BY_RESTART if self._subject.settings.reset == "restart" else _FRESH
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures = 0

@@ -12,12 +12,13 @@ from harness.mutate.moves import Move, Observation
 from harness.net import sandbox
 from harness.work.explore.scout import Scout
 from harness.work.performing import Subject
+from harness.work.rehearsal import rehearse
 from harness.work.strength.program import Line, Program
 from harness.work.strength.score import Reach
 from harness.work.suites import cases_for
 
 _WALKS, _FRESH, _LONGEST = 80, 4, 30
-_EXHAUSTED = 1.0  # gain for each request, below which more walks add little
+_EXHAUSTED = 0.5  # gain for each request, below which more walks add little
 _PACK = 12  # refusals are asked in one scenario, and share its reset
 _STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
 _LARGEST = 20_000  # bytes of a body
@@ -67,6 +68,7 @@ class Collector:
         with program.tracing(self.reach.at_start):
             self._target.start()
         self._target.around = lambda: sandbox.time_limit(subject.settings.timeout)
+        rehearse(subject, self._target)
         self._scout = Scout(subject, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
         self.scenarios: list[list[Observation]] = []
