@@ -8,6 +8,7 @@ Needs vcrpy; Tavern is measured if TAVERN_PYTHON names an interpreter that has i
 import compileall
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -117,9 +118,11 @@ def seconds(argv, folder):
 
 
 def in_turns(commands, folder, rounds):
-    """In turns, so that a slow moment falls on all alike. The first round warms up."""
+    """In shuffled turns, so that a slow moment falls on all alike. The first round warms up."""
+    shuffled = random.Random(1).sample
     return [
-        {name: seconds(argv, folder) for name, argv in commands.items()} for _ in range(rounds + 1)
+        {name: seconds(commands[name], folder) for name in shuffled(list(commands), len(commands))}
+        for _ in range(rounds + 1)
     ][1:]
 
 
@@ -144,8 +147,11 @@ def main():
             "harness --help": [sys.executable, "-m", "harness", "--help"],
         }
         starts = in_turns(small, folder, 3 * ROUNDS)
-        empty = {"with": [*ours, "test_empty.py"], "without": [*pytest, "test_empty.py"]}
-        pairs = in_turns(empty, folder, 10 * ROUNDS)
+        empty = {
+            "what the plugin adds to a run without `--oracle`": [*ours, "test_empty.py"],
+            "noise: what the same run adds to itself": [*pytest, "test_empty.py"],
+        }
+        added = in_turns(empty | {"plain": [*pytest, "test_empty.py"]}, folder, 20 * ROUNDS)
     # Ratios and differences are taken within a round: the machine's speed drifts between rounds.
     gate = next(iter(commands))
     rig.table(
@@ -159,11 +165,10 @@ def main():
             for name in commands
         ],
     )
-    added = median(pair["with"] - pair["without"] for pair in pairs)
     rig.table(
         ("Start-up", "Seconds"),
         [(name, f"{median(run[name] for run in starts):.3f}") for name in small]
-        + [("what the plugin adds to a run without `--oracle`", f"{added:.3f}")],
+        + [(name, f"{median(run[name] - run['plain'] for run in added):.3f}") for name in empty],
     )
 
 
