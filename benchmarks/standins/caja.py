@@ -1,9 +1,9 @@
 """Caja Negra v2, plus rules invented for the benchmark."""
 
-import replica.app
 from benchmarks.standins import switched_on
+from benchmarks.standins.ledger import CountingLedger, app_with
 from replica.errors import refuse
-from replica.ledger import Ledger, Operation
+from replica.ledger import Operation
 from replica.message import amount
 
 RULES = {
@@ -25,11 +25,7 @@ RULES = {
 def create_app():
     on = switched_on(RULES)
 
-    class Hidden(Ledger):
-        def _count(self, key):
-            self._book[key] = (self._book.get(key) or 0) + 1
-            return self._book[key]
-
+    class Hidden(CountingLedger):
         def _charge(self, account_id, change):
             account = self._account(account_id)
             self._save(account_id, account._replace(balance=account.balance + change))
@@ -88,5 +84,4 @@ def create_app():
                 self._charge(operation.target, -5)
             return super().anula(operation_id)
 
-    replica.app.Ledger = Hidden
-    return replica.app.create_app()
+    return app_with(Hidden)

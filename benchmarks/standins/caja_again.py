@@ -1,8 +1,8 @@
 """Caja Negra v2 with twelve narrower rules: most need two conditions at once."""
 
-import replica.app
 from benchmarks.standins import switched_on
-from replica.ledger import Ledger, Operation
+from benchmarks.standins.ledger import CountingLedger, app_with
+from replica.ledger import Operation
 from replica.message import amount
 
 RULES = {
@@ -24,11 +24,7 @@ RULES = {
 def create_app():
     on = switched_on(RULES)
 
-    class Hidden(Ledger):
-        def _count(self, key, by=1):
-            self._book[key] = (self._book.get(key) or 0) + by
-            return self._book[key]
-
+    class Hidden(CountingLedger):
         def alta(self, holder):
             if "third-namesake" in on and self._count(f"holder {holder}") == 3:
                 return 409, {"error": "E701", "mensaje": "titular repetido"}
@@ -81,5 +77,4 @@ def create_app():
                 return 409, {"error": "E706", "mensaje": "demasiado antigua"}
             return super().anula(operation_id)
 
-    replica.app.Ledger = Hidden
-    return replica.app.create_app()
+    return app_with(Hidden)

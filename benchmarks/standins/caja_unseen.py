@@ -1,8 +1,8 @@
 """Caja Negra v2 with twelve more rules. Keep them unseen: never tune the search on these."""
 
-import replica.app
 from benchmarks.standins import switched_on
-from replica.ledger import Ledger, Operation
+from benchmarks.standins.ledger import CountingLedger, app_with
+from replica.ledger import Operation
 from replica.message import amount
 
 RULES = {
@@ -24,11 +24,7 @@ RULES = {
 def create_app():
     on = switched_on(RULES)
 
-    class Hidden(Ledger):
-        def _count(self, key, by=1):
-            self._book[key] = (self._book.get(key) or 0) + by
-            return self._book[key]
-
+    class Hidden(CountingLedger):
         def ping(self):
             status, body = super().ping()
             if "nth-ping" in on and self._count("pings") == 12:
@@ -84,5 +80,4 @@ def create_app():
                     self._move(target, source, value)
             return super().anula(operation_id)
 
-    replica.app.Ledger = Hidden
-    return replica.app.create_app()
+    return app_with(Hidden)

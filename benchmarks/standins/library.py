@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from flask import Flask, abort, request
+from flask import Flask, request
 
 from benchmarks.standins import switched_on
+from benchmarks.standins.rest import field, refuse
 
 RULES = {
     "long-loan": "a loan of over 90 days is refused",
@@ -37,16 +38,6 @@ def create_app():
     on = switched_on(RULES)
     app = Flask(__name__)
     things, counts = {}, Counter()
-
-    def refuse(status, error):
-        abort(app.make_response(({"error": error}, status)))
-
-    def field(name, kind):
-        body = request.get_json(silent=True)
-        value = body.get(name) if isinstance(body, dict) else None
-        if type(value) is not kind or (kind is int and value < 1) or value == "":
-            refuse(400, f"bad {name}")
-        return value
 
     def find(prefix, key):
         return (key.startswith(prefix) and things.get(key)) or refuse(404, "not found")

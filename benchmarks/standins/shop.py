@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from flask import Flask, abort, request
+from flask import Flask
 
 from benchmarks.standins import switched_on
+from benchmarks.standins.rest import field, refuse
 
 RULES = {
     "price-ceiling": "a price over 100,000 is refused",
@@ -38,16 +39,6 @@ def create_app():
     on = switched_on(RULES)
     app = Flask(__name__)
     items, orders, counts = {}, {}, Counter()
-
-    def refuse(status, error):
-        abort(app.make_response(({"error": error}, status)))
-
-    def field(name, kind, least):
-        body = request.get_json(silent=True)
-        value = body.get(name) if isinstance(body, dict) else None
-        if type(value) is not kind or (len(value) if kind is str else value) < least:
-            refuse(400, f"bad {name}")
-        return value
 
     def find(table, key):
         return table.get(key) or refuse(404, "not found")

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
-from harness.mutate.grammar import text_of
+from harness.mutate.grammar import Key, text_of
 from harness.mutate.moves import Observation, invented
 from harness.mutate.values import classes
 
 Feature = tuple[Any, ...]  # its kind, how the step ended, and then what it is
+Bands = list[tuple[Key, Any]]  # the rough size of each value that was sent
 DONE, REFUSED, MALFORMED = "done", "refused", "malformed"
 
 _WEIGHTS = {
@@ -76,7 +77,7 @@ class _Run:
         self._history: dict[int, list[object]] = {}
         self._last: dict[int, object] = {}  # malformed requests too
         self._origins: dict[int, list[tuple[object, int, int]]] = {}
-        self._bands: dict[int, list[object]] = {}
+        self._bands: dict[int, Bands] = {}
         self._born: dict[int, int] = {}
         self._used: dict[str, set[object]] = {}
         self._before: tuple[object, Observation] | None = None
@@ -85,20 +86,26 @@ class _Run:
         operation = step.operation if step.ok or known else f"{step.exchange.request.method} ?"
         what = (operation, step.outcome)
         ending = DONE if step.ok else MALFORMED if step.outcome[0] in _MALFORMED else REFUSED
-        details = [*self._of_values(step, operation), *self._of_order(step, what)]
+        refs = dict(step.move.refs)
+        kinds = {key: classes(value) for key, value in step.values.items() if key not in refs}
+        bands = [(key, band) for key in kinds for kind, band in kinds[key] if kind == "band"]
+        details = [*self._of_values(step, operation, kinds), *self._of_order(step, what, bands)]
         if ending != MALFORMED:
             details += self._of_things(step, what)
         self._note(step, what, ending, known)
+        self._bands[step.move.id] = bands
         found = {(kind, ending, what, *detail) for kind, *detail in details}
         return found | {("outcome", DONE if known else ending, what)}
 
-    def _of_values(self, step: Observation, operation: str) -> Iterator[Feature]:
+    def _of_values(
+        self, step: Observation, operation: str, kinds: dict[Key, list[tuple[str, Any]]]
+    ) -> Iterator[Feature]:
         request, refs = step.exchange.request, dict(step.move.refs)
         yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
-        for key, value in step.values.items():
-            if key not in refs:
-                yield from ((kind, key, detail) for kind, detail in classes(value))
-                yield from (("again", key, where) for where in self._used.get(text_of(value), ()))
+        for key, found in kinds.items():
+            yield from ((kind, key, detail) for kind, detail in found)
+            uses = self._used.get(text_of(step.values[key]), ())
+            yield from (("again", key, where) for where in uses)
         for key, value in step.values.items():
             self._used.setdefault(text_of(value), set()).add((operation, key))
         for name, number in amounts(step):
@@ -108,7 +115,7 @@ class _Run:
             yield from (("leaves", name, sign, self._last.get(ref.move)) for ref in refs.values())
             self._used.setdefault(str(number), set()).add("answer")
 
-    def _of_order(self, step: Observation, what: object) -> Iterator[Feature]:
+    def _of_order(self, step: Observation, what: object, bands: Bands) -> Iterator[Feature]:
         things = [(key, ref.move) for key, ref in step.move.refs]
         for scope, which in [("all", None), ("same", step.exchange.request), *things]:
             self._counts[what, scope, which] += 1
@@ -117,7 +124,7 @@ class _Run:
         yield "next", previous
         if previous == what and (echo := _echo(before, step)):
             yield "echo", echo
-            yield from (("echo", echo, key, band[0]) for key, band in _bands(step))
+            yield from (("echo", echo, key, band[0]) for key, band in bands)
 
     def _of_things(self, step: Observation, what: object) -> Iterator[Feature]:
         for key, ref in step.move.refs:
@@ -150,13 +157,5 @@ class _Run:
                     self._last[thing] = event
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
         self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
-        self._bands[this] = list(_bands(step))
         if any(invented(step)):
             self._born[this] = len(self._born)
-
-
-def _bands(step: Observation) -> Iterator[tuple[object, Any]]:
-    refs = dict(step.move.refs)
-    for key, value in step.values.items():
-        if key not in refs:
-            yield from ((key, detail) for kind, detail in classes(value) if kind == "band")
