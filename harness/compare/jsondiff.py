@@ -127,7 +127,8 @@ def _name(path: Path, a: Any, b: Any) -> Difference:
     elif _type(a) != _type(b):
         kind, title = "type", f"{name} is {_type(b)}, the oracle sends {_type(a)}"
     elif isinstance(a, list):
-        kind, title = "length", f"{name} has {len(b)} items, the oracle sends {len(a)}"
+        items = "item" if len(b) == 1 else "items"
+        kind, title = "length", f"{name} has {len(b)} {items}, the oracle sends {len(a)}"
     else:
         same = isinstance(a, Number) and float(a.text) == float(b.text) and len(a.text) < 16
         kind = "notation" if same and len(b.text) < 16 else "value"

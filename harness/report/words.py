@@ -12,6 +12,7 @@ _AS_CHANGE = (
     ("is extra, the oracle does not send it", "is new"),
     ("the oracle sends one", "it had one"),
     ("the oracle's is empty", "it had none"),
+    ("item, the oracle sends", "item, it had"),
     ("items, the oracle sends", "items, it had"),
     ("the oracle sends", "it was"),
 )
