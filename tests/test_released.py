@@ -1,0 +1,52 @@
+"""What earlier releases stored. The files in `released/` were written by them: never edit one."""
+
+import json
+import shutil
+import time
+
+import pytest
+
+from harness.net.quota import Quota, state_folder
+from tests.support.project import ROOT
+
+V1 = ROOT / "tests/released/v1"
+
+
+@pytest.fixture
+def gate(project):
+    shutil.copytree(V1 / "cassettes", project.path / "cassettes")
+    shutil.copy(ROOT / "tests/support/notes.py", project.path)
+
+    def run(fault, *flags):
+        replica = "--replica=notes:create_noisy_app()"
+        return project.gate(replica, *flags, FAULT=fault, PASSWORD="p&ss w0rd-long")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("fault", "steps"),
+    [("", []), ("field", [4, 6, 8]), ("other-id", [4, 6, 8]), ("time-format", [3, 4, 5, 6, 8])],
+)
+def test_a_cassette_and_its_learnt_rules_judge_as_they_did(project, gate, fault, steps):
+    assert gate(fault).status == bool(steps)
+    assert [miss["step"] for miss in project.report()["scenarios"][0]["mismatches"]] == steps
+
+
+def test_a_report_still_serves_as_a_baseline(project, gate):
+    flags = f"--oracle-baseline={V1 / 'report.json'}", "--oracle-allow-known"
+    assert gate("field", *flags).status == 0
+    assert [cause["label"] for cause in project.report()["causes"]] == ["still there"] * 2
+    assert project.report()["fixed"] == []
+    assert gate("tag", *flags).status == 1
+    assert project.report()["fixed"] == ['`name` is `"x"`, the oracle sends `"a"`']
+
+
+def test_a_budget_file_still_counts(monkeypatch):
+    stored = V1 / "budget-127.0.0.1-8471.json"
+    quota = Quota(("127.0.0.1", 8471), rate=0, daily=1000)
+    shutil.copy(stored, state_folder())
+    that_day = time.gmtime(json.loads(stored.read_text())["last"])
+    monkeypatch.setattr(time, "gmtime", lambda: that_day)
+    quota.take()
+    assert quota.left_today == 1000 - 37
