@@ -1,0 +1,75 @@
+"""What XML and HTML share: building elements from the positions that their parsers report.
+
+An element spans its tags. Its fields are its attributes (`@href`), its elements, and each run of
+its text without the blanks around it (`#text`).
+"""
+
+import re
+
+from harness.formats.escaping import MARKUP, Escaping
+from harness.formats.field import MAX_DEPTH, Field, Kind, Span, group, trimmed
+from harness.model.http import from_wire
+
+TEXT = "#text"
+
+# Neither parser says where in a tag its attributes are.
+_TAG_NAME = re.compile(r"<[^\s/>]*", re.ASCII)
+_ATTRIBUTE = re.compile(
+    r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?|>""", re.ASCII
+)
+
+
+def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
+    """The attributes of the tag that begins at `start`, and where it ends."""
+    name = _TAG_NAME.match(text, start, limit)
+    attributes: list[Field] = []
+    for found in _ATTRIBUTE.finditer(text, name.end() if name else start, limit):
+        if found[1] is None:
+            return attributes, found.end()
+        value = found.span(found.lastindex or 0) if found.lastindex != 1 else (found.end(),) * 2
+        called = from_wire(found[1])
+        attributes.append(
+            Field(Kind.TEXT, text, *value, f"@{called}", MARKUP, called, extent=Span(*found.span()))
+        )
+    return attributes, limit
+
+
+def lone_text(element: Field) -> Field | None:
+    """The text of an element that holds nothing else, which stands for the element."""
+    if element.kind is not Kind.ELEMENT or not isinstance(element.parts, list):
+        return None
+    content = [part for part in element.parts if not str(part.step).startswith("@")]
+    return content[0] if len(content) == 1 and content[0].step == TEXT else None
+
+
+class Builder:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._parts: list[list[Field]] = [[]]
+        self._open: list[Field] = []
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._open) >= MAX_DEPTH
+
+    def open(self, step: str, name: str, start: int, attributes: list[Field]) -> None:
+        element = Field(Kind.ELEMENT, self._text, start, start, step, name=name, parts=attributes)
+        self._parts[-1].append(element)
+        self._parts.append(attributes)
+        self._open.append(element)
+
+    def close(self, end: int) -> None:
+        self._parts.pop()
+        self._open.pop().end = end
+
+    def add_text(self, span: Span, escaping: Escaping = MARKUP, step: str = TEXT) -> None:
+        span = trimmed(self._text, span)
+        if span.start < span.end:
+            name = self._open[-1].name if self._open and step == TEXT else step
+            field = Field(Kind.TEXT, self._text, span.start, span.end, step, escaping, name)
+            self._parts[-1].append(field)
+
+    def finish(self) -> Field:
+        while self._open:
+            self.close(len(self._text))
+        return group(self._text, self._parts[0])

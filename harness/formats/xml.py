@@ -1,0 +1,69 @@
+"""XML, through expat. A document that declares entities is not read, so none is ever expanded."""
+
+from typing import NoReturn
+from xml.parsers import expat
+
+from harness.formats.escaping import VERBATIM
+from harness.formats.field import Field, Span
+from harness.formats.markup import Builder, start_tag
+
+
+def _refuse(*_: object) -> NoReturn:
+    raise ValueError
+
+
+class _Reader:
+    """Text is whatever lies between two pieces of markup, so expat need only say where they are."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self.builder = text, Builder(text)
+        self._at = 0  # where the last piece of markup ended
+        self._empty = False  # it was a tag such as <a/>
+        parser = self.parser = expat.ParserCreate()
+        parser.EntityDeclHandler = _refuse
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CommentHandler = lambda _: self._skip("-->")
+        parser.ProcessingInstructionHandler = lambda *_: self._skip("?>")
+        parser.StartCdataSectionHandler = lambda: self._skip("[CDATA[")
+        parser.EndCdataSectionHandler = self._end_of_cdata
+
+    def _text_before_markup(self) -> int:
+        start = self.parser.CurrentByteIndex
+        if self._at:  # the prologue is no text
+            self.builder.add_text(Span(self._at, start))
+        return start
+
+    def _skip(self, closer: str) -> None:
+        if self._at:
+            self._at = self._text.index(closer, self._text_before_markup()) + len(closer)
+
+    def _end_of_cdata(self) -> None:
+        end = self.parser.CurrentByteIndex
+        self.builder.add_text(Span(self._at, end), VERBATIM)
+        self._at = end + len("]]>")
+
+    def _start(self, tag: str, _: object) -> None:
+        if self.builder.is_full:
+            _refuse()
+        start = self._text_before_markup()
+        attributes, self._at = start_tag(self._text, start, len(self._text))
+        self._empty = self._text.endswith("/>", start, self._at)
+        self.builder.open(tag, tag.rpartition(":")[2], start, attributes)
+
+    def _end(self, _: str) -> None:
+        if not self._empty:
+            self._skip(">")
+        self._empty = False
+        self.builder.close(self._at)
+
+
+def read(text: str) -> Field | None:
+    if "\0" in text:  # UTF-16, whose positions are not those of wire text
+        return None
+    reader = _Reader(text)
+    try:
+        reader.parser.Parse(text.encode("latin-1"), True)
+    except (expat.ExpatError, ValueError, LookupError):
+        return None
+    return reader.builder.finish()
