@@ -1,0 +1,32 @@
+"""Headers with parameters, such as Content-Type, Content-Disposition, Link and Authorization.
+
+`$.boundary` is a parameter, `$.url` the address of a link, and `$.value` anything with no name.
+"""
+
+import re
+
+from harness.formats.field import Field, Kind, Span, group
+from harness.model.http import from_wire
+
+_PART = re.compile(
+    r"<(?P<url>[^<>]*+)>"
+    r'|(?P<name>[^\s;,="<>]++)[ \t]*+=(?![=\s;,]|\Z)'
+    r'(?:"(?P<quoted>(?:[^"\\]|\\.)*+)"?|(?P<bare>[^\s;,]*+))'
+    r'|(?P<value>[^\s;,<>"]++)',
+    re.ASCII | re.DOTALL,
+)
+
+
+def read(text: str) -> Field | None:
+    parts = []
+    for found in _PART.finditer(text):
+        which = found.lastgroup or ""
+        step = from_wire(found["name"]).lower() if found["name"] else which
+        media, extent = "url" if which == "url" else "", Span(*found.span())
+        parts.append(Field(Kind.TEXT, text, *found.span(which), step, media=media, extent=extent))
+    return group(text, parts)
+
+
+def parameter(text: str, name: str) -> str:
+    found = (m for m in _PART.finditer(text) if m["name"] and m["name"].lower() == name)
+    return next((m["quoted"] or m["bare"] or "" for m in found), "")

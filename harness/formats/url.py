@@ -1,0 +1,53 @@
+"""A URL, or a target: `$.host`, `$.path[0]`, `$.query.name` and `$.fragment`."""
+
+import re
+
+from harness.formats import form
+from harness.formats.escaping import PERCENT
+from harness.formats.field import Field, Kind, Span, group, pieces
+from harness.model.http import from_wire
+
+# `urlsplit` gives no positions, and drops some characters.
+_URL = re.compile(
+    r"(?:(?P<scheme>[A-Za-z][A-Za-z0-9+.-]{0,30})://"
+    r"(?:(?P<user>[^/?#:@]*+)(?::(?P<password>[^/?#@]*+))?@)?(?P<host>[^/?#]*+))?"
+    r"(?P<path>[^?#]*+)(?:\?(?P<query>[^#]*+))?(?:#(?P<fragment>.*))?",
+    re.DOTALL,
+)
+# Absolute, or relative with a query. Nothing declares a URL in a string, so it must be evident.
+EVIDENT = re.compile(r"(?:[A-Za-z][\w+.-]{0,30}://|/|[\w./-]*+\?[\w.%\[\]-]++=)\S*+", re.ASCII)
+
+
+def read(text: str) -> Field | None:
+    found = _URL.fullmatch(text)
+    if found is None:
+        return None
+    parts = [
+        Field(Kind.TEXT, text, *found.span(step), step, PERCENT)
+        for step in ("scheme", "user", "password", "host")
+        if found[step] is not None
+    ]
+    if found["path"]:
+        path = Span(*found.span("path"))
+        parts.append(group(text, _segments(text, path), "path", path))
+    for step in ("query", "fragment"):
+        span = Span(*found.span(step))
+        if found[step] and (step == "query" or "=" in found[step]):
+            parts.append(group(text, form.parameters(text, span), step, span))
+        elif found[step]:
+            parts.append(Field(Kind.TEXT, text, span.start, span.end, step, PERCENT))
+    return group(text, parts)
+
+
+def _segments(text: str, path: Span) -> list[Field]:
+    """Each is named by the one before it: the `7` of `/orders/7` is called `orders`."""
+    segments: list[Field] = []
+    start = path.start + (text[path.start] == "/")
+    for number, span in enumerate(pieces(text, "/", start, path.end)):
+        name = from_wire(segments[-1].value) if segments else ""
+        segments.append(Field(Kind.TEXT, text, span.start, span.end, number, PERCENT, name))
+    return segments
+
+
+def is_segment(field: Field) -> bool:
+    return field.format == "url" and isinstance(field.step, int)
