@@ -1,0 +1,46 @@
+"""CSV and TSV. The first line names the columns: `$[0].price` is in the row below it."""
+
+import re
+from collections.abc import Iterator
+
+from harness.formats.escaping import DOUBLED_QUOTES, VERBATIM
+from harness.formats.field import Field, Kind, Span, group
+from harness.model.http import from_wire
+
+_DELIMITERS = ",;\t"
+
+
+def _rows(text: str, delimiter: str) -> Iterator[list[Field]]:
+    # The `csv` module gives no positions.
+    cell = rf'(?:"((?:[^"]|"")*+)"?|)([^{delimiter}\r\n]*+)({delimiter}|\r\n?|\n|\Z)'
+    row: list[Field] = []
+    for found in re.finditer(cell, text):
+        if not row and found[1] is None and not found[2] and found[3] != delimiter:
+            continue  # a blank line
+        extent = Span(found.start(), found.end(2))
+        quoted = found[1] is not None and not found[2]
+        span = Span(*found.span(1)) if quoted else extent
+        escaping = DOUBLED_QUOTES if quoted else VERBATIM
+        row.append(Field(Kind.TEXT, text, span.start, span.end, len(row), escaping, extent=extent))
+        if found[3] != delimiter:
+            yield row
+            row = []
+
+
+def read(text: str) -> Field | None:
+    delimiter = max(_DELIMITERS, key=text.partition("\n")[0].count)
+    rows = list(_rows(text, delimiter))
+    if not rows:
+        return None
+    columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
+    for row in rows[1:]:
+        for cell, column in zip(row, columns, strict=False):
+            cell.step = column or cell.step
+    steps: list[str | int] = ["columns", *range(len(rows) - 1)]
+    return group(
+        text,
+        [
+            group(text, row, step, Span(row[0].whole.start, row[-1].whole.end))
+            for step, row in zip(steps, rows, strict=True)
+        ],
+    )

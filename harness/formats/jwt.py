@@ -1,0 +1,23 @@
+"""A JSON Web Token: `$.header.alg`, `$.claims.exp` and `$.signature`. Nothing is verified."""
+
+import re
+
+from harness.formats.escaping import BASE64URL
+from harness.formats.field import Field, Kind, group
+
+SIGNATURE = "signature"
+# `ey` is how `{"` and `{ ` begin in base64.
+PATTERN = re.compile(r"(ey[\w-]{8,}+)\.(e[\w-]{2,}+)\.([\w-]*+)", re.ASCII)
+
+
+def read(text: str) -> Field | None:
+    found = PATTERN.fullmatch(text)
+    if found is None:
+        return None
+    parts = [
+        Field(Kind.TEXT, text, *found.span(number), step, BASE64URL, media="json")
+        for number, step in ((1, "header"), (2, "claims"))
+    ]
+    if not all(part.value.startswith("{") and part.value.rstrip().endswith("}") for part in parts):
+        return None
+    return group(text, [*parts, Field(Kind.TEXT, text, *found.span(3), SIGNATURE, parts=[])])

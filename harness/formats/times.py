@@ -1,0 +1,75 @@
+"""The ways in which services write a time."""
+
+import calendar
+import re
+from dataclasses import dataclass
+
+_MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
+_YEAR, _DAY = r"(?P<year>[12]\d{3})", r"(?P<day>0[1-9]|[12]\d|3[01])"
+_MONTH = r"(?P<month>0[1-9]|1[0-2])"
+_ANY_DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])"
+_MONTH_NAME = rf"(?P<month>(?:{_MONTHS})[a-z]{{0,6}}\.?)"
+_WEEKDAY = r"(?:[A-Z][a-z]{2}, )?"
+_SECONDS = r"(?P<second>[0-6]\d)(?:[.,](?P<fraction>\d{1,12}))?"
+_TIME = rf"(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::{_SECONDS})?"
+_ZONE = r"(?P<zone>Z| ?[+-]\d\d(?::?\d\d)?| GMT| UTC)?"
+_HALF_DAY = (
+    r"(?P<hour>1[0-2]|0?[1-9])(?::(?P<minute>[0-5]\d))?(?::(?P<second>[0-5]\d))?"
+    r" (?P<half>[ap]\.m\.|[AP]M)"
+)
+# Where two patterns read one text, as with 03/04/2026, both readings count.
+_PATTERNS = {
+    "iso": rf"{_YEAR}[-/]{_MONTH}[-/]{_DAY}(?:[T ]{_TIME}{_ZONE})?",
+    "compact": rf"{_YEAR}{_MONTH}{_DAY}T(?P<hour>[0-2]\d)(?P<minute>[0-5]\d){_SECONDS}{_ZONE}",
+    "http": rf"{_WEEKDAY}{_ANY_DAY}[ /-]{_MONTH_NAME}[ /-]{_YEAR}(?:[ :]{_TIME}{_ZONE})?",
+    "spoken": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR},? {_HALF_DAY}",
+    "spoken date": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR}(?:,? {_TIME}{_ZONE})?",
+    "day first": rf"{_DAY}[./]{_MONTH}[./]{_YEAR}(?:,? {_TIME}{_ZONE})?",
+    "month first": rf"{_MONTH}/{_DAY}/{_YEAR}(?:,? {_TIME}{_ZONE})?",
+}
+_COMPILED = {name: re.compile(pattern, re.ASCII) for name, pattern in _PATTERNS.items()}
+WRITTEN = "(?=[0-9A-Z])(?:{})".format(
+    "|".join(re.sub(r"\(\?P<\w+>", "(?:", pattern) for pattern in _PATTERNS.values())
+)
+_UNIX = re.compile(r"([12]\d{9})((?:\d{3}){0,3})(\.\d+)?", re.ASCII)
+
+MINUTE, HOUR, DAY = 60, 3600, 86_400
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    seconds: float  # since 1970; a time with no zone is taken as UTC
+    precision: float  # seconds
+    layout: str  # equal for two times of the same format, zone and precision
+
+
+def readings(text: str) -> list[Moment]:
+    if unix := _UNIX.fullmatch(text):
+        fraction = unix[2] + (unix[3] or "")[1:]
+        layout = f"unix {len(unix[2])}{'.' if unix[3] else ''}"
+        return [Moment(float(f"{unix[1]}.{fraction}"), _precision(fraction), layout)]
+    matches = ((name, pattern.fullmatch(text)) for name, pattern in _COMPILED.items())
+    return [_moment(name, found) for name, found in matches if found]
+
+
+def _precision(fraction: str) -> float:
+    """Some services count whole seconds, and still write `.000`."""
+    return 10.0 ** -len(fraction) if fraction.strip("0") else 1.0
+
+
+def _moment(name: str, found: re.Match[str]) -> Moment:
+    part = {key: value for key, value in found.groupdict().items() if value}
+    month = part["month"]
+    number = int(month) if month.isdigit() else _MONTHS.split("|").index(month[:3]) + 1
+    hour, minute, second = (int(part.get(key, 0)) for key in ("hour", "minute", "second"))
+    if "half" in part:
+        hour = hour % 12 + 12 * (part["half"][0] in "pP")
+    seconds = calendar.timegm((int(part["year"]), number, int(part["day"]), hour, minute, second))
+    zone, fraction = part.get("zone", ""), part.get("fraction", "")
+    digits = "".join(filter(str.isdigit, zone)).ljust(4, "0")
+    ahead = (int(digits[:2]) * HOUR + int(digits[2:]) * MINUTE) * (-1 if "-" in zone else 1)
+    precision = _precision(fraction) if "second" in part else MINUTE if "hour" in part else DAY
+    # Names and a trimmed fraction vary in length; what separates the numbers does not.
+    marks = "" if name == "spoken" else re.sub(r"[A-Z][a-z]+\.?|\d+", "_", found[0])
+    layout = f"{name} {marks} {zone} {-(-len(fraction) // 3)}"
+    return Moment(seconds - ahead + float(f"0.{fraction}"), precision, layout)
