@@ -1,0 +1,119 @@
+"""Writing other values into fields, so that no byte outside them changes.
+
+An edit in a nested field is carried outwards, host by host. Most hosts say exactly where each
+character of their value is spelt. Base64 does not, so its value is a *layer*: the edits in it are
+made first, and it is then encoded as a whole.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from harness.formats.escaping import Offsets
+from harness.formats.field import Field, Span
+
+_SAMPLE = 2000  # characters of a field that show how it is spelt
+_STARTS_AN_ESCAPE = '%&\\"'
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    start: int
+    end: int
+    new: str
+    layer: Field | None = None  # the host in whose value it lies; None for the message itself
+
+
+def host_of(field: Field) -> Field | None:
+    """The field whose value holds this one's text."""
+    return next((above for above in field.ancestors() if above.nesting < field.nesting), None)
+
+
+def edit(field: Field, raw: str, span: Span | None = None) -> Edit:
+    """Put `raw`, spelt as the field's own format wants it, in its place; or in a span beside it."""
+    start, end = (span.start, span.end) if span else (field.start, field.end)
+    host = host_of(field) if field.nesting else None
+    while host is not None and host.escaping.positional:
+        offsets = host.offsets = host.offsets or Offsets(host.escaping, host.raw)
+        start, end = host.start + offsets.raw(start), host.start + offsets.raw(end)
+        raw = _spelt_like(host, raw)
+        host = host_of(host)
+    return Edit(start, end, raw, host)
+
+
+def _spelt_like(field: Field, value: str) -> str:
+    """Services differ in what they escape, so a character that it shows is spelt as it is there."""
+    if value.isalnum() and value.isascii():
+        return value
+    escaping = field.escaping
+    if not escaping.positional or not value.isascii():
+        return escaping.encode(value)
+    raw, spelt = field.raw[:_SAMPLE], {}
+    bare = escaping.escapes.sub("", raw)
+    for escape in escaping.escapes.findall(raw):
+        spelt[escaping.resolve(escape)] = escape
+    spelt |= {char: char for char in set(bare) - set(_STARTS_AN_ESCAPE)}
+    return "".join([spelt.get(char) or escaping.encode(char) for char in value])
+
+
+def write(field: Field, value: str) -> Edit:
+    return copy(field, field) if value == field.value else edit(field, _spelt_like(field, value))
+
+
+def place(field: Field, span: Span | None = None) -> Edit:
+    """Where the field is, as an edit that writes the bytes which are there."""
+    found = edit(field, "", span)
+    text = found.layer.value if found.layer else field.lineage()[0].text
+    return Edit(found.start, found.end, text[found.start : found.end], found.layer)
+
+
+def copy(field: Field, source: Field) -> Edit:
+    """Give a field the very bytes that its counterpart has in another message."""
+    here = edit(field, "")
+    return Edit(here.start, here.end, place(source).new, here.layer)
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    """Of two edits that overlap, the one that starts first wins; of two alike, the first given."""
+    layers: dict[Field | None, list[Edit]] = {None: []}
+    for each in edits:
+        layers.setdefault(each.layer, []).append(each)
+    while len(layers) > 1:
+        layer = max(filter(None, layers), key=lambda host: host.depth)
+        outer = write(layer, _splice(layer.value, layers.pop(layer)))
+        layers.setdefault(outer.layer, []).append(outer)
+    return _splice(text, layers[None])
+
+
+def _splice(text: str, edits: list[Edit]) -> str:
+    out, at = [], 0
+    for each in sorted(edits, key=lambda each: each.start):
+        if each.start >= at:
+            out += [text[at : each.start], each.new]
+            at = each.end
+    return "".join([*out, text[at:]]) if out else text
+
+
+class Coverage:
+    """What some edits cover, for asking whether another would touch it."""
+
+    def __init__(self, edits: Iterable[Edit]) -> None:
+        self._starts: dict[Field | None, list[int]] = {}
+        self._ends: dict[Field | None, list[int]] = {}
+        for each in sorted(edits, key=lambda each: each.start):
+            starts = self._starts.setdefault(each.layer, [])
+            ends = self._ends.setdefault(each.layer, [])
+            if ends and each.start < ends[-1]:
+                ends[-1] = max(ends[-1], each.end)
+            else:
+                starts.append(each.start)
+                ends.append(each.end)
+
+    def touches(self, other: Edit) -> bool:
+        ends = self._ends.get(other.layer, [])
+        at = bisect_right(ends, other.start)
+        return at < len(ends) and self._starts[other.layer][at] < other.end
+
+    def holds(self, other: Edit) -> bool:
+        at = bisect_right(self._starts.get(other.layer, []), other.start) - 1
+        return at >= 0 and self._ends[other.layer][at] >= other.end
