@@ -18,21 +18,21 @@ from harness.model.settings import Settings
 from harness.mutate import values
 from harness.mutate.moves import Move
 from harness.net.oracle import Oracle
-from harness.store.corpus import Entry, load_all
+from harness.store.entries import Entry, load_all
 from harness.store.settings import SettingsFinder
-from harness.work.explore.lab import Lab
+from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.search import Search
-from harness.work.performing import Subject, cassette_of
+from harness.work.explore.trials import TrialRunner
 
 BUDGET = 2000
 
 
-def caja_subject(_module):
+def caja_corpus(_module):
     settings = rig.caja_settings()
-    return Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
+    return Corpus(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
 
 
-def rest_subject(module):
+def rest_corpus(module):
     app = f"{module.__name__}:create_app()"
     settings = Settings(root=rig.ROOT, import_from=(rig.ROOT,), app=app, reset="POST /reset")
     exchanges = []
@@ -41,23 +41,23 @@ def rest_subject(module):
             headers = (("Content-Type", "application/json"),) if body else ()
             request = Request(method, path, headers, json.dumps(body).encode() if body else b"")
             exchanges.append(Exchange(request, oracle.send(request, 5), complete=True))
-    return Subject([Entry(rig.ROOT, Cassette("seed", tuple(exchanges)), settings)], settings)
+    return Corpus([Entry(rig.ROOT, Cassette("seed", tuple(exchanges)), settings)], settings)
 
 
-def explore(subject, oracle, replica, seed):
-    return [found.cassette for found in Search(subject, oracle, replica, replica, seed).findings()]
+def explore(corpus, oracle, replica, seed):
+    return [found.cassette for found in Search(corpus, oracle, replica, replica, seed).findings()]
 
 
-def blind(subject, oracle, replica, seed):
+def blind(corpus, oracle, replica, seed):
     """Recorded scenarios with random changes, through the same dialect. It pays for no
     shrinking.
     """
-    rng, lab, found = random.Random(seed), Lab(subject, oracle, replica), []
+    rng, trials, found = random.Random(seed), TrialRunner(corpus, oracle, replica), []
     while oracle.left > 1:
-        moves = [step.move for step in rng.choice(subject.vocabulary.seeds)]
+        moves = [step.move for step in rng.choice(corpus.vocabulary.seeds)]
         for _ in range(rng.randint(1, 4)):
             at, roll = rng.randrange(len(moves)), rng.random()
-            fields = subject.grammar.values(moves[at].request)
+            fields = corpus.grammar.values(moves[at].request)
             if roll < 0.25:
                 moves.insert(at, rng.choice(moves).again())
             elif roll < 0.35 and len(moves) > 1:
@@ -68,44 +68,44 @@ def blind(subject, oracle, replica, seed):
                 number = values.like(value, int(10 ** rng.uniform(0, 10)))
                 new = text if values.number_in(value) is None else number
                 moves[at] = moves[at].sending(
-                    subject.grammar.with_field(moves[at].request, key, new)
+                    corpus.grammar.with_field(moves[at].request, key, new)
                 )
-        moves = [move for move in moves if subject.grammar.allows(move.request)][: oracle.left - 1]
-        trial = lab.run(moves, lambda seen: bool(seen.symptoms), anew=True)
+        moves = [move for move in moves if corpus.grammar.allows(move.request)][: oracle.left - 1]
+        trial = trials.run(moves, lambda seen: bool(seen.symptoms), anew=True)
         if moves and trial.sightings[-1].symptoms:
             found.append(cassette_of(trial.steps))
     return found
 
 
-def shown_by(cassettes, subject, replica, single):
+def shown_by(cassettes, corpus, replica, single):
     """Whether the one rule changes an answer in any of these scenarios."""
 
     def answers(service, cassette):
-        steps = subject.run([Move(exchange) for exchange in cassette.exchanges], service)
+        steps = corpus.run([Move(exchange) for exchange in cassette.exchanges], service)
         return [(step.exchange.answer.status, step.exchange.answer.body) for step in steps]
 
     return any(answers(single, cassette) != answers(replica, cassette) for cassette in cassettes)
 
 
-def measure(subject, module, seeds):
-    app, settings = f"{module.__name__}:create_app()", subject.settings
+def measure(corpus, module, seeds):
+    app, settings = f"{module.__name__}:create_app()", corpus.settings
     with contextlib.ExitStack() as stack:
         replica = stack.enter_context(rig.serving(settings))
         original = stack.enter_context(rig.serving(settings, app, HIDDEN="all"))
         singles = {
             r: stack.enter_context(rig.serving(settings, app, HIDDEN=r)) for r in module.RULES
         }
-        recorded = [entry.cassette for entry in subject.entries]
-        leaked = [r for r, one in singles.items() if shown_by(recorded, subject, replica, one)]
+        recorded = [entry.cassette for entry in corpus.entries]
+        leaked = [r for r, one in singles.items() if shown_by(recorded, corpus, replica, one)]
         if leaked:
             raise SystemExit(f"the cassettes already show {leaked}")
         for search in (explore, blind):
             counts = []
             for seed in seeds:
                 with Oracle(original.origin, settings, BUDGET) as oracle:
-                    found = search(subject, oracle, replica, seed)
+                    found = search(corpus, oracle, replica, seed)
                 missed = [
-                    r for r, one in singles.items() if not shown_by(found, subject, replica, one)
+                    r for r, one in singles.items() if not shown_by(found, corpus, replica, one)
                 ]
                 counts.append(len(singles) - len(missed))
                 print(
@@ -116,11 +116,11 @@ def measure(subject, module, seeds):
 
 
 SUBJECTS = {
-    "caja": (caja_subject, caja),
-    "shop": (rest_subject, shop),
-    "caja_again": (caja_subject, caja_again),
-    "library": (rest_subject, library),
-    "caja_unseen": (caja_subject, caja_unseen),
+    "caja": (caja_corpus, caja),
+    "shop": (rest_corpus, shop),
+    "caja_again": (caja_corpus, caja_again),
+    "library": (rest_corpus, library),
+    "caja_unseen": (caja_corpus, caja_unseen),
 }
 
 

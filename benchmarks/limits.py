@@ -15,9 +15,9 @@ from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.net.wsgi import InProcess
+from harness.replay.results import check
 from harness.report import files
 from harness.report.tally import Tally
-from harness.work.account import check
 
 HARNESS = [sys.executable, "-m", "harness"]
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.

@@ -12,35 +12,35 @@ import sys
 from benchmarks import rig
 from harness.net import sandbox
 from harness.net.oracle import Oracle
-from harness.store.corpus import load_all
+from harness.store.entries import load_all
 from harness.store.settings import SettingsFinder
-from harness.work.performing import Subject, cassette_of
+from harness.work.corpus import Corpus, cassette_of
 from harness.work.strength.probing import Prober
-from harness.work.strength.questions import Inquiry
-from harness.work.strength.score import Arena
+from harness.work.strength.questions import QuestionPool
+from harness.work.strength.score import RivalScorer
 
 BUDGET, SHARE = 500, 0.9
 
 
-def probing(subject, inquiry, survivors, url):
+def probing(corpus, pool, survivors, url):
     """(requests so far, rivals ruled out so far) after each probe, with real requests."""
-    prober = Prober(subject, inquiry, survivors)
-    with Oracle(url, subject.settings) as oracle:
+    prober = Prober(corpus, pool, survivors)
+    with Oracle(url, corpus.settings) as oracle:
         while probe := prober.choose(10**9):
             if prober.ask(probe, oracle).replica:
                 raise SystemExit("the stand-in differs from the replica")
             yield oracle.spent, set(survivors) - set(prober.alive)
 
 
-def at_random(inquiry, seed):
+def at_random(pool, seed):
     """The stand-in sides with the replica, so a rival falls at its first dissent."""
-    questions = inquiry.questions
+    questions = pool.questions
     order = random.Random(seed).sample(range(len(questions)), len(questions))
     cassettes = [question.expected for question in questions]
 
     def first_dissent(rival):
-        relevant = set(inquiry.reach.relevant(rival))
-        return inquiry.predict(rival, cassettes, [index for index in order if index in relevant])
+        relevant = set(pool.reach.relevant(rival))
+        return pool.predict(rival, cassettes, [index for index in order if index in relevant])
 
     falls = dict(sandbox.each(first_dissent, {rival for q in questions for rival in q.dissent}))
     spent, refuted = 0, set()
@@ -54,24 +54,24 @@ def main():
     seeds = [int(seed) for seed in sys.argv[1:]] or range(1, 6)
     settings = rig.caja_settings()
     entries = load_all([rig.ROOT / "cassettes/v2/public-examples"], SettingsFinder())
-    subject, arena = Subject(entries, settings), Arena(entries)
-    strength, survivors = arena.score()
+    corpus, scorer = Corpus(entries, settings), RivalScorer(entries)
+    strength, survivors = scorer.score()
     print(f"The examples rule out {strength['ruled_out']} of {strength['rivals']} rivals.")
-    everything = Subject(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
+    everything = Corpus(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)
     recorded = [cassette_of(seed) for seed in everything.vocabulary.seeds]
-    judge = Inquiry(subject, arena.program)
+    judge = QuestionPool(corpus, scorer.program)
     told = sandbox.each(
         lambda rival: judge.predict(rival, recorded, range(len(recorded))), survivors
     )
     separable, curves = {rival for rival, dissent in told if dissent}, []
     with rig.scratch(), rig.serving(settings) as oracle:
         for seed in seeds:
-            inquiry = Inquiry(subject, arena.program)
-            inquiry.search(survivors, seed)
+            pool = QuestionPool(corpus, scorer.program)
+            pool.search(survivors, seed)
             curves.append(
                 (
-                    list(probing(subject, inquiry, survivors, oracle.origin)),
-                    list(at_random(inquiry, seed)),
+                    list(probing(corpus, pool, survivors, oracle.origin)),
+                    list(at_random(pool, seed)),
                 )
             )
             separable |= curves[-1][0][-1][1]
@@ -89,7 +89,7 @@ def main():
     for rival in separable - curves[-1][0][-1][1]:
         print(
             "Missed by the last seed:",
-            arena.program.place(rival),
+            scorer.program.place(rival),
             rival.text.decode()[:60],
             file=sys.stderr,
         )

@@ -10,16 +10,17 @@ import pytest
 import zstandard
 
 from harness.compare import spans
-from harness.compare.coding import unpack
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
-from harness.compare.visible import visible
-from harness.compare.windows import first_difference, windows
+from harness.formats.coding import unpack
+from harness.formats.plain import first_difference
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Answer
 from harness.model.rules import Rule
 from harness.model.settings import Settings
+from harness.model.visible import visible
 from harness.mutate.shrinking import drop_steps
+from harness.report.windows import windows
 from tests.support.project import exchange
 from tests.support.seeded import given, st
 

@@ -10,8 +10,8 @@ from benchmarks.standins import shop
 from harness.model.settings import Settings
 from harness.mutate import values
 from harness.net.service import Service
+from harness.replay.results import check
 from harness.store import cassettes
-from harness.work.account import check
 from tests.support.project import HARNESS, ROOT, wait_until
 from tests.support.wire import reply, talk
 

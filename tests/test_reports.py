@@ -6,14 +6,14 @@ import pytest
 from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
-from harness.compare.curl import curl
 from harness.model.cassette import Cassette
 from harness.model.http import Answer
 from harness.model.settings import Settings
 from harness.net.wsgi import InProcess
+from harness.replay.results import check
 from harness.report import markdown, page
+from harness.report.curl import curl
 from harness.report.tally import Tally
-from harness.work.account import check
 from tests.support.notes import TOKEN
 from tests.support.project import exchange
 from tests.support.wire import reply

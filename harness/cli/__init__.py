@@ -8,8 +8,8 @@ import sys
 from collections.abc import Sequence
 
 from harness.cli.arguments import parser
-from harness.compare.visible import printable_lines
 from harness.model.errors import HarnessError, ServiceError
+from harness.model.visible import printable_lines
 
 
 def main(argv: Sequence[str] | None = None) -> int:

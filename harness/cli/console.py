@@ -5,7 +5,7 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from harness.compare.visible import printable_lines
+from harness.model.visible import printable_lines
 
 tqdm.monitor_interval = 0  # no thread of its own: `strength` forks
 

@@ -5,13 +5,13 @@ from argparse import Namespace
 from pathlib import Path
 
 from harness.cli.console import say
-from harness.compare.curl import shell_path
 from harness.model.errors import InputError
 from harness.report import files, terminal
+from harness.report.curl import shell_path
 from harness.report.tally import Tally
 from harness.report.words import count
 from harness.store import report_folder
-from harness.store.corpus import Entry, load_all
+from harness.store.entries import Entry, load_all
 from harness.store.files import display
 from harness.store.settings import SettingsFinder
 from harness.work.drift import offline

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from harness.cli.console import say
-from harness.cli.session import corpus, oracle_for
+from harness.cli.session import entries_for, oracle_for
 from harness.model.errors import HarnessError
 from harness.report import files, terminal
 from harness.store import report_folder
@@ -15,7 +15,7 @@ from harness.work.drift.survey import Survey
 
 def run(arguments: Namespace) -> int:
     report_folder.clear(arguments.report)
-    entries = corpus(arguments)
+    entries = entries_for(arguments)
     generation = (
         Generation(arguments.save, arguments.cassettes, entries) if arguments.save else None
     )

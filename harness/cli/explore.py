@@ -5,21 +5,21 @@ from argparse import Namespace
 from dataclasses import replace
 
 from harness.cli.console import say, warn
-from harness.cli.session import announce_changes, corpus, one_replica, oracle_for, require
-from harness.compare.view import request_line
+from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
 from harness.model.errors import InputError
 from harness.net.service import Service
+from harness.replay.results import check
+from harness.report.view import request_line
 from harness.report.words import count
 from harness.store import cassettes
 from harness.store.files import display
-from harness.work.account import check
+from harness.work.corpus import Corpus
 from harness.work.explore.search import Search
-from harness.work.performing import Subject
 
 
 def run(arguments: Namespace) -> int:
     require(arguments, "budget", "out")
-    entries = corpus(arguments)
+    entries = entries_for(arguments)
     settings = one_replica(entries)
     saved, interrupted = 0, False
     with contextlib.ExitStack() as stack:
@@ -31,16 +31,16 @@ def run(arguments: Namespace) -> int:
                     "with --no-reset the harness must start the replica itself: give no URL for it."
                 )
             settings = replace(settings, reset="restart")
-        subject = Subject(entries, settings)
+        corpus = Corpus(entries, settings)
         replica = twin = stack.enter_context(Service(settings))
         if not oracle.can_reset(settings):
             twin = stack.enter_context(Service(settings))
-        search = Search(subject, oracle, replica, twin, arguments.seed)
+        search = Search(corpus, oracle, replica, twin, arguments.seed)
         try:
             for finding in search.findings():
                 if (
                     twin is not replica
-                    and not check(finding.cassette, settings, subject.variables, replica)[
+                    and not check(finding.cassette, settings, corpus.variables, replica)[
                         "mismatches"
                     ]
                 ):
@@ -49,12 +49,12 @@ def run(arguments: Namespace) -> int:
                         f"scenarios left: {finding.title}"
                     )
                     continue
-                last = subject.fit_to_save(finding.cassette).exchanges[-1]
+                last = corpus.fit_to_save(finding.cassette).exchanges[-1]
                 path = cassettes.free_path(
                     arguments.out,
-                    f"{subject.grammar.operation(last.request)} {last.answer.status}".lower(),
+                    f"{corpus.grammar.operation(last.request)} {last.answer.status}".lower(),
                 )
-                subject.save(arguments.out, path, finding.cassette)
+                corpus.save(arguments.out, path, finding.cassette)
                 saved += 1
                 steps = count(len(finding.cassette.exchanges), "step") + (
                     "" if finding.shrunk else ", not fully shrunk"

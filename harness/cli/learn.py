@@ -5,7 +5,7 @@ from os.path import commonpath
 from pathlib import Path
 
 from harness.cli.console import say
-from harness.cli.session import corpus, oracle_for
+from harness.cli.session import entries_for, oracle_for
 from harness.report import words
 from harness.report.tally import Tally
 from harness.store.files import display
@@ -15,7 +15,7 @@ from harness.work.learn import Learner
 
 
 def run(arguments: Namespace) -> int:
-    entries = corpus(arguments)
+    entries = entries_for(arguments)
     folders = [(path if path.is_dir() else path.parent).absolute() for path in arguments.cassettes]
     path = Path(commonpath(folders)) / FILE
     with oracle_for(arguments, entries[0].settings) as oracle:

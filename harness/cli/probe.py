@@ -5,40 +5,40 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.cli.console import bar, say
-from harness.cli.session import announce_changes, corpus, one_replica, oracle_for, require
-from harness.compare.view import request_line
+from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
 from harness.mutate.rivals import Rival
 from harness.net.oracle import Oracle
+from harness.report.view import request_line
 from harness.report.words import count
 from harness.store import cassettes
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.files import display
-from harness.work.performing import Subject
+from harness.work.corpus import Corpus
 from harness.work.strength import log
 from harness.work.strength.probing import Outcome, Probe, Prober
 from harness.work.strength.program import Program
-from harness.work.strength.questions import Inquiry
-from harness.work.strength.score import Arena
+from harness.work.strength.questions import QuestionPool
+from harness.work.strength.score import RivalScorer
 
 _SHOWN = 3
 
 
-def _prepare(entries: list[Entry], seed: int) -> tuple[Subject, Program, Prober]:
-    subject, arena = Subject(entries, one_replica(entries)), Arena(entries)
-    with bar("rivals", len(arena.rivals), " rivals") as progress:
-        strength, survivors = arena.score(progress.update)
+def _prepare(entries: list[Entry], seed: int) -> tuple[Corpus, Program, Prober]:
+    corpus, scorer = Corpus(entries, one_replica(entries)), RivalScorer(entries)
+    with bar("rivals", len(scorer.rivals), " rivals") as progress:
+        strength, survivors = scorer.score(progress.update)
     say(
         f"{len(survivors)} of {strength['rivals']} rivals pass every cassette. "
         "Looking for scenarios that tell them apart."
     )
-    inquiry = Inquiry(subject, arena.program)
+    pool = QuestionPool(corpus, scorer.program)
     with bar("predictions", len(survivors), " rivals") as progress:
-        inquiry.search(survivors, seed, progress.update)
-    return subject, arena.program, Prober(subject, inquiry, survivors)
+        pool.search(survivors, seed, progress.update)
+    return corpus, scorer.program, Prober(corpus, pool, survivors)
 
 
-def _describe(number: int, probe: Probe, subject: Subject) -> str:
-    last = subject.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
+def _describe(number: int, probe: Probe, corpus: Corpus) -> str:
+    last = corpus.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
     return (
         f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, "
         f"ending in {request_line(last.request, {}, 70)}"
@@ -66,15 +66,15 @@ def _leftovers(prober: Prober, program: Program) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    entries = corpus(arguments)
+    entries = entries_for(arguments)
     if arguments.dry_run:
-        subject, program, prober = _prepare(entries, arguments.seed)
+        corpus, program, prober = _prepare(entries, arguments.seed)
         for number, probe in enumerate(
             prober.ranked(10**9 if arguments.budget is None else arguments.budget), 1
         ):
             places = dict.fromkeys(map(program.place, probe.dissent))
             say(
-                _describe(number, probe, subject),
+                _describe(number, probe, corpus),
                 f"   tests {count(len(probe.dissent), 'rival')}: "
                 f"{', '.join(list(places)[:_SHOWN])}",
             )
@@ -83,9 +83,9 @@ def run(arguments: Namespace) -> int:
     require(arguments, "budget", "out")
     with oracle_for(arguments, entries[0].settings) as oracle:
         announce_changes(arguments, oracle, entries[0].settings)
-        subject, program, prober = _prepare(entries, arguments.seed)
+        corpus, program, prober = _prepare(entries, arguments.seed)
         before = len(prober.alive)
-        wrong = _ask(subject, program, prober, oracle, arguments.out)
+        wrong = _ask(corpus, program, prober, oracle, arguments.out)
     if wrong is None:
         _leftovers(prober, program)
         say(
@@ -98,18 +98,18 @@ def run(arguments: Namespace) -> int:
 
 
 def _ask(
-    subject: Subject, program: Program, prober: Prober, oracle: Oracle, out: Path
+    corpus: Corpus, program: Program, prober: Prober, oracle: Oracle, out: Path
 ) -> Outcome | None:
     """The first outcome that shows the replica wrong. Later probes only narrow down the fix."""
     wrong, number = None, 0
     while probe := prober.choose(oracle.left):
         number += 1
         outcome = prober.ask(probe, oracle)
-        cassette = subject.fit_to_save(outcome.cassette)
+        cassette = corpus.fit_to_save(outcome.cassette)
         path = cassettes.free_path(out, f"probe-{number:03d}")
-        subject.save(out, path, cassette)
+        corpus.save(out, path, cassette)
         log.add(out, path.stem, cassette, outcome, program)
-        say(_describe(number, probe, subject), f"   {log.conclusion(outcome)}: {display(path)}")
+        say(_describe(number, probe, corpus), f"   {log.conclusion(outcome)}: {display(path)}")
         wrong = wrong or (outcome if outcome.replica else None)
     return wrong
 

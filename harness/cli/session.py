@@ -8,7 +8,7 @@ from harness.cli.console import bar, warn
 from harness.model.errors import InputError
 from harness.model.settings import Settings
 from harness.net.oracle import Oracle
-from harness.store.corpus import Entry, load_all
+from harness.store.entries import Entry, load_all
 from harness.store.settings import SettingsFinder, replica_flags
 
 
@@ -21,7 +21,7 @@ def finder(arguments: Namespace) -> SettingsFinder:
     return SettingsFinder(flags)
 
 
-def corpus(arguments: Namespace) -> list[Entry]:
+def entries_for(arguments: Namespace) -> list[Entry]:
     return load_all(arguments.cassettes, finder(arguments))
 
 

@@ -7,12 +7,12 @@ from harness.cli.console import say, warn
 from harness.cli.session import finder
 from harness.model.errors import HarnessError, InputError
 from harness.net.service import Replicas
+from harness.replay.results import check
 from harness.report import manual
 from harness.report.tally import Tally
-from harness.store.corpus import load_all
+from harness.store.entries import load_all
 from harness.store.files import display, read_utf8, write_whole
 from harness.store.settings import variables_of
-from harness.work.account import check
 from harness.work.spec import Rulebook
 
 

@@ -3,14 +3,14 @@
 from argparse import Namespace
 
 from harness.cli.console import bar, say
-from harness.cli.session import corpus
+from harness.cli.session import entries_for
 from harness.model.errors import InputError
 from harness.report import files
 from harness.report.tally import Tally
 from harness.report.words import count
 from harness.store import report_folder
 from harness.store.files import display
-from harness.work.strength.score import Arena
+from harness.work.strength.score import RivalScorer
 
 
 def run(arguments: Namespace) -> int:
@@ -20,9 +20,9 @@ def run(arguments: Namespace) -> int:
     if least is not None and least < 1:
         least *= 100  # 0.9 means 90%; taken as it stands, it would pass anything
     report_folder.clear(arguments.report)
-    arena = Arena(corpus(arguments))
-    with bar("rivals", len(arena.rivals), " rivals") as progress:
-        strength = arena.score(progress.update)[0]
+    scorer = RivalScorer(entries_for(arguments))
+    with bar("rivals", len(scorer.rivals), " rivals") as progress:
+        strength = scorer.score(progress.update)[0]
     if not strength["rivals"]:
         raise InputError("the replica's source gives no rival. Check `strength_exclude`.")
     for survivor in strength["survivors"]:
@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     )
     short = [f"That is below --min {least:g}%."] if least is not None and share < least else []
     tally = Tally()
-    for result in arena.reach.results:
+    for result in scorer.reach.results:
         tally.add(result)
     report = tally.report("strength", short)
     report["strength"], report["verdict"] = strength, verdict

@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from harness.compare.bindings import names_id
 from harness.compare.jsondiff import explain_json
-from harness.compare.jsontext import parse
 from harness.compare.judge import BODY, Divergence, Reading
 from harness.compare.placeholders import scrub
 from harness.compare.spans import root
-from harness.compare.visible import brief, code, printable
+from harness.formats.json_values import parse
 from harness.model.http import Request
 from harness.model.results import Difference
+from harness.model.visible import brief, code, printable
 
 # These say nothing about the service's state, so what comes after them stands on its own.
 COSMETIC = frozenset({"header", "format", "notation", "type", "extra", "missing", "coding"})

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from harness.compare import spans
 from harness.compare.shapes import SHAPES, UUID, WRITTEN_TIME, keeps_shape
-from harness.compare.windows import first_difference, is_text
+from harness.formats.plain import first_difference, is_text
 from harness.model.rules import Rule
 
 _QUOTED = r'(?<=")[\w+-][\w+/=.-]{15,}(?=")'

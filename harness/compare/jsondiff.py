@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from harness.compare.jsontext import (
+from harness.compare.spans import Path, show_path
+from harness.formats.json_values import (
     EXACT,
     LITERAL,
     NOT_JSON,
@@ -16,9 +17,8 @@ from harness.compare.jsontext import (
     compact,
     parse,
 )
-from harness.compare.spans import Path, show_path
-from harness.compare.visible import code, printable
 from harness.model.results import Difference
+from harness.model.visible import code, printable
 
 _LARGE = 200_000  # bytes; beyond this, how numbers are written is not looked at
 _NARROW = 20  # deepdiff sees containers up to this size; larger ones are searched with ==

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from harness.compare.bindings import Bindings, fits_bare
-from harness.compare.coding import unpack
-from harness.compare.jsontext import same_json
 from harness.compare.masks import ItemKey, accept_in_text, expects, reorder
 from harness.compare.placeholders import capture, expand, fill_request, rewrite
 from harness.compare.shapes import keeps_shape
 from harness.compare.spans import Edit, Span, locate, pair, splice
+from harness.formats.coding import unpack
+from harness.formats.json_values import same_json
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.rules import ABSENT, Rule

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 from urllib.parse import quote, quote_plus
 
-from harness.compare.coding import coding_of, pack, unpack
+from harness.formats.coding import coding_of, pack, unpack
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, from_wire, to_wire

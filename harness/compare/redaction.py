@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import unquote, unquote_plus
 
-from harness.compare.coding import content_of
-from harness.compare.jsontext import parse
 from harness.compare.placeholders import PLACEHOLDER, Message, conceal, rewrite, spell
 from harness.compare.spans import splice
+from harness.formats.coding import content_of
+from harness.formats.json_values import parse
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import Settings

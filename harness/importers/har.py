@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from harness.compare import spans
-from harness.compare.coding import coding_of, pack, unpack
+from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError

@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from harness.compare.jsontext import EXACT, Members, Number, compact
+from harness.formats.json_values import EXACT, Members, Number, compact
 from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError

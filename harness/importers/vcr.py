@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from harness.compare.coding import coding_of, unpack
+from harness.formats.coding import coding_of, unpack
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
 from harness.model.stepwise import finish

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from harness.compare.jsontext import parse
 from harness.compare.redaction import looks_secret
+from harness.formats.json_values import parse
 from harness.model.http import Request, without
 from harness.mutate import values
 from harness.mutate.grammar import Family, Grammar, Hooks, text_of

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
-from harness.compare.jsontext import parse
+from harness.formats.json_values import parse
 from harness.model.http import Request, header
 from harness.model.rules import on_route
 

@@ -6,8 +6,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from harness.compare.bindings import is_distinctive, names_id, noun, subject
-from harness.compare.coding import content_of
-from harness.compare.jsontext import NOT_JSON, parse
+from harness.formats.coding import content_of
+from harness.formats.json_values import NOT_JSON, parse
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, header
 from harness.mutate.grammar import Fields, Grammar, Key, text_of

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from harness.compare.visible import printable
 from harness.model.errors import HarnessError, InputError
+from harness.model.visible import printable
 from harness.net.service import Replicas
 from harness.plugin.plan import Plan
 from harness.store import report_folder

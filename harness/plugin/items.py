@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from harness.compare.visible import printable
+from harness.model.visible import printable
 
 
 class Verdict(Exception):  # noqa: N818 - an outcome, shown as it is

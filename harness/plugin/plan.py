@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.compare.curl import shell_path
 from harness.model.errors import InputError
 from harness.model.settings import Settings
+from harness.report.curl import shell_path
 from harness.report.data import Shard
 from harness.store import cassettes
 from harness.store.files import display

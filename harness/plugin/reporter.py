@@ -7,8 +7,8 @@ from typing import Any
 
 import pytest
 
-from harness.compare.visible import printable
 from harness.model.errors import HarnessError
+from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
 from harness.report import baseline, files, terminal, words

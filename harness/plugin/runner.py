@@ -17,11 +17,11 @@ from harness.model.settings import Settings
 from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
+from harness.replay.results import blank_result, check, failure_of, named_secrets
 from harness.report import baseline, terminal
 from harness.store.files import display
 from harness.store.read_ahead import ReadAhead
 from harness.store.settings import variables_of
-from harness.work.account import blank_result, check, failure_of, named_secrets
 
 
 def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from harness.compare.visible import printable
 from harness.model.errors import HarnessError
 from harness.model.results import SuiteResult
 from harness.model.settings import Settings
+from harness.model.visible import printable
 from harness.mutate.cases import Case
 from harness.net.service import Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
 from harness.store import cassettes
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.files import display
-from harness.work.performing import Subject
+from harness.work.corpus import Corpus
 from harness.work.suites import RESET, Checker, cases_for
 
 _SAMPLE = 300  # cassettes that suites are derived from, spread evenly over a larger folder
@@ -33,13 +33,13 @@ def suite_items(
         runs: dict[str, Callable[[], tuple[int, list[str]]]] = {}
         try:
             sample = paths[:: 1 + (len(paths) - 1) // _SAMPLE]
-            subject = Subject(
+            corpus = Corpus(
                 [Entry(path, cassettes.load(path), settings) for path in sample], settings
             )
-            cases = cases_for(subject)
+            cases = cases_for(corpus)
             if settings.reset != "none":
                 cases[RESET] = []
-            runs = {name: partial(_run, subject, service, name, cases[name]) for name in cases}
+            runs = {name: partial(_run, corpus, service, name, cases[name]) for name in cases}
         except HarnessError as error:
             runs["suites"] = partial(_not_run, error)
         for name, run in runs.items():
@@ -60,10 +60,10 @@ def _not_run(error: HarnessError) -> tuple[int, list[str]]:
 
 
 def _run(
-    subject: Subject, service: Callable[[Settings], Service], name: str, cases: list[Case]
+    corpus: Corpus, service: Callable[[Settings], Service], name: str, cases: list[Case]
 ) -> tuple[int, list[str]]:
     try:
-        checker = Checker(subject, service(subject.settings))
+        checker = Checker(corpus, service(corpus.settings))
         findings = checker.run(name, cases)
     except HarnessError as error:
         return _not_run(error)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from harness.compare.visible import code
+from harness.model.visible import code
 from harness.report.data import Spec
 
 

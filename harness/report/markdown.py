@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from harness.compare.visible import code
+from harness.model.visible import code
 from harness.report import terminal, words
 from harness.report.data import Report, sides
 

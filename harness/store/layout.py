@@ -7,7 +7,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 
-from harness.compare.coding import coding_of, unpack
+from harness.formats.coding import coding_of, unpack
 from harness.model.cassette import FIDELITIES, Cassette, Exchange
 from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, header, to_wire

@@ -9,9 +9,9 @@ from typing import Any
 
 import tomlkit
 
-from harness.compare.visible import printable
 from harness.model.errors import InputError
 from harness.model.rules import Rule
+from harness.model.visible import printable
 from harness.store.files import display, read_utf8, write_whole
 from harness.store.schema import FORMAT
 from harness.store.settings import FILE, SettingsFinder, merge

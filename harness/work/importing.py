@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.compare.coding import content_of
 from harness.compare.redaction import Redactor
+from harness.formats.coding import content_of
 from harness.importers import detect
 from harness.importers.source import Run, Source
 from harness.model.cassette import Cassette, Exchange

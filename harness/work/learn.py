@@ -13,17 +13,17 @@ from harness.compare.judge import read
 from harness.compare.placeholders import scrub
 from harness.compare.redaction import Redactor, looks_secret, snake
 from harness.compare.shapes import WRITTEN_TIME
-from harness.compare.visible import brief
 from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.http import SAFE_METHODS, Answer, Request, from_wire
 from harness.model.results import Result
 from harness.model.rules import Rule
+from harness.model.visible import brief
 from harness.net.oracle import Oracle
-from harness.store.corpus import Entry
+from harness.replay.results import ResultBuilder
+from harness.replay.runner import Replay, Step
+from harness.store.entries import Entry
 from harness.store.settings import variables_of
-from harness.work.account import Account
-from harness.work.replay import Replay, Step
 
 _PASSES = 6
 _TICK = 1.1  # seconds between the first two passes, for clocks that count in seconds
@@ -77,7 +77,7 @@ class Learner:
         run = Replay(
             entry.cassette, replace(entry.settings, rules=with_learnt()), variables, self._oracle
         )
-        account = Account(run, variables)
+        builder = ResultBuilder(run, variables)
         for number, step in enumerate(run, 1):
             if (
                 step.answer.status in (401, 403)
@@ -98,8 +98,8 @@ class Learner:
                 self._note(variation, step, (entry.cassette.name, number))
             for variation in self._stopped_clocks(entry.cassette, step, run.judge.rules):
                 self._note(variation, step, (entry.cassette.name, number), frozen=True)
-            account.add(step)
-        return account.close()
+            builder.add(step)
+        return builder.close()
 
     @staticmethod
     def _variations(step: Step) -> list[Variation]:

@@ -11,10 +11,10 @@ from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.settings import Settings
 from harness.net.oracle import Oracle
+from harness.replay.results import named_secrets
 from harness.store import cassettes
 from harness.store.cassettes import Journal
 from harness.store.settings import variables_of
-from harness.work.account import named_secrets
 
 SCENARIO_HEADER = "x-harness-scenario"
 

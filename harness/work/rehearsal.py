@@ -8,7 +8,7 @@ from harness.mutate.grammar import Grammar, text_of
 from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
-from harness.work.performing import Subject
+from harness.work.corpus import Corpus
 
 _SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
 
@@ -27,9 +27,9 @@ def _with_real_ids(
                 yield Move(refused.move.sending(request).template, (*tied.items(), (key, ref)))
 
 
-def rehearse(subject: Subject, replica: Target) -> None:
+def rehearse(corpus: Corpus, replica: Target) -> None:
     """A recording that tried an operation only on a missing id would hide all that it does."""
-    grammar, seeds = subject.grammar, subject.vocabulary.seeds
+    grammar, seeds = corpus.grammar, corpus.vocabulary.seeds
     known = {step.operation for seed in seeds for step in seed if step.ok}
     unknown = [seed for seed in seeds if any(s.values and s.operation not in known for s in seed)][
         :_SCENARIOS
@@ -37,7 +37,7 @@ def rehearse(subject: Subject, replica: Target) -> None:
     found: list[list[Observation]] = []
     for seed in unknown:
         # A replica that fails here fails again in the search, which reports it.
-        with contextlib.suppress(ServiceError), subject.session(replica, redact=False) as session:
+        with contextlib.suppress(ServiceError), corpus.session(replica, redact=False) as session:
             before = [session.perform(step.move) for step in seed if step.ok]
             for refused in {s.operation: s for s in seed if s.operation not in known}.values():
                 for move in _with_real_ids(grammar, refused, before):
@@ -46,4 +46,4 @@ def rehearse(subject: Subject, replica: Target) -> None:
                         found.append(list(before))
                         known |= {refused.operation, step.operation}
                         break
-    subject.vocabulary = Vocabulary(grammar, seeds, found)
+    corpus.vocabulary = Vocabulary(grammar, seeds, found)

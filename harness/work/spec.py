@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from harness.compare.coding import content_of
-from harness.compare.visible import printable
+from harness.formats.coding import content_of
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import from_wire
+from harness.model.visible import printable
 from harness.report.data import Scenario, Spec, SpecRule
 from harness.store import cassettes
 from harness.store.files import display

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.compare.coding import content_of
 from harness.compare.explain import explain, without_secrets
 from harness.compare.placeholders import scrub_text
 from harness.compare.redaction import Redactor
-from harness.compare.view import request_line
+from harness.formats.coding import content_of
 from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
@@ -16,9 +15,10 @@ from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import is_credential
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Service
-from harness.work.account import failure_of
-from harness.work.performing import Session, Subject, cassette_of
-from harness.work.replay import Replay
+from harness.replay.results import failure_of
+from harness.replay.runner import Replay
+from harness.report.view import request_line
+from harness.work.corpus import Corpus, Session, cassette_of
 
 RESET = "reset"
 _TRACE = re.compile(
@@ -30,19 +30,19 @@ _USE = 10  # cassettes played before the reset is judged
 _SHOWN = 8  # findings for each suite
 
 
-def cases_for(subject: Subject) -> dict[str, list[Case]]:
-    settings, reset = subject.settings, None
+def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
+    settings, reset = corpus.settings, None
     if settings.resets_by_request:
         method, _, target = settings.reset.partition(" ")
         headers = tuple((name, to_wire(value)) for name, value in settings.headers.items())
         reset = Exchange(Request(method, target, headers), Answer(200))
-        subject.add_secrets(reset)
-    return suites(subject.vocabulary, reset)
+        corpus.add_secrets(reset)
+    return suites(corpus.vocabulary, reset)
 
 
-def moves_of(case: Case, subject: Subject, session: Session) -> Iterator[Move]:
+def moves_of(case: Case, corpus: Corpus, session: Session) -> Iterator[Move]:
     yield from case.setup
-    yield from case.variants(subject.grammar, session.resolve(case.target) if case.target else None)
+    yield from case.variants(corpus.grammar, session.resolve(case.target) if case.target else None)
 
 
 def _tokens(request: Request) -> set[str]:
@@ -53,12 +53,12 @@ def _tokens(request: Request) -> set[str]:
 class Checker:
     """Knows what the oracle was seen to do, and holds a replica to that."""
 
-    def __init__(self, subject: Subject, service: Service) -> None:
-        self._subject, self._service = subject, service
-        settings = subject.settings
+    def __init__(self, corpus: Corpus, service: Service) -> None:
+        self._corpus, self._service = corpus, service
+        settings = corpus.settings
         restart = settings.reset == "none" and not settings.url
         self._settings = replace(settings, reset="restart") if restart else settings
-        recorded = [exchange for entry in subject.entries for exchange in entry.cassette.exchanges]
+        recorded = [exchange for entry in corpus.entries for exchange in entry.cassette.exchanges]
         self._statuses = {exchange.answer.status for exchange in recorded} | {501}
         self._traces = {e.answer.status for e in recorded if _TRACE.search(_content(e))}
         accepted = [exchange.request for exchange in recorded if exchange.answer.status < 300]
@@ -71,7 +71,7 @@ class Checker:
         self._guarded = {request.route for request in refused} - self._open
         self._locked = {request.route for request in refused if not _tokens(request)} - self._open
         self._redactor = Redactor(settings)
-        self._redactor.adopt(subject.secrets)
+        self._redactor.adopt(corpus.secrets)
         for exchange in recorded:
             self._redactor.learn_from(exchange.request)
         self.requests = 0
@@ -92,7 +92,7 @@ class Checker:
         except ServiceError as error:
             failure = failure_of(error, self._redactor.values, 0, "replica")
             findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
-        if self._subject.settings.reset == "none":
+        if self._corpus.settings.reset == "none":
             self._service.stop()  # cassettes that come after must not see our writes
         return [scrub_text(finding, self._redactor.values) for finding in findings[:_SHOWN]]
 
@@ -101,8 +101,8 @@ class Checker:
 
     def _check(self, case: Case, twice: bool) -> Iterator[str]:
         steps: list[Observation] = []
-        with self._subject.session(self._service, self._settings) as session:
-            for move in moves_of(case, self._subject, session):
+        with self._corpus.session(self._service, self._settings) as session:
+            for move in moves_of(case, self._corpus, session):
                 self.requests += 1
                 try:
                     steps.append(session.perform(move))
@@ -140,7 +140,7 @@ class Checker:
 
     def _replay(self, steps: list[Observation]) -> str:
         for step in Replay(
-            cassette_of(steps), self._settings, self._subject.variables, self._service
+            cassette_of(steps), self._settings, self._corpus.variables, self._service
         ):
             self.requests += 1
             if step.divergence:
@@ -156,13 +156,13 @@ class Checker:
     def _check_reset(self) -> Iterator[str]:
         """What a new process says must be what it says after use and a reset."""
         self._service.stop()
-        scenarios = [[step.move for step in seed] for seed in richest(self._subject.vocabulary)]
+        scenarios = [[step.move for step in seed] for seed in richest(self._corpus.vocabulary)]
         backwards = [move for moves in scenarios for move in reversed(moves)]
-        with self._subject.session(self._service, self._settings) as session:
+        with self._corpus.session(self._service, self._settings) as session:
             fresh = [session.perform(move) for move in backwards]
             for move in (
                 move
-                for seed in self._subject.vocabulary.seeds[:_USE]
+                for seed in self._corpus.vocabulary.seeds[:_USE]
                 for move in (s.move for s in seed)
             ):
                 session.perform(move)

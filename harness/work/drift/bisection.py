@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.compare.visible import code, printable
 from harness.model.errors import BudgetSpentError
+from harness.model.visible import code, printable
 from harness.mutate.grammar import Key
 from harness.mutate.moves import Move, Observation, lift, observe
 from harness.mutate.values import like, number_in
 from harness.net.oracle import Oracle
+from harness.work.corpus import Corpus
 from harness.work.drift.watch import Reading
-from harness.work.performing import Subject
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,18 @@ class Suspect:
     number: int
 
 
-def suspects(subject: Subject, readings: Sequence[Reading]) -> list[Suspect]:
+def suspects(corpus: Corpus, readings: Sequence[Reading]) -> list[Suspect]:
     """The cheapest one for each field and each change."""
     found: dict[object, Suspect] = {}
     for reading in readings:
-        recorded = lift(subject.grammar, reading.entry.cassette.exchanges)
+        recorded = lift(corpus.grammar, reading.entry.cassette.exchanges)
         for mismatch in reading.result["mismatches"]:
             at = mismatch["step"] - 1
             if mismatch["tainted"] or at >= min(len(recorded), len(reading.steps)):
                 continue
             step = recorded[at]
             now = observe(
-                subject.grammar, step.move, replace(step.exchange, answer=reading.steps[at].answer)
+                corpus.grammar, step.move, replace(step.exchange, answer=reading.steps[at].answer)
             )
             if now.outcome == step.outcome or (now.ok and step.ok):
                 continue
@@ -43,7 +43,7 @@ def suspects(subject: Subject, readings: Sequence[Reading]) -> list[Suspect]:
             setup = tuple(
                 s.move
                 for s in recorded[:at]
-                if s.ok and s.operation not in subject.vocabulary.readers
+                if s.ok and s.operation not in corpus.vocabulary.readers
             )
             for key, value in step.values.items():
                 number, same = number_in(value), (step.operation, key, step.outcome, now.outcome)
@@ -53,26 +53,26 @@ def suspects(subject: Subject, readings: Sequence[Reading]) -> list[Suspect]:
     return sorted(found.values(), key=lambda suspect: (not suspect.step.ok, len(suspect.setup)))
 
 
-def thresholds(subject: Subject, oracle: Oracle, readings: Sequence[Reading]) -> Iterator[str]:
+def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[Reading]) -> Iterator[str]:
     solved = set()
-    for suspect in suspects(subject, readings):
+    for suspect in suspects(corpus, readings):
         slot = suspect.step.operation, suspect.key
-        if slot not in solved and (sentence := _bisect(subject, oracle, suspect)):
+        if slot not in solved and (sentence := _bisect(corpus, oracle, suspect)):
             solved.add(slot)
             yield sentence
 
 
-def _asker(subject: Subject, oracle: Oracle, suspect: Suspect) -> Callable[[int], object]:
+def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], object]:
     def ask(number: int) -> object:
-        move, grammar = suspect.step.move, subject.grammar
+        move, grammar = suspect.step.move, corpus.grammar
         request = grammar.with_field(
             move.request, suspect.key, like(suspect.step.values[suspect.key], number)
         )
-        if len(suspect.setup) + 1 + subject.settings.resets_by_request > oracle.left:
+        if len(suspect.setup) + 1 + corpus.settings.resets_by_request > oracle.left:
             raise BudgetSpentError("the budget is spent.")
         if not grammar.allows(request):
             return None
-        return subject.run([*suspect.setup, move.sending(request)], oracle)[-1].outcome
+        return corpus.run([*suspect.setup, move.sending(request)], oracle)[-1].outcome
 
     return ask
 
@@ -86,8 +86,8 @@ def _roundest(low: int, high: int) -> int:
     return round(middle / unit) * unit if unit > 1 else middle
 
 
-def _bisect(subject: Subject, oracle: Oracle, suspect: Suspect) -> str:
-    ask, before, changed = _asker(subject, oracle, suspect), suspect.step.outcome, suspect.number
+def _bisect(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> str:
+    ask, before, changed = _asker(corpus, oracle, suspect), suspect.step.outcome, suspect.number
     same = None
     try:
         others = (changed // 2, changed // 10, 1, changed * 2, changed * 10)

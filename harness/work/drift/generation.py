@@ -14,7 +14,7 @@ from harness.model.errors import InputError
 from harness.model.http import header
 from harness.model.results import Result
 from harness.store import cassettes
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.files import append, display, read_utf8, write_whole
 from harness.store.settings import SettingsFinder
 from harness.store.settings_writer import carry_over, write_copy

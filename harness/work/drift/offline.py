@@ -8,8 +8,8 @@ from harness.model.cassette import Cassette
 from harness.model.http import Answer, Request
 from harness.model.results import Result
 from harness.model.settings import Settings
-from harness.store.corpus import Entry
-from harness.work.account import check
+from harness.replay.results import check
+from harness.store.entries import Entry
 
 
 class _Playback:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.mutate.grammar import Grammar
 from harness.mutate.moves import Move, observe
 from harness.mutate.values import number_in
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 
 Behaviour = tuple[object, ...]
 

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from harness.compare.curl import shell_path
-from harness.compare.visible import brief, printable
 from harness.model.errors import HarnessError
 from harness.model.results import Result
+from harness.model.visible import brief, printable
 from harness.net.oracle import Oracle
+from harness.report.curl import shell_path
 from harness.report.data import Report
 from harness.report.tally import Tally
 from harness.report.words import count, titled
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.hooks import grammar_for
+from harness.work.corpus import Corpus
 from harness.work.drift import bisection, selection
 from harness.work.drift.generation import Generation
 from harness.work.drift.watch import Reading, Watch
-from harness.work.performing import Subject
 
 _FOR_BISECTION = 0.25  # of the budget, once something has changed
 
@@ -38,14 +38,14 @@ class Survey:
         try:
             self._replay()
             if self.bisect and self.changed and self.oracle.can_reset(self.entries[0].settings):
-                self.notes += bisection.thresholds(self._subject(), self.oracle, self.changed)
+                self.notes += bisection.thresholds(self._corpus(), self.oracle, self.changed)
         except HarnessError as error:
             self.stopped = printable(str(error))
         except KeyboardInterrupt:
             self.stopped = "interrupted."
 
-    def _subject(self) -> Subject:
-        return Subject(self.entries, self.entries[0].settings)
+    def _corpus(self) -> Corpus:
+        return Corpus(self.entries, self.entries[0].settings)
 
     def _plan(self) -> list[tuple[Entry, int]]:
         todo = [entry for entry in self.entries if entry.cassette.name not in self.results]
@@ -80,7 +80,7 @@ class Survey:
                 and self.bisect
                 and not self.generation
                 and self.changed
-                and bisection.suspects(self._subject(), self.changed)
+                and bisection.suspects(self._corpus(), self.changed)
             ):
                 room -= int(budget * _FOR_BISECTION)
             cut = min(length, room) if not self.results and not self.generation else length

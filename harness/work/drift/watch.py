@@ -7,10 +7,10 @@ from harness.model.errors import OracleError
 from harness.model.results import Mismatch, Result
 from harness.mutate.families import is_credential
 from harness.net.oracle import Oracle
-from harness.store.corpus import Entry
+from harness.replay.results import ResultBuilder
+from harness.replay.runner import Replay, Step
+from harness.store.entries import Entry
 from harness.store.settings import variables_of
-from harness.work.account import Account
-from harness.work.replay import Replay, Step
 
 _GATEWAY = (502, 503, 504)
 _WARY = 4  # times that a doubtful answer must come again
@@ -40,11 +40,11 @@ class Watch:
     def _once(self, entry: Entry, cassette: Cassette) -> Reading:
         variables = variables_of(entry.settings)
         run = Replay(cassette, entry.settings, variables, self._oracle)
-        account, steps = Account(run, variables), list(run)
+        builder, steps = ResultBuilder(run, variables), list(run)
         _rule_out_outage(cassette.name, steps)
         for step in steps:
-            account.add(step)
-        return Reading(entry, account.close(), steps, run)
+            builder.add(step)
+        return Reading(entry, builder.close(), steps, run)
 
     def read(self, entry: Entry, length: int, *, thrifty: bool) -> Reading:
         """`thrifty` asks again only about differences that no scenario has confirmed yet."""

@@ -13,7 +13,7 @@ from harness.mutate.behaviour import DONE, Feature, features, weight
 from harness.mutate.generator import Walk, kinds_of
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Target
-from harness.work.performing import Subject
+from harness.work.corpus import Corpus
 
 _STATES = ("follows", "shows", "leaves", "again", "above")
 _POOL, _FINALISTS = 60, 3
@@ -37,9 +37,9 @@ class Candidate:
 
 class Scout:
     def __init__(
-        self, subject: Subject, replica: Target, rng: Random, hints: Sequence[int | str] = ()
+        self, corpus: Corpus, replica: Target, rng: Random, hints: Sequence[int | str] = ()
     ) -> None:
-        self._subject, self._replica, self._rng, self._hints = subject, replica, rng, hints
+        self._corpus, self._replica, self._rng, self._hints = corpus, replica, rng, hints
         self.asked: Counter[int] = Counter()  # of the oracle
         self.agreed: set[int] = set()
         # For each known difference, what all the steps that set it off had in common.
@@ -48,12 +48,12 @@ class Scout:
         self._tried: Counter[object] = Counter()
         self.last_rate = 0.0
         self._pool: list[Candidate] = []
-        self._corpus: list[list[Move]] = [
-            [s.move for s in seed] for seed in subject.vocabulary.seeds
+        self._openings: list[list[Move]] = [
+            [s.move for s in seed] for seed in corpus.vocabulary.seeds
         ]
         self._ways: dict[str, deque[list[Move]]] = {}
         self._successes: Counter[str] = Counter()
-        for seed in subject.vocabulary.seeds:
+        for seed in corpus.vocabulary.seeds:
             self._note_ways(seed)
         self._numbers: dict[Feature, int] = {}
         self._weights: list[float] = []
@@ -64,7 +64,7 @@ class Scout:
 
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
         """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
-        found = features(steps, self._subject.vocabulary.templates)
+        found = features(steps, self._corpus.vocabulary.templates)
         return [{self._number(feature) for feature in step} for step in found]
 
     def _number(self, feature: Feature) -> int:
@@ -107,13 +107,13 @@ class Scout:
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
         fatal: list[Move] = []
-        with self._subject.session(self._replica, redact=False) as session:
+        with self._corpus.session(self._replica, redact=False) as session:
 
             def perform(move: Move) -> Observation:
                 fatal[:] = [move]
                 return session.perform(move)
 
-            walk = Walk(self._subject.vocabulary, self._rng, perform, self._hints, self._tried)
+            walk = Walk(self._corpus.vocabulary, self._rng, perform, self._hints, self._tried)
             with contextlib.suppress(ServiceError):
                 script(walk)
                 fatal.clear()
@@ -129,14 +129,14 @@ class Scout:
 
     def invent(self) -> Candidate:
         rng = self._rng
-        opening = rng.choice(self._corpus) if rng.random() < 0.4 else []
+        opening = rng.choice(self._openings) if rng.random() < 0.4 else []
         opening = opening[: rng.randint(0, min(len(opening), 14))]
         if aimed := bool(self._ways) and rng.random() < 0.4:
             # The operation that succeeds least by chance needs the most help.
             rarity = [1 / self._successes[operation] for operation in self._ways]
             opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
         # Restarts leave time for few candidates to choose from, so each must hold more oddities.
-        odd = _ODD if self._subject.settings.reset == "restart" else 0
+        odd = _ODD if self._corpus.settings.reset == "restart" else 0
 
         def script(walk: Walk) -> None:
             walk.follow(opening)
@@ -150,7 +150,9 @@ class Scout:
         new = [step & self._unreached for step in candidate.features]
         if any(new):  # a way into a new state, to go on from later
             self._unreached.difference_update(*new)
-            self._corpus.append(candidate.moves[: max(i for i, step in enumerate(new) if step) + 1])
+            self._openings.append(
+                candidate.moves[: max(i for i, step in enumerate(new) if step) + 1]
+            )
         return candidate
 
     def _note_ways(self, steps: Sequence[Observation]) -> None:
@@ -161,7 +163,7 @@ class Scout:
                 self._successes[step.operation] += 1
                 first.setdefault(step.operation, index)
         for operation, index in first.items():
-            if operation in self._subject.vocabulary.templates and index < _LONGEST_WAY:
+            if operation in self._corpus.vocabulary.templates and index < _LONGEST_WAY:
                 way = [step.move for step in steps[: index + 1] if step.ok]
                 self._ways.setdefault(operation, deque(maxlen=_WAYS)).append(way)
 
@@ -178,7 +180,7 @@ class Scout:
         """Not the steps that lead to known differences, nor refusals and reads that say
         nothing new.
         """
-        readers, steps = self._subject.vocabulary.readers, candidate.steps
+        readers, steps = self._corpus.vocabulary.readers, candidate.steps
         valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * _DULL}
         return [
             not avoided

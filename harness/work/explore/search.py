@@ -7,10 +7,18 @@ from random import Random
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.net.oracle import Oracle, UnansweredError
 from harness.net.service import Target
-from harness.work.explore.lab import READ, Comparison, Finding, Lab, Sighting, Symptom, Trial
+from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
-from harness.work.performing import Subject, cassette_of
+from harness.work.explore.trials import (
+    READ,
+    Comparison,
+    Finding,
+    Sighting,
+    Symptom,
+    Trial,
+    TrialRunner,
+)
 from harness.work.rehearsal import rehearse
 
 _FRESH, _FRESH_BY_RESTART = 10, 1  # candidates invented for each one asked
@@ -24,15 +32,15 @@ class Search:
     """`twin` follows the oracle. It is the replica itself, unless the oracle cannot be reset."""
 
     def __init__(
-        self, subject: Subject, oracle: Oracle, replica: Target, twin: Target, seed: int
+        self, corpus: Corpus, oracle: Oracle, replica: Target, twin: Target, seed: int
     ) -> None:
-        if not subject.vocabulary.seeds:
+        if not corpus.vocabulary.seeds:
             raise InputError(
                 "every cassette starts with a request that must never be sent. Record others."
             )
-        self._subject, self._oracle, self._replica = subject, oracle, replica
-        self._scout = Scout(subject, replica, Random(seed))
-        self._lab = Lab(subject, oracle, twin)
+        self._corpus, self._oracle, self._replica = corpus, oracle, replica
+        self._scout = Scout(corpus, replica, Random(seed))
+        self._trials = TrialRunner(corpus, oracle, twin)
         self._known: dict[Symptom, list[set[object]]] = {}  # with the steps that each one takes
         self._retried: Counter[Symptom] = Counter()
         self.already: dict[Symptom, str] = {}  # differences that the cassettes show
@@ -40,11 +48,11 @@ class Search:
         self.scenarios = 0
 
     def _study_cassettes(self) -> None:
-        for seed in self._subject.vocabulary.seeds:
+        for seed in self._corpus.vocabulary.seeds:
             agreed = True
             self._scout.note_asked(seed)
-            with self._replica.scenario(self._subject.settings):
-                comparison = Comparison(self._subject, self._replica)
+            with self._replica.scenario(self._corpus.settings):
+                comparison = Comparison(self._corpus, self._replica)
                 for step, features in zip(seed, self._scout.features(seed), strict=True):
                     sighting = comparison.of(step)
                     self.already |= sighting.symptoms
@@ -62,8 +70,8 @@ class Search:
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
-        rehearse(self._subject, self._replica)
-        fresh = _FRESH_BY_RESTART if self._subject.settings.reset == "restart" else _FRESH
+        rehearse(self._corpus, self._replica)
+        fresh = _FRESH_BY_RESTART if self._corpus.settings.reset == "restart" else _FRESH
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures = 0
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
@@ -85,7 +93,7 @@ class Search:
         scout = self._scout
         self.scenarios += 1
         try:
-            trial = self._lab.run(
+            trial = self._trials.run(
                 candidate.moves, lambda seen: bool(self._new(seen)) or not seen.harmless, anew=True
             )
         except UnansweredError:
@@ -119,7 +127,7 @@ class Search:
         return symptom[-1] == READ and self._retried[symptom] < _RETRIES
 
     def _pursue(self, trial: Trial, symptom: Symptom) -> Iterator[Finding]:
-        shrinker = Shrinker(self._subject, self._lab, self._scout, trial, symptom)
+        shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
         confirmed = shrunk = False
         try:
             shrinker.steps()
@@ -129,7 +137,7 @@ class Search:
                 return
             if not (confirmed := self._confirm(shrinker, symptom)):
                 return
-            if self._oracle.left > 12 * self._lab.cost(shrinker.moves):
+            if self._oracle.left > 12 * self._trials.cost(shrinker.moves):
                 shrinker.values()
             shrinker.finish()
             shrunk = True
@@ -147,22 +155,22 @@ class Search:
 
     def _confirm(self, shrinker: Shrinker, symptom: Symptom) -> bool:
         first = shrinker.best
-        second = self._lab.run(shrinker.moves, lambda _: False, anew=True)
-        if symptom in second.sightings[-1].symptoms and self._lab.agree(first, second):
+        second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
+        if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
             return True
         self.unstable.append(f"{first.sightings[-1].symptoms[symptom]} (the oracle varies there)")
         self._known[symptom], self._retried[symptom] = [], _RETRIES
         return False
 
     def _takes(self, trial: Trial) -> set[object]:
-        readers = self._subject.vocabulary.readers
+        readers = self._corpus.vocabulary.readers
         return {(step.operation, step.ok) for step in trial.steps if step.operation not in readers}
 
     def _is_duplicate(self, trial: Trial, symptom: Symptom) -> bool:
         return self._takes(trial) in self._known.get(symptom, [])
 
     def _avoid(self, trial: Trial, shrinker: Shrinker, symptom: Symptom) -> None:
-        best, readers = shrinker.best, self._subject.vocabulary.readers
+        best, readers = shrinker.best, self._corpus.vocabulary.readers
         for other in best.sightings[-1].symptoms:
             self._known.setdefault(other, []).append(self._takes(best))
         in_read = symptom[-1] == READ

@@ -10,9 +10,9 @@ from harness.mutate.behaviour import amounts
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
 from harness.mutate.vocabulary import Slot
-from harness.work.explore.lab import Lab, Symptom, Trial
+from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
-from harness.work.performing import Subject
+from harness.work.explore.trials import Symptom, Trial, TrialRunner
 
 _SUSPECTS = 3
 _SHORT, _LONG = 5, 7  # steps
@@ -23,9 +23,9 @@ class Shrinker:
     """`best` always shows the symptom, so it can be saved whenever the budget ends."""
 
     def __init__(
-        self, subject: Subject, lab: Lab, scout: Scout, trial: Trial, symptom: Symptom
+        self, corpus: Corpus, trials: TrialRunner, scout: Scout, trial: Trial, symptom: Symptom
     ) -> None:
-        self._subject, self._lab, self._scout = subject, lab, scout
+        self._corpus, self._trials, self._scout = corpus, trials, scout
         self.best, self._symptom = trial, symptom
         self._outcomes = self._on_replica(self.moves)
 
@@ -53,7 +53,7 @@ class Shrinker:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
         if not self._keeps(moves, [*intact, moves[-1]]):
             return False
-        trial = self._lab.run(
+        trial = self._trials.run(
             moves, lambda seen: self._symptom in seen.symptoms or not seen.harmless
         )
         if self._symptom not in trial.sightings[-1].symptoms:
@@ -85,19 +85,19 @@ class Shrinker:
         moves, after = before[:start], {}
         for index, step in enumerate(self.best.steps[start:-1], start):
             moves.append(step.move)
-            if step.operation not in self._subject.vocabulary.readers:
+            if step.operation not in self._corpus.vocabulary.readers:
                 moves.append(read.again())
                 after[moves[-1].id] = index
         if len(after) < 2:
             return next(iter(after.values()), -1)
-        trial = self._lab.run(moves, lambda seen: self._symptom in seen.symptoms)
+        trial = self._trials.run(moves, lambda seen: self._symptom in seen.symptoms)
         shown = self._symptom in trial.sightings[-1].symptoms
         return after.get(trial.steps[-1].move.id, -1) if shown else -1
 
     def _guesses(self) -> Iterator[list[Move]]:
         steps, last = self.best.steps, self.best.steps[-1]
         yield [last.move]
-        readers = self._subject.vocabulary.readers
+        readers = self._corpus.vocabulary.readers
         if last.operation in readers and len(steps) > _SHORT and (at := self._culprit()) >= 0:
             steps, culprit = [*steps[: at + 1], last], steps[at]
             yield [culprit.move, last.move]
@@ -137,7 +137,7 @@ class Shrinker:
         yield [step.move for step in steps]
 
     def steps(self) -> None:
-        if self._subject.settings.reset != "restart":  # there, asking the replica is slow too
+        if self._corpus.settings.reset != "restart":  # there, asking the replica is slow too
             for wanted in self._guesses():
                 fewer = self._around(wanted)
                 if len(fewer) == len(self.moves) or self.holds(fewer):
@@ -147,12 +147,12 @@ class Shrinker:
             slots = Counter(slot for step in self.best.steps for slot in self._unusual(step))
             for slot, times in slots.most_common(2):
                 if times > 2:
-                    self._holds_with(slot, self._subject.vocabulary.usual(slot), None, self.moves)
+                    self._holds_with(slot, self._corpus.vocabulary.usual(slot), None, self.moves)
         drop_steps(self.moves, self._holds_intact)
 
     def _unusual(self, step: Observation) -> Iterator[Slot]:
         for key, value in step.values.items():
-            usual = self._subject.vocabulary.usual((step.operation, key))
+            usual = self._corpus.vocabulary.usual((step.operation, key))
             if (
                 key not in dict(step.move.refs)
                 and repr(value) != repr(usual)
@@ -161,7 +161,7 @@ class Shrinker:
                 yield step.operation, key
 
     def _holds_with(self, slot: Slot, new: Any, only: Move | None, moves: list[Move]) -> bool:
-        grammar, changed = self._subject.grammar, []
+        grammar, changed = self._corpus.grammar, []
         for move in moves:
             request = move.request
             mine = grammar.operation(request) == slot[0] and slot[1] in grammar.fields(request)
@@ -174,13 +174,13 @@ class Shrinker:
         """From the last step back. Each try costs a whole run, so there is a limit, and a long
         scenario has only its last step simplified.
         """
-        oracle = self._lab.oracle
-        limit = oracle.spent + max(_FOR_VALUES, 2 * self._lab.cost(self.moves))
+        oracle = self._trials.oracle
+        limit = oracle.spent + max(_FOR_VALUES, 2 * self._trials.cost(self.moves))
         for step in self.best.steps[::-1][: None if len(self.moves) <= _LONG else 1]:
             for slot in self._unusual(step):
                 holds = partial(self._holds_with, slot, only=step.move, moves=self.moves)
                 if oracle.spent < limit and any(move.id == step.move.id for move in self.moves):
-                    simplify(step.values[slot[1]], self._subject.vocabulary.usual(slot), holds)
+                    simplify(step.values[slot[1]], self._corpus.vocabulary.usual(slot), holds)
         drop_steps(self.moves, self._holds_intact, singly=True)
 
     def finish(self) -> None:

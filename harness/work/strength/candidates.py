@@ -10,8 +10,8 @@ from harness.mutate.cases import Case, exemplars
 from harness.mutate.grammar import COMMAND, Family, text_of
 from harness.mutate.moves import Move, Observation
 from harness.net import sandbox
+from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
-from harness.work.performing import Subject
 from harness.work.rehearsal import rehearse
 from harness.work.strength.program import Line, Program
 from harness.work.strength.score import Reach
@@ -24,9 +24,9 @@ _STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trac
 _LARGEST = 20_000  # bytes of a body
 
 
-def _near_constants(subject: Subject, hints: Sequence[int | str]) -> Family:
+def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
     """Each constant of the source as a value, a length, a size, a depth, a command and a path."""
-    grammar = subject.grammar
+    grammar = corpus.grammar
     numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
     words = [hint for hint in hints if isinstance(hint, str)]
 
@@ -60,16 +60,16 @@ class Collector:
     """Keeps a scenario only if it shows the replica doing something new."""
 
     def __init__(
-        self, subject: Subject, program: Program, hints: Sequence[int | str], seed: int
+        self, corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
     ) -> None:
-        self._subject, self._program, self._hints = subject, program, hints
-        self._target = program.target(subject.settings)
+        self._corpus, self._program, self._hints = corpus, program, hints
+        self._target = program.target(corpus.settings)
         self.reach = Reach()
         with program.tracing(self.reach.at_start):
             self._target.start()
-        self._target.around = lambda: sandbox.time_limit(subject.settings.timeout)
-        rehearse(subject, self._target)
-        self._scout = Scout(subject, self._target, Random(seed), hints)
+        self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
+        rehearse(corpus, self._target)
+        self._scout = Scout(corpus, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
         self.scenarios: list[list[Observation]] = []
 
@@ -77,7 +77,7 @@ class Collector:
         lines: set[Line] = set()
         start = time.monotonic()
         with self._program.tracing(lines):
-            steps = self._subject.run(moves, self._target)
+            steps = self._corpus.run(moves, self._target)
         self.reach.slowest = max(self.reach.slowest, time.monotonic() - start)
         self.reach.lines.append(lines)
         self.scenarios.append(steps)
@@ -85,9 +85,9 @@ class Collector:
     def _variants(self, case: Case) -> list[Observation]:
         """Each variant of the case, as it goes right after the setup."""
         found: list[Observation] = []
-        grammar, variants = self._subject.grammar, case.variants(self._subject.grammar)
+        grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
         while case.target and len(found) < len(variants):
-            with self._subject.session(self._target, redact=False) as session:
+            with self._corpus.session(self._target, redact=False) as session:
                 for move in case.setup:
                     session.perform(move)
                 if (target := session.resolve(case.target)).request != case.target.request:
@@ -105,7 +105,7 @@ class Collector:
 
     def bend(self, case: Case, seen: set[object], *, every: bool) -> None:
         """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
-        readers = self._subject.vocabulary.readers
+        readers = self._corpus.vocabulary.readers
         refused: list[Move] = []
         for step in self._variants(case):
             request = step.exchange.request
@@ -143,20 +143,20 @@ class Collector:
             self.keep([*case.setup, *refused[at : at + _PACK]])
 
     def collect(self) -> None:
-        subject = self._subject
+        corpus = self._corpus
         seen: set[object] = set()
-        near = _near_constants(subject, self._hints)
-        for setup, step in exemplars(subject.vocabulary):
+        near = _near_constants(corpus, self._hints)
+        for setup, step in exemplars(corpus.vocabulary):
             self.bend(Case("", setup, step.move, near), seen, every=False)
             self.bend(Case("", setup, step.move, families.truncated), seen, every=True)
-        for cases in cases_for(subject).values():
+        for cases in cases_for(corpus).values():
             for case in cases:
                 if case.target:
                     self.bend(case, seen, every=True)
                 else:
                     self.keep(case.setup)
         scout = self._scout
-        for seed in subject.vocabulary.seeds:
+        for seed in corpus.vocabulary.seeds:
             scout.note_asked(seed)
         for _ in range(_WALKS):
             if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:

@@ -6,12 +6,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from harness.compare.coding import content_of
-from harness.compare.visible import brief
-from harness.compare.windows import is_text
+from harness.formats.coding import content_of
+from harness.formats.plain import is_text
 from harness.importers.jsonl import FORMAT
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import from_wire
+from harness.model.visible import brief
 from harness.store.files import append
 from harness.work.strength.probing import Outcome
 from harness.work.strength.program import Program

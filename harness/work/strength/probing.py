@@ -10,8 +10,8 @@ from harness.mutate.moves import Move
 from harness.mutate.rivals import Rival
 from harness.net import sandbox
 from harness.net.oracle import Oracle
-from harness.work.performing import Subject, cassette_of
-from harness.work.strength.questions import Inquiry, Prediction, Question
+from harness.work.corpus import Corpus, cassette_of
+from harness.work.strength.questions import Prediction, Question, QuestionPool
 
 
 @dataclass(frozen=True)
@@ -65,15 +65,15 @@ def best_probe(
 
 
 class Prober:
-    def __init__(self, subject: Subject, inquiry: Inquiry, survivors: Sequence[Rival]) -> None:
-        self._subject, self._inquiry = subject, inquiry
+    def __init__(self, corpus: Corpus, pool: QuestionPool, survivors: Sequence[Rival]) -> None:
+        self._corpus, self._pool = corpus, pool
         self.alive = dict.fromkeys(survivors)
         self.replica_stands = True
-        self._open = [question for question in inquiry.questions if question.dissent]
+        self._open = [question for question in pool.questions if question.dissent]
         self.separable = {rival for question in self._open for rival in question.dissent}
 
     def choose(self, room: int) -> Probe | None:
-        reset = self._subject.settings.resets_by_request
+        reset = self._corpus.settings.resets_by_request
         probes = (
             best_probe(question, self.alive, reset, room, self.replica_stands)
             for question in self._open
@@ -93,13 +93,13 @@ class Prober:
         self.alive = {rival: None for rival in self.alive if rival not in refuted}
 
     def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
-        steps = self._subject.run(probe.moves, oracle)
+        steps = self._corpus.run(probe.moves, oracle)
         cassette = cassette_of(
             steps, f"Tells {len(probe.dissent)} rivals from the replica", "harness probe"
         )
 
         def error_of(rival: Rival | None) -> dict[int, Prediction]:
-            return self._inquiry.predict(rival, [cassette], [0])
+            return self._pool.predict(rival, [cassette], [0])
 
         died: dict[int, Prediction] = {0: (1, b"", "no answer")}
         own = sandbox.once(lambda: error_of(None))

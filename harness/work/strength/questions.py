@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from harness.compare.judge import BODY
 from harness.compare.placeholders import scrub
-from harness.compare.visible import brief
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
+from harness.model.visible import brief
 from harness.mutate.moves import Move, Observation
 from harness.mutate.rivals import Rival, constants
 from harness.net import sandbox
-from harness.work.performing import Subject, cassette_of
-from harness.work.replay import Replay
+from harness.replay.runner import Replay
+from harness.work.corpus import Corpus, cassette_of
 from harness.work.strength.candidates import Collector
 from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
@@ -46,11 +46,11 @@ def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[f
     ]
 
 
-class Inquiry:
+class QuestionPool:
     """Questions for a set of rivals."""
 
-    def __init__(self, subject: Subject, program: Program) -> None:
-        self._subject, self._program = subject, program
+    def __init__(self, corpus: Corpus, program: Program) -> None:
+        self._corpus, self._program = corpus, program
         self.reach = Reach()
         self.questions: list[Question] = []
 
@@ -66,7 +66,7 @@ class Inquiry:
 
         def collect() -> tuple[list[list[Observation]], Reach] | str:
             try:
-                collector = Collector(self._subject, self._program, hints, seed)
+                collector = Collector(self._corpus, self._program, hints, seed)
                 collector.collect()
             except HarnessError as error:
                 return str(error)
@@ -107,14 +107,14 @@ class Inquiry:
         enough: int = 1,
     ) -> dict[int, Prediction]:
         """Where the rival's answers leave those of the cassettes. Only inside a job."""
-        subject, hangs = self._subject, 0
+        corpus, hangs = self._corpus, 0
         found: dict[int, Prediction] = {}
-        target = self._program.target(subject.settings, rival)
+        target = self._program.target(corpus.settings, rival)
         target.around = lambda: sandbox.time_limit(self.reach.patience)
         for index in which:
             if len(found) == enough:
                 break
-            run, number = Replay(cassettes[index], subject.settings, subject.variables, target), 0
+            run, number = Replay(cassettes[index], corpus.settings, corpus.variables, target), 0
             try:
                 for number, step in enumerate(run, 1):
                     if step.divergence:

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.compare.visible import printable, printable_lines
 from harness.model.errors import HarnessError, InputError
 from harness.model.results import Result
 from harness.model.settings import Settings
+from harness.model.visible import printable, printable_lines
 from harness.mutate.rivals import Rival, runnable_lines
 from harness.net import sandbox
 from harness.net.wsgi import InProcess
+from harness.replay.results import check
+from harness.replay.runner import Replay
 from harness.report.data import SourceFile, Strength, Survivor
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.files import display
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
-from harness.work.account import check
-from harness.work.replay import Replay
 from harness.work.strength.program import Line, Program
 
 SURVIVED, RULED_OUT, BROKEN = "survived", "ruled out", "broken"
@@ -49,7 +49,7 @@ class Reach:
         return 1 + 10 * self.slowest
 
 
-class Arena:
+class RivalScorer:
     def __init__(self, entries: Sequence[Entry]) -> None:
         if len({entry.settings.app for entry in entries}) > 1:
             raise InputError(

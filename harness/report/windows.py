@@ -3,22 +3,13 @@
 import re
 from difflib import SequenceMatcher
 
-from harness.compare.visible import visible
+from harness.formats.plain import first_difference
 from harness.model.results import Piece, Window
+from harness.model.visible import visible
 
 _WHOLE = 600  # bytes; difflib is quadratic, so longer bodies are shown as windows
 _CONTEXT, _MARKED, _MOST = 60, 160, 4
 _TOKEN = re.compile(r"[A-Za-z0-9]+|[\xc0-\xff][\x80-\xbf]{0,3}|.", re.DOTALL)
-
-
-def first_difference(a: str, b: str, start: int = 0) -> int | None:
-    """The first offset from `start` on where the two differ."""
-    at, end, stride = start, min(len(a), len(b)), 65536
-    while stride:
-        while at + stride <= end and a[at : at + stride] == b[at : at + stride]:
-            at += stride
-        stride //= 16
-    return None if at >= len(a) == len(b) else at
 
 
 def windows(oracle: str, replica: str) -> list[Window]:
@@ -87,14 +78,6 @@ def _character_start(text: str, at: int) -> int:
 
 def _character_end(text: str, at: int) -> int:
     return next((at + n for n in range(4) if not _continues(text, at + n)), at)
-
-
-def is_text(wire: str) -> bool:
-    try:
-        wire.encode("latin-1").decode()
-    except UnicodeDecodeError:
-        return False
-    return "\0" not in wire
 
 
 def hex_rows(text: str, other: str, around: int) -> list[list[Piece]]:

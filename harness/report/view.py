@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
-from harness.compare.curl import curl
 from harness.compare.explain import header_name
 from harness.compare.judge import BODY, Divergence, Reading
 from harness.compare.placeholders import scrub
-from harness.compare.visible import brief
-from harness.compare.windows import first_difference, hex_rows, is_text, windows
+from harness.formats.plain import first_difference, is_text
 from harness.model.cassette import Exchange
 from harness.model.http import Request
 from harness.model.results import Difference, Side, View
+from harness.model.visible import brief
+from harness.report.curl import curl
+from harness.report.windows import hex_rows, windows
 
 _HEADERS = 40
 

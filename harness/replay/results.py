@@ -9,15 +9,15 @@ from harness.compare.explain import explain, is_cosmetic, without_secrets
 from harness.compare.judge import Divergence
 from harness.compare.placeholders import PLACEHOLDER, scrub, scrub_text
 from harness.compare.redaction import Redactor, looks_secret
-from harness.compare.view import request_line, view_of
-from harness.compare.visible import brief, printable, printable_lines
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError, InputError, ServiceError
 from harness.model.http import SAFE_METHODS, Answer, Request, to_wire
 from harness.model.results import Allowance, Failure, Mismatch, Result
 from harness.model.settings import Settings
+from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
-from harness.work.replay import Replay, Step
+from harness.replay.runner import Replay, Step
+from harness.report.view import request_line, view_of
 
 _VIEWS = 50  # per scenario
 
@@ -51,7 +51,7 @@ def failure_of(error: HarnessError, secrets: Mapping[str, str], step: int, who: 
     )
 
 
-class Account:
+class ResultBuilder:
     """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
 
     def __init__(self, replay: Replay, variables: Mapping[str, str]) -> None:
@@ -186,10 +186,10 @@ def check(
     cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
 ) -> Result:
     run = Replay(cassette, settings, variables, target)
-    account = Account(run, variables)
+    builder = ResultBuilder(run, variables)
     try:
         for step in run:
-            account.add(step)
+            builder.add(step)
     except HarnessError as error:
-        account.fail(error)
-    return account.close()
+        builder.fail(error)
+    return builder.close()

@@ -13,14 +13,14 @@ from harness.mutate.moves import Move, Observation, lift, observe, resolve
 from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
 from harness.store import cassettes
-from harness.store.corpus import Entry
+from harness.store.entries import Entry
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
 from harness.store.settings_writer import carry_over
 from harness.work.recording import redactor_for
 
 
-class Subject:
+class Corpus:
     """A service as its cassettes and settings describe it."""
 
     def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
@@ -65,16 +65,16 @@ class Subject:
 
 
 class Session:
-    def __init__(self, subject: Subject, target: Target, redact: bool) -> None:
-        self._subject, self._target, self._redact = subject, target, redact
-        self._redactor = Redactor(subject.settings)
-        self._redactor.adopt(subject.secrets)
+    def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
+        self._corpus, self._target, self._redact = corpus, target, redact
+        self._redactor = Redactor(corpus.settings)
+        self._redactor.adopt(corpus.secrets)
         self.steps: dict[int, Observation] = {}
 
     def resolve(self, move: Move) -> Move:
-        request = resolve(self._subject.grammar, move, self.steps)
+        request = resolve(self._corpus.grammar, move, self.steps)
         # An id that the service chose must not make a request that we may not send.
-        same = request == move.request or not self._subject.grammar.allows(request)
+        same = request == move.request or not self._corpus.grammar.allows(request)
         return move if same else move.sending(request)
 
     def perform(self, move: Move) -> Observation:
@@ -82,7 +82,7 @@ class Session:
         template, values = move.template, self._redactor.values
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in values} - set(template.issued)
-        answer = self._target.send(fill_request(template, values), self._subject.settings.timeout)
+        answer = self._target.send(fill_request(template, values), self._corpus.settings.timeout)
         issued = []
         for name in template.issued:
             recorded, live = read(template.answer).parts, read(answer).parts
@@ -102,7 +102,7 @@ class Session:
         )
         if self._redact:
             exchange = self._redactor.redact_answer(exchange)
-        step = observe(self._subject.grammar, move, exchange)
+        step = observe(self._corpus.grammar, move, exchange)
         self.steps[move.id] = step
         return step
 

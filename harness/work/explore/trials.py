@@ -12,7 +12,7 @@ from harness.mutate.grammar import COMMAND
 from harness.mutate.moves import Move, Observation, observe, resolve
 from harness.net.oracle import Oracle
 from harness.net.service import Target
-from harness.work.performing import Subject
+from harness.work.corpus import Corpus
 
 Symptom = tuple[object, ...]
 READ = "a read"
@@ -35,15 +35,15 @@ class Trial:
 class Comparison:
     """Follows the oracle's exchanges on the replica, exactly as the gate would."""
 
-    def __init__(self, subject: Subject, replica: Target) -> None:
-        self._subject, self._replica = subject, replica
-        self._judge = Judge(subject.settings, subject.secrets, replica.origin)
+    def __init__(self, corpus: Corpus, replica: Target) -> None:
+        self._corpus, self._replica = corpus, replica
+        self._judge = Judge(corpus.settings, corpus.secrets, replica.origin)
 
     def of(self, step: Observation) -> Sighting:
-        exchange, grammar = step.exchange, self._subject.grammar
+        exchange, grammar = step.exchange, self._corpus.grammar
         try:
             answer = self._replica.send(
-                self._judge.request(exchange), self._subject.settings.timeout
+                self._judge.request(exchange), self._corpus.settings.timeout
             )
         except ServiceError as error:
             return Sighting({("error", step.operation, error.kind): f"the replica {error}"}, False)
@@ -53,7 +53,7 @@ class Comparison:
         theirs = observe(grammar, step.move, replace(exchange, answer=answer)).outcome
         differences = explain(exchange.request, without_secrets(divergence, self._judge.secrets))[0]
         command = str(grammar.fields(exchange.request).get(COMMAND, "")).upper() if step.ok else ""
-        operation = step.operation if step.operation in self._subject.vocabulary.templates else ""
+        operation = step.operation if step.operation in self._corpus.vocabulary.templates else ""
         symptoms: dict[Symptom, str] = {}
         for difference in differences:
             kind, key = difference["kind"], difference["key"]
@@ -75,7 +75,7 @@ class Comparison:
             else:
                 symptom = (
                     key,
-                    READ if operation in self._subject.vocabulary.readers else operation,
+                    READ if operation in self._corpus.vocabulary.readers else operation,
                 )
             symptoms[symptom] = difference["title"]
         cosmetic = all(
@@ -85,24 +85,24 @@ class Comparison:
         return Sighting(symptoms, cosmetic or untouched or exchange.request.method in SAFE_METHODS)
 
 
-class Lab:
-    def __init__(self, subject: Subject, oracle: Oracle, replica: Target) -> None:
-        self._subject, self.oracle, self._replica = subject, oracle, replica
-        self._repeatable = oracle.can_reset(subject.settings)
+class TrialRunner:
+    def __init__(self, corpus: Corpus, oracle: Oracle, replica: Target) -> None:
+        self._corpus, self.oracle, self._replica = corpus, oracle, replica
+        self._repeatable = oracle.can_reset(corpus.settings)
         self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
 
     def cost(self, moves: Sequence[Move]) -> int:
-        return len(moves) + self._subject.settings.resets_by_request
+        return len(moves) + self._corpus.settings.resets_by_request
 
     def _remembered(self, moves: Sequence[Move]) -> list[Observation] | None:
         node: object = self._answers
         steps: dict[int, Observation] = {}
         for move in moves:
-            request = resolve(self._subject.grammar, move, steps)
+            request = resolve(self._corpus.grammar, move, steps)
             if not isinstance(node, dict) or request not in node:
                 return None
             exchange, node = node[request]
-            steps[move.id] = observe(self._subject.grammar, move.sending(request), exchange)
+            steps[move.id] = observe(self._corpus.grammar, move.sending(request), exchange)
         return list(steps.values())
 
     def _remember(self, steps: Sequence[Observation]) -> None:
@@ -130,16 +130,16 @@ class Lab:
             raise BudgetSpentError("the budget is spent.")
         # An oracle that keeps its data is compared with a replica that keeps its own.
         settings = (
-            self._subject.settings
+            self._corpus.settings
             if self._repeatable
-            else replace(self._subject.settings, reset="none")
+            else replace(self._corpus.settings, reset="none")
         )
         with self._replica.scenario(settings):
-            comparison = Comparison(self._subject, self._replica)
+            comparison = Comparison(self._corpus, self._replica)
             if remembered is not None:
                 any(map(follow, remembered))
                 return trial
-            with self._subject.session(self.oracle) as session:
+            with self._corpus.session(self.oracle) as session:
                 any(follow(session.perform(move)) for move in moves)
         self._remember(trial.steps)
         return trial
@@ -148,7 +148,7 @@ class Lab:
         """Whether the oracle said the same twice, at least in what differs from the replica."""
         if len(first.steps) != len(second.steps):
             return False
-        judge = Judge(self._subject.settings, {}, self.oracle.origin)
+        judge = Judge(self._corpus.settings, {}, self.oracle.origin)
         last = None
         for a, b in zip(first.steps, second.steps, strict=True):
             last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer)

@@ -1,0 +1,1 @@
+"""The one engine: it runs steps against a target, and says what it found."""
