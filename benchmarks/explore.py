@@ -14,6 +14,7 @@ from benchmarks import rig
 from benchmarks.standins import caja, caja_again, caja_unseen, library, shop
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
+from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.mutate import values
 from harness.mutate.moves import Move
@@ -34,7 +35,9 @@ def caja_corpus(_module):
 
 def rest_corpus(module):
     app = f"{module.__name__}:create_app()"
-    settings = Settings(root=rig.ROOT, import_from=(rig.ROOT,), app=app, reset="POST /reset")
+    settings = Settings(
+        root=rig.ROOT, import_from=(rig.ROOT,), app=app, reset=Reset.parse("POST /reset")
+    )
     exchanges = []
     with rig.serving(settings, HIDDEN="all") as oracle:
         for method, path, body in module.RECORDED:

@@ -7,6 +7,7 @@ import pytest
 import requests
 
 from benchmarks.standins import shop
+from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.mutate import values
 from harness.net.service import Service
@@ -59,7 +60,7 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     assert sorted(len(cassette.exchanges) for cassette in found) == [2, 4]
     assert store.pytest("--oracle=found", f"--replica={oracle}").status == 0
     assert "2 failed" in store.pytest("--oracle=found").text
-    settings = Settings(url=store.url, reset="POST /reset")
+    settings = Settings(url=store.url, reset=Reset.parse("POST /reset"))
     original, replica = Service(replace(settings, url=oracle)), Service(settings)
     for cassette in found:
         for at in range(len(cassette.exchanges)):

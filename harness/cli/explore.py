@@ -7,6 +7,7 @@ from dataclasses import replace
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
 from harness.model.errors import InputError
+from harness.model.reset import RESTART
 from harness.net.service import Service
 from harness.replay.results import check
 from harness.report.view import request_line
@@ -30,7 +31,7 @@ def run(arguments: Namespace) -> int:
                 raise InputError(
                     "with --no-reset the harness must start the replica itself: give no URL for it."
                 )
-            settings = replace(settings, reset="restart")
+            settings = replace(settings, reset=RESTART)
         corpus = Corpus(entries, settings)
         replica = twin = stack.enter_context(Service(settings))
         if not oracle.can_reset(settings):

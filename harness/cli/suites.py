@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _cost(corpus: Corpus, case: Case) -> int:
-    return corpus.settings.resets_by_request + len(case.setup) + len(case.variants(corpus.grammar))
+    return corpus.settings.reset.cost + len(case.setup) + len(case.variants(corpus.grammar))
 
 
 def _list(corpus: Corpus, cases: list[tuple[str, Case]]) -> None:

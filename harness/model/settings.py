@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from harness.model.reset import NO_RESET, Reset
 from harness.model.rules import Rule
 
 
@@ -25,7 +26,7 @@ class Settings:
     url: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
-    reset: str = "none"
+    reset: Reset = NO_RESET
     health: str = ""
     headers: Mapping[str, str] = field(default_factory=dict)
     timeout: float = 5.0
@@ -46,10 +47,6 @@ class Settings:
     @property
     def replica(self) -> str:
         return self.app or self.command or self.url
-
-    @property
-    def resets_by_request(self) -> bool:
-        return self.reset not in ("none", "restart")
 
     @property
     def patience(self) -> float:

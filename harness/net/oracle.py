@@ -9,6 +9,7 @@ from email.utils import parsedate_to_datetime
 
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
 from harness.model.http import Answer, Request, header, to_wire
+from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import Refusal, Settings
 from harness.net.connection import Connection
 from harness.net.quota import LONGEST_WAIT, Quota
@@ -80,31 +81,31 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         return 10**9 if self.budget is None else self.budget - self.spent
 
     def can_reset(self, settings: Settings) -> bool:
-        return settings.resets_by_request or (settings.reset == "restart" and bool(self._service))
+        return settings.reset.cost > 0 or (settings.reset == RESTART and bool(self._service))
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
             if self._service:
-                own = settings if settings.reset == "restart" else replace(settings, reset="none")
+                own = settings if settings.reset == RESTART else replace(settings, reset=NO_RESET)
                 try:
                     stack.enter_context(self._service.scenario(own))
                 except ServiceError as error:
                     raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
-            if settings.resets_by_request:
+            if settings.reset.request:
                 self._reset(settings)
             yield
 
     def _reset(self, settings: Settings) -> None:
         try:
-            request = control_request(settings.reset, settings, variables_of(settings))
+            request = control_request(settings.reset.request, settings, variables_of(settings))
         except InputError as error:
             raise InputError(f"for the reset, {error}") from None
         status = self.send(request, settings.timeout).status
         if status >= 300:
             why = "the token is refused" if status in (401, 403) else "it cannot be reset"
             raise OracleError(
-                f"the oracle answers {status} to `{settings.reset}`, so {why}. "
+                f"the oracle answers {status} to `{settings.reset.request}`, so {why}. "
                 "Check the `reset` and `headers` settings, and the variables that they name."
             )
 

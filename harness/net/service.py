@@ -14,6 +14,7 @@ from harness.compare.placeholders import expand, scrub_text, values_in
 from harness.compare.redaction import looks_secret
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.reset import RESTART
 from harness.model.settings import Settings
 from harness.net.connection import Connection, Meanwhile
 from harness.net.process import Process, environment, listening_socket, reserve_port
@@ -60,7 +61,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
                 "--replica-command='CMD {port}', or set `app`, `url` or `command` in the settings."
             )
-        if settings.url and settings.reset == "restart":
+        if settings.url and settings.reset == RESTART:
             raise InputError(
                 'reset = "restart" needs a replica that the harness starts, not a URL. '
                 'Use --replica-command, or reset = "POST /path".'
@@ -165,15 +166,15 @@ class Service(contextlib.AbstractContextManager["Service"]):
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with self._exclusive():
-            if settings.reset == "restart" and self._used:
+            if settings.reset == RESTART and self._used:
                 self.stop()
             self.make_ready()
             self._used = True
-            if settings.resets_by_request:
-                reset = control_request(settings.reset, settings, self._variables)
+            if settings.reset.request:
+                reset = control_request(settings.reset.request, settings, self._variables)
                 if (status := self.send(reset, settings.timeout).status) >= 300:
                     message = (
-                        f"refused the reset: `{settings.reset}` got {status}. "
+                        f"refused the reset: `{settings.reset.request}` got {status}. "
                         "Check the `reset` and `headers` settings"
                     )
                     raise self._give_up(ServiceError("reset", message))

@@ -49,13 +49,13 @@ class InProcess:
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
-        if self._app is None or (self._used and not settings.resets_by_request):
+        if self._app is None or (self._used and not settings.reset.request):
             self.start()
         self._used = True
-        if settings.resets_by_request:
+        if settings.reset.request:
             if settings not in self._resets:
                 self._resets[settings] = control_request(
-                    settings.reset, settings, variables_of(settings)
+                    settings.reset.request, settings, variables_of(settings)
                 )
             if (status := self.send(self._resets[settings], settings.timeout).status) >= 300:
                 raise ServiceError("reset", f"refused the reset with {status}")

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.model.errors import HarnessError
+from harness.model.reset import NO_RESET
 from harness.model.results import SuiteResult
 from harness.model.settings import Settings
 from harness.model.visible import printable
@@ -37,7 +38,7 @@ def suite_items(
                 [Entry(path, cassettes.load(path), settings) for path in sample], settings
             )
             cases = cases_for(corpus)
-            if settings.reset != "none":
+            if settings.reset != NO_RESET:
                 cases[RESET] = []
             runs = {name: partial(_run, corpus, service, name, cases[name]) for name in cases}
         except HarnessError as error:

@@ -24,7 +24,12 @@ _VIEWS = 50  # per scenario
 
 def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str, str]:
     """The variables that the settings use as secrets."""
-    texts = [*settings.headers.values(), *settings.env.values(), settings.reset, settings.health]
+    texts = [
+        *settings.headers.values(),
+        *settings.env.values(),
+        settings.reset.request,
+        settings.health,
+    ]
     names = {found[1] for text in texts for found in PLACEHOLDER.finditer(text)}
     values = {
         name: variables[name] for name in names | set(settings.variables) if name in variables

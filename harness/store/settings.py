@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.model.errors import InputError
+from harness.model.reset import Reset
 from harness.model.rules import KINDS
 from harness.model.settings import Refusal, Settings
 from harness.store.files import display, read_utf8
@@ -107,6 +108,8 @@ class SettingsFinder:
             for name, rule in table.pop(kind, {}).items():
                 file = [f for f in files if name in (self._table(f) or {}).get(kind, {})][-1]
                 rules.append(build_rule(kind, name, rule, display(file)))
+        if "reset" in table:
+            table["reset"] = Reset.parse(table["reset"])
         if "refusal" in table:
             table["refusal"] = Refusal(**table["refusal"])
         values: Table = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}

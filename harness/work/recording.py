@@ -30,7 +30,7 @@ def redactor_for(settings: Settings) -> Redactor:
 
 def is_reset(settings: Settings, request: Request, answer: Answer) -> bool:
     asked = f"{request.method} {request.path}"
-    return asked == settings.reset.partition("?")[0] and answer.status < 300
+    return asked == settings.reset.request.partition("?")[0] and answer.status < 300
 
 
 def live_cassette(

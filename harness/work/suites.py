@@ -11,6 +11,7 @@ from harness.formats.coding import content_of
 from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
+from harness.model.reset import NO_RESET, RESTART
 from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import is_credential
 from harness.mutate.moves import Move, Observation
@@ -32,8 +33,8 @@ _SHOWN = 8  # findings for each suite
 
 def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
     settings, reset = corpus.settings, None
-    if settings.resets_by_request:
-        method, _, target = settings.reset.partition(" ")
+    if settings.reset.request:
+        method, _, target = settings.reset.request.partition(" ")
         headers = tuple((name, to_wire(value)) for name, value in settings.headers.items())
         reset = Exchange(Request(method, target, headers), Answer(200))
         corpus.add_secrets(reset)
@@ -56,8 +57,8 @@ class Checker:
     def __init__(self, corpus: Corpus, service: Service) -> None:
         self._corpus, self._service = corpus, service
         settings = corpus.settings
-        restart = settings.reset == "none" and not settings.url
-        self._settings = replace(settings, reset="restart") if restart else settings
+        restart = settings.reset == NO_RESET and not settings.url
+        self._settings = replace(settings, reset=RESTART) if restart else settings
         recorded = [exchange for entry in corpus.entries for exchange in entry.cassette.exchanges]
         self._statuses = {exchange.answer.status for exchange in recorded} | {501}
         self._traces = {e.answer.status for e in recorded if _TRACE.search(_content(e))}
@@ -83,8 +84,8 @@ class Checker:
                 findings += self._check_reset()
             for index, case in enumerate(cases):
                 # Where a reset is a restart, running everything twice would take too long.
-                twice = self._settings.resets_by_request or (
-                    self._settings.reset == "restart" and not index
+                twice = self._settings.reset.cost > 0 or (
+                    self._settings.reset == RESTART and not index
                 )
                 findings += self._check(case, twice)
                 if len(findings) >= _SHOWN:
@@ -92,7 +93,7 @@ class Checker:
         except ServiceError as error:
             failure = failure_of(error, self._redactor.values, 0, "replica")
             findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
-        if self._corpus.settings.reset == "none":
+        if self._corpus.settings.reset == NO_RESET:
             self._service.stop()  # cassettes that come after must not see our writes
         return [scrub_text(finding, self._redactor.values) for finding in findings[:_SHOWN]]
 

@@ -68,7 +68,7 @@ def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], 
         request = grammar.with_field(
             move.request, suspect.key, like(suspect.step.values[suspect.key], number)
         )
-        if len(suspect.setup) + 1 + corpus.settings.resets_by_request > oracle.left:
+        if len(suspect.setup) + 1 + corpus.settings.reset.cost > oracle.left:
             raise BudgetSpentError("the budget is spent.")
         if not grammar.allows(request):
             return None

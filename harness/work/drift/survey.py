@@ -50,15 +50,12 @@ class Survey:
     def _plan(self) -> list[tuple[Entry, int]]:
         todo = [entry for entry in self.entries if entry.cassette.name not in self.results]
         whole = [(entry, len(entry.cassette.exchanges)) for entry in todo]
-        if (
-            sum(length + entry.settings.resets_by_request for entry, length in whole)
-            <= self.oracle.left
-        ):
+        if sum(length + entry.settings.reset.cost for entry, length in whole) <= self.oracle.left:
             return whole
         settings = self.entries[0].settings
         order = list(
             selection.by_value(
-                selection.behaviours(todo, grammar_for(settings)), settings.resets_by_request
+                selection.behaviours(todo, grammar_for(settings)), settings.reset.cost
             )
         )
         # Only whole cassettes can be saved.
@@ -74,7 +71,7 @@ class Survey:
         watch, budget = Watch(self.oracle), self.oracle.budget
         plan = self._plan()
         for entry, length in plan:
-            room = self.oracle.left - entry.settings.resets_by_request
+            room = self.oracle.left - entry.settings.reset.cost
             if (
                 budget
                 and self.bisect

@@ -71,8 +71,7 @@ class Watch:
         entry, result = reading.entry, reading.result
         start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])
         while (
-            result["mismatches"]
-            and reading.upto + entry.settings.resets_by_request <= self._oracle.left
+            result["mismatches"] and reading.upto + entry.settings.reset.cost <= self._oracle.left
         ):
             errors = any(
                 reading.steps[m["step"] - 1].answer.status >= 500 for m in result["mismatches"]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from harness.model.reset import RESTART
 from harness.mutate.behaviour import amounts
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
@@ -137,7 +138,7 @@ class Shrinker:
         yield [step.move for step in steps]
 
     def steps(self) -> None:
-        if self._corpus.settings.reset != "restart":  # there, asking the replica is slow too
+        if self._corpus.settings.reset != RESTART:  # there, asking the replica is slow too
             for wanted in self._guesses():
                 fewer = self._around(wanted)
                 if len(fewer) == len(self.moves) or self.holds(fewer):

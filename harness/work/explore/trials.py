@@ -8,6 +8,7 @@ from harness.compare.judge import Judge
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import BudgetSpentError, ServiceError
 from harness.model.http import SAFE_METHODS, Request
+from harness.model.reset import NO_RESET
 from harness.mutate.grammar import COMMAND
 from harness.mutate.moves import Move, Observation, observe, resolve
 from harness.net.oracle import Oracle
@@ -92,7 +93,7 @@ class TrialRunner:
         self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
 
     def cost(self, moves: Sequence[Move]) -> int:
-        return len(moves) + self._corpus.settings.resets_by_request
+        return len(moves) + self._corpus.settings.reset.cost
 
     def _remembered(self, moves: Sequence[Move]) -> list[Observation] | None:
         node: object = self._answers
@@ -132,7 +133,7 @@ class TrialRunner:
         settings = (
             self._corpus.settings
             if self._repeatable
-            else replace(self._corpus.settings, reset="none")
+            else replace(self._corpus.settings, reset=NO_RESET)
         )
         with self._replica.scenario(settings):
             comparison = Comparison(self._corpus, self._replica)

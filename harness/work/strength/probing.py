@@ -73,7 +73,7 @@ class Prober:
         self.separable = {rival for question in self._open for rival in question.dissent}
 
     def choose(self, room: int) -> Probe | None:
-        reset = self._corpus.settings.resets_by_request
+        reset = self._corpus.settings.reset.cost
         probes = (
             best_probe(question, self.alive, reset, room, self.replica_stands)
             for question in self._open

@@ -1,0 +1,31 @@
+"""How a service is brought back to its first state before each scenario."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Method(Enum):
+    NONE = "none"
+    RESTART = "restart"
+    REQUEST = "request"
+
+
+@dataclass(frozen=True, slots=True)
+class Reset:
+    method: Method
+    request: str = ""  # "POST /path"
+
+    @classmethod
+    def parse(cls, setting: str) -> "Reset":
+        if setting in (Method.NONE.value, Method.RESTART.value):
+            return cls(Method(setting))
+        return cls(Method.REQUEST, setting)
+
+    @property
+    def cost(self) -> int:
+        """The requests that it takes of an oracle's budget."""
+        return int(self.method is Method.REQUEST)
+
+
+NO_RESET = Reset(Method.NONE)
+RESTART = Reset(Method.RESTART)
