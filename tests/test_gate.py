@@ -161,3 +161,24 @@ def test_a_pytest_that_fails_early_leaves_no_stale_report(project):
     project.write("reports/report.json", '{"passed": true}')
     assert project.gate("--no-such-flag").status == 4
     assert not (project.path / "reports/report.json").exists()
+
+
+def test_a_project_may_have_its_own_package_named_harness(project):
+    project.write("harness/__init__.py", "WORD = b'ok'")
+    project.write("conftest.py", "from harness import WORD")
+    project.write("test_own.py", "import harness\ndef test_it(): assert harness.WORD")
+    project.write(
+        "site_app.py",
+        "from harness import WORD\ndef app(_, start):\n    start('200 OK', [])\n    return [WORD]",
+    )
+    project.cassette("cassettes/a.yaml", exchange())
+    gate = "--oracle=cassettes", "--replica=site_app:app"
+
+    def run(*argv):
+        return project.finish(project.start(sys.executable, *argv, "-p", "pytest_oracle"))
+
+    assert run("-m", "pytest").status == 0
+    for python_flags in ((), ("-P",)):  # with and without the project first on the path
+        clash = run(*python_flags, "-m", "pytest", *gate)
+        assert (clash.status, "has the same name" in clash.text) == (4, True), clash.text
+    assert run("-P", "-m", "pytest", "--noconftest", *gate).status == 0

@@ -74,6 +74,9 @@ class Server(BaseApplication):  # type: ignore[misc]
 
 def main(app: str, listener: str, ready: str, *folders: str) -> None:
     wsgi_loader.prefer(app, [Path(folder) for folder in folders])
+    # The app may have a package of our name. What we need of ours is loaded by now.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "harness"]:
+        del sys.modules[name]
     Server(app, int(listener), int(ready)).run()
 
 
