@@ -46,6 +46,7 @@ class Offsets:
         return self._raw[stretch] + position - self._decoded[stretch]
 
 
+@lru_cache(maxsize=256)
 def _unbackslash(escape: str) -> str:
     return to_wire(json.loads(f'"{escape}"'))
 
