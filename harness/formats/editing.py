@@ -9,8 +9,10 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from harness.formats.escaping import Offsets
+from harness.formats import tree
+from harness.formats.escaping import VERBATIM, Offsets
 from harness.formats.field import Field, Span
+from harness.formats.finder import Spelling
 
 _SAMPLE = 2000  # characters of a field that show how it is spelt
 _STARTS_AN_ESCAPE = '%&\\"'
@@ -63,8 +65,32 @@ def write(field: Field, value: str) -> Edit:
 def place(field: Field, span: Span | None = None) -> Edit:
     """Where the field is, as an edit that writes the bytes which are there."""
     found = edit(field, "", span)
-    text = found.layer.value if found.layer else field.lineage()[0].text
+    outermost = field.lineage()[0] if field.nesting else field
+    text = found.layer.value if found.layer else outermost.text
     return Edit(found.start, found.end, text[found.start : found.end], found.layer)
+
+
+def around(root: Field, span: Span) -> list[Field]:
+    """The fields that hold a span of the message, from the root inwards."""
+    found = [root]
+    while found[-1].escaping.positional:
+        parts = tree.children(found[-1])
+        at = bisect_right(parts, span.start, key=lambda part: edit(part, "", part.whole).start) - 1
+        inner = [each for each in (parts[at].key, parts[at]) if each] if at >= 0 else []
+        places = ((each, edit(each, "")) for each in inner)
+        holder = next((f for f, at in places if at.start <= span.start <= span.end <= at.end), None)
+        if holder is None:
+            break
+        found.append(holder)
+    return found
+
+
+def spelling_of(field: Field) -> Spelling:
+    """The escapings between a field's value and the message."""
+    layers = [field]
+    while host := host_of(layers[-1]):
+        layers.append(host)
+    return tuple(layer.escaping for layer in layers if layer.escaping is not VERBATIM)
 
 
 def copy(field: Field, source: Field) -> Edit:

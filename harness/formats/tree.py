@@ -24,7 +24,7 @@ from harness.formats import (
     url,
     xml,
 )
-from harness.formats.field import MAX_DEPTH, Field, Kind, Path, Reader, group, pieces
+from harness.formats.field import MAX_DEPTH, Field, Kind, Path, Reader, Span, group, pieces
 from harness.formats.media import media_of_header
 
 READERS: dict[str, Reader] = {
@@ -163,3 +163,10 @@ def walk(field: Field) -> Iterator[Field]:
 
 def leaves(field: Field) -> Iterator[Field]:
     return (part for part in walk(field) if not part.is_container and not children(part))
+
+
+def within(field: Field, span: Span) -> Field:
+    """A stretch of a field's value, as a field of its own."""
+    part = Field(Kind.TEXT, field.value, span.start, span.end, name=field.name, parts=[])
+    part.parent, part.depth, part.nesting = field, field.depth + 1, field.nesting + 1
+    return part

@@ -14,8 +14,10 @@ _URL = re.compile(
     r"(?P<path>[^?#]*+)(?:\?(?P<query>[^#]*+))?(?:#(?P<fragment>.*))?",
     re.DOTALL,
 )
-# Absolute, or relative with a query. Nothing declares a URL in a string, so it must be evident.
-EVIDENT = re.compile(r"(?:[A-Za-z][\w+.-]{0,30}://|/|[\w./-]*+\?[\w.%\[\]-]++=)\S*+", re.ASCII)
+# Absolute, or relative with an id or a query. Nothing declares a URL in a string.
+EVIDENT = re.compile(
+    r"(?:[A-Za-z][\w+.-]{0,30}://|/|[a-z_]++/\d|[\w./-]*+\?[\w.%\[\]-]++=)\S*+", re.ASCII
+)
 
 
 def read(text: str) -> Field | None:

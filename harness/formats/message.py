@@ -1,0 +1,65 @@
+"""A request or an answer as parts of wire text: its target, each header, and its content."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from harness.formats import tree
+from harness.formats.coding import coding_of, content_of, pack, unpack
+from harness.formats.field import Field
+from harness.formats.media import media_of_body
+from harness.model.http import Answer, Request, header
+
+BODY, TARGET = "", ":target"  # no header has these names
+Message = TypeVar("Message", Request, Answer)
+
+
+@dataclass(slots=True)
+class Part:
+    name: str  # BODY, TARGET, or a header's in lower case
+    text: str
+    content_type: str = ""
+    _root: Field | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def is_header(self) -> bool:
+        return self.name not in (BODY, TARGET)
+
+    @property
+    def root(self) -> Field:
+        if self._root is None and self.is_header:
+            self._root = tree.read_header(self.name, self.text)
+        elif self._root is None:
+            media = "url" if self.name == TARGET else media_of_body(self.content_type)
+            self._root = tree.read(self.text, media)
+        return self._root
+
+    def holding(self, text: str) -> "Part":
+        return self if text == self.text else Part(self.name, text, self.content_type)
+
+
+def body_of(message: Request | Answer) -> Part:
+    content = content_of(message.headers, message.body).decode("latin-1")
+    return Part(BODY, content, header(message.headers, "content-type"))
+
+
+def parts_of(message: Request | Answer) -> list[Part]:
+    parts = [Part(name.lower(), value) for name, value in message.headers]
+    target = [Part(TARGET, message.target)] if isinstance(message, Request) else []
+    return [*parts, body_of(message), *target]
+
+
+def rewrite(message: Message, change: Callable[[Part], str]) -> Message:
+    """Change each part, a body through its compression. Untouched content keeps its bytes."""
+    headers = tuple([(name, change(Part(name.lower(), value))) for name, value in message.headers])
+    body = message.body
+    if body:
+        coding = coding_of(message.headers)
+        content = unpack(body, coding)
+        before = (body if content is None else content).decode("latin-1")
+        after = change(Part(BODY, before, header(message.headers, "content-type")))
+        if after != before:
+            body = pack(after.encode("latin-1"), "" if content is None else coding)
+    if isinstance(message, Request):
+        return Request(message.method, change(Part(TARGET, message.target)), headers, body)
+    return replace(message, headers=headers, body=body)
