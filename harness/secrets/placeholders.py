@@ -1,69 +1,120 @@
-"""`${NAME}`: putting secrets into what is sent, and keeping them out of what is shown."""
+"""`${NAME}`, which stands for a secret, and putting values in its place.
 
-import json
+`${NAME:url:json}` is the value percent-encoded, and then escaped for JSON. `${base64(a:${NAME})}`
+is the base64 of what stands in the brackets, whose plain text is percent-encoded.
+"""
+
+import base64
 import re
-from collections.abc import Callable, Container, Mapping
-from dataclasses import replace
-from functools import lru_cache
-from typing import TypeVar
-from urllib.parse import quote, quote_plus
+from collections.abc import Container, Iterable, Mapping
+from urllib.parse import quote, unquote
 
-from harness.formats.coding import coding_of, pack, unpack
+from harness.formats import escaping
+from harness.formats.finder import Spelling, spell, spelling_in
+from harness.formats.message import Part, parts_of, rewrite
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
-from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.http import Answer, Request, to_wire
 
-PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::(url|form|json))?\}")
-Message = TypeVar("Message", Request, Answer)
+_ESCAPINGS = {
+    each.name: each
+    for each in (
+        escaping.PERCENT,
+        escaping.FORM,
+        escaping.JSON,
+        escaping.MARKUP,
+        escaping.DOUBLED_QUOTES,
+    )
+}
+_SPELLING = rf"((?::(?:{'|'.join(_ESCAPINGS)}))*)"
+PLACEHOLDER = re.compile(rf"\$\{{([A-Za-z_][A-Za-z0-9_]*){_SPELLING}\}}")
+_ENCODED = re.compile(
+    rf"\$\{{base64(url)?(-unpadded)?\(((?:[\w%:.~-]|\$\{{[\w:]+\}})++)\){_SPELLING}\}}", re.ASCII
+)
+ANY_PLACEHOLDER = re.compile(f"{_ENCODED.pattern}|{PLACEHOLDER.pattern}", re.ASCII)
+_UNSIGNED = "0" * 64  # sent for a signature that nobody makes anew
 
-# Shorter values would match ordinary text.
-_SHORTEST, _UNMISTAKABLE = 4, 8
+
+def _suffix(spelling: Spelling) -> str:
+    return "".join(f":{each.name}" for each in spelling)
 
 
-@lru_cache(maxsize=1024)
-def spell(value: str, form: str | None) -> str:
-    if form in ("url", "form"):
-        return (quote if form == "url" else quote_plus)(value.encode("latin-1"), safe="")
-    return json.dumps(from_wire(value))[1:-1] if form == "json" else value
+def spelling_named(suffix: str) -> Spelling:
+    return tuple(_ESCAPINGS[name] for name in suffix.split(":")[1:])
 
 
-def expand(text: str, values: Mapping[str, str], only: Container[str] | None = None) -> str:
+def mark(name: str, spelling: Spelling = ()) -> str:
+    return f"${{{name}{_suffix(spelling)}}}"
+
+
+def encoded_mark(hidden: str, *, url_safe: bool, padded: bool, spelling: Spelling) -> str:
+    """For base64 whose content is `hidden`, with placeholders in it."""
+    inside, at = "", 0
+    for found in PLACEHOLDER.finditer(hidden):
+        inside += quote(hidden[at : found.start()], ":", "latin-1") + found[0]
+        at = found.end()
+    inside += quote(hidden[at:], ":", "latin-1")
+    flavour = "url" * url_safe + "-unpadded" * (not padded)
+    return f"${{base64{flavour}({inside}){_suffix(spelling)}}}"
+
+
+def to_base64(value: str, *, url_safe: bool, padded: bool) -> str:
+    text = base64.b64encode(value.encode("latin-1"), b"-_" if url_safe else None).decode()
+    return text if padded else text.rstrip("=")
+
+
+def expand(
+    text: str, values: Mapping[str, str], only: Container[str] | None = None, like: str = ""
+) -> str:
+    """A value that needs escaping is spelt as it is in `like`, if it stands there."""
+    if "${" not in text:
+        return text
+
+    def is_known(name: str) -> bool:
+        return name in values and (only is None or name in only)
+
+    def spelt(value: str, suffix: str) -> str:
+        spelling = spelling_named(suffix)
+        return spelling_in(like, value, spelling) if like else spell(value, spelling)
+
     def fill(found: re.Match[str]) -> str:
-        known = found[1] in values and (only is None or found[1] in only)
-        return spell(values[found[1]], found[2]) if known else found[0]
+        url_safe, unpadded, inside, outer, name, suffix = found.groups()
+        if name:
+            return spelt(values[name], suffix) if is_known(name) else found[0]
+        if not all(map(is_known, names_in(inside))):
+            return found[0]
+        content = expand(unquote(inside, "latin-1"), values)
+        return spelt(to_base64(content, url_safe=bool(url_safe), padded=not unpadded), outer)
 
-    return PLACEHOLDER.sub(fill, text) if "${" in text else text
-
-
-def rewrite_body(message: Message, change: Callable[[str], str]) -> bytes:
-    """Change a body's content, through its compression. Untouched content keeps its bytes."""
-    coding = coding_of(message.headers)
-    content = unpack(message.body, coding)
-    before = (message.body if content is None else content).decode("latin-1")
-    after = change(before)
-    if after == before:
-        return message.body
-    return pack(after.encode("latin-1"), "" if content is None else coding)
+    return ANY_PLACEHOLDER.sub(fill, text)
 
 
-def rewrite(message: Message, change: Callable[[str], str]) -> Message:
-    """Change every piece of wire text in a message."""
-    headers = tuple((name, change(value)) for name, value in message.headers)
-    changed = replace(message, headers=headers, body=rewrite_body(message, change))
-    if isinstance(changed, Request):
-        return replace(changed, target=change(changed.target))
-    return changed
+def names_in(text: str) -> set[str]:
+    return {found[1] for found in PLACEHOLDER.finditer(text)} if "${" in text else set()
 
 
-def fill_request(exchange: Exchange, values: Mapping[str, str]) -> Request:
-    request = exchange.request
-    if exchange.literal:
-        values = {name: value for name, value in values.items() if name not in exchange.literal}
-    headers = tuple([(name, expand(value, values)) for name, value in request.headers])
-    if not exchange.secrets:
-        return Request(request.method, request.target, headers, request.body)
-    filled = rewrite(request, lambda text: expand(text, values, exchange.secrets))
-    return replace(filled, headers=headers)
+def names_used(message: Request | Answer) -> set[str]:
+    return {name for part in parts_of(message) for name in names_in(part.text)}
+
+
+def names_in_headers(request: Request) -> set[str]:
+    return {name for _, value in request.headers for name in names_in(value)}
+
+
+def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]) -> Request:
+    """In a header, a placeholder stands for a secret unless the exchange says that it does not."""
+    in_headers = names_in_headers(request).difference(exchange.literal)
+
+    def fill(part: Part) -> str:
+        filled = expand(part.text, values, in_headers if part.is_header else exchange.secrets)
+        if part.name and ("\n" in filled or "\r" in filled):
+            raise InputError(
+                f"the value of {', '.join(sorted(names_in(part.text)))} holds a line break, which "
+                "cannot be sent in a header or a path. Set it again without one."
+            )
+        return filled
+
+    return rewrite(request, fill) if in_headers or exchange.secrets else request
 
 
 def look_up(name: str, variables: Mapping[str, str]) -> str:
@@ -72,13 +123,21 @@ def look_up(name: str, variables: Mapping[str, str]) -> str:
             f"the secret ${{{name}}} is not set. Export {name}, or give it a stand-in: "
             f'variables = {{ {name} = "…" }} in the settings.'
         )
-    if re.search(r"[\r\n]", variables[name]):
+    if re.search(r"[\r\n]", variables[name]) and not variables[name].startswith("-----BEGIN "):
         raise InputError(f"the value of {name} holds a line break. Set it again without one.")
     return to_wire(variables[name])
 
 
 def values_in(text: str, variables: Mapping[str, str]) -> dict[str, str]:
-    return {found[1]: look_up(found[1], variables) for found in PLACEHOLDER.finditer(text)}
+    return {name: look_up(name, variables) for name in sorted(names_in(text))}
+
+
+def wrong_value(name: str) -> str:
+    return f"wrong-{name.lower()}"
+
+
+def stand_ins(names: Iterable[str]) -> dict[str, str]:
+    return {name: f"stand-in-for-{name}" for name in names}
 
 
 def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
@@ -87,58 +146,11 @@ def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, s
     issued: set[str] = set()
     for exchange in cassette.exchanges:
         issued.update(exchange.issued)
-        names = set(exchange.secrets)
-        for _, value in exchange.request.headers:
-            if "${" in value:
-                names.update(found[1] for found in PLACEHOLDER.finditer(value))
-        for name in sorted(names.difference(issued, exchange.literal, values)):
-            wrong = name in exchange.refused and not variables.get(name)
-            values[name] = f"wrong-{name.lower()}" if wrong else look_up(name, variables)
-    return values
-
-
-def conceal(text: str, values: Mapping[str, str]) -> str:
-    """Put placeholders where wire text holds these secrets, in any spelling."""
-    for name, value in sorted(values.items(), key=lambda item: -len(item[1])):
-        if len(value) < _SHORTEST:
-            continue
-        for form in (None, "url", "form", "json"):
-            spelt = spell(value, form)
-            if spelt not in text or (form and spelt == value):
+        for name in sorted({*exchange.secrets, *names_in_headers(exchange.request)}):
+            if name in issued or name in values or name in exchange.literal:
                 continue
-            mark = f"${{{name}:{form}}}" if form else f"${{{name}}}"
-            if len(value) >= _UNMISTAKABLE:
-                text = text.replace(spelt, mark)
+            if variables.get(name) or name not in (*exchange.refused, *exchange.signed):
+                values[name] = look_up(name, variables)
             else:
-                text = re.sub(rf"(?<![\w{{]){re.escape(spelt)}(?!\w)", mark, text)
-    return text
-
-
-def scrub(text: str, values: Mapping[str, str]) -> str:
-    """Like `conceal`, for display: it also hides a secret that was cut short or mangled."""
-    text = conceal(text, values)
-    for name, value in values.items():
-        if len(value) >= 2 * _UNMISTAKABLE:
-            half = len(value) // 2
-            for piece in (value[:half], value[half:], value.upper(), value.lower()):
-                text = text.replace(piece, f"[part of {name}]")
-    return text
-
-
-def scrub_text(text: str, values: Mapping[str, str]) -> str:
-    """`scrub` for ordinary text."""
-    return from_wire(scrub(to_wire(text), values))
-
-
-def capture(name: str, recorded: str, live: str) -> str | None:
-    """The value that `live` holds where `recorded` holds the placeholder `name`."""
-    place = next((found for found in PLACEHOLDER.finditer(recorded) if found[1] == name), None)
-    if place is None:
-        return None
-    before = recorded[: place.start()]
-    key = re.search(r"""[\w.-]+["']?\s*[:=]\s*["']?\Z""", before[-200:])
-    lead = key[0] if key else before[-12:].rpartition("}")[2]
-    pattern = (re.escape(lead) if lead else "^") + r"""([^\s"';,&<>]*)"""
-    nth = before.count(lead) - 1 if lead else before.count("\n")
-    found = re.findall(pattern, live, re.MULTILINE)
-    return found[nth] or None if nth < len(found) else None
+                values[name] = _UNSIGNED if name in exchange.signed else wrong_value(name)
+    return values

@@ -1,69 +1,99 @@
-"""Finding secrets in traffic, and turning them into `${NAME}` before anything is written."""
+"""The two doors: `redact` for an exchange that is saved, and `shown` for text that is rendered.
+
+Each distinct secret gets one name. Where it first appears decides what a replay does about it: one
+from a request is a variable to set, and one from an answer is *issued*, so the replica's own is
+used from there on.
+"""
 
 import re
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import replace
-from urllib.parse import unquote, unquote_plus
+from collections import Counter
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
-from harness.compare.placeholders import PLACEHOLDER, Message, conceal, rewrite, spell
-from harness.compare.spans import splice
-from harness.formats.coding import content_of
-from harness.formats.json_values import parse
+from harness.formats import editing, tree
+from harness.formats.escaping import FORM, PERCENT
+from harness.formats.field import Kind, Span
+from harness.formats.finder import Finder, needs_no_escape
+from harness.formats.message import BODY, TARGET, Message, Part, parts_of, rewrite
 from harness.model.cassette import Cassette, Exchange
-from harness.model.http import Answer, Request, to_wire
+from harness.model.http import Answer, Request
 from harness.model.settings import Settings
+from harness.secrets.detector import Detector, Sighting, password_in_basic
+from harness.secrets.names import names_signature, variable_for
+from harness.secrets.placeholders import mark, names_in_headers, names_used
+from harness.secrets.vault import Vault
 
-_SECRET_NAME = re.compile(
-    r"(?:^|_)(?:authorization|auth|authtoken|accesstoken|token|secret|password|passwd|pwd|passphrase"
-    r"|api_?key|(?:access|secret|private|subscription)_key|credentials?|jwt|signature"
-    r"|session|session_?id|\w*sessid|jsessionid|sid|[cx]srf\w*)$"
-)
-# Each of those names holds one of these.
-_STEMS = {"auth", "token", "secret", "passw", "passph", "pwd", "credential", "jwt", "signature"}
-_STEMS |= {"api", "access", "private", "subscription", "sess", "sid", "srf"}
-# Paging tokens carry no authority, and hiding them would hide real differences.
-_HARMLESS_NAME = re.compile(r"(?:page|next|continuation|sync)_token$|^access_control_")
-_NO_VALUE = ("true", "false", "null", "none", "undefined", "deleted")
 _PLAINLY_FAKE = re.compile(
     r"(?:wrong|bad|invalid|fake|nope|incorrect)(?:[-_]?(?:token|key))?", re.I
 )
-_JSON_FIELD = re.compile(r'"([\w.-]{1,64})"\s*:\s*"((?:[^"\\]|\\.){1,8192})"')
-_PARAMETER = re.compile(r"(?:^|(?<=[?&#]))([\w.%\[\]-]{1,64})=([^&#\s\"'<>]+)")
-_MULTIPART = re.compile(r'; name="([\w.-]{1,64})"\r\n\r\n([^\r\n]+)\r\n--')
-_HIDDEN_INPUT = re.compile(r'name="([\w.-]{1,64})"[^<>]{0,100}? (?:value|content)="([^"]+)"')
-_COOKIE = re.compile(r'(?:^|;)\s*([^=;\s]+)="?([^;"]+)')
-_CREDENTIALS = re.compile(r"(?:[A-Za-z][\w-]{0,30} +)?(.+)")
-_OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
-
-Found = tuple[str, str, int, int]  # field name, spelling, start, end
+_REFUSALS = (401, 403)
+_SEARCHABLE = 8  # characters; a shorter value that no name gives away is too like a word
 
 
-def snake(name: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()).strip("_")
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a secret was first seen."""
 
-
-def looks_secret(name: str) -> bool:
-    return bool(_SECRET_NAME.search(snake(name))) and not _HARMLESS_NAME.search(snake(name))
+    field: str
+    part: str
+    request: Request | None
+    per_request: bool
 
 
 class Redactor:
-    """Gives each distinct secret one name, across all the exchanges that it sees."""
-
-    def __init__(self, settings: Settings, known: Mapping[str, str] | None = None) -> None:
-        self._always = {snake(name) for name in settings.secrets}
-        self._never = {snake(name) for name in settings.not_secrets}
-        self._stems = {*_STEMS, *(name.partition("_")[0] for name in self._always)}
-        self._known = {to_wire(value): name for name, value in (known or {}).items() if value}
-        self._verdicts: dict[str, bool] = {}
-        self.values: dict[str, str] = {}
-        self._names: dict[str, str] = {}
+    def __init__(
+        self,
+        settings: Settings,
+        known: Mapping[str, str] | None = None,
+        taken: Iterable[str] = (),
+        recall: Callable[[str], str] = lambda _: "",
+    ) -> None:
+        """`known` values keep their names, and so do those that `recall` names. `taken` are the
+        names of other values.
+        """
+        self.vault, self.origins = Vault(), dict[str, Origin]()
+        self.news: list[str] = []  # values as they are recognised, for a caller to take out
+        self._detector, self._recall = Detector(settings), recall
+        self._known = {value: name for name, value in (known or {}).items() if value}
+        self._taken = {*taken, *self._known.values()}
+        self._numbers: dict[str, int] = {}  # the last one given to each name
         self._accepted: set[str] = set()
-        self._needed: set[str] = set()
+        self._uses: Counter[str] = Counter()  # in requests, of those that the service did not issue
+        self._issuing: dict[str, set[str]] = {}  # by route: fields whose values proved secret
+        self._signatures: Counter[str] = Counter()  # distinct values, by field
+
+    @property
+    def needed(self) -> list[str]:
+        """The variables that a replay reads, if they are set."""
+        return sorted(filter(self.is_needed, self._uses))
+
+    def is_needed(self, name: str) -> bool:
+        return name in self._uses and name in self._accepted
 
     @property
     def to_set(self) -> list[str]:
-        """The variables that a replay needs."""
-        return sorted(self._needed & self._accepted)
+        """The variables that it cannot do without."""
+        return [name for name in self.needed if not self.is_signature(name)]
+
+    def is_signature(self, name: str) -> bool:
+        """Whether it is one of the signatures that differ for each request."""
+        origin = self.origins.get(name)
+        if origin is None or name not in self._uses:
+            return False
+        return origin.per_request or (self._uses[name] == 1 and self._signatures[origin.field] > 1)
+
+    def adopt(self, values: Mapping[str, str], wrong: Container[str] = ()) -> None:
+        """Take over secrets that already have a name."""
+        for name, value in values.items():
+            self.vault.add(name, value)
+            self._uses.setdefault(name, 0)
+            if name not in wrong:
+                self._accepted.add(name)
+
+    def learn_from(self, message: Request | Answer) -> None:
+        """Note the secrets in a message, so that they are hidden from then on."""
+        self._discover(message, lambda value: not _PLAINLY_FAKE.fullmatch(value))
 
     def redact(
         self, exchange: Exchange, issued: set[str], *, placeholders: bool = False
@@ -73,201 +103,182 @@ class Redactor:
         With `placeholders`, a `${NAME}` in a request header already stands for a secret.
         """
         request, answer = exchange.request, exchange.answer
-        refused = answer.status in (401, 403)
-        texts = _texts(request) + _texts(answer)
-        present = {found[1] for text in texts for found in PLACEHOLDER.finditer(text)}
-        in_headers = {found[1] for _, v in request.headers for found in PLACEHOLDER.finditer(v)}
-        for message in (request, answer):
-            for field, value in self._discover(message):
-                if not (answer.status >= 400 and _PLAINLY_FAKE.fullmatch(value)):
-                    self._register(field, value, refused and message is request, present)
+        refused, present = answer.status in _REFUSALS, names_used(request) | names_used(answer)
+        self._taken |= present
+
+        def is_real(value: str) -> bool:
+            return answer.status < 400 or not _PLAINLY_FAKE.fullmatch(value)
+
+        self._discover(request, is_real, request, refused=refused, present=present)
+        self._discover(answer, is_real, request, present=present)
+        self._discover_in(answer, self._issuing.get(request.route, ()) if self._issuing else ())
         if not placeholders:
-            exchange = replace(exchange, literal=tuple(sorted(in_headers)))
-        if not self.values:
+            exchange = replace(exchange, literal=tuple(sorted(names_in_headers(request))))
+        if not self.vault.values:
             return exchange
-        request, answer = self.hide(request), self.hide(answer)
+        request, answer = self.hide(request, issued), self.hide(answer)
         asked, told = (self._used(message) - present for message in (request, answer))
-        fresh = told - asked - issued - self._needed
+        fresh = {name for name in told - asked if name not in issued and name not in self._uses}
         issued |= fresh
-        self._needed |= asked - issued
+        given = {name for name in asked if name not in issued}
+        self._uses.update(given)
         if not refused:
             self._accepted |= asked
         return replace(
             exchange,
             request=request,
             answer=answer,
-            secrets=tuple(sorted({*exchange.secrets, *asked, *told})),
-            issued=tuple(sorted({*exchange.issued, *fresh})),
-            refused=tuple(sorted({*exchange.refused, *(asked - issued - self._accepted)})),
+            secrets=_union(exchange.secrets, asked | told),
+            issued=_union(exchange.issued, fresh),
+            refused=_union(exchange.refused, (n for n in given if n not in self._accepted)),
+            signed=_union(exchange.signed, filter(self.is_signature, given)),
         )
 
     def redact_answer(self, exchange: Exchange) -> Exchange:
         """For a request of our own making, whose secrets are placeholders already."""
-        known, asked = set(self.values), "\n".join(_texts(exchange.request))
-        for field, value in self._discover(exchange.answer):
-            if value not in asked:
-                self._register(field, value, False, set())
-        if not self.values:
+        asked, self.news = [part.text for part in parts_of(exchange.request)], []
+        self._discover(exchange.answer, lambda value: not any(value in text for text in asked))
+        if not self.vault.values:
             return exchange
         answer = self.hide(exchange.answer)
         told = self._used(answer) - self._used(exchange.answer)
+        fresh = told.intersection(self.vault.names[value] for value in self.news)
         return replace(
             exchange,
             answer=answer,
-            secrets=tuple(sorted({*exchange.secrets, *told})),
-            issued=tuple(sorted({*exchange.issued, *(told - known)})),
+            secrets=_union(exchange.secrets, told),
+            issued=_union(exchange.issued, fresh),
         )
 
-    def sweep(self, cassette: Cassette) -> Cassette:
-        """Hide secrets that showed before anything told that they were secrets."""
+    def sweep(self, cassette: Cassette, issued: set[str] | None = None) -> Cassette:
+        """Hide secrets that showed before anything told that they were secrets.
+
+        One that an answer showed first turns out to be issued, and is added to `issued`.
+        """
         exchanges: list[Exchange] = []
-        issued: set[str] = set()
-        for exchange in cassette.exchanges if self.values else ():
-            request, answer = (
-                rewrite(exchange.request, lambda text: conceal(text, self.values)),
-                rewrite(exchange.answer, lambda text: conceal(text, self.values)),
-            )
+        seen: set[str] = set()
+        for exchange in cassette.exchanges if self.vault.values else ():
+            request = rewrite(exchange.request, lambda part: self.vault.hide(part.text))
+            answer = rewrite(exchange.answer, lambda part: self.vault.hide(part.text))
             asked, told = set[str](), set[str]()
             if (request, answer) != (exchange.request, exchange.answer):
                 asked = self._used(request) - self._used(exchange.request)
                 told = self._used(answer) - self._used(exchange.answer)
-            earlier = {name for e in exchanges for name in e.secrets} if told else set()
-            fresh = {*exchange.issued, *(told - asked - earlier - set(exchange.secrets))} - issued
-            issued |= fresh
-            secrets = tuple(sorted({*exchange.secrets, *asked, *told}))
+            late = told.difference(asked, exchange.secrets, seen)
+            self._note_issued(late, exchange)
+            fresh = late.union(exchange.issued)
+            if issued is not None:
+                issued |= late
+            secrets = _union(exchange.secrets, asked | told)
             exchanges.append(
                 replace(
                     exchange,
                     request=request,
                     answer=answer,
                     secrets=secrets,
-                    issued=tuple(sorted(fresh)),
+                    issued=tuple(sorted(name for name in fresh if name not in seen)),
+                    signed=_union(exchange.signed, filter(self.is_signature, secrets)),
                 )
             )
+            seen.update(secrets)
         return replace(cassette, exchanges=tuple(exchanges)) if exchanges else cassette
 
-    def learn_from(self, message: Request | Answer) -> None:
-        """Note the secrets in a message, so that `values` can hide them from a report."""
-        for field, value in self._discover(message):
-            if not _PLAINLY_FAKE.fullmatch(value):
-                self._register(field, value, False, set())
+    def _note_issued(self, names: set[str], exchange: Exchange) -> None:
+        """The field that handed it out will hand out more, which need not wait to be found."""
+        for part in parts_of(exchange.answer) if names else ():
+            for hit in Finder(*(self.vault.values[name] for name in names)).find(part.text):
+                field = editing.around(part.root, Span(hit.start, hit.end))[-1]
+                if field.value == hit.value and field.kind is not Kind.TOKEN:
+                    self._issuing.setdefault(exchange.request.route, set()).add(field.name)
+        for name in names:
+            # Unless it was given elsewhere too, before this scenario showed it.
+            if self._uses[name] <= 1:
+                self._uses.pop(name, None)
 
-    def adopt(self, values: Mapping[str, str], wrong: Container[str] = ()) -> None:
-        """Take over secrets that already have a name."""
-        for name, value in values.items():
-            self.values[name] = value
-            self._names[value] = name
-            self._needed.add(name)
-            if name not in wrong:
-                self._accepted.add(name)
+    def hide(self, message: Message, issued: Container[str] = ()) -> Message:
+        """The message with a placeholder for each secret known so far."""
+        return rewrite(message, partial(self._hidden, isinstance(message, Answer), issued))
+
+    def shown(self, part: Part) -> str:
+        """A part of an answer, fit to be rendered."""
+        for sighting in self._detector.find(part, in_answer=True):
+            self._register(sighting, part)
+        return self.vault.scrub(part.text)
+
+    def _hidden(self, in_answer: bool, issued: Container[str], part: Part) -> str:
+        # By place first: a value too short to search for is still a secret in its field.
+        edits = []
+        for sighting in self._detector.find(part, in_answer=in_answer):
+            place, value = editing.place(sighting.field), sighting.value
+            if (name := self.vault.names.get(value)) and place.layer is None:
+                spelling = editing.spelling_of(sighting.field)
+                if place.new == value:
+                    # The replica's own may need the escapes that this one did without.
+                    unknown = name in issued and needs_no_escape(value)
+                    spelling = tuple(e for e in spelling if unknown and e in (FORM, PERCENT))
+                elif " " not in value or "+" not in place.new:
+                    spelling = tuple(PERCENT if each is FORM else each for each in spelling)
+                edits.append(replace(place, new=mark(name, spelling)))
+        return editing.splice(part.text, [*edits, *self.vault.edits(part.text)])
 
     def _used(self, message: Request | Answer) -> set[str]:
-        names = {found[1] for text in _texts(message) for found in PLACEHOLDER.finditer(text)}
-        return names & self.values.keys()
+        return {name for name in names_used(message) if name in self.vault.values}
 
-    def _register(self, field: str, value: str, refused: bool, taken: set[str]) -> None:
-        if value in self._names:
+    def _discover(
+        self,
+        message: Request | Answer,
+        counts: Callable[[str], bool],
+        request: Request | None = None,
+        *,
+        refused: bool = False,
+        present: Container[str] = (),
+    ) -> None:
+        for part in parts_of(message):
+            for sighting in self._detector.find(part, in_answer=isinstance(message, Answer)):
+                if counts(sighting.value):
+                    self._register(sighting, part, request, refused, present)
+
+    def _discover_in(self, answer: Answer, names: Collection[str]) -> None:
+        for part in parts_of(answer) if names else ():
+            for field in tree.leaves(part.root):
+                if field.name in names and len(field.value) >= _SEARCHABLE:
+                    self._register(Sighting(field.name, field), part)
+
+    def _register(
+        self,
+        sighting: Sighting,
+        part: Part,
+        request: Request | None = None,
+        refused: bool = False,
+        present: Container[str] = (),
+    ) -> None:
+        value = sighting.value
+        if value in self.vault.names:
             return
-        name = self._known.get(value, "")
-        if not name or name in taken or name in self.values:
-            base = snake(field).removeprefix("x_").upper() or "SECRET"
-            base = {"AUTHORIZATION": "AUTH_TOKEN", "PWD": "PASSWORD"}.get(base, base)
-            # A cookie called `path` must not read the shell's PATH.
-            base = base if looks_secret(base) and base[0].isalpha() else f"SECRET_{base}"
-            reserved = {*taken, *self.values, *self._known.values()}
-            number = 2 if refused else 1
-            while (name := base if number == 1 else f"{base}_{number}") in reserved:
-                number += 1
-        self.values[name] = value
-        self._names[value] = name
+        origin = Origin(sighting.name, part.name, request, sighting.per_request)
+        self._add(value, origin, refused, present)
+        self._signatures[sighting.name] += names_signature(sighting.name)
+        if part.name not in (BODY, TARGET) and part.text.lower().startswith("basic "):
+            password = password_in_basic(value)
+            if len(password) >= _SEARCHABLE and password not in self.vault.names:
+                self._add(password, replace(origin, field="basic_password"), refused, present)
 
-    def _is_secret(self, name: str) -> bool:
-        if name not in self._verdicts:
-            key = snake(name)
-            secret = key not in self._never and (key in self._always or looks_secret(name))
-            self._verdicts[name] = secret
-        return self._verdicts[name]
+    def _add(self, value: str, origin: Origin, refused: bool, present: Container[str]) -> None:
+        name = self._known.get(value) or self._recall(value)
+        if not name or name in present or name in self.vault.values:
+            name = self._free_name(variable_for(origin.field), refused)
+        self.vault.add(name, value)
+        self.origins[name] = origin
+        self.news.append(value)
 
-    def _in_text(self, text: str) -> Iterator[Found]:
-        if "\0" in text[:4096] and not text.startswith("--"):  # binary, and no multipart form
-            return
-        lower = text.lower()
-        if not any(stem in lower for stem in self._stems):  # far quicker than the patterns
-            return
-        for pattern, form in (
-            (_JSON_FIELD, "json"),
-            (_PARAMETER, "url"),
-            (_MULTIPART, ""),
-            (_HIDDEN_INPUT, ""),
-        ):
-            for found in pattern.finditer(text):
-                if self._is_secret(found[1]):
-                    start, end = found.span(2)
-                    # An echoed header: the scheme is no part of the secret.
-                    if scheme := re.match(r"(?i)(?:bearer|basic|token) +", found[2]):
-                        start += scheme.end()
-                    yield found[1], form, start, end
-
-    def _in_header(self, name: str, value: str) -> Iterator[Found]:
-        if name.lower() in ("cookie", "set-cookie"):
-            for found in _COOKIE.finditer(
-                value if name.lower() == "cookie" else value.partition(";")[0]
-            ):
-                opaque = len(found[2]) >= _OPAQUE and snake(found[1]) not in self._never
-                if opaque or self._is_secret(found[1]):
-                    yield found[1], "", *found.span(2)
-        elif self._is_secret(name):
-            if credentials := _CREDENTIALS.fullmatch(value):
-                yield name, "", *credentials.span(1)
-        elif "?" in value or "#" in value:
-            yield from self._in_text(value)
-
-    def _discover(self, message: Request | Answer) -> Iterator[tuple[str, str]]:
-        places = [(value, self._in_header(name, value)) for name, value in message.headers]
-        places += [(text, self._in_text(text)) for text in _texts(message, headers=False)]
-        for text, spans in places:
-            for field, form, start, end in spans:
-                value = text[start:end]
-                if value.lower() in _NO_VALUE or PLACEHOLDER.search(value):
-                    continue
-                # What an answer issues may vary freely, so a short word there stays compared.
-                is_word = isinstance(message, Answer) and value.isalpha() and len(value) < _OPAQUE
-                if value and (not is_word or snake(field) in self._always):
-                    yield field, _plain(value, form)[0]
-
-    def hide(self, message: Message) -> Message:
-        """The message with a placeholder for each secret known so far."""
-
-        def in_place(text: str, spans: Iterator[Found]) -> str:
-            # By place first: a value too short to search for is still a secret in its field.
-            edits = []
-            for _, form, start, end in spans:
-                plain, spelling = _plain(text[start:end], form)
-                if name := self._names.get(plain):
-                    suffix = f":{spelling}" if spelling else ""
-                    edits.append((start, end, f"${{{name}{suffix}}}"))
-            return splice(text, edits)
-
-        headers = tuple((k, in_place(v, self._in_header(k, v))) for k, v in message.headers)
-        return rewrite(
-            replace(message, headers=headers),
-            lambda text: conceal(in_place(text, self._in_text(text)), self.values),
-        )
+    def _free_name(self, base: str, refused: bool) -> str:
+        """The plain name is kept for a value that the oracle accepts."""
+        name = "" if refused else base
+        while not name or name in self._taken or name in self.vault.values:
+            self._numbers[base] = self._numbers.get(base, 1) + 1
+            name = f"{base}_{self._numbers[base]}"
+        return name
 
 
-def _plain(value: str, form: str) -> tuple[str, str]:
-    """The secret behind a spelling, and its form, if that spelling can be made again from them."""
-    readings = []
-    if form == "url":
-        readings = [(unquote(value, "latin-1"), "url"), (unquote_plus(value, "latin-1"), "form")]
-    elif form == "json" and isinstance(text := parse(f'"{value}"'.encode("latin-1")), str):
-        readings = [(to_wire(text), "json")]
-    exact = (pair for pair in readings if pair[0] != value and spell(*pair) == value)
-    return next(exact, (value, ""))
-
-
-def _texts(message: Request | Answer, *, headers: bool = True) -> list[str]:
-    texts = [content_of(message.headers, message.body).decode("latin-1")]
-    if isinstance(message, Request):
-        texts.append(message.target)
-    return texts + [value for _, value in message.headers if headers]
+def _union(names: Iterable[str], more: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*names, *more}))

@@ -1,0 +1,64 @@
+"""What differs between two answers, as data. `report.titles` has the words for it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class What(StrEnum):
+    STATUS = "status"
+    HEADER = "header"
+    CODING = "coding"  # the body is not packed as it says
+    VALUE = "value"
+    NOTATION = "notation"  # the same value, written otherwise
+    TYPE = "type"
+    MISSING = "missing"
+    EXTRA = "extra"
+    LENGTH = "length"  # of a list
+    ORDER = "order"  # of a list
+    FORMAT = "format"  # the fields are equal, and `place` says what is not
+    BODY = "body"  # no field can be named
+    SECRET = "secret"  # nothing differs that may be shown
+
+
+class Form(StrEnum):
+    """The places of a difference of FORMAT."""
+
+    DUPLICATE_KEYS = "duplicate keys"
+    KEY_ORDER = "key order"
+    ESCAPING = "escaping"
+    SPACING = "spacing"
+    FINAL_NEWLINE = "final newline"
+    LINE_ENDS = "line ends"
+    MARKUP = "markup"
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    type: str  # a kind of field, or the format of a whole body
+    text: str = ""  # wire text, cut short; empty for a large container
+    number: int = 0  # a container's items, or a status
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    kind: What
+    place: str  # the same for like differences: a field with no index, a header, or a route
+    expected: Value | None = None  # None is absent
+    actual: Value | None = None
+    path: str = ""  # the selector of this very field
+    detail: "Difference | None" = None  # the item that makes a length; all that a status brings
+
+    @property
+    def lost_its_json(self) -> bool:
+        if self.kind is not What.BODY or not (self.expected and self.actual):
+            return False
+        return self.expected.type == "json" != self.actual.type
+
+    @property
+    def says_nothing_of_state(self) -> bool:
+        """Then what comes after it in a scenario stands on its own."""
+        return self.kind in _COSMETIC
+
+
+_COSMETIC = {What.HEADER, What.FORMAT, What.NOTATION, What.TYPE, What.EXTRA, What.MISSING}
+_COSMETIC |= {What.CODING}

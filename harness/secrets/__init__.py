@@ -1,0 +1,6 @@
+"""The one owner of secrets. Pure.
+
+`detector` recognises them, `vault` knows their values and hides them in any text, and `redactor`
+puts the two together for whatever is saved or shown. `placeholders` and `capture` bring values
+back for a replay.
+"""

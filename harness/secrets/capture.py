@@ -1,0 +1,86 @@
+"""Finding the secret that a replica issues, where the recording has its placeholder."""
+
+import re
+from collections.abc import Iterator
+
+from harness.formats import editing, tree
+from harness.formats.field import Field, Kind, Span
+from harness.formats.message import Part
+from harness.secrets.placeholders import ANY_PLACEHOLDER, PLACEHOLDER, spelling_named
+
+_FILLER = "1"  # fit for a string, a number and a word alike, so the recording still parses
+_KEY_BEFORE = re.compile(r"""[\w.-]+["']?\s*[:=]\s*["']?\Z""")
+_BARE_VALUE = r"""([^\s"';,&<>]*)"""
+
+
+class Capture:
+    """For one recorded part, and the same part of the live answer."""
+
+    def __init__(self, recorded: Part, live: Part) -> None:
+        self._text, self._live = recorded.text, live
+        self._marks = {m[1]: m for m in reversed(list(PLACEHOLDER.finditer(recorded.text)))}
+        filled = ANY_PLACEHOLDER.sub(lambda found: _FILLER * len(found[0]), recorded.text)
+        self._recorded = recorded.holding(filled)
+
+    def by_place(self, name: str) -> str | None:
+        """From the field at the same path."""
+        if name not in self._marks:
+            return None
+        span = Span(*self._marks[name].span())
+        counterpart: Field | None = self._live.root
+        for field in editing.around(self._recorded.root, span)[1:]:
+            if counterpart is not None:
+                key = counterpart.key if field.is_key else None
+                counterpart = key or tree.child(counterpart, field.identity)
+            if counterpart is None or field.is_container or counterpart.is_container:
+                continue
+            if value := _between(field, counterpart, span):
+                return value
+        return None
+
+    def by_name(self, name: str) -> str | None:
+        """Where the two differ in structure, so that the scenario can still go on."""
+        if name not in self._marks:
+            return None
+        span = Span(*self._marks[name].span())
+        field = editing.around(self._recorded.root, span)[-1]
+        if not field.is_container and field.kind is not Kind.TOKEN and field.parent:
+            ours, theirs = (_namesakes(part.root, field) for part in (self._recorded, self._live))
+            values = (
+                _between(a, b, span) for a, b in zip(ours, theirs, strict=False) if a is field
+            )
+            if value := next(values, None):
+                return value
+        return self._by_lead(self._marks[name])
+
+    def _by_lead(self, mark: re.Match[str]) -> str | None:
+        before = self._text[: mark.start()]
+        key = _KEY_BEFORE.search(before[-200:])
+        lead = key[0] if key else before[-12:].rpartition("}")[2]
+        nth = before.count(lead) - 1 if lead else before.count("\n")
+        pattern = (re.escape(lead) if lead else "^") + _BARE_VALUE
+        found: list[str] = re.findall(pattern, self._live.text, re.MULTILINE)
+        value = found[nth] if nth < len(found) else ""
+        for escaping in reversed(spelling_named(mark[2])):
+            value = escaping.decode(value)
+        return value or None
+
+
+def _namesakes(root: Field, field: Field) -> Iterator[Field]:
+    return (each for each in tree.walk(root) if each.name == field.name and not each.is_container)
+
+
+def _between(recorded: Field, live: Field, span: Span) -> str | None:
+    """The live value, without the text that stands around the placeholder in the recorded one."""
+    place = editing.place(recorded)
+    before, after = place.new[: span.start - place.start], place.new[span.end - place.start :]
+    if (before or after) and tree.children(recorded):
+        inner = editing.around(recorded, span)[1:]
+        if inner and not inner[-1].is_container:
+            return None  # a field further in holds it more exactly
+    for escaping in reversed(editing.spelling_of(recorded)):
+        before, after = escaping.decode(before), escaping.decode(after)
+    value = live.value
+    if live.kind is not recorded.kind or not (value.startswith(before) and value.endswith(after)):
+        return None
+    return value[len(before) : len(value) - len(after)] or None

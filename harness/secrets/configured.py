@@ -1,0 +1,28 @@
+"""The secrets that the settings and the environment hold."""
+
+from collections.abc import Mapping
+
+from harness.model.http import to_wire
+from harness.model.settings import Settings
+from harness.secrets.names import looks_secret
+from harness.secrets.placeholders import names_in
+
+
+def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str, str]:
+    """The variables that the settings use as secrets."""
+    texts = [*settings.headers.values(), *settings.env.values(), settings.health]
+    names = names_in(" ".join([*texts, settings.reset.request])) | settings.stored_secrets.keys()
+    values = {
+        name: variables[name] for name in names | set(settings.variables) if name in variables
+    }
+    values |= {k: v for k, v in settings.env.items() if looks_secret(k) and "${" not in v}
+    return {
+        name: to_wire(value)
+        for name, value in values.items()
+        if name in names or looks_secret(name)
+    }
+
+
+def exported_secrets(environment: Mapping[str, str]) -> dict[str, str]:
+    """The shell's PWD is a folder."""
+    return {k: to_wire(v) for k, v in environment.items() if looks_secret(k) and k != "PWD"}

@@ -1,0 +1,177 @@
+"""Recognising secrets: by a field's name in any format, and by their shape wherever they stand.
+
+A value that an answer hands out is no longer compared byte for byte, so in answers a name is not
+enough where the value is plainly a word or a sentence.
+"""
+
+import base64
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness.formats import cookies, jwt, markup, tree, url
+from harness.formats.field import Field, Kind, Span
+from harness.formats.message import Part
+from harness.formats.selector import value_field
+from harness.model.http import from_wire
+from harness.model.settings import Settings
+from harness.secrets.names import STEMS, looks_secret, may_be_secret, snake
+from harness.secrets.placeholders import PLACEHOLDER
+
+_NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
+_OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
+_LONGEST = 16_384
+_SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
+_SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
+_SHAPES = {
+    "jwt": re.compile(
+        rf"(?:(?<![\w-])|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt])){jwt.PATTERN.pattern}", re.ASCII
+    ),
+    "private_key": re.compile(
+        r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))++"
+        r"(?:-----END [A-Z ]{1,60}-----)?"
+    ),
+}
+# The start of a JWT, a password in a URL, and a letter that needed no escape.
+_OTHER_HINTS = (r"ey[ja]", r"://[^/@\s]{1,300}@", r"(?:%|\\u00)[4-7][0-9a-f]")
+# In Authorization, these are made anew for each request. The key's id beside them is public.
+_REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
+_KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    name: str  # of the field
+    field: Field  # the secret, and no more
+    per_request: bool = False  # a signature that is of no use for another request
+
+    @property
+    def value(self) -> str:
+        return self.field.value
+
+
+class Detector:
+    def __init__(self, settings: Settings) -> None:
+        self._always = {snake(name) for name in settings.secrets}
+        self._never = {snake(name) for name in settings.not_secrets}
+        stems = {*STEMS, *(re.escape(name.partition("_")[0]) for name in self._always)}
+        self._hints = re.compile("|".join([*sorted(stems), *_OTHER_HINTS]))
+
+    def is_secret(self, name: str) -> bool:
+        key = snake(name)
+        return key not in self._never and (key in self._always or looks_secret(name))
+
+    def find(self, part: Part, *, in_answer: bool) -> Iterator[Sighting]:
+        if part.is_header and self.is_secret(part.name):
+            found = self._in_credentials(part)
+        elif part.name.endswith("cookie") or self._hints.search(part.text.lower()):
+            found = self._beneath(part.root, in_answer)
+        else:
+            return
+        for sighting in found:
+            value = sighting.value
+            if value.lower() not in _NO_VALUE and not PLACEHOLDER.search(value):
+                yield sighting
+
+    def _in_credentials(self, part: Part) -> Iterator[Sighting]:
+        for line in tree.children(part.root):
+            parameters = tree.children(line) if line.media == "parameters" else []
+            if any(each.step in _REQUEST_SIGNATURES for each in parameters):
+                for each in parameters:
+                    if each.step in _REQUEST_SIGNATURES:
+                        yield Sighting("request_signature", each, per_request=True)
+                    elif self.is_secret(each.name) and each.step != _KEY_ID:
+                        yield Sighting(each.name, each)
+            else:
+                yield Sighting(part.name, _past(_SCHEME_OF_HEADER, line))
+
+    def _beneath(self, parent: Field, in_answer: bool) -> Iterator[Sighting]:
+        if parent.parent is None and parent.format in ("tokens", ""):
+            whole = Field(Kind.TEXT, parent.text, 0, len(parent.text), parts=[])
+            yield from self._by_shape(whole, "private_key", "jwt")
+        for field in tree.children(parent):
+            if field.key and len(field.key.raw) > _OPAQUE:
+                yield from self._by_shape(field.key, "jwt")
+            name = _name_of(field)
+            if not field.is_container and (secret := self._by_name(field, name, in_answer)):
+                yield Sighting(name, secret, snake(name) == _AWS_SIGNATURE and not in_answer)
+            elif self._may_hold_one(field):
+                yield from self._within(field, in_answer)
+
+    def _may_hold_one(self, field: Field) -> bool:
+        """A row's names stand in the first line, and a list's items take the name of the list."""
+        if field.is_container and (field.format in ("csv", "set-cookie") or _has_own_name(field)):
+            return True
+        return field.format == tree.HEADER or self._hints.search(field.raw.lower()) is not None
+
+    def _within(self, field: Field, in_answer: bool) -> Iterator[Sighting]:
+        if not field.is_container:
+            yield from self._by_shape(field, "private_key")
+            if not tree.children(field) or jwt.read(field.value):
+                yield from self._by_shape(field, "jwt")
+                return
+        yield from self._beneath(field, in_answer)
+
+    def _by_shape(self, field: Field, *shapes: str) -> Iterator[Sighting]:
+        if snake(field.name) in self._never:
+            return
+        for shape in shapes:
+            for found in _SHAPES[shape].finditer(field.value):
+                if shape != "jwt" or jwt.read(found[0]):
+                    named = field.kind is not Kind.TOKEN and len(found[0]) == len(field.value)
+                    name = field.name if named and field.name else shape
+                    yield Sighting(name, tree.within(field, Span(*found.span())))
+
+    def _by_name(self, field: Field, name: str, in_answer: bool) -> Field | None:
+        key = snake(name)
+        if key in self._never or key == _AWS_KEY_ID or len(field.raw) > _LONGEST:
+            return None
+        if key in self._always:
+            return _past(_SCHEME_ECHOED, field)
+        if cookies.is_value(field) and len(field.raw) >= _OPAQUE:
+            return field
+        if not (looks_secret(name) or may_be_secret(name)):
+            return None
+        secret = _past(_SCHEME_ECHOED, field)
+        return secret if _looks_the_part(field, secret.value, name, in_answer) else None
+
+
+def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> bool:
+    opaque = len(value) >= _OPAQUE and " " not in value and any(map(str.isdigit, value))
+    if field.kind is Kind.NUMBER:
+        return "passw" in snake(name) and not in_answer
+    if url.is_segment(field) or not looks_secret(name):  # such as /token/refresh
+        return opaque and len(value) >= 2 * _OPAQUE and not url.EVIDENT.fullmatch(value)
+    if field.kind is Kind.TOKEN:  # prose, unless it is written as an assignment
+        return opaque or (not in_answer and field.text[field.start - 1] in "=\"'")
+    if in_answer and not value.startswith("-----BEGIN "):
+        return " " not in value and not (value.isalpha() and len(value) < _OPAQUE)
+    return True
+
+
+def _has_own_name(field: Field) -> bool:
+    return field.kind is Kind.ARRAY and isinstance(field.step, str)
+
+
+def _name_of(field: Field) -> str:
+    """In a pair such as {"name": "password", "value": …}, the value goes by that name."""
+    holder = field.parent if field.step == markup.TEXT and field.parent else field
+    if field.name.lower() == "value" and field.format in ("json", "xml") and holder.parent:
+        for sibling in tree.children(holder.parent)[:4]:
+            if sibling.name.lower() in ("name", "key") and sibling is not holder:
+                return from_wire(value_field(sibling).value[:100])
+    return field.name
+
+
+def _past(scheme: re.Pattern[str], field: Field) -> Field:
+    """The scheme is no part of the secret."""
+    found = scheme.match(field.value)
+    return tree.within(field, Span(found.end(), len(field.value))) if found else field
+
+
+def password_in_basic(credentials: str) -> str:
+    """The password behind `Basic …`, which a service may echo on its own."""
+    try:
+        return base64.b64decode(credentials, validate=True).decode("ascii").partition(":")[2]
+    except ValueError:
+        return ""

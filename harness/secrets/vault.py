@@ -1,0 +1,141 @@
+"""The values of secrets, and hiding them in any text: as they are, escaped, or inside base64."""
+
+import base64
+import re
+from collections.abc import Iterator, Mapping
+
+from harness.formats import jwt
+from harness.formats.editing import Coverage, Edit, splice
+from harness.formats.escaping import Offsets
+from harness.formats.finder import Finder, Hit
+from harness.model.http import from_wire, to_wire
+from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark, to_base64
+
+# Shorter values would match ordinary text. Below the second length, they must be a whole word.
+_SHORTEST, _UNMISTAKABLE = 4, 8
+_WORD_BEFORE = re.compile(r"(?<=\w)(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])", re.ASCII)
+_WORD_AFTER = re.compile(r"\w", re.ASCII)
+_BASE64_RUNS = {False: re.compile(r"[A-Za-z0-9+/]*={0,2}"), True: re.compile(r"(?a)[\w-]*={0,2}")}
+_LONGEST_RUN = 100_000  # characters of base64 that are decoded after a secret
+
+
+def _cores(value: str) -> Iterator[tuple[str, int]]:
+    """The base64 that the value alone decides, for each place in a group of three bytes.
+
+    With it comes the number of characters by which it follows the start of its group.
+    """
+    for before, lead in ((0, 0), (1, 2), (2, 3)):
+        for url_safe in (False, True):
+            text = to_base64("\0" * before + value, url_safe=url_safe, padded=False)
+            yield text[lead : len(text) - bool((before + len(value)) % 3)], lead
+
+
+class Vault:
+    def __init__(self, values: Mapping[str, str] | None = None) -> None:
+        self.values: dict[str, str] = {}
+        self.names: dict[str, str] = {}  # by value
+        self._finder, self._fragments = Finder(), Finder()
+        self._leads: dict[str, int] = {}  # by core
+        self._fragment_of: dict[str, str] = {}
+        # Most vaults never search, so a value waits here until one does.
+        self._unindexed: list[str] = []
+        self._unfragmented: list[str] = []
+        for name, value in (values or {}).items():
+            self.add(name, value)
+
+    def add(self, name: str, value: str) -> None:
+        if self.values.get(name) != value:
+            self.values[name], self.names[value] = value, name
+            if len(value) >= _SHORTEST:
+                self._unindexed.append(value)
+                self._unfragmented.append(value)
+
+    def _hits(self, text: str) -> list[Hit]:
+        while self._unindexed:
+            value = self._unindexed.pop()
+            self._finder.add(value)
+            for core, lead in _cores(value):
+                if len(core) >= _UNMISTAKABLE:
+                    self._finder.add(core)
+                    self._leads[core] = lead
+        return self._finder.find(text)
+
+    def edits(self, text: str) -> list[Edit]:
+        hits = self._hits(text)
+        if not hits:
+            return []
+        marks = Coverage(Edit(*found.span(), "") for found in ANY_PLACEHOLDER.finditer(text))
+        edits: list[Edit] = []
+        for hit in hits:
+            if not edits or hit.start >= edits[-1].end:
+                edit = self._plain(text, hit) if hit.value in self.names else self._coded(text, hit)
+                edits += [edit] if edit and not marks.touches(edit) else []
+        return edits
+
+    def _plain(self, text: str, hit: Hit) -> Edit | None:
+        in_a_word = _WORD_BEFORE.match(text, hit.start) or _WORD_AFTER.match(text, hit.end)
+        if len(hit.value) < _UNMISTAKABLE and in_a_word:
+            return None
+        return Edit(hit.start, hit.end, mark(self.names[hit.value], hit.spelling))
+
+    def _coded(self, text: str, hit: Hit) -> Edit | None:
+        """From the group that the secret starts in, to the end of the base64 around it."""
+        start = max(hit.start - self._leads[hit.value], 0)
+        layers = [text[start : hit.end + _LONGEST_RUN]]
+        for escaping in reversed(hit.spelling):
+            layers.append(escaping.decode(layers[-1]))
+        runs = {safe: run.match(layers[-1]) for safe, run in _BASE64_RUNS.items()}
+        url_safe, run = max(((k, v[0]) for k, v in runs.items() if v), key=lambda r: len(r[1]))
+        # What follows the base64 may look like more of it. Whole groups always decode exactly.
+        for encoded in (run, run[: len(run.rstrip("=")) // 4 * 4]):
+            padded = len(encoded) % 4 == 0
+            content = _decoded(encoded)
+            hidden = self.hide(content)
+            if (
+                hidden != content
+                and to_base64(content, url_safe=url_safe, padded=padded) == encoded
+            ):
+                length = len(encoded)
+                for escaping, outer in zip(hit.spelling, layers[-2::-1], strict=True):
+                    length = Offsets(escaping, outer).raw(length)
+                new = encoded_mark(hidden, url_safe=url_safe, padded=padded, spelling=hit.spelling)
+                return Edit(start, start + length, new)
+        return None
+
+    def hide(self, text: str) -> str:
+        """Wire text, with placeholders that a replay can fill again."""
+        return splice(text, self.edits(text))
+
+    def scrub(self, text: str, *, keep_claims: bool = False) -> str:
+        """For display: it also hides a secret that was cut short or mangled.
+
+        With `keep_claims`, a JWT loses only its signature, so that a claim can still be named.
+        """
+        kept = [
+            Edit(*found.span(), f"{found[1]}.{found[2]}.hidden")
+            for found in (jwt.PATTERN.finditer(text) if keep_claims else ())
+            if found[0] in self.names
+        ]
+        while self._unfragmented:
+            value = self._unfragmented.pop()
+            half = len(value) // 2
+            pieces = (value[:half], value[half:], value.upper(), value.lower())
+            for piece in pieces if half >= _UNMISTAKABLE else ():
+                self._fragments.add(piece)
+                self._fragment_of[piece] = self.names[value]
+        mangled = [
+            Edit(hit.start, hit.end, f"[part of {self._fragment_of[hit.value]}]")
+            for hit in self._fragments.find(text)
+        ]
+        return splice(text, [*kept, *self.edits(text), *mangled])
+
+    def scrub_text(self, text: str) -> str:
+        """`scrub` for ordinary text."""
+        return from_wire(self.scrub(to_wire(text)))
+
+
+def _decoded(encoded: str) -> str:
+    try:
+        return base64.urlsafe_b64decode(encoded + "==").decode("latin-1")
+    except ValueError:
+        return ""
