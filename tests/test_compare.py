@@ -9,9 +9,9 @@ import brotli
 import pytest
 import zstandard
 
-from harness.compare import spans
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
+from harness.formats import selector, tree
 from harness.formats.coding import unpack
 from harness.formats.plain import first_difference
 from harness.model.errors import InputError
@@ -20,6 +20,7 @@ from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.model.visible import visible
 from harness.mutate.shrinking import drop_steps
+from harness.report.titles import title
 from harness.report.windows import windows
 from tests.support.project import exchange
 from tests.support.seeded import given, st
@@ -40,7 +41,7 @@ def judge(*rules, **settings):
 def titles(oracle, replica, *rules, **settings):
     recorded = exchange(answer=oracle.encode())
     divergence = judge(*rules, **settings).compare(recorded, Answer(200, (), replica.encode()))
-    return [d["title"] for d in explain(recorded.request, divergence)[0]] if divergence else []
+    return [title(d) for d in explain(recorded.request, divergence).causes] if divergence else []
 
 
 def rule(kind="noise", **keys):
@@ -52,7 +53,7 @@ def test_bodies_match_exactly_when_their_bytes_do(a, b):
     recorded = exchange(answer=a)
     divergence = judge().compare(recorded, Answer(200, (), b))
     assert (divergence is None) == (a == b)
-    assert a == b or explain(recorded.request, divergence)[0]
+    assert a == b or explain(recorded.request, divergence).causes
 
 
 @given(documents, documents)
@@ -63,12 +64,13 @@ def test_any_two_json_bodies_get_an_explanation(a, b):
 @given(documents, st.sampled_from([None, 1]), st.booleans())
 def test_spans_hold_the_values_at_their_paths(document, indent, escape):
     text = json.dumps(document, indent=indent, ensure_ascii=escape).encode().decode("latin-1")
-    for span in spans.select(text, "$..*"):
+    root = tree.read_json(text)
+    for span in selector.select(root, "$..*", nested=False):
         value = document
         for step in span.path:
             value = value[step]
-        assert json.loads(span.of(text).encode("latin-1")) == value
-        assert spans.select(text, spans.show_path(span.path)) == [span] or "*" in span.path
+        assert json.loads(span.literal.encode("latin-1")) == value
+        assert selector.select(root, selector.show(span.path), nested=False) == [span]
 
 
 @given(st.data())
@@ -101,7 +103,7 @@ def test_shrinking_keeps_exactly_what_is_needed(length, needed):
 
 
 @pytest.mark.parametrize(
-    ("oracle", "replica", "title"),
+    ("oracle", "replica", "said"),
     [
         ('{"a":1.0}', '{"a":1.00}', "`a` is `1.00`, the oracle sends `1.0`"),
         ('{"a":1}', '{"a":true}', "`a` is a boolean, the oracle sends a number"),
@@ -119,9 +121,9 @@ def test_shrinking_keeps_exactly_what_is_needed(length, needed):
     ],
     ids=lambda value: value[:20],
 )
-def test_what_parsers_overlook_is_named(oracle, replica, title):
+def test_what_parsers_overlook_is_named(oracle, replica, said):
     (found,) = titles(oracle, replica)
-    assert title in found
+    assert said in found
 
 
 @pytest.mark.parametrize(
@@ -291,7 +293,7 @@ def test_a_gzip_bomb_is_refused():
 def test_an_id_of_another_type_is_bound_and_still_reported():
     each, created = judge(rule("ids", json="$.id")), exchange("POST /posts", b'{"id":2}')
     divergence = each.compare(created, Answer(200, (), b'{"id":"beef"}'))
-    assert explain(created.request, divergence)[0][0]["kind"] == "type"
+    assert explain(created.request, divergence).causes[0].kind == "type"
     sent = each.request(exchange("PUT /posts/2", body=b'{"postId": 2}'))
     assert (sent.target, sent.body) == ("/posts/beef", b'{"postId": "beef"}')
 
@@ -301,6 +303,6 @@ def test_any_id_in_a_number_s_place_is_explained_by_its_path(live):
     each, created = judge(rule("ids", json="$.id")), exchange("POST /posts", b'{"id":2}')
     for new in (live, "other"):  # the oracle gives its id again, and the replica does not
         divergence = each.compare(created, Answer(200, (), b'{"id":"%b"}' % new.encode()))
-        assert [d.get("path") for d in explain(created.request, divergence)[0]] == ["$.id"]
+        assert [d.path for d in explain(created.request, divergence).causes] == ["$.id"]
     sent = each.request(exchange("POST /comments", body=b'{"postId":2}'))
     assert json.loads(sent.body) == {"postId": live}

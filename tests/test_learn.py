@@ -49,7 +49,7 @@ def test_noise_ids_and_sessions_are_learnt_without_going_blind(project, serve):
         ("tag", "`tags[*]`"),
     ):
         run = gate(FAULT=fault)
-        assert (said in run.text, "GET /page" in run.text) == (True, True), run.text
+        assert (said in run.text, f"by {fault}`" in run.text) == (True, True), run.text
 
 
 def test_a_change_is_not_learnt_as_noise(project, raw):

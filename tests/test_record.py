@@ -8,8 +8,8 @@ import brotli
 import pytest
 import requests
 
-from harness.compare.redaction import Redactor
 from harness.model.settings import Settings
+from harness.secrets.redactor import Redactor
 from tests.support.project import exchange
 from tests.support.wire import free_port, reply, talk, target_of
 

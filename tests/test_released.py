@@ -6,7 +6,8 @@ import time
 
 import pytest
 
-from harness.net.quota import Quota, state_folder
+from harness.net.quota import Quota
+from harness.store.files import state_folder
 from tests.support.project import ROOT
 
 V1 = ROOT / "tests/released/v1"

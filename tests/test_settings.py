@@ -32,7 +32,7 @@ def test_lower_files_win_tables_merge_and_flags_win_over_both(project, monkeypat
         ("timeout = '5'", "`timeout` must be seconds"),
         ("timeout = nan", "`timeout` must be seconds"),
         ("reset = '/reset'", "`reset` must be"),
-        ("format = 2", "upgrade"),
+        ("format = 3", "upgrade"),
         ("[tool.harness]\napp = 'a:b'", "no [tool.harness] header"),
         ("app = 'a:b'\nurl = 'http://h'", "Keep one"),
         ("app = ", "broken TOML"),

@@ -93,6 +93,12 @@ def parser() -> Parser:
     _writing(sub)
     sub.add_argument("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
     sub.add_argument("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
+    sub.add_argument(
+        "--secrets-file",
+        type=Path,
+        metavar="FILE",
+        help="keep the secrets' values in this dotenv file",
+    )
 
     sub = command("import", "turn vcrpy, VCR, HAR and JSON Lines files into cassettes", "importing")
     sub.add_argument("files", nargs="+", type=Path, metavar="FILE")

@@ -62,7 +62,7 @@ def run(arguments: Namespace) -> int:
                 )
                 say(
                     f"{saved}. {finding.title}",
-                    f"   at {request_line(last.request, {})}",
+                    f"   at {request_line(last.request)}",
                     f"   {display(path)} ({steps})",
                 )
         except KeyboardInterrupt:

@@ -1,12 +1,14 @@
 """harness import"""
 
 from argparse import Namespace
+from pathlib import Path
 
 from harness.cli.console import bar, say, warn
 from harness.cli.session import finder
 from harness.importers.jsonl import FIELDS
 from harness.importers.source import Source
 from harness.model.errors import InputError, nearest
+from harness.report.variables import closing_lines
 from harness.report.words import count
 from harness.store.files import display
 from harness.store.settings import FILE
@@ -45,6 +47,9 @@ def run(arguments: Namespace) -> int:
         f"Wrote {count(len(importer.planned), 'cassette')} "
         f"({count(exchanges, 'exchange')}) to {display(arguments.out)}."
     )
-    if names := importer.redactor.to_set:
-        say(f"Secrets were redacted. To replay, set: {', '.join(names)}")
+    say(
+        *closing_lines(
+            importer.redactor, settings.secrets_file and display(Path(settings.secrets_file))
+        )
+    )
     return 0

@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     for cause in report["causes"]:
         example = report["examples"][cause["keys"][0]]
         say(
-            f"Could not explain: {words.titled(cause['title'], 'drift')}",
+            f"Could not explain: {cause['title']}",
             f"    {words.place(example)}",
         )
     if report["causes"]:

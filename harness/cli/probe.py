@@ -41,7 +41,7 @@ def _describe(number: int, probe: Probe, corpus: Corpus) -> str:
     last = corpus.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
     return (
         f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, "
-        f"ending in {request_line(last.request, {}, 70)}"
+        f"ending in {request_line(last.request, 70)}"
     )
 
 

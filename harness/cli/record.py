@@ -1,16 +1,19 @@
 """harness record"""
 
 import contextlib
+import os
 import signal
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for
-from harness.model.errors import HarnessError, QuotaError
+from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Answer, Request
 from harness.net.oracle import ThrottledError
 from harness.net.proxy import Proxy, own_answer
+from harness.report.variables import closing_lines
 from harness.report.words import count
 from harness.store.files import display, write_whole
 from harness.store.layout import split_uri
@@ -26,6 +29,13 @@ def run(arguments: Namespace) -> int:
     (out / ".writable").unlink(missing_ok=True)
     if arguments.reset:
         add_settings(out / FILE, {"reset": arguments.reset})
+    if arguments.secrets_file:
+        if settings.secrets_file not in ("", os.path.abspath(arguments.secrets_file)):
+            raise InputError(
+                "the settings name another `secrets_file`. Use that one, or change it."
+            )
+        add_settings(out / FILE, {"secrets_file": os.path.relpath(arguments.secrets_file, out)})
+        settings = finder(arguments).for_folder(out)
     with oracle_for(arguments, settings) as oracle:
         recorder = Recorder(oracle, settings, out, arguments.overwrite)
 
@@ -59,6 +69,9 @@ def run(arguments: Namespace) -> int:
     written = [journal for journal in recorder.journals if journal.path]
     exchanges = count(sum(journal.exchanges for journal in written), "exchange")
     say(f"Wrote {count(len(written), 'cassette')} ({exchanges}) to {display(out)}.")
-    if names := recorder.redactor.to_set:
-        say(f"Secrets were redacted. To replay, set: {', '.join(names)}")
+    say(
+        *closing_lines(
+            recorder.redactor, settings.secrets_file and display(Path(settings.secrets_file))
+        )
+    )
     return 0

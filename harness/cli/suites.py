@@ -5,12 +5,12 @@ from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
-from harness.compare.redaction import Redactor
 from harness.model.errors import InputError, nearest
 from harness.mutate.cases import Case
 from harness.net.oracle import Oracle, UnansweredError
 from harness.report.view import request_line
 from harness.report.words import count
+from harness.secrets.redactor import Redactor
 from harness.store import cassettes
 from harness.store.files import display
 from harness.work.corpus import Corpus, cassette_of
@@ -56,7 +56,7 @@ def _list(corpus: Corpus, cases: list[tuple[str, Case]]) -> None:
         say(f"{name}: {case.name} ({count(_cost(corpus, case), 'request')})")
         for move in (*case.setup, *case.variants(corpus.grammar)):
             redactor.learn_from(move.request)
-            say(f"    {request_line(redactor.hide(move.request), {}, 80)}")
+            say(f"    {request_line(redactor.hide(move.request), 80)}")
     total, settings = sum(_cost(corpus, case) for _, case in cases), corpus.settings
     time = f", {total / settings.rate:.0f} s at {settings.rate:g} a second" if settings.rate else ""
     share = f", {total / settings.daily:.0%} of a day's budget" if settings.daily else ""

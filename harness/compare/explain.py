@@ -1,72 +1,75 @@
-"""Naming what differs between two answers, so that like differences can be counted as one."""
+"""Saying what differs between two answers, so that like differences can be counted as one."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+import gc
+import re
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
+from typing import Any
 
-from harness.compare.bindings import names_id
-from harness.compare.jsondiff import explain_json
-from harness.compare.judge import BODY, Divergence, Reading
-from harness.compare.placeholders import scrub
-from harness.compare.spans import root
-from harness.formats.json_values import parse
-from harness.model.http import Request
-from harness.model.results import Difference
-from harness.model.visible import brief, code, printable
+from harness.compare import fielddiff
+from harness.compare.reading import Divergence, Reading
+from harness.compare.things import names_id
+from harness.formats import editing, tree
+from harness.formats.field import Field, Kind, Span
+from harness.formats.json_values import EXACT, Members, parse
+from harness.formats.message import BODY, Part
+from harness.formats.plain import first_difference
+from harness.model.differences import Difference, Form, Value, What
+from harness.model.http import Request, from_wire
 
-# These say nothing about the service's state, so what comes after them stands on its own.
-COSMETIC = frozenset({"header", "format", "notation", "type", "extra", "missing", "coding"})
+_MOST = 25  # places that are named in one body
+_LOOKED_AT = 1000  # differences, among which those are chosen
 _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many times
+_LARGE = 200_000  # bytes; beyond this, how equal JSON is written is not looked at
+_EXCERPT = 80
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
+_WITHOUT_FIELDS = ("", "tokens", "url", "graphql")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    causes: list[Difference]  # one for each kind and place
+    details: list[Difference]  # all of them
 
 
 def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
-    if difference["kind"] == "type" and names_id(difference["path"].rpartition(".")[2]):
-        return ids_bound or difference["oracle"].strip('"') == difference["replica"].strip('"')
-    return difference["kind"] in COSMETIC
+    expected, actual = difference.expected, difference.actual
+    if difference.kind is What.TYPE and expected and actual and names_id(difference.place):
+        return ids_bound or expected.text.strip('"') == actual.text.strip('"')
+    return difference.says_nothing_of_state
 
 
-def without_secrets(divergence: Divergence, secrets: Mapping[str, str]) -> Divergence:
-    oracle, replica = (
-        replace(side, parts={name: scrub(text, secrets) for name, text in side.parts.items()})
-        for side in (divergence.oracle, divergence.replica)
-    )
-    return Divergence(oracle, replica, divergence.adjusted)
-
-
-def explain(request: Request, divergence: Divergence) -> tuple[list[Difference], list[Difference]]:
-    """The differences that count as causes, and all of them."""
+def explain(request: Request, divergence: Divergence) -> Explanation:
     oracle, replica = divergence.oracle, divergence.replica
-    route = brief(request.route)
-    details = _body(route, oracle.parts[BODY], replica.parts[BODY]) + _headers(oracle, replica)
+    route = from_wire(request.route)
+    details = [*_body(route, oracle.part(BODY), replica.part(BODY)), *_headers(oracle, replica)]
     if replica.undecodable:
-        title = "the body is not packed as its `Content-Encoding` says"
-        details.insert(0, Difference(key="coding", kind="coding", title=title))
+        details.insert(0, Difference(What.CODING, ""))
     if oracle.status != replica.status:
         # Another status is another answer altogether: its body and headers are only details.
         same_body = oracle.parts[BODY] == replica.parts[BODY]
-        key = f"status {oracle.status}/{replica.status}" + ("" if same_body else f" {route}")
-        gist = _gist(replica) if oracle.status < 400 and not same_body else ""
-        title = f"the status is {replica.status}{gist}, the oracle sends {oracle.status}"
-        if not same_body:
-            title += f"{_gist(oracle)} on {code(route)}"
-        if len(details) == 1 and "path" in details[0]:
-            title += f"; {details[0]['title']}"
-        status = Difference(key=key, kind="status", title=title)
-        return [status], [status, *details]
-    if not details:
-        title = "the answers differ only inside a secret"
-        details = [Difference(key="secret", kind="value", title=title)]
-    causes: dict[str, Difference] = {}
-    for difference in details:
-        causes.setdefault(difference["key"], difference)
-    return list(causes.values()), details
+        status = Difference(
+            What.STATUS,
+            "" if same_body else route,
+            Value("status", "" if same_body else _gist(oracle), oracle.status),
+            Value("status", "" if same_body else _gist(replica), replica.status),
+            detail=details[0] if len(details) == 1 and details[0].path else None,
+        )
+        return Explanation([status], [status, *details])
+    details = details or [Difference(What.SECRET, "")]
+    causes: dict[object, Difference] = {}
+    for each in details:
+        types = [value and value.type for value in (each.expected, each.actual)]
+        causes.setdefault((each.kind, each.place, each.kind is What.TYPE and str(types)), each)
+    return Explanation(list(causes.values()), details)
 
 
 def _gist(reading: Reading) -> str:
     """The words in which an error says what it is."""
-    body = parse(reading.parts[BODY][:_CACHED].encode("latin-1")) if reading.status >= 400 else None
-    texts = [v for v in body.values() if isinstance(v, str)] if isinstance(body, dict) else []
-    return f" ({code(printable(' '.join(texts[:2])[:60]))})" if texts else ""
+    root = tree.read_json(reading.parts[BODY][:_CACHED]) if reading.status >= 400 else None
+    members = tree.children(root) if root and root.kind is Kind.OBJECT else []
+    return " ".join([member.value for member in members if member.kind is Kind.STRING][:2])
 
 
 def header_name(part: str, *sides: Reading) -> str:
@@ -78,39 +81,94 @@ def _headers(oracle: Reading, replica: Reading) -> list[Difference]:
     found = []
     for part in oracle.parts | replica.parts:
         a, b = oracle.parts.get(part), replica.parts.get(part)
-        if part == BODY or a == b:
-            continue
-        name = f"header {code(brief(header_name(part, oracle, replica)))}"
-        if b is None:
-            how, title = "missing", f"{name} is missing, the oracle sends {code(brief(a or ''))}"
-        elif a is None:
-            how, title = "extra", f"{name} is extra, the oracle does not send it"
-        else:
-            how, title = "value", f"{name} is {code(brief(b))}, the oracle sends {code(brief(a))}"
-        found.append(Difference(key=f"header {brief(part)} {how}", kind="header", title=title))
+        if part != BODY and a != b:
+            old, new = (None if text is None else Value(Kind.TEXT, text) for text in (a, b))
+            found.append(Difference(What.HEADER, header_name(part, oracle, replica), old, new))
     return found
 
 
-def _body(route: str, oracle: str, replica: str) -> list[Difference]:
-    if oracle == replica:
+def _body(route: str, oracle: Part, replica: Part) -> list[Difference]:
+    a, b = oracle.text, replica.text
+    if a == b:
         return []
-    small = len(oracle) + len(replica) < _CACHED
-    as_json = _cached_json if small else explain_json
-    found = as_json(oracle.encode("latin-1"), replica.encode("latin-1"))
-    if found:
-        return list(found)
-    if oracle.rstrip("\r\n") == replica.rstrip("\r\n"):
-        key, title = "format final newline", "the final newline differs"
-    elif oracle.replace("\r\n", "\n") == replica.replace("\r\n", "\n"):
-        key, title = "format line ends", "the line ends differ (CRLF against LF)"
-    elif not replica or not oracle:
-        who = "the oracle sends one" if oracle else "the oracle's is empty"
-        key, title = f"body {route}", f"{code(route)} has {'no' if oracle else 'a'} body, {who}"
-    elif oracle[0] in "[{" and root(oracle) and not root(replica):
-        key, title = "body not JSON", f"the body is not JSON: it is {code(brief(replica, 40))}"
-    else:
-        key, title = f"body {route}", f"the body's bytes differ on {code(route)}"
-    return [Difference(key=key, kind=key.partition(" ")[0], title=title)]
+    collecting = gc.isenabled()
+    gc.disable()  # in a large body, it would take longer than the comparison
+    try:
+        by_fields = _by_fields_cached if len(a) + len(b) < _CACHED else _by_fields
+        found = by_fields(a, b, oracle.content_type)
+    finally:
+        if collecting:
+            gc.enable()
+    return list(found) or [_as_text(route, oracle, replica)]
 
 
-_cached_json = lru_cache(maxsize=1024)(explain_json)
+def _by_fields(oracle: str, replica: str, content_type: str) -> list[Difference]:
+    ours, theirs = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
+    if ours.format != theirs.format or ours.format in _WITHOUT_FIELDS:
+        return []
+    found: dict[object, list[Difference]] = {}
+    for each in islice(fielddiff.differences(ours, theirs), _LOOKED_AT):
+        found.setdefault((each.kind, each.place), []).append(each)
+    if not found and ours.format == "json" and max(len(oracle), len(replica)) <= _LARGE:
+        return _spelling(oracle, replica)
+    # The first of each place, so that a long list with one fault hides no other.
+    firsts = [alike[0] for alike in found.values()]
+    return [*firsts, *(each for alike in found.values() for each in alike[1:])][:_MOST]
+
+
+_by_fields_cached = lru_cache(maxsize=1024)(_by_fields)
+
+
+def _root(part: Part) -> Field:
+    """A bare `1` or `"a"` is JSON too, unless it is declared as something else."""
+    is_bare = part.root.format in _WITHOUT_FIELDS and "text/" not in part.content_type
+    return (tree.read_json(part.text) if is_bare else None) or part.root
+
+
+def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
+    a, b = oracle.text, replica.text
+    if a.rstrip("\r\n") == b.rstrip("\r\n"):
+        return Difference(What.FORMAT, Form.FINAL_NEWLINE)
+    if a.replace("\r\n", "\n") == b.replace("\r\n", "\n"):
+        return Difference(What.FORMAT, Form.LINE_ENDS)
+    at, formats = first_difference(a, b) or 0, [_root(part).format for part in (oracle, replica)]
+    start = a.rfind("\n", max(at - _EXCERPT // 4, 0), at) + 1 or max(at - _EXCERPT // 4, 0)
+    start = start if formats[0] == formats[1] else 0
+    expected, actual = (
+        Value(name, text[start : start + _EXCERPT]) if text else None
+        for name, text in zip(formats, (a, b), strict=True)
+    )
+    if a and b and formats[0] == formats[1] not in (*_WITHOUT_FIELDS, "json"):
+        near = fielddiff.place_of(editing.around(oracle.root, Span(at, at))[-1])
+        return Difference(What.FORMAT, Form.MARKUP, expected, actual, near)
+    return Difference(What.BODY, route, expected, actual)
+
+
+def _spelling(oracle: str, replica: str) -> list[Difference]:
+    """The values are equal, so it is how they are written."""
+    bodies = oracle, replica
+    try:
+        keys = [_keys(parse(body.encode("latin-1"), EXACT)) for body in bodies]
+    except RecursionError:
+        return []
+    strings = [sorted(_STRING.findall(body)) for body in bodies]
+    blanks = [
+        sorted(re.findall(r"[:,\[\]{}]\s+|\s+", _STRING.sub("", body).rstrip())) for body in bodies
+    ]
+    ends = [body[len(body.rstrip()) :] for body in bodies]
+    same_keys = sorted(keys[0]) == sorted(keys[1])
+    differs = {
+        Form.DUPLICATE_KEYS: not same_keys,
+        Form.KEY_ORDER: same_keys and keys[0] != keys[1],
+        Form.ESCAPING: same_keys and strings[0] != strings[1],
+        Form.FINAL_NEWLINE: ends[0] != ends[1] and "\n" in ends[0] + ends[1],
+        Form.SPACING: blanks[0] != blanks[1],
+    }
+    forms = [form for form, found in differs.items() if found] or [Form.SPACING]
+    return [Difference(What.FORMAT, form, Value("json"), Value("json")) for form in forms]
+
+
+def _keys(value: Any) -> list[str]:
+    if isinstance(value, Members):
+        return [name for key, item in value for name in (key, *_keys(item))]
+    return [name for item in value for name in _keys(item)] if isinstance(value, list) else []

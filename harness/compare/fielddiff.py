@@ -1,177 +1,192 @@
-"""Naming the differences between two JSON bodies. Bytes have already decided that they differ."""
+"""Comparing two trees of fields. Bytes have already decided that they differ.
 
-import gc
+deepdiff is given one level at a time, as the text of each field: it says which names came and
+went, and lines up the items of a list, so that one inserted item is one difference. Only fields
+whose text differs are opened, which keeps a large body with a small difference cheap.
+"""
+
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from harness.compare.spans import Path, show_path
-from harness.formats.json_values import (
-    EXACT,
-    LITERAL,
-    NOT_JSON,
-    PLAIN,
-    Members,
-    Number,
-    compact,
-    parse,
+from harness.formats import markup, selector, tree
+from harness.formats.field import JSON_KINDS, Field, Kind, Step
+from harness.formats.plain import first_difference
+from harness.formats.selector import Wild
+from harness.model.differences import Difference, Value, What
+from harness.model.http import to_wire
+
+_SHOWN = 200  # characters of a value that are kept
+_LEAD = 24  # characters before the first that differs
+_ELLIPSIS = to_wire("…")
+_NARROW = 20  # a container of plain values is shown in full up to this many
+_ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
+# A value in one of these formats is named by the field inside it. Others read better whole.
+_OPENED = ("json", "jwt", "xml", "html", "multipart", "form")
+_HTML_STEPS = 3  # the rest of the way from <html> says little
+_DATA_AS_KEY = re.compile(
+    r"[\d\W_]*\d[\d\W_]*|.*[-_:]\d{3,}|(?=.{8})(?:\D*\d+){3}.*|(?=.*\d)[0-9a-f]{8,}", re.I
 )
-from harness.model.results import Difference
-from harness.model.visible import code, printable
-
-_LARGE = 200_000  # bytes; beyond this, how numbers are written is not looked at
-_NARROW = 20  # deepdiff sees containers up to this size; larger ones are searched with ==
-_MOST = 25
-_ABSENT: Any = object()
-_STRING = re.compile(rb'"(?:[^"\\]|\\.)*"', re.DOTALL)
-
-Change = tuple[Path, Any, Any]
 
 
-def explain_json(oracle: bytes, replica: bytes) -> list[Difference]:
-    """Empty if either is not JSON, or if JSON has no better words than "the bytes differ"."""
-    large = max(len(oracle), len(replica)) > _LARGE
-    collecting = gc.isenabled()
-    gc.disable()  # it would take longer than the parsing, and JSON has no cycles
-    try:
-        return _explain(oracle, replica, large)
-    finally:
-        if collecting:
-            gc.enable()
+@dataclass
+class _Alignment:
+    pairs: list[tuple[Field, Field]]  # that differ
+    gone: list[Field]
+    new: list[Field]
 
 
-def _explain(oracle: bytes, replica: bytes, large: bool) -> list[Difference]:
-    a, b = (parse(body, PLAIN if large else LITERAL) for body in (oracle, replica))
-    if a is NOT_JSON or b is NOT_JSON:
-        return []
-    try:
-        found = [_name(*change) for change in islice(_changes(a, b, ()), _MOST)]
-        return found or ([] if large else _spelling(oracle, replica))
-    except RecursionError:
-        return []
-
-
-def _changes(a: Any, b: Any, path: Path) -> Iterator[Change]:
-    if _type(a) != _type(b) or not isinstance(a, dict | list):
-        if _type(a) != _type(b) or a != b:
-            yield path, a, b
-        return
-    if isinstance(a, list) and len(a) != len(b):
-        # The items no longer line up, so naming each would bury the cause.
-        yield path, a, b
-    elif _is_small(a) and _is_small(b):
-        yield from _deepdiff(a, b, path)
-    elif isinstance(a, list):
-        for index, (left, right) in enumerate(zip(a, b, strict=True)):
-            if left != right:
-                yield from _changes(left, right, (*path, index))
-    else:
-        for key in a | b:
-            if a.get(key, _ABSENT) != b.get(key, _ABSENT):
-                yield from _changes(a.get(key, _ABSENT), b.get(key, _ABSENT), (*path, key))
-
-
-def _is_small(value: Any) -> bool:
-    items = value.values() if isinstance(value, dict) else value
-    return len(value) <= _NARROW and not any(isinstance(item, dict | list) for item in items)
-
-
-def _deepdiff(a: Any, b: Any, path: Path) -> list[Change]:
+def _deepdiff(ours: Any, theirs: Any) -> Any:
     from deepdiff import DeepDiff
 
-    def leaves(value: Any) -> dict[Any, str]:
-        pairs = value.items() if isinstance(value, dict) else enumerate(value)
-        # On one line, or deepdiff would run a slow text diff that nobody reads.
-        return {key: repr(item) for key, item in pairs}
-
-    tree = DeepDiff(
-        leaves(a),
-        leaves(b),
-        view="tree",
-        threshold_to_diff_deeper=0,
-        ignore_private_variables=False,
-    )
-    keys = {level.path(output_format="list")[0] for levels in tree.values() for level in levels}
-    if isinstance(a, list):
-        return [((*path, index), a[index], b[index]) for index in sorted(keys)]
-    return [((*path, k), a.get(k, _ABSENT), b.get(k, _ABSENT)) for k in a | b if k in keys]
-
-
-def _type(value: Any) -> str:
-    if value is _ABSENT or value is None:
-        return "null" if value is None else "absent"
-    names = {bool: "a boolean", str: "a string", list: "an array", dict: "an object"}
-    return names.get(type(value), "a number")
-
-
-def _show(value: Any) -> str:
-    if value is _ABSENT:
-        return "(absent)"
-    if isinstance(value, dict | list) and value and not _is_small(value):
-        return f"({_type(value)} of {len(value)})"
-    text = compact(value[:61] if isinstance(value, str) else value)
-    return printable(text[:60]) + ("…" if len(text) > 60 else "")
-
-
-def _name(path: Path, a: Any, b: Any) -> Difference:
-    # One item of a list and the same item fetched alone are the same place.
-    general = tuple("[*]" if re.search(r"\d\d|^\d", str(step)) else step for step in path)
-    place = show_path((0 if step == "[*]" else step for step in general), any_index=True)
-    place = printable(re.sub(r"^\$(\[\*\](?=.))?\.?", "", place)[:120])
-    name = code(place) if place else "the body"
-    if b is _ABSENT:
-        kind, title = "missing", f"{name} is missing, the oracle sends it"
-    elif a is _ABSENT:
-        kind, title = "extra", f"{name} is extra, the oracle does not send it"
-    elif _type(a) != _type(b):
-        kind, title = "type", f"{name} is {_type(b)}, the oracle sends {_type(a)}"
-    elif isinstance(a, list):
-        items = "item" if len(b) == 1 else "items"
-        kind, title = "length", f"{name} has {len(b)} {items}, the oracle sends {len(a)}"
-    else:
-        same = isinstance(a, Number) and float(a.text) == float(b.text) and len(a.text) < 16
-        kind = "notation" if same and len(b.text) < 16 else "value"
-        title = f"{name} is {code(_show(b))}, the oracle sends {code(_show(a))}"
-    key = f"{kind} {place}" + (f" {_type(a)}/{_type(b)}" if kind == "type" else "")
-    return Difference(
-        key=key,
-        kind=kind,
-        title=title,
-        path=printable(show_path(path)[:200]),
-        oracle=_show(a),
-        replica=_show(b),
+    return DeepDiff(
+        ours, theirs, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False
     )
 
 
-def _spelling(oracle: bytes, replica: bytes) -> list[Difference]:
-    """The values are equal, so it is how they are written."""
-    keys = [_keys(parse(body, EXACT)) for body in (oracle, replica)]
-    strings = [sorted(_STRING.findall(body)) for body in (oracle, replica)]
-    blanks = [
-        re.findall(rb"[:,\[\]{}]\s+|\s+", _STRING.sub(b"", body).rstrip())
-        for body in (oracle, replica)
-    ]
-    ends = [body[len(body.rstrip()) :] for body in (oracle, replica)]
-    found = []
-    if sorted(keys[0]) != sorted(keys[1]):
-        found.append(("duplicate keys", "a key is repeated"))
-    else:
-        if keys[0] != keys[1]:
-            found.append(("key order", "the key order differs"))
-        if strings[0] != strings[1]:
-            found.append(("escaping", "the escaping differs"))
-    if ends[0] != ends[1] and b"\n" in ends[0] + ends[1]:
-        found.append(("final newline", "the final newline differs"))
-    if sorted(blanks[0]) != sorted(blanks[1]) or not found:
-        found.append(("spacing", "the spacing differs"))
-    return [
-        Difference(key=f"format {key}", kind="format", title=f"the JSON is equal, but {words}")
-        for key, words in found
-    ]
+def _align(ours: Sequence[Field], theirs: Sequence[Field]) -> _Alignment:
+    # As numbers, or deepdiff would run a slow text diff that nobody reads.
+    numbers: dict[str, int] = {}
+    a, b = ([numbers.setdefault(f.literal, len(numbers)) for f in side] for side in (ours, theirs))
+    shortest = min(len(a), len(b))
+    head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
+    tail = next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
+    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
+    gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
+    if max(len(a), len(b)) <= _ALIGNED and not set(a).isdisjoint(b):
+        found = _deepdiff(a, b)
+        gone = {x.path(output_format="list")[0] for x in found.get("iterable_item_removed", ())}
+        new = {
+            level.path(output_format="list", use_t2=True)[0]
+            for level in found.get("iterable_item_added", ())
+        }
+    left, right = ([i for i in range(len(s)) if i not in out] for s, out in ((a, gone), (b, new)))
+    kept = zip(left, right, strict=False)
+    return _Alignment(
+        [(ours[head + i], theirs[head + j]) for i, j in kept if a[i] != b[j]],
+        [ours[head + i] for i in sorted(gone)],
+        [theirs[head + j] for j in sorted(new)],
+    )
 
 
-def _keys(value: Any) -> list[str]:
-    if isinstance(value, Members):
-        return [name for key, item in value for name in (key, *_keys(item))]
-    return [name for item in value for name in _keys(item)] if isinstance(value, list) else []
+def _by_step(field: Field) -> dict[Step, list[Field]]:
+    """Items go under 0. Of a key that JSON repeats, the last counts."""
+    found: dict[Step, list[Field]] = {}
+    for part in tree.children(field):
+        step = 0 if isinstance(part.step, int) else part.step
+        if step == 0 or part.repeatable:
+            found.setdefault(step, []).append(part)
+        else:
+            found[step] = [part]
+    return found
+
+
+def differences(ours: Field, theirs: Field) -> Iterator[Difference]:
+    if ours.literal == theirs.literal:
+        return
+    if ours.kind is not theirs.kind:
+        yield _difference(What.TYPE, ours, theirs)
+    elif ours.is_container:
+        yield from _in_children(ours, theirs)
+    elif ours.value != theirs.value:
+        inner = list(_in_children(ours, theirs)) if _opens(ours) and _opens(theirs) else []
+        same = ours.kind is Kind.NUMBER and _same_number(ours.raw, theirs.raw)
+        yield from inner or [_difference(What.NOTATION if same else What.VALUE, ours, theirs)]
+
+
+def _opens(field: Field) -> bool:
+    return any(part.format in _OPENED for part in tree.children(field)[:1])
+
+
+def _same_number(a: str, b: str) -> bool:
+    try:
+        return Decimal(a) == Decimal(b)
+    except InvalidOperation:
+        return False
+
+
+def _in_children(ours: Field, theirs: Field) -> Iterator[Difference]:
+    left, right = _by_step(ours), _by_step(theirs)
+    for step in left | right:
+        a, b = left.get(step, []), right.get(step, [])
+        if len(a) == len(b) == 1:
+            yield from differences(a[0], b[0])
+        elif step != 0 and not (a and b):
+            yield from (_difference(What.MISSING, field, None) for field in a)
+            yield from (_difference(What.EXTRA, None, field) for field in b)
+        else:
+            yield from _in_list(a, b, (ours, theirs) if step == 0 else None)
+
+
+def _in_list(
+    ours: list[Field], theirs: list[Field], lists: tuple[Field, Field] | None
+) -> Iterator[Difference]:
+    """`lists` hold the items, unless these are fields that repeat."""
+    found = _align(ours, theirs)
+    odd = [_difference(What.MISSING, field, None) for field in found.gone[:1]]
+    odd += [_difference(What.EXTRA, None, field) for field in found.new[:1]]
+    named = lists[0] if lists else ours[0]
+    had, has = (Value(Kind.ARRAY, number=len(side)) for side in (ours, theirs))
+    path = selector.show(selector.terms_of(named))
+    if len(ours) != len(theirs):
+        yield Difference(What.LENGTH, place_of(named), had, has, path, odd[0] if odd else None)
+        if len(found.pairs) == min(len(ours), len(theirs)) and lists:
+            return  # nothing lines up, so naming each field would bury the cause
+    elif odd or len(found.pairs) > 1:
+        if sorted(f.literal for f in ours) == sorted(f.literal for f in theirs):
+            yield Difference(What.ORDER, place_of(named), had, has, path)
+            return
+        for gone, new in zip(found.gone, found.new, strict=False):
+            yield _difference(What.VALUE, gone, new)
+    for a, b in found.pairs:
+        yield from differences(a, b)
+
+
+def _difference(kind: What, ours: Field | None, theirs: Field | None) -> Difference:
+    field = ours or theirs
+    assert field
+    path = selector.show(selector.terms_of(field))
+    skip = 0
+    if ours and theirs and not (ours.is_container or theirs.is_container):
+        # Two long values would look alike for as far as they are shown.
+        shared = first_difference(_text(ours), _text(theirs)) or 0
+        skip = shared - _LEAD if shared > 2 * _LEAD else 0
+    return Difference(kind, place_of(field), _value(ours, skip), _value(theirs, skip), path)
+
+
+def _text(field: Field) -> str:
+    return field.literal if field.kind in JSON_KINDS else field.value
+
+
+def _value(field: Field | None, skip: int) -> Value | None:
+    if field is None:
+        return None
+    field = selector.value_field(field)
+    if not field.is_container:
+        return Value(field.kind, _ELLIPSIS * bool(skip) + _text(field)[skip : skip + _SHOWN])
+    parts = tree.children(field)
+    flat = len(parts) <= _NARROW and not any(part.is_container for part in parts)
+    shown = flat or field.kind not in JSON_KINDS
+    return Value(field.kind, field.raw[:_SHOWN] if shown else "", len(parts))
+
+
+def place_of(field: Field) -> str:
+    """One item of a list and the same item fetched alone are the same place."""
+    html = [link for link in field.lineage() if link.format == "html" and link.parent]
+    if html and html[-1] is field:
+        steps = [_label(link) for link in html if link.step != markup.TEXT]
+        return " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")
+    terms = [
+        Wild.EACH if isinstance(term, str) and _DATA_AS_KEY.fullmatch(term[:100]) else term
+        for term in selector.terms_of(field, general=True)
+    ]
+    return re.sub(r"^\$(\[\*\](?=.))?\.?", "", selector.show(terms))
+
+
+def _label(field: Field) -> str:
+    """As in a style sheet: `td.price`."""
+    classes = tree.child(field, ("@class", 0)) if field.kind is Kind.ELEMENT else None
+    first = classes.value.partition(" ")[0] if classes and "#" not in str(field.step) else ""
+    return f"{field.step}.{first}" if first.isascii() and first else str(field.step)

@@ -1,120 +1,175 @@
-"""Values that the service invents, bound to the ones that the replica invented in their place.
+"""The one table from the values that the oracle invented to those that the replica did.
 
-A distinctive value (a UUID, a cursor) is replaced wherever it stands. A short one such as `7`
-could be anything, so it is replaced only as a path segment or under a key that names an id.
+A *distinctive* value (a UUID, a long cursor) can only be itself, so it is replaced wherever it
+stands. A short one is replaced only in a field that is about the thing which it was made for.
+Neither way looks through the table: one asks a Finder, and the other looks each field up.
 """
 
 import re
-from urllib.parse import quote
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from harness.compare.spans import Edit
+from harness.compare import things
+from harness.formats import editing, tree, url
+from harness.formats.editing import Edit
+from harness.formats.field import Field, Kind, Path, Span
+from harness.formats.finder import Finder, Hit, needs_no_escape, spell
+from harness.formats.message import Part
 from harness.model.http import SAFE_METHODS, Request
+from harness.secrets.names import snake
 
-_ID_KEY = re.compile(r"(?:^|[_.-])(?:id|ID|uuid|key|ref)s?$|[a-z](?:Id|ID)s?$")
-_BARE = re.compile(r'"\s*:\s*(?:\[[\d\s,]*)?\Z')
-_SHORT_USE = re.compile(
-    r'"(?P<list>[\w-]+)"\s*:\s*\[(?P<items>[^\[\]{}]*)\]'
-    r'|"(?P<json>[\w-]+)"\s*:\s*"?(?P<a>[\w.-]+)(?=["\s,}])'
-    r"|(?<![\w-])(?P<param>[\w-]+)=(?P<b>[\w.-]+)"
-    r"|(?<![\w.-])(?=(?P<segment>[\w-]*)/(?P<c>[\w-]+))",
-    re.ASCII,
-)
+_WORD = re.compile(r"[A-Za-z0-9]+")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}")
+_WORD_BEFORE = re.compile(r"(?<=[A-Za-z0-9])(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])(?<!\\u00[0-9a-f]{2})")
+_START_OF_JWT = "eyJ"
+# The lengths from which any value, and one with both letters and digits, is distinctive.
+_LONG, _MIXED = 8, 4
 
 
 def is_distinctive(value: str) -> bool:
     mixed = re.search(r"\d", value) and re.search(r"[A-Za-z]", value)
-    return len(value) >= 8 or (len(value) >= 4 and bool(mixed))
+    return len(value) >= _LONG or (len(value) >= _MIXED and bool(mixed))
 
 
 def fits_bare(value: str) -> bool:
     """Whether it can stand where a JSON number did. `0123` cannot."""
-    return re.fullmatch(r"0|[1-9][0-9]*", value) is not None
+    return re.fullmatch(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?", value) is not None
 
 
-def names_id(key: str) -> bool:
-    return _ID_KEY.search(key) is not None
+def _needs_a_thing(value: str) -> bool:
+    """However long, two sequences can give the same number to two things."""
+    return value.isdigit() or not is_distinctive(value)
 
 
-def noun(word: str) -> str:
-    """`users`, `user_id` and `userId` are all about a `user`."""
-    return re.sub(r"[_.-]?(?:ids?)?$", "", word.lower(), count=1).removesuffix("s")
+@dataclass(frozen=True, slots=True)
+class Ref:
+    """A field in the answer to an earlier step."""
+
+    move: int
+    path: Path
 
 
-def subject(request: Request) -> str:
-    return noun(request.route.rstrip("/*").rpartition("/")[2])
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A field that may hold an id."""
+
+    name: str
+    thing: str
+    by_position: bool  # a segment of a path, or a key
 
 
-class Bindings:
+@dataclass(frozen=True, slots=True)
+class Link:
+    recorded: str
+    live: str
+    field: str  # the name of the one that made it
+    thing: str  # what it is the id of
+    used_as: tuple[str, ...] = ()  # further names of fields that hold it
+    source: Ref | None = None  # for scenarios that are edited, whose values come and go
+
+
+class Links:
     def __init__(self) -> None:
-        self._bound: dict[str, dict[str, str]] = {}  # recorded value -> what it names -> live
-        self._taken: set[tuple[str, str]] = set()
-        self._keys: set[str] = set()
+        self._by_value: dict[str, dict[str, Link]] = {}  # by recorded value, and then by thing
+        self._taken: set[tuple[str, str]] = set()  # thing and live value
+        self._distinctive = Finder()
+        self._first_words: set[str] = set()  # of the values that need a thing
 
     def __bool__(self) -> bool:
-        return bool(self._bound)
+        return bool(self._by_value)
 
-    def live(self, recorded: str, about: str = "") -> str | None:
-        known = self._bound.get(recorded)
-        return known.get(about, [*known.values()][-1]) if known else None
+    def __contains__(self, recorded: str) -> bool:
+        return recorded in self._by_value
 
-    def bind(self, recorded: str, live: str, key: str, request: Request) -> str | None:
-        """The value that the replica must show here; None if it reused another's."""
-        about = "" if is_distinctive(recorded) else noun(key) or subject(request)
-        known = self._bound.get(recorded, {})
-        if about in known:
-            return known[about]
-        if known and request.method in SAFE_METHODS:
-            return live if live in known.values() else self.live(recorded)
-        if (about, live) in self._taken:
+    def bind(
+        self, field: Field, live: str, request: Request, used_as: tuple[str, ...] = ()
+    ) -> str | None:
+        """The value that the replica must show for this field; None if it reused another's."""
+        recorded = field.value
+        thing = things.thing_of(field, request) if _needs_a_thing(recorded) else things.UNKNOWN
+        known = self._by_value.get(recorded, {})
+        if thing in known and thing != things.CURSOR:
+            return known[thing].live
+        if known and request.method in SAFE_METHODS and thing != things.CURSOR:
+            # A read makes nothing: it shows a thing that was made here, or one that was there.
+            if link := self.link_for(field, request):
+                return link.live
+            if live == recorded or any(live == link.live for link in known.values()):
+                return live
+        if (thing, live) in self._taken and thing != things.CURSOR:
             return None
-        self._bound.setdefault(recorded, {})[about] = live
-        self._taken.add((about, live))
-        self._keys.add(key)
+        self.add(Link(recorded, live, snake(things.name_of(field)), thing, used_as))
         return live
 
-    def edits(self, text: str, request: Request, *, sending: bool = False) -> list[Edit]:
-        """Where `text` uses a bound value, and what stands for it now.
+    def add(self, link: Link) -> None:
+        self._by_value.setdefault(link.recorded, {})[link.thing] = link
+        self._taken.add((link.thing, link.live))
+        if is_distinctive(link.recorded):
+            self._distinctive.add(link.recorded)
+        if _needs_a_thing(link.recorded):
+            self._first_words.update(_WORD.findall(link.recorded)[:1])
+
+    def link_for(self, field: Field, request: Request) -> Link | None:
+        """The link whose recorded value this field holds."""
+        if field.value not in self._by_value:
+            return None
+        name, thing = things.name_of(field), things.thing_of(field, request)
+        use = Use(name, thing, url.is_segment(field) or field.is_key)
+        return self.look_up(field.value, use, request)
+
+    def look_up(self, value: str, use: Use, request: Request) -> Link | None:
+        links = list(reversed(self._by_value.get(value, {}).values()))  # the newest first
+        if not links or not _needs_a_thing(value):
+            return links[0] if links else None
+        name = snake(use.name)
+        found = [link for link in links if name in link.used_as]
+        if use.by_position or things.names_id(name) or use.thing == things.CURSOR:
+            subject = things.subject(request)
+            alike = [link for link in links if things.may_be(use.thing, link.thing)]
+            alike.sort(key=lambda link: (link.thing != use.thing, link.thing != subject))
+            # `/pages/1` is not about the 1 that `/checkout` made, though `order_id` may be.
+            found += [link for link in alike if link.thing or not use.by_position]
+            # A word, unlike a number, is seldom the id of two things.
+            found += [link for link in links if link.thing != things.CURSOR and not value.isdigit()]
+        if not use.by_position:
+            found += [link for link in links if link.field == name and things.noun(name)]
+        found += links if is_distinctive(value) else []
+        return found[0] if found else None
+
+    def edits(self, part: Part, request: Request, *, sending: bool = False) -> list[Edit]:
+        """Where a recorded part uses a linked value, and what stands for it now.
 
         Where a JSON number's place is taken by a word, a request gets the word as a string. An
         answer keeps its number, so that the change of type shows.
         """
-        edits = []
-        for start, end, new in self._uses(text, request):
-            bare = _BARE.search(text, max(start - 40, 0), start) and text[end : end + 1] != '"'
-            if not (bare and text[start:end].isdigit() and not fits_bare(new)):
-                edits.append((start, end, new))
-            elif sending:
-                edits.append((start, end, f'"{new}"'))
+        edits: list[Edit] = []
+        for field in self._fields_to_look_up(part):
+            link = self.link_for(field, request)
+            if link and (field.kind is not Kind.NUMBER or fits_bare(link.live)):
+                edits.append(editing.write(field, link.live))
+            elif link:
+                edits.append(editing.edit(field, f'"{link.live}"' if sending else field.raw))
+        edits += [self._anywhere(part, hit) for hit in self._whole_words(part.text)]
         return edits
 
-    def _uses(self, text: str, request: Request) -> list[Edit]:
-        edits = []
-        for recorded, known in self._bound.items():
-            if "" not in known or not is_distinctive(recorded):
-                continue
-            spellings = {quote(recorded, safe=""): quote(known[""], safe=""), recorded: known[""]}
-            for old, new in spellings.items():
-                if old in text:
-                    whole = rf"(?<![A-Za-z0-9]){re.escape(old)}(?![A-Za-z0-9])"
-                    edits += [(*found.span(), new) for found in re.finditer(whole, text)]
-        if all(is_distinctive(recorded) for recorded in self._bound):
-            return edits
-        for found in _SHORT_USE.finditer(text):
-            key = found["list"] or found["json"] or found["param"]
-            if key and not (names_id(key) or key in self._keys):
-                continue
-            about = noun(key or found["segment"]) or subject(request)
-            group = found.lastgroup or 0
-            for word in re.finditer(r"[\w.-]+", found[group]):
-                new_value = None if is_distinctive(word[0]) else self._short(word[0], about, key)
-                if new_value is not None:
-                    at = found.start(group)
-                    edits.append((at + word.start(), at + word.end(), new_value))
-        return edits
+    def _fields_to_look_up(self, part: Part) -> Iterator[Field]:
+        text = part.text
+        words = _WORD.findall(_ESCAPE.sub(" ", text)) if self._first_words else ()
+        if _START_OF_JWT in text or not self._first_words.isdisjoint(words):
+            fields = (field for field in tree.walk(part.root) if not field.is_container)
+            yield from (field for field in fields if field.value in self._by_value)
 
-    def _short(self, recorded: str, about: str, key: str | None) -> str | None:
-        known = self._bound.get(recorded, {})
-        # `/pages/1` is not about user 1, though `ownerId` may well be.
-        if about in known or (key and noun(key)) or not recorded.isdigit():
-            return self.live(recorded, about)
-        return None
+    def _whole_words(self, text: str) -> Iterator[Hit]:
+        for hit in self._distinctive.find(text):
+            if not (_WORD_BEFORE.match(text, hit.start) or _WORD.match(text, hit.end)):
+                yield hit
+
+    def _anywhere(self, part: Part, hit: Hit) -> Edit:
+        live = next(reversed(self._by_value[hit.value].values())).live
+        if live == hit.value:
+            return Edit(hit.start, hit.end, part.text[hit.start : hit.end])
+        if not needs_no_escape(live):
+            field = editing.around(part.root, Span(hit.start, hit.end))[-1]
+            if not field.is_container and field.escaping.positional:
+                return Edit(hit.start, hit.end, editing.write(field, live).new)
+        return Edit(hit.start, hit.end, spell(live, hit.spelling))

@@ -1,90 +1,102 @@
-"""The rules that rearrange a body: arrays in any order, and accepted differences."""
+"""Lists in any order: the oracle's items are put into the replica's order, and then compared.
 
-from collections.abc import Callable
+Items are matched by their text. Those that are left are tried again with more and more of what
+may vary cut out, each time by one look-up for each item.
+"""
 
-from harness.compare.spans import Edit, Span, children, locate, select, splice
-from harness.model.http import to_wire
-from harness.model.rules import ABSENT, ANY, Rule
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-# An item's text, reduced to what must be equal for two items to be the same one.
-ItemKey = Callable[[str, Span, bool], str]
+from harness.compare.places import LiveKey, Pairing, counterparts, selected
+from harness.formats import editing, tree
+from harness.formats.editing import Edit
+from harness.formats.field import Field, Kind
+from harness.formats.message import Part
+from harness.model.rules import Rule
 
 
-def reorder(rule: Rule, oracle: str, replica: str, keys: list[ItemKey]) -> tuple[str, int]:
-    """Put the oracle's items in the replica's order. Returns the text and the arrays found."""
-    theirs = {span.path: span for span in select(replica, rule.json)}
+@dataclass(frozen=True)
+class Lens:
+    """How to look at items: with these edits made in the recorded part, and in the live one."""
+
+    recorded: Sequence[Edit]
+    live: Sequence[Edit]
+    scrambled: bool = False  # the characters in any order, for lists with such lists inside
+
+
+def _lists(
+    rule: Rule, recorded: Part, live: Part, live_key: LiveKey
+) -> Iterator[tuple[list[Field], list[Field]]]:
+    """A rule names a list; or, where a format has none, the fields that repeat."""
+    repeats = {f.parent: f.step for f in selected(rule, recorded) if f.repeatable and not f.alone}
+    pairing = Pairing(live.root if repeats else None, live_key)
+    for parent, step in repeats.items():
+        if parent and (other := pairing.counterpart(parent)):
+            ours, theirs = (
+                [f for f in tree.children(p) if f.step == step] for p in (parent, other)
+            )
+            yield ours, theirs
+    for field, other in counterparts(rule, recorded, live, live_key):
+        is_list = field.kind is other.kind and (rule.field or field.kind is Kind.ARRAY)
+        if is_list and not (field.repeatable and not field.alone):
+            if field.kind is Kind.ELEMENT:
+                yield [field], [other]  # one that happens not to repeat here
+            else:
+                yield _items(field), _items(other)
+
+
+def _items(field: Field) -> list[Field]:
+    is_table = field.format == "csv" and field.parent is None
+    return tree.children(field)[1:] if is_table else tree.children(field)
+
+
+def _reader(edits: Sequence[Edit], scrambled: bool) -> Callable[[Edit], str]:
+    ordered = sorted(edits, key=lambda edit: edit.start)
+    starts = [edit.start for edit in ordered]
+
+    def key(item: Edit) -> str:
+        inside = ordered[bisect_left(starts, item.start) : bisect_left(starts, item.end + 1)]
+        text = editing.splice(
+            item.new,
+            [
+                Edit(edit.start - item.start, edit.end - item.start, edit.new)
+                for edit in inside
+                if edit.layer is item.layer and edit.end <= item.end
+            ],
+        )
+        return "".join(sorted(text)) if scrambled else text
+
+    return key
+
+
+def reorder(
+    rule: Rule,
+    recorded: Part,
+    live: Part,
+    live_key: LiveKey,
+    lenses: Callable[[], Sequence[Lens]],
+) -> str | None:
+    """The recorded text in the replica's order; None if the rule found no list."""
+    lists = list(_lists(rule, recorded, live, live_key))
+    if not lists:
+        return None
+    readers = [(_reader(x.recorded, x.scrambled), _reader(x.live, x.scrambled)) for x in lenses()]
     edits: list[Edit] = []
-    found = 0
-    for array in select(oracle, rule.json):
-        other = theirs.get(array.path)
-        if other is None or oracle[array.start] != "[" or replica[other.start] != "[":
-            continue
-        found += 1
-        slots, wanted = list(children(oracle, array)), list(children(replica, other))
-        placed: dict[int, Span] = {}
-        rest = slots
-        for key in keys:
-            free: dict[str, list[Span]] = {}
+    for ours, theirs in lists:
+        slots, wanted = ([editing.place(f, f.whole) for f in side] for side in (ours, theirs))
+        placed: dict[int, int] = {}  # a place in the replica's list -> the oracle's item for it
+        rest = list(range(len(slots)))
+        for recorded_key, live_key_of in readers:
+            free: dict[str, list[int]] = {}
             for item in reversed(rest):
-                free.setdefault(key(oracle, item, True), []).append(item)
-            for index, item in enumerate(wanted[: len(slots)]):
-                if index not in placed and (same := free.get(key(replica, item, False))):
+                free.setdefault(recorded_key(slots[item]), []).append(item)
+            for index, each in enumerate(wanted if rest else ()):
+                if index not in placed and (same := free.get(live_key_of(each))):
                     placed[index] = same.pop()
             rest = sorted(item for items in free.values() for item in items)
         spare = iter(rest)
-        for index, slot in enumerate(slots):
-            item = placed[index] if index in placed else next(spare)
-            edits.append((slot.start, slot.end, item.of(oracle)))
-    return splice(oracle, edits), found
-
-
-def expects(written: str, value: str | None) -> bool:
-    """Whether one side of an accepted difference is as the rule wrote it."""
-    if value is None:
-        return written == ABSENT
-    return written == ANY or (written != ABSENT and to_wire(written) == value)
-
-
-def accept_in_text(rule: Rule, oracle: str, replica: str) -> tuple[str, str, list[tuple[str, str]]]:
-    """Both texts without the accepted difference, and the pairs of values that it excused."""
-    whole_values = bool(rule.json) and not rule.pattern
-    ours, theirs = (
-        {s.path: s for s in (select(text, rule.json) if whole_values else locate(rule, text))}
-        for text in (oracle, replica)
-    )
-    left: list[Edit] = []
-    right: list[Edit] = []
-    excused = []
-    for path in ours | theirs:
-        a = ours[path].of(oracle) if path in ours else None
-        b = theirs[path].of(replica) if path in theirs else None
-        if a == b or not (expects(rule.oracle, a) and expects(rule.replica, b)):
-            continue
-        excused.append((ABSENT if a is None else a, ABSENT if b is None else b))
-        if a is None:
-            right.append(_cut(replica, theirs[path], whole_values))
-        elif b is None:
-            left.append(_cut(oracle, ours[path], whole_values))
-        else:
-            left.append((ours[path].start, ours[path].end, b))
-    return splice(oracle, left), splice(replica, right), excused
-
-
-def _cut(text: str, span: Span, member: bool) -> Edit:
-    """Remove a value; of a JSON member, its key and one comma too."""
-    if not member:
-        return span.start, span.end, ""
-    blanks = " \t\r\n"
-    start, end = span.member, span.end
-    while start and text[start - 1] in blanks:
-        start -= 1
-    if text[start - 1 : start] == ",":
-        return start - 1, end, ""
-    while text[end : end + 1] and text[end] in blanks:
-        end += 1
-    if text[end : end + 1] != ",":
-        return start, end, ""
-    end += 1
-    while text[end] in blanks:
-        end += 1
-    return span.member, end, ""
+        order = [placed[i] if i in placed else next(spare, None) for i in range(len(wanted))]
+        moved = [slots[item] for item in (*order, *spare) if item is not None]
+        edits += [replace(slot, new=item.new) for slot, item in zip(slots, moved, strict=True)]
+    return editing.splice(recorded.text, edits)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from harness.compare import spans
+from harness.formats import tree
 from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
@@ -26,17 +26,17 @@ _PACKING_SLACK = 64  # bytes by which compression may grow a small body
 
 def read(data: bytes, source: Source) -> list[Run]:
     text = data.decode("latin-1")
-    top = spans.root(text)
+    top = tree.read_json(text)
     if top is None:
         raise InputError(f"{source.name}: {_why_broken(text)}. Export it again.")
-    log = next((child for child in spans.children(text, top) if child.path[-1] == "log"), top)
-    parts = {child.path[-1]: child for child in spans.children(text, log)}
+    log = next((child for child in tree.children(top) if child.step == "log"), top)
+    parts = {child.step: child for child in tree.children(log)}
     if "entries" not in parts or text[parts["entries"].start] != "[":
         raise InputError(f"{source.name}: the HAR has no list of `entries`. Export it again.")
     timed = []
-    for number, span in enumerate(spans.children(text, parts["entries"]), 1):
+    for number, span in enumerate(tree.children(parts["entries"]), 1):
         try:
-            entry = json.loads(data[span.start : span.end])
+            entry = json.loads(data[span.whole.start : span.whole.end])
             if exchange := _exchange(entry, str(number), source):
                 timed.append((_started(entry), exchange))
         except InputError as error:

@@ -24,6 +24,7 @@ class Exchange:
     secrets: tuple[str, ...] = ()  # names that stand for a secret anywhere in this exchange
     issued: tuple[str, ...] = ()  # secrets that this answer hands out
     refused: tuple[str, ...] = ()  # secrets that the oracle never accepted: any wrong value will do
+    signed: tuple[str, ...] = ()  # signatures made for this request alone, which need no variable
     literal: tuple[str, ...] = ()  # `${NAME}` in a request header that is plain text
 
 

@@ -8,7 +8,9 @@ from typing import NotRequired, TypedDict
 Piece = tuple[str, bool]  # text, and whether it differs
 
 
-class Difference(TypedDict):
+class Named(TypedDict):
+    """A difference in words."""
+
     key: str  # its identity: the same kind of difference at the same place
     kind: str
     title: str  # recorded text stands between backticks
@@ -41,14 +43,14 @@ class View(TypedDict):
     windows: list[Window]
     oracle: Side
     replica: Side
-    details: list[Difference]
+    details: list[Named]
 
 
 class Mismatch(TypedDict):
     step: int
     row: str
     digest: str  # of the recorded exchange
-    differences: list[Difference]
+    differences: list[Named]
     after: int  # the scenario's first mismatching step, or 0 if this is it
     tainted: bool  # an earlier mismatch may have changed the state
     view: NotRequired[View]

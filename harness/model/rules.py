@@ -18,11 +18,13 @@ class Rule:
     route: str = ""
     header: str = ""
     json: str = ""
+    field: str = ""
     pattern: str = ""
     status: bool = False
     shape: str = ""
     matches: str = ""
     tolerance: float | None = None
+    used_as: tuple[str, ...] = ()
     oracle: str = ""
     replica: str = ""
     reason: str = ""

@@ -38,6 +38,8 @@ class Settings:
     refusal: Refusal = Refusal(status=429)
     secrets: tuple[str, ...] = ()
     not_secrets: tuple[str, ...] = ()
+    secrets_file: str = ""
+    stored_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # in that file
     suites: bool = False
     never: tuple[str, ...] = ()
     hooks: str = ""

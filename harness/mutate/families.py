@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from harness.compare.redaction import looks_secret
 from harness.formats.json_values import parse
 from harness.model.http import Request, without
 from harness.mutate import values
 from harness.mutate.grammar import Family, Grammar, Hooks, text_of
+from harness.secrets.names import looks_secret
 
 # These bend the envelope, so one request for each route is enough.
 PER_ROUTE = ("truncated", "oversized", "encodings", "nesting", "methods", "paths", "credentials")

@@ -8,10 +8,11 @@ from random import Random
 from string import ascii_lowercase
 from typing import Any
 
+from harness.compare.links import Ref
 from harness.mutate import families, values
 from harness.mutate.behaviour import amounts
 from harness.mutate.grammar import COMMAND, Key, text_of
-from harness.mutate.moves import Move, Observation, Ref, invented
+from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.vocabulary import Slot, Vocabulary
 
 Perform = Callable[[Move], Observation]

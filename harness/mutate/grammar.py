@@ -31,6 +31,7 @@ class Hooks:
     forbidden: Callable[[Request], bool] | None = None
     suites: Mapping[str, Family] = field(default_factory=dict)
     rivals: Sequence[tuple[str, str, str, str]] = ()
+    sign: Callable[[Request], Request] | None = None
 
 
 class Grammar:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
-from harness.compare.bindings import is_distinctive, names_id, noun, subject
+from harness.compare.links import Link, Links, Ref, Use, is_distinctive
+from harness.compare.things import names_id, noun, subject
 from harness.formats.coding import content_of
 from harness.formats.json_values import NOT_JSON, parse
 from harness.model.cassette import Exchange
@@ -14,11 +15,6 @@ from harness.mutate.grammar import Fields, Grammar, Key, text_of
 
 _serial = count()
 _ITEMS, _DEPTH = 5, 4  # how far into an answer we look
-
-
-class Ref(NamedTuple):
-    move: int
-    path: Key
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,21 +128,21 @@ def slot_noun(request: Request, key: Key) -> str | None:
 def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
     """A recorded scenario as moves, without the steps that must never be sent."""
     steps: list[Observation] = []
-    origins: dict[str, dict[str, Ref]] = {}
+    links, made = Links(), set[tuple[str, str]]()
     for exchange in exchanges:
         if not grammar.allows(exchange.request):
             break  # what follows shows that step's effects
         step = observe(grammar, Move(exchange), exchange)
         refs = []
         for key, value in step.values.items():
-            text, about = text_of(value), slot_noun(exchange.request, key)
-            known = origins.get(text, {})
-            if about in known:
-                refs.append((key, known[about]))
-            elif known and (is_distinctive(text) or (about is not None and key[0] != "path")):
-                refs.append((key, next(iter(known.values()))))
+            about = slot_noun(exchange.request, key) or ""
+            use = Use(str(key[-1]), about, by_position=key[0] == "path")
+            link = links.look_up(text_of(value), use, exchange.request)
+            refs += [(key, link.source)] if link and link.source else []
         step = replace(step, move=replace(step.move, refs=tuple(refs)))
         for about, ref, text in invented(step):
-            origins.setdefault(text, {}).setdefault(about, ref)
+            if (text, about) not in made:
+                made.add((text, about))
+                links.add(Link(text, text, "", about, source=ref))
         steps.append(step)
     return steps

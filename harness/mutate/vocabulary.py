@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from harness.compare.links import Ref
 from harness.model.http import SAFE_METHODS
 from harness.mutate import values
 from harness.mutate.behaviour import amounts
 from harness.mutate.grammar import COMMAND, Grammar, Key
-from harness.mutate.moves import Observation, Ref, invented, slot_noun
+from harness.mutate.moves import Observation, invented, slot_noun
 
 Slot = tuple[str, Key]
 

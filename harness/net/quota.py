@@ -1,24 +1,17 @@
 """An oracle's rate and daily allowance, shared by every process of this user."""
 
 import json
-import os
 import re
 import time
-from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from harness.model.errors import InputError, QuotaError
-from harness.store.files import cannot_write, write_whole
+from harness.store.files import cannot_write, state_folder, write_whole
 
 FORMAT = 1
 LONGEST_WAIT = 120.0  # seconds; a longer Retry-After ends the job instead
-
-
-def state_folder() -> Path:
-    base = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
-    return Path(os.environ.get("HARNESS_STATE") or Path(base) / "pytest-oracle")
 
 
 class Quota:

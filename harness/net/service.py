@@ -10,14 +10,15 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import Protocol
 
-from harness.compare.placeholders import expand, scrub_text, values_in
-from harness.compare.redaction import looks_secret
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.reset import RESTART
 from harness.model.settings import Settings
 from harness.net.connection import Connection, Meanwhile
 from harness.net.process import Process, environment, listening_socket, reserve_port
+from harness.secrets.configured import exported_secrets
+from harness.secrets.placeholders import expand, values_in
+from harness.secrets.vault import Vault
 from harness.store.settings import variables_of
 
 _START_ATTEMPTS = 2
@@ -48,7 +49,7 @@ def control_request(line: str, settings: Settings, variables: Mapping[str, str])
 def replica_variables(settings: Settings) -> dict[str, str]:
     """What a started replica gets on top of our own environment."""
     variables = variables_of(settings)
-    return {name: variables[name] for name in settings.variables} | {
+    return {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)} | {
         name: from_wire(expand(to_wire(text), values_in(text, variables)))
         for name, text in settings.env.items()
     }
@@ -158,8 +159,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
             if error.kind in ("died", "unreachable"):
                 time.sleep(0.05)  # its last words may still be on their way
             known = self._variables | replica_variables(self._settings)
-            secrets = {k: to_wire(v) for k, v in known.items() if looks_secret(k) and k != "PWD"}
-            error.log = scrub_text(self._process.log(), secrets)
+            error.log = Vault(exported_secrets(known)).scrub_text(self._process.log())
         self.stop(gently=False)
         return error
 

@@ -59,11 +59,11 @@ class Gate:
                 _report_failure(folder, message)
             raise pytest.UsageError(message) from None
         if replays:
-            from harness.plugin.runner import Runner
+            from harness.plugin.runner import ItemRunner
 
             known = worker["oracle_known"] if worker else self._known
             config.pluginmanager.register(
-                Runner(config, plan, self._replicas, known), "oracle-runner"
+                ItemRunner(config, plan, self._replicas, known), "oracle-runner"
             )
 
     def _start_reporting(self, config: pytest.Config, plan: Plan, folder: Path) -> None:

@@ -48,7 +48,7 @@ class Plan:
         flags += [("--replica", option.replica), ("--replica-command", option.replica_command)]
         words = [f"{flag}={shell_path(value)}" for flag, value in flags if value]
         if option.replica_env:
-            from harness.compare.redaction import looks_secret
+            from harness.secrets.names import looks_secret
 
             for name, _, value in (pair.partition("=") for pair in option.replica_env):
                 hidden = f'{shell_path(name)}="${name}"' if name.isidentifier() else "…"

@@ -19,7 +19,10 @@ from harness.store.cassettes import slug
 from harness.store.files import display
 from harness.store.layout import read_body, split_uri, wire_value
 from harness.store.settings import SettingsFinder
+from harness.work.keeping import FolderSecrets
 from harness.work.recording import Recorder
+
+_SECRETS = pytest.StashKey[FolderSecrets]()  # one value has one name, in all tests
 
 
 class _Wire:
@@ -96,13 +99,16 @@ def record_test(request: pytest.FixtureRequest) -> Iterator[requests.Session]:
     try:
         settings = SettingsFinder().for_folder(out)
         with Oracle(option.oracle_upstream, settings) as oracle, oracle.scenario(settings):
-            recorder = Recorder(oracle, settings, out, option.oracle_overwrite, name)
+            if _SECRETS not in request.config.stash:
+                request.config.stash[_SECRETS] = FolderSecrets(settings, out)
+            secrets = request.config.stash[_SECRETS]
+            recorder = Recorder(oracle, settings, out, option.oracle_overwrite, name, secrets)
             with _Session(recorder, oracle.origin) as session:
                 yield session
             recorder.close()
     except HarnessError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
-    if names := recorder.redactor.to_set:
+    if (names := recorder.redactor.to_set) and not settings.secrets_file:
         request.node.warn(
             pytest.PytestWarning(f"To replay {display(path)}, set {', '.join(names)}.")
         )

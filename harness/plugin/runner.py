@@ -10,15 +10,16 @@ from typing import Any
 
 import pytest
 
-from harness.compare.placeholders import scrub_text
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError
 from harness.model.settings import Settings
 from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.replay.results import blank_result, check, failure_of, named_secrets
+from harness.replay.results import blank_result, check, failure_of
 from harness.report import baseline, terminal
+from harness.secrets.configured import named_secrets
+from harness.secrets.vault import Vault
 from harness.store.files import display
 from harness.store.read_ahead import ReadAhead
 from harness.store.settings import variables_of
@@ -28,10 +29,12 @@ def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]
     """The user's command or URL may hold some."""
     if settings.app:
         return text
-    return scrub_text(re.sub(r"(?<=://)[^/\s]*@", "", text), named_secrets(settings, variables))
+    return Vault(named_secrets(settings, variables)).scrub_text(
+        re.sub(r"(?<=://)[^/\s]*@", "", text)
+    )
 
 
-class Runner:
+class ItemRunner:
     def __init__(
         self, config: pytest.Config, plan: Plan, replicas: Replicas, known: baseline.Known
     ) -> None:
@@ -93,7 +96,7 @@ class Runner:
             result = check(cassette, settings, variables, self._service(settings))
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)
-            result["error"] = failure_of(error, {}, 0, "replica")
+            result["error"] = failure_of(error, Vault(), 0, "replica")
         item.payload = {"cassette": result}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or result["mismatches"]:

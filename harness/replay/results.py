@@ -5,52 +5,58 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from harness.compare.explain import explain, is_cosmetic, without_secrets
-from harness.compare.judge import Divergence
-from harness.compare.placeholders import PLACEHOLDER, scrub, scrub_text
-from harness.compare.redaction import Redactor, looks_secret
+from harness.compare.explain import Explanation, explain, is_cosmetic
+from harness.compare.reading import Divergence, Reading
+from harness.formats.message import BODY, Part
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError, InputError, ServiceError
-from harness.model.http import SAFE_METHODS, Answer, Request, to_wire
+from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Allowance, Failure, Mismatch, Result
 from harness.model.settings import Settings
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
 from harness.replay.runner import Replay, Step
+from harness.report import titles
+from harness.report.titles import AGAINST_ORACLE, Voice
 from harness.report.view import request_line, view_of
+from harness.secrets.configured import named_secrets
+from harness.secrets.names import looks_secret
+from harness.secrets.redactor import Redactor
+from harness.secrets.vault import Vault
 
 _VIEWS = 50  # per scenario
+_SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
 
 
-def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str, str]:
-    """The variables that the settings use as secrets."""
-    texts = [
-        *settings.headers.values(),
-        *settings.env.values(),
-        settings.reset.request,
-        settings.health,
-    ]
-    names = {found[1] for text in texts for found in PLACEHOLDER.finditer(text)}
-    values = {
-        name: variables[name] for name in names | set(settings.variables) if name in variables
-    }
-    values |= {k: v for k, v in settings.env.items() if looks_secret(k) and "${" not in v}
-    return {
-        name: to_wire(value)
-        for name, value in values.items()
-        if name in names or looks_secret(name)
-    }
+def without_secrets(
+    divergence: Divergence, redactor: Redactor, *, keep_claims: bool = False
+) -> Divergence:
+    sides = divergence.oracle, divergence.replica
+    for side in sides:
+        redactor.learn_from(side.answer)
+
+    def shown(side: Reading) -> Reading:
+        parts = {n: redactor.vault.scrub(t, keep_claims=keep_claims) for n, t in side.parts.items()}
+        return replace(side, parts=parts)
+
+    return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted)
 
 
-def failure_of(error: HarnessError, secrets: Mapping[str, str], step: int, who: str) -> Failure:
+def explain_safely(request: Request, divergence: Divergence, redactor: Redactor) -> Explanation:
+    """No value in it is a secret, or a piece of one."""
+    shown = without_secrets(divergence, redactor, keep_claims=True)
+    return explain(redactor.hide(request), shown)
+
+
+def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failure:
     if isinstance(error, ServiceError):
         kind, message, log = error.kind, f"the {who} {error}.", error.log
     else:
         kind, message, log = "input" if isinstance(error, InputError) else "oracle", str(error), ""
-    lines = printable_lines(scrub_text(log, secrets)).splitlines()
+    lines = printable_lines(vault.scrub_text(log)).splitlines()
     return Failure(
         kind=kind,
-        message=printable(scrub_text(message, secrets))[:1000],
+        message=printable(vault.scrub_text(message))[:1000],
         log="\n".join(line[:300] for line in lines),
         step=step,
     )
@@ -59,8 +65,10 @@ def failure_of(error: HarnessError, secrets: Mapping[str, str], step: int, who: 
 class ResultBuilder:
     """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
 
-    def __init__(self, replay: Replay, variables: Mapping[str, str]) -> None:
-        self._replay, self._variables = replay, variables
+    def __init__(
+        self, replay: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE
+    ) -> None:
+        self._replay, self._variables, self._voice = replay, variables, voice
         self._redactor: Redactor | None = None
         self._seen: set[str] = set()
         self._views = 0
@@ -88,11 +96,8 @@ class ResultBuilder:
 
     def _mismatch(self, step: Step, divergence: Divergence) -> Mismatch:
         redactor, recorded, earlier = self._secrets(), step.exchange, self.result["mismatches"]
-        redactor.learn_from(recorded.answer)
-        redactor.learn_from(step.answer)
-        shown = without_secrets(divergence, redactor.values)
-        request = redactor.hide(recorded.request)
-        differences, details = explain(request, shown)
+        explanation = explain_safely(recorded.request, divergence, redactor)
+        differences = [titles.named(cause, self._voice) for cause in explanation.causes]
         mismatch = Mismatch(
             step=self.result["exchanges"],
             row=printable(recorded.row),
@@ -103,21 +108,25 @@ class ResultBuilder:
         )
         keys = {difference["key"] + str(self._tainted) for difference in differences}
         if not keys <= self._seen and self._views < _VIEWS:
-            names = (*recorded.secrets, *(redactor.values if request != recorded.request else ()))
+            request = redactor.hide(recorded.request)
+            hidden = redactor.vault.values if request != recorded.request else ()
             mismatch["view"] = view_of(
-                replace(recorded, request=request, secrets=names), divergence, shown, details
+                replace(recorded, request=request, secrets=(*recorded.secrets, *hidden)),
+                divergence,
+                without_secrets(divergence, redactor),
+                [titles.named(detail, self._voice) for detail in explanation.details],
             )
             self._seen |= keys
             self._views += 1
-        if request.method not in SAFE_METHODS:
-            bound = bool(self._replay.judge.bindings)
-            self._tainted |= not all(is_cosmetic(difference, bound) for difference in differences)
+        if recorded.request.method not in SAFE_METHODS:
+            bound = bool(self._replay.judge.links)
+            self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
         return mismatch
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:
         began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
         step = self.result["exchanges"] + 1 if began else 0
-        self.result["error"] = failure_of(error, self._secrets().values, step, who)
+        self.result["error"] = failure_of(error, self._secrets().vault, step, who)
 
     def close(self) -> Result:
         result, replay = self.result, self._replay
@@ -134,7 +143,7 @@ class ResultBuilder:
             redactor = self._secrets()
             steps = replay.cassette.exchanges[: result["exchanges"] + bool(result["error"])]
             result["trail"] = [
-                f"{request_line(redactor.hide(step.request), {})} → {step.answer.status}"
+                f"{request_line(redactor.hide(step.request))} → {step.answer.status}"
                 for step in steps
             ]
         return result
@@ -143,11 +152,9 @@ class ResultBuilder:
         if not (values[0].isdigit() and len(values[0]) < 6):
             # A rule may well be about a session id or a token.
             redactor = self._secrets()
-            for text in values:
-                redactor.learn_from(Answer(200, (), text[:8192].encode("latin-1")))
-            values = tuple(scrub(text[:8192], redactor.values) for text in values)
+            values = tuple(redactor.shown(Part(BODY, text[:_SAMPLED])) for text in values)
         rule = next((rule for rule in self._replay.settings.rules if rule.label == label), None)
-        place = rule and (rule.header or rule.json)
+        place = rule and f"{rule.header} {rule.json}{rule.field}".strip()
         if place and (looks_secret(place) or "cookie" in place.lower()):
             return "(secret values)"
         return f"oracle {brief(values[0], 60)}, replica {brief(values[1], 60)}"
@@ -188,10 +195,14 @@ def digest(exchange: Exchange) -> str:
 
 
 def check(
-    cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
+    cassette: Cassette,
+    settings: Settings,
+    variables: Mapping[str, str],
+    target: Target,
+    voice: Voice = AGAINST_ORACLE,
 ) -> Result:
     run = Replay(cassette, settings, variables, target)
-    builder = ResultBuilder(run, variables)
+    builder = ResultBuilder(run, variables, voice)
     try:
         for step in run:
             builder.add(step)

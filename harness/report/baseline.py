@@ -6,6 +6,7 @@ from harness.model.results import Mismatch
 from harness.report.data import Miss, Report
 
 Known = Mapping[str, list[str]]
+_NOT_BODY = ("status", "header")
 
 
 def known_failures(baseline: Report) -> dict[str, list[str]]:
@@ -23,9 +24,33 @@ def all_known(known: Known, cassette: str, misses: Iterable[Miss | Mismatch]) ->
     return set(_identities(misses)) <= set(known.get(cassette, ()))
 
 
+def _whole_bodies(baseline: Report) -> dict[tuple[str, int, str], str]:
+    """A report from before `fields` has one key for all that differs in a body that is no JSON."""
+    return {
+        (scenario["name"], miss["step"], miss["digest"]): key
+        for scenario in ([] if baseline.get("fields") else baseline["scenarios"])
+        for miss in scenario["mismatches"]
+        for key in miss["keys"]
+        if baseline["examples"][key]["kind"] == "body"
+    }
+
+
 def label(report: Report, baseline: Report) -> None:
+    whole_bodies, before, now = (
+        _whole_bodies(baseline),
+        set(baseline["examples"]),
+        set(report["examples"]),
+    )
+    for scenario in report["scenarios"] if whole_bodies else ():
+        for miss in scenario["mismatches"]:
+            in_body = [k for k in miss["keys"] if report["examples"][k]["kind"] not in _NOT_BODY]
+            if in_body and (
+                key := whole_bodies.get((scenario["name"], miss["step"], miss["digest"]))
+            ):
+                before.update(in_body)
+                now.add(key)
     for cause in report["causes"] + report["consequences"]:
-        old = all(key in baseline["examples"] for key in cause["keys"])
+        old = before.issuperset(cause["keys"])
         cause["label"] = "still there" if old else "new"
     # A cause is fixed only if every scenario that showed it has run again, unchanged in length.
     whole = {s["name"]: s["exchanges"] for s in report["scenarios"] if not s["error"]}
@@ -39,7 +64,7 @@ def label(report: Report, baseline: Report) -> None:
     report["fixed"] = [
         cause["title"]
         for cause in baseline["causes"]
-        if not any(key in report["examples"] or key in unchecked for key in cause["keys"])
+        if not any(key in now or key in unchecked for key in cause["keys"])
     ]
 
 

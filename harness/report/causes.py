@@ -8,11 +8,10 @@ from harness.report.data import Cause, Example, Scenario
 _FAMILIES = ("header", "format", "status")
 
 
-def _is_about_form(key: str) -> bool:
+def _is_about_form(example: Example) -> bool:
     """No state explains a string in place of a number, or another way of writing JSON."""
-    return key.startswith(("format ", "notation ")) or (
-        key.startswith("type ") and "null" not in key
-    )
+    other_type = example["kind"] == "type" and "null" not in example.get("values", ())
+    return other_type or example["kind"] in ("format", "notation")
 
 
 def group(
@@ -23,7 +22,7 @@ def group(
     for number, scenario in enumerate(scenarios):
         for index, miss in enumerate(scenario["mismatches"]):
             for key in miss["keys"]:
-                tainted = miss["tainted"] and not _is_about_form(key)
+                tainted = miss["tainted"] and not _is_about_form(examples[key])
                 seen.setdefault(key, []).append((number, miss["step"], not index, tainted))
     # Differences of one family that only ever come together, such as a code and its text.
     together: dict[object, list[str]] = {}

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Container
 
-from harness.compare.placeholders import PLACEHOLDER
 from harness.model.cassette import Exchange
 from harness.model.http import header, without
+from harness.secrets.placeholders import PLACEHOLDER
 
 LONGEST_BODY = 16_384
 

@@ -37,6 +37,7 @@ class Example(TypedDict):
     rerun: str
     trail: list[str]
     view: View | None
+    values: NotRequired[list[str]]  # the oracle's and the replica's
 
 
 class Cause(TypedDict):
@@ -134,6 +135,7 @@ class Report(TypedDict):
     allowances: dict[str, Allowance]
     stats: Stats
     suites: list[SuiteResult]
+    fields: NotRequired[bool]  # differences are named by their field in every format
     shard: NotRequired[Shard]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]

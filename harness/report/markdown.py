@@ -47,8 +47,8 @@ def _blocks(report: Report) -> Iterator[str]:
     for number, cause in enumerate(report["causes"], 1):
         example = report["examples"][cause["keys"][0]]
         label = f"**{cause['label']}**: " if cause["label"] else ""
-        block = [f"### {number}. {label}{words.titled(cause['title'], report['kind'])}"]
-        block += [f"- and {words.titled(title, report['kind'])}" for title in cause["also"][:5]]
+        block = [f"### {number}. {label}{cause['title']}"]
+        block += [f"- and {title}" for title in cause["also"][:5]]
         block.append(f"{words.extent(cause)}. Shortest: {code(words.place(example))}")
         if number <= _IN_FULL and example["view"]:
             shown = terminal.answers(example["view"], sides(report["kind"]))
@@ -57,7 +57,7 @@ def _blocks(report: Report) -> Iterator[str]:
     if report["consequences"]:
         yield "### Seen only after an earlier divergence, so they may follow from it"
     for cause in report["consequences"]:
-        yield f"- {words.titled(cause['title'], report['kind'])} ({cause['count']:,})"
+        yield f"- {cause['title']} ({cause['count']:,})"
 
 
 def render(report: Report) -> str:

@@ -59,6 +59,7 @@ class Tally:
                         rerun=result["rerun"],
                         trail=result["trail"][max(step - 1 - _TRAIL, 0) : step - 1],
                         view=mismatch.get("view"),
+                        values=[difference.get("oracle", ""), difference.get("replica", "")],
                     )
                     self._offer(difference["key"], example)
         self.scenarios.append(
@@ -133,6 +134,7 @@ class Tally:
         return Report(
             format=FORMAT,
             kind=kind,
+            fields=True,
             passed=not (summary["failed"] or problems or broken),
             verdict=_verdict(summary, broken, bool(problems)),
             problems=list(problems),

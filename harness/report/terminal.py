@@ -90,10 +90,8 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
     for number, cause in enumerate(report["causes"][:_CAUSES], 1):
         example = report["examples"][cause["keys"][0]]
         label = f"[{cause['label']}] " if cause["label"] else ""
-        lines.append(f"{number:2}. {label}{words.titled(cause['title'], report['kind'])}")
-        lines += [
-            f"    and {words.titled(title, report['kind'])}" for title in cause["also"][:_LISTED]
-        ]
+        lines.append(f"{number:2}. {label}{cause['title']}")
+        lines += [f"    and {title}" for title in cause["also"][:_LISTED]]
         lines += [f"    {words.extent(cause)}", f"    shortest: {words.place(example)}"]
         if examples and example["view"]:
             lines += [f"      {line}" for line in answers(example["view"], sides(report["kind"]))]

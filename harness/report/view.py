@@ -1,14 +1,12 @@
 """All that a person needs to see about one mismatch."""
 
-from collections.abc import Mapping
-
 from harness.compare.explain import header_name
-from harness.compare.judge import BODY, Divergence, Reading
-from harness.compare.placeholders import scrub
+from harness.compare.reading import Divergence, Reading
+from harness.formats.message import BODY
 from harness.formats.plain import first_difference, is_text
 from harness.model.cassette import Exchange
 from harness.model.http import Request
-from harness.model.results import Difference, Side, View
+from harness.model.results import Named, Side, View
 from harness.model.visible import brief
 from harness.report.curl import curl
 from harness.report.windows import hex_rows, windows
@@ -16,16 +14,13 @@ from harness.report.windows import hex_rows, windows
 _HEADERS = 40
 
 
-def request_line(request: Request, secrets: Mapping[str, str], limit: int = 120) -> str:
-    """`secrets` covers cassettes that other tools wrote, which may hold them in the clear."""
-    body = scrub(request.body[: limit + 4096].decode("latin-1"), secrets)
-    target = scrub(request.target, secrets)
-    return f"{request.method} {brief(target, limit)} {brief(body, limit)}".rstrip()
+def request_line(request: Request, limit: int = 120) -> str:
+    """Of a request whose secrets are hidden."""
+    body = request.body[: limit + 1].decode("latin-1")
+    return f"{request.method} {brief(request.target, limit)} {brief(body, limit)}".rstrip()
 
 
-def view_of(
-    exchange: Exchange, real: Divergence, shown: Divergence, details: list[Difference]
-) -> View:
+def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: list[Named]) -> View:
     """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes."""
     a, b = shown.oracle.parts[BODY], shown.replica.parts[BODY]
     binary = not (is_text(a) and is_text(b))
@@ -50,7 +45,7 @@ def view_of(
 
     request = exchange.request
     return View(
-        request=request_line(request, {}, 400),
+        request=request_line(request, 400),
         request_headers=[brief(f"{k}: {v}", 200) for k, v in request.headers[:_HEADERS]],
         curl=curl(exchange),
         offset=first_difference(real.oracle.parts[BODY], real.replica.parts[BODY]),

@@ -6,30 +6,9 @@ from collections.abc import Mapping
 from harness.model.results import Failure
 from harness.report.data import Cause, Example, Report, Stats
 
-_AS_CHANGE = (
-    ("is missing, the oracle sends it", "is gone"),
-    ("is missing, the oracle sends", "is gone, it was"),
-    ("is extra, the oracle does not send it", "is new"),
-    ("the oracle sends one", "it had one"),
-    ("the oracle's is empty", "it had none"),
-    ("item, the oracle sends", "item, it had"),
-    ("items, the oracle sends", "items, it had"),
-    ("the oracle sends", "it was"),
-)
-
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def titled(title: str, kind: str) -> str:
-    """Where the oracle is compared with itself, a difference is a change."""
-    if kind not in ("drift", "diff"):
-        return title
-    pieces = title.split("`")
-    for old, new in _AS_CHANGE:
-        pieces[::2] = [piece.replace(old, new) for piece in pieces[::2]]
-    return "`".join(pieces)
 
 
 def headline(report: Report) -> str:

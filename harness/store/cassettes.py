@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -93,8 +93,8 @@ def load(path: Path) -> Cassette:
     return finish(loading(path))
 
 
-def _head(about: str, source: Mapping[str, str]) -> bytes:
-    return yamldata.dump({"harness": layout.head_data(about, source)}) + b"interactions:\n"
+def _head(about: str, source: Mapping[str, str], version: int) -> bytes:
+    return yamldata.dump({"harness": layout.head_data(about, source, version)}) + b"interactions:\n"
 
 
 def _entry(exchange: Exchange) -> bytes:
@@ -103,7 +103,7 @@ def _entry(exchange: Exchange) -> bytes:
 
 def save(path: Path, cassette: Cassette) -> None:
     def pieces() -> Iterator[bytes]:
-        yield _head(cassette.about, cassette.source)
+        yield _head(cassette.about, cassette.source, layout.format_for(cassette))
         yield from map(_entry, cassette.exchanges)
         # Last, as vcrpy writes it: a file cut short anywhere lacks it.
         yield b"version: 1\n"
@@ -129,7 +129,7 @@ class Journal:
 
     def __init__(self, folder: Path, name: str, source: Mapping[str, str], overwrite: bool) -> None:
         self._folder, self._name, self._overwrite = folder, name, overwrite
-        self._head = _head("", source)
+        self._head = _head("", source, layout.FORMAT)
         self.path: Path | None = None
         self.exchanges = 0
 
@@ -141,6 +141,18 @@ class Journal:
             self.path = self._claim()
             write_whole(self.path, _OPEN + self._head + entry)
         self.exchanges += 1
+
+    def revise(self, change: Callable[[Cassette], Cassette], *, last: bool = False) -> None:
+        """Replace what is on disk, at one stroke. After the `last` time, it is a plain cassette."""
+        if self.path is None:
+            return
+        before = load(self.path)
+        after = change(before)
+        if last:
+            save(self.path, after)
+        elif after != before:
+            entries = (_entry(exchange)[:-1] + _MARK for exchange in after.exchanges)
+            write_whole(self.path, chain([_OPEN, self._head], entries))
 
     def _claim(self) -> Path:
         if self._overwrite:

@@ -86,3 +86,8 @@ def append(path: Path, content: bytes) -> None:
 
 def cannot_write(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot write {display(path)}: {error.strerror}. Choose another place.")
+
+
+def state_folder() -> Path:
+    base = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state"
+    return Path(os.environ.get("HARNESS_STATE") or Path(base) / "pytest-oracle")

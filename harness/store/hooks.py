@@ -7,15 +7,21 @@ from pathlib import Path
 from typing import Any
 
 from harness.model.errors import InputError, nearest
+from harness.model.http import Request
 from harness.model.settings import Settings
 from harness.mutate.grammar import Grammar, Hooks
 from harness.store.files import display
 
-_NAMES = ("harness_split", "harness_join", "harness_forbidden", "harness_suites", "harness_rivals")
+_NAMES = tuple(f"harness_{n}" for n in ("split", "join", "forbidden", "suites", "rivals", "sign"))
+_NONE = Hooks()
+
+
+def hooks_for(settings: Settings) -> Hooks:
+    return _load(settings.hooks) if settings.hooks else _NONE
 
 
 def grammar_for(settings: Settings) -> Grammar:
-    return Grammar(_load(settings.hooks) if settings.hooks else Hooks(), settings.never)
+    return Grammar(hooks_for(settings), settings.never)
 
 
 def _guarded(call: Callable[..., Any], what: str) -> Callable[..., Any]:
@@ -61,4 +67,17 @@ def _load(path: str) -> Hooks:
             for name, family in suites.items()
         },
         rivals,
+        _checked(calls["harness_sign"], where) if "harness_sign" in calls else None,
     )
+
+
+def _checked(sign: Callable[[Request], object], where: str) -> Callable[[Request], Request]:
+    def run(request: Request) -> Request:
+        signed = sign(request)
+        if not isinstance(signed, Request):
+            raise InputError(f"{where}: harness_sign must return a Request.")
+        if flaw := signed.flaw():
+            raise InputError(f"{where}: in what harness_sign returns, {flaw}. Mend it there.")
+        return signed
+
+    return run

@@ -13,9 +13,9 @@ from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, header, to_wire
 from harness.model.stepwise import Stepwise
 
-FORMAT = 1
+FORMAT = 2
 _URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
-_NAME_LISTS = ("secrets", "issued", "refused", "literal")
+_NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -171,8 +171,9 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
     ours = data.get("harness") or {}
     if not isinstance(ours, dict) or not isinstance(ours.get("source", {}), dict):
         raise InputError(f"{name}: `harness` and its `source` must be mappings. Mend them.")
-    for key, found in (("version", data["version"]), ("format", ours.get("format", FORMAT))):
-        if str(found) != "1":
+    versions = (("version", data["version"], 1), ("format", ours.get("format", 1), FORMAT))
+    for key, found, newest in versions:
+        if str(found) not in map(str, range(1, newest + 1)):
             raise InputError(f"{name}: {key} {found} is unknown here. Upgrade pytest-oracle.")
     if not isinstance(data["interactions"], list) or not data["interactions"]:
         raise InputError(f"{name}: the cassette is empty. Record it again, or delete it.")
@@ -190,8 +191,13 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
     return Cassette(name, tuple(exchanges), str(ours.get("about") or ""), source)
 
 
-def head_data(about: str, source: Mapping[str, str]) -> dict[str, Any]:
-    head = {"format": FORMAT, "about": about, "source": dict(source)}
+def format_for(cassette: Cassette) -> int:
+    """The first one, where that holds it all: a revised cassette then changes in few lines."""
+    return FORMAT if any(exchange.secrets for exchange in cassette.exchanges) else 1
+
+
+def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
+    head = {"format": version, "about": about, "source": dict(source)}
     return {key: value for key, value in head.items() if value}
 
 

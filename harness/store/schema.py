@@ -7,12 +7,12 @@ from dataclasses import fields
 from typing import Any
 
 from harness.compare.shapes import SHAPES
-from harness.compare.spans import parse_path
+from harness.formats import selector
 from harness.model.errors import InputError, nearest
 from harness.model.http import Request, to_wire
 from harness.model.rules import KINDS, Rule
 
-FORMAT = 1
+FORMAT = 2
 REPLICA_KEYS = ("app", "command", "url")
 Check = tuple[Callable[[Any], object], str]
 
@@ -59,7 +59,10 @@ _RULES: Check = (
     "named tables, such as [noise.created-at]",
 )
 KEYS: dict[str, Check] = {
-    "format": (lambda v: type(v) is int and v == FORMAT, f"{FORMAT}; or upgrade pytest-oracle"),
+    "format": (
+        lambda v: type(v) is int and 1 <= v <= FORMAT,
+        f"up to {FORMAT}; or upgrade pytest-oracle",
+    ),
     "app": (lambda v: isinstance(v, str) and re.fullmatch(r"[\w.]+:\w.*", v), '"module:app"'),
     "command": _TEXT,
     "url": (lambda v: isinstance(v, str) and re.match(r"(?i)https?://", v), '"http://host:port"'),
@@ -79,6 +82,7 @@ KEYS: dict[str, Check] = {
     "refusal": (_is_refusal, 'like { status = 429, header = "X-Gateway", body = "quota" }'),
     "secrets": _NAMES,
     "not_secrets": _NAMES,
+    "secrets_file": _TEXT,
     "suites": _SWITCH,
     "never": (_list_of(_is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
     "hooks": _TEXT,
@@ -86,11 +90,11 @@ KEYS: dict[str, Check] = {
     "strength_exclude": _NAMES,
 } | dict.fromkeys(KINDS, _RULES)
 
-_PLACE = {"route", "header", "json", "pattern", "reason"}
+_PLACE = {"route", "header", "json", "field", "pattern", "reason"}
 _RULE_KEYS = {
     "noise": _PLACE | {"shape", "matches", "tolerance"},
-    "ids": _PLACE | {"shape", "matches"},
-    "unordered": {"route", "json", "reason"},
+    "ids": _PLACE | {"shape", "matches", "used_as"},
+    "unordered": {"route", "header", "json", "field", "reason"},
     "accept": _PLACE | {"status", "oracle", "replica"},
 }
 _SIDE: Check = (lambda v: type(v) in (str, int), 'text, such as \'"new"\', "absent" or "*"')
@@ -98,6 +102,7 @@ _RULE_CHECKS: dict[str, Check] = {field.name: _TEXT for field in fields(Rule)} |
     "route": (_is_route, 'a route with no query, such as "GET /users/*"'),
     "shape": (lambda v: isinstance(v, str) and v in SHAPES, f"one of {', '.join(SHAPES)}"),
     "tolerance": (_is_number, "a number, 0 or more"),
+    "used_as": _NAMES,
     "status": _SWITCH,
     "oracle": _SIDE,
     "replica": _SIDE,
@@ -127,24 +132,27 @@ def check_settings(table: dict[str, Any], where: str) -> None:
 
 def build_rule(kind: str, name: str, table: dict[str, Any], where: str) -> Rule:
     sides: dict[str, Any] = {key: str(table[key]) for key in ("oracle", "replica") if key in table}
-    rule = Rule(kind, name, **(table | sides))
+    lists: dict[str, Any] = {
+        key: tuple(value) for key, value in table.items() if isinstance(value, list)
+    }
+    rule = Rule(kind, name, **(table | sides | lists))
     if problem := _rule_problem(rule, len(sides) == 2):
         raise InputError(f"{where}, [{rule.label}]: {problem}.")
     return rule
 
 
 def _rule_problem(rule: Rule, has_sides: bool) -> str:
-    places = sum(map(bool, (rule.header, rule.json, rule.status)))
+    places = sum(map(bool, (rule.header or rule.field, rule.json, rule.status)))
     if places > 1 or not (places or rule.pattern):
-        return "say where it holds, with one of `json`, `header` or `pattern`"
+        return "say where it holds, with one of `field`, `json`, `header` or `pattern`"
     try:
-        parse_path(rule.json or "$")
+        selector.parse(rule.json or rule.field or "$")
         re.compile(to_wire(rule.pattern), re.ASCII)
         re.compile(to_wire(rule.matches), re.ASCII)
     except re.error as error:
         return f"a regular expression is broken ({error})"
     except ValueError as error:
-        return f"`json` is not a path such as $.items[*].id: {error}"
+        return f"`{'json' if rule.json else 'field'}` is not a path such as $.items[*].id: {error}"
     if rule.kind == "noise" and not (rule.shape or rule.matches):
         return "say what the value must still look like, with `shape` or `matches`"
     if rule.shape == "number" and rule.tolerance is None:

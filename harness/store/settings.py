@@ -10,11 +10,12 @@ from harness.model.errors import InputError
 from harness.model.reset import Reset
 from harness.model.rules import KINDS
 from harness.model.settings import Refusal, Settings
+from harness.store import secrets_file
 from harness.store.files import display, read_utf8
 from harness.store.schema import REPLICA_KEYS, build_rule, check_settings
 
 FILE = "harness.toml"
-PATH_KEYS = ("hooks", "spec")
+PATH_KEYS = ("hooks", "spec", "secrets_file")
 Table = dict[str, Any]
 
 
@@ -41,7 +42,8 @@ def replica_flags(replica: str | None, command: str | None, env: list[str] | Non
 
 def variables_of(settings: Settings) -> dict[str, str]:
     """The environment, with stand-ins for what it lacks."""
-    return {**settings.variables, **{name: value for name, value in os.environ.items() if value}}
+    exported = {name: value for name, value in os.environ.items() if value}
+    return {**settings.variables, **settings.stored_secrets, **exported}
 
 
 def merge(base: Table, over: Table) -> Table:
@@ -110,6 +112,8 @@ class SettingsFinder:
                 rules.append(build_rule(kind, name, rule, display(file)))
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
+        if "secrets_file" in table:
+            table["stored_secrets"] = secrets_file.read(Path(table["secrets_file"]))
         if "refusal" in table:
             table["refusal"] = Refusal(**table["refusal"])
         values: Table = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}

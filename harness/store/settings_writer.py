@@ -14,7 +14,7 @@ from harness.model.rules import Rule
 from harness.model.visible import printable
 from harness.store.files import display, read_utf8, write_whole
 from harness.store.schema import FORMAT
-from harness.store.settings import FILE, SettingsFinder, merge
+from harness.store.settings import FILE, PATH_KEYS, SettingsFinder, merge
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:
@@ -22,6 +22,8 @@ def _document(path: Path) -> tomlkit.TOMLDocument:
 
 
 def _save(path: Path, document: tomlkit.TOMLDocument) -> None:
+    if "format" in document:
+        document["format"] = FORMAT
     text = tomlkit.dumps(document)
     try:
         tomllib.loads(text)
@@ -43,8 +45,7 @@ def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -
     """Another folder's settings, unless this one has its own."""
     # A specification cites the cassettes of the folder that it came from.
     copy = {"format": FORMAT} | {key: value for key, value in table.items() if key != "spec"}
-    if "hooks" in copy:
-        copy["hooks"] = os.path.relpath(str(copy["hooks"]), folder)
+    copy |= {key: os.path.relpath(str(copy[key]), folder) for key in PATH_KEYS if key in copy}
     if not (folder / FILE).exists():
         write_whole(folder / FILE, tomlkit.dumps(merge(copy, {"env": dict(env)}) if env else copy))
 

@@ -1,23 +1,23 @@
-"""Running moves against a target, and getting exchanges that are fit to be saved."""
+"""What the cassettes say of a service, and new scenarios that are modelled on them."""
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from harness.compare.judge import read
-from harness.compare.placeholders import capture, fill_request, secrets_for
-from harness.compare.redaction import Redactor
 from harness.model.cassette import Cassette, Exchange
 from harness.model.settings import Settings
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
 from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
+from harness.replay.runner import Runner
+from harness.secrets.placeholders import secrets_for
+from harness.secrets.redactor import Redactor
 from harness.store import cassettes
 from harness.store.entries import Entry
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
 from harness.store.settings_writer import carry_over
-from harness.work.recording import redactor_for
+from harness.work.keeping import redactor_for
 
 
 class Corpus:
@@ -66,9 +66,8 @@ class Corpus:
 
 class Session:
     def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
-        self._corpus, self._target, self._redact = corpus, target, redact
-        self._redactor = Redactor(corpus.settings)
-        self._redactor.adopt(corpus.secrets)
+        self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, target)
+        self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
 
     def resolve(self, move: Move) -> Move:
@@ -79,29 +78,11 @@ class Session:
 
     def perform(self, move: Move) -> Observation:
         move = self.resolve(move)
-        template, values = move.template, self._redactor.values
-        # A secret whose step is gone is plain text here, and must be when this is replayed.
-        lost = {name for name in template.secrets if name not in values} - set(template.issued)
-        answer = self._target.send(fill_request(template, values), self._corpus.settings.timeout)
-        issued = []
-        for name in template.issued:
-            recorded, live = read(template.answer).parts, read(answer).parts
-            found = (capture(name, text, live.get(part, "")) for part, text in recorded.items())
-            if value := next(filter(None, found), None):
-                self._redactor.adopt({name: value})
-                issued.append(name)
-        exchange = Exchange(
-            move.request,
-            answer,
-            self._target.origin,
-            complete=True,
-            secrets=tuple(name for name in template.secrets if name in values),
-            issued=tuple(issued),
-            refused=template.refused,
-            literal=tuple(sorted({*template.literal, *lost})),
-        )
-        if self._redact:
+        exchange, secrets = self._runner.ask(move.template), self._runner.judge.secrets
+        if self._redactor:
+            self._redactor.adopt(secrets)
             exchange = self._redactor.redact_answer(exchange)
+            secrets |= {name: self._redactor.vault.values[name] for name in exchange.issued}
         step = observe(self._corpus.grammar, move, exchange)
         self.steps[move.id] = step
         return step

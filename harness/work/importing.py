@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.compare.redaction import Redactor
 from harness.formats.coding import content_of
 from harness.importers import detect
 from harness.importers.source import Run, Source
@@ -17,7 +16,8 @@ from harness.model.settings import Settings
 from harness.net.oracle import is_refusal
 from harness.store import cassettes
 from harness.store.files import display, read_utf8
-from harness.work.recording import is_reset, redactor_for
+from harness.work.keeping import FolderSecrets
+from harness.work.recording import is_reset
 
 
 @dataclass
@@ -31,7 +31,8 @@ class Importer:
     planned: dict[Path, Cassette] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.redactor: Redactor = redactor_for(self.settings)
+        self._secrets = FolderSecrets(self.settings, self.out)
+        self.redactor = self._secrets.redactor
 
     def add(self, path: Path, source: Source) -> None:
         try:
@@ -110,6 +111,7 @@ class Importer:
             raise InputError(f"{display(existing[0])} exists. Pass --overwrite, or another --out.")
         for path, cassette in self.planned.items():
             cassettes.save(path, self.redactor.sweep(cassette))
+        self._secrets.keep(self.redactor.needed)
 
     def conflicts(self) -> Iterator[str]:
         """Where two recordings give different answers to the same run of requests."""

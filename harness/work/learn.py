@@ -7,12 +7,11 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
-from harness.compare.bindings import is_distinctive, names_id
 from harness.compare.inference import Variation, shaped, variations
-from harness.compare.judge import read
-from harness.compare.placeholders import scrub
-from harness.compare.redaction import Redactor, looks_secret, snake
+from harness.compare.links import is_distinctive
+from harness.compare.reading import read
 from harness.compare.shapes import WRITTEN_TIME
+from harness.compare.things import names_id
 from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.http import SAFE_METHODS, Answer, Request, from_wire
@@ -22,6 +21,9 @@ from harness.model.visible import brief
 from harness.net.oracle import Oracle
 from harness.replay.results import ResultBuilder
 from harness.replay.runner import Replay, Step
+from harness.report.titles import AS_CHANGE
+from harness.secrets.names import looks_secret, snake
+from harness.secrets.redactor import Redactor
 from harness.store.entries import Entry
 from harness.store.settings import variables_of
 
@@ -77,7 +79,7 @@ class Learner:
         run = Replay(
             entry.cassette, replace(entry.settings, rules=with_learnt()), variables, self._oracle
         )
-        builder = ResultBuilder(run, variables)
+        builder = ResultBuilder(run, variables, AS_CHANGE)
         for number, step in enumerate(run, 1):
             if (
                 step.answer.status in (401, 403)
@@ -198,8 +200,8 @@ class Learner:
             for place in places[:1] if everywhere else places:
                 rule = general if everywhere else self._rules[place]
                 if (
-                    not self._secrets.values
-                    or scrub(rule.route + rule.pattern, self._secrets.values)
+                    not self._secrets.vault.values
+                    or self._secrets.vault.scrub(rule.route + rule.pattern)
                     == rule.route + rule.pattern
                 ):
                     yield (
@@ -219,7 +221,7 @@ class Learner:
     def _why(self, rule: Rule, sample: Sample) -> str:
         where = f"{sample.where[0]}, step {sample.where[1]}"
         a, b = (
-            brief(scrub(text[:8192], self._secrets.values), 44)
+            brief(self._secrets.vault.scrub(text[:8192]), 44)
             for text in (sample.variation.recorded, sample.variation.live)
         )
         if sample.frozen:

@@ -1,31 +1,21 @@
 """Turning live exchanges into cassettes."""
 
-import os
 import threading
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
-from harness.compare.placeholders import PLACEHOLDER
-from harness.compare.redaction import Redactor, looks_secret
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.settings import Settings
 from harness.net.oracle import Oracle
-from harness.replay.results import named_secrets
+from harness.secrets.placeholders import PLACEHOLDER, wrong_value
+from harness.secrets.written import WrittenWords
 from harness.store import cassettes
 from harness.store.cassettes import Journal
-from harness.store.settings import variables_of
+from harness.work.keeping import FolderSecrets, redactor_for
 
 SCENARIO_HEADER = "x-harness-scenario"
-
-
-def redactor_for(settings: Settings) -> Redactor:
-    """A secret that the environment already holds keeps the name that it has there."""
-    named = {k: from_wire(v) for k, v in named_secrets(settings, variables_of(settings)).items()}
-    exported = {
-        k: v for k, v in os.environ.items() if looks_secret(k) and k != "PWD" and k not in named
-    }
-    return Redactor(settings, {k: v for k, v in exported.items() if len(v) >= 8} | named)
 
 
 def is_reset(settings: Settings, request: Request, answer: Answer) -> bool:
@@ -42,7 +32,7 @@ def live_cassette(
 ) -> Cassette:
     """`secrets` were filled into these requests, and keep their names."""
     redactor = redactor_for(settings)
-    wrong = {name for name, value in secrets.items() if value == f"wrong-{name.lower()}"}
+    wrong = {name for name, value in secrets.items() if value == wrong_value(name)}
     redactor.adopt(secrets, wrong)
     issued: set[str] = set()
     redacted = tuple(redactor.redact(exchange, issued) for exchange in exchanges)
@@ -53,17 +43,29 @@ class Recorder:
     """Sends each request to the oracle, and has its answer on disk before returning it."""
 
     def __init__(
-        self, oracle: Oracle, settings: Settings, out: Path, overwrite: bool, name: str = ""
+        self,
+        oracle: Oracle,
+        settings: Settings,
+        out: Path,
+        overwrite: bool,
+        name: str = "",
+        secrets: FolderSecrets | None = None,
     ) -> None:
         self._oracle, self._settings, self._out, self._overwrite = oracle, settings, out, overwrite
-        self.redactor = redactor_for(settings)
-        self.journals: list[Journal] = []
+        self._secrets = secrets or FolderSecrets(settings, out)
+        self.redactor = self._secrets.redactor
+        self._written = WrittenWords()
+        self._scenarios: list[tuple[Journal, set[str]]] = []  # each with what it has issued
         self.reset_headers: dict[str, str] = {}
         self._lock = threading.Lock()
         self._open: dict[str, tuple[Journal, set[str]]] = {}
         self._current = name
         self._unnamed = 0
         self._closed = False
+
+    @property
+    def journals(self) -> list[Journal]:
+        return [journal for journal, _ in self._scenarios]
 
     def exchange(self, request: Request) -> Answer:
         name = from_wire(header(request.headers, SCENARIO_HEADER)).strip()
@@ -82,11 +84,25 @@ class Recorder:
             else:
                 self._current = name or self._current
                 journal, issued = self._scenario(self._current)
-                journal.add(self.redactor.redact(exchange, issued))
+                redacted = self._redact(exchange, issued)
+                journal.add(redacted)
+                self._written.add(redacted)
         return answer
 
+    def _redact(self, exchange: Exchange, issued: set[str]) -> Exchange:
+        """A value that is only now known to be a secret leaves the disk at once."""
+        redactor = self.redactor
+        redacted = redactor.redact(exchange, issued)
+        news, redactor.news = redactor.news, []
+        if any(map(self._written.may_hold, news)):
+            for journal, issued_there in self._scenarios:
+                journal.revise(partial(redactor.sweep, issued=issued_there))
+            redacted = redactor.redact(exchange, issued)
+        self._secrets.keep(name for name in redacted.secrets if name not in issued)
+        return redacted
+
     def _note_credentials(self, reset: Exchange) -> None:
-        headers = self.redactor.redact(reset, set()).request.headers
+        headers = self._redact(reset, set()).request.headers
         self.reset_headers = {name: value for name, value in headers if PLACEHOLDER.search(value)}
 
     def _scenario(self, name: str) -> tuple[Journal, set[str]]:
@@ -98,13 +114,12 @@ class Recorder:
             journal = Journal(
                 self._out, file, {"tool": "harness record"}, self._overwrite and not mine
             )
-            self.journals.append(journal)
             self._open[name] = journal, set()
+            self._scenarios.append(self._open[name])
         return self._open[name]
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             for journal in self.journals:
-                if journal.path:
-                    cassettes.save(journal.path, self.redactor.sweep(cassettes.load(journal.path)))
+                journal.revise(self.redactor.sweep, last=True)

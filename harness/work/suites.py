@@ -4,9 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.compare.explain import explain, without_secrets
-from harness.compare.placeholders import scrub_text
-from harness.compare.redaction import Redactor
 from harness.formats.coding import content_of
 from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
@@ -16,9 +13,11 @@ from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import is_credential
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Service
-from harness.replay.results import failure_of
+from harness.replay.results import explain_safely, failure_of
 from harness.replay.runner import Replay
+from harness.report.titles import AS_CHANGE, title
 from harness.report.view import request_line
+from harness.secrets.redactor import Redactor
 from harness.work.corpus import Corpus, Session, cassette_of
 
 RESET = "reset"
@@ -91,14 +90,14 @@ class Checker:
                 if len(findings) >= _SHOWN:
                     break
         except ServiceError as error:
-            failure = failure_of(error, self._redactor.values, 0, "replica")
+            failure = failure_of(error, self._redactor.vault, 0, "replica")
             findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
         if self._corpus.settings.reset == NO_RESET:
             self._service.stop()  # cassettes that come after must not see our writes
-        return [scrub_text(finding, self._redactor.values) for finding in findings[:_SHOWN]]
+        return [self._redactor.vault.scrub_text(finding) for finding in findings[:_SHOWN]]
 
     def _line(self, request: Request) -> str:
-        return request_line(self._redactor.hide(request), {})
+        return request_line(self._redactor.hide(request))
 
     def _check(self, case: Case, twice: bool) -> Iterator[str]:
         steps: list[Observation] = []
@@ -145,13 +144,9 @@ class Checker:
         ):
             self.requests += 1
             if step.divergence:
-                self._redactor.learn_from(step.answer)
-                shown = without_secrets(step.divergence, self._redactor.values)
-                title = explain(step.exchange.request, shown)[0][0]["title"]
-                return (
-                    f"{title.replace('the oracle sends', 'first')}, given "
-                    f"{self._line(step.exchange.request)}"
-                )
+                request = step.exchange.request
+                cause = explain_safely(request, step.divergence, self._redactor).causes[0]
+                return f"{title(cause, AS_CHANGE)}, given {self._line(request)}"
         return ""
 
     def _check_reset(self) -> Iterator[str]:

@@ -8,7 +8,7 @@ from os.path import commonpath
 from pathlib import Path
 from typing import Any
 
-from harness.compare.judge import UNCOMPARED
+from harness.compare.reading import UNCOMPARED
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import header
@@ -101,7 +101,7 @@ def _renewed(reading: Reading) -> Cassette:
         for step in reading.steps
     ]
     live = live_cassette(sent, reading.entry.settings, judge.secrets, old.about, "harness drift")
-    if judge.bindings or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges)):
+    if judge.links or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges)):
         return live  # its ids are new throughout
     exchanges = []
     for step, new in zip(reading.steps, live.exchanges, strict=True):

@@ -3,12 +3,14 @@
 import contextlib
 from collections.abc import Iterator
 
-from harness.compare.placeholders import PLACEHOLDER, expand, rewrite
+from harness.formats.message import rewrite
 from harness.model.cassette import Cassette
 from harness.model.http import Answer, Request
 from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.replay.results import check
+from harness.report.titles import AS_CHANGE
+from harness.secrets.placeholders import expand, names_in_headers, stand_ins
 from harness.store.entries import Entry
 
 
@@ -23,7 +25,9 @@ class _Playback:
 
     def send(self, request: Request, timeout: float) -> Answer:
         exchange = next(self._exchanges)
-        return rewrite(exchange.answer, lambda text: expand(text, self._secrets, exchange.secrets))
+        return rewrite(
+            exchange.answer, lambda part: expand(part.text, self._secrets, exchange.secrets)
+        )
 
 
 def same_requests(old: Entry, new: Entry) -> bool:
@@ -41,14 +45,9 @@ def same_requests(old: Entry, new: Entry) -> bool:
 
 def compare(old: Entry, new: Entry) -> Result:
     exchanges = (*old.cassette.exchanges, *new.cassette.exchanges)
-    names = {name for exchange in exchanges for name in exchange.secrets}
-    names |= {
-        found[1]
-        for x in exchanges
-        for _, value in x.request.headers
-        for found in PLACEHOLDER.finditer(value)
-    }
-    secrets = {name: f"stand-in-for-{name}" for name in names}
-    result = check(old.cassette, old.settings, secrets, _Playback(new.cassette, secrets))
+    secrets = stand_ins(
+        name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request))
+    )
+    result = check(old.cassette, old.settings, secrets, _Playback(new.cassette, secrets), AS_CHANGE)
     result["replica"] = ""
     return result

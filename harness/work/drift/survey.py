@@ -11,7 +11,7 @@ from harness.net.oracle import Oracle
 from harness.report.curl import shell_path
 from harness.report.data import Report
 from harness.report.tally import Tally
-from harness.report.words import count, titled
+from harness.report.words import count
 from harness.store.entries import Entry
 from harness.store.hooks import grammar_for
 from harness.work.corpus import Corpus
@@ -103,7 +103,7 @@ class Survey:
         result["recorded"] = len(reading.entry.cassette.exchanges)
         self.results[name] = result
         for mismatch in reading.flaky[:1]:
-            title = titled(mismatch["differences"][0]["title"], "drift")
+            title = mismatch["differences"][0]["title"]
             self.flaky.append(
                 f"Flaky, since asking again gave another answer: {result['name']}, "
                 f"step {mismatch['step']}: {title}"

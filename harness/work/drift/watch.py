@@ -9,6 +9,7 @@ from harness.mutate.families import is_credential
 from harness.net.oracle import Oracle
 from harness.replay.results import ResultBuilder
 from harness.replay.runner import Replay, Step
+from harness.report.titles import AS_CHANGE
 from harness.store.entries import Entry
 from harness.store.settings import variables_of
 
@@ -40,7 +41,7 @@ class Watch:
     def _once(self, entry: Entry, cassette: Cassette) -> Reading:
         variables = variables_of(entry.settings)
         run = Replay(cassette, entry.settings, variables, self._oracle)
-        builder, steps = ResultBuilder(run, variables), list(run)
+        builder, steps = ResultBuilder(run, variables, AS_CHANGE), list(run)
         _rule_out_outage(cassette.name, steps)
         for step in steps:
             builder.add(step)

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from random import Random
 
+from harness.model.differences import What
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.model.reset import RESTART
 from harness.net.oracle import Oracle, UnansweredError
@@ -12,6 +14,7 @@ from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
 from harness.work.explore.trials import (
+    NO_ANSWER,
     READ,
     Comparison,
     Finding,
@@ -44,7 +47,7 @@ class Search:
         self._trials = TrialRunner(corpus, oracle, twin)
         self._known: dict[Symptom, list[set[object]]] = {}  # with the steps that each one takes
         self._retried: Counter[Symptom] = Counter()
-        self.already: dict[Symptom, str] = {}  # differences that the cassettes show
+        self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable: list[str] = []
         self.scenarios = 0
 
@@ -56,17 +59,18 @@ class Search:
                 comparison = Comparison(self._corpus, self._replica)
                 for step, features in zip(seed, self._scout.features(seed), strict=True):
                     sighting = comparison.of(step)
-                    self.already |= sighting.symptoms
+                    self.already.update(sighting.symptoms)
                     agreed = agreed and sighting.harmless
                     self._scout.agreed |= features if agreed else set()
-                    if any(symptom[0] == "error" for symptom in sighting.symptoms):
+                    if any(symptom.kind == NO_ANSWER for symptom in sighting.symptoms):
                         break
         for symptom in self.already:
             self._known[symptom], self._retried[symptom] = [], _RETRIES
 
     def _new(self, sighting: Sighting) -> list[Symptom]:
         # A request spelt in a way that no cassette has may meet a rule that is known already.
-        known = {*self._known, *(("", *symptom[1:]) for symptom in self._known)}
+        statuses = (symptom for symptom in self._known if symptom.kind == What.STATUS)
+        known = {*self._known, *(replace(symptom, operation="") for symptom in statuses)}
         return [symptom for symptom in sighting.symptoms if symptom not in known]
 
     def findings(self) -> Iterator[Finding]:
@@ -125,7 +129,7 @@ class Search:
 
     def _worth_retry(self, symptom: Symptom) -> bool:
         """A wrong value in a read says little about its cause: any earlier write may be it."""
-        return symptom[-1] == READ and self._retried[symptom] < _RETRIES
+        return symptom.operation == READ and self._retried[symptom] < _RETRIES
 
     def _pursue(self, trial: Trial, symptom: Symptom) -> Iterator[Finding]:
         shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
@@ -148,7 +152,7 @@ class Search:
                 yield self._finding(shrinker, symptom, shrunk)
             elif not self._known.get(symptom):
                 self.unstable.append(
-                    f"{trial.sightings[-1].symptoms[symptom]} (seen once, not confirmed)"
+                    f"{trial.sightings[-1].title(symptom)} (seen once, not confirmed)"
                 )
             raise
         self._avoid(trial, shrinker, symptom)
@@ -159,7 +163,7 @@ class Search:
         second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
         if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
             return True
-        self.unstable.append(f"{first.sightings[-1].symptoms[symptom]} (the oracle varies there)")
+        self.unstable.append(f"{first.sightings[-1].title(symptom)} (the oracle varies there)")
         self._known[symptom], self._retried[symptom] = [], _RETRIES
         return False
 
@@ -174,7 +178,7 @@ class Search:
         best, readers = shrinker.best, self._corpus.vocabulary.readers
         for other in best.sightings[-1].symptoms:
             self._known.setdefault(other, []).append(self._takes(best))
-        in_read = symptom[-1] == READ
+        in_read = symptom.operation == READ
         if best.sightings[-1].harmless and not in_read:
             return
         # A wrong value that a read shows was set off by the last write before it.
@@ -191,6 +195,6 @@ class Search:
                     self._scout.avoid(what, features, 0.4 if in_read else 1)
 
     def _finding(self, shrinker: Shrinker, symptom: Symptom, shrunk: bool) -> Finding:
-        title = shrinker.best.sightings[-1].symptoms[symptom]
+        title = shrinker.best.sightings[-1].title(symptom)
         cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
         return Finding(title, cassette, shrunk)

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from harness.compare.explain import COSMETIC, explain, is_cosmetic, without_secrets
+from harness.compare.explain import explain, is_cosmetic
 from harness.compare.judge import Judge
 from harness.model.cassette import Cassette, Exchange
+from harness.model.differences import Difference, What
 from harness.model.errors import BudgetSpentError, ServiceError
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.reset import NO_RESET
@@ -13,18 +14,37 @@ from harness.mutate.grammar import COMMAND
 from harness.mutate.moves import Move, Observation, observe, resolve
 from harness.net.oracle import Oracle
 from harness.net.service import Target
+from harness.replay.results import explain_safely
+from harness.replay.runner import Runner
+from harness.report import titles
+from harness.secrets.redactor import Redactor
 from harness.work.corpus import Corpus
 
-Symptom = tuple[object, ...]
-READ = "a read"
+READ = "a read"  # in place of an operation: any write before it may be the cause
+NO_ANSWER = "no answer"
+# The same fault whatever the operation.
+_GENERAL = (What.HEADER, What.FORMAT, What.CODING, What.TYPE, What.NOTATION)
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """Two differences with the same symptom are taken for one."""
+
+    kind: str
+    what: tuple[object, ...]
+    operation: str = ""
 
 
 @dataclass
 class Sighting:
-    """The differences at one step: what they are, and their titles."""
+    """The differences at one step."""
 
-    symptoms: dict[Symptom, str]
+    symptoms: dict[Symptom, Difference | ServiceError]
     harmless: bool  # the two states are still the same
+
+    def title(self, symptom: Symptom) -> str:
+        seen = self.symptoms[symptom]
+        return titles.title(seen) if isinstance(seen, Difference) else f"the replica {seen}"
 
 
 @dataclass
@@ -37,53 +57,47 @@ class Comparison:
     """Follows the oracle's exchanges on the replica, exactly as the gate would."""
 
     def __init__(self, corpus: Corpus, replica: Target) -> None:
-        self._corpus, self._replica = corpus, replica
-        self._judge = Judge(corpus.settings, corpus.secrets, replica.origin)
+        self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, replica)
 
     def of(self, step: Observation) -> Sighting:
-        exchange, grammar = step.exchange, self._corpus.grammar
+        exchange, judge = step.exchange, self._runner.judge
         try:
-            answer = self._replica.send(
-                self._judge.request(exchange), self._corpus.settings.timeout
-            )
+            replayed = self._runner.step(exchange)
         except ServiceError as error:
-            return Sighting({("error", step.operation, error.kind): f"the replica {error}"}, False)
-        divergence = self._judge.compare(exchange, answer)
-        if not divergence:
+            return Sighting({Symptom(NO_ANSWER, (error.kind,), step.operation): error}, False)
+        if not replayed.divergence:
             return Sighting({}, True)
-        theirs = observe(grammar, step.move, replace(exchange, answer=answer)).outcome
-        differences = explain(exchange.request, without_secrets(divergence, self._judge.secrets))[0]
-        command = str(grammar.fields(exchange.request).get(COMMAND, "")).upper() if step.ok else ""
-        operation = step.operation if step.operation in self._corpus.vocabulary.templates else ""
-        symptoms: dict[Symptom, str] = {}
-        for difference in differences:
-            kind, key = difference["kind"], difference["key"]
-            if key == "body not JSON":
-                symptom: Symptom = (key, step.outcome[0])
-            elif kind == "status":
-                # One route can hide many rules, so the command and the error's code count too.
-                words = [outcome[-1] for outcome in (step.outcome, theirs) if outcome[0] >= 400]  # type: ignore[operator]
-                symptom = (
-                    operation,
-                    step.outcome[0],
-                    theirs[0],
-                    *words,
-                )
-            elif kind in ("header", "format", "coding", "type", "notation"):
-                symptom = (key,)
-            elif kind in COSMETIC:
-                symptom = (key, command)
-            else:
-                symptom = (
-                    key,
-                    READ if operation in self._corpus.vocabulary.readers else operation,
-                )
-            symptoms[symptom] = difference["title"]
-        cosmetic = all(
-            is_cosmetic(difference, bool(self._judge.bindings)) for difference in differences
-        )
+        answer, redactor = replayed.answer, Redactor(self._corpus.settings)
+        redactor.adopt(judge.secrets)
+        causes = explain_safely(exchange.request, replayed.divergence, redactor).causes
+        theirs = observe(self._corpus.grammar, step.move, replace(exchange, answer=answer))
+        cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         untouched = exchange.answer.status == answer.status and answer.status in (404, 405)
-        return Sighting(symptoms, cosmetic or untouched or exchange.request.method in SAFE_METHODS)
+        return Sighting(
+            {self._symptom(cause, step, theirs): cause for cause in causes},
+            cosmetic or untouched or exchange.request.method in SAFE_METHODS,
+        )
+
+    def _symptom(self, difference: Difference, ours: Observation, theirs: Observation) -> Symptom:
+        vocabulary, kind = self._corpus.vocabulary, difference.kind
+        operation = ours.operation if ours.operation in vocabulary.templates else ""
+        what = (titles.key(difference),)
+        if difference.lost_its_json:
+            return Symptom(kind, (*what, ours.outcome[0]))
+        if kind is What.STATUS:
+            # One route can hide many rules, so the command and the error's code count too.
+            words = [side.outcome[-1] for side in (ours, theirs) if not side.ok]
+            return Symptom(kind, (ours.outcome[0], theirs.outcome[0], *words), operation)
+        if kind in _GENERAL:
+            return Symptom(kind, what)
+        if difference.says_nothing_of_state:
+            command = self._corpus.grammar.fields(ours.exchange.request).get(COMMAND, "")
+            return Symptom(kind, what, str(command).upper() if ours.ok else "")
+        return Symptom(kind, what, READ if operation in vocabulary.readers else operation)
+
+
+def _subject(difference: Difference) -> str:
+    return difference.kind if difference.kind is What.STATUS else difference.place
 
 
 class TrialRunner:
@@ -155,13 +169,10 @@ class TrialRunner:
             last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer)
         if last is None:
             return True
-        unstable = {
-            d["title"].partition(" is ")[0]
-            for d in explain(first.steps[-1].exchange.request, last)[0]
-        }
+        unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))
         return any(
-            title.partition(" is ")[0] not in unstable
-            for title in second.sightings[-1].symptoms.values()
+            isinstance(seen, ServiceError) or _subject(seen) not in unstable
+            for seen in second.sightings[-1].symptoms.values()
         )
 
 

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from harness.compare.judge import BODY
-from harness.compare.placeholders import scrub
+from harness.formats.message import BODY
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
 from harness.model.visible import brief
@@ -14,6 +13,7 @@ from harness.mutate.moves import Move, Observation
 from harness.mutate.rivals import Rival, constants
 from harness.net import sandbox
 from harness.replay.runner import Replay
+from harness.secrets.vault import Vault
 from harness.work.corpus import Corpus, cassette_of
 from harness.work.strength.candidates import Collector
 from harness.work.strength.program import Program
@@ -122,7 +122,7 @@ class QuestionPool:
                         digest = hashlib.sha256(
                             repr((answer.status, answer.parts)).encode()
                         ).digest()
-                        shown = brief(scrub(answer.parts[BODY], run.judge.secrets))
+                        shown = brief(Vault(run.judge.secrets).scrub(answer.parts[BODY]))
                         found[index] = number, digest, f"{answer.status} {shown}"
                         break
             except (HarnessError, SystemExit, sandbox.HungError):

@@ -1,0 +1,133 @@
+"""The fields that a rule is about, and the counterpart of each in the other answer."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from harness.formats import editing, selector, tree
+from harness.formats.field import Field, Kind, Path, Span, pieces
+from harness.formats.message import Part
+from harness.model.http import from_wire, to_wire
+from harness.model.rules import Rule
+
+# The live value that a recorded key stands for, if it is an id.
+LiveKey = Callable[[Field], str | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    recorded: Field
+    live: Field
+    path: Path
+
+
+def selected(rule: Rule, part: Part) -> list[Field]:
+    """What `json`, `field` or `header` chooses, before any `pattern`."""
+    if rule.json:
+        root = part.root if part.text.lstrip(" \t\r\n")[:1] in "[{" else None
+        root = root if root and root.format == "json" else tree.read_json(part.text)
+        return selector.select(root, rule.json, nested=False) if root else []
+    if rule.field:
+        return selector.select(part.root, rule.field)
+    lines = pieces(part.text, "\n") if rule.header else [Span(0, len(part.text))]
+    return [
+        Field(Kind.TEXT, part.text, line.start, line.end, number, name=rule.part, parts=[])
+        for number, line in enumerate(lines)
+    ]
+
+
+def _matches(rule: Rule, field: Field) -> list[Field]:
+    """`json` and `header` have always seen the text as it is spelt; `field` sees its value."""
+    if not rule.pattern:
+        return [field]
+    pattern = re.compile(to_wire(rule.pattern), re.ASCII)
+    group = min(pattern.groups, 1)
+    found = pattern.finditer(field.value if rule.field else field.raw)
+    spans = [Span(*match.span(group)) for match in found if match.start(group) >= 0]
+    if rule.field:
+        return [tree.within(field, span) for span in spans]
+    text, at = field.text, field.start
+    return [
+        Field(Kind.TEXT, text, at + s.start, at + s.end, "", field.escaping, field.name, parts=[])
+        for s in spans
+    ]
+
+
+def locate(rule: Rule, part: Part) -> dict[Path, Field]:
+    """The values that a rule is about, by a path that is the same on both sides."""
+    return {
+        (*_path(field), number): match
+        for field in selected(rule, part)
+        for number, match in enumerate(_matches(rule, selector.value_field(field)))
+    }
+
+
+def _path(field: Field) -> Path:
+    return field.path if field.parent else (field.step,)
+
+
+def pairs(rule: Rule, recorded: Part, live: Part, live_key: LiveKey) -> Iterator[Pair]:
+    for ours, theirs in counterparts(rule, recorded, live, live_key):
+        a, b = (_matches(rule, selector.value_field(field)) for field in (ours, theirs))
+        for number, (left, right) in enumerate(zip(a, b, strict=False)):
+            yield Pair(left, right, (*_path(ours), number))
+
+
+def counterparts(
+    rule: Rule, recorded: Part, live: Part, live_key: LiveKey
+) -> Iterator[tuple[Field, Field]]:
+    if not (rule.json or rule.field):
+        yield from zip(selected(rule, recorded), selected(rule, live), strict=False)
+        return
+    fields = selected(rule, recorded)
+    root = live.root if fields else None
+    if root and rule.json and root.format != "json":
+        root = tree.read_json(live.text)
+    pairing = Pairing(root, live_key)
+    for field in fields:
+        if (other := pairing.counterpart(field)) is not None:
+            yield field, other
+
+
+class Pairing:
+    """A field's counterpart has the same path, once the ids among its keys are translated."""
+
+    def __init__(self, live_root: Field | None, live_key: LiveKey) -> None:
+        self._root, self._live_key = live_root, live_key
+        self._found: dict[Field, Field | None] = {}
+
+    def counterpart(self, field: Field) -> Field | None:
+        if field.parent is None:
+            return self._root
+        if field not in self._found:
+            self._found[field] = self._find(field, field.parent)
+        return self._found[field]
+
+    def _find(self, field: Field, parent: Field) -> Field | None:
+        other = self.counterpart(parent)
+        if field.is_key:
+            if other is None and parent.parent:
+                self._pair_leftovers(parent.parent)
+                other = self._found[parent]
+            return other.key if other else None
+        if other is None:
+            return None
+        live = self._live_key(field.key) if field.key else None
+        return tree.child(other, field.identity if live is None else (from_wire(live),))
+
+    def _pair_leftovers(self, holder: Field) -> None:
+        """Members whose keys are new on both sides pair up in their order."""
+        if (other := self.counterpart(holder)) is not None:
+            ours = tree.children(holder)
+            paired = set(map(self.counterpart, ours))
+            spare = [member for member in tree.children(other) if member not in paired]
+            lonely = [member for member in ours if self._found[member] is None]
+            self._found.update(zip(lonely, spare, strict=False))
+
+
+def as_parsed(field: Field, part: Part) -> Field:
+    """The field of the part's own format that a `pattern` or a whole header hit exactly."""
+    if field.parent or field.kind is not Kind.TEXT:
+        return field
+    inner = editing.around(part.root, Span(field.start, field.end))[-1]
+    return inner if inner.value == field.value and not inner.is_container else field

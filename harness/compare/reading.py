@@ -1,0 +1,51 @@
+"""An answer, as the parts that are compared."""
+
+from dataclasses import dataclass, field
+
+from harness.formats.coding import unpack
+from harness.formats.message import BODY, Part
+from harness.model.http import Answer
+
+# About the connection, the clock or the server's make.
+UNCOMPARED = frozenset(
+    {"date", "server", "connection", "keep-alive", "transfer-encoding", "content-length"}
+    | {"proxy-connection", "trailer", "upgrade", "via", "age", "alt-svc", "x-powered-by"}
+)
+
+
+@dataclass(slots=True)
+class Reading:
+    """Wire text: the decoded body under BODY, and each header, a line a value, under its name."""
+
+    status: int
+    parts: dict[str, str]
+    answer: Answer
+    undecodable: bool = False
+    content_type: str = ""
+    _parsed: dict[str, Part] = field(default_factory=dict, init=False, repr=False)
+
+    def part(self, name: str) -> Part:
+        """With its fields, which are read once for as long as its text stays."""
+        part = self._parsed.get(name)
+        if part is None or part.text != self.parts[name]:
+            part = self._parsed[name] = Part(name, self.parts[name], self.content_type)
+        return part
+
+
+@dataclass(slots=True)
+class Divergence:
+    oracle: Reading  # as the rules have moved it
+    replica: Reading
+    adjusted: bool
+
+
+def read(answer: Answer) -> Reading:
+    parts: dict[str, str] = {}
+    for name, value in answer.headers:
+        name = name.lower()
+        if name not in UNCOMPARED:
+            value = value.strip(" \t")
+            parts[name] = f"{parts[name]}\n{value}" if name in parts else value
+    content = unpack(answer.body, parts.get("content-encoding", "").lower())
+    parts[BODY] = (answer.body if content is None else content).decode("latin-1")
+    return Reading(answer.status, parts, answer, content is None, parts.get("content-type", ""))

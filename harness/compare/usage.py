@@ -1,0 +1,29 @@
+"""Counting what each rule let through, so that no report can hide it."""
+
+from dataclasses import dataclass, field
+
+# What is let through with no rule.
+OWN_ADDRESS = "the service's own address"
+JSON_EQUALITY = 'compare = "json"'
+BODY_NOT_KEPT = "bodies that the recording did not keep"
+ISSUED_SECRET = "secrets that the service issues"
+ALLOW_ORDER = "the order of the methods in Allow"
+
+_SAMPLES = 3
+
+
+@dataclass(slots=True)
+class Usage:
+    matched: int = 0
+    let_through: int = 0
+    samples: list[tuple[str, str]] = field(default_factory=list)
+
+
+class Usages(dict[str, Usage]):
+    def note(self, label: str, oracle: str, replica: str) -> None:
+        usage = self.get(label) or self.setdefault(label, Usage())
+        usage.matched += 1
+        if oracle != replica:
+            usage.let_through += 1
+            if len(usage.samples) < _SAMPLES:
+                usage.samples.append((oracle, replica))

@@ -1,0 +1,165 @@
+"""The words for a difference. Recorded text stands between backticks, and nothing parses it."""
+
+from dataclasses import dataclass
+
+from harness.formats.field import Kind
+from harness.model.differences import Difference, Form, Value, What
+from harness.model.results import Named
+from harness.model.visible import brief, code, printable
+from harness.report.words import count
+
+
+@dataclass(frozen=True)
+class Voice:
+    """How the recorded side is spoken of."""
+
+    sends: str
+    holds: str
+    missing: str
+    extra: str
+    empty: str
+    had_one: str
+
+
+AGAINST_ORACLE = Voice(
+    "the oracle sends",
+    "the oracle sends",
+    "is missing, the oracle sends",
+    "is extra, the oracle does not send it",
+    "the oracle's is empty",
+    "the oracle sends one",
+)
+# Where a service is compared with itself, a difference is a change.
+AS_CHANGE = Voice("it was", "it had", "is gone, it was", "is new", "it had none", "it had one")
+
+_TYPES = {Kind.OBJECT: "an object", Kind.ARRAY: "an array", Kind.NULL: "null"}
+_TYPES |= {Kind.ELEMENT: "an element", Kind.TEXT: "text"}
+_FORMS = {
+    Form.DUPLICATE_KEYS: "a key is repeated",
+    Form.KEY_ORDER: "the key order differs",
+    Form.ESCAPING: "the escaping differs",
+    Form.SPACING: "the spacing differs",
+    Form.FINAL_NEWLINE: "the final newline differs",
+    Form.LINE_ENDS: "the line ends differ (CRLF against LF)",
+}
+_LONGEST_PLACE, _LONGEST_VALUE = 120, 60
+
+
+def _type(value: Value | None) -> str:
+    return "absent" if value is None else _TYPES.get(Kind(value.type), f"a {value.type}")
+
+
+def _shown(value: Value | None) -> str:
+    if value is None:
+        return "(absent)"
+    if not value.text and (value.number or value.type == Kind.ARRAY):
+        return f"({_type(value)} of {value.number})"
+    return brief(value.text, _LONGEST_VALUE)
+
+
+def _place(difference: Difference) -> str:
+    return printable(difference.place[:_LONGEST_PLACE])
+
+
+def key(difference: Difference) -> str:
+    """Its identity in report.json. Baselines hold these, so a key's spelling never changes."""
+    kind, place = difference.kind, _place(difference)
+    expected, actual = difference.expected, difference.actual
+    if kind is What.STATUS and expected and actual:
+        return f"status {expected.number}/{actual.number} {place}".rstrip()
+    if kind is What.HEADER:
+        how = "missing" if actual is None else "extra" if expected is None else "value"
+        return f"header {place.lower()} {how}"
+    if kind is What.TYPE:
+        return f"type {place} {_type(expected)}/{_type(actual)}"
+    if difference.lost_its_json:
+        return "body not JSON"
+    return str(kind) if kind in (What.CODING, What.SECRET) else f"{kind} {place}"
+
+
+def title(difference: Difference, voice: Voice = AGAINST_ORACLE) -> str:
+    expected, actual = difference.expected, difference.actual
+    name = code(_place(difference)) if difference.place else "the body"
+    match difference.kind:
+        case What.STATUS:
+            return _of_status(difference, voice)
+        case What.HEADER:
+            return _of_header(difference, voice)
+        case What.FORMAT:
+            return _of_format(difference, voice)
+        case What.BODY:
+            return _of_body(difference, voice)
+        case What.CODING:
+            return "the body is not packed as its `Content-Encoding` says"
+        case What.SECRET:
+            return "the answers differ only inside a secret"
+        case What.MISSING:
+            return f"{name} {voice.missing} {code(_shown(expected))}"
+        case What.EXTRA:
+            return f"{name} {voice.extra}"
+        case What.TYPE:
+            return f"{name} is {_type(actual)}, {voice.sends} {_type(expected)}"
+        case What.ORDER:
+            return f"{name} has the same items in another order"
+        case What.LENGTH if expected and actual:
+            return f"{name} has {count(actual.number, 'item')}, {voice.holds} {expected.number}"
+    return f"{name} is {code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
+
+
+def _of_status(difference: Difference, voice: Voice) -> str:
+    expected, actual = difference.expected, difference.actual
+    assert expected and actual
+
+    def gist(value: Value) -> str:
+        return f" ({code(brief(value.text, _LONGEST_VALUE))})" if value.text else ""
+
+    text = f"the status is {actual.number}{gist(actual) if expected.number < 400 else ''}"
+    text += f", {voice.sends} {expected.number}{gist(expected)}"
+    text += f" on {code(_place(difference))}" if difference.place else ""
+    return text + (f"; {title(difference.detail, voice)}" if difference.detail else "")
+
+
+def _of_header(difference: Difference, voice: Voice) -> str:
+    name, expected, actual = code(_place(difference)), difference.expected, difference.actual
+    if expected is None:
+        return f"header {name} {voice.extra}"
+    if actual is None:
+        return f"header {name} {voice.missing} {code(brief(expected.text))}"
+    return (
+        f"header {name} is {code(brief(actual.text))}, {voice.sends} {code(brief(expected.text))}"
+    )
+
+
+def _of_format(difference: Difference, voice: Voice) -> str:
+    expected, actual = difference.expected, difference.actual
+    if difference.place != Form.MARKUP:
+        return ("the JSON is equal, but " if expected else "") + _FORMS[Form(difference.place)]
+    near = f" in {code(printable(difference.path[:_LONGEST_PLACE]))}" if difference.path else ""
+    return (
+        f"the fields are equal, but written otherwise{near}: {code(_shown(actual))}, "
+        f"{voice.sends} {code(_shown(expected))}"
+    )
+
+
+def _of_body(difference: Difference, voice: Voice) -> str:
+    route, expected, actual = code(_place(difference)), difference.expected, difference.actual
+    if actual is None:
+        return f"{route} has no body, {voice.had_one}"
+    if expected is None:
+        return f"{route} has a body, {voice.empty}"
+    if difference.lost_its_json:
+        return f"the body is not JSON: it is {code(brief(actual.text, 40))}"
+    text = f"the body's bytes differ on {route}"
+    if expected.type and actual.type:  # neither is binary
+        text += f": {code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
+    return text
+
+
+def named(difference: Difference, voice: Voice = AGAINST_ORACLE) -> Named:
+    kind = What.VALUE if difference.kind is What.SECRET else difference.kind
+    shown = Named(key=key(difference), kind=str(kind), title=title(difference, voice))
+    field = (difference.detail or difference) if kind is What.LENGTH else difference
+    if field.path and kind is not What.FORMAT:
+        shown["path"] = printable(field.path[:200])
+        shown["oracle"], shown["replica"] = _shown(field.expected), _shown(field.actual)
+    return shown

@@ -1,0 +1,44 @@
+"""The secrets of what is saved into one folder: their names, and where their values are kept."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.model.http import from_wire
+from harness.model.settings import Settings
+from harness.secrets.configured import exported_secrets, named_secrets
+from harness.secrets.redactor import Redactor
+from harness.store import secrets_file
+from harness.store.secret_names import NameMemory, taken_in
+from harness.store.settings import variables_of
+
+_EVIDENT = 8  # characters; a shorter value may equal one in the environment by chance
+
+
+def _known(settings: Settings) -> dict[str, str]:
+    """A secret that the environment already holds keeps the name that it has there."""
+    named = named_secrets(settings, variables_of(settings))
+    exported = exported_secrets(os.environ).items()
+    return {k: v for k, v in exported if len(v) >= _EVIDENT and k not in named} | named
+
+
+def redactor_for(settings: Settings) -> Redactor:
+    return Redactor(settings, _known(settings))
+
+
+class FolderSecrets:
+    def __init__(self, settings: Settings, folder: Path) -> None:
+        self._memory, self._file = NameMemory(folder), settings.secrets_file
+        self._kept = set(settings.stored_secrets)
+        self.redactor = Redactor(settings, _known(settings), taken_in(folder), self._memory.recall)
+
+    def keep(self, names: Iterable[str]) -> None:
+        """Of these names, those that a replay reads from its variables."""
+        for name in names:
+            if name not in self._kept and self.redactor.is_needed(name):
+                value = self.redactor.vault.values[name]
+                self._kept.add(name)
+                if not self.redactor.is_signature(name):
+                    self._memory.remember(name, value)
+                if self._file and not self.redactor.origins[name].per_request:
+                    secrets_file.add(Path(self._file), {name: from_wire(value)})
