@@ -1,4 +1,9 @@
-"""New scenarios, grown step by step against something that answers."""
+"""New scenarios, grown step by step against something that answers.
+
+A walk mostly takes an operation that the cassettes show, points its ids at things that exist now,
+and varies a value. It sees each answer before it chooses again, so it can make what a step needs,
+repeat a step until a limit bites, and read back what it has written.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -13,12 +18,25 @@ from harness.mutate import families, values
 from harness.mutate.behaviour import amounts
 from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
+from harness.mutate.odds import draw
 from harness.mutate.vocabulary import Slot, Vocabulary
 
 Perform = Callable[[Move], Observation]
 
 _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
 _LISTING = ("limit", "offset", "page", "sort", "order", "q")
+
+# What a walk does next, in percent. One that cannot be done yet gives way to a plain step.
+_NEXT = {"repeat": 7, "excerpt": 7, "bend": 8, "build on": 10, "plain": 61, "read": 7}
+_BUILDING = {"sweep": 40, "both": 20, "dwell": 40}
+_AFTER_A_SWEPT_STEP = {"again": 20, "swap": 20, "nothing": 60}
+_BENDS = {"command": 30, "parameter": 15, "family": 55}
+# The chance that a step gets a new value.
+_NEW_VALUE = {"excerpt": 0.1, "bend": 0.2, "preparing": 0.3, "plain": 0.6}
+_UNIQUE_NAMES = 0.6  # of walks
+_GIVE_UP_SWEEP = 0.7  # after a refusal
+_ONE_MORE_THING = 0.04  # though one is at hand
+_FITTING_ID = 0.97  # else it is a stale one, or one that the step uses twice
 
 
 def kinds_of(slot: Slot, value: Any) -> list[object]:
@@ -54,7 +72,7 @@ class Walk:
         self._recent: list[int] = []
         self._making: set[str] = set()
         self._focus: set[Ref] = set()
-        self._unique = rng.random() < 0.6
+        self._unique = rng.random() < _UNIQUE_NAMES
 
     def do(self, move: Move) -> None:
         if not self._grammar.allows(move.request):
@@ -84,24 +102,26 @@ class Walk:
         for _ in range(3 * length):
             if len(self.steps) >= length:
                 return
-            roll = rng.random()
+            move = draw(rng, _NEXT)
+            done = [step for step in self.steps[-6:] if step.ok and step.values]
             if odd and rng.random() < odd:
                 self._bend()
-            elif roll < 0.07 and self.steps:
+            elif move == "repeat" and self.steps:
                 self._repeat()
-            elif 0.3 < roll < 0.4 and (done := [s for s in self.steps[-6:] if s.ok and s.values]):
+            elif move == "build on" and done:
                 self.build_on(max(reversed(done), key=lambda step: len(step.values)))
-            elif roll > 0.93:
+            elif move == "read":
                 self.read_back(2)
-            elif roll < 0.14:
+            elif move in ("repeat", "excerpt"):
                 seed = rng.choice(self._words.seeds)
                 start = rng.randrange(len(seed))
                 for step in seed[start : start + rng.randint(1, 4)]:
-                    self._new(step, 0.1)
-            elif roll < 0.22 or not operations:
+                    self._new(step, _NEW_VALUE["excerpt"])
+            elif move == "bend" or not operations:
                 self._bend()
             else:
-                self._new(rng.choice(self._words.templates[rng.choices(operations, bias)[0]]), 0.6)
+                templates = self._words.templates[rng.choices(operations, bias)[0]]
+                self._new(rng.choice(templates), _NEW_VALUE["plain"])
 
     def _repeat(self) -> None:
         rng = self._rng
@@ -125,10 +145,10 @@ class Walk:
 
     def build_on(self, step: Observation) -> None:
         """A success may have taken much preparing, so make the most of it."""
-        roll = self._rng.random()
-        if roll < 0.6:
+        how = draw(self._rng, _BUILDING)
+        if how != "dwell":
             self._sweep(step)
-        if roll > 0.4:
+        if how != "sweep":
             self._dwell(step)
 
     def _dwell(self, step: Observation) -> None:
@@ -137,7 +157,10 @@ class Walk:
         operations = sorted({operation for operation, _ in words.ids} - set(words.readers))
         self._focus = {ref for _, ref in step.move.refs} | {ref for _, ref, _ in invented(step)}
         for _ in range(self._rng.randint(2, 4) if operations else 0):
-            self._new(self._rng.choice(words.templates[self._rng.choice(operations)]), 0.3)
+            self._new(
+                self._rng.choice(words.templates[self._rng.choice(operations)]),
+                _NEW_VALUE["preparing"],
+            )
         self._focus = set()
         self.read_back(2)
 
@@ -152,11 +175,11 @@ class Walk:
             move = Move(replace(step.exchange, request=self._grammar.build(request, changed)), refs)
             self.do(move)
             if not self.steps[-1].ok:
-                if rng.random() < 0.7:
+                if rng.random() < _GIVE_UP_SWEEP:
                     return
-            elif (roll := rng.random()) < 0.2:
+            elif (then := draw(rng, _AFTER_A_SWEPT_STEP)) == "again":
                 self.do(move.again())
-            elif roll < 0.4 and len(refs) == 2:
+            elif then == "swap" and len(refs) == 2:
                 (a, first), (b, second) = refs
                 self.do(Move(move.template, ((a, second), (b, first))))
 
@@ -167,11 +190,11 @@ class Walk:
             return [thing for thing in self._things.get(about, []) if thing[0] not in taken]
 
         creator = self._words.creators.get(about)
-        if creator and about not in self._making and (not free() or rng.random() < 0.04):
+        if creator and about not in self._making and (not free() or rng.random() < _ONE_MORE_THING):
             self._making.add(about)
-            self._new(rng.choice(self._words.templates[creator]), 0.3)
+            self._new(rng.choice(self._words.templates[creator]), _NEW_VALUE["preparing"])
             self._making.discard(about)
-        things = (free() if rng.random() < 0.97 else None) or self._things.get(about)
+        things = (free() if rng.random() < _FITTING_ID else None) or self._things.get(about)
         if not things:
             return None
         if near := [thing for thing in things if thing[0] in self._focus]:
@@ -185,7 +208,11 @@ class Walk:
         refs: dict[Key, Ref] = {}
         for key in step.values:
             about = self._words.ids.get((step.operation, key))
-            if about and rng.random() < 0.97 and (thing := self._thing(about, list(refs.values()))):
+            if (
+                about
+                and rng.random() < _FITTING_ID
+                and (thing := self._thing(about, list(refs.values())))
+            ):
                 refs[key], fields[key] = thing
         free = [key for key in step.values if key not in refs and "${" not in text_of(fields[key])]
         # A service that refuses a name twice would otherwise never let a walk get far.
@@ -228,12 +255,12 @@ class Walk:
         """Something that the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
         step = rng.choice(rng.choice([*self._words.templates.values()] or self._words.seeds))
-        move = self._draft(step, 0.2)
-        request, roll = move.request, rng.random()
+        move = self._draft(step, _NEW_VALUE["bend"])
+        request, how = move.request, draw(rng, _BENDS)
         fields = grammar.fields(request)
-        if roll < 0.3 and COMMAND in fields and self._texts:
+        if how == "command" and COMMAND in fields and self._texts:
             request = grammar.with_field(request, COMMAND, rng.choice(self._texts))
-        elif roll < 0.45 and COMMAND not in fields and self._words.seen:
+        elif how != "family" and COMMAND not in fields and self._words.seen:
             (_, key), seen = rng.choice(list(self._words.seen.items()))
             name, value = str(key[-1]), rng.choice(seen)
             if request.method == "GET" and rng.random() < 0.5:

@@ -1,4 +1,10 @@
-"""Choosing what to ask. The replica is free, so every candidate is tried on it first."""
+"""Choosing what to ask. The replica is free, so every candidate is tried on it first.
+
+Each step of a candidate shows *features* (see `mutate.behaviour`). A feature is worth its weight,
+less for each time that the oracle has been asked about it. The scout keeps a pool of candidates,
+cuts each to the start with the most worth for each request, and leaves out the steps that would
+only meet a known difference again.
+"""
 
 import contextlib
 import math
@@ -21,7 +27,11 @@ _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
 _WAYS, _LONGEST_WAY = 100, 8
-_ODD = 0.4
+# Shares of new candidates.
+_FROM_AN_OPENING = 0.4  # that reached a new state before
+_AIMED = 0.4  # at an operation that seldom succeeds
+_ODD = 0.4  # of their steps, where a reset is a restart
+_LONGEST_OPENING = 14
 _DULL = 0.5  # a refusal or a read that gains less is left out
 
 
@@ -130,9 +140,9 @@ class Scout:
 
     def invent(self) -> Candidate:
         rng = self._rng
-        opening = rng.choice(self._openings) if rng.random() < 0.4 else []
-        opening = opening[: rng.randint(0, min(len(opening), 14))]
-        if aimed := bool(self._ways) and rng.random() < 0.4:
+        opening = rng.choice(self._openings) if rng.random() < _FROM_AN_OPENING else []
+        opening = opening[: rng.randint(0, min(len(opening), _LONGEST_OPENING))]
+        if aimed := bool(self._ways) and rng.random() < _AIMED:
             # The operation that succeeds least by chance needs the most help.
             rarity = [1 / self._successes[operation] for operation in self._ways]
             opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])

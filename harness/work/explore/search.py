@@ -1,4 +1,8 @@
-"""The loop: choose a scenario, ask, and shrink what differs."""
+"""The loop: choose a scenario, ask, and shrink what differs.
+
+A scenario stops at the first new symptom, or where the two states may have parted. A new symptom
+is shrunk, asked once more to rule out noise, and from then on avoided.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

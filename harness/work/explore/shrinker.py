@@ -1,4 +1,9 @@
-"""Shrinking a difference, with as few questions to the oracle as will do."""
+"""Shrinking a difference, with as few questions to the oracle as will do.
+
+Each try costs a whole run on the oracle, so the replica, which is free, vets it first: a try that
+changes the replica's own answers would show another cause. Likely guesses come before the blind
+dropping of steps, and values are simplified last.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
