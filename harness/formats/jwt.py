@@ -8,6 +8,10 @@ from harness.formats.field import Field, Kind, group
 SIGNATURE = "signature"
 # `ey` is how `{"` and `{ ` begin in base64.
 PATTERN = re.compile(r"(ey[\w-]{8,}+)\.(e[\w-]{2,}+)\.([\w-]*+)", re.ASCII)
+# For a search: not in the middle of a word, unless that is an escape.
+ANYWHERE = re.compile(
+    rf"(?:(?<![\w-])|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt])){PATTERN.pattern}", re.ASCII
+)
 
 
 def read(text: str) -> Field | None:

@@ -26,6 +26,9 @@ _STEP = re.compile(
     r"|(?:\.|(?<=\.))(?P<name>[^.\[\]]+)"
 )
 _PLAIN_STEP = re.compile(r"[\w@#:-]+")
+_DATA = re.compile(
+    r"[\d\W_]*\d[\d\W_]*|.*[-_:]\d{3,}|(?=.{8})(?:\D*\d+){3}.*|(?=.*\d)[0-9a-f]{8,}", re.I
+)
 
 
 class Wild(Enum):
@@ -100,6 +103,11 @@ def terms_of(field: Field, *, general: bool = False) -> list[Term]:
             ):
                 terms.append(Wild.EACH if general else _ordinal(link))
     return terms
+
+
+def is_data(step: str) -> bool:
+    """Whether a key or a segment is a value, such as `17` or a UUID, and no name like `sha256`."""
+    return _DATA.fullmatch(step[:100]) is not None
 
 
 def _ordinal(field: Field) -> int:

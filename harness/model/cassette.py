@@ -14,6 +14,19 @@ FIDELITIES = {
 
 
 @dataclass(frozen=True, slots=True)
+class Specimen:
+    """What is kept of a secret that an answer issued."""
+
+    name: str
+    alphabet: str
+    length: int  # after the prefix; of a JWT, its signature's
+    digest: str
+    prefix: str = ""
+    header: str = ""  # a JWT's, as wire text
+    claims: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Exchange:
     request: Request
     answer: Answer
@@ -26,6 +39,9 @@ class Exchange:
     refused: tuple[str, ...] = ()  # secrets that the oracle never accepted: any wrong value will do
     signed: tuple[str, ...] = ()  # signatures made for this request alone, which need no variable
     literal: tuple[str, ...] = ()  # `${NAME}` in a request header that is plain text
+    specimens: tuple[Specimen, ...] = ()
+    at: float = 0.0  # when the request was sent, in seconds since 1970; 0 if that is not known
+    took: float = 0.0  # seconds
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from functools import cache
 
 from harness.model.http import Request, to_wire
 
-KINDS = ("noise", "ids", "unordered", "accept")
+KINDS: tuple[str, ...] = ("noise", "ids", "unordered", "accept")
+KINDS += ("fresh", "clock", "counter", "measure", "issued", "poll")
 ABSENT = "absent"
 ANY = "*"
 
@@ -15,7 +16,8 @@ ANY = "*"
 class Rule:
     kind: str
     name: str
-    route: str = ""
+    route: str | tuple[str, ...] = ""
+    when: tuple[tuple[str, str], ...] = ()  # fields of the request, and their values
     header: str = ""
     json: str = ""
     field: str = ""
@@ -25,6 +27,15 @@ class Rule:
     matches: str = ""
     tolerance: float | None = None
     used_as: tuple[str, ...] = ()
+    offset: float | None = None  # seconds from the request to a clock's time
+    within: float | None = None  # seconds
+    stored: bool = False
+    early: bool = False
+    same_steps: bool = False
+    whole: bool | None = None
+    secret: str = ""
+    steady: bool = False
+    loose: bool = False
     oracle: str = ""
     replica: str = ""
     reason: str = ""
@@ -39,6 +50,8 @@ class Rule:
         return self.header.lower()
 
     def covers(self, request: Request) -> bool:
+        if isinstance(self.route, tuple):
+            return any(on_route(route, request) for route in self.route)
         return not self.route or on_route(self.route, request)
 
 

@@ -1,0 +1,27 @@
+"""Whether a rule holds for a request: by its route, and by the request's own fields."""
+
+from harness.formats import selector
+from harness.formats.message import TARGET, Part, body_of
+from harness.model.http import Request, from_wire, header
+from harness.model.rules import ABSENT, Rule
+
+BODY_ROOT, HEADER_ROOT = "$.body", "$.header."
+
+
+def request_values(request: Request, path: str) -> list[str]:
+    """`path` starts with `$.query`, `$.path`, `$.body` or `$.header`."""
+    if path.startswith(HEADER_ROOT):
+        value = header(request.headers, path.removeprefix(HEADER_ROOT).lower())
+        return [from_wire(value)] if value else []
+    part = body_of(request) if path.startswith(BODY_ROOT) else Part(TARGET, request.target)
+    fields = selector.select(part.root, path.replace(BODY_ROOT, "$", path.startswith(BODY_ROOT)))
+    return [from_wire(selector.value_field(field).value) for field in fields]
+
+
+def meets(request: Request, path: str, wanted: str) -> bool:
+    values = request_values(request, path)
+    return not values if wanted == ABSENT else wanted in values
+
+
+def applies(rule: Rule, request: Request) -> bool:
+    return rule.covers(request) and all(meets(request, *condition) for condition in rule.when)

@@ -1,0 +1,60 @@
+"""What a cassette keeps of a secret that the service issues: enough to check the replica's, and
+nothing that could be used.
+"""
+
+import hashlib
+import re
+
+from harness.formats import jwt
+from harness.formats.escaping import BASE64URL
+from harness.model.cassette import Specimen
+
+JWT, KEY = "jwt", "key"
+_DIGEST = 4  # bytes: enough to notice another value, and too few to single one out
+_PREFIX = re.compile(r"(?:[a-z]{2,8}_){1,2}(?=[A-Za-z0-9]{16,}\Z)")
+# The first that fits is taken. A short token is hex by chance too often.
+_ALPHABETS = {
+    "uuid": re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "hex": re.compile(r"[0-9a-f]{12,}"),
+    "HEX": re.compile(r"[0-9A-F]{12,}"),
+    "token": re.compile(r"[\w+/-]+=*", re.ASCII),
+    KEY: re.compile(r"(?s)-----BEGIN .+"),
+    "text": re.compile(r"(?s).+"),
+}
+# Packed or signed content is longer or shorter from one time to the next.
+_VARYING, _LEEWAY, _LOOSE_LEEWAY = ("text", KEY), 0.25, 0.5
+
+
+def digest(value: str) -> str:
+    return hashlib.blake2b(value.encode("latin-1"), digest_size=_DIGEST).hexdigest()
+
+
+def specimen(name: str, value: str) -> Specimen:
+    if (token := jwt.PATTERN.fullmatch(value)) and jwt.read(value):
+        header, claims = BASE64URL.decode(token[1]), BASE64URL.decode(token[2])
+        return Specimen(name, JWT, len(token[3]), digest(value), header=header, claims=claims)
+    prefix = found[0] if (found := _PREFIX.match(value)) else ""
+    rest = value.removeprefix(prefix)
+    alphabet = next(name for name, pattern in _ALPHABETS.items() if pattern.fullmatch(rest))
+    return Specimen(name, alphabet, len(rest), digest(value), prefix)
+
+
+def has_shape(recorded: Specimen, value: str, *, loosely: bool = False) -> bool:
+    if recorded.alphabet == JWT:
+        live = specimen("", value)
+        return live.alphabet == JWT and (loosely or live.length == recorded.length)
+    if loosely:
+        return len(value) >= _LOOSE_LEEWAY * recorded.length and " " not in value.strip()[:40]
+    rest, pattern = value.removeprefix(recorded.prefix), _ALPHABETS.get(recorded.alphabet)
+    leeway = _LEEWAY * recorded.length if recorded.alphabet in _VARYING else 0
+    fits = value.startswith(recorded.prefix) and pattern and pattern.fullmatch(rest)
+    return bool(fits) and abs(len(rest) - recorded.length) <= leeway
+
+
+def with_claims(recorded: Specimen, claims: str, signature: str) -> str:
+    return f"{BASE64URL.encode(recorded.header)}.{BASE64URL.encode(claims)}.{signature}"
+
+
+def variable_stem(name: str) -> str:
+    """`SESSION_3` is a `SESSION`."""
+    return re.sub(r"_\d+\Z", "", name)
