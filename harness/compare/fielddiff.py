@@ -26,9 +26,6 @@ _ALIGNED = 400  # items; lining up takes their square, so longer lists are compa
 # A value in one of these formats is named by the field inside it. Others read better whole.
 _OPENED = ("json", "jwt", "xml", "html", "multipart", "form")
 _HTML_STEPS = 3  # the rest of the way from <html> says little
-_DATA_AS_KEY = re.compile(
-    r"[\d\W_]*\d[\d\W_]*|.*[-_:]\d{3,}|(?=.{8})(?:\D*\d+){3}.*|(?=.*\d)[0-9a-f]{8,}", re.I
-)
 
 
 @dataclass
@@ -179,7 +176,7 @@ def place_of(field: Field) -> str:
         steps = [_label(link) for link in html if link.step != markup.TEXT]
         return " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")
     terms = [
-        Wild.EACH if isinstance(term, str) and _DATA_AS_KEY.fullmatch(term[:100]) else term
+        Wild.EACH if isinstance(term, str) and selector.is_data(term) else term
         for term in selector.terms_of(field, general=True)
     ]
     return re.sub(r"^\$(\[\*\](?=.))?\.?", "", selector.show(terms))

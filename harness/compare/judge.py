@@ -5,24 +5,29 @@ exactly what it allows, and then every byte is compared. The moves come in this 
 
 1. Secrets are filled in, the replica's own for those that it issues; and its own address.
 2. Lists that may come in any order are put into the replica's.
-3. Ids are linked and noise is masked. Then linked values are replaced wherever else they stand.
+3. Ids are linked, and the values that rules predict are checked. Then linked values are replaced
+   wherever else they stand.
 4. Accepted differences are taken out.
 
 A part is parsed only if a rule or a link bears on it.
 """
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
-from harness.compare import usage
+from harness.compare import masking, usage
 from harness.compare.accepting import accept, expects
 from harness.compare.address import address
+from harness.compare.clocks import Interval
+from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
 from harness.compare.masking import Masks
 from harness.compare.ordering import Lens, reorder
 from harness.compare.places import locate, pairs
 from harness.compare.reading import Divergence, Reading, read
+from harness.compare.scope import applies
 from harness.formats import editing, selector
 from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
@@ -32,8 +37,7 @@ from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
-from harness.secrets.capture import Capture
-from harness.secrets.placeholders import expand, fill_request, mark
+from harness.secrets.placeholders import fill_request
 
 
 class Judge:
@@ -41,13 +45,19 @@ class Judge:
 
     def __init__(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> None:
         self.rules = settings.rules
-        self.secrets = dict(secrets)
         self.links, self.usage = Links(), usage.Usages()
-        self._masks = Masks(self.links, self.usage)
+        self.masks, self._issuing = Masks(self.links, self.usage), Issuing(secrets, self.usage)
+        self.secrets = self._issuing.secrets
+        self.latest: Divergence | None = None  # the last two answers, even if they matched
         self._json_equality = settings.compare == "json"
         self._origin = origin
         self._moved: dict[str, str] = {}  # origins that an answer has shown to be the replica's
-        self._live_secrets = set(secrets.values())
+        self._has_clocks = any(rule.kind == "clock" for rule in self.rules)
+
+    def trial(self) -> "Judge":
+        """A copy, for judging an answer that may not be the one that counts."""
+        left_out = (self.latest, self.links.on_add, self.masks.on_noise)
+        return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
 
     def request(self, exchange: Exchange) -> Request:
         request = exchange.request
@@ -63,11 +73,18 @@ class Judge:
 
     def take_issued(self, exchange: Exchange, answer: Answer) -> list[str]:
         """Without judging: for a request that has no recording, but is modelled on one."""
-        values = _issued(exchange, read(exchange.answer), read(answer)) if exchange.issued else {}
+        values = issued_in(exchange, read(exchange.answer), read(answer)) if exchange.issued else {}
         self.secrets |= values
         return list(values)
 
-    def compare(self, exchange: Exchange, answer: Answer) -> Divergence | None:
+    def compare(
+        self, exchange: Exchange, answer: Answer, when: Interval | None = None
+    ) -> Divergence | None:
+        """`when` is the time that the answer took, by the clock. Only clock rules need it."""
+        rules = [rule for rule in self.rules if applies(rule, exchange.request)]
+        if self._has_clocks and when:
+            self.masks.clocks.step(exchange, when)
+            self.masks.requests.append(exchange.request)
         oracle, replica = read(exchange.answer), read(answer)
         replica.content_type = oracle.content_type or replica.content_type
         oracle.content_type = replica.content_type
@@ -78,7 +95,7 @@ class Judge:
             # The oracle really sent broken compression, and the replica may do the same.
             replica.undecodable = False
         if exchange.secrets:
-            self._fill_secrets(exchange, oracle, replica)
+            self._issuing.fill(exchange, rules, oracle, replica)
         recorded_body = ours[BODY]
         if exchange.fidelity == "no-body":
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
@@ -86,26 +103,14 @@ class Judge:
         if ours != theirs:
             self._follow_address(exchange.origin, ours, theirs)
             self._follow_allow(ours, theirs)
-        rules = [rule for rule in self.rules if rule.covers(exchange.request)]
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
         if self._json_equality and ours[BODY] != theirs[BODY] and _equal_json(oracle, replica):
             self.usage.note(usage.JSON_EQUALITY, ours[BODY], theirs[BODY])
             ours[BODY] = theirs[BODY]
-        if oracle.status == replica.status and ours == theirs and not replica.undecodable:
-            return None
-        return Divergence(oracle, replica, ours[BODY] != recorded_body)
-
-    def _fill_secrets(self, exchange: Exchange, oracle: Reading, replica: Reading) -> None:
-        for name, value in _issued(exchange, oracle, replica).items():
-            # Two sessions that were different must not become one.
-            if value not in self._live_secrets:
-                self.usage.note(usage.ISSUED_SECRET, mark(name), "(a value of its own)")
-                self.secrets[name] = value
-                self._live_secrets.add(value)
-        for name, text in oracle.parts.items():
-            like = replica.parts.get(name, "")
-            oracle.parts[name] = expand(text, self.secrets, exchange.secrets, like)
+        self.latest = Divergence(oracle, replica, ours[BODY] != recorded_body)
+        same = oracle.status == replica.status and ours == theirs and not replica.undecodable
+        return None if same else self.latest
 
     def _follow_address(self, origin: str, ours: dict[str, str], theirs: dict[str, str]) -> None:
         moved = address(origin, self._origin)
@@ -127,7 +132,7 @@ class Judge:
         self, rules: list[Rule], request: Request, oracle: Reading, replica: Reading
     ) -> None:
         both = [rule for rule in rules if rule.part in oracle.parts and rule.part in replica.parts]
-        masks = sorted((rule for rule in both if rule.kind in _MASKS), key=_turn)
+        masks = sorted((rule for rule in both if rule.kind in masking.KINDS), key=_turn)
         # Outer lists first: the lists inside them are found by their place.
         for rule in sorted((rule for rule in both if rule.kind == "unordered"), key=_depth):
             self._reorder(rule, masks, request, oracle, replica)
@@ -135,7 +140,7 @@ class Judge:
         for rule in masks:
             part = oracle.part(rule.part)
             for pair in pairs(rule, part, replica.part(rule.part), partial(self._key, request)):
-                if edit := self._masks.edit(rule, pair, part, request):
+                if edit := self.masks.edit(rule, pair, part, request):
                     edits.setdefault(rule.part, []).append(edit)
         # Only now, since a Location may name the id that the body has just made.
         for name in oracle.parts if self.links else ():
@@ -188,12 +193,9 @@ class Judge:
                 self.usage.note(rule.label, *values)
 
 
-_MASKS = ("ids", "noise")
-
-
 def _turn(rule: Rule) -> tuple[bool, bool]:
     """Ids first, and keys before all: other fields are found by them."""
-    return not rule.field.endswith("*~"), rule.kind != "ids"
+    return not rule.field.endswith("*~"), rule.kind not in masking.LINKING
 
 
 def _depth(rule: Rule) -> int:
@@ -202,14 +204,6 @@ def _depth(rule: Rule) -> int:
 
 def _holes(rules: list[Rule], part: Part) -> list[Edit]:
     return [editing.edit(field, "") for rule in rules for field in locate(rule, part).values()]
-
-
-def _issued(exchange: Exchange, oracle: Reading, replica: Reading) -> dict[str, str]:
-    names = [name for name, text in oracle.parts.items() if "${" in text and name in replica.parts]
-    captures = [Capture(oracle.part(n), replica.part(n)) for n in names if exchange.issued]
-    ways = [*(each.by_place for each in captures), *(each.by_name for each in captures)]
-    found = {name: next(filter(None, (way(name) for way in ways)), "") for name in exchange.issued}
-    return {name: value for name, value in found.items() if value}
 
 
 def _equal_json(oracle: Reading, replica: Reading) -> bool:

@@ -6,7 +6,7 @@ Neither way looks through the table: one asks a Finder, and the other looks each
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harness.compare import things
@@ -65,6 +65,8 @@ class Link:
     field: str  # the name of the one that made it
     thing: str  # what it is the id of
     used_as: tuple[str, ...] = ()  # further names of fields that hold it
+    anywhere: bool = False  # it is known to be unique, however short
+    for_requests: bool = False  # in answers, a rule of its own predicts it
     source: Ref | None = None  # for scenarios that are edited, whose values come and go
 
 
@@ -74,20 +76,28 @@ class Links:
         self._taken: set[tuple[str, str]] = set()  # thing and live value
         self._distinctive = Finder()
         self._first_words: set[str] = set()  # of the values that need a thing
+        self.on_add: Callable[[Link], object] | None = None
 
     def __bool__(self) -> bool:
         return bool(self._by_value)
 
-    def __contains__(self, recorded: str) -> bool:
-        return recorded in self._by_value
+    def __iter__(self) -> Iterator[Link]:
+        return (link for links in self._by_value.values() for link in links.values())
 
     def bind(
-        self, field: Field, live: str, request: Request, used_as: tuple[str, ...] = ()
+        self,
+        field: Field,
+        live: str,
+        request: Request,
+        used_as: tuple[str, ...] = (),
+        *,
+        anywhere: bool = False,
     ) -> str | None:
         """The value that the replica must show for this field; None if it reused another's."""
         recorded = field.value
-        thing = things.thing_of(field, request) if _needs_a_thing(recorded) else things.UNKNOWN
-        known = self._by_value.get(recorded, {})
+        has_thing = _needs_a_thing(recorded) and not anywhere
+        thing = things.thing_of(field, request) if has_thing else things.UNKNOWN
+        known = {k: v for k, v in self._by_value.get(recorded, {}).items() if not v.for_requests}
         if thing in known and thing != things.CURSOR:
             return known[thing].live
         if known and request.method in SAFE_METHODS and thing != things.CURSOR:
@@ -98,15 +108,18 @@ class Links:
                 return live
         if (thing, live) in self._taken and thing != things.CURSOR:
             return None
-        self.add(Link(recorded, live, snake(things.name_of(field)), thing, used_as))
+        self.add(Link(recorded, live, snake(things.name_of(field)), thing, used_as, anywhere))
         return live
 
     def add(self, link: Link) -> None:
+        if self.on_add:
+            self.on_add(link)
         self._by_value.setdefault(link.recorded, {})[link.thing] = link
-        self._taken.add((link.thing, link.live))
-        if is_distinctive(link.recorded):
+        if not link.for_requests:
+            self._taken.add((link.thing, link.live))
+        if link.anywhere or is_distinctive(link.recorded):
             self._distinctive.add(link.recorded)
-        if _needs_a_thing(link.recorded):
+        if _needs_a_thing(link.recorded) and not link.anywhere:
             self._first_words.update(_WORD.findall(link.recorded)[:1])
 
     def link_for(self, field: Field, request: Request) -> Link | None:
@@ -119,7 +132,7 @@ class Links:
 
     def look_up(self, value: str, use: Use, request: Request) -> Link | None:
         links = list(reversed(self._by_value.get(value, {}).values()))  # the newest first
-        if not links or not _needs_a_thing(value):
+        if not links or links[0].anywhere or not _needs_a_thing(value):
             return links[0] if links else None
         name = snake(use.name)
         found = [link for link in links if name in link.used_as]
@@ -145,11 +158,16 @@ class Links:
         edits: list[Edit] = []
         for field in self._fields_to_look_up(part):
             link = self.link_for(field, request)
-            if link and (field.kind is not Kind.NUMBER or fits_bare(link.live)):
+            if link is None or (link.for_requests and not sending):
+                continue
+            if field.kind is not Kind.NUMBER or fits_bare(link.live):
                 edits.append(editing.write(field, link.live))
-            elif link:
+            else:
                 edits.append(editing.edit(field, f'"{link.live}"' if sending else field.raw))
-        edits += [self._anywhere(part, hit) for hit in self._whole_words(part.text)]
+        for hit in self._whole_words(part.text):
+            link = next(reversed(self._by_value[hit.value].values()))
+            if sending or not link.for_requests:
+                edits.append(_in_place_of(hit, part, link.live))
         return edits
 
     def _fields_to_look_up(self, part: Part) -> Iterator[Field]:
@@ -164,12 +182,12 @@ class Links:
             if not (_WORD_BEFORE.match(text, hit.start) or _WORD.match(text, hit.end)):
                 yield hit
 
-    def _anywhere(self, part: Part, hit: Hit) -> Edit:
-        live = next(reversed(self._by_value[hit.value].values())).live
-        if live == hit.value:
-            return Edit(hit.start, hit.end, part.text[hit.start : hit.end])
-        if not needs_no_escape(live):
-            field = editing.around(part.root, Span(hit.start, hit.end))[-1]
-            if not field.is_container and field.escaping.positional:
-                return Edit(hit.start, hit.end, editing.write(field, live).new)
-        return Edit(hit.start, hit.end, spell(live, hit.spelling))
+
+def _in_place_of(hit: Hit, part: Part, live: str) -> Edit:
+    if live == hit.value:
+        return Edit(hit.start, hit.end, part.text[hit.start : hit.end])
+    if not needs_no_escape(live):
+        field = editing.around(part.root, Span(hit.start, hit.end))[-1]
+        if not field.is_container and field.escaping.positional:
+            return Edit(hit.start, hit.end, editing.write(field, live).new)
+    return Edit(hit.start, hit.end, spell(live, hit.spelling))

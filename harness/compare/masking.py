@@ -1,53 +1,125 @@
-"""Rules about single values: whether the replica's may stand where the oracle's did."""
+"""Rules about single values: whether the replica's may stand where the oracle's did.
 
-from harness.compare.links import Links, fits_bare
+Where it may not, the recorded field gets the value that the rule predicted, so that the difference
+which is then shown is the real one.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from harness.compare import clocks, numbers
+from harness.compare.links import Link, Links, fits_bare
 from harness.compare.places import Pair, as_parsed
 from harness.compare.shapes import keeps_shape
 from harness.compare.usage import Usages
-from harness.formats import editing
+from harness.formats import editing, times
 from harness.formats.editing import Edit
 from harness.formats.field import Kind
-from harness.formats.message import Part
+from harness.formats.finder import Finder
+from harness.formats.message import Part, parts_of
 from harness.model.http import Request
 from harness.model.rules import Rule
 from harness.secrets.names import snake
 
+LINKING = ("ids", "fresh")
+KINDS = (*LINKING, "clock", "counter", "measure", "noise")
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    rule: Rule
+    pair: Pair
+    part: Part  # the recorded one
+    request: Request
+    recorded: str
+    live: str
+
 
 class Masks:
-    """Follows one scenario, since ids and counters depend on what came before."""
+    """Follows one scenario, since ids, clocks and counters depend on what came before."""
 
     def __init__(self, links: Links, usage: Usages) -> None:
         self._links, self._usage = links, usage
-        self._counters: dict[object, tuple[int, int]] = {}
+        self.clocks, self._counters = clocks.Clocks(), numbers.Counters()
+        self.requests: list[Request] = []  # as recorded
+        self._sent_times: set[str] = set()
+        self.on_noise: Callable[[Case], object] | None = None
 
     def edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
-        """What the recorded field becomes; None if it stays, and so shows as a difference."""
+        """What the recorded field becomes; None if the rule has nothing to say of it."""
         ours, theirs = pair.recorded, pair.live
         a, b = (ours.value, theirs.value) if rule.field else (ours.raw, theirs.raw)
-        if not keeps_shape(rule, a, b):
+        due = _PREDICTIONS[rule.kind](self, Case(rule, pair, part, request, a, b))
+        if due is None:
             return None
-        if rule.shape == "counter" and not self._counts_on((rule.name, pair.path), a, b):
-            return None
-        if rule.kind == "ids":
-            used_as = tuple(map(snake, rule.used_as))
-            due = self._links.bind(as_parsed(ours, part), theirs.value, request, used_as)
-            if due != theirs.value:
-                return _expecting(pair, due or f"(not {theirs.value} again)")
+        if due not in (b, theirs.value):
+            # It must stay JSON, or the difference could not be named.
+            quoted = ours.kind is Kind.NUMBER and not fits_bare(due)
+            return editing.edit(ours, f'"{due}"') if quoted else editing.write(ours, due)
         self._usage.note(rule.label, a, b)
         # A string where a number was stays as recorded, so that it is explained as that.
         same_type = (ours.kind is Kind.STRING) == (theirs.kind is Kind.STRING)
         return editing.copy(ours, theirs if same_type else ours)
 
-    def _counts_on(self, place: object, oracle: str, replica: str) -> bool:
-        """A counter may start anywhere, but must rise wherever the oracle's did."""
-        now = int(oracle), int(replica)
-        last = self._counters.get(place)
-        self._counters[place] = now
-        return last is None or now[0] <= last[0] or now[1] > last[1]
+    def _noise(self, case: Case) -> str | None:
+        rule, a, b = case.rule, case.recorded, case.live
+        if not keeps_shape(rule, a, b):
+            return None
+        place = rule.name, case.pair.path
+        if rule.shape == "counter" and not self._counters.rises(place, int(a), int(b)):
+            return None
+        if self.on_noise:
+            self.on_noise(case)
+        return b
+
+    def _linked(self, case: Case) -> str | None:
+        rule, live = case.rule, case.pair.live.value
+        if not keeps_shape(rule, case.recorded, case.live):
+            return None
+        field, used_as = as_parsed(case.pair.recorded, case.part), tuple(map(snake, rule.used_as))
+        due = self._links.bind(field, live, case.request, used_as, anywhere=rule.kind == "fresh")
+        if due is None and case.pair.live.kind is Kind.NUMBER and field.value != live:
+            return field.value
+        return due or f"(not {live} again)"
+
+    def _clock(self, case: Case) -> str | None:
+        name, a, b = case.pair.recorded.name, case.recorded, case.live
+        readings = clocks.alike(a, b)
+        misses = [self.clocks.miss(case.rule, name, *reading) for reading in readings]
+        if None in misses:
+            if readings[0][0].is_instant:  # as in If-Modified-Since, or a signed address
+                self._links.add(Link(a, b, snake(name), "", anywhere=True, for_requests=True))
+            return b
+        if not misses or misses[0] == clocks.NO_CLOCK or (a == b and self._sent(a)):
+            return None
+        due = times.rewritten(a, readings[0][0], misses[0] or 0)
+        return due if due != b else "(another time)"
+
+    def _sent(self, value: str) -> bool:
+        """A time that the client gave is only echoed, however near the present it was."""
+        if value not in self._sent_times:
+            finder = Finder(value)
+            texts = (part.text for request in reversed(self.requests) for part in parts_of(request))
+            self._sent_times.update([value] if any(map(finder.find, texts)) else [])
+        return value in self._sent_times
+
+    def _counter(self, case: Case) -> str | None:
+        name, a, b = snake(case.pair.recorded.name), case.recorded, case.live
+        if not (numbers.is_whole(a) and numbers.is_whole(b)):
+            return None
+        self._links.add(Link(a, b, name, name, for_requests=True))
+        due = self._counters.miss(case.rule, name, int(a), int(b))
+        return b if due is None else str(due)
+
+    def _measure(self, case: Case) -> str | None:
+        return case.live if numbers.measures_alike(case.rule, case.recorded, case.live) else None
 
 
-def _expecting(pair: Pair, due: str) -> Edit:
-    """It must stay JSON, or the difference could not be named."""
-    if pair.recorded.kind is Kind.NUMBER and not fits_bare(due):
-        return editing.edit(pair.recorded, f'"{due}"')
-    return editing.write(pair.recorded, due)
+_PREDICTIONS: dict[str, Callable[[Masks, Case], str | None]] = {
+    "noise": Masks._noise,
+    "ids": Masks._linked,
+    "fresh": Masks._linked,
+    "clock": Masks._clock,
+    "counter": Masks._counter,
+    "measure": Masks._measure,
+}

@@ -38,7 +38,7 @@ def keeps_shape(rule: Rule, oracle: str, replica: str) -> bool:
         pattern = SHAPES[rule.shape or "any"]
     if not (pattern.fullmatch(oracle) and pattern.fullmatch(replica)):
         return False
-    if rule.json and not rule.pattern and _json_type(oracle) != _json_type(replica):
+    if (rule.json or rule.field) and not rule.pattern and _json_type(oracle) != _json_type(replica):
         return False
     if rule.shape == "timestamp":
         return _layout(oracle) == _layout(replica)

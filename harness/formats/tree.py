@@ -5,6 +5,7 @@ JSON in an event. The inner fields have their positions in the host's decoded va
 reader takes has no fields, and is compared by its bytes alone.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -46,6 +47,8 @@ READERS: dict[str, Reader] = {
 }
 MAX_NESTING = 6
 HEADER = "header"
+# Frameworks call any text HTML, unless they are told otherwise.
+_XML_AS_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:[A-Z]+[a-z]|\w+:|[a-z]+[A-Z_])")
 
 
 def _likely_formats(text: str, media: str) -> Iterator[str]:
@@ -55,6 +58,8 @@ def _likely_formats(text: str, media: str) -> Iterator[str]:
         yield from ("json", "ndjson")
     if opener[:1] == "<" and media in ("", "xml", "form"):
         yield from ("html",) if not media and "html" in text[:100].lower() else ("xml", "html")
+    if media == "html" and _XML_AS_HTML.match(text):
+        yield "xml"
     if media:
         yield media
     if opener == "--":

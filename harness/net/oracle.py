@@ -83,6 +83,11 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def can_reset(self, settings: Settings) -> bool:
         return settings.reset.cost > 0 or (settings.reset == RESTART and bool(self._service))
 
+    def start_afresh(self) -> None:
+        """A new process for the next scenario, if the process is ours."""
+        if self._service:
+            self._service.stop()
+
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with contextlib.ExitStack() as stack:

@@ -195,13 +195,12 @@ def digest(exchange: Exchange) -> str:
 
 
 def check(
-    cassette: Cassette,
-    settings: Settings,
-    variables: Mapping[str, str],
-    target: Target,
-    voice: Voice = AGAINST_ORACLE,
+    cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
 ) -> Result:
-    run = Replay(cassette, settings, variables, target)
+    return result_of(Replay(cassette, settings, variables, target), variables)
+
+
+def result_of(run: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE) -> Result:
     builder = ResultBuilder(run, variables, voice)
     try:
         for step in run:

@@ -6,16 +6,19 @@ cassette.
 """
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, without
+from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.net.service import Target
+from harness.replay import polling
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
 
@@ -25,34 +28,64 @@ class Step:
     exchange: Exchange
     request: Request  # as it was sent
     answer: Answer
+    when: Interval
     seconds: float
     divergence: Divergence | None = None
+    skipped: bool = False  # an early poll, which the replica was not held to
 
 
 class Runner:
     """For one scenario, on a target that is in its reset state."""
 
     def __init__(self, settings: Settings, secrets: Mapping[str, str], target: Target) -> None:
+        self.now: Callable[[], float] = time.time
+        self.is_settled: Callable[[Divergence], bool] = lambda _: False  # though it still differs
+        self._timed = any(rule.kind == "clock" for rule in settings.rules)
         self.judge = Judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
 
     def step(self, exchange: Exchange) -> Step:
         """Replay a recorded exchange."""
-        step = self._send(exchange)
-        step.divergence = self.judge.compare(exchange, step.answer)
+        return self._judged(self._send(exchange))
+
+    def _judged(self, step: Step) -> Step:
+        step.divergence = self.judge.compare(step.exchange, step.answer, step.when)
         return step
+
+    def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
+        """Ask until the last recorded answer comes, or one with a status that none of them has."""
+        statuses = {exchange.answer.status for exchange in run}
+        deadline = time.monotonic() + (rule.within or polling.PATIENCE)
+        step = self._send(run[-1])
+        for exchange in run[:-1]:
+            early = replace(step, exchange=exchange)
+            self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
+            compared = exchange is run[0] and self._would_match(early)
+            yield self._judged(early) if compared else replace(early, skipped=True)
+        for pause in polling.pauses():
+            over = step.answer.status not in statuses or time.monotonic() >= deadline
+            if over or self._would_match(step):
+                break
+            time.sleep(pause)
+            step = self._send(run[-1])
+        self.judge.usage.note(rule.label, "", "")
+        yield self._judged(step)
+
+    def _would_match(self, step: Step) -> bool:
+        divergence = self.judge.trial().compare(step.exchange, step.answer, step.when)
+        return divergence is None or self.is_settled(divergence)
 
     def ask(self, template: Exchange) -> Exchange:
         """Send a new request that is modelled on a recorded one. Its secrets stay placeholders."""
         secrets = self.judge.secrets
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
-        answer = self._send(template).answer
-        issued = self.judge.take_issued(template, answer)
+        step = self._send(template)
+        issued = self.judge.take_issued(template, step.answer)
         return Exchange(
             template.request,
-            answer,
+            step.answer,
             self._target.origin,
             complete=True,
             secrets=tuple(name for name in template.secrets if name in secrets),
@@ -60,6 +93,9 @@ class Runner:
             refused=template.refused,
             signed=template.signed,
             literal=tuple(sorted({*template.literal, *lost})),
+            # Only where it is needed, so that one seed gives the same cassettes.
+            at=step.when.start if self._timed else 0,
+            took=step.seconds if self._timed else 0,
         )
 
     def _send(self, exchange: Exchange) -> Step:
@@ -69,9 +105,10 @@ class Runner:
             request = self._sign(
                 replace(request, headers=(host, *without(request.headers, "host")))
             )
-        start = time.perf_counter()
+        at, start = self.now(), time.perf_counter()
         answer = self._target.send(request, self._timeout)
-        return Step(exchange, request, answer, time.perf_counter() - start)
+        seconds = time.perf_counter() - start
+        return Step(exchange, request, answer, Interval(at, max(self.now(), at)), seconds)
 
 
 class Replay:
@@ -83,6 +120,7 @@ class Replay:
         self.cassette, self.settings = cassette, settings
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
+        self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
 
     @property
     def origin(self) -> str:
@@ -97,4 +135,7 @@ class Replay:
         with self._target.scenario(self.settings):
             runner = Runner(self.settings, secrets, self._target)
             self.judge = runner.judge
-            yield from map(runner.step, self.cassette.exchanges)
+            self.prepare(runner)
+            for run in polling.repeats(self.cassette.exchanges):
+                rule = polling.rule_for(self.settings.rules, run)
+                yield from runner.poll(rule, run) if rule else map(runner.step, run)

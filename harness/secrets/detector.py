@@ -24,9 +24,7 @@ _LONGEST = 16_384
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
 _SHAPES = {
-    "jwt": re.compile(
-        rf"(?:(?<![\w-])|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt])){jwt.PATTERN.pattern}", re.ASCII
-    ),
+    "jwt": jwt.ANYWHERE,
     "private_key": re.compile(
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))++"
         r"(?:-----END [A-Z ]{1,60}-----)?"

@@ -6,7 +6,8 @@ from functools import lru_cache
 _SECRET = re.compile(
     r"(?:^|_)(?:authorization|auth|authtoken|accesstoken|refreshtoken|token|secret|password|passwd"
     r"|pwd|passphrase|api_?key|(?:access|secret|private|subscription)_key|credentials?|jwt"
-    r"|signature|sig|session|session_?id|session_key|\w*sessid|jsessionid|sid|[cx]srf\w*)$"
+    r"|signature|sig|session|session_?id|session_key|\w*sessid|jsessionid|sid|[cx]srf\w*"
+    r"|secretaccesskey|secretkey|privatekey|sessiontoken|clientsecret)$"
     r"|(?:^|_)password_?(?:\d|confirm|confirmation|hash)$"
 )
 # These are ordinary words too, so their value must look the part.

@@ -16,12 +16,13 @@ from harness.formats.escaping import FORM, PERCENT
 from harness.formats.field import Kind, Span
 from harness.formats.finder import Finder, needs_no_escape
 from harness.formats.message import BODY, TARGET, Message, Part, parts_of, rewrite
-from harness.model.cassette import Cassette, Exchange
+from harness.model.cassette import Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.secrets.detector import Detector, Sighting, password_in_basic
 from harness.secrets.names import names_signature, variable_for
-from harness.secrets.placeholders import mark, names_in_headers, names_used
+from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
+from harness.secrets.specimens import specimen
 from harness.secrets.vault import Vault
 
 _PLAINLY_FAKE = re.compile(
@@ -119,6 +120,10 @@ class Redactor:
         request, answer = self.hide(request, issued), self.hide(answer)
         asked, told = (self._used(message) - present for message in (request, answer))
         fresh = {name for name in told - asked if name not in issued and name not in self._uses}
+        kept = self._specimens(fresh)
+        inside = {name for each in kept for name in names_in(each.claims)}
+        told |= inside
+        fresh |= {name for name in inside - asked if name not in issued and name not in self._uses}
         issued |= fresh
         given = {name for name in asked if name not in issued}
         self._uses.update(given)
@@ -130,6 +135,7 @@ class Redactor:
             answer=answer,
             secrets=_union(exchange.secrets, asked | told),
             issued=_union(exchange.issued, fresh),
+            specimens=(*exchange.specimens, *kept),
             refused=_union(exchange.refused, (n for n in given if n not in self._accepted)),
             signed=_union(exchange.signed, filter(self.is_signature, given)),
         )
@@ -142,13 +148,26 @@ class Redactor:
             return exchange
         answer = self.hide(exchange.answer)
         told = self._used(answer) - self._used(exchange.answer)
-        fresh = told.intersection(self.vault.names[value] for value in self.news)
+        kept = self._specimens({*exchange.issued, *told.intersection(self._new_names())})
+        told |= {name for each in kept for name in names_in(each.claims)}
         return replace(
             exchange,
             answer=answer,
             secrets=_union(exchange.secrets, told),
-            issued=_union(exchange.issued, fresh),
+            issued=_union(exchange.issued, told.intersection(self._new_names())),
+            specimens=kept,
         )
+
+    def _new_names(self) -> list[str]:
+        return [self.vault.names[value] for value in self.news]
+
+    def _specimens(self, names: set[str]) -> tuple[Specimen, ...]:
+        kept = [specimen(name, self.vault.values[name]) for name in sorted(names)]
+        claims = [Answer(200, (), each.claims.encode("latin-1")) for each in kept]
+        for each in claims:
+            self.learn_from(each)
+        hidden = (self.hide(each).body.decode("latin-1") for each in claims)
+        return tuple(replace(each, claims=text) for each, text in zip(kept, hidden, strict=True))
 
     def sweep(self, cassette: Cassette, issued: set[str] | None = None) -> Cassette:
         """Hide secrets that showed before anything told that they were secrets.
@@ -178,6 +197,7 @@ class Redactor:
                     secrets=secrets,
                     issued=tuple(sorted(name for name in fresh if name not in seen)),
                     signed=_union(exchange.signed, filter(self.is_signature, secrets)),
+                    specimens=(*exchange.specimens, *self._specimens(late)),
                 )
             )
             seen.update(secrets)

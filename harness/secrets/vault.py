@@ -111,10 +111,10 @@ class Vault:
 
         With `keep_claims`, a JWT loses only its signature, so that a claim can still be named.
         """
-        kept = [
-            Edit(*found.span(), f"{found[1]}.{found[2]}.hidden")
-            for found in (jwt.PATTERN.finditer(text) if keep_claims else ())
-            if found[0] in self.names
+        tokens = [
+            Edit(*found.span(), f"{found[1]}.{found[2]}.hidden" if keep_claims else "[a JWT]")
+            for found in jwt.ANYWHERE.finditer(text)
+            if jwt.read(found[0])
         ]
         while self._unfragmented:
             value = self._unfragmented.pop()
@@ -127,7 +127,7 @@ class Vault:
             Edit(hit.start, hit.end, f"[part of {self._fragment_of[hit.value]}]")
             for hit in self._fragments.find(text)
         ]
-        return splice(text, [*kept, *self.edits(text), *mangled])
+        return splice(text, [*tokens, *self.edits(text), *mangled])
 
     def scrub_text(self, text: str) -> str:
         """`scrub` for ordinary text."""

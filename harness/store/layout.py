@@ -1,16 +1,18 @@
 """vcrpy's cassette layout, to and from our values. docs/formats.md describes it."""
 
 import base64
+import math
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
-from harness.model.cassette import FIDELITIES, Cassette, Exchange
+from harness.model.cassette import FIDELITIES, Cassette, Exchange, Specimen
 from harness.model.errors import InputError, nearest
-from harness.model.http import Answer, Headers, Request, header, to_wire
+from harness.model.http import Answer, Headers, Request, from_wire, header, to_wire
 from harness.model.stepwise import Stepwise
 
 FORMAT = 2
@@ -138,7 +140,42 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
         fidelity,
         extra.get("headers") == "complete",
         **name_lists(extra),
+        **_additions(extra),
     )
+
+
+def _specimen(name: str, kept: dict[str, Any]) -> Specimen:
+    values: dict[str, Any] = {k: int(v) if k == "length" else to_wire(v) for k, v in kept.items()}
+    return Specimen(name, **values)
+
+
+def _additions(extra: dict[str, Any]) -> dict[str, Any]:
+    """What format 2 added."""
+    found: dict[str, Any] = {}
+    try:
+        if "at" in extra:
+            at = datetime.fromisoformat(extra["at"])
+            found["at"] = at.replace(tzinfo=at.tzinfo or UTC).timestamp()
+            found["took"] = int(extra.get("took_ms", 0)) / 1000
+        if "specimens" in extra:
+            found["specimens"] = tuple(
+                _specimen(name, kept) for name, kept in extra["specimens"].items()
+            )
+    except (ValueError, TypeError, AttributeError, OverflowError):
+        raise LayoutError("`at`, `took_ms` or `specimens` is not as it was recorded") from None
+    return found
+
+
+def _additions_data(exchange: Exchange) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if exchange.at:
+        data["at"] = datetime.fromtimestamp(exchange.at, UTC).isoformat(timespec="milliseconds")
+        data["took_ms"] = math.ceil(round(exchange.took * 1000, 3))
+    for specimen in exchange.specimens:
+        kept = {k: from_wire(v) if isinstance(v, str) else v for k, v in asdict(specimen).items()}
+        name = kept.pop("name")
+        data.setdefault("specimens", {})[name] = {k: v for k, v in kept.items() if v != ""}
+    return data
 
 
 def name_lists(extra: dict[str, Any]) -> dict[str, Any]:
@@ -193,7 +230,7 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
 
 def format_for(cassette: Cassette) -> int:
     """The first one, where that holds it all: a revised cassette then changes in few lines."""
-    return FORMAT if any(exchange.secrets for exchange in cassette.exchanges) else 1
+    return FORMAT if any(exchange.secrets or exchange.at for exchange in cassette.exchanges) else 1
 
 
 def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
@@ -235,6 +272,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
     if exchange.complete:
         extra["headers"] = "complete"
     extra |= {key: list(getattr(exchange, key)) for key in _NAME_LISTS if getattr(exchange, key)}
+    extra |= _additions_data(exchange)
     raw_target = request.target.encode("latin-1")
     target = _text_or_binary(raw_target)
     if isinstance(target, bytes) or not target.startswith("/"):

@@ -90,16 +90,37 @@ KEYS: dict[str, Check] = {
     "strength_exclude": _NAMES,
 } | dict.fromkeys(KINDS, _RULES)
 
-_PLACE = {"route", "header", "json", "field", "pattern", "reason"}
+_SCOPE = {"route", "when", "reason"}
+_PLACE = _SCOPE | {"header", "json", "field", "pattern"}
 _RULE_KEYS = {
     "noise": _PLACE | {"shape", "matches", "tolerance"},
     "ids": _PLACE | {"shape", "matches", "used_as"},
-    "unordered": {"route", "header", "json", "field", "reason"},
+    "unordered": _PLACE - {"pattern"},
     "accept": _PLACE | {"status", "oracle", "replica"},
+    "fresh": _PLACE | {"shape", "matches"},
+    "clock": _PLACE | {"offset", "within", "stored", "early"},
+    "counter": _PLACE | {"same_steps"},
+    "measure": _PLACE | {"whole"},
+    "issued": _SCOPE | {"secret", "steady", "loose"},
+    "poll": _SCOPE | {"within"},
 }
+_WHEN_ROOTS = ("$.query", "$.path", "$.body", "$.header.")
 _SIDE: Check = (lambda v: type(v) in (str, int), 'text, such as \'"new"\', "absent" or "*"')
 _RULE_CHECKS: dict[str, Check] = {field.name: _TEXT for field in fields(Rule)} | {
-    "route": (_is_route, 'a route with no query, such as "GET /users/*"'),
+    "route": (
+        lambda v: _is_route(v) or (v and _list_of(_is_route)(v)),
+        'a route with no query, such as "GET /users/*", or a list of them',
+    ),
+    "when": (
+        lambda v: (
+            isinstance(v, dict)
+            and all(k.startswith(_WHEN_ROOTS) and isinstance(text, str) for k, text in v.items())
+        ),
+        'fields of the request and their values, such as { "$.query.sort" = "random" }',
+    ),
+    "offset": (lambda v: type(v) in (int, float) and _is_number(abs(v)), "a number of seconds"),
+    "within": _SECONDS,
+    **dict.fromkeys(("stored", "early", "same_steps", "whole", "steady", "loose"), _SWITCH),
     "shape": (lambda v: isinstance(v, str) and v in SHAPES, f"one of {', '.join(SHAPES)}"),
     "tolerance": (_is_number, "a number, 0 or more"),
     "used_as": _NAMES,
@@ -135,6 +156,7 @@ def build_rule(kind: str, name: str, table: dict[str, Any], where: str) -> Rule:
     lists: dict[str, Any] = {
         key: tuple(value) for key, value in table.items() if isinstance(value, list)
     }
+    lists["when"] = tuple(table.get("when", {}).items())
     rule = Rule(kind, name, **(table | sides | lists))
     if problem := _rule_problem(rule, len(sides) == 2):
         raise InputError(f"{where}, [{rule.label}]: {problem}.")
@@ -143,17 +165,22 @@ def build_rule(kind: str, name: str, table: dict[str, Any], where: str) -> Rule:
 
 def _rule_problem(rule: Rule, has_sides: bool) -> str:
     places = sum(map(bool, (rule.header or rule.field, rule.json, rule.status)))
-    if places > 1 or not (places or rule.pattern):
+    if rule.kind == "poll" and not rule.route:
+        return "say which request is repeated, with `route`"
+    if rule.kind == "issued" and not (rule.secret and rule.steady != rule.loose):
+        return "name the `secret`, and say that it is either `steady` or `loose`"
+    if places > 1 or not (places or rule.pattern or rule.kind in ("poll", "issued")):
         return "say where it holds, with one of `field`, `json`, `header` or `pattern`"
     try:
-        selector.parse(rule.json or rule.field or "$")
+        for path in (rule.json or rule.field or "$", *dict(rule.when)):
+            selector.parse(path)
         re.compile(to_wire(rule.pattern), re.ASCII)
         re.compile(to_wire(rule.matches), re.ASCII)
     except re.error as error:
         return f"a regular expression is broken ({error})"
     except ValueError as error:
-        return f"`{'json' if rule.json else 'field'}` is not a path such as $.items[*].id: {error}"
-    if rule.kind == "noise" and not (rule.shape or rule.matches):
+        return f"`{path}` is not a path such as $.items[*].id: {error}"
+    if rule.kind in ("noise", "fresh") and not (rule.shape or rule.matches):
         return "say what the value must still look like, with `shape` or `matches`"
     if rule.shape == "number" and rule.tolerance is None:
         return 'shape = "number" needs a `tolerance`'

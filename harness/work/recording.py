@@ -1,6 +1,7 @@
 """Turning live exchanges into cassettes."""
 
 import threading
+import time
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -72,8 +73,11 @@ class Recorder:
         request = Request(
             request.method, request.target, without(request.headers, SCENARIO_HEADER), request.body
         )
+        at = time.time()
         answer = self._oracle.send(request, self._settings.timeout)
-        exchange = Exchange(request, answer, self._oracle.origin, complete=True)
+        exchange = Exchange(
+            request, answer, self._oracle.origin, complete=True, at=at, took=time.time() - at
+        )
         with self._lock:
             if self._closed:
                 raise ConnectionAbortedError

@@ -97,12 +97,27 @@ def _renewed(reading: Reading) -> Cassette:
     """Only the answers that changed are replaced, so that a diff shows the change and no noise."""
     old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
     sent = [
-        Exchange(step.request, step.answer, origin, step.exchange.row, complete=True)
+        Exchange(
+            step.request,
+            step.answer,
+            origin,
+            step.exchange.row,
+            complete=True,
+            at=step.when.start,
+            took=step.seconds,
+        )
         for step in reading.steps
     ]
-    live = live_cassette(sent, reading.entry.settings, judge.secrets, old.about, "harness drift")
-    if judge.links or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges)):
-        return live  # its ids are new throughout
+    issued = {name for exchange in old.exchanges for name in exchange.issued}
+    given = {name: value for name, value in judge.secrets.items() if name not in issued}
+    live = live_cassette(sent, reading.entry.settings, given, old.about, "harness drift")
+    timed = any(rule.kind in ("clock", "counter") for rule in judge.rules)
+    if (
+        timed
+        or judge.links
+        or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges))
+    ):
+        return live  # its ids and times are new throughout
     exchanges = []
     for step, new in zip(reading.steps, live.exchanges, strict=True):
         was = step.exchange

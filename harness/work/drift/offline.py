@@ -1,38 +1,60 @@
 """Comparing two generations with no network: the newer one stands in for the oracle."""
 
 import contextlib
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 
+from harness.compare.clocks import recorded_times
 from harness.formats.message import rewrite
-from harness.model.cassette import Cassette
+from harness.model.cassette import Cassette, Specimen
 from harness.model.http import Answer, Request
 from harness.model.results import Result
 from harness.model.settings import Settings
-from harness.replay.results import check
+from harness.replay.results import result_of
+from harness.replay.runner import Replay
 from harness.report.titles import AS_CHANGE
+from harness.secrets import specimens
 from harness.secrets.placeholders import expand, names_in_headers, stand_ins
 from harness.store.entries import Entry
 
 
 class _Playback:
     def __init__(self, cassette: Cassette, secrets: dict[str, str]) -> None:
-        self._exchanges, self._secrets = iter(cassette.exchanges), secrets
+        self._waiting, self._secrets = deque(cassette.exchanges), dict(secrets)
+        self._last = cassette.exchanges[0]
+        self._looks = 0
         self.origin = cassette.exchanges[-1].origin
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         yield
 
+    def now(self) -> float:
+        """The runner looks before each step, and after it."""
+        self._looks += 1
+        before = self._looks % 2 and self._waiting
+        known = recorded_times(self._waiting[0] if before else self._last)
+        return (known[-1].start if before else known[-1].end) if known else 0
+
     def send(self, request: Request, timeout: float) -> Answer:
-        exchange = next(self._exchanges)
+        exchange = self._last = self._waiting.popleft()
+        for each in filter(_is_jwt, exchange.specimens):
+            signature = specimens.digest(each.name).ljust(each.length, "0")[: each.length]
+            claims = expand(each.claims, self._secrets)
+            self._secrets[each.name] = specimens.with_claims(each, claims, signature)
         return rewrite(
             exchange.answer, lambda part: expand(part.text, self._secrets, exchange.secrets)
         )
 
 
+def _is_jwt(specimen: Specimen) -> bool:
+    return specimen.alphabet == specimens.JWT
+
+
 def same_requests(old: Entry, new: Entry) -> bool:
     """Where rules bind ids, each generation has its own, so only the routes can be held alike."""
-    loose = any(rule.kind == "ids" for rule in old.settings.rules)
+    loose = any(rule.kind in ("ids", "fresh", "clock") for rule in old.settings.rules)
     a, b = (
         [
             (r.method, r.path.count("/")) if loose else (r.method, r.target, r.body)
@@ -48,6 +70,14 @@ def compare(old: Entry, new: Entry) -> Result:
     secrets = stand_ins(
         name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request))
     )
-    result = check(old.cassette, old.settings, secrets, _Playback(new.cassette, secrets), AS_CHANGE)
+    # Of issued secrets, only a JWT's claims are there to compare; and nothing is there to wait for.
+    steps = [
+        replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in old.cassette.exchanges
+    ]
+    rules = tuple(rule for rule in old.settings.rules if rule.kind not in ("issued", "poll"))
+    playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
+    run = Replay(replace(old.cassette, exchanges=tuple(steps)), settings, secrets, playback)
+    run.prepare = lambda runner: setattr(runner, "now", playback.now)
+    result = result_of(run, secrets, AS_CHANGE)
     result["replica"] = ""
     return result

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from harness.formats import times
 from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.results import Mismatch, Result
@@ -101,7 +102,13 @@ def _keys(mismatch: Mismatch) -> set[str]:
 def _titles(mismatch: Mismatch) -> set[str]:
     """With their values: an answer that differs in a new way each time is flaky, not changed."""
     body = str(mismatch.get("view", {}).get("windows", ""))
-    return {d["title"] + body * (d["kind"] == "body") for d in mismatch["differences"]}
+    return {
+        # But a clock that is off is off by a new value each time.
+        d["key"]
+        if times.readings(d.get("replica", "").strip('"'))
+        else d["title"] + body * (d["kind"] == "body")
+        for d in mismatch["differences"]
+    }
 
 
 def _rule_out_outage(name: str, steps: list[Step]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from harness.compare.clocks import Interval
 from harness.compare.explain import explain, is_cosmetic
 from harness.compare.judge import Judge
 from harness.model.cassette import Cassette, Exchange
@@ -166,7 +167,8 @@ class TrialRunner:
         judge = Judge(self._corpus.settings, {}, self.oracle.origin)
         last = None
         for a, b in zip(first.steps, second.steps, strict=True):
-            last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer)
+            when = Interval(b.exchange.at, b.exchange.at + b.exchange.took)
+            last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer, when)
         if last is None:
             return True
         unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))

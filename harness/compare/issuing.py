@@ -1,0 +1,98 @@
+"""Secrets that an answer hands out: the replica's own take their place, if they are of the kind.
+
+The recorded answer gets the replica's value where it has the placeholder. For a JWT it gets the
+recorded claims under the replica's signature, so that the claims are compared like any fields.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from harness.compare.reading import Reading
+from harness.compare.usage import ISSUED_SECRET, Usages
+from harness.formats import jwt
+from harness.formats.message import BODY, Part
+from harness.model.cassette import Exchange, Specimen
+from harness.model.rules import Rule
+from harness.secrets import specimens
+from harness.secrets.capture import Capture
+from harness.secrets.placeholders import expand, mark
+
+_OWN_VALUE = "(a value of its own)"
+
+
+def issued_in(exchange: Exchange, oracle: Reading, replica: Reading) -> dict[str, str]:
+    names = [name for name, text in oracle.parts.items() if "${" in text and name in replica.parts]
+    found = _captured(exchange, [Capture(oracle.part(n), replica.part(n)) for n in names])
+    claims = [
+        Capture(
+            Part(BODY, each.claims), Part(BODY, specimens.specimen("", found[each.name]).claims)
+        )
+        for each in exchange.specimens
+        if "${" in each.claims and each.name in found
+    ]
+    return _captured(exchange, claims) | found
+
+
+def _captured(exchange: Exchange, captures: list[Capture]) -> dict[str, str]:
+    ways = [*(each.by_place for each in captures), *(each.by_name for each in captures)]
+    found = {name: next(filter(None, (way(name) for way in ways)), "") for name in exchange.issued}
+    return {name: value for name, value in found.items() if value}
+
+
+class Issuing:
+    """Follows one scenario."""
+
+    def __init__(self, secrets: Mapping[str, str], usage: Usages) -> None:
+        self.secrets, self._usage = dict(secrets), usage
+        self._values = set(secrets.values())
+
+    def fill(
+        self, exchange: Exchange, rules: Sequence[Rule], oracle: Reading, replica: Reading
+    ) -> None:
+        taken = issued_in(exchange, oracle, replica) if exchange.issued else {}
+        instead: dict[str, str] = {}
+        for name, value in taken.items():
+            # Two sessions that were different must not become one.
+            unique = value.rpartition(".")[2] or value if jwt.read(value) else value
+            instead |= {name: "(a new value)"} if unique in self._values else {}
+            self._values.add(unique)
+        self.secrets |= taken
+        recorded = {each.name: each for each in exchange.specimens}
+        for name, value in taken.items():
+            stem = specimens.variable_stem(name)
+            rule = next((r for r in rules if r.kind == "issued" and r.secret == stem), None)
+            if name not in instead:
+                due = self._due(recorded[name], value, rule) if name in recorded else value
+                instead[name] = due
+                steady = rule is not None and rule.steady
+                self._usage.note(
+                    rule.label if rule else ISSUED_SECRET,
+                    mark(name),
+                    mark(name) if steady else _OWN_VALUE,
+                )
+        values = {name: self.secrets[name] for name in exchange.secrets if name in self.secrets}
+        for name, text in oracle.parts.items():
+            oracle.parts[name] = expand(text, values | instead, like=replica.parts.get(name, ""))
+
+    def _due(self, recorded: Specimen, value: str, rule: Rule | None) -> str:
+        """What the recorded answer shows in its place: the same value, if it is right."""
+        if not specimens.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
+            return f"({_described(recorded)}, not {_described(specimens.specimen('', value))})"
+        due = value
+        if recorded.alphabet == specimens.JWT:
+            claims = expand(recorded.claims, self.secrets)
+            due = specimens.with_claims(recorded, claims, value.rpartition(".")[2])
+        if rule and rule.steady and due == value and specimens.digest(value) != recorded.digest:
+            return "(the same value as when it was recorded)"
+        return due
+
+
+def _described(specimen: Specimen) -> str:
+    if specimen.alphabet == specimens.JWT:
+        return f"a JWT with a signature of {specimen.length}"
+    alphabet = f"{specimen.alphabet} " if specimen.alphabet.lower() == "hex" else ""
+    prefix = f"{specimen.prefix} and " if specimen.prefix else ""
+    return (
+        "a UUID"
+        if specimen.alphabet == "uuid"
+        else f"{prefix}{specimen.length} {alphabet}characters"
+    )

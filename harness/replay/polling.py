@@ -1,0 +1,32 @@
+"""A request that the client repeated until its answer changed."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from harness.compare.scope import applies
+from harness.model.cassette import Exchange
+from harness.model.rules import Rule
+
+PATIENCE = 10.0  # seconds, unless the rule says otherwise
+FIRST_PAUSE, _GROWTH, _LONGEST_PAUSE = 0.05, 1.5, 1.0
+
+
+def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
+    """Runs of one request. Its headers may differ, as a signature does."""
+    runs = groupby(
+        exchanges, lambda each: (each.request.method, each.request.target, each.request.body)
+    )
+    return (list(run) for _, run in runs)
+
+
+def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
+    """A write that the client sent once is never sent again."""
+    polls = (rule for rule in rules if rule.kind == "poll" and applies(rule, run[0].request))
+    return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
+
+
+def pauses() -> Iterator[float]:
+    pause = FIRST_PAUSE
+    while True:
+        yield pause
+        pause = min(pause * _GROWTH, _LONGEST_PAUSE)
