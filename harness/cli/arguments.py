@@ -111,9 +111,12 @@ def parser() -> Parser:
         "--map", action="append", default=[], metavar="OURS=THEIRS", help="a log's name for a field"
     )
 
-    sub = command("learn", "write the noise and id rules that explain what varies in the oracle")
+    sub = command("learn", "write the rules that predict what varies in the oracle")
     _cassettes(sub)
     _oracle(sub)
+    sub.add_argument(
+        "--tighten", action="store_true", help="replace noise rules for which a stricter one holds"
+    )
 
     sub = command("drift", "has the oracle changed?")
     _cassettes(sub)

@@ -7,44 +7,68 @@ from pathlib import Path
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
 from harness.report import words
+from harness.report.lessons import says, unguarded
 from harness.report.tally import Tally
 from harness.store.files import display
-from harness.store.settings import FILE
+from harness.store.settings import FILE, read_toml
 from harness.store.settings_writer import add_rules
-from harness.work.learn import Learner
+from harness.work.learn.learner import Learner, Lessons
+from harness.work.learn.scoping import Scoped
 
 
 def run(arguments: Namespace) -> int:
     entries = entries_for(arguments)
     folders = [(path if path.is_dir() else path.parent).absolute() for path in arguments.cassettes]
     path = Path(commonpath(folders)) / FILE
+    own = read_toml(path).get("noise", {}) if path.exists() else {}
+    replaceable = frozenset(f"noise.{name}" for name in own if arguments.tighten)
     with oracle_for(arguments, entries[0].settings) as oracle:
-        learner = Learner(entries, oracle)
+        learner = Learner(entries, oracle, replaceable)
         lessons = learner.learn()
-    if lessons.rules:
-        add_rules(path, lessons.rules)
-    for rule, why in lessons.rules:
-        say(f"[{rule.label}] {rule.shape or rule.matches}".rstrip(), f"    {why}")
-    say(
-        f"Added {words.count(len(lessons.rules), 'rule')} to {display(path)}."
-        if lessons.rules
-        else "No new rule is needed."
-    )
+    replaced = [rule for rule in lessons.tightened if rule.label in replaceable]
+    new = {each.rule: _why(each) for each in lessons.rules}
+    if new:
+        add_rules(path, new, replaced)
+    for rule, why in new.items():
+        say(f"[{rule.label}]", f"    {why}")
+    added = f"Added {words.count(len(new), 'rule')} to {display(path)}, proved on a fresh replay."
+    say(added if new else "No new rule is needed.")
+    for old, heirs in lessons.tightened.items():
+        verb = "Tightened" if old in replaced else "Could tighten"
+        say(f"{verb} [{old.label}]: {says(heirs[0])}.")
+    if len(replaced) < len(lessons.tightened):
+        say(f"--tighten replaces those that stand in {display(path)}.")
+    unexplained = _say_unexplained(lessons, learner.accumulates)
+    old_rules = dict.fromkeys(r for e in entries for r in e.settings.rules if r not in replaced)
+    say(*unguarded([*old_rules, *new], [each.rule for each in lessons.rules if each.too_wide]))
+    return 1 if unexplained else 0
+
+
+def _why(found: Scoped) -> str:
+    where = f"{found.site.cassette.name}, step {found.site.index + 1}: " if found.site else ""
+    unticked = found.samples and all(sample.recorded == sample.live for sample in found.samples)
+    by_looks = ", by its looks: it did not tick between two runs" if unticked else ""
+    return f"{where}{says(found.rule)}{by_looks * (found.rule.kind == 'clock')}."
+
+
+def _say_unexplained(lessons: Lessons, accumulates: bool) -> bool:
     tally = Tally()
     for result in lessons.results:
         tally.add(result)
     report = tally.report("drift")
+    before = {
+        (result["name"], mismatch["step"], difference["title"])
+        for result in lessons.before
+        for mismatch in result["mismatches"]
+        for difference in mismatch["differences"]
+    }
     for cause in report["causes"]:
         example = report["examples"][cause["keys"][0]]
-        say(
-            f"Could not explain: {cause['title']}",
-            f"    {words.place(example)}",
-        )
-    if report["causes"]:
-        why = (
-            "has no `reset`, so it may keep what the last run wrote"
-            if learner.accumulates
-            else "may have changed"
-        )
-        say(f"No rule was written for that. The oracle {why}.")
-    return 1 if report["causes"] else 0
+        if accumulates:
+            why = "The oracle has no `reset`, so it may keep what the last run wrote."
+        elif (example["cassette"], example["step"], cause["title"]) in before:
+            why = "It was the same in the run before, so the oracle may have changed."
+        else:
+            why = "It varies from run to run, in a way that no rule describes."
+        say(f"Could not explain: {cause['title']}", f"    {words.place(example)}. {why}")
+    return bool(report["causes"])

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from harness.model.visible import printable
 from harness.store.files import display, read_utf8, write_whole
 from harness.store.schema import FORMAT
 from harness.store.settings import FILE, PATH_KEYS, SettingsFinder, merge
+
+_LINE = 90  # characters of a list that stay on one line
 
 
 def _document(path: Path) -> tomlkit.TOMLDocument:
@@ -59,15 +61,31 @@ def carry_over(source: Path, folder: Path, env: Mapping[str, str] | None = None)
         write_copy(folder, finder.merged(missing), env or {})
 
 
-def add_rules(path: Path, rules: Sequence[tuple[Rule, str]]) -> None:
+def _written(value: Any) -> Any:
+    if isinstance(value, tuple) and isinstance(value[0], tuple):
+        pairs = tomlkit.inline_table()
+        pairs.update(value)
+        return pairs
+    if isinstance(value, tuple):
+        items = tomlkit.array()
+        items.extend(value)
+        return items.multiline(len(str(value)) > _LINE)
+    if isinstance(value, str) and ("\\" in value or '"' in value) and "'" not in value:
+        return tomlkit.string(value, literal=value.isprintable())
+    return value
+
+
+def add_rules(path: Path, rules: Mapping[Rule, str], without: Iterable[Rule] = ()) -> None:
     """Each rule comes with the comment that says why."""
     document = _document(path)
-    for rule, why in rules:
+    for rule in without:
+        tables: Any = document[rule.kind]
+        del tables[rule.name]
+    for rule, why in rules.items():
         table = tomlkit.table()
         table.add(tomlkit.comment(printable(why)))
         for field in fields(rule)[2:]:
             if (value := getattr(rule, field.name)) != field.default:
-                literal = isinstance(value, str) and "\\" in value and "'" not in value
-                table[field.name] = tomlkit.string(value, literal=True) if literal else value
+                table[field.name] = _written(value)
         document.setdefault(rule.kind, tomlkit.table(is_super_table=True))[rule.name] = table
     _save(path, document)

@@ -1,0 +1,118 @@
+"""What a value looks like, and the narrowest pattern that some values share."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from harness.compare import numbers
+from harness.compare.shapes import UUID
+from harness.formats import times
+from harness.secrets.names import snake
+
+_OPAQUE = re.compile(r"[\w+/.~%-]+={0,2}", re.ASCII)
+_SEPARATORS = re.compile(r"([-_.])")
+# The narrowest first, each with its size. Letters of both cases come with base64's marks, which a
+# few samples may lack.
+_ALPHABETS = {
+    r"\d": 10,
+    "[0-9a-f]": 16,
+    "[0-9A-F]": 16,
+    "[0-9a-z]": 36,
+    "[0-9A-Z]": 36,
+    r"[\w+/=.~%-]": 64,
+}
+_ENOUGH = 16  # characters, in all samples, to tell one alphabet from another
+_CHECKSUM = 10  # digits of 32 bits
+_LONGEST_WORD = 15
+_MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
+_MEASURED |= {"ms", "millis", "milliseconds", "us", "micros", "ns", "nanos", "seconds", "secs"}
+_MEASURED |= {"load", "cpu", "memory", "mem", "rss", "heap", "free", "kb", "mb"}
+
+
+def is_time(value: str) -> bool:
+    return bool(times.readings(value))
+
+
+def is_opaque(value: str) -> bool:
+    return _OPAQUE.fullmatch(value) is not None
+
+
+def is_word(value: str) -> bool:
+    """A token has digits or jumbled cases, or is too long for a word."""
+    jumbled = len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", value)) > 1
+    return len(value) <= _LONGEST_WORD and not jumbled and not any(map(str.isdigit, value))
+
+
+def are_words(values: Sequence[str]) -> bool:
+    """Two words of one length are two words. Four distinct ones of one length are random."""
+    random = len(values) > 3 and len({len(value) for value in values}) == 1 and len(values[0]) > 4
+    return all(map(is_word, values)) and not random
+
+
+def names_measurement(name: str) -> bool:
+    return not _MEASURED.isdisjoint(snake(name).split("_"))
+
+
+def is_measurement(value: str, name: str) -> bool:
+    found = numbers.measurement(value)
+    return bool(found and (found.unit or not found.whole or names_measurement(name)))
+
+
+def is_volatile(value: str, name: str) -> bool:
+    """Whether it is of the kinds that services make anew, by its looks alone."""
+    is_token = len(value) >= 6 and is_opaque(value) and not is_word(value)
+    return is_token or is_time(value) or is_measurement(value, name)
+
+
+def _alphabet(values: Sequence[str]) -> str:
+    text = "".join(values)
+    fitting = [pattern for pattern in _ALPHABETS if re.fullmatch(f"{pattern}*", text, re.ASCII)]
+    return fitting[0] if len(text) >= _ENOUGH or fitting[0] == r"\d" else fitting[-1]
+
+
+def bits(values: Sequence[str]) -> float:
+    """How much chance there may be in one of them, beyond the start that all share."""
+    shared = next(
+        (n for n, chars in enumerate(zip(*values, strict=False)) if len(set(chars)) > 1), 0
+    )
+    fixed = len(re.split(r"\d", values[0][:shared])[0])
+    rests = [value[fixed:] for value in values]
+    return max(map(len, rests)) * math.log2(_ALPHABETS[_alphabet(rests)])
+
+
+def pattern_of(values: Sequence[str]) -> str:
+    """Words that all share stay as they are. Digits never do: they may be today's date."""
+    if all(re.fullmatch(UUID, value) for value in values):
+        version = values[0][14] if len({value[14] for value in values}) == 1 else None
+        digit = _alphabet([value.replace("-", "") for value in values])
+        third = f"{version}{digit}{{3}}" if version in set("147") else f"{digit}{{4}}"
+        return f"{digit}{{8}}-{digit}{{4}}-{third}-{digit}{{4}}-{digit}{{12}}"
+    if all(map(numbers.is_whole, values)) and not any(value[0] == "-" for value in values):
+        # A random number is a digit shorter one time in ten.
+        lengths = [len(value) for value in values]
+        longest = _CHECKSUM if _CHECKSUM - 2 <= max(lengths) <= _CHECKSUM else max(lengths)
+        shortest = _CHECKSUM - 4 if longest == _CHECKSUM else max(longest - 2, 1)
+        return rf"\d{{{min(shortest, *lengths)},{longest}}}"
+    split = [_SEPARATORS.split(value) for value in values]
+    if len({tuple(pieces[1::2]) for pieces in split}) == 1 and not _may_be_chance(split):
+        return "".join(_piece(column) for column in zip(*split, strict=True))
+    lead = re.match(r"(?:[A-Za-z]+[-_.])*", values[0])
+    prefix = lead[0] if lead else ""
+    while not all(value.startswith(prefix) for value in values):
+        prefix = re.sub(r"[A-Za-z]+[-_.]\Z", "", prefix)
+    return prefix.replace(".", r"\.") + _piece([value[len(prefix) :] for value in values])
+
+
+def _may_be_chance(split: list[list[str]]) -> bool:
+    """Base64 has `-` and `_` at any place, in values of one length."""
+    same_length = len({len("".join(pieces)) for pieces in split}) == 1
+    return same_length and len({tuple(map(len, pieces)) for pieces in split}) > 1
+
+
+def _piece(column: Sequence[str]) -> str:
+    if len(set(column)) == 1 and not any(map(str.isdigit, column[0])):
+        return re.escape(column[0]).replace(r"\-", "-")
+    lengths = {len(value) for value in column}
+    steady = len(lengths) == 1 and (min(lengths) > 3 or not "".join(column).isdigit())
+    at_least = f"{{{_ENOUGH},}}" if min(lengths) > _ENOUGH + 4 else "+"
+    return _alphabet(column) + (f"{{{min(lengths)}}}" if steady else at_least)
