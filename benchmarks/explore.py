@@ -90,7 +90,7 @@ def shown_by(cassettes, corpus, replica, single):
     return any(answers(single, cassette) != answers(replica, cassette) for cassette in cassettes)
 
 
-def measure(corpus, module, seeds):
+def measure(corpus, module, seeds, searches):
     app, settings = f"{module.__name__}:create_app()", corpus.settings
     with contextlib.ExitStack() as stack:
         replica = stack.enter_context(rig.serving(settings))
@@ -102,7 +102,7 @@ def measure(corpus, module, seeds):
         leaked = [r for r, one in singles.items() if shown_by(recorded, corpus, replica, one)]
         if leaked:
             raise SystemExit(f"the cassettes already show {leaked}")
-        for search in (explore, blind):
+        for search in searches:
             counts = []
             for seed in seeds:
                 with Oracle(original.origin, settings, BUDGET) as oracle:
@@ -129,13 +129,14 @@ SUBJECTS = {
 
 def main():
     seeds = [int(word) for word in sys.argv[1:] if word.isdigit()] or range(1, 6)
-    names = [word for word in sys.argv[1:] if not word.isdigit()] or SUBJECTS
+    names = [word for word in sys.argv[1:] if word in SUBJECTS] or SUBJECTS
+    searches = [each for each in (explore, blind) if each.__name__ in sys.argv] or (explore, blind)
     rows = []
     with rig.scratch():
         for name in names:
             make, module = SUBJECTS[name]
-            rows.append((name, *measure(make(module), module, seeds)))
-    rig.table(("Rules found, of 12", "explore", "blind mutation"), rows)
+            rows.append((name, *measure(make(module), module, seeds, searches)))
+    rig.table(("Rules found, of 12", *(search.__name__ for search in searches)), rows)
 
 
 if __name__ == "__main__":
