@@ -11,6 +11,13 @@ FIDELITIES = {
     "parsed-json": "only the parsed JSON was kept; it is written compact and unescaped",
     "no-body": "the body was not kept, so it is not compared",
 }
+CALL, STATE = "call", "state"
+
+
+@dataclass(frozen=True, slots=True)
+class About:
+    kind: str  # CALL or STATE
+    name: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +49,20 @@ class Exchange:
     specimens: tuple[Specimen, ...] = ()
     at: float = 0.0  # when the request was sent, in seconds since 1970; 0 if that is not known
     took: float = 0.0  # seconds
+    # The service's calls and its state are exchanges too, each `about` a table of the settings.
+    about: About | None = None
+    watched: tuple[tuple[str, str], ...] = ()  # whose calls were recorded, and at what address
+    calls: tuple["Exchange", ...] = ()
+    state: tuple["Exchange", ...] = ()  # after a scenario's last step
+
+
+ROWS = "application/x-rows+json"  # the type of a database's changes
+VERBS = ("inserted", "changed", "deleted")
+
+
+def state_of(name: str, content: bytes, *, rows: bool, at: float = 0) -> Exchange:
+    answer = Answer(0, (("Content-Type", ROWS),) if rows else (), content)
+    return Exchange(Request("STATE", f"/{name}"), answer, at=at, about=About(STATE, name))
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from harness.model.cassette import About
+
 
 class What(StrEnum):
     STATUS = "status"
@@ -17,6 +19,10 @@ class What(StrEnum):
     ORDER = "order"  # of a list
     FORMAT = "format"  # the fields are equal, and `place` says what is not
     BODY = "body"  # no field can be named
+    NO_CALL = "missing call"
+    EXTRA_CALL = "extra call"
+    REPEATED_CALL = "repeated call"
+    ROWS = "rows"  # another number of them was inserted, changed or deleted
     SECRET = "secret"  # nothing differs that may be shown
 
 
@@ -47,6 +53,8 @@ class Difference:
     actual: Value | None = None
     path: str = ""  # the selector of this very field
     detail: "Difference | None" = None  # the item that makes a length; all that a status brings
+    about: About | None = None  # a call or a state, where it is not the answer
+    route: str = ""  # of that call
 
     @property
     def lost_its_json(self) -> bool:

@@ -21,6 +21,14 @@ class ServiceError(HarnessError):
         self.log = log
 
 
+class CommandError(HarnessError):
+    """A command of the settings failed or hung."""
+
+    def __init__(self, problem: str, log: str, side: str) -> None:
+        self.summary, self.log = f"for the {side}, {problem}.", log
+        super().__init__("\n  | ".join([self.summary, *log.splitlines()]))
+
+
 class OracleError(HarnessError):
     """The oracle is unreachable or throttled, or refuses the credentials."""
 

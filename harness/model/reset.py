@@ -8,18 +8,26 @@ class Method(Enum):
     NONE = "none"
     RESTART = "restart"
     REQUEST = "request"
+    COMMAND = "command"
 
 
 @dataclass(frozen=True, slots=True)
 class Reset:
     method: Method
     request: str = ""  # "POST /path"
+    command: str = ""
 
     @classmethod
-    def parse(cls, setting: str) -> "Reset":
+    def parse(cls, setting: str | dict[str, str]) -> "Reset":
+        if isinstance(setting, dict):
+            return cls(Method.COMMAND, command=setting["command"])
         if setting in (Method.NONE.value, Method.RESTART.value):
             return cls(Method(setting))
         return cls(Method.REQUEST, setting)
+
+    @property
+    def is_slow(self) -> bool:
+        return self.method in (Method.RESTART, Method.COMMAND)
 
     @property
     def cost(self) -> int:

@@ -44,6 +44,7 @@ class View(TypedDict):
     oracle: Side
     replica: Side
     details: list[Named]
+    about: NotRequired[str]  # "call" or "state", where it is not the answer
 
 
 class Mismatch(TypedDict):
@@ -87,6 +88,8 @@ class Result(TypedDict):
     trail: list[str]  # a line per step, kept only where something failed
     answers: list[tuple[str, int, int]]  # route, recorded status, microseconds
     allowances: dict[str, Allowance]
+    checked: NotRequired[dict[str, int]]  # calls and states that were compared
+    unchecked: NotRequired[list[str]]  # tables of the settings that the cassette lacks
 
 
 class SuiteResult(TypedDict):

@@ -18,6 +18,8 @@ class Rule:
     name: str
     route: str | tuple[str, ...] = ""
     when: tuple[tuple[str, str], ...] = ()  # fields of the request, and their values
+    call: str = ""
+    state: str = ""
     header: str = ""
     json: str = ""
     field: str = ""

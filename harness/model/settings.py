@@ -17,6 +17,32 @@ class Refusal:
     body: str = ""
 
 
+ORACLE, REPLICA = "oracle", "replica"
+
+
+@dataclass(frozen=True, slots=True)
+class Provider:
+    """A service that ours calls: `[calls.NAME]`."""
+
+    name: str
+    url: str = ""
+    env: str = ""
+    port: int = 0
+    wait: float = 2.0  # seconds after an answer within which a call still belongs to it
+
+
+@dataclass(frozen=True, slots=True)
+class StateSource:
+    """`[state.NAME]`. `database` and `query` hold one text for each side."""
+
+    name: str
+    command: str = ""
+    database: Mapping[str, str] = field(default_factory=dict)
+    query: Mapping[str, str] = field(default_factory=dict)
+    tables: tuple[str, ...] = ()
+    max_rows: int = 100_000
+
+
 @dataclass(frozen=True, eq=False)
 class Settings:
     root: Path = field(default_factory=Path)  # where the replica runs
@@ -33,6 +59,10 @@ class Settings:
     start_timeout: float = 0.0
     compare: str = "bytes"
     rules: tuple[Rule, ...] = ()
+    calls: tuple[Provider, ...] = ()
+    state: tuple[StateSource, ...] = ()
+    command_timeout: float = 60.0
+    real_calls: bool = False  # only a flag sets it
     rate: float = 0.0
     daily: int = 0
     refusal: Refusal = Refusal(status=429)
@@ -49,6 +79,11 @@ class Settings:
     @property
     def replica(self) -> str:
         return self.app or self.command or self.url
+
+    @property
+    def shares_something(self) -> bool:
+        """Whether two processes of the service would meet at a database or a port."""
+        return bool(self.reset.command or self.state or any(each.port for each in self.calls))
 
     @property
     def patience(self) -> float:

@@ -1,5 +1,6 @@
 """A child process group that cannot outlive us, and a port for it that nobody else gets."""
 
+import contextlib
 import errno
 import os
 import random
@@ -10,9 +11,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
-from harness.model.errors import ServiceError
+from harness.model.errors import InputError, ServiceError
+from harness.model.http import MAX_BODY
 
 # Its input is a pipe that only we hold, so it wakes even when we are killed with SIGKILL.
 _GUARD = 'read line; kill -s KILL -- "-$0" 2>/dev/null'
@@ -22,7 +26,12 @@ _LOG_BYTES, _LOG_LINES = 16_384, 20
 
 class Process:
     def __init__(
-        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], fds: Sequence[int] = ()
+        self,
+        argv: Sequence[str],
+        cwd: Path,
+        env: Mapping[str, str],
+        fds: Sequence[int] = (),
+        output: IO[bytes] | None = None,
     ) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by stop()
         self._child = subprocess.Popen(
@@ -30,7 +39,7 @@ class Process:
             cwd=cwd,
             env=env,
             stdin=subprocess.DEVNULL,
-            stdout=self._log,
+            stdout=output or self._log,
             stderr=self._log,
             pass_fds=fds,
             start_new_session=True,
@@ -45,6 +54,17 @@ class Process:
 
     def exit_status(self) -> int | None:
         return self._child.poll()
+
+    def wait(self, seconds: float) -> int | None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(seconds)
+        return self.exit_status()
+
+    def leave(self) -> None:
+        """Once it has ended. What it started to stay, such as a database, stays."""
+        self._guard.kill()
+        self._guard.communicate()
+        self._log.close()
 
     def log(self) -> str:
         """The end of its output, in whole lines."""
@@ -79,9 +99,32 @@ class Process:
                 time.sleep(0.002)
         self._signal(signal.SIGKILL)
         self._child.wait()
-        self._guard.kill()
-        self._guard.communicate()
-        self._log.close()
+        self.leave()
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int | None  # None if it had to be stopped
+    output: bytes
+    log: str  # the end of all that it wrote
+
+
+def run_command(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -> Finished:
+    with tempfile.TemporaryFile() as file:
+        process, status = Process(["/bin/sh", "-c", command], cwd, env, output=file), None
+        try:
+            status, errors = process.wait(seconds), process.log()
+        finally:
+            if status is None:
+                process.stop(gently=False)
+            else:
+                process.leave()
+        file.seek(0)
+        output = file.read(MAX_BODY + 1)
+    if len(output) > MAX_BODY:
+        raise InputError(f"a command wrote over {MAX_BODY >> 20} MB. Let it write less.")
+    lines = [*output[-_LOG_BYTES:].decode(errors="replace").splitlines(), *errors.splitlines()]
+    return Finished(status, output, "\n".join(lines[-_LOG_LINES:]))
 
 
 def listening_socket() -> socket.socket:

@@ -95,6 +95,7 @@ class _Client(socketserver.BaseRequestHandler):
                 return own_answer(400, f"the request is not valid HTTP/1.1 ({error})")
             while requests.whole:
                 request, keep, old = requests.whole.popleft()
+                keep = keep and self.server.keeps_alive
                 client.sendall(_frame(request.method, self.server.exchange(request), keep, old))
                 if not keep:
                     return None
@@ -105,13 +106,16 @@ class _Client(socketserver.BaseRequestHandler):
 class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
     request_queue_size = 128
+    keeps_alive = True
 
-    def __init__(self, host: str, port: int, exchange: Callable[[Request], Answer]) -> None:
+    def __init__(
+        self, host: str, port: int, exchange: Callable[[Request], Answer], setting: str = "--port"
+    ) -> None:
         self.exchange = exchange
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Client)
         except (OSError, OverflowError) as error:
             raise InputError(
-                f"cannot listen on {host}:{port} ({error}). Choose another --port."
+                f"cannot listen on {host}:{port} ({error}). Choose another {setting}."
             ) from None

@@ -11,6 +11,7 @@ from harness.formats import selector
 from harness.model.errors import InputError, nearest
 from harness.model.http import Request, to_wire
 from harness.model.rules import KINDS, Rule
+from harness.model.settings import ORACLE, REPLICA, Provider, StateSource
 
 FORMAT = 2
 REPLICA_KEYS = ("app", "command", "url")
@@ -23,6 +24,17 @@ def _is_number(value: Any) -> bool:
 
 def _is_request(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Z]+ /\S*", value))
+
+
+def _is_command(value: Any) -> bool:
+    return (
+        isinstance(value, dict) and list(value) == ["command"] and bool(_TEXT[0](value["command"]))
+    )
+
+
+def _is_for_each_side(value: Any) -> bool:
+    both = isinstance(value, dict) and sorted(value) == [ORACLE, REPLICA]
+    return all(map(_TEXT[0], value.values() if both else [value]))
 
 
 def _is_route(value: Any) -> bool:
@@ -69,8 +81,8 @@ KEYS: dict[str, Check] = {
     "env": _TEXTS,
     "variables": _TEXTS,
     "reset": (
-        lambda v: v in ("none", "restart") or _is_request(v),
-        '"POST /path", "restart" or "none"',
+        lambda v: v in ("none", "restart") or _is_request(v) or _is_command(v),
+        '"POST /path", "restart", "none" or { command = "./reset.sh" }',
     ),
     "health": (_is_request, 'a request such as "GET /health"'),
     "headers": (_is_headers, 'a table of headers, such as { Accept = "text/plain" }'),
@@ -83,6 +95,9 @@ KEYS: dict[str, Check] = {
     "secrets": _NAMES,
     "not_secrets": _NAMES,
     "secrets_file": _TEXT,
+    "calls": (_RULES[0], "named tables, such as [calls.payments]"),
+    "state": (_RULES[0], "named tables, such as [state.audit]"),
+    "command_timeout": _SECONDS,
     "suites": _SWITCH,
     "never": (_list_of(_is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
     "hooks": _TEXT,
@@ -90,7 +105,23 @@ KEYS: dict[str, Check] = {
     "strength_exclude": _NAMES,
 } | dict.fromkeys(KINDS, _RULES)
 
-_SCOPE = {"route", "when", "reason"}
+_EACH_SIDE: Check = (_is_for_each_side, 'text, or { oracle = "…", replica = "…" }')
+_TABLE_KEYS: dict[str, dict[str, Check]] = {
+    "calls": {
+        "url": KEYS["url"],
+        "env": (lambda v: isinstance(v, str) and v.isidentifier(), "a variable's name"),
+        "port": (lambda v: type(v) is int and 0 < v < 2**16, "a port's number"),
+        "wait": _SECONDS,
+    },
+    "state": {
+        "command": _TEXT,
+        "database": _EACH_SIDE,
+        "query": _EACH_SIDE,
+        "tables": _NAMES,
+        "max_rows": (lambda v: type(v) is int and v > 0, "a whole number"),
+    },
+}
+_SCOPE = {"route", "call", "state", "when", "reason"}
 _PLACE = _SCOPE | {"header", "json", "field", "pattern"}
 _RULE_KEYS = {
     "noise": _PLACE | {"shape", "matches", "tolerance"},
@@ -145,10 +176,36 @@ def check_settings(table: dict[str, Any], where: str) -> None:
     check_keys(table, KEYS, where)
     if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
         raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
+    for kind, checks in _TABLE_KEYS.items():
+        for name, keys in table.get(kind, {}).items():
+            if not re.fullmatch(r"[\w-]+", name, re.ASCII):
+                raise InputError(f"{where}: name [{kind}.{name}] with letters, digits, - and _.")
+            check_keys(keys, checks, f"{where}, [{kind}.{name}]")
     for kind in KINDS:
         for name, rule in table.get(kind, {}).items():
             checks = {key: _RULE_CHECKS[key] for key in _RULE_KEYS[kind]}
             check_keys(rule, checks, f"{where}, [{kind}.{name}]")
+
+
+def build_provider(name: str, table: dict[str, Any], where: str) -> Provider:
+    if not table.keys() & {"env", "port"}:
+        raise InputError(
+            f"{where}, [calls.{name}]: say where its stand-in is found, with `env` or `port`."
+        )
+    return Provider(name, **table)
+
+
+def build_state(name: str, table: dict[str, Any], where: str) -> StateSource:
+    where = f"{where}, [state.{name}]"
+    if ("command" in table) == ("database" in table):
+        raise InputError(f"{where}: give either a `command` or a `database`.")
+    if len(table.keys() & {"command", "query", "tables"}) > 1:
+        raise InputError(f"{where}: keep one of `command`, `query` and `tables`.")
+    values: dict[str, Any] = table | {"tables": tuple(table.get("tables", ()))}
+    for key in ("database", "query"):
+        if isinstance(values.get(key), str):
+            values[key] = dict.fromkeys((ORACLE, REPLICA), values[key])
+    return StateSource(name, **values)
 
 
 def build_rule(kind: str, name: str, table: dict[str, Any], where: str) -> Rule:

@@ -7,12 +7,20 @@ from pathlib import Path
 from typing import Any
 
 from harness.model.errors import InputError
+from harness.model.http import from_wire, to_wire
 from harness.model.reset import Reset
 from harness.model.rules import KINDS
 from harness.model.settings import Refusal, Settings
+from harness.secrets.placeholders import expand, values_in
 from harness.store import secrets_file
 from harness.store.files import display, read_utf8
-from harness.store.schema import REPLICA_KEYS, build_rule, check_settings
+from harness.store.schema import (
+    REPLICA_KEYS,
+    build_provider,
+    build_rule,
+    build_state,
+    check_settings,
+)
 
 FILE = "harness.toml"
 PATH_KEYS = ("hooks", "spec", "secrets_file")
@@ -58,7 +66,8 @@ def merge(base: Table, over: Table) -> Table:
 class SettingsFinder:
     """Folders with the same settings files get the same Settings object."""
 
-    def __init__(self, flags: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, flags: Mapping[str, Any] | None = None, *, real_calls: bool = False) -> None:
+        self._real_calls = real_calls
         self._flags = dict(flags or {})
         check_settings(self._flags, "the command line")
         self._tables: dict[Path, Table | None] = {}
@@ -105,11 +114,18 @@ class SettingsFinder:
     def _build(self, files: tuple[Path, ...]) -> Settings:
         table = self.merged(files)
         table.pop("format", None)
-        rules = []
-        for kind in KINDS:
-            for name, rule in table.pop(kind, {}).items():
-                file = [f for f in files if name in (self._table(f) or {}).get(kind, {})][-1]
-                rules.append(build_rule(kind, name, rule, display(file)))
+
+        def file_of(kind: str, name: str) -> str:
+            return display([f for f in files if name in (self._table(f) or {}).get(kind, {})][-1])
+
+        rules = [
+            build_rule(kind, name, rule, file_of(kind, name))
+            for kind in KINDS
+            for name, rule in table.pop(kind, {}).items()
+        ]
+        for kind, build in (("calls", build_provider), ("state", build_state)):
+            tables = table.get(kind, {}).items()
+            table[kind] = [build(name, keys, file_of(kind, name)) for name, keys in tables]
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
         if "secrets_file" in table:
@@ -122,7 +138,13 @@ class SettingsFinder:
         root = files[0].parent if in_project else Path.cwd()
         naming = [f.parent for f in files if "app" in (self._table(f) or {})]
         import_from = tuple(dict.fromkeys([root, root / "src", *naming[-1:]]))
-        return Settings(root=root, import_from=import_from, rules=tuple(rules), **values)
+        return Settings(
+            root=root,
+            import_from=import_from,
+            rules=tuple(rules),
+            real_calls=self._real_calls,
+            **values,
+        )
 
 
 def _read(path: Path) -> Table | None:
@@ -135,3 +157,12 @@ def _read(path: Path) -> Table | None:
     check_settings(table, display(path))
     paths = {key: os.path.normpath(path.parent / table[key]) for key in PATH_KEYS if key in table}
     return {**table, **paths}
+
+
+def replica_variables(settings: Settings) -> dict[str, str]:
+    """What a started replica gets on top of our own environment."""
+    variables = variables_of(settings)
+    return {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)} | {
+        name: from_wire(expand(to_wire(text), values_in(text, variables)))
+        for name, text in settings.env.items()
+    }
