@@ -20,15 +20,12 @@ def _cassettes(command: Parser) -> None:
     )
 
 
-def _oracle(command: Parser, *, startable: bool = True) -> None:
+def _oracle(command: Parser, *, replays: bool = True) -> None:
     add = command.add_argument
-    add("--upstream", metavar="URL", required=not startable, help="the oracle's address")
-    if startable:
-        add(
-            "--upstream-command",
-            metavar="CMD",
-            help="or: a command that serves the oracle on {port}",
-        )
+    add("--upstream", metavar="URL", help="the oracle's address")
+    add("--upstream-command", metavar="CMD", help="or: a command that serves the oracle on {port}")
+    if replays:
+        add("--real-calls", action="store_true", help="let the oracle's calls reach the real ones")
     add("--rate", type=float, metavar="N", help="requests a second; 0 for no limit")
     add("--daily", type=_whole, metavar="N", help="requests a day (UTC); 0 for no limit")
 
@@ -89,7 +86,7 @@ def parser() -> Parser:
         return sub
 
     sub = command("record", "record a service through a reverse proxy")
-    _oracle(sub, startable=False)
+    _oracle(sub, replays=False)
     _writing(sub)
     sub.add_argument("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
     sub.add_argument("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")

@@ -38,6 +38,7 @@ def run(arguments: Namespace) -> int:
         settings = finder(arguments).for_folder(out)
     with oracle_for(arguments, settings) as oracle:
         recorder = Recorder(oracle, settings, out, arguments.overwrite)
+        recorder.take_charge()
 
         def exchange(request: Request) -> Answer:
             if request.target.lower().startswith(("http://", "https://")):

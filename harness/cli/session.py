@@ -18,7 +18,7 @@ def finder(arguments: Namespace) -> SettingsFinder:
         given.get("replica"), given.get("replica_command"), given.get("replica_env")
     )
     flags |= {key: given[key] for key in ("rate", "daily", "reset") if given.get(key) is not None}
-    return SettingsFinder(flags)
+    return SettingsFinder(flags, real_calls=given.get("real_calls", False))
 
 
 def entries_for(arguments: Namespace) -> list[Entry]:
@@ -47,7 +47,8 @@ def announce_changes(arguments: Namespace, oracle: Oracle, settings: Settings) -
         raise InputError(
             "this sends new requests that change the oracle's data, "
             "and there is no way to reset it. "
-            'Set reset = "POST /path" (or "restart", with --upstream-command), or pass --no-reset.'
+            'Set reset = "POST /path" or a command (or "restart", with --upstream-command), '
+            "or pass --no-reset."
         )
     warn("This changes the oracle's data. Never point it at data that you need.")
 

@@ -2,7 +2,7 @@
 
 import gc
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -13,8 +13,9 @@ from harness.compare.things import names_id
 from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
 from harness.formats.json_values import EXACT, Members, parse
-from harness.formats.message import BODY, Part
+from harness.formats.message import BODY, TARGET, Part
 from harness.formats.plain import first_difference
+from harness.model.cassette import CALL, ROWS, VERBS, About
 from harness.model.differences import Difference, Form, Value, What
 from harness.model.http import Request, from_wire
 
@@ -40,7 +41,26 @@ def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
     return difference.says_nothing_of_state
 
 
-def explain(request: Request, divergence: Divergence) -> Explanation:
+def explain(request: Request, divergence: Divergence, about: About | None = None) -> Explanation:
+    if about is None:
+        return _of_answers(request, divergence)
+    route = from_wire(request.route) if about.kind == CALL else ""
+    whole = [Difference(divergence.whole, "")] if divergence.whole else []
+    found = Explanation(whole, whole) if whole else _of_answers(request, divergence)
+    rows = divergence.oracle.content_type == ROWS
+
+    def placed(each: Difference) -> Difference:
+        kind = (
+            What.ROWS
+            if rows and each.kind is What.LENGTH and each.place.endswith(VERBS)
+            else each.kind
+        )
+        return replace(each, kind=kind, about=about, route=route)
+
+    return Explanation(list(map(placed, found.causes)), list(map(placed, found.details)))
+
+
+def _of_answers(request: Request, divergence: Divergence) -> Explanation:
     oracle, replica = divergence.oracle, divergence.replica
     route = from_wire(request.route)
     details = [*_body(route, oracle.part(BODY), replica.part(BODY)), *_headers(oracle, replica)]
@@ -81,10 +101,19 @@ def _headers(oracle: Reading, replica: Reading) -> list[Difference]:
     found = []
     for part in oracle.parts | replica.parts:
         a, b = oracle.parts.get(part), replica.parts.get(part)
-        if part != BODY and a != b:
+        if part == TARGET and a != b:
+            found += _in_target(oracle.part(part), replica.part(part))
+        elif part != BODY and a != b:
             old, new = (None if text is None else Value(Kind.TEXT, text) for text in (a, b))
             found.append(Difference(What.HEADER, header_name(part, oracle, replica), old, new))
     return found
+
+
+def _in_target(ours: Part, theirs: Part) -> list[Difference]:
+    whole = Difference(
+        What.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
+    )
+    return list(islice(fielddiff.differences(ours.root, theirs.root), _MOST)) or [whole]
 
 
 def _body(route: str, oracle: Part, replica: Part) -> list[Difference]:

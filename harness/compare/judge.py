@@ -33,11 +33,13 @@ from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
-from harness.model.cassette import Exchange
-from harness.model.http import Answer, Request
+from harness.model.cassette import ROWS, Exchange
+from harness.model.http import Answer, Request, header, without
 from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
-from harness.secrets.placeholders import fill_request
+from harness.secrets.placeholders import expand, fill_request
+
+_ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
 
 
 class Judge:
@@ -49,6 +51,7 @@ class Judge:
         self.masks, self._issuing = Masks(self.links, self.usage), Issuing(secrets, self.usage)
         self.secrets = self._issuing.secrets
         self.latest: Divergence | None = None  # the last two answers, even if they matched
+        self.stand_ins: dict[str, str] = {}  # their addresses, by name
         self._json_equality = settings.compare == "json"
         self._origin = origin
         self._moved: dict[str, str] = {}  # origins that an answer has shown to be the replica's
@@ -64,6 +67,14 @@ class Judge:
         if self.links or self._moved:
             request = rewrite(request, partial(self._translated, request))
         return fill_request(request, exchange, self.secrets)
+
+    def call_answer(self, call: Exchange) -> Answer:
+        """What the provider said, with the replica's values where it echoed the oracle's."""
+        answer = rewrite(call.answer, partial(self._translated, call.request))
+        answer = rewrite(answer, lambda part: expand(part.text, self.secrets, call.secrets))
+        # It is stored readable, and its length may have changed.
+        unpacked = ("content-encoding",) if call.fidelity == "decoded" else ()
+        return replace(answer, headers=without(answer.headers, "content-length", *unpacked))
 
     def _translated(self, request: Request, part: Part) -> str:
         text = editing.splice(part.text, self.links.edits(part, request, sending=True))
@@ -81,7 +92,9 @@ class Judge:
         self, exchange: Exchange, answer: Answer, when: Interval | None = None
     ) -> Divergence | None:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
-        rules = [rule for rule in self.rules if applies(rule, exchange.request)]
+        rules = [rule for rule in self.rules if applies(rule, exchange)]
+        if exchange.about and header(exchange.answer.headers, "content-type") == ROWS:
+            rules.append(_ROWS_IN_ANY_ORDER)
         if self._has_clocks and when:
             self.masks.clocks.step(exchange, when)
             self.masks.requests.append(exchange.request)
@@ -101,7 +114,9 @@ class Judge:
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
             ours[BODY] = theirs[BODY]
         if ours != theirs:
-            self._follow_address(exchange.origin, ours, theirs)
+            self._follow_address(exchange.origin, self._origin, ours, theirs)
+            for name, recorded in exchange.watched:
+                self._follow_address(recorded, self.stand_ins.get(name, recorded), ours, theirs)
             self._follow_allow(ours, theirs)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
@@ -112,13 +127,15 @@ class Judge:
         same = oracle.status == replica.status and ours == theirs and not replica.undecodable
         return None if same else self.latest
 
-    def _follow_address(self, origin: str, ours: dict[str, str], theirs: dict[str, str]) -> None:
-        moved = address(origin, self._origin)
+    def _follow_address(
+        self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]
+    ) -> None:
+        moved = address(origin, live)
         for name, text in ours.items():
             if edits := moved.edits(text, theirs.get(name, "")):
                 for edit in edits:
                     self.usage.note(usage.OWN_ADDRESS, text[edit.start : edit.end], edit.new)
-                self._moved[origin] = self._origin
+                self._moved[origin] = live
                 ours[name] = editing.splice(text, edits)
 
     def _follow_allow(self, ours: dict[str, str], theirs: dict[str, str]) -> None:
@@ -173,7 +190,8 @@ class Judge:
 
         ordered = reorder(rule, ours, theirs, partial(self._key, request), lenses)
         if ordered is not None:
-            self.usage.note(rule.label, ours.text, ordered)
+            if rule is not _ROWS_IN_ANY_ORDER:
+                self.usage.note(rule.label, ours.text, ordered)
             oracle.parts[rule.part] = ordered
 
     def _accept(self, rule: Rule, oracle: Reading, replica: Reading) -> None:

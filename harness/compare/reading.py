@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from harness.formats.coding import unpack
 from harness.formats.message import BODY, Part
+from harness.model.differences import What
 from harness.model.http import Answer
 
 # About the connection, the clock or the server's make.
@@ -37,6 +38,7 @@ class Divergence:
     oracle: Reading  # as the rules have moved it
     replica: Reading
     adjusted: bool
+    whole: What | None = None  # a call that is missing, extra or repeated
 
 
 def read(answer: Answer) -> Reading:

@@ -2,6 +2,7 @@
 
 from harness.formats import selector
 from harness.formats.message import TARGET, Part, body_of
+from harness.model.cassette import CALL, STATE, About, Exchange
 from harness.model.http import Request, from_wire, header
 from harness.model.rules import ABSENT, Rule
 
@@ -23,5 +24,11 @@ def meets(request: Request, path: str, wanted: str) -> bool:
     return not values if wanted == ABSENT else wanted in values
 
 
-def applies(rule: Rule, request: Request) -> bool:
+def applies(rule: Rule, exchange: Exchange) -> bool:
+    """A rule that names no call and no state holds for those too."""
+    if (rule.call or rule.state) and exchange.about != About(
+        CALL if rule.call else STATE, rule.call or rule.state
+    ):
+        return False
+    request = exchange.request
     return rule.covers(request) and all(meets(request, *condition) for condition in rule.when)

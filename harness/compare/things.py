@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from harness.formats import url
 from harness.formats.field import Field, Kind
+from harness.model.cassette import VERBS
 from harness.model.http import Request
 from harness.secrets.names import snake
 
@@ -62,11 +63,12 @@ def thing_of(field: Field, request: Request) -> str:
         return CURSOR
     if thing := noun(name):
         return thing
-    holders = (a for a in field.ancestors() if a.name != name and a.format in ("json", "xml"))
-    holder = next(holders, None)
-    # `items` may be a list of anything.
-    around = noun(holder.name) if holder and holder.name != "items" else UNKNOWN
-    return around or subject(request)
+    for holder in field.ancestors():
+        if holder.name == "items":  # a list of anything
+            break
+        if holder.format in ("json", "xml") and holder.name not in VERBS and noun(holder.name):
+            return noun(holder.name)
+    return subject(request)
 
 
 def may_be(wanted: str, made: str) -> bool:

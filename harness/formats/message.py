@@ -10,7 +10,7 @@ from harness.formats.field import Field
 from harness.formats.media import media_of_body
 from harness.model.http import Answer, Request, header
 
-BODY, TARGET = "", ":target"  # no header has these names
+BODY, TARGET = "", ":path"  # as HTTP/2 calls it; no header has these names
 Message = TypeVar("Message", Request, Answer)
 
 

@@ -10,10 +10,11 @@ from email.utils import parsedate_to_datetime
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
 from harness.model.http import Answer, Request, header, to_wire
 from harness.model.reset import NO_RESET, RESTART
-from harness.model.settings import Refusal, Settings
+from harness.model.settings import ORACLE, Refusal, Settings
 from harness.net.connection import Connection
 from harness.net.quota import LONGEST_WAIT, Quota
 from harness.net.service import Service, control_request
+from harness.net.surroundings import Surroundings
 from harness.store.settings import variables_of
 
 _ATTEMPTS = 4
@@ -66,7 +67,12 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         self._service = None
         if command:
             own = replace(settings, app="", url="", command=upstream, env={})
-            self._service = Service(own)
+            self._service = Service(own, ORACLE)
+        self.surroundings = (
+            self._service.surroundings
+            if self._service
+            else Surroundings(settings, ORACLE, started=False)
+        )
         self._url = "http://127.0.0.1" if command else upstream
         connection = Connection(self._url)
         self._origin = connection.origin
@@ -81,7 +87,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         return 10**9 if self.budget is None else self.budget - self.spent
 
     def can_reset(self, settings: Settings) -> bool:
-        return settings.reset.cost > 0 or (settings.reset == RESTART and bool(self._service))
+        return bool(self._service) if settings.reset == RESTART else settings.reset != NO_RESET
 
     def start_afresh(self) -> None:
         """A new process for the next scenario, if the process is ours."""
@@ -91,12 +97,12 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with contextlib.ExitStack() as stack:
-            if self._service:
-                own = settings if settings.reset == RESTART else replace(settings, reset=NO_RESET)
-                try:
-                    stack.enter_context(self._service.scenario(own))
-                except ServiceError as error:
-                    raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
+            # A reset by request is paid for, so we send it ourselves.
+            own = replace(settings, reset=NO_RESET) if settings.reset.request else settings
+            try:
+                stack.enter_context((self._service or self.surroundings).scenario(own))
+            except ServiceError as error:
+                raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
             if settings.reset.request:
                 self._reset(settings)
             yield
@@ -152,6 +158,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def __exit__(self, *_: object) -> None:
         for connection in self._idle:
             connection.close()
+        self.surroundings.close()
         if self._service:
             self._service.stop()
 

@@ -11,15 +11,16 @@ from collections.abc import Iterator, Mapping
 from typing import Protocol
 
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.http import Answer, Request, to_wire
 from harness.model.reset import RESTART
-from harness.model.settings import Settings
+from harness.model.settings import REPLICA, Settings
 from harness.net.connection import Connection, Meanwhile
 from harness.net.process import Process, environment, listening_socket, reserve_port
+from harness.net.surroundings import Surroundings
 from harness.secrets.configured import exported_secrets
 from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
-from harness.store.settings import variables_of
+from harness.store.settings import replica_variables, variables_of
 
 _START_ATTEMPTS = 2
 
@@ -29,6 +30,9 @@ class Target(Protocol):
 
     @property
     def origin(self) -> str: ...
+
+    @property
+    def surroundings(self) -> Surroundings | None: ...
 
     def scenario(self, settings: Settings) -> contextlib.AbstractContextManager[None]:
         """Hold the target, from its reset state, for one scenario."""
@@ -46,17 +50,8 @@ def control_request(line: str, settings: Settings, variables: Mapping[str, str])
     return Request(method, fill(target), tuple((k, fill(v)) for k, v in settings.headers.items()))
 
 
-def replica_variables(settings: Settings) -> dict[str, str]:
-    """What a started replica gets on top of our own environment."""
-    variables = variables_of(settings)
-    return {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)} | {
-        name: from_wire(expand(to_wire(text), values_in(text, variables)))
-        for name, text in settings.env.items()
-    }
-
-
 class Service(contextlib.AbstractContextManager["Service"]):
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, side: str = REPLICA) -> None:
         if not settings.replica:
             raise InputError(
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
@@ -70,6 +65,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if settings.command and "{port}" not in settings.command:
             raise InputError("the command must hold {port}, where the port to listen on goes.")
         self._settings = settings
+        self.surroundings = Surroundings(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
         self._connection = Connection(settings.url or "http://127.0.0.1")
         self._process: Process | None = None
@@ -88,7 +84,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         settings = self._settings
         if self._process or settings.url:
             return
-        env = environment(replica_variables(settings))
+        env = environment(replica_variables(settings) | self.surroundings.variables())
         if settings.command:
             port, self._claim = reserve_port()
             argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
@@ -165,7 +161,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
-        with self._exclusive():
+        with self._exclusive(), self.surroundings.scenario(settings):
             if settings.reset == RESTART and self._used:
                 self.stop()
             self.make_ready()
@@ -209,7 +205,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 )
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.stop()
+        self.surroundings.close()
 
     def stop(self, *, gently: bool = True) -> None:
         self._connection.close()
@@ -241,16 +241,17 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         key = (
             (settings.app, settings.command, settings.url, settings.import_from, settings.health),
             (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
+            (settings.calls, repr(settings.state)),
         )
         if key not in self._services:
             if len(self._services) >= self.MOST:
-                self._services.pop(next(iter(self._services))).stop()
+                self._services.pop(next(iter(self._services))).close()
             self._services[key] = Service(settings)
         return self._services[key]
 
     def close(self) -> None:
         while self._services:
-            self._services.popitem()[1].stop()
+            self._services.popitem()[1].close()
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -10,6 +10,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, has_body
 from harness.model.settings import Settings
 from harness.net.service import control_request
+from harness.net.surroundings import Surroundings
 from harness.store.settings import variables_of
 
 _HOST = "127.0.0.1:8000"
@@ -35,7 +36,8 @@ class InProcess:
 
     origin = f"http://{_HOST}"
 
-    def __init__(self, load: Callable[[], Any]) -> None:
+    def __init__(self, load: Callable[[], Any], surroundings: Surroundings | None = None) -> None:
+        self.surroundings = surroundings
         self._load = load
         self._app: Any = None
         self._used = False
@@ -49,6 +51,13 @@ class InProcess:
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
+        with (
+            self.surroundings.scenario(settings) if self.surroundings else contextlib.nullcontext()
+        ):
+            self._reset(settings)
+            yield
+
+    def _reset(self, settings: Settings) -> None:
         if self._app is None or (self._used and not settings.reset.request):
             self.start()
         self._used = True
@@ -59,7 +68,6 @@ class InProcess:
                 )
             if (status := self.send(self._resets[settings], settings.timeout).status) >= 300:
                 raise ServiceError("reset", f"refused the reset with {status}")
-        yield
 
     def send(self, request: Request, timeout: float) -> Answer:
         path, _, query = request.target.partition("?")

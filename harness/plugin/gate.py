@@ -50,7 +50,8 @@ class Gate:
                 # Before anything else is imported, so that it boots meanwhile.
                 with contextlib.suppress(HarnessError):
                     for settings in list(dict.fromkeys(plan.cassettes.values()))[:_EARLY]:
-                        self._replicas.get(settings).launch()
+                        if not settings.shares_something:  # that waits for its turn and its reset
+                            self._replicas.get(settings).launch()
             if reports:
                 self._start_reporting(config, plan, folder)
         except HarnessError as error:

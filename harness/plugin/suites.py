@@ -20,7 +20,7 @@ from harness.store import cassettes
 from harness.store.entries import Entry
 from harness.store.files import display
 from harness.work.corpus import Corpus
-from harness.work.suites import RESET, Checker, cases_for
+from harness.work.suites import FAILING_CALLS, RESET, Checker, cases_for
 
 _SAMPLE = 300  # cassettes that suites are derived from, spread evenly over a larger folder
 
@@ -40,6 +40,8 @@ def suite_items(
             cases = cases_for(corpus)
             if settings.reset != NO_RESET:
                 cases[RESET] = []
+            if corpus.calls:
+                cases[FAILING_CALLS] = []
             runs = {name: partial(_run, corpus, service, name, cases[name]) for name in cases}
         except HarnessError as error:
             runs["suites"] = partial(_not_run, error)

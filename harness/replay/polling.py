@@ -21,7 +21,7 @@ def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
 
 def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
     """A write that the client sent once is never sent again."""
-    polls = (rule for rule in rules if rule.kind == "poll" and applies(rule, run[0].request))
+    polls = (rule for rule in rules if rule.kind == "poll" and applies(rule, run[0]))
     return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
 
 

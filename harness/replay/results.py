@@ -8,14 +8,16 @@ from functools import lru_cache
 from harness.compare.explain import Explanation, explain, is_cosmetic
 from harness.compare.reading import Divergence, Reading
 from harness.formats.message import BODY, Part
-from harness.model.cassette import Cassette, Exchange
-from harness.model.errors import HarnessError, InputError, ServiceError
+from harness.model.cassette import About, Cassette, Exchange
+from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Allowance, Failure, Mismatch, Result
 from harness.model.settings import Settings
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
-from harness.replay.runner import Replay, Step
+from harness.replay.runner import Replay
+from harness.replay.state import unchecked
+from harness.replay.step import Step
 from harness.report import titles
 from harness.report.titles import AGAINST_ORACLE, Voice
 from harness.report.view import request_line, view_of
@@ -39,18 +41,22 @@ def without_secrets(
         parts = {n: redactor.vault.scrub(t, keep_claims=keep_claims) for n, t in side.parts.items()}
         return replace(side, parts=parts)
 
-    return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted)
+    return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted, divergence.whole)
 
 
-def explain_safely(request: Request, divergence: Divergence, redactor: Redactor) -> Explanation:
+def explain_safely(
+    request: Request, divergence: Divergence, redactor: Redactor, about: About | None = None
+) -> Explanation:
     """No value in it is a secret, or a piece of one."""
     shown = without_secrets(divergence, redactor, keep_claims=True)
-    return explain(redactor.hide(request), shown)
+    return explain(redactor.hide(request), shown, about)
 
 
 def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failure:
     if isinstance(error, ServiceError):
         kind, message, log = error.kind, f"the {who} {error}.", error.log
+    elif isinstance(error, CommandError):
+        kind, message, log = "command", error.summary, error.log
     else:
         kind, message, log = "input" if isinstance(error, InputError) else "oracle", str(error), ""
     lines = printable_lines(vault.scrub_text(log)).splitlines()
@@ -91,19 +97,29 @@ class ResultBuilder:
         result["exchanges"] += 1
         route = _shown_route(recorded.request.method, recorded.request.path)
         result["answers"].append((route, recorded.answer.status, int(step.seconds * 1e6)))
-        if step.divergence:
-            result["mismatches"].append(self._mismatch(step, step.divergence))
+        for effect in step.effects:
+            kind = effect.exchange.about.kind if effect.exchange.about else ""
+            result["checked"][kind] = result["checked"].get(kind, 0) + 1
+        # In the order in which they happened, since the first may explain the rest.
+        calls = [effect for effect in step.effects if effect.is_call]
+        for each in (*calls, step, *step.effects[len(calls) :]):
+            if each.divergence:
+                result["mismatches"].append(self._mismatch(each, each.divergence))
 
     def _mismatch(self, step: Step, divergence: Divergence) -> Mismatch:
         redactor, recorded, earlier = self._secrets(), step.exchange, self.result["mismatches"]
-        explanation = explain_safely(recorded.request, divergence, redactor)
+        if recorded.about:
+            redactor.learn_from(step.request)
+        explanation = explain_safely(recorded.request, divergence, redactor, recorded.about)
         differences = [titles.named(cause, self._voice) for cause in explanation.causes]
         mismatch = Mismatch(
             step=self.result["exchanges"],
             row=printable(recorded.row),
             digest=digest(recorded),
             differences=differences,
-            after=earlier[0]["step"] if earlier else 0,
+            after=earlier[0]["step"]
+            if earlier and earlier[0]["step"] < self.result["exchanges"]
+            else 0,
             tainted=self._tainted,
         )
         keys = {difference["key"] + str(self._tainted) for difference in differences}
@@ -118,7 +134,7 @@ class ResultBuilder:
             )
             self._seen |= keys
             self._views += 1
-        if recorded.request.method not in SAFE_METHODS:
+        if recorded.request.method not in SAFE_METHODS and not recorded.about:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
         return mismatch
@@ -182,6 +198,8 @@ def blank_result(cassette: Cassette, settings: Settings) -> Result:
         trail=[],
         answers=[],
         allowances={},
+        checked={},
+        unchecked=unchecked(cassette, settings),
     )
 
 

@@ -5,64 +5,86 @@ changes: a replica behind a socket, the oracle behind its quota, an app in this 
 cassette.
 """
 
+import contextlib
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
-from harness.model.http import Answer, Request, without
+from harness.model.http import without
 from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.net.service import Target
 from harness.replay import polling
+from harness.replay.calls import CallDesk
+from harness.replay.state import compare_state, require_settings
+from harness.replay.step import Step
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
-
-
-@dataclass(slots=True)
-class Step:
-    exchange: Exchange
-    request: Request  # as it was sent
-    answer: Answer
-    when: Interval
-    seconds: float
-    divergence: Divergence | None = None
-    skipped: bool = False  # an early poll, which the replica was not held to
 
 
 class Runner:
     """For one scenario, on a target that is in its reset state."""
 
     def __init__(self, settings: Settings, secrets: Mapping[str, str], target: Target) -> None:
+        self.on_judged: Callable[[Step], object] = lambda _: None  # an answer, a call or a state
         self.now: Callable[[], float] = time.time
         self.is_settled: Callable[[Divergence], bool] = lambda _: False  # though it still differs
         self._timed = any(rule.kind == "clock" for rule in settings.rules)
         self.judge = Judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
+        around = self._surroundings = target.surroundings
+        self.desk = CallDesk(self.judge, around, settings) if around and settings.calls else None
+        self._reads_state = False
+        if self.desk:
+            self.desk.on_judged = lambda step: self.on_judged(step)
+
+    def begin_state(self) -> None:
+        """Note how the databases are before the first step."""
+        if self._surroundings:
+            self._surroundings.note_state()
+            self._reads_state = True
 
     def step(self, exchange: Exchange) -> Step:
         """Replay a recorded exchange."""
+        if self.desk:
+            self.desk.expect(exchange)
         return self._judged(self._send(exchange))
 
     def _judged(self, step: Step) -> Step:
-        step.divergence = self.judge.compare(step.exchange, step.answer, step.when)
+        exchange, desk = step.exchange, self.desk
+        with desk.lock if desk else contextlib.nullcontext():
+            step.divergence = self.judge.compare(exchange, step.answer, step.when)
+            step.judged = self.judge.latest
+            self.on_judged(step)
+        step.effects = desk.finish() if desk else []
+        if exchange.state and self._reads_state and self._surroundings:
+            for state in compare_state(self.judge, step, self._surroundings):
+                step.effects.append(state)
+                self.on_judged(state)
         return step
 
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
         statuses = {exchange.answer.status for exchange in run}
         deadline = time.monotonic() + (rule.within or polling.PATIENCE)
+        if self.desk:
+            self.desk.expect(
+                replace(run[-1], calls=tuple(c for each in run for c in each.calls)), polled=True
+            )
         step = self._send(run[-1])
         for exchange in run[:-1]:
             early = replace(step, exchange=exchange)
             self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
             compared = exchange is run[0] and self._would_match(early)
-            yield self._judged(early) if compared else replace(early, skipped=True)
+            if compared:
+                self.judge.compare(exchange, early.answer, early.when)
+            yield early
         for pause in polling.pauses():
             over = step.answer.status not in statuses or time.monotonic() >= deadline
             if over or self._would_match(step):
@@ -81,6 +103,8 @@ class Runner:
         secrets = self.judge.secrets
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
+        if self.desk:
+            self.desk.improvise(template)
         step = self._send(template)
         issued = self.judge.take_issued(template, step.answer)
         return Exchange(
@@ -96,6 +120,8 @@ class Runner:
             # Only where it is needed, so that one seed gives the same cassettes.
             at=step.when.start if self._timed else 0,
             took=step.seconds if self._timed else 0,
+            watched=self.desk.watched if self.desk else (),
+            calls=self.desk.improvised() if self.desk else (),
         )
 
     def _send(self, exchange: Exchange) -> Step:
@@ -129,6 +155,8 @@ class Replay:
     def __iter__(self) -> Iterator[Step]:
         try:
             secrets = secrets_for(self.cassette, self._variables)
+            if self._target.surroundings:
+                require_settings(self.cassette, self.settings)
         except InputError as error:
             raise InputError(f"{self.cassette.name}: {error}") from None
         self.judge.secrets = secrets
@@ -136,6 +164,10 @@ class Replay:
             runner = Runner(self.settings, secrets, self._target)
             self.judge = runner.judge
             self.prepare(runner)
+            if runner.desk:
+                runner.desk.upcoming.extend(self.cassette.exchanges)
+            if self.cassette.exchanges[-1].state:
+                runner.begin_state()
             for run in polling.repeats(self.cassette.exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
                 yield from runner.poll(rule, run) if rule else map(runner.step, run)

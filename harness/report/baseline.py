@@ -6,7 +6,7 @@ from harness.model.results import Mismatch
 from harness.report.data import Miss, Report
 
 Known = Mapping[str, list[str]]
-_NOT_BODY = ("status", "header")
+_NOT_BODY = ("status", "header", "call", "state")
 
 
 def known_failures(baseline: Report) -> dict[str, list[str]]:

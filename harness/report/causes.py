@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from harness.report.data import Cause, Example, Scenario
 
-_FAMILIES = ("header", "format", "status")
+_FAMILIES = ("header", "format", "status", "call", "state")
 
 
 def _is_about_form(example: Example) -> bool:

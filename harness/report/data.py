@@ -136,6 +136,8 @@ class Report(TypedDict):
     stats: Stats
     suites: list[SuiteResult]
     fields: NotRequired[bool]  # differences are named by their field in every format
+    checked: NotRequired[dict[str, int]]  # calls and states that were compared
+    unchecked: NotRequired[dict[str, int]]  # scenarios, by the table of the settings that they lack
     shard: NotRequired[Shard]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]

@@ -12,6 +12,7 @@ from harness.report.words import count
 _TRAIL = 30  # steps shown before a mismatch
 _VIEWS = 100  # causes that keep their two answers; the rest keep their title and place
 _SAMPLES = 3
+_UNCHECKED = "; some calls or state were not checked"
 
 
 def _rank(example: Example) -> tuple[object, ...]:
@@ -34,6 +35,8 @@ class Tally:
         self._statuses: dict[str, Counter[str]] = {}
         self._routes: Counter[str] = Counter()
         self._latency: Counter[int] = Counter()
+        self._checked: Counter[str] = Counter()
+        self._unchecked: Counter[str] = Counter()  # scenarios, by the table that they lack
         self._slowest = 0
         self._timeout = 0.0
 
@@ -74,6 +77,8 @@ class Tally:
         )
         self._replicas.add(result["replica"])
         self._allow(result["allowances"])
+        self._checked.update(result.get("checked", {}))
+        self._unchecked.update(result.get("unchecked", []))
         self._timeout = max(self._timeout, result["timeout"])
         for route, status, micros in result["answers"]:
             self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1
@@ -91,6 +96,8 @@ class Tally:
             self._offer(key, example)
         self._replicas.update(report["replicas"])
         self._allow(report["allowances"])
+        self._checked.update(report.get("checked", {}))
+        self._unchecked.update(report.get("unchecked", {}))
         for source, statuses in stats["statuses"].items():
             self._statuses.setdefault(source, Counter()).update(statuses)
         self._routes.update(stats["routes"])
@@ -125,7 +132,8 @@ class Tally:
             failed=sum(not scenario["passed"] for scenario in scenarios),
             exchanges=exchanges,
             causes=len(causes),
-            matched=exchanges - sum(len(scenario["mismatches"]) for scenario in scenarios),
+            matched=exchanges
+            - sum(len({miss["step"] for miss in s["mismatches"]}) for s in scenarios),
             errors=sum(bool(scenario["error"]) for scenario in scenarios),
         )
         broken = sum(bool(suite["findings"]) for suite in self.suites)
@@ -136,9 +144,15 @@ class Tally:
             kind=kind,
             fields=True,
             passed=not (summary["failed"] or problems or broken),
-            verdict=_verdict(summary, broken, bool(problems)),
+            verdict=_verdict(summary, broken, bool(problems)) + _UNCHECKED * bool(self._unchecked),
             problems=list(problems),
-            notes=[],
+            notes=[
+                f"Not checked: [{table}], in {count(n, 'scenario')}"
+                + (" that `diff` read." if kind == "diff" else " recorded without it.")
+                for table, n in sorted(self._unchecked.items())
+            ],
+            checked=dict(sorted(self._checked.items())),
+            unchecked=dict(self._unchecked),
             commit="",
             time="",
             replicas=sorted(self._replicas - {""}),

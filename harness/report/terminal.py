@@ -19,14 +19,15 @@ def _excerpt(pieces: list[Piece]) -> tuple[str, str]:
 
 
 def answers(view: View, names: tuple[str, str] = ("oracle", "replica")) -> list[str]:
-    lines = [f"request  {view['request']}"]
+    lines = [f"{view.get('about', 'request'):8} {view['request']}"]
     window, carets = view["windows"][0], ""
     for name, side, pieces in (
         (names[0], view["oracle"], window["oracle"]),
         (names[1], view["replica"], window["replica"]),
     ):
         text, carets = _excerpt(pieces)
-        lines.append(f"{name:8} {side['status']} {text or '(no body)'}")
+        empty = "(nothing)" if "about" in view else "(no body)"
+        lines.append(f"{name:8} {side['status'] or '':3} {text or empty}")
     if view["offset"] is not None:
         lines.append(f"{'':13}{carets} first difference at byte offset {view['offset']}")
     if view["adjusted"]:
@@ -62,8 +63,7 @@ def failure(result: Result) -> str:
         lines += [f"  {line}" for line in answers(view)]
         if paths := [detail["path"] for detail in view["details"] if "path" in detail]:
             lines.append(f"  at       {', '.join(paths[:_LISTED])}")
-    shown = {mismatch["step"] for mismatch in full}
-    rest = [mismatch for mismatch in result["mismatches"] if mismatch["step"] not in shown]
+    rest = [each for each in result["mismatches"] if not any(each is shown for shown in full)]
     lines += [_step(mismatch, result["recorded"]) for mismatch in rest[:_LISTED]]
     if len(rest) > _LISTED:
         lines.append(f"and {len(rest) - _LISTED:,} more")

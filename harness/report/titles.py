@@ -1,8 +1,10 @@
 """The words for a difference. Recorded text stands between backticks, and nothing parses it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from harness.formats.field import Kind
+from harness.model.cassette import CALL, About
 from harness.model.differences import Difference, Form, Value, What
 from harness.model.results import Named
 from harness.model.visible import brief, code, printable
@@ -19,6 +21,8 @@ class Voice:
     extra: str
     empty: str
     had_one: str
+    no_call: str
+    does: Mapping[str, str]  # of a call, of a state, and to rows
 
 
 AGAINST_ORACLE = Voice(
@@ -28,9 +32,26 @@ AGAINST_ORACLE = Voice(
     "is extra, the oracle does not send it",
     "the oracle's is empty",
     "the oracle sends one",
+    "the oracle does not make it",
+    {
+        "call": "the oracle makes",
+        "state": "the oracle has",
+        "inserted": "the oracle adds",
+        "changed": "the oracle changes",
+        "deleted": "the oracle deletes",
+    },
 )
 # Where a service is compared with itself, a difference is a change.
-AS_CHANGE = Voice("it was", "it had", "is gone, it was", "is new", "it had none", "it had one")
+AS_CHANGE = Voice(
+    "it was",
+    "it had",
+    "is gone, it was",
+    "is new",
+    "it had none",
+    "it had one",
+    "it made none",
+    dict.fromkeys(AGAINST_ORACLE.does, "it had") | {"call": "it made"},
+)
 
 _TYPES = {Kind.OBJECT: "an object", Kind.ARRAY: "an array", Kind.NULL: "null"}
 _TYPES |= {Kind.ELEMENT: "an element", Kind.TEXT: "text"}
@@ -63,6 +84,9 @@ def _place(difference: Difference) -> str:
 
 def key(difference: Difference) -> str:
     """Its identity in report.json. Baselines hold these, so a key's spelling never changes."""
+    if about := difference.about:
+        own = key(replace(difference, about=None)).rstrip()
+        return printable(f"{about.kind} {about.name} {difference.route[:_LONGEST_PLACE]}: ") + own
     kind, place = difference.kind, _place(difference)
     expected, actual = difference.expected, difference.actual
     if kind is What.STATUS and expected and actual:
@@ -78,6 +102,8 @@ def key(difference: Difference) -> str:
 
 
 def title(difference: Difference, voice: Voice = AGAINST_ORACLE) -> str:
+    if difference.about:
+        return _of_effect(difference, difference.about, voice)
     expected, actual = difference.expected, difference.actual
     name = code(_place(difference)) if difference.place else "the body"
     match difference.kind:
@@ -104,6 +130,31 @@ def title(difference: Difference, voice: Voice = AGAINST_ORACLE) -> str:
         case What.LENGTH if expected and actual:
             return f"{name} has {count(actual.number, 'item')}, {voice.holds} {expected.number}"
     return f"{name} is {code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
+
+
+def _of_effect(difference: Difference, about: About, voice: Voice) -> str:
+    name, expected, actual = code(printable(about.name)), difference.expected, difference.actual
+    call = f"the call {code(printable(difference.route[:_LONGEST_PLACE]))} to {name}"
+    match difference.kind:
+        case What.NO_CALL:
+            return f"{call} is missing, {voice.does['call']} it"
+        case What.EXTRA_CALL:
+            return f"{call} is extra, {voice.no_call}"
+        case What.REPEATED_CALL:
+            return f"{call} is repeated, {voice.does['call']} it once"
+        case What.ROWS if expected and actual:
+            table, _, verb = _place(difference).rpartition(".")
+            row = f"{'new' if verb == 'inserted' else verb} row"
+            has = count(actual.number, row) if actual.number else f"no {row}"
+            had = {0: "none", 1: "one"}.get(expected.number, f"{expected.number:,}")
+            return f"{code(table)} has {has}, {voice.does[verb]} {had}"
+    if about.kind == CALL:
+        return f"in {call}, {title(replace(difference, about=None), voice)}"
+    if difference.kind is What.BODY:
+        had = f"{voice.does['state']} {code(_shown(expected))}"
+        return f"the state {name} is {code(_shown(actual))}, {had}"
+    stored = replace(voice, sends=voice.does["state"], holds=voice.does["state"])
+    return f"in the state {name}, {title(replace(difference, about=None), stored)}"
 
 
 def _of_status(difference: Difference, voice: Voice) -> str:
@@ -157,8 +208,12 @@ def _of_body(difference: Difference, voice: Voice) -> str:
 
 def named(difference: Difference, voice: Voice = AGAINST_ORACLE) -> Named:
     kind = What.VALUE if difference.kind is What.SECRET else difference.kind
-    shown = Named(key=key(difference), kind=str(kind), title=title(difference, voice))
-    field = (difference.detail or difference) if kind is What.LENGTH else difference
+    shown = Named(
+        key=key(difference),
+        kind=difference.about.kind if difference.about else str(kind),
+        title=title(difference, voice),
+    )
+    field = (difference.detail or difference) if kind in (What.LENGTH, What.ROWS) else difference
     if field.path and kind is not What.FORMAT:
         shown["path"] = printable(field.path[:200])
         shown["oracle"], shown["replica"] = _shown(field.expected), _shown(field.actual)

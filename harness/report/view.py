@@ -4,7 +4,7 @@ from harness.compare.explain import header_name
 from harness.compare.reading import Divergence, Reading
 from harness.formats.message import BODY
 from harness.formats.plain import first_difference, is_text
-from harness.model.cassette import Exchange
+from harness.model.cassette import CALL, Exchange
 from harness.model.http import Request
 from harness.model.results import Named, Side, View
 from harness.model.visible import brief
@@ -44,10 +44,10 @@ def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: li
         )
 
     request = exchange.request
-    return View(
+    view = View(
         request=request_line(request, 400),
         request_headers=[brief(f"{k}: {v}", 200) for k, v in request.headers[:_HEADERS]],
-        curl=curl(exchange),
+        curl="" if exchange.about else curl(exchange),
         offset=first_difference(real.oracle.parts[BODY], real.replica.parts[BODY]),
         adjusted=real.adjusted,
         fidelity=exchange.fidelity,
@@ -56,3 +56,8 @@ def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: li
         replica=side(shown.replica, shown.oracle, len(real.replica.parts[BODY])),
         details=details,
     )
+    if about := exchange.about:
+        view["about"], view["request_headers"] = about.kind, []
+        line = f"{request.method} {brief(request.target, 200)} to " * (about.kind == CALL)
+        view["request"] = line + brief(about.name)
+    return view

@@ -17,9 +17,12 @@ def headline(report: Report) -> str:
 
 def parity(report: Report) -> str:
     s = report["summary"]
+    effects = " and ".join(count(n, kind) for kind, n in report.get("checked", {}).items())
     return (
         f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')} and "
         f"{s['matched']:,} of {count(s['exchanges'], 'exchange')} match"
+        + f", judged with {effects}"
+        * bool(effects)
     )
 
 

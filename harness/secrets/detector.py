@@ -25,13 +25,21 @@ _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
 _SHAPES = {
     "jwt": jwt.ANYWHERE,
+    "password_hash": re.compile(
+        r"(?<![\w$])(?:pbkdf2[\w:]*|scrypt[\w:]*|argon2|\$argon2\w+|\$2[aby])\$[\w$+/=.,-]{20,}"
+    ),
     "private_key": re.compile(
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))++"
         r"(?:-----END [A-Z ]{1,60}-----)?"
     ),
 }
-# The start of a JWT, a password in a URL, and a letter that needed no escape.
-_OTHER_HINTS = (r"ey[ja]", r"://[^/@\s]{1,300}@", r"(?:%|\\u00)[4-7][0-9a-f]")
+# The start of a JWT or a hash, a password in a URL, and a letter that needed no escape.
+_OTHER_HINTS = (
+    r"ey[ja]",
+    r"pbkdf2|scrypt|argon2|\$2[aby]\$",
+    r"://[^/@\s]{1,300}@",
+    r"(?:%|\\u00)[4-7][0-9a-f]",
+)
 # In Authorization, these are made anew for each request. The key's id beside them is public.
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
 _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
@@ -86,7 +94,7 @@ class Detector:
     def _beneath(self, parent: Field, in_answer: bool) -> Iterator[Sighting]:
         if parent.parent is None and parent.format in ("tokens", ""):
             whole = Field(Kind.TEXT, parent.text, 0, len(parent.text), parts=[])
-            yield from self._by_shape(whole, "private_key", "jwt")
+            yield from self._by_shape(whole, *_SHAPES)
         for field in tree.children(parent):
             if field.key and len(field.key.raw) > _OPAQUE:
                 yield from self._by_shape(field.key, "jwt")
@@ -104,7 +112,7 @@ class Detector:
 
     def _within(self, field: Field, in_answer: bool) -> Iterator[Sighting]:
         if not field.is_container:
-            yield from self._by_shape(field, "private_key")
+            yield from self._by_shape(field, "private_key", "password_hash")
             if not tree.children(field) or jwt.read(field.value):
                 yield from self._by_shape(field, "jwt")
                 return

@@ -6,9 +6,9 @@ from functools import lru_cache
 _SECRET = re.compile(
     r"(?:^|_)(?:authorization|auth|authtoken|accesstoken|refreshtoken|token|secret|password|passwd"
     r"|pwd|passphrase|api_?key|(?:access|secret|private|subscription)_key|credentials?|jwt"
-    r"|signature|sig|session|session_?id|session_key|\w*sessid|jsessionid|sid|[cx]srf\w*"
+    r"|signature|sig|session|session_?id|session_(?:key|data)|\w*sessid|jsessionid|sid|[cx]srf\w*"
     r"|secretaccesskey|secretkey|privatekey|sessiontoken|clientsecret)$"
-    r"|(?:^|_)password_?(?:\d|confirm|confirmation|hash)$"
+    r"|(?:^|_)password_?(?:\d|confirm|confirmation|hash|digest)$"
 )
 # These are ordinary words too, so their value must look the part.
 _SECRET_IF_OPAQUE = re.compile(r"(?:^|_)(?:access|refresh|bearer|tokens|secrets|api_?keys)$")

@@ -136,8 +136,12 @@ def wrong_value(name: str) -> str:
     return f"wrong-{name.lower()}"
 
 
+def _made_up(name: str) -> str:
+    return f"stand-in-for-{name}"
+
+
 def stand_ins(names: Iterable[str]) -> dict[str, str]:
-    return {name: f"stand-in-for-{name}" for name in names}
+    return {name: _made_up(name) for name in names}
 
 
 def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
@@ -146,6 +150,9 @@ def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, s
     issued: set[str] = set()
     for exchange in cassette.exchanges:
         issued.update(exchange.issued)
+        for call in exchange.calls:
+            issued.update(call.issued)
+            values |= {name: variables.get(name) or _made_up(name) for name in call.signed}
         for name in sorted({*exchange.secrets, *names_in_headers(exchange.request)}):
             if name in issued or name in values or name in exchange.literal:
                 continue

@@ -16,7 +16,7 @@ from harness.formats.escaping import FORM, PERCENT
 from harness.formats.field import Kind, Span
 from harness.formats.finder import Finder, needs_no_escape
 from harness.formats.message import BODY, TARGET, Message, Part, parts_of, rewrite
-from harness.model.cassette import Cassette, Exchange, Specimen
+from harness.model.cassette import CALL, Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.secrets.detector import Detector, Sighting, password_in_basic
@@ -111,6 +111,10 @@ class Redactor:
             return answer.status < 400 or not _PLAINLY_FAKE.fullmatch(value)
 
         self._discover(request, is_real, request, refused=refused, present=present)
+        if exchange.calls:
+            given = self._used(self.hide(request))
+            calls = tuple(self.redact_effect(call, issued, given) for call in exchange.calls)
+            exchange = replace(exchange, calls=calls)
         self._discover(answer, is_real, request, present=present)
         self._discover_in(answer, self._issuing.get(request.route, ()) if self._issuing else ())
         if not placeholders:
@@ -140,8 +144,40 @@ class Redactor:
             signed=_union(exchange.signed, filter(self.is_signature, given)),
         )
 
+    def redact_effect(
+        self, effect: Exchange, issued: set[str], given: Container[str] = ()
+    ) -> Exchange:
+        """A call or a state, neither of which needs a variable.
+
+        What the service sends or stores is its own. The stand-in makes up what a provider gave.
+        """
+
+        def first_seen(names: set[str]) -> set[str]:
+            new = {n for n in names if n not in issued and n not in self._uses and n not in given}
+            issued.update(new)
+            return new
+
+        self.learn_from(effect.request)
+        self.learn_from(effect.answer)
+        request, answer = self.hide(effect.request, issued), self.hide(effect.answer, issued)
+        sent = self._used(request) - self._used(effect.request)
+        got = self._used(answer) - self._used(effect.answer)
+        is_call = effect.about is not None and effect.about.kind == CALL
+        return replace(
+            effect,
+            request=request,
+            answer=answer,
+            secrets=_union(sent, got),
+            issued=_union((), first_seen(sent if is_call else got)),
+            signed=_union((), first_seen(got)),
+        )
+
     def redact_answer(self, exchange: Exchange) -> Exchange:
         """For a request of our own making, whose secrets are placeholders already."""
+        if exchange.calls:
+            known = set(self.vault.values)
+            calls = tuple(self.redact_effect(call, known) for call in exchange.calls)
+            exchange = replace(exchange, calls=calls)
         asked, self.news = [part.text for part in parts_of(exchange.request)], []
         self._discover(exchange.answer, lambda value: not any(value in text for text in asked))
         if not self.vault.values:
@@ -198,10 +234,27 @@ class Redactor:
                     issued=tuple(sorted(name for name in fresh if name not in seen)),
                     signed=_union(exchange.signed, filter(self.is_signature, secrets)),
                     specimens=(*exchange.specimens, *self._specimens(late)),
+                    calls=tuple(map(self._swept_effect, exchange.calls)),
+                    state=tuple(map(self._swept_effect, exchange.state)),
                 )
             )
             seen.update(secrets)
         return replace(cassette, exchanges=tuple(exchanges)) if exchanges else cassette
+
+    def _swept_effect(self, effect: Exchange) -> Exchange:
+        request = rewrite(effect.request, lambda part: self.vault.hide(part.text))
+        answer = rewrite(effect.answer, lambda part: self.vault.hide(part.text))
+        sent = self._used(request) - self._used(effect.request)
+        got = self._used(answer) - self._used(effect.answer)
+        is_call = effect.about is not None and effect.about.kind == CALL
+        return replace(
+            effect,
+            request=request,
+            answer=answer,
+            secrets=_union(effect.secrets, sent | got),
+            issued=_union(effect.issued, sent if is_call else got),
+            signed=_union(effect.signed, got if is_call else ()),
+        )
 
     def _note_issued(self, names: set[str], exchange: Exchange) -> None:
         """The field that handed it out will hand out more, which need not wait to be found."""

@@ -18,7 +18,8 @@ class WrittenWords:
         self._seen = bytearray(2**_BITS // 8)
 
     def add(self, exchange: Exchange) -> None:
-        parts = (*parts_of(exchange.request), *parts_of(exchange.answer))
+        each = (exchange, *exchange.calls)
+        parts = [part for x in each for side in (x.request, x.answer) for part in parts_of(side)]
         text = "\n".join(part.text for part in parts if "\0" not in part.text[:_BINARY])
         for word in set(_WORD.findall(text)):
             for bit in _probes(word):

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -141,6 +141,14 @@ class Journal:
             self.path = self._claim()
             write_whole(self.path, _OPEN + self._head + entry)
         self.exchanges += 1
+
+    def amend(
+        self, step: int, calls: Sequence[Exchange] = (), state: Sequence[Exchange] = ()
+    ) -> None:
+        if self.path:
+            append(
+                self.path, yamldata.dump([layout.amendment_data(step, calls, state)])[:-1] + _MARK
+            )
 
     def revise(self, change: Callable[[Cassette], Cassette], *, last: bool = False) -> None:
         """Replace what is on disk, at one stroke. After the `last` time, it is a plain cassette."""

@@ -3,14 +3,14 @@
 import base64
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
-from harness.model.cassette import FIDELITIES, Cassette, Exchange, Specimen
+from harness.model.cassette import CALL, FIDELITIES, About, Cassette, Exchange, Specimen, state_of
 from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, from_wire, header, to_wire
 from harness.model.stepwise import Stepwise
@@ -18,6 +18,8 @@ from harness.model.stepwise import Stepwise
 FORMAT = 2
 _URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
+_ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
+_AMENDS = "amends"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -140,13 +142,49 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
         fidelity,
         extra.get("headers") == "complete",
         **name_lists(extra),
-        **_additions(extra),
+        **(_additions(extra) if not _ADDED.isdisjoint(extra) else {}),
     )
 
 
 def _specimen(name: str, kept: dict[str, Any]) -> Specimen:
     values: dict[str, Any] = {k: int(v) if k == "length" else to_wire(v) for k, v in kept.items()}
     return Specimen(name, **values)
+
+
+def _read_state(name: str, data: dict[str, Any]) -> Exchange:
+    content = read_body(data["rows"] if "rows" in data else data["output"])
+    state = state_of(name, content, rows="rows" in data, at=_additions(data).get("at", 0))
+    return replace(state, **name_lists(data))
+
+
+def _state_data(state: Exchange) -> dict[str, Any]:
+    lists = {key: list(getattr(state, key)) for key in _NAME_LISTS if getattr(state, key)}
+    content = {"rows" if state.answer.headers else "output": _text_or_binary(state.answer.body)}
+    return _additions_data(state) | lists | content
+
+
+def amendment_data(
+    step: int, calls: Sequence[Exchange], state: Sequence[Exchange]
+) -> dict[str, Any]:
+    """For a recording in progress: what came of a step after it was written."""
+    return {_AMENDS: step, **_effects_data(calls, state)}
+
+
+def _effects_data(calls: Sequence[Exchange], state: Sequence[Exchange]) -> dict[str, Any]:
+    data = {
+        "calls": [{"to": call.about.name, **exchange_data(call)} for call in calls if call.about],
+        "state": {each.about.name: _state_data(each) for each in state if each.about},
+    }
+    return {key: value for key, value in data.items() if value}
+
+
+def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
+    more, step = _additions(data), str(data[_AMENDS])
+    if not (step.isdigit() and 0 < int(step) <= len(exchanges)):
+        raise LayoutError("`amends` names no earlier step")
+    was = exchanges[int(step) - 1]
+    calls, state = was.calls + more["calls"], was.state + more["state"]
+    exchanges[int(step) - 1] = replace(was, calls=calls, state=state)
 
 
 def _additions(extra: dict[str, Any]) -> dict[str, Any]:
@@ -161,8 +199,14 @@ def _additions(extra: dict[str, Any]) -> dict[str, Any]:
             found["specimens"] = tuple(
                 _specimen(name, kept) for name, kept in extra["specimens"].items()
             )
-    except (ValueError, TypeError, AttributeError, OverflowError):
-        raise LayoutError("`at`, `took_ms` or `specimens` is not as it was recorded") from None
+        found["watched"] = tuple((k, str(v)) for k, v in extra.get("watched", {}).items())
+        found["calls"] = tuple(
+            replace(_read_exchange(call, {}), about=About(CALL, call["to"]))
+            for call in extra.get("calls", ())
+        )
+        found["state"] = tuple(_read_state(*each) for each in extra.get("state", {}).items())
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise LayoutError("a key under `harness` is not as it was recorded") from None
     return found
 
 
@@ -175,7 +219,8 @@ def _additions_data(exchange: Exchange) -> dict[str, Any]:
         kept = {k: from_wire(v) if isinstance(v, str) else v for k, v in asdict(specimen).items()}
         name = kept.pop("name")
         data.setdefault("specimens", {})[name] = {k: v for k, v in kept.items() if v != ""}
-    return data
+    data |= {"watched": dict(exchange.watched)} if exchange.watched else {}
+    return data | _effects_data(exchange.calls, exchange.state)
 
 
 def name_lists(extra: dict[str, Any]) -> dict[str, Any]:
@@ -215,10 +260,13 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
     if not isinstance(data["interactions"], list) or not data["interactions"]:
         raise InputError(f"{name}: the cassette is empty. Record it again, or delete it.")
     shared = {key: ours[key] for key in ("fidelity", "headers") if key in ours}
-    exchanges = []
+    exchanges: list[Exchange] = []
     for step, interaction in enumerate(data["interactions"], 1):
         try:
-            exchanges.append(_read_exchange(interaction, shared))
+            if isinstance(interaction, dict) and _AMENDS in interaction:
+                _amend(exchanges, interaction)
+            else:
+                exchanges.append(_read_exchange(interaction, shared))
         except LayoutError as error:
             raise InputError(
                 f"{name}, step {step}: {error}. Mend it, or record it again."
@@ -230,7 +278,13 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
 
 def format_for(cassette: Cassette) -> int:
     """The first one, where that holds it all: a revised cassette then changes in few lines."""
-    return FORMAT if any(exchange.secrets or exchange.at for exchange in cassette.exchanges) else 1
+    return (
+        FORMAT
+        if any(
+            exchange.secrets or exchange.at or exchange.watched for exchange in cassette.exchanges
+        )
+        else 1
+    )
 
 
 def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:

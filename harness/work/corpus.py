@@ -30,6 +30,7 @@ class Corpus:
         self.vocabulary = Vocabulary(
             self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
         )
+        self.calls = [call for e in entries for each in e.cassette.exchanges for call in each.calls]
         self.secrets: dict[str, str] = {}
         for entry in entries:
             self.secrets |= secrets_for(entry.cassette, self.variables)
@@ -67,6 +68,8 @@ class Corpus:
 class Session:
     def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
         self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, target)
+        if self._runner.desk:
+            self._runner.desk.examples = corpus.calls
         self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
 

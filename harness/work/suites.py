@@ -13,14 +13,16 @@ from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import is_credential
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Service
+from harness.net.standin import REFUSAL
 from harness.replay.results import explain_safely, failure_of
 from harness.replay.runner import Replay
 from harness.report.titles import AS_CHANGE, title
 from harness.report.view import request_line
 from harness.secrets.redactor import Redactor
 from harness.work.corpus import Corpus, Session, cassette_of
+from harness.work.outage import Outage
 
-RESET = "reset"
+RESET, FAILING_CALLS = "reset", "failing-calls"
 _TRACE = re.compile(
     rb"Traceback \(most recent call last\)|\bat [^\n"
     rb"]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
@@ -81,10 +83,14 @@ class Checker:
         try:
             if name == RESET:
                 findings += self._check_reset()
+            if name == FAILING_CALLS:
+                outage = Outage(self._corpus, self._service, self._settings)
+                findings += outage.findings()
+                self.requests += outage.requests
             for index, case in enumerate(cases):
                 # Where a reset is a restart, running everything twice would take too long.
                 twice = self._settings.reset.cost > 0 or (
-                    self._settings.reset == RESTART and not index
+                    self._settings.reset.is_slow and not index
                 )
                 findings += self._check(case, twice)
                 if len(findings) >= _SHOWN:
@@ -126,7 +132,8 @@ class Checker:
 
     def _fault(self, exchange: Exchange) -> str:
         request, status = exchange.request, exchange.answer.status
-        if status >= 500 and status not in self._statuses:
+        refused = any(call.answer.status == REFUSAL.status for call in exchange.calls)
+        if status >= 500 and status not in self._statuses and not refused:
             return f"it answers {status}, which the oracle never did"
         if status not in self._traces and _TRACE.search(_content(exchange)):
             return f"its {status} shows a stack trace, which the oracle's never did"
@@ -143,10 +150,13 @@ class Checker:
             cassette_of(steps), self._settings, self._corpus.variables, self._service
         ):
             self.requests += 1
-            if step.divergence:
-                request = step.exchange.request
-                cause = explain_safely(request, step.divergence, self._redactor).causes[0]
-                return f"{title(cause, AS_CHANGE)}, given {self._line(request)}"
+            for each in (*step.effects, step):
+                if each.divergence:
+                    request, about = each.exchange.request, each.exchange.about
+                    cause = explain_safely(request, each.divergence, self._redactor, about).causes[
+                        0
+                    ]
+                    return f"{title(cause, AS_CHANGE)}, given {self._line(step.exchange.request)}"
         return ""
 
     def _check_reset(self) -> Iterator[str]:

@@ -114,7 +114,15 @@ class Project:
         return self.finish(self.start(*HARNESS, *arguments, **env))
 
     def recorder(self, upstream, *arguments, **env):
-        argv = ["record", "--upstream", upstream, "--port", "0", "--out", "cassettes", *arguments]
+        argv = [
+            "record",
+            *["--upstream", upstream] * bool(upstream),
+            "--port",
+            "0",
+            "--out",
+            "cassettes",
+            *arguments,
+        ]
         process = self.start(*HARNESS, *argv, **env)
         process.url = re.search(r"client at (\S+);", process.stdout.readline())[1]
         process.end = lambda number=signal.SIGTERM: self.finish(process, number)

@@ -13,6 +13,7 @@ from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.replay.results import result_of
 from harness.replay.runner import Replay
+from harness.replay.state import table_of
 from harness.report.titles import AS_CHANGE
 from harness.secrets import specimens
 from harness.secrets.placeholders import expand, names_in_headers, stand_ins
@@ -20,6 +21,8 @@ from harness.store.entries import Entry
 
 
 class _Playback:
+    surroundings = None
+
     def __init__(self, cassette: Cassette, secrets: dict[str, str]) -> None:
         self._waiting, self._secrets = deque(cassette.exchanges), dict(secrets)
         self._last = cassette.exchanges[0]
@@ -80,4 +83,6 @@ def compare(old: Entry, new: Entry) -> Result:
     run.prepare = lambda runner: setattr(runner, "now", playback.now)
     result = result_of(run, secrets, AS_CHANGE)
     result["replica"] = ""
+    effects = (each.about for x in exchanges for each in (*x.calls, *x.state) if each.about)
+    result["unchecked"] = sorted({table_of(about) for about in effects})
     return result

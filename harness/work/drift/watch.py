@@ -9,7 +9,8 @@ from harness.model.results import Mismatch, Result
 from harness.mutate.families import is_credential
 from harness.net.oracle import Oracle
 from harness.replay.results import ResultBuilder
-from harness.replay.runner import Replay, Step
+from harness.replay.runner import Replay
+from harness.replay.step import Step
 from harness.report.titles import AS_CHANGE
 from harness.store.entries import Entry
 from harness.store.settings import variables_of
@@ -81,10 +82,10 @@ class Watch:
             if not reading.upto or reading.repeats >= (_WARY if errors or self._wary else 1):
                 return
             reading.repeats += 1
-            again = {m["step"]: m for m in self._once(entry, start).result["mismatches"]}
+            again = {_place(m): m for m in self._once(entry, start).result["mismatches"]}
             steady = []
             for mismatch in result["mismatches"]:
-                other = again.pop(mismatch["step"], None)
+                other = again.pop(_place(mismatch), None)
                 same = other and _titles(other) & _titles(mismatch)
                 if same or (mismatch["step"] > reading.upto and not reading.flaky):
                     steady.append(mismatch)
@@ -93,6 +94,11 @@ class Watch:
             reading.flaky += again.values()
             result["mismatches"] = steady
             self._wary |= bool(reading.flaky)
+
+
+def _place(mismatch: Mismatch) -> tuple[int, str]:
+    """A step's answer, calls and state each have a digest of their own."""
+    return mismatch["step"], mismatch["digest"]
 
 
 def _keys(mismatch: Mismatch) -> set[str]:

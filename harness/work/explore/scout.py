@@ -15,7 +15,6 @@ from itertools import accumulate
 from random import Random
 
 from harness.model.errors import ServiceError
-from harness.model.reset import RESTART
 from harness.mutate.behaviour import DONE, Feature, features, weight
 from harness.mutate.generator import Walk, kinds_of
 from harness.mutate.moves import Move, Observation
@@ -147,7 +146,7 @@ class Scout:
             rarity = [1 / self._successes[operation] for operation in self._ways]
             opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
         # Restarts leave time for few candidates to choose from, so each must hold more oddities.
-        odd = _ODD if self._corpus.settings.reset == RESTART else 0
+        odd = _ODD if self._corpus.settings.reset.is_slow else 0
 
         def script(walk: Walk) -> None:
             walk.follow(opening)

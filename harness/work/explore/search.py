@@ -11,7 +11,6 @@ from random import Random
 
 from harness.model.differences import What
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
-from harness.model.reset import RESTART
 from harness.net.oracle import Oracle, UnansweredError
 from harness.net.service import Target
 from harness.work.corpus import Corpus, cassette_of
@@ -80,7 +79,7 @@ class Search:
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
         rehearse(self._corpus, self._replica)
-        fresh = _FRESH_BY_RESTART if self._corpus.settings.reset == RESTART else _FRESH
+        fresh = _FRESH_BY_RESTART if self._corpus.settings.reset.is_slow else _FRESH
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures = 0
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:

@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from harness.model.reset import RESTART
 from harness.mutate.behaviour import amounts
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
@@ -143,7 +142,7 @@ class Shrinker:
         yield [step.move for step in steps]
 
     def steps(self) -> None:
-        if self._corpus.settings.reset != RESTART:  # there, asking the replica is slow too
+        if not self._corpus.settings.reset.is_slow:  # there, asking the replica is slow too
             for wanted in self._guesses():
                 fewer = self._around(wanted)
                 if len(fewer) == len(self.moves) or self.holds(fewer):

@@ -66,11 +66,18 @@ class Comparison:
             replayed = self._runner.step(exchange)
         except ServiceError as error:
             return Sighting({Symptom(NO_ANSWER, (error.kind,), step.operation): error}, False)
-        if not replayed.divergence:
+        if not replayed.differs:
             return Sighting({}, True)
         answer, redactor = replayed.answer, Redactor(self._corpus.settings)
         redactor.adopt(judge.secrets)
-        causes = explain_safely(exchange.request, replayed.divergence, redactor).causes
+        causes = [
+            cause
+            for each in (*replayed.effects, replayed)
+            if each.divergence
+            for cause in explain_safely(
+                each.exchange.request, each.divergence, redactor, each.exchange.about
+            ).causes
+        ]
         theirs = observe(self._corpus.grammar, step.move, replace(exchange, answer=answer))
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         untouched = exchange.answer.status == answer.status and answer.status in (404, 405)

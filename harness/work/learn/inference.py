@@ -7,6 +7,7 @@ from harness.compare import clocks, things
 from harness.compare.places import selected
 from harness.formats import selector, times
 from harness.formats.field import Kind
+from harness.model.cassette import VERBS
 from harness.model.rules import Rule
 from harness.secrets.names import snake
 from harness.work.learn import looks, relations
@@ -31,6 +32,11 @@ def _place(sample: Sample) -> object:
 
 def _is_time(sample: Sample) -> bool:
     return looks.is_time(sample.recorded) and not things.names_id(sample.field.name)
+
+
+def _is_row_list(sample: Sample) -> bool:
+    """A table's rows have no order anyway."""
+    return sample.site.exchange.about is not None and sample.field.step in VERBS
 
 
 def _zone(found: dict[Rule, list[Sample]]) -> float:
@@ -64,7 +70,9 @@ class Inference:
         return self._scoper.merged(self._scoper.of_fields(rule, samples, spoils), spoils)
 
     def _of_order(self) -> Iterator[Scoped]:
-        for group in _grouped((s for s in self.samples if s.how is How.ORDER), _place):
+        for group in _grouped(
+            (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s)), _place
+        ):
             shuffled = {sample.site for sample in group}
 
             def spoils(rule: Rule, site: Site, shuffled: set[Site] = shuffled) -> bool:

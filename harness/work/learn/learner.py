@@ -15,7 +15,8 @@ from harness.model.rules import Rule
 from harness.net.oracle import Oracle
 from harness.replay import polling
 from harness.replay.results import ResultBuilder
-from harness.replay.runner import Replay, Runner, Step
+from harness.replay.runner import Replay, Runner
+from harness.replay.step import Step
 from harness.report.titles import AS_CHANGE
 from harness.secrets.names import snake
 from harness.store.entries import Entry
@@ -49,18 +50,23 @@ class Learner:
     ) -> None:
         """The old rules with the `replaceable` labels give way to stricter ones."""
         self._entries, self._oracle, self._replaceable = entries, oracle, replaceable
+        # By the identity of the recorded exchange, since two steps may well be equal.
         self._sites = {
-            entry.path: [Site(entry.cassette, n) for n in range(len(entry.cassette.exchanges))]
+            id(effect or exchange): Site(entry.cassette, index, effect)
             for entry in entries
+            for index, exchange in enumerate(entry.cassette.exchanges)
+            for effect in (*exchange.calls, None, *exchange.state)
         }
-        self._all_sites = [site for sites in self._sites.values() for site in sites]
+        self._all_sites = list(self._sites.values())
         self._old = {rule for entry in entries for rule in entry.settings.rules}
         self._samples: list[Sample] = []
         self._issues: list[Issue] = []
         self._polls: list[Scoped] = []
         self._pauses: set[Site] = set()
         self._passes = 0
-        writes = any(site.exchange.request.method not in SAFE_METHODS for site in self._all_sites)
+        writes = any(
+            x.request.method not in SAFE_METHODS for e in entries for x in e.cassette.exchanges
+        )
         self.accumulates = writes and not all(oracle.can_reset(entry.settings) for entry in entries)
 
     def learn(self) -> Lessons:
@@ -117,7 +123,8 @@ class Learner:
         ]
 
     def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
-        variables, sites = variables_of(entry.settings), self._sites[entry.path]
+        variables = variables_of(entry.settings)
+        sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
         run = Replay(
             entry.cassette, replace(entry.settings, rules=tuple(rules)), variables, self._oracle
         )
@@ -125,6 +132,9 @@ class Learner:
 
         def prepare(runner: Runner) -> None:
             samplers.append(Sampler(runner.judge, look_for_clocks=sampling and not self._passes))
+            runner.on_judged = lambda step: samplers[0].add(
+                self._sites[id(step.recorded or step.exchange)], step
+            )
             if sampling:
                 runner.is_settled = lambda divergence: not is_in_earnest(divergence)
 
@@ -132,7 +142,6 @@ class Learner:
         for index, step in enumerate(run):
             self._check_credentials(entry, step, run)
             builder.add(step)
-            samplers[0].add(sites[index], step)
             steps.append(step)
             time.sleep(_TICK if self._pauses.intersection(sites[index + 1 : index + 2]) else 0)
         self._samples += samplers[0].samples
@@ -213,14 +222,16 @@ class Learner:
             if (old.kind, old.header, old.secret) == (rule.kind, rule.header, rule.secret)
             and (old.field or old.json) == rule.field
         ]
-        return all(any(scope.applies(old, site.exchange.request) for old in same) for site in sites)
+        return all(any(scope.applies(old, site.exchange) for old in same) for site in sites)
 
     def _named(self, found: list[Scoped]) -> list[Scoped]:
         taken, named = {rule.label for rule in self._old}, []
         for each in found:
             rule = each.rule
             route = rule.route if isinstance(rule.route, str) else ""
-            words = snake(f"{route} {rule.header} {rule.field} {rule.secret}").split("_")
+            words = snake(
+                f"{rule.call}{rule.state} {route} {rule.header} {rule.field} {rule.secret}"
+            ).split("_")
             base = "-".join(words if len(words) <= 6 else [*words[:2], *words[-4:]])[:60] or "body"
             names = (base if number == 1 else f"{base}-{number}" for number in range(1, 10**6))
             name = next(name for name in names if f"{rule.kind}.{name}" not in taken)

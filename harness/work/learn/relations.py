@@ -40,7 +40,7 @@ def _by_pass(samples: Iterable[Sample]) -> dict[Pass, list[Sample]]:
     for sample in samples:
         passes.setdefault(sample.run, []).append(sample)
     for each in passes.values():
-        each.sort(key=lambda sample: (sample.site.index, sample.part, sample.field.start))
+        each.sort(key=lambda sample: (sample.turn, sample.part, sample.field.start))
     return passes
 
 
@@ -78,9 +78,9 @@ def _timed(samples: Iterable[Sample]) -> Iterator[tuple[clocks.Clocks, Sample]]:
     for run, each in _by_pass(samples).items():
         state, done = clocks.Clocks(), 0
         for sample in each:
-            for index in range(done, sample.site.index + 1):
-                state.step(sample.site.cassette.exchanges[index], run.times[index])
-            done = sample.site.index + 1
+            for exchange, when in run.steps[done : sample.turn + 1]:
+                state.step(exchange, when)
+            done = sample.turn + 1
             yield state, sample
 
 
@@ -94,9 +94,9 @@ def _predicts(rule: Rule, samples: Iterable[Sample]) -> bool:
 def _offsets(sample: Sample) -> Iterator[int]:
     """The roundest first: from this step, and then from any before it."""
     yield 0
-    now = sample.run.times[sample.site.index]
+    now = sample.run.steps[sample.turn][1]
     for moment in (each.near(now.start) for each in times.readings(sample.live)):
-        for start in (now.start, sample.run.times[0].start):
+        for start in (now.start, sample.run.steps[0][1].start):
             low, high = moment.seconds - now.end - 1, moment.seconds + moment.precision - start + 1
             for unit in _ROUND:
                 if (offset := round((low + high) / 2 / unit) * unit) and low <= offset <= high:

@@ -21,7 +21,7 @@ from harness.formats.selector import Term, Wild
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.rules import Rule
-from harness.replay.runner import Step
+from harness.replay.step import Step
 from harness.secrets import specimens
 from harness.secrets.names import snake
 from harness.work.learn import looks
@@ -36,13 +36,14 @@ class Site:
 
     cassette: Cassette
     index: int
+    effect: Exchange | None = None  # or: one of that step's calls, or a state after it
     sent: Request | None = None  # in the latest pass
     reading: Reading | None = None  # the recorded answer, as the latest pass judged it
     recorded_as: dict[str, str] = field(default_factory=dict)  # that pass's linked values
 
     @property
     def exchange(self) -> Exchange:
-        return self.cassette.exchanges[self.index]
+        return self.effect or self.cassette.exchanges[self.index]
 
     def original(self, value: str) -> str:
         return self.recorded_as.get(value, value)
@@ -63,7 +64,8 @@ class Site:
 class Pass:
     """One replay of one cassette."""
 
-    times: list[Interval] = field(default_factory=list)  # of each step
+    # All that was judged, in its order and with its time.
+    steps: list[tuple[Exchange, Interval]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,7 @@ class Sample:
     how: How
     site: Site
     run: Pass
+    turn: int  # its place among that pass's steps
     part: str
     field: Field  # the recorded one
     recorded: str
@@ -115,10 +118,10 @@ class Sampler:
             self._recorded_as[link.live] = link.recorded
 
     def add(self, site: Site, step: Step) -> None:
-        latest, noise = self._judge.latest, list(self._noise)
-        self._run.times.append(step.when)
+        latest, noise = step.judged, list(self._noise)
+        self._run.steps.append((step.exchange, step.when))
         self._noise.clear()
-        if step.skipped or latest is None or latest.oracle.status != latest.replica.status:
+        if latest is None or latest.oracle.status != latest.replica.status:
             return
         site.sent, site.reading, site.recorded_as = step.request, latest.oracle, self._recorded_as
         found = list(variations(latest, self._recorded_as.__contains__)) if step.divergence else []
@@ -146,6 +149,7 @@ class Sampler:
             variation.how,
             site,
             self._run,
+            len(self._run.steps) - 1,
             variation.part.name,
             ours,
             ours.value if is_value else "",

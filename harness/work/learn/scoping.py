@@ -13,6 +13,7 @@ from harness.formats import selector, tree
 from harness.formats.field import Field, Kind
 from harness.formats.message import TARGET, Part, body_of
 from harness.formats.selector import Having, Term, Wild
+from harness.model.cassette import CALL
 from harness.model.http import Request, from_wire, header
 from harness.model.rules import ABSENT, Rule
 from harness.work.learn import looks
@@ -134,7 +135,7 @@ class Scoper:
         self._sites = sites
 
     def _spoilt(self, rule: Rule, spoils: Spoils) -> list[Site]:
-        covered = (site for site in self._sites if scope.applies(rule, site.exchange.request))
+        covered = (site for site in self._sites if scope.applies(rule, site.exchange))
         return [site for site in covered if spoils(rule, site)]
 
     def at_sites(self, rule: Rule, sites: Sequence[Site], spoils: Spoils) -> Iterator[Scoped]:
@@ -143,11 +144,17 @@ class Scoper:
         while waiting:
             found = self._at_site(rule, waiting[0], waiting, spoils)
             yield found
-            waiting = [s for s in waiting[1:] if not scope.applies(found.rule, s.exchange.request)]
+            waiting = [s for s in waiting[1:] if not scope.applies(found.rule, s.exchange)]
 
     def _at_site(self, rule: Rule, site: Site, alike: list[Site], spoils: Spoils) -> Scoped:
+        if about := site.exchange.about:
+            rule = (
+                replace(rule, call=about.name)
+                if about.kind == CALL
+                else replace(rule, state=about.name)
+            )
         for exact in (False, True):
-            routed = replace(rule, route=route_of(site, exact=exact))
+            routed = replace(rule, route="" if rule.state else route_of(site, exact=exact))
             others = self._spoilt(routed, spoils)
             if not others:
                 return Scoped(routed, site=site)

@@ -12,13 +12,14 @@ from types import CodeType, FrameType
 from typing import Any
 
 from harness.model.errors import InputError
-from harness.model.settings import Settings
+from harness.model.settings import REPLICA, Settings
 from harness.mutate import rivals
 from harness.mutate.rivals import Rival
 from harness.net import sandbox, wsgi_loader
-from harness.net.service import replica_variables
+from harness.net.surroundings import Surroundings
 from harness.net.wsgi import InProcess
 from harness.store.files import display, read_utf8
+from harness.store.settings import replica_variables
 
 Line = tuple[str, int]
 _INSTALLED = ("site-packages", "dist-packages")
@@ -115,7 +116,7 @@ class Program:
             code[rival.file] = compile(
                 rival.apply(self.sources[rival.file]), rival.file, "exec", dont_inherit=True
             )
-        environment = dict(os.environ)
+        environment, surroundings = dict(os.environ), Surroundings(settings, REPLICA, started=True)
 
         def load() -> Any:
             for name in self._own:
@@ -127,10 +128,11 @@ class Program:
             os.environ.clear()
             os.environ.update(environment)
             self._enter(settings)
+            os.environ.update(surroundings.variables())
             with sandbox.time_limit(settings.patience):
                 return wsgi_loader.load(settings.app)
 
-        return InProcess(load)
+        return InProcess(load, surroundings)
 
     @contextlib.contextmanager
     def tracing(self, lines: set[Line]) -> Iterator[None]:

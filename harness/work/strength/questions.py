@@ -117,8 +117,8 @@ class QuestionPool:
             run, number = Replay(cassettes[index], corpus.settings, corpus.variables, target), 0
             try:
                 for number, step in enumerate(run, 1):
-                    if step.divergence:
-                        answer = step.divergence.replica
+                    if divergence := step.first_divergence:
+                        answer = divergence.replica
                         digest = hashlib.sha256(
                             repr((answer.status, answer.parts)).encode()
                         ).digest()

@@ -111,7 +111,7 @@ class RivalScorer:
                     targets[settings].around = lambda: sandbox.time_limit(self.reach.patience)
                 loaded = True
                 if any(
-                    step.divergence
+                    step.differs
                     for step in Replay(
                         cassette, settings, self._variables[settings], targets[settings]
                     )

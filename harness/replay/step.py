@@ -1,0 +1,33 @@
+"""One step as it went."""
+
+from dataclasses import dataclass, field
+
+from harness.compare.clocks import Interval
+from harness.compare.reading import Divergence
+from harness.model.cassette import CALL, Exchange
+from harness.model.http import Answer, Request
+
+
+@dataclass(slots=True)
+class Step:
+    exchange: Exchange
+    request: Request  # as it was sent
+    answer: Answer
+    when: Interval
+    seconds: float = 0.0
+    divergence: Divergence | None = None
+    judged: Divergence | None = None  # the two sides as they were compared, even if they matched
+    effects: list["Step"] = field(default_factory=list)  # its calls, and then the state after it
+    recorded: Exchange | None = None  # the call or state that `exchange` was made from
+
+    @property
+    def is_call(self) -> bool:
+        return self.exchange.about is not None and self.exchange.about.kind == CALL
+
+    @property
+    def first_divergence(self) -> Divergence | None:
+        return self.divergence or next(filter(None, (e.divergence for e in self.effects)), None)
+
+    @property
+    def differs(self) -> bool:
+        return self.first_divergence is not None

@@ -1,0 +1,81 @@
+"""While recording: passing the oracle's calls on, and giving each to the step that caused it."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from harness.model.cassette import CALL, About, Exchange
+from harness.model.http import SAFE_METHODS, Answer, Request
+from harness.model.settings import Settings
+from harness.net.standin import real_origin
+from harness.net.surroundings import Surroundings
+
+Amend = Callable[[Exchange], object]
+
+
+@dataclass(frozen=True)
+class _Answered:
+    end: float
+    amend: Amend
+
+
+class CallWatcher:
+    """A call belongs to the request that is under way. Between requests, it belongs to the last
+    write, if that was within the provider's `wait`; and else to the last request of any kind.
+    """
+
+    def __init__(self, surroundings: Surroundings, settings: Settings) -> None:
+        self.watched = surroundings.addresses()
+        self._surroundings = surroundings
+        self._origins = {each.name: real_origin(each) for each in settings.calls}
+        self._waits = {each.name: each.wait for each in settings.calls}
+        self._lock = threading.Lock()
+        self._during: list[Exchange] | None = None
+        self._last: _Answered | None = None
+        self._last_write: _Answered | None = None
+        surroundings.answer_calls(self._pass_on, always=True)
+
+    @contextlib.contextmanager
+    def step(self) -> Iterator[list[Exchange]]:
+        """Calls that the caller leaves in the list came too late to be written with the step."""
+        calls: list[Exchange] = []
+        self._during = calls
+        try:
+            yield calls
+        finally:
+            with self._lock:
+                self._during = None
+            for call in calls:
+                self._amend(call)
+
+    def note(self, exchange: Exchange, amend: Amend) -> None:
+        self._last = _Answered(exchange.at + exchange.took, amend)
+        if exchange.request.method not in SAFE_METHODS:
+            self._last_write = self._last
+
+    def _pass_on(self, name: str, request: Request) -> Answer:
+        at, began_in = time.time(), self._during
+        answer = self._surroundings.pass_on(name, request)
+        origin, took = self._origins[name], time.time() - at
+        call = Exchange(
+            request, answer, origin, complete=True, at=at, took=took, about=About(CALL, name)
+        )
+        with self._lock:
+            if began_in is not None and began_in is self._during:
+                began_in.append(call)
+                return answer
+        self._amend(call)
+        return answer
+
+    def _amend(self, call: Exchange) -> None:
+        write, wait = self._last_write, self._waits[call.about.name] if call.about else 0
+        if cause := write if write and call.at <= write.end + wait else self._last:
+            cause.amend(call)
+
+    def wait_for_late_calls(self) -> None:
+        """At the end of a scenario."""
+        if self._last_write and self._waits:
+            time.sleep(max(self._last_write.end + max(self._waits.values()) - time.time(), 0))
+        self._last = self._last_write = None
