@@ -1,15 +1,13 @@
 """From a running original to a gate that can be trusted: record, learn, pytest."""
 
 import itertools
-import re
-import subprocess
-import sys
 
 import requests
 import vcr
 
+from tests.support.manual import follow
 from tests.support.project import ROOT, exchange
-from tests.support.wire import free_port, reply
+from tests.support.wire import reply
 
 PASSWORD = "p&ss w0rd-long"
 NOISY = "tests.support.notes:create_noisy_app()"
@@ -108,27 +106,5 @@ def test_the_gate_plays_what_vcrpy_recorded_from_node(project, serve, program):
 
 
 def test_the_tutorial_runs_as_it_is_written(project, json_servers):
-    """Each `sh` block must end as its comment says, and print each line of the `text`
-    block after it.
-    """
     (project.path / "node_modules").symlink_to(json_servers)
-    page = (ROOT / "docs/tutorial.md").read_text()
-    for port in ("3000", "3001"):
-        page = page.replace(port, str(free_port()))
-    blocks = re.findall(r"```(sh|text)\n(.*?)```", page, re.DOTALL)
-    commands = "".join(text for kind, text in blocks if kind == "sh" and not text.startswith("npm"))
-    script = re.sub(r"(?m)^(.*\S) +# fails$", r"if \1; then exit 9; fi", commands)
-    prelude = (
-        'set -e; PATH="$(dirname "$0"):$PATH"; trap \'kill $(jobs -p) 2>/dev/null || :\' EXIT\n'
-    )
-    done = subprocess.run(
-        ["bash", "-c", prelude + script, sys.executable],
-        cwd=project.path,
-        capture_output=True,
-        text=True,
-        timeout=200,
-        check=False,
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    for line in "".join(text for kind, text in blocks if kind == "text").splitlines():
-        assert line.strip().partition("…")[0] in done.stdout
+    follow("tutorial.md", project.path, ("3000", "3001"))
