@@ -27,7 +27,8 @@ _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
 _LISTING = ("limit", "offset", "page", "sort", "order", "q")
 
 # What a walk does next, in percent. One that cannot be done yet gives way to a plain step.
-_NEXT = {"repeat": 7, "excerpt": 7, "bend": 8, "build on": 10, "plain": 61, "read": 7}
+# The order is part of what a seed means, and `other` is a plain step too.
+_NEXT = {"repeat": 7, "excerpt": 7, "bend": 8, "plain": 8, "build on": 10, "other": 53, "read": 7}
 _BUILDING = {"sweep": 40, "both": 20, "dwell": 40}
 _AFTER_A_SWEPT_STEP = {"again": 20, "swap": 20, "nothing": 60}
 _BENDS = {"command": 30, "parameter": 15, "family": 55}
