@@ -1,0 +1,106 @@
+"""Taking fields out of a text and putting others in, so that what stays is well formed."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from harness.formats import editing, markup, tree
+from harness.formats.editing import Edit
+from harness.formats.field import Field, Kind, Span
+
+_BLANKS = " \t\r\n"
+
+
+@dataclass
+class Patch:
+    edits: list[Edit] = field(default_factory=list)
+    gone: list[Field] = field(default_factory=list)
+
+    def add(self, other: "Patch") -> None:
+        self.edits += other.edits
+        self.gone += other.gone
+
+
+def patched(text: str, patches: Iterable[Patch]) -> str:
+    whole = Patch()
+    for patch in patches:
+        whole.add(patch)
+    return editing.splice(text, [*whole.edits, *_cuts(whole.gone)])
+
+
+def _quoted(field: Field) -> Span:
+    quotes = int(field.kind is Kind.STRING)
+    return Span(field.start - quotes, field.end + quotes)
+
+
+def replacing(ours: Field, theirs: Field) -> Patch:
+    here, there = editing.place(ours, _quoted(ours)), editing.place(theirs, _quoted(theirs))
+    return Patch([Edit(here.start, here.end, there.new, here.layer)])
+
+
+def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
+    """`new` comes from another text, with its separator. It goes into `parent`, after a child."""
+    assert new.parent
+    ours, theirs = tree.children(parent), tree.children(new.parent)
+    at = bisect_left(theirs, new.whole.start, key=lambda sibling: sibling.whole.start)
+    start, end = new.whole.start, new.whole.end
+    if new.format in ("xml", "html"):
+        start = _before_blanks(new.text, start)
+    elif after and at:
+        start = theirs[at - 1].whole.end
+    elif at + 1 < len(theirs):
+        end, after = theirs[at + 1].whole.start, None
+    if not ours or (new.format in ("xml", "html") and not _fits(new, after, ours[0])):
+        return replacing(parent, new.parent)
+    anchor = after or ours[0]
+    place = after.whole.end if after else anchor.whole.start
+    here = editing.edit(anchor, "", Span(place, place))
+    return Patch([Edit(here.start, here.end, editing.place(new, Span(start, end)).new, here.layer)])
+
+
+def _fits(new: Field, after: Field | None, first: Field) -> bool:
+    """An attribute goes beside an attribute, and content beside content."""
+    return str(new.step).startswith("@") == str((after or first).step).startswith("@")
+
+
+def _before_blanks(text: str, at: int) -> int:
+    while at and text[at - 1] in _BLANKS:
+        at -= 1
+    return at
+
+
+def _cuts(fields: list[Field]) -> Iterator[Edit]:
+    """Each run of neighbours goes with one separator."""
+    members = set(fields)
+    for parent in dict.fromkeys(member.parent for member in fields):
+        siblings = tree.children(parent) if parent else []
+        for cut, run in groupby(enumerate(siblings), lambda each: each[1] in members):
+            if cut and parent:
+                indexes = [index for index, _ in run]
+                yield from _with_separator(parent, siblings, indexes[0], indexes[-1])
+        members.difference_update(siblings)
+    yield from (editing.edit(match, "") for match in members)  # of a pattern
+
+
+def _with_separator(parent: Field, siblings: list[Field], first: int, last: int) -> list[Edit]:
+    start, end = siblings[first].whole.start, siblings[last].whole.end
+    if siblings[first].format in ("xml", "html"):
+        return [
+            editing.edit(
+                each, "", Span(_before_blanks(each.text, each.whole.start), each.whole.end)
+            )
+            for each in siblings[first : last + 1]
+        ]
+    if first:
+        start = siblings[first - 1].whole.end
+    elif last + 1 < len(siblings):
+        end = siblings[last + 1].whole.start
+    elif parent.kind in (Kind.OBJECT, Kind.ARRAY):
+        start, end = parent.start + 1, parent.end - 1
+    return [editing.edit(siblings[first], "", Span(start, end))]
+
+
+def holder(field: Field) -> Field:
+    """The element that a lone text stands for."""
+    return field.parent if field.parent and markup.lone_text(field.parent) is field else field
