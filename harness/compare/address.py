@@ -31,5 +31,9 @@ class Address:
         mentions = zip(self._pattern.finditer(recorded), self._pattern.finditer(live), strict=False)
         return [Edit(*a.span(), b[0]) for a, b in mentions if a[0] != b[0] == self.swaps.get(a[0])]
 
+    def swapped(self, text: str) -> str:
+        """Every mention of the first address, as the second."""
+        return self._pattern.sub(lambda found: self.swaps.get(found[0], found[0]), text)
+
 
 address = lru_cache(maxsize=64)(Address)

@@ -2,7 +2,8 @@
 
 import gc
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -14,13 +15,14 @@ from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
 from harness.formats.json_values import EXACT, Members, parse
 from harness.formats.message import BODY, TARGET, Part
+from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
 from harness.model.cassette import CALL, ROWS, VERBS, About
 from harness.model.differences import Difference, Form, Value, What
 from harness.model.http import Request, from_wire
 
-_MOST = 25  # places that are named in one body
-_LOOKED_AT = 1000  # differences, among which those are chosen
+_DETAILS = 25  # of one body
+_LOOKED_AT = 5000  # differences in one body
 _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many times
 _LARGE = 200_000  # bytes; beyond this, how equal JSON is written is not looked at
 _EXCERPT = 80
@@ -31,7 +33,10 @@ _WITHOUT_FIELDS = ("", "tokens", "url", "graphql")
 @dataclass(frozen=True)
 class Explanation:
     causes: list[Difference]  # one for each kind and place
-    details: list[Difference]  # all of them
+    details: list[Difference]  # the first few of all
+    # By a difference's identity: how often it stands in the body, and how to make it there.
+    counts: Mapping[object, int] = field(default_factory=dict)
+    patches: Mapping[object, Patch] = field(default_factory=dict)
 
 
 def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
@@ -57,15 +62,19 @@ def explain(request: Request, divergence: Divergence, about: About | None = None
         )
         return replace(each, kind=kind, about=about, route=route)
 
-    return Explanation(list(map(placed, found.causes)), list(map(placed, found.details)))
+    return replace(
+        found, causes=list(map(placed, found.causes)), details=list(map(placed, found.details))
+    )
 
 
 def _of_answers(request: Request, divergence: Divergence) -> Explanation:
     oracle, replica = divergence.oracle, divergence.replica
     route = from_wire(request.route)
-    details = [*_body(route, oracle.part(BODY), replica.part(BODY)), *_headers(oracle, replica)]
+    body = _body(route, oracle.part(BODY), replica.part(BODY))
+    others = _headers(oracle, replica)
     if replica.undecodable:
-        details.insert(0, Difference(What.CODING, ""))
+        others.insert(0, Difference(What.CODING, ""))
+    details = [*body.details, *others]
     if oracle.status != replica.status:
         # Another status is another answer altogether: its body and headers are only details.
         same_body = oracle.parts[BODY] == replica.parts[BODY]
@@ -77,12 +86,11 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
             detail=details[0] if len(details) == 1 and details[0].path else None,
         )
         return Explanation([status], [status, *details])
-    details = details or [Difference(What.SECRET, "")]
-    causes: dict[object, Difference] = {}
-    for each in details:
-        types = [value and value.type for value in (each.expected, each.actual)]
-        causes.setdefault((each.kind, each.place, each.kind is What.TYPE and str(types)), each)
-    return Explanation(list(causes.values()), details)
+    secret = [] if details else [Difference(What.SECRET, "")]
+    causes = {each.identity: each for each in reversed(others)}
+    return replace(
+        body, causes=[*body.causes, *reversed(causes.values()), *secret], details=details + secret
+    )
 
 
 def _gist(reading: Reading) -> str:
@@ -113,13 +121,16 @@ def _in_target(ours: Part, theirs: Part) -> list[Difference]:
     whole = Difference(
         What.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
     )
-    return list(islice(fielddiff.differences(ours.root, theirs.root), _MOST)) or [whole]
+    found = [
+        each.difference for each in islice(fielddiff.differences(ours.root, theirs.root), _DETAILS)
+    ]
+    return [replace(each, in_target=True) for each in found or [whole]]
 
 
-def _body(route: str, oracle: Part, replica: Part) -> list[Difference]:
+def _body(route: str, oracle: Part, replica: Part) -> Explanation:
     a, b = oracle.text, replica.text
     if a == b:
-        return []
+        return Explanation([], [])
     collecting = gc.isenabled()
     gc.disable()  # in a large body, it would take longer than the comparison
     try:
@@ -128,21 +139,25 @@ def _body(route: str, oracle: Part, replica: Part) -> list[Difference]:
     finally:
         if collecting:
             gc.enable()
-    return list(found) or [_as_text(route, oracle, replica)]
+    as_text = [] if found.causes else [_as_text(route, oracle, replica)]
+    return Explanation(as_text, as_text) if as_text else found
 
 
-def _by_fields(oracle: str, replica: str, content_type: str) -> list[Difference]:
+def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
     ours, theirs = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
     if ours.format != theirs.format or ours.format in _WITHOUT_FIELDS:
-        return []
-    found: dict[object, list[Difference]] = {}
+        return Explanation([], [])
+    alike: dict[object, list[Difference]] = {}
+    patches: dict[object, Patch] = {}
     for each in islice(fielddiff.differences(ours, theirs), _LOOKED_AT):
-        found.setdefault((each.kind, each.place), []).append(each)
-    if not found and ours.format == "json" and max(len(oracle), len(replica)) <= _LARGE:
-        return _spelling(oracle, replica)
-    # The first of each place, so that a long list with one fault hides no other.
-    firsts = [alike[0] for alike in found.values()]
-    return [*firsts, *(each for alike in found.values() for each in alike[1:])][:_MOST]
+        alike.setdefault(each.difference.identity, []).append(each.difference)
+        patches.setdefault(each.difference.identity, Patch()).add(each.patch)
+    if not alike and ours.format == "json" and max(len(oracle), len(replica)) <= _LARGE:
+        forms = _spelling(oracle, replica)
+        return Explanation(forms, forms)
+    causes = [found[0] for found in alike.values()]
+    details = [*causes, *(each for found in alike.values() for each in found[1:])][:_DETAILS]
+    return Explanation(causes, details, {key: len(found) for key, found in alike.items()}, patches)
 
 
 _by_fields_cached = lru_cache(maxsize=1024)(_by_fields)

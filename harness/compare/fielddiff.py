@@ -6,13 +6,16 @@ whose text differs are opened, which keeps a large body with a small difference 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
+from itertools import islice
 from typing import Any
 
-from harness.formats import markup, selector, tree
+from harness.formats import markup, patching, selector, tree
 from harness.formats.field import JSON_KINDS, Field, Kind, Step
+from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
 from harness.formats.selector import Wild
 from harness.model.differences import Difference, Value, What
@@ -25,7 +28,15 @@ _NARROW = 20  # a container of plain values is shown in full up to this many
 _ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
 # A value in one of these formats is named by the field inside it. Others read better whole.
 _OPENED = ("json", "jwt", "xml", "html", "multipart", "form")
+_NOT_SHOWN = ("script", "style", "link", "svg")
+_SHOWN_OR_SENT = (markup.TEXT, "@value", "@href", "@action", "@src")
 _HTML_STEPS = 3  # the rest of the way from <html> says little
+
+
+@dataclass(frozen=True)
+class Found:
+    difference: Difference
+    patch: Patch  # makes this one difference in the recorded text
 
 
 @dataclass
@@ -80,17 +91,17 @@ def _by_step(field: Field) -> dict[Step, list[Field]]:
     return found
 
 
-def differences(ours: Field, theirs: Field) -> Iterator[Difference]:
+def differences(ours: Field, theirs: Field) -> Iterator[Found]:
     if ours.literal == theirs.literal:
         return
     if ours.kind is not theirs.kind:
-        yield _difference(What.TYPE, ours, theirs)
+        yield _replaced(What.TYPE, ours, theirs)
     elif ours.is_container:
         yield from _in_children(ours, theirs)
     elif ours.value != theirs.value:
         inner = list(_in_children(ours, theirs)) if _opens(ours) and _opens(theirs) else []
         same = ours.kind is Kind.NUMBER and _same_number(ours.raw, theirs.raw)
-        yield from inner or [_difference(What.NOTATION if same else What.VALUE, ours, theirs)]
+        yield from inner or [_replaced(What.NOTATION if same else What.VALUE, ours, theirs)]
 
 
 def _opens(field: Field) -> bool:
@@ -104,41 +115,84 @@ def _same_number(a: str, b: str) -> bool:
         return False
 
 
-def _in_children(ours: Field, theirs: Field) -> Iterator[Difference]:
+def _replaced(kind: What, ours: Field, theirs: Field) -> Found:
+    return Found(_difference(kind, ours, theirs), patching.replacing(ours, theirs))
+
+
+def _in_children(ours: Field, theirs: Field) -> Iterator[Found]:
     left, right = _by_step(ours), _by_step(theirs)
     for step in left | right:
         a, b = left.get(step, []), right.get(step, [])
         if len(a) == len(b) == 1:
             yield from differences(a[0], b[0])
         elif step != 0 and not (a and b):
-            yield from (_difference(What.MISSING, field, None) for field in a)
-            yield from (_difference(What.EXTRA, None, field) for field in b)
+            yield from (Found(_difference(What.MISSING, f, None), Patch(gone=[f])) for f in a)
+            for field in b:
+                patch = patching.inserting(field, ours, _before(field, ours))
+                yield Found(_difference(What.EXTRA, None, field), patch)
         else:
-            yield from _in_list(a, b, (ours, theirs) if step == 0 else None)
+            yield from _in_list(a, b, (ours, theirs), has_items=step == 0)
+
+
+def _before(new: Field, parent: Field) -> Field | None:
+    """The recorded field after which a new one stands."""
+    siblings = tree.children(new.parent) if new.parent else []
+    at = bisect_left(siblings, new.whole.start, key=lambda sibling: sibling.whole.start)
+    earlier = (tree.child(parent, siblings[index].identity) for index in range(at - 1, -1, -1))
+    return next(filter(None, islice(earlier, _NARROW)), None)
 
 
 def _in_list(
-    ours: list[Field], theirs: list[Field], lists: tuple[Field, Field] | None
-) -> Iterator[Difference]:
-    """`lists` hold the items, unless these are fields that repeat."""
+    ours: list[Field], theirs: list[Field], parents: tuple[Field, Field], *, has_items: bool
+) -> Iterator[Found]:
+    """Unless the parents have items, these are fields that repeat."""
     found = _align(ours, theirs)
     odd = [_difference(What.MISSING, field, None) for field in found.gone[:1]]
     odd += [_difference(What.EXTRA, None, field) for field in found.new[:1]]
-    named = lists[0] if lists else ours[0]
+    named = parents[0] if has_items else ours[0]
     had, has = (Value(Kind.ARRAY, number=len(side)) for side in (ours, theirs))
-    path = selector.show(selector.terms_of(named))
+    whole = replace(_difference(What.LENGTH, named, None), expected=had, actual=has)
     if len(ours) != len(theirs):
-        yield Difference(What.LENGTH, place_of(named), had, has, path, odd[0] if odd else None)
-        if len(found.pairs) == min(len(ours), len(theirs)) and lists:
-            return  # nothing lines up, so naming each field would bury the cause
+        hidden = all(each.presentational for each in odd) and bool(odd)
+        length = replace(whole, detail=odd[0] if odd else None, presentational=hidden)
+        if len(found.pairs) == min(len(ours), len(theirs)) and has_items:
+            # Nothing lines up, so naming each field would bury the cause.
+            yield Found(length, patching.replacing(*parents))
+            return
+        yield Found(length, _realigning(found, ours, theirs, parents[0]))
     elif odd or len(found.pairs) > 1:
         if sorted(f.literal for f in ours) == sorted(f.literal for f in theirs):
-            yield Difference(What.ORDER, place_of(named), had, has, path)
+            patch = Patch(
+                [
+                    e
+                    for pair in zip(ours, theirs, strict=True)
+                    for e in patching.replacing(*pair).edits
+                ]
+            )
+            yield Found(replace(whole, kind=What.ORDER), patch)
             return
+        patch = _realigning(found, ours, theirs, parents[0])
         for gone, new in zip(found.gone, found.new, strict=False):
-            yield _difference(What.VALUE, gone, new)
+            yield Found(_difference(What.VALUE, gone, new), patch)
+            patch = Patch()
     for a, b in found.pairs:
         yield from differences(a, b)
+
+
+def _realigning(found: _Alignment, ours: list[Field], theirs: list[Field], parent: Field) -> Patch:
+    gone, new, patch = set(found.gone), set(found.new), Patch(gone=list(found.gone))
+    kept, after = (field for field in ours if field not in gone), None
+    for field in theirs:
+        if field in new:
+            patch.add(patching.inserting(field, parent, after or _before_the_run(field, parent)))
+        else:
+            after = next(kept, after)
+    return patch
+
+
+def _before_the_run(new: Field, parent: Field) -> Field | None:
+    other = _before(new, parent) if new.repeatable else None
+    return other if other and other.step != new.step else None
 
 
 def _difference(kind: What, ours: Field | None, theirs: Field | None) -> Difference:
@@ -150,7 +204,25 @@ def _difference(kind: What, ours: Field | None, theirs: Field | None) -> Differe
         # Two long values would look alike for as far as they are shown.
         shared = first_difference(_text(ours), _text(theirs)) or 0
         skip = shared - _LEAD if shared > 2 * _LEAD else 0
-    return Difference(kind, place_of(field), _value(ours, skip), _value(theirs, skip), path)
+    return Difference(
+        kind,
+        place_of(field),
+        _value(ours, skip),
+        _value(theirs, skip),
+        path,
+        selector=selector.show(selector.terms_of(field, general=True)),
+        presentational=all(map(_shows_no_text, filter(None, (ours, theirs)))),
+    )
+
+
+def _shows_no_text(field: Field) -> bool:
+    if field.format != "html":
+        return False
+    if any(link.name in _NOT_SHOWN for link in field.lineage() if link.kind is Kind.ELEMENT):
+        return True
+    if field.kind is Kind.ELEMENT:
+        return all(map(_shows_no_text, tree.children(field)))
+    return field.step not in _SHOWN_OR_SENT
 
 
 def _text(field: Field) -> str:

@@ -53,7 +53,7 @@ class Judge:
         self.latest: Divergence | None = None  # the last two answers, even if they matched
         self.stand_ins: dict[str, str] = {}  # their addresses, by name
         self._json_equality = settings.compare == "json"
-        self._origin = origin
+        self.origin = origin
         self._moved: dict[str, str] = {}  # origins that an answer has shown to be the replica's
         self._has_clocks = any(rule.kind == "clock" for rule in self.rules)
 
@@ -67,6 +67,11 @@ class Judge:
         if self.links or self._moved:
             request = rewrite(request, partial(self._translated, request))
         return fill_request(request, exchange, self.secrets)
+
+    def moved_rules(self, exchange: Exchange) -> list[Rule]:
+        """In an accepted answer, a rule follows its field to where that now stands."""
+        moved = dict(exchange.pinned.moved) if exchange.pinned else {}
+        return [replace(r, json="", field=moved[r.label]) for r in self.rules if r.label in moved]
 
     def call_answer(self, call: Exchange) -> Answer:
         """What the provider said, with the replica's values where it echoed the oracle's."""
@@ -93,6 +98,9 @@ class Judge:
     ) -> Divergence | None:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
         rules = [rule for rule in self.rules if applies(rule, exchange)]
+        if exchange.pinned:
+            rules += self.moved_rules(exchange)
+        self.masks.in_accepted = exchange.pinned is not None
         if exchange.about and header(exchange.answer.headers, "content-type") == ROWS:
             rules.append(_ROWS_IN_ANY_ORDER)
         if self._has_clocks and when:
@@ -114,7 +122,7 @@ class Judge:
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
             ours[BODY] = theirs[BODY]
         if ours != theirs:
-            self._follow_address(exchange.origin, self._origin, ours, theirs)
+            self._follow_address(exchange.origin, self.origin, ours, theirs)
             for name, recorded in exchange.watched:
                 self._follow_address(recorded, self.stand_ins.get(name, recorded), ours, theirs)
             self._follow_allow(ours, theirs)

@@ -5,7 +5,7 @@ which is then shown is the real one.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.compare import clocks, numbers
 from harness.compare.links import Link, Links, fits_bare
@@ -43,6 +43,7 @@ class Masks:
         self.clocks, self._counters = clocks.Clocks(), numbers.Counters()
         self.requests: list[Request] = []  # as recorded
         self._sent_times: set[str] = set()
+        self.in_accepted = False
         self.on_noise: Callable[[Case], object] | None = None
 
     def edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
@@ -86,6 +87,10 @@ class Masks:
         name, a, b = case.pair.recorded.name, case.recorded, case.live
         readings = clocks.alike(a, b)
         misses = [self.clocks.miss(case.rule, name, *reading) for reading in readings]
+        if self.in_accepted and misses[:1] == [clocks.NO_CLOCK] and a != b:
+            # Its distance from the request is what was accepted.
+            anchorless = replace(case.rule, offset=None)
+            misses = [self.clocks.miss(anchorless, name, *reading) for reading in readings]
         if None in misses:
             if readings[0][0].is_instant:  # as in If-Modified-Since, or a signed address
                 self._links.add(Link(a, b, snake(name), "", anywhere=True, for_requests=True))

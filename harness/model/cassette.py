@@ -1,9 +1,14 @@
 """A scenario and what is known about how it was recorded."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from harness.model.http import Answer, Request
+
+if TYPE_CHECKING:
+    from harness.model.acceptance import Pin
 
 FIDELITIES = {
     "bytes": "the bytes as they were sent",
@@ -54,6 +59,17 @@ class Exchange:
     watched: tuple[tuple[str, str], ...] = ()  # whose calls were recorded, and at what address
     calls: tuple["Exchange", ...] = ()
     state: tuple["Exchange", ...] = ()  # after a scenario's last step
+    pinned: "Pinned | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pinned:
+    """Marks an exchange whose answer is an accepted one, and no longer the oracle's."""
+
+    original: Exchange
+    reason: str
+    moved: tuple[tuple[str, str], ...]
+    whole: bool
 
 
 ROWS = "application/x-rows+json"  # the type of a database's changes
@@ -71,9 +87,18 @@ class Cassette:
     exchanges: tuple[Exchange, ...]
     about: str = ""
     source: Mapping[str, str] = field(default_factory=dict)
+    pins: tuple["Pin", ...] = ()  # from the file beside it; they hold for the replica alone
 
     @property
     def provenance(self) -> str:
         """A short label that groups cassettes with the same source."""
         keys = ("repository", "tool", "file")
         return next((self.source[key] for key in keys if self.source.get(key)), "unlabelled")
+
+
+def digest(exchange: Exchange) -> str:
+    request, answer = exchange.request, exchange.answer
+    head = (request.method, request.target, request.headers, answer.status, answer.headers)
+    parts = (repr(head).encode(), request.body, answer.body)
+    whole = hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts))
+    return whole.hexdigest()[:16]

@@ -55,6 +55,16 @@ class Difference:
     detail: "Difference | None" = None  # the item that makes a length; all that a status brings
     about: About | None = None  # a call or a state, where it is not the answer
     route: str = ""  # of that call
+    in_target: bool = False  # of that call
+    selector: str = ""  # of all the fields at this place
+    presentational: bool = False  # in HTML, nothing that a reader sees as text
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """Equal for like differences in one answer."""
+        types = [value and value.type for value in (self.expected, self.actual)]
+        kind = What.LENGTH if self.kind is What.ROWS else self.kind
+        return kind, self.place, self.in_target, *(types if kind is What.TYPE else ())
 
     @property
     def lost_its_json(self) -> bool:

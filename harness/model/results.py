@@ -3,9 +3,18 @@
 Recorded text in here is already free of secrets and of control characters.
 """
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 Piece = tuple[str, bool]  # text, and whether it differs
+Row = tuple[str, list[Piece]]  # a line of a diff, after its sign
+
+
+class Card(TypedDict):
+    """One difference by itself."""
+
+    request: NotRequired[str]
+    rows: list[Row]
+    bytes: list[Row]  # where `rows` are indented
 
 
 class Named(TypedDict):
@@ -17,6 +26,11 @@ class Named(TypedDict):
     path: NotRequired[str]
     oracle: NotRequired[str]
     replica: NotRequired[str]
+    harm: NotRequired[int]
+    count: NotRequired[int]  # in this answer
+    hint: NotRequired[str]
+    root: NotRequired[str]
+    card: NotRequired[Card]
 
 
 class Window(TypedDict):
@@ -44,6 +58,8 @@ class View(TypedDict):
     oracle: Side
     replica: Side
     details: list[Named]
+    rows: NotRequired[list[Row]]  # the two bodies
+    lines: NotRequired[bool]  # they are text of several lines
     about: NotRequired[str]  # "call" or "state", where it is not the answer
 
 
@@ -55,6 +71,26 @@ class Mismatch(TypedDict):
     after: int  # the scenario's first mismatching step, or 0 if this is it
     tainted: bool  # an earlier mismatch may have changed the state
     view: NotRequired[View]
+
+
+class Review(TypedDict):
+    """A mismatch as `harness accept` needs it. Unlike all else here, its text is wire text."""
+
+    step: int
+    digest: str
+    about: list[str]  # the kind and name of a call or a state
+    method: str
+    path: str
+    keys: list[str]
+    whole: str  # for a call that is missing, extra or repeated
+    statuses: list[int]
+    content_type: str
+    oracle: dict[str, str | None]  # the parts that differ
+    replica: dict[str, str | None]
+    secrets: list[str]
+    issued: list[str]
+    specimens: list[dict[str, Any]]
+    moved: dict[str, str]
 
 
 class Failure(TypedDict):
@@ -88,6 +124,9 @@ class Result(TypedDict):
     trail: list[str]  # a line per step, kept only where something failed
     answers: list[tuple[str, int, int]]  # route, recorded status, microseconds
     allowances: dict[str, Allowance]
+    recorded_micros: NotRequired[list[int]]  # for each answer; 0 where it is not known
+    reviews: NotRequired[list[Review]]
+    stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
     checked: NotRequired[dict[str, int]]  # calls and states that were compared
     unchecked: NotRequired[list[str]]  # tables of the settings that the cassette lacks
 

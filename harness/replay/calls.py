@@ -23,7 +23,7 @@ from harness.model.http import Answer, Request
 from harness.model.settings import ORACLE, Settings
 from harness.net.standin import REFUSAL
 from harness.net.surroundings import Surroundings
-from harness.replay.step import Step
+from harness.replay.step import Step, judge_step
 
 _LINGER = 0.05  # seconds after a late call, in which its double would come
 _NOTHING = Answer(0)
@@ -121,9 +121,11 @@ class CallDesk:
     def _compare(self, judge: Judge, call: Exchange, request: Request) -> Step:
         recorded, live = calls.as_recorded(call, self._step), calls.as_answer(request)
         step = Step(recorded, request, live, Interval(self._start, time.time()), recorded=call)
-        step.divergence = judge.compare(recorded, live, step.when)
-        step.judged = judge.latest
-        return step
+        return judge_step(
+            judge,
+            step,
+            calls.as_recorded(call.pinned.original, self._step) if call.pinned else None,
+        )
 
     def _unmatched(self, what: What, call: Exchange) -> Step:
         there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)

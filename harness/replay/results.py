@@ -1,25 +1,28 @@
 """From the steps of a replay to the Result that reports read."""
 
-import hashlib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
 from harness.compare.explain import Explanation, explain, is_cosmetic
 from harness.compare.reading import Divergence, Reading
+from harness.compare.reviewing import Reviewer
 from harness.formats.message import BODY, Part
-from harness.model.cassette import About, Cassette, Exchange
+from harness.model.cassette import About, Cassette, digest
 from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Allowance, Failure, Mismatch, Result
 from harness.model.settings import Settings
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
+from harness.replay.review import review_of
 from harness.replay.runner import Replay
 from harness.replay.state import unchecked
 from harness.replay.step import Step
-from harness.report import titles
-from harness.report.titles import AGAINST_ORACLE, Voice
+from harness.report import cards, titles
+from harness.report.judgement import harm
+from harness.report.titles import AGAINST_ORACLE, AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.names import looks_secret
@@ -27,6 +30,7 @@ from harness.secrets.redactor import Redactor
 from harness.secrets.vault import Vault
 
 _VIEWS = 50  # per scenario
+_CARDS = 60  # per exchange
 _SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
 
 
@@ -37,8 +41,10 @@ def without_secrets(
     for side in sides:
         redactor.learn_from(side.answer)
 
+    hidden = (lambda _: "hidden") if keep_claims else None
+
     def shown(side: Reading) -> Reading:
-        parts = {n: redactor.vault.scrub(t, keep_claims=keep_claims) for n, t in side.parts.items()}
+        parts = {n: redactor.vault.scrub(t, signed_by=hidden) for n, t in side.parts.items()}
         return replace(side, parts=parts)
 
     return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted, divergence.whole)
@@ -72,11 +78,19 @@ class ResultBuilder:
     """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
 
     def __init__(
-        self, replay: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE
+        self,
+        replay: Replay,
+        variables: Mapping[str, str],
+        voice: Voice = AGAINST_ORACLE,
+        *,
+        for_review: bool = False,
     ) -> None:
         self._replay, self._variables, self._voice = replay, variables, voice
         self._redactor: Redactor | None = None
-        self._seen: set[str] = set()
+        self._seen: set[tuple[str, bool]] = set()
+        self._for_review = for_review
+        self._reviewer: Reviewer | None = None
+        self._accepted: Counter[str] = Counter()  # by reason
         self._views = 0
         self._tainted = False
         self.result = blank_result(replay.cassette, replay.settings)
@@ -84,7 +98,8 @@ class ResultBuilder:
     def _secrets(self) -> Redactor:
         """Built only when there is something to show."""
         if self._redactor is None:
-            self._redactor = Redactor(self._replay.settings)
+            names = (name for each in self._replay.cassette.exchanges for name in each.secrets)
+            self._redactor = Redactor(self._replay.settings, taken=names)
             self._redactor.adopt(named_secrets(self._replay.settings, self._variables))
             self._redactor.adopt(self._replay.judge.secrets)
             for exchange in self._replay.cassette.exchanges:
@@ -97,6 +112,7 @@ class ResultBuilder:
         result["exchanges"] += 1
         route = _shown_route(recorded.request.method, recorded.request.path)
         result["answers"].append((route, recorded.answer.status, int(step.seconds * 1e6)))
+        result["recorded_micros"].append(int(recorded.took * 1e6))
         for effect in step.effects:
             kind = effect.exchange.about.kind if effect.exchange.about else ""
             result["checked"][kind] = result["checked"].get(kind, 0) + 1
@@ -105,13 +121,21 @@ class ResultBuilder:
         for each in (*calls, step, *step.effects[len(calls) :]):
             if each.divergence:
                 result["mismatches"].append(self._mismatch(each, each.divergence))
+            elif (pinned := each.exchange.pinned) and each.reverted:
+                result["stale"].append((result["exchanges"], digest(pinned.original)))
+            elif pinned:
+                self._accepted[pinned.reason] += 1
 
     def _mismatch(self, step: Step, divergence: Divergence) -> Mismatch:
         redactor, recorded, earlier = self._secrets(), step.exchange, self.result["mismatches"]
         if recorded.about:
             redactor.learn_from(step.request)
-        explanation = explain_safely(recorded.request, divergence, redactor, recorded.about)
-        differences = [titles.named(cause, self._voice) for cause in explanation.causes]
+        with_claims = without_secrets(divergence, redactor, keep_claims=True)
+        request = redactor.hide(recorded.request)
+        explanation = explain(request, with_claims, recorded.about)
+        voice = AS_ACCEPTED if recorded.pinned and recorded.pinned.whole else self._voice
+        causes = sorted(explanation.causes, key=harm)
+        differences = [cards.assessed(cause, explanation, voice) for cause in causes]
         mismatch = Mismatch(
             step=self.result["exchanges"],
             row=printable(recorded.row),
@@ -122,22 +146,39 @@ class ResultBuilder:
             else 0,
             tainted=self._tainted,
         )
-        keys = {difference["key"] + str(self._tainted) for difference in differences}
-        if not keys <= self._seen and self._views < _VIEWS:
-            request = redactor.hide(recorded.request)
+        new = {
+            each["key"] for each in differences if (each["key"], self._tainted) not in self._seen
+        }
+        if new and self._views < _VIEWS:
             hidden = redactor.vault.values if request != recorded.request else ()
-            mismatch["view"] = view_of(
+            view = mismatch["view"] = view_of(
                 replace(recorded, request=request, secrets=(*recorded.secrets, *hidden)),
                 divergence,
                 without_secrets(divergence, redactor),
-                [titles.named(detail, self._voice) for detail in explanation.details],
+                [titles.named(detail, voice) for detail in explanation.details],
             )
-            self._seen |= keys
+            wanted = [
+                pair for pair in zip(causes, differences, strict=True) if pair[1]["key"] in new
+            ]
+            for cause, named in wanted[:_CARDS]:
+                named["card"] = cards.card(cause, explanation, with_claims)
+                named["card"]["request"] = view["request"]
+            self._seen |= {(key, self._tainted) for key in new}
             self._views += 1
+        if self._for_review:
+            self._review(step, divergence, [each["key"] for each in differences], redactor)
         if recorded.request.method not in SAFE_METHODS and not recorded.about:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
         return mismatch
+
+    def _review(
+        self, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
+    ) -> None:
+        reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
+        reviewer.known.update(self._replay.judge.secrets)
+        number = self.result["exchanges"]
+        self.result["reviews"].append(review_of(number, step, divergence, keys, reviewer, redactor))
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:
         began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
@@ -155,6 +196,11 @@ class ResultBuilder:
             if usage := replay.judge.usage.get(label):
                 allowance["matched"], allowance["let_through"] = usage.matched, usage.let_through
                 allowance["samples"] = [self._sample(label, *pair) for pair in usage.samples]
+        result["stale"] += [(pin.step, pin.digest) for pin in replay.lost_pins]
+        self._accepted.update(pin.reason for pin in replay.cassette.pins if pin.dropped)
+        for reason, n in self._accepted.items():
+            accepted = Allowance(matched=n, let_through=n, reason="", samples=[])
+            result["allowances"][printable(f"answers accepted because: {reason}")] = accepted
         if result["mismatches"] or result["error"]:
             redactor = self._secrets()
             steps = replay.cassette.exchanges[: result["exchanges"] + bool(result["error"])]
@@ -198,18 +244,12 @@ def blank_result(cassette: Cassette, settings: Settings) -> Result:
         trail=[],
         answers=[],
         allowances={},
+        recorded_micros=[],
+        reviews=[],
+        stale=[],
         checked={},
         unchecked=unchecked(cassette, settings),
     )
-
-
-def digest(exchange: Exchange) -> str:
-    request, answer = exchange.request, exchange.answer
-    head = (request.method, request.target, request.headers, answer.status, answer.headers)
-    parts = (repr(head).encode(), request.body, answer.body)
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[
-        :16
-    ]
 
 
 def check(
@@ -218,8 +258,14 @@ def check(
     return result_of(Replay(cassette, settings, variables, target), variables)
 
 
-def result_of(run: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE) -> Result:
-    builder = ResultBuilder(run, variables, voice)
+def result_of(
+    run: Replay,
+    variables: Mapping[str, str],
+    voice: Voice = AGAINST_ORACLE,
+    *,
+    for_review: bool = False,
+) -> Result:
+    builder = ResultBuilder(run, variables, voice, for_review=for_review)
     try:
         for step in run:
             builder.add(step)

@@ -13,16 +13,18 @@ from dataclasses import replace
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
+from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import without
 from harness.model.rules import Rule
-from harness.model.settings import Settings
+from harness.model.settings import ORACLE, Settings
 from harness.net.service import Target
+from harness.net.standin import REFUSAL
 from harness.replay import polling
 from harness.replay.calls import CallDesk
 from harness.replay.state import compare_state, require_settings
-from harness.replay.step import Step
+from harness.replay.step import Step, judge_step
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
 
@@ -59,8 +61,7 @@ class Runner:
     def _judged(self, step: Step) -> Step:
         exchange, desk = step.exchange, self.desk
         with desk.lock if desk else contextlib.nullcontext():
-            step.divergence = self.judge.compare(exchange, step.answer, step.when)
-            step.judged = self.judge.latest
+            judge_step(self.judge, step)
             self.on_judged(step)
         step.effects = desk.finish() if desk else []
         if exchange.state and self._reads_state and self._surroundings:
@@ -146,6 +147,7 @@ class Replay:
         self.cassette, self.settings = cassette, settings
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
+        self.lost_pins: list[Pin] = []
         self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
 
     @property
@@ -153,6 +155,11 @@ class Replay:
         return self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
+        around = self._target.surroundings
+        if self.cassette.pins and not (around and around.side == ORACLE):
+            self.cassette, self.lost_pins = with_pins(
+                self.cassette, list(self.cassette.pins), REFUSAL
+            )
         try:
             secrets = secrets_for(self.cassette, self._variables)
             if self._target.surroundings:

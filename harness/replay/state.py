@@ -8,12 +8,12 @@ from dataclasses import replace
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.formats import tree
-from harness.model.cassette import CALL, STATE, VERBS, About, Cassette, Exchange
+from harness.model.cassette import CALL, STATE, VERBS, About, Cassette
 from harness.model.errors import InputError
 from harness.model.http import Answer, to_wire
 from harness.model.settings import Settings
 from harness.net.surroundings import Surroundings
-from harness.replay.step import Step
+from harness.replay.step import Step, judge_step
 
 _UNTOUCHED = json.dumps({verb: [] for verb in VERBS}, indent=2).replace("\n", "\n  ")
 
@@ -53,16 +53,8 @@ def compare_state(judge: Judge, last: Step, surroundings: Surroundings) -> Itera
         if ours.headers and theirs.headers:
             ours, theirs = _with_tables_of(ours, theirs), _with_tables_of(theirs, ours)
         recorded = replace(state, answer=ours, origin=last.exchange.origin, complete=True)
-        yield _judged(judge, recorded, state, theirs, Interval(last.when.end, time.time()))
-
-
-def _judged(
-    judge: Judge, exchange: Exchange, state: Exchange, live: Answer, when: Interval
-) -> Step:
-    step = Step(exchange, exchange.request, live, when, recorded=state)
-    step.divergence = judge.compare(exchange, live, when)
-    step.judged = judge.latest
-    return step
+        when = Interval(last.when.end, time.time())
+        yield judge_step(judge, Step(recorded, state.request, theirs, when, recorded=state))
 
 
 def _tables(rows: Answer) -> dict[str, str]:

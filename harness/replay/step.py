@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from harness.compare.clocks import Interval
+from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
 from harness.model.cassette import CALL, Exchange
 from harness.model.http import Answer, Request
@@ -19,6 +20,7 @@ class Step:
     judged: Divergence | None = None  # the two sides as they were compared, even if they matched
     effects: list["Step"] = field(default_factory=list)  # its calls, and then the state after it
     recorded: Exchange | None = None  # the call or state that `exchange` was made from
+    reverted: bool = False  # it has an accepted answer, but gave the oracle's
 
     @property
     def is_call(self) -> bool:
@@ -31,3 +33,14 @@ class Step:
     @property
     def differs(self) -> bool:
         return self.first_divergence is not None
+
+
+def judge_step(judge: Judge, step: Step, original: Exchange | None = None) -> Step:
+    """Where an answer was accepted, the oracle's own is right too. `original` is that one."""
+    pinned = step.exchange.pinned
+    if pinned and judge.trial().compare(step.exchange, step.answer, step.when):
+        original = original or pinned.original
+        step.reverted = not judge.trial().compare(original, step.answer, step.when)
+    exchange = original if original and step.reverted else step.exchange
+    step.divergence, step.judged = judge.compare(exchange, step.answer, step.when), judge.latest
+    return step

@@ -4,6 +4,7 @@ nothing that could be used.
 
 import hashlib
 import re
+from dataclasses import replace
 
 from harness.formats import jwt
 from harness.formats.escaping import BASE64URL
@@ -21,6 +22,7 @@ _ALPHABETS = {
     KEY: re.compile(r"(?s)-----BEGIN .+"),
     "text": re.compile(r"(?s).+"),
 }
+_MARK = re.compile(r"hidden-(\d+)-(\w+)")
 # Packed or signed content is longer or shorter from one time to the next.
 _VARYING, _LEEWAY, _LOOSE_LEEWAY = ("text", KEY), 0.25, 0.5
 
@@ -58,3 +60,13 @@ def with_claims(recorded: Specimen, claims: str, signature: str) -> str:
 def variable_stem(name: str) -> str:
     """`SESSION_3` is a `SESSION`."""
     return re.sub(r"_\d+\Z", "", name)
+
+
+def signature_mark(name: str, signature: str) -> str:
+    """Stands for a JWT's signature, in a token whose claims are still to be read."""
+    return f"hidden-{len(signature)}-{name}"
+
+
+def from_marked(token: str) -> Specimen | None:
+    found = _MARK.fullmatch(token.rpartition(".")[2])
+    return found and replace(specimen(found[2], token), length=int(found[1]))

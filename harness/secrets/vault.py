@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from harness.formats import jwt
 from harness.formats.editing import Coverage, Edit, splice
@@ -106,13 +106,16 @@ class Vault:
         """Wire text, with placeholders that a replay can fill again."""
         return splice(text, self.edits(text))
 
-    def scrub(self, text: str, *, keep_claims: bool = False) -> str:
+    def scrub(self, text: str, *, signed_by: Callable[[str], str] | None = None) -> str:
         """For display: it also hides a secret that was cut short or mangled.
 
-        With `keep_claims`, a JWT loses only its signature, so that a claim can still be named.
+        With `signed_by`, a JWT keeps its claims, and gets that in place of its signature.
         """
         tokens = [
-            Edit(*found.span(), f"{found[1]}.{found[2]}.hidden" if keep_claims else "[a JWT]")
+            Edit(
+                *found.span(),
+                f"{found[1]}.{found[2]}.{signed_by(found[3])}" if signed_by else "[a JWT]",
+            )
             for found in jwt.ANYWHERE.finditer(text)
             if jwt.read(found[0])
         ]

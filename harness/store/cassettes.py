@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, nearest
 from harness.model.stepwise import Stepwise, finish
-from harness.store import layout, yamldata
+from harness.store import acceptances, layout, yamldata
 from harness.store.files import append, cannot_write, display, read_utf8, write_whole
 
 SUFFIXES = (".yaml", ".yml", ".json")
@@ -86,7 +87,9 @@ def _unique(pairs: list[tuple[str, Any]], where: str) -> dict[str, Any]:
 def loading(path: Path) -> Stepwise[Cassette]:
     name = display(path)
     document = yield from parsing(read_utf8(path), name)
-    return (yield from layout.reading(document, name))
+    cassette = yield from layout.reading(document, name)
+    pins = acceptances.load(path)
+    return replace(cassette, pins=tuple(pins)) if pins else cassette
 
 
 def load(path: Path) -> Cassette:

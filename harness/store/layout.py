@@ -151,6 +151,18 @@ def _specimen(name: str, kept: dict[str, Any]) -> Specimen:
     return Specimen(name, **values)
 
 
+def read_specimens(data: dict[str, Any]) -> tuple[Specimen, ...]:
+    return tuple(_specimen(name, kept) for name, kept in data.items())
+
+
+def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
+    def data(specimen: Specimen) -> dict[str, Any]:
+        kept = {k: from_wire(v) if isinstance(v, str) else v for k, v in asdict(specimen).items()}
+        return {key: value for key, value in kept.items() if value != "" and key != "name"}
+
+    return {specimen.name: data(specimen) for specimen in specimens}
+
+
 def _read_state(name: str, data: dict[str, Any]) -> Exchange:
     content = read_body(data["rows"] if "rows" in data else data["output"])
     state = state_of(name, content, rows="rows" in data, at=_additions(data).get("at", 0))
@@ -159,7 +171,7 @@ def _read_state(name: str, data: dict[str, Any]) -> Exchange:
 
 def _state_data(state: Exchange) -> dict[str, Any]:
     lists = {key: list(getattr(state, key)) for key in _NAME_LISTS if getattr(state, key)}
-    content = {"rows" if state.answer.headers else "output": _text_or_binary(state.answer.body)}
+    content = {"rows" if state.answer.headers else "output": text_or_binary(state.answer.body)}
     return _additions_data(state) | lists | content
 
 
@@ -196,9 +208,7 @@ def _additions(extra: dict[str, Any]) -> dict[str, Any]:
             found["at"] = at.replace(tzinfo=at.tzinfo or UTC).timestamp()
             found["took"] = int(extra.get("took_ms", 0)) / 1000
         if "specimens" in extra:
-            found["specimens"] = tuple(
-                _specimen(name, kept) for name, kept in extra["specimens"].items()
-            )
+            found["specimens"] = read_specimens(extra["specimens"])
         found["watched"] = tuple((k, str(v)) for k, v in extra.get("watched", {}).items())
         found["calls"] = tuple(
             replace(_read_exchange(call, {}), about=About(CALL, call["to"]))
@@ -215,10 +225,7 @@ def _additions_data(exchange: Exchange) -> dict[str, Any]:
     if exchange.at:
         data["at"] = datetime.fromtimestamp(exchange.at, UTC).isoformat(timespec="milliseconds")
         data["took_ms"] = math.ceil(round(exchange.took * 1000, 3))
-    for specimen in exchange.specimens:
-        kept = {k: from_wire(v) if isinstance(v, str) else v for k, v in asdict(specimen).items()}
-        name = kept.pop("name")
-        data.setdefault("specimens", {})[name] = {k: v for k, v in kept.items() if v != ""}
+    data |= {"specimens": specimens_data(exchange.specimens)} if exchange.specimens else {}
     data |= {"watched": dict(exchange.watched)} if exchange.watched else {}
     return data | _effects_data(exchange.calls, exchange.state)
 
@@ -292,7 +299,7 @@ def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, 
     return {key: value for key, value in head.items() if value}
 
 
-def _text_or_binary(data: bytes) -> str | bytes:
+def text_or_binary(data: bytes) -> str | bytes:
     try:
         return data.decode()
     except UnicodeDecodeError:
@@ -328,7 +335,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
     extra |= {key: list(getattr(exchange, key)) for key in _NAME_LISTS if getattr(exchange, key)}
     extra |= _additions_data(exchange)
     raw_target = request.target.encode("latin-1")
-    target = _text_or_binary(raw_target)
+    target = text_or_binary(raw_target)
     if isinstance(target, bytes) or not target.startswith("/"):
         extra["target"] = target
         target = "/" + raw_target.decode(errors="replace").removeprefix("/")
@@ -347,7 +354,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
             "method": request.method,
             "uri": exchange.origin + target,
             "headers": headers,
-            "body": _text_or_binary(request.body) or None,
+            "body": text_or_binary(request.body) or None,
         },
         "response": {
             "status": {
@@ -356,7 +363,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
             },
             # One spelling per name keeps the values of a repeated header in order.
             "headers": _headers_data(_one_spelling(answer_headers)),
-            "body": {"string": _text_or_binary(answer.body)},
+            "body": {"string": text_or_binary(answer.body)},
         },
         "harness": extra,
     }

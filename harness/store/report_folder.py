@@ -6,10 +6,11 @@ from pathlib import Path
 from harness.store.files import cannot_write
 
 NAMES = ("index.html", "summary.md", "report.json")
+REVIEW = "review.json"
 
 
 def clear(folder: Path) -> None:
-    for name in NAMES:
+    for name in (*NAMES, REVIEW):
         try:
             (folder / name).unlink(missing_ok=True)
         except OSError as error:
@@ -18,7 +19,7 @@ def clear(folder: Path) -> None:
 
 def clear_quietly(folder: str, keep: str | None) -> None:
     """`keep` is a baseline that has not been read yet."""
-    for path in (Path(folder, name) for name in NAMES):
+    for path in (Path(folder, name) for name in (*NAMES, REVIEW)):
         with contextlib.suppress(OSError):
             if not (
                 keep

@@ -28,7 +28,7 @@ def create_app(fault="", behind=0):
         return datetime.fromtimestamp(seconds, UTC).isoformat(timespec=precision)
 
     def wrong(name, right, instead):
-        return instead if fault == name else right
+        return instead if name in fault.split(", ") else right
 
     @app.post("/reset")
     def reset():
@@ -38,6 +38,7 @@ def create_app(fault="", behind=0):
     @app.post("/login")
     def login():
         claims = {"role": wrong("role", "buyer", "admin"), "exp": int(now(wrong("life", 300, 9e7)))}
+        claims |= wrong("version 2", {}, {"scope": "all", "exp": int(now(600))})
         parts = (b'{"alg":"HS256"}', json.dumps(claims).encode(), secrets.token_bytes(32))
         token = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
         digest = hashlib.sha256(wrong("signature", b"a", b"b")).hexdigest()
@@ -57,14 +58,16 @@ def create_app(fault="", behind=0):
         precision = wrong("precision", "microseconds", "milliseconds")
         orders[key] = {"made": iso(now(wrong("zone", 0, 3600)), precision), "n": len(orders)}
         due = iso(now(86_400 * wrong("due", 30, 31)))[:10]
-        text = f"Order {wrong('other id', key, 'ord_00000000000b')} is in."
+        named = wrong("other id", key, "ord_00000000000b")
+        text = f"Order {named} is {wrong('version 2', 'in', 'taken')}."
         return {"id": key, "note": text, "due": due, "rev": state["at"], **orders[key]}, 201
 
     @app.get("/orders")
     def by_id():
         again = {"made": iso(now(), "microseconds")} if fault == "made again" else {}
         shown = {key: order | again for key, order in orders.items()}
-        return Response(json.dumps({"orders": shown, "rev": state["at"]}), mimetype="text/json")
+        body = {wrong("version 2", "orders", "data"): shown, "rev": state["at"]}
+        return Response(json.dumps(body), mimetype="text/json")
 
     @app.get("/stats")
     def stats():

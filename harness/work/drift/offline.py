@@ -79,7 +79,9 @@ def compare(old: Entry, new: Entry) -> Result:
     ]
     rules = tuple(rule for rule in old.settings.rules if rule.kind not in ("issued", "poll"))
     playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
-    run = Replay(replace(old.cassette, exchanges=tuple(steps)), settings, secrets, playback)
+    run = Replay(
+        replace(old.cassette, exchanges=tuple(steps), pins=()), settings, secrets, playback
+    )
     run.prepare = lambda runner: setattr(runner, "now", playback.now)
     result = result_of(run, secrets, AS_CHANGE)
     result["replica"] = ""

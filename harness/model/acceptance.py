@@ -1,0 +1,87 @@
+"""Differences that somebody has reviewed and accepted, one exchange at a time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from harness.model.cassette import About, Cassette, Exchange, Pinned, Specimen, digest
+from harness.model.http import Answer, Request, without
+
+_BODY, _TARGET = "", ":path"
+
+
+@dataclass(frozen=True)
+class Pin:
+    """What the replica answers in place of one recorded exchange, call or state."""
+
+    step: int
+    digest: str  # of what was recorded
+    reason: str
+    titles: tuple[str, ...] = ()  # for whoever reads the file
+    status: int | None = None
+    parts: Mapping[str, str | None] = field(default_factory=dict)  # wire text; None is absent
+    secrets: tuple[str, ...] = ()
+    issued: tuple[str, ...] = ()
+    specimens: tuple[Specimen, ...] = ()
+    moved: Mapping[str, str] = field(default_factory=dict)  # a rule's label -> its field's place
+    whole: bool = False  # nothing that differed was left out
+    dropped: bool = False  # a call that the replica no longer makes
+    added: tuple[str, str] | None = None  # one that only it makes: the provider, and the method
+
+
+def _with_parts(
+    message: Answer | Request, parts: Mapping[str, str | None]
+) -> tuple[tuple[tuple[str, str], ...], bytes]:
+    names = [name for name in parts if name not in (_BODY, _TARGET)]
+    lines = [
+        (n, line) for n in names if (text := parts[n]) is not None for line in text.split("\n")
+    ]
+    body = parts.get(_BODY)
+    headers = (*without(message.headers, *names), *lines)
+    return headers, message.body if body is None else body.encode("latin-1")
+
+
+def _pinned(exchange: Exchange, pin: Pin, is_call: bool) -> Exchange:
+    own = {each.name: each for each in (*exchange.specimens, *pin.specimens)}
+    changed = replace(
+        exchange,
+        secrets=tuple(sorted({*exchange.secrets, *pin.secrets})),
+        issued=tuple(sorted({*exchange.issued, *pin.issued})),
+        specimens=tuple(own.values()),
+        pinned=Pinned(exchange, pin.reason, tuple(pin.moved.items()), pin.whole),
+    )
+    if is_call:
+        target = pin.parts.get(_TARGET) or exchange.request.target
+        return replace(
+            changed,
+            request=Request(
+                exchange.request.method, target, *_with_parts(exchange.request, pin.parts)
+            ),
+        )
+    status = exchange.answer.status if pin.status is None else pin.status
+    fidelity = (
+        "decoded" if _BODY in pin.parts or "content-encoding" in pin.parts else exchange.fidelity
+    )
+    answer = Answer(status, *_with_parts(exchange.answer, pin.parts))
+    return replace(changed, answer=answer, fidelity=fidelity)
+
+
+def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cassette, list[Pin]]:
+    """The cassette as the replica is to answer it, and the pins whose exchange is gone."""
+    waiting = {(pin.step, pin.digest): pin for pin in pins}
+
+    def pinned(step: int, each: Exchange, *, is_call: bool = False) -> Exchange | None:
+        pin = waiting.pop((step, digest(each)), None)
+        return each if pin is None else None if pin.dropped else _pinned(each, pin, is_call)
+
+    exchanges = list(cassette.exchanges)
+    for step in sorted({pin.step for pin in pins if 0 < pin.step <= len(exchanges)}):
+        was = exchanges[step - 1]
+        calls = [pinned(step, call, is_call=True) for call in was.calls]
+        for pin in [pin for pin in pins if pin.step == step and pin.added and was.watched]:
+            name, method = pin.added or ("", "")
+            new = Exchange(Request(method, "/"), refusal, at=was.at, about=About("call", name))
+            calls.append(_pinned(new, waiting.pop((step, pin.digest)), is_call=True))
+        state = tuple(filter(None, (pinned(step, each) for each in was.state)))
+        now = pinned(step, was) or was
+        exchanges[step - 1] = replace(now, calls=tuple(filter(None, calls)), state=state)
+    return replace(cassette, exchanges=tuple(exchanges)), list(waiting.values())
