@@ -1,27 +1,43 @@
 """Comparing a run with the report of the target branch."""
 
 from collections.abc import Iterable, Mapping
+from itertools import repeat
 
 from harness.model.results import Mismatch
 from harness.report.data import Miss, Report
 
-Known = Mapping[str, list[str]]
+# By cassette, and then by exchange: each difference's key, and how often it stood in the answer.
+Known = Mapping[str, Mapping[str, Mapping[str, int]]]
 _NOT_BODY = ("status", "header", "call", "state")
+_ANY_IN_BODY, _UNCOUNTED = "*", 10**9
 
 
-def known_failures(baseline: Report) -> dict[str, list[str]]:
-    return {
-        s["name"]: _identities(s["mismatches"]) for s in baseline["scenarios"] if s["mismatches"]
-    }
+def known_failures(baseline: Report) -> Known:
+    whole_bodies = _whole_bodies(baseline)
+    known: dict[str, dict[str, dict[str, int]]] = {}
+    for scenario in baseline["scenarios"]:
+        for miss in scenario["mismatches"]:
+            counts = dict(zip(miss["keys"], miss.get("counts") or repeat(_UNCOUNTED), strict=False))
+            if (scenario["name"], miss["step"], miss["digest"]) in whole_bodies:
+                counts[_ANY_IN_BODY] = _UNCOUNTED
+            known.setdefault(scenario["name"], {})[f"{miss['step']} {miss['digest']}"] = counts
+    return known
 
 
-def _identities(misses: Iterable[Miss | Mismatch]) -> list[str]:
-    return [f"{miss['step']} {miss['digest']}" for miss in misses]
+def _is_known(
+    known: Known, cassette: str, miss: Miss | Mismatch, key: str, kind: str, count: int
+) -> bool:
+    counts = known.get(cassette, {}).get(f"{miss['step']} {miss['digest']}", {})
+    return count <= counts.get(key, 0 if kind in _NOT_BODY else counts.get(_ANY_IN_BODY, 0))
 
 
-def all_known(known: Known, cassette: str, misses: Iterable[Miss | Mismatch]) -> bool:
-    """Whether these very exchanges failed in the baseline too."""
-    return set(_identities(misses)) <= set(known.get(cassette, ()))
+def all_known(known: Known, cassette: str, mismatches: Iterable[Mismatch]) -> bool:
+    """Whether these very exchanges had these very differences in the baseline, and as often."""
+    return all(
+        _is_known(known, cassette, miss, each["key"], each["kind"], each.get("count", 1))
+        for miss in mismatches
+        for each in miss["differences"]
+    )
 
 
 def _whole_bodies(baseline: Report) -> dict[tuple[str, int, str], str]:
@@ -75,7 +91,12 @@ def tolerate(report: Report, known: Known) -> None:
     worse = [
         scenario["name"]
         for scenario in report["scenarios"]
-        if scenario["error"] or not all_known(known, scenario["name"], scenario["mismatches"])
+        if scenario["error"]
+        or not all(
+            _is_known(known, scenario["name"], miss, key, report["examples"][key]["kind"], count)
+            for miss in scenario["mismatches"]
+            for key, count in zip(miss["keys"], miss.get("counts") or repeat(1), strict=False)
+        )
     ]
     if worse:
         report["notes"].append(f"Worse than the baseline, or not in it: {', '.join(worse[:10])}")

@@ -2,7 +2,7 @@
 
 from typing import NotRequired, TypedDict
 
-from harness.model.results import Allowance, Failure, SuiteResult, View
+from harness.model.results import Allowance, Card, Failure, SuiteResult, View
 
 FORMAT = 1
 
@@ -11,6 +11,7 @@ class Miss(TypedDict):
     step: int
     digest: str
     keys: list[str]
+    counts: NotRequired[list[int]]  # how often each stands in the answer
     tainted: bool
 
 
@@ -38,11 +39,15 @@ class Example(TypedDict):
     trail: list[str]
     view: View | None
     values: NotRequired[list[str]]  # the oracle's and the replica's
+    harm: NotRequired[int]
+    hint: NotRequired[str]
+    root: NotRequired[str]
+    card: NotRequired[Card | None]
 
 
 class Cause(TypedDict):
     id: str
-    keys: list[str]  # of the differences that always come together
+    keys: list[str]  # of the differences that have one root
     title: str
     also: list[str]
     count: int  # exchanges
@@ -50,6 +55,7 @@ class Cause(TypedDict):
     tainted: int  # of those, possibly following from an earlier one
     scenarios: int
     label: str  # against a baseline
+    harm: NotRequired[int]  # 0 is the worst
 
 
 class Summary(TypedDict):
@@ -68,10 +74,19 @@ class Shard(TypedDict):
     cassettes: int
 
 
+class Route(TypedDict):
+    exchanges: int
+    failed: int
+    micros: int  # the replica's, in all
+    timed: int  # exchanges whose recorded time is known
+    recorded_micros: int
+
+
 class Stats(TypedDict):
     statuses: dict[str, dict[str, int]]  # by source
     routes: dict[str, int]
     latency: dict[str, int]  # microseconds, rounded up to two digits -> exchanges
+    by_route: NotRequired[dict[str, Route]]
     slowest: int
     timeout: float
 
@@ -138,6 +153,8 @@ class Report(TypedDict):
     fields: NotRequired[bool]  # differences are named by their field in every format
     checked: NotRequired[dict[str, int]]  # calls and states that were compared
     unchecked: NotRequired[dict[str, int]]  # scenarios, by the table of the settings that they lack
+    stale: NotRequired[list[str]]  # acceptances that nothing needs
+    accept: NotRequired[str]  # how the command for accepting begins
     shard: NotRequired[Shard]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]

@@ -11,10 +11,10 @@ LIMIT = 65_536  # of a GitHub comment
 _IN_FULL = 10
 
 
-def fenced(lines: list[str]) -> str:
+def fenced(lines: list[str], language: str = "text") -> str:
     text = "\n".join(lines)
     fence = "`" * max([2, *map(len, re.findall(r"`+", text))]) + "`"
-    return f"{fence}text\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def _blocks(report: Report) -> Iterator[str]:
@@ -23,7 +23,11 @@ def _blocks(report: Report) -> Iterator[str]:
     context += [f"Commit {code(report['commit'])}."] if report["commit"] else []
     context += [f"Ran {code(replica[:200])}." for replica in report["replicas"][:5]]
     yield " ".join(context)
-    if remarks := report["problems"] + report["notes"]:
+    if remarks := [
+        *report["problems"],
+        *report["notes"],
+        *filter(None, [words.stale_line(report)]),
+    ]:
         yield fenced([remark[:1000] for remark in remarks[:20]])
     for error, cassettes in words.errors(report)[:_IN_FULL]:
         yield f"### {words.count(len(cassettes), 'scenario')} not run to the end"
@@ -49,15 +53,30 @@ def _blocks(report: Report) -> Iterator[str]:
         label = f"**{cause['label']}**: " if cause["label"] else ""
         block = [f"### {number}. {label}{cause['title']}"]
         block += [f"- and {title}" for title in cause["also"][:5]]
-        block.append(f"{words.extent(cause)}. Shortest: {code(words.place(example))}")
+        block += [example["hint"]] if example.get("hint") else []
+        place, name = code(words.place(example)), code(cause["id"])
+        block.append(f"{words.extent(cause)}. Shortest: {place}. Id {name}.")
         if number <= _IN_FULL and example["view"]:
-            shown = terminal.answers(example["view"], sides(report["kind"]))
-            block.append(fenced([*shown, f"rerun    {example['rerun']}"]))
+            shown = terminal.evidence(example["view"], example.get("card"), sides(report["kind"]))
+            shown.append(f"rerun    {example['rerun']}")
+            shown += (
+                [f"accept   {words.accept_command(report, cause)}"] if "accept" in report else []
+            )
+            block.append(fenced(shown, "diff"))
         yield "\n\n".join(block)
     if report["consequences"]:
         yield "### Seen only after an earlier divergence, so they may follow from it"
     for cause in report["consequences"]:
         yield f"- {cause['title']} ({cause['count']:,})"
+    left = {
+        name: each for name, each in report["stats"].get("by_route", {}).items() if each["failed"]
+    }
+    if left:
+        rows = [
+            f"{r['exchanges'] - r['failed']:>7,} of {r['exchanges']:<7,} {n}"
+            for n, r in left.items()
+        ]
+        yield "### Routes that are not done\n\n" + fenced(["matching exchanges  route", *rows[:30]])
 
 
 def render(report: Report) -> str:

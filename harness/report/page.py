@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 from harness.model.cassette import FIDELITIES
 from harness.report import words
 from harness.report.data import Report, sides
+from harness.report.judgement import HARMS
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -45,6 +46,7 @@ def render(report: Report) -> str:
         words=words,
         sides=sides(report["kind"]),
         fidelities=FIDELITIES,
+        harms=HARMS,
         style=Markup((_FOLDER / "page.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 from harness.model.results import Allowance, Result, SuiteResult
 from harness.report.causes import group
-from harness.report.data import FORMAT, Example, Miss, Report, Scenario, Stats, Summary
+from harness.report.data import FORMAT, Example, Miss, Report, Route, Scenario, Stats, Summary
+from harness.report.judgement import Harm
 from harness.report.words import count
 
 _TRAIL = 30  # steps shown before a mismatch
@@ -18,6 +20,7 @@ _UNCHECKED = "; some calls or state were not checked"
 def _rank(example: Example) -> tuple[object, ...]:
     return (
         not example["view"],
+        not example.get("card"),
         example["tainted"],
         example["step"],
         example["steps"],
@@ -37,6 +40,8 @@ class Tally:
         self._latency: Counter[int] = Counter()
         self._checked: Counter[str] = Counter()
         self._unchecked: Counter[str] = Counter()  # scenarios, by the table that they lack
+        self._by_route: dict[str, Counter[str]] = {}
+        self._stale: list[str] = []
         self._slowest = 0
         self._timeout = 0.0
 
@@ -45,7 +50,12 @@ class Tally:
         for mismatch in result["mismatches"]:
             step, tainted = mismatch["step"], mismatch["tainted"]
             keys = [difference["key"] for difference in mismatch["differences"]]
-            misses.append(Miss(step=step, digest=mismatch["digest"], keys=keys, tainted=tainted))
+            counts = [difference.get("count", 1) for difference in mismatch["differences"]]
+            misses.append(
+                Miss(
+                    step=step, digest=mismatch["digest"], keys=keys, counts=counts, tainted=tainted
+                )
+            )
             for difference in mismatch["differences"]:
                 if "view" in mismatch or difference["key"] not in self.examples:
                     example = Example(
@@ -63,6 +73,10 @@ class Tally:
                         trail=result["trail"][max(step - 1 - _TRAIL, 0) : step - 1],
                         view=mismatch.get("view"),
                         values=[difference.get("oracle", ""), difference.get("replica", "")],
+                        harm=difference.get("harm", Harm.DATA),
+                        hint=difference.get("hint", ""),
+                        root=difference.get("root", ""),
+                        card=difference.get("card"),
                     )
                     self._offer(difference["key"], example)
         self.scenarios.append(
@@ -80,7 +94,15 @@ class Tally:
         self._checked.update(result.get("checked", {}))
         self._unchecked.update(result.get("unchecked", []))
         self._timeout = max(self._timeout, result["timeout"])
-        for route, status, micros in result["answers"]:
+        self._stale += [f"{result['name']}, step {step}" for step, _ in result.get("stale", [])]
+        failed, recorded = {miss["step"] for miss in misses}, result.get("recorded_micros", [])
+        for step, (route, status, micros) in enumerate(result["answers"], 1):
+            sums = self._by_route.get(route) or self._by_route.setdefault(route, Counter())
+            sums["exchanges"] += 1
+            sums["micros"] += micros
+            sums["failed"] += step in failed
+            if recorded and recorded[step - 1]:
+                sums.update(timed=1, recorded_micros=recorded[step - 1])
             self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1
             self._routes[route] += 1
             unit = 10 ** max(len(str(micros)) - 2, 0)
@@ -101,6 +123,9 @@ class Tally:
         for source, statuses in stats["statuses"].items():
             self._statuses.setdefault(source, Counter()).update(statuses)
         self._routes.update(stats["routes"])
+        self._stale += report.get("stale", [])
+        for route, sums in stats.get("by_route", {}).items():
+            self._by_route.setdefault(route, Counter()).update(cast(dict[str, int], sums))
         self._latency.update({int(micros): n for micros, n in stats["latency"].items()})
         self._slowest = max(self._slowest, stats["slowest"])
         self._timeout = max(self._timeout, stats["timeout"])
@@ -125,7 +150,7 @@ class Tally:
         examples = dict(self.examples)
         shown = {cause["keys"][0] for cause in (causes + consequences)[:_VIEWS]}
         for key in examples.keys() - shown:
-            examples[key] = {**examples[key], "view": None, "trail": []}
+            examples[key] = {**examples[key], "view": None, "card": None, "trail": []}
         exchanges = sum(scenario["exchanges"] for scenario in scenarios)
         summary = Summary(
             scenarios=len(scenarios),
@@ -151,6 +176,7 @@ class Tally:
                 + (" that `diff` read." if kind == "diff" else " recorded without it.")
                 for table, n in sorted(self._unchecked.items())
             ],
+            stale=sorted(self._stale),
             checked=dict(sorted(self._checked.items())),
             unchecked=dict(self._unchecked),
             commit="",
@@ -169,6 +195,12 @@ class Tally:
                 },
                 routes=dict(self._routes.most_common()),
                 latency={str(micros): n for micros, n in sorted(self._latency.items())},
+                by_route={
+                    route: cast(Route, {key: sums[key] for key in Route.__annotations__})
+                    for route, sums in sorted(
+                        self._by_route.items(), key=lambda r: (-r[1]["failed"], r[0])
+                    )
+                },
                 slowest=self._slowest,
                 timeout=self._timeout,
             ),

@@ -1,8 +1,8 @@
 """Results as plain text."""
 
-from harness.model.results import Failure, Mismatch, Piece, Result, View
+from harness.model.results import Card, Failure, Mismatch, Piece, Result, Row, View
 from harness.report import words
-from harness.report.data import Report, sides
+from harness.report.data import Cause, Report, sides
 
 _IN_FULL, _LISTED, _CAUSES = 3, 5, 20
 _BEFORE, _AFTER = 44, 60
@@ -35,6 +35,34 @@ def answers(view: View, names: tuple[str, str] = ("oracle", "replica")) -> list[
     return lines
 
 
+def diff_lines(rows: list[Row]) -> list[str]:
+    """Carets stand beneath what is marked in the replica's line."""
+    lines = []
+    for sign, pieces in rows:
+        lines.append(f"{sign} {''.join(text for text, _ in pieces)}".rstrip())
+        carets = "".join((" ", "^")[marked] * len(text) for text, marked in pieces).rstrip()
+        lines += [f"  {carets}"] if carets and sign == "+" else []
+    return lines
+
+
+def evidence(
+    view: View, card: Card | None, names: tuple[str, str] = ("oracle", "replica")
+) -> list[str]:
+    """One difference by itself. An answer of one line with no other is best shown whole."""
+    is_alone = (
+        len({each["key"] for each in view["details"]}) == 1
+        or view["details"][0]["kind"] == "status"
+    )
+    is_header = view["details"][0]["kind"] == "header" and view["offset"] is None
+    if not card or not card["rows"] or (is_alone and not view.get("lines") and not is_header):
+        return answers(view, names)
+    legend = f"(- {names[0]}, + {names[1]})"
+    return [
+        f"{view.get('about', 'request'):8} {view['request']}  {legend}",
+        *diff_lines(card["rows"]),
+    ]
+
+
 def _step(mismatch: Mismatch, steps: int) -> str:
     row = f" (row {mismatch['row']})" if mismatch["row"] else ""
     after = f" [may follow from step {mismatch['after']}]" if mismatch["after"] else ""
@@ -55,12 +83,11 @@ def failure(result: Result) -> str:
     for mismatch in full:
         view = mismatch["view"]
         lines.append(_step(mismatch, result["recorded"]))
-        others = [
-            d["title"] for d in view["details"] if d["title"] != mismatch["differences"][0]["title"]
-        ]
-        if mismatch["differences"][0]["kind"] != "status":
-            lines += [f"  and {title}" for title in others[:_LISTED]]
-        lines += [f"  {line}" for line in answers(view)]
+        first, *others = mismatch["differences"]
+        lines += [f"  {line}" for line in evidence(view, first.get("card"))]
+        lines += [f"  hint     {first['hint']}"] if first.get("hint") else []
+        lines += [f"  and {other['title']}" for other in others[:_LISTED]]
+        lines += [f"  and {len(others) - _LISTED:,} more"] if len(others) > _LISTED else []
         if paths := [detail["path"] for detail in view["details"] if "path" in detail]:
             lines.append(f"  at       {', '.join(paths[:_LISTED])}")
     rest = [each for each in result["mismatches"] if not any(each is shown for shown in full)]
@@ -73,6 +100,19 @@ def failure(result: Result) -> str:
             lines.append(f"step {error['step']} of {result['recorded']}: {request}")
         lines += _error(error)
     return "\n".join([*lines, f"rerun: {result['rerun']}"])
+
+
+def cause_lines(number: int, cause: Cause, report: Report, *, example: bool) -> list[str]:
+    shown = report["examples"][cause["keys"][0]]
+    label = f"[{cause['label']}] " if cause["label"] else ""
+    lines = [f"and {title}" for title in cause["also"][:_LISTED]]
+    lines += [shown["hint"]] if shown.get("hint") else []
+    lines += [f"{words.extent(cause)}; id {cause['id']}", f"shortest: {words.place(shown)}"]
+    if example and shown["view"]:
+        lines += [
+            f"  {x}" for x in evidence(shown["view"], shown.get("card"), sides(report["kind"]))
+        ]
+    return [f"{number:2}. {label}{cause['title']}", *(f"    {line}" for line in lines)]
 
 
 def summary(report: Report, *, examples: bool = False) -> list[str]:
@@ -88,13 +128,7 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
     if report["suites"]:
         lines.append(words.suites_line(report))
     for number, cause in enumerate(report["causes"][:_CAUSES], 1):
-        example = report["examples"][cause["keys"][0]]
-        label = f"[{cause['label']}] " if cause["label"] else ""
-        lines.append(f"{number:2}. {label}{cause['title']}")
-        lines += [f"    and {title}" for title in cause["also"][:_LISTED]]
-        lines += [f"    {words.extent(cause)}", f"    shortest: {words.place(example)}"]
-        if examples and example["view"]:
-            lines += [f"      {line}" for line in answers(example["view"], sides(report["kind"]))]
+        lines += cause_lines(number, cause, report, example=examples)
     if len(report["causes"]) > _CAUSES:
         lines.append(f"    and {len(report['causes']) - _CAUSES:,} more in the report")
     if report["consequences"]:
@@ -105,5 +139,8 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
         lines.append(
             f"{words.count(len(cassettes), 'scenario')} not run to the end: {error['message']}"
         )
+    if report["causes"] and "accept" in report:
+        lines.append(f"If one is intended: {report['accept']} --cause ID --reason TEXT")
+    lines += filter(None, [words.stale_line(report)])
     lines += report["notes"] + report["problems"]
     return [*lines, f"{words.headline(report)}. {words.parity(report)}."]

@@ -52,6 +52,13 @@ AS_CHANGE = Voice(
     "it made none",
     dict.fromkeys(AGAINST_ORACLE.does, "it had") | {"call": "it made"},
 )
+AS_ACCEPTED = replace(
+    AS_CHANGE,
+    sends="the accepted answer has",
+    holds="the accepted answer has",
+    missing="is missing, the accepted answer has",
+    extra="is extra, the accepted answer does not have it",
+)
 
 _TYPES = {Kind.OBJECT: "an object", Kind.ARRAY: "an array", Kind.NULL: "null"}
 _TYPES |= {Kind.ELEMENT: "an element", Kind.TEXT: "text"}

@@ -8,6 +8,7 @@ from harness.model.cassette import CALL, Exchange
 from harness.model.http import Request
 from harness.model.results import Named, Side, View
 from harness.model.visible import brief
+from harness.report import cards
 from harness.report.curl import curl
 from harness.report.windows import hex_rows, windows
 
@@ -55,6 +56,8 @@ def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: li
         oracle=side(shown.oracle, shown.replica, len(real.oracle.parts[BODY])),
         replica=side(shown.replica, shown.oracle, len(real.replica.parts[BODY])),
         details=details,
+        rows=cards.whole(shown),
+        lines=not binary and any("\n" in text.strip() for text in (a, b)),
     )
     if about := exchange.about:
         view["about"], view["request_headers"] = about.kind, []

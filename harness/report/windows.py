@@ -13,6 +13,8 @@ _TOKEN = re.compile(r"[A-Za-z0-9]+|[\xc0-\xff][\x80-\xbf]{0,3}|.", re.DOTALL)
 
 
 def windows(oracle: str, replica: str) -> list[Window]:
+    if oracle.endswith("\n") and replica.endswith("\n"):
+        oracle, replica = oracle[:-1], replica[:-1]  # it is no part of the difference
     if max(len(oracle), len(replica)) <= _WHOLE:
         return [_whole(oracle, replica)]
     at = first_difference(oracle, replica)

@@ -70,3 +70,23 @@ def suites_line(report: Report) -> str:
         f"{passed} of {count(len(suites), 'adversarial suite')} pass "
         f"({requests}, with no oracle: not evidence)"
     )
+
+
+def accept_command(report: Report, cause: Cause) -> str:
+    return f"{report['accept']} --cause {cause['id']} --reason ''"
+
+
+def stale_line(report: Report) -> str:
+    """Empty if there is none."""
+    idle = [
+        k for k, a in report["allowances"].items() if k.startswith("accept.") and not a["matched"]
+    ]
+    stale = [*idle, *report.get("stale", [])] if "accept" in report else report.get("stale", [])
+    listed = "; ".join(stale[:10]) + "; …" * (len(stale) > 10)
+    remedy = f" Remove them with: {report['accept']} --prune" if "accept" in report else ""
+    return f"Stale acceptances, which nothing needs: {listed}.{remedy}" if stale else ""
+
+
+def milliseconds(micros: int, exchanges: int) -> str:
+    """The mean."""
+    return f"{micros / exchanges / 1000:,.1f}" if exchanges else "–"

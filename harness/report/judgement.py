@@ -1,0 +1,151 @@
+"""How much a difference matters, which others have the same root, and what it probably means."""
+
+from collections.abc import Sequence
+from decimal import Decimal, InvalidOperation
+from enum import IntEnum
+
+from harness.formats import times
+from harness.formats.field import Kind
+from harness.model.differences import Difference, What
+from harness.model.visible import code, printable
+
+
+class Harm(IntEnum):
+    ERROR = 0
+    STATUS = 1
+    DATA = 2
+    EFFECTS = 3
+    TYPE = 4
+    ADDITION = 5
+    HEADER = 6
+    FORM = 7
+
+
+HARMS = {
+    Harm.ERROR: "server error",
+    Harm.STATUS: "status",
+    Harm.DATA: "lost or wrong data",
+    Harm.EFFECTS: "calls and state",
+    Harm.TYPE: "type",
+    Harm.ADDITION: "addition",
+    Harm.HEADER: "header",
+    Harm.FORM: "form",
+}
+_BY_KIND = {
+    What.STATUS: Harm.STATUS,
+    What.TYPE: Harm.TYPE,
+    What.NOTATION: Harm.TYPE,
+    What.EXTRA: Harm.ADDITION,
+    What.HEADER: Harm.HEADER,
+    What.FORMAT: Harm.FORM,
+}
+_POWERS = {10: "10", 100: "100", 1000: "1,000"}
+
+
+def harm(difference: Difference) -> Harm:
+    actual = difference.actual
+    if difference.about:
+        return Harm.EFFECTS
+    if difference.kind is What.STATUS and actual and actual.number >= 500:
+        return Harm.ERROR
+    if difference.kind is What.TYPE and actual and actual.type == Kind.NULL:
+        return Harm.DATA
+    if difference.presentational:
+        return Harm.FORM
+    return _BY_KIND.get(difference.kind, Harm.DATA)
+
+
+def _parent(difference: Difference) -> str:
+    return difference.place.rpartition(".")[0]
+
+
+def root(difference: Difference) -> str:
+    """Equal for differences that may be one change; empty for one that stands alone."""
+    kind, expected, actual = difference.kind, difference.expected, difference.actual
+    if difference.about:
+        return f"rows {difference.about.name}" if kind is What.ROWS else ""
+    if kind is What.TYPE and expected and actual:
+        return f"type {_parent(difference)} {expected.type}/{actual.type}"
+    if kind is What.HEADER and not (expected and actual):
+        return f"header {'missing' if expected else 'extra'}"
+    is_member = kind in (What.MISSING, What.EXTRA) and not difference.presentational
+    return f"{kind} {_parent(difference)}" if is_member else ""
+
+
+def renamed(difference: Difference, others: Sequence[Difference]) -> Difference | None:
+    """The other half, where a field is gone and one with its value has come beside it."""
+    halves = {What.MISSING: What.EXTRA, What.EXTRA: What.MISSING}
+
+    def signature(each: Difference) -> tuple[object, ...]:
+        return _parent(each), each.expected or each.actual
+
+    if difference.kind not in halves:
+        return None
+    alike = [
+        each for each in others if each.kind in halves and signature(each) == signature(difference)
+    ]
+    return (
+        next((x for x in alike if x.kind is halves[difference.kind]), None)
+        if len(alike) == 2
+        else None
+    )
+
+
+def _number(text: str) -> Decimal | None:
+    try:
+        number = Decimal(text)
+    except InvalidOperation:
+        return None
+    return number if number.is_finite() and abs(number.adjusted()) < 100 else None
+
+
+def hint(difference: Difference, other_half: Difference | None) -> str:
+    expected, actual = difference.expected, difference.actual
+    if other_half:
+        new = other_half if difference.kind is What.MISSING else difference
+        return f"Probably renamed: {code(printable(new.place[:120]))} has the same value."
+    if difference.kind is What.ORDER:
+        return "Only the order differs. If no client relies on it, add an `unordered` rule."
+    if not (expected and actual) or difference.kind in (What.STATUS, What.FORMAT):
+        return ""
+    a, b = expected.text.strip('"'), actual.text.strip('"')
+    return (
+        "" if not (a and b) else _of_times(a, b) or _of_numbers(difference, a, b) or _of_texts(a, b)
+    )
+
+
+def _of_times(a: str, b: str) -> str:
+    for ours, theirs in zip(times.readings(a), times.readings(b), strict=False):
+        apart = abs(ours.seconds - theirs.seconds)
+        if apart < max(ours.precision, theirs.precision):
+            return "The same instant, in another zone or format."
+        hours = round(apart / times.HOUR)
+        if 0 < hours < 15 and abs(apart - hours * times.HOUR) < 5:
+            return f"{hours} h apart: one side may use another time zone."
+    return ""
+
+
+def _of_numbers(difference: Difference, a: str, b: str) -> str:
+    ours, theirs = _number(a), _number(b)
+    if ours is None or theirs is None:
+        return ""
+    if ours == theirs:
+        types = [value.type for value in (difference.expected, difference.actual) if value]
+        if types[0] == types[1]:
+            return "The same number, written otherwise."
+        return "The same number, " + (
+            "as a string." if types[1] == Kind.STRING else "without its quotes."
+        )
+    for factor, written in _POWERS.items():
+        if theirs == ours * factor or ours == theirs * factor:
+            size = "as large" if abs(theirs) > abs(ours) else "smaller"
+            return f"{written} times {size}: the unit may differ."
+    return ""
+
+
+def _of_texts(a: str, b: str) -> str:
+    if b in (f'["{a}"]', f"[{a}]"):
+        return "The same value, inside an array."
+    if a != b and a.lower() == b.lower():
+        return "Only the letter case differs."
+    return "Only blanks differ." if a != b and a.split() == b.split() else ""
