@@ -73,7 +73,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add(
         "--oracle-allow-known",
         action="store_true",
-        help="fail only on exchanges that did not fail in the baseline",
+        help="fail only on differences that the baseline does not have",
     )
     add("--oracle-shard", metavar="I/N", help="run the Ith of N balanced parts")
     add(

@@ -1,6 +1,7 @@
 """Setting a gate run up, and taking it down."""
 
 import contextlib
+import os
 import signal
 import threading
 from pathlib import Path
@@ -28,6 +29,11 @@ class Gate:
         config.add_cleanup(self._replicas.close)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = []
+        # pytest itself takes no `::` after a folder.
+        self._chosen = [
+            arg for arg in config.args if "::" in arg and os.path.isdir(arg.partition("::")[0])
+        ]
+        config.args = [arg for arg in config.args if arg not in self._chosen]
         if threading.current_thread() is threading.main_thread():
             # A cancelled CI job ends like Ctrl-C: with its report written.
             previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -45,7 +51,7 @@ class Gate:
         folder = Path(config.option.oracle_report).absolute()
         replays = not config.pluginmanager.has_plugin("dsession")
         try:
-            plan = Plan(config)
+            plan = Plan(config, self._chosen)
             if replays and not config.option.collectonly:
                 # Before anything else is imported, so that it boots meanwhile.
                 with contextlib.suppress(HarnessError):

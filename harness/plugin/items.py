@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import pytest
@@ -15,6 +15,17 @@ class Verdict(Exception):  # noqa: N818 - an outcome, shown as it is
     """An item failed, for the reason in its text."""
 
 
+@dataclass
+class _Crash:
+    """What pytest prints in its summary, and for --tb=line."""
+
+    place: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
 class Shown:
     """A failure for the terminal. In CI, pytest would print plain text twice: in full,
     and as its summary.
@@ -22,7 +33,7 @@ class Shown:
 
     def __init__(self, text: str) -> None:
         self._lines = text.splitlines()
-        self.reprcrash = SimpleNamespace(message=self._lines[1])
+        self.reprcrash = _Crash(self._lines[0], self._lines[1])
 
     def toterminal(self, writer: Any) -> None:
         for line in self._lines:
@@ -51,6 +62,10 @@ class GateItem(pytest.Item):
         return cls.from_parent(
             session, name=f"{where}/{leaf}", nodeid=f"{where}::{leaf}", path=folder, run=run
         )
+
+    @property
+    def leaf(self) -> str:
+        return self.nodeid.partition("::")[2]
 
     def runtest(self) -> None:
         self._run(self)

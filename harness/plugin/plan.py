@@ -1,6 +1,7 @@
 """What one gate run covers, from its flags."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ from harness.store.settings import SettingsFinder, replica_flags
 
 
 class Plan:
-    def __init__(self, config: pytest.Config) -> None:
+    def __init__(self, config: pytest.Config, chosen: Sequence[str] = ()) -> None:
+        """`chosen` are the ids of items, as pytest prints them."""
         option = self._option = config.option
         if not all(option.oracle):
             raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
@@ -27,6 +29,14 @@ class Plan:
         settings = {path: finder.for_cassette(path) for path in everything}
         self.cassettes = settings
         self.shard: Shard | None = None
+        self._chosen = {
+            (os.path.abspath(each.partition("::")[0]), each.partition("::")[2]) for each in chosen
+        }
+        for folder, leaf in sorted(self._chosen):
+            if Path(folder, leaf) not in settings and not leaf.startswith("suite["):
+                raise InputError(
+                    f"{display(Path(folder, leaf))} is not among the cassettes of --oracle."
+                )
         if option.oracle_shard:
             from harness.work.shards import select
 
@@ -41,6 +51,9 @@ class Plan:
             by_settings = each.suites and not each.url and path not in given
             if option.oracle_suites == "on" or (by_settings and option.oracle_suites != "off"):
                 self.suites.setdefault(each, []).append(path)
+
+    def selects(self, folder: Path, leaf: str) -> bool:
+        return not self._chosen or (str(folder), leaf) in self._chosen
 
     def rerun(self, path: Path, *extra: str) -> str:
         option = self._option

@@ -12,9 +12,12 @@ from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
 from harness.report import baseline, files, terminal, words
+from harness.report.curl import shell_path
 from harness.report.data import Report, Spec
 from harness.report.tally import Tally
+from harness.store import review_file
 from harness.store.files import display
+from harness.store.review_file import Reviewed, ReviewFile
 
 _SHOWN = 10  # failures printed in full
 
@@ -28,6 +31,7 @@ class Reporter:
         self._names: dict[str, str] = {}  # node id -> cassette, for those that failed
         self._suites: dict[str, str] = {}  # a finding -> the first suite that made it
         self._problems: list[str] = []
+        self._reviewed: dict[str, Reviewed] = {}
         self._report: Report | None = None
 
     def pytest_collection_finish(self) -> None:
@@ -35,6 +39,8 @@ class Reporter:
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         payload = report.__dict__.pop("oracle", False)
+        if str(report.outcome) == "rerun":
+            return
         if payload and "suite" in payload:
             self._tally.suites.append(payload["suite"])
             if findings := payload["suite"]["findings"]:
@@ -42,7 +48,13 @@ class Reporter:
                 self._names[report.nodeid] = report.nodeid
                 self._suites.setdefault(same, report.nodeid)
         elif payload:
-            self._tally.add(payload["cassette"])
+            result = payload["cassette"]
+            self._tally.add(result)
+            if result["reviews"] or result["stale"]:
+                self._reviewed[payload["path"]] = {
+                    "reviews": result["reviews"],
+                    "stale": result["stale"],
+                }
             if report.failed:
                 self._names[report.nodeid] = payload["cassette"]["name"]
         elif report.failed and (payload is None or str(report.when) == "???"):
@@ -75,12 +87,31 @@ class Reporter:
         if self._known is not None:
             baseline.tolerate(report, self._known)
         try:
+            self._keep_for_review(report, whole=left <= 0)
             files.write(self._folder, report)
         except HarnessError as error:
             report["passed"] = False
             report["problems"].append(str(error))
         if not report["passed"] and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _keep_for_review(self, report: Report, *, whole: bool) -> None:
+        idle = (
+            k.startswith("accept.") and not a["matched"] for k, a in report["allowances"].items()
+        )
+        if self._reviewed or any(idle):
+            paths = [display(path) for path in self._plan.cassettes]
+            review = ReviewFile(
+                format=review_file.FORMAT,
+                fingerprint=review_file.fingerprint(paths),
+                paths=paths,
+                whole=whole and not report["summary"]["errors"],
+                cassettes=self._reviewed,
+                accepted={},
+                ruled={},
+            )
+            review_file.save(self._folder, review)
+            report["accept"] = f"harness accept {shell_path(display(self._folder))}"
 
     def _spec(self) -> Spec | None:
         paths = self._plan.specs

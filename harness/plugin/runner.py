@@ -16,7 +16,8 @@ from harness.model.settings import Settings
 from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.replay.results import blank_result, check, failure_of
+from harness.replay.results import blank_result, failure_of, result_of
+from harness.replay.runner import Replay
 from harness.report import baseline, terminal
 from harness.secrets.configured import named_secrets
 from harness.secrets.vault import Vault
@@ -50,7 +51,10 @@ class ItemRunner:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session):
-            report.result = [*self._items(collector), *report.result]
+            items = [
+                item for item in self._items(collector) if self._plan.selects(item.path, item.leaf)
+            ]
+            report.result = [*items, *report.result]
         return report
 
     def _items(self, session: pytest.Session) -> Iterator[GateItem]:
@@ -93,11 +97,12 @@ class ItemRunner:
         variables = self._variables[settings]
         try:
             cassette = self._cassettes.take(path)
-            result = check(cassette, settings, variables, self._service(settings))
+            run = Replay(cassette, settings, variables, self._service(settings))
+            result = result_of(run, variables, for_review=True)
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)
             result["error"] = failure_of(error, Vault(), 0, "replica")
-        item.payload = {"cassette": result}
+        item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or result["mismatches"]:
             result["rerun"] = _without_secrets(self._plan.rerun(path), settings, variables)
