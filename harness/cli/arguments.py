@@ -115,6 +115,14 @@ def parser() -> Parser:
         "--tighten", action="store_true", help="replace noise rules for which a stricter one holds"
     )
 
+    sub = command("accept", "accept differences that a gate run found, as they were reviewed")
+    sub.add_argument("report", type=Path, metavar="REPORT_DIR")
+    which = sub.add_mutually_exclusive_group().add_argument
+    which("--cause", nargs="+", action="extend", metavar="ID", help="as the report shows it")
+    which("--all", action="store_true", help="every cause")
+    which("--prune", action="store_true", help="remove the acceptances that nothing needs")
+    sub.add_argument("--reason", metavar="TEXT", help="why it is intended")
+
     sub = command("drift", "has the oracle changed?")
     _cassettes(sub)
     _oracle(sub)
