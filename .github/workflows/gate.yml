@@ -6,8 +6,8 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install .
@@ -22,7 +22,7 @@ jobs:
             echo "PYTEST_ADDOPTS=--oracle-baseline=$PWD/reports/report.json" >> "$GITHUB_ENV"
           fi
       - run: pytest --oracle=cassettes
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: oracle-report

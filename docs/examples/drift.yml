@@ -11,8 +11,8 @@ jobs:
   canary:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: pip install .
@@ -20,7 +20,7 @@ jobs:
         env:
           ORACLE_URL: ${{ vars.ORACLE_URL }}
           CAJA_TOKEN: ${{ secrets.CAJA_TOKEN }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: drift-report
