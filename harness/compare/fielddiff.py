@@ -123,8 +123,10 @@ def _in_children(ours: Field, theirs: Field) -> Iterator[Found]:
     left, right = _by_step(ours), _by_step(theirs)
     for step in left | right:
         a, b = left.get(step, []), right.get(step, [])
-        if len(a) == len(b) == 1:
-            yield from differences(a[0], b[0])
+        if len(a) == len(b) == 1 or (
+            a and b and str(step).startswith("@") and a[0].format == "html"
+        ):
+            yield from differences(a[0], b[0])  # of a repeated attribute, browsers read the first
         elif step != 0 and not (a and b):
             yield from (Found(_difference(What.MISSING, f, None), Patch(gone=[f])) for f in a)
             for field in b:

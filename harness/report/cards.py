@@ -8,12 +8,14 @@ from harness.formats.patching import patched
 from harness.formats.plain import is_text
 from harness.model.differences import Difference, What
 from harness.model.results import Card, Named, Row
+from harness.model.visible import brief
 from harness.report import judgement, titles
-from harness.report.linediff import line_diff
+from harness.report.linediff import GONE, NEW, line_diff
 from harness.report.titles import Voice
 
 _CONTEXT, _ROWS = 2, 12
 _WHOLE_CONTEXT, _WHOLE_ROWS = 3, 120
+_GIST_READ, _GIST_SHOWN = 4000, 200  # characters of a body, beside a status
 
 
 def assessed(difference: Difference, explanation: Explanation, voice: Voice) -> Named:
@@ -49,6 +51,15 @@ def _head(reading: Reading, parts: list[str], other: Reading) -> str:
     return "".join(lines)
 
 
+def _gist(reading: Reading, sign: str) -> list[Row]:
+    """The status, where it leads, and how the body begins."""
+    body = reading.parts[BODY][:_GIST_READ]
+    lines = [f"Location: {reading.parts['location']}"] if "location" in reading.parts else []
+    lines += [" ".join(body.split())] if body.strip() and is_text(reading.parts[BODY]) else []
+    rows: list[Row] = [(sign, [(brief(line, _GIST_SHOWN), False)]) for line in lines]
+    return [(sign, [(str(reading.status), True)]), *rows]
+
+
 def card(difference: Difference, explanation: Explanation, shown: Divergence) -> Card:
     oracle, replica = shown.oracle, shown.replica
     a, b = oracle.parts[BODY], replica.parts[BODY]
@@ -56,7 +67,7 @@ def card(difference: Difference, explanation: Explanation, shown: Divergence) ->
         parts = [difference.place.lower()] if difference.kind is What.HEADER else [TARGET]
         a, b = _head(oracle, parts, oracle), _head(replica, parts, oracle)
     elif difference.kind is What.STATUS:
-        a, b = (f"{side.status}\n{indented(t) or t}" for side, t in ((oracle, a), (replica, b)))
+        return Card(rows=[*_gist(oracle, GONE), *_gist(replica, NEW)], bytes=[])
     elif patch := explanation.patches.get(difference.identity):
         other_half = judgement.renamed(difference, explanation.causes)
         more = explanation.patches.get(other_half.identity) if other_half else None

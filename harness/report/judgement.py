@@ -52,7 +52,16 @@ def harm(difference: Difference) -> Harm:
         return Harm.DATA
     if difference.presentational:
         return Harm.FORM
+    if difference.kind is What.LENGTH and difference.detail and _adds_markup(difference.detail):
+        return Harm.ADDITION
     return _BY_KIND.get(difference.kind, Harm.DATA)
+
+
+def _adds_markup(item: Difference) -> bool:
+    """One more element in a page. One more row of a table or a list is data."""
+    is_element = item.actual is not None and item.actual.text.startswith("<")
+    tag = item.place.rpartition(" ")[2].partition(".")[0]
+    return item.kind is What.EXTRA and is_element and " " in item.place and tag not in ("tr", "li")
 
 
 def _parent(difference: Difference) -> str:

@@ -16,6 +16,7 @@ SAME, GONE, NEW, FOLD = " ", "-", "+", "…"
 _ALIGNED = 1500  # lines; difflib takes their square, so a longer stretch is compared line by line
 _MARKED_BY_WORD = 500  # characters of a line, likewise
 _WIDTH, _MARGIN = 240, 60  # characters shown of a piece, and around a mark in a long line
+_AGREEING = 8  # equal characters that end a change in a long line
 _ALIKE = 0.35  # below this, two lines are not one changed line
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TOKEN = re.compile(r"[A-Za-z0-9]+|[\xc0-\xff][\x80-\xbf]{0,3}|.", re.DOTALL)
@@ -34,24 +35,39 @@ def _marked(wire: str) -> str:
 
 def _changed(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
     if max(len(a), len(b)) > _MARKED_BY_WORD:
-        head = first_difference(a, b) or 0
-        tail = first_difference(a[head:][::-1], b[head:][::-1]) or 0
-        lead = "…" * (head > _MARGIN) + _plain(a[max(head - _MARGIN, 0) : head])
-        rest = _plain(a[len(a) - tail :][:_MARGIN]) + "…" * (tail > _MARGIN)
-        old, new = (
-            [(lead, False), (_marked(t[head : len(t) - tail]), True), (rest, False)] for t in (a, b)
-        )
-        return old, new
+        return _first_change(a, b)
     ours, theirs = _TOKEN.findall(a), _TOKEN.findall(b)
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     if matcher.ratio() < _ALIKE and a.strip() and b.strip() and min(len(ours), len(theirs)) > 3:
         return [(_plain(a), False)], [(_plain(b), False)]
-    old, new = [], []
+    old: list[Piece] = []
+    new: list[Piece] = []
     for tag, a0, a1, b0, b1 in matcher.get_opcodes():
         for side, text in ((old, "".join(ours[a0:a1])), (new, "".join(theirs[b0:b1]))):
             side += (
                 [(_plain(text), False) if tag == "equal" else (_marked(text), True)] if text else []
             )
+    return old, new
+
+
+def _first_change(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
+    """Of two long lines: from where they part to where they next agree for a while."""
+    head = first_difference(a, b) or 0
+    tail = first_difference(a[head:][::-1], b[head:][::-1]) or 0
+    ends = len(a) - tail, len(b) - tail
+    ours, theirs = a[head : ends[0]][:_WIDTH], b[head : ends[1]][:_WIDTH]
+    near = SequenceMatcher(None, ours, theirs, autojunk=False)
+    if again := next((m for m in near.get_matching_blocks() if m.size >= _AGREEING), None):
+        ends = head + again.a, head + again.b
+    lead = "…" * (head > _MARGIN) + _plain(a[max(head - _MARGIN, 0) : head])
+    old, new = (
+        [
+            (lead, False),
+            (_marked(text[head:end]), True),
+            (_plain(text[end : end + _MARGIN]) + "…" * (len(text) > end + _MARGIN), False),
+        ]
+        for text, end in zip((a, b), ends, strict=True)
+    )
     return old, new
 
 
@@ -78,7 +94,8 @@ def _unequal(ours: list[str], theirs: list[str], room: int) -> list[Row]:
     for side, (sign, lines) in enumerate(((GONE, ours), (NEW, theirs))):
         rows += [(sign, pair[side]) for pair in pairs]
         rest = lines[len(pairs) : each]
-        rows += [(sign, [(_plain(x), False) if x.strip() else (_marked(x), True)]) for x in rest]
+        only_blanks = not "".join(rest).strip()
+        rows += [(sign, [(_marked(x), True) if only_blanks else (_plain(x), False)]) for x in rest]
         rows += [(FOLD, [(f"{len(lines) - each:,} more lines", False)])] * (len(lines) > each)
     return rows
 
@@ -88,6 +105,8 @@ def line_diff(oracle: str, replica: str, *, context: int, most: int) -> list[Row
     rows: list[Row] = []
     for index, (ours, theirs) in enumerate(blocks):
         if ours != theirs and len(rows) + 2 > most:
+            while rows and rows[-1][0] in (SAME, FOLD):
+                rows.pop()
             return [*rows, (FOLD, [("more differences", False)])]
         if ours != theirs:
             rows += _unequal(ours, theirs, most - len(rows))

@@ -6,6 +6,7 @@ from harness.report.data import Cause, Report, sides
 
 _IN_FULL, _LISTED, _CAUSES = 3, 5, 20
 _BEFORE, _AFTER = 44, 60
+_SCATTERED = 3  # marks in one answer: the first may not be the difference in the title
 
 
 def _excerpt(pieces: list[Piece]) -> tuple[str, str]:
@@ -53,6 +54,9 @@ def evidence(
         len({each["key"] for each in view["details"]}) == 1
         or view["details"][0]["kind"] == "status"
     )
+    is_alone &= sum(marked for _, marked in view["windows"][0]["replica"]) < _SCATTERED or (
+        view["details"][0]["kind"] in ("status", "format")
+    )
     is_header = view["details"][0]["kind"] == "header" and view["offset"] is None
     if not card or not card["rows"] or (is_alone and not view.get("lines") and not is_header):
         return answers(view, names)
@@ -69,6 +73,10 @@ def _step(mismatch: Mismatch, steps: int) -> str:
     return f"step {mismatch['step']} of {steps}{row}{after}: {mismatch['differences'][0]['title']}"
 
 
+def _harm(mismatch: Mismatch) -> int:
+    return mismatch["differences"][0].get("harm", 0)
+
+
 def _error(error: Failure) -> list[str]:
     lines = [f"ERROR ({error['kind']}): {error['message']}"]
     if error["log"]:
@@ -79,7 +87,7 @@ def _error(error: Failure) -> list[str]:
 def failure(result: Result) -> str:
     lines = [f"cassette {result['name']}"]
     full = [mismatch for mismatch in result["mismatches"] if "view" in mismatch]
-    full = [mismatch for mismatch in full if not mismatch["tainted"]][:_IN_FULL]
+    full = sorted((each for each in full if not each["tainted"]), key=_harm)[:_IN_FULL]
     for mismatch in full:
         view = mismatch["view"]
         lines.append(_step(mismatch, result["recorded"]))

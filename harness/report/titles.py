@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from harness.formats.field import Kind
+from harness.formats.plain import first_difference
 from harness.model.cassette import CALL, About
 from harness.model.differences import Difference, Form, Value, What
 from harness.model.results import Named
@@ -71,6 +72,7 @@ _FORMS = {
     Form.LINE_ENDS: "the line ends differ (CRLF against LF)",
 }
 _LONGEST_PLACE, _LONGEST_VALUE = 120, 60
+_LEAD = 24  # characters shown before the first that differs
 
 
 def _type(value: Value | None) -> str:
@@ -183,9 +185,11 @@ def _of_header(difference: Difference, voice: Voice) -> str:
         return f"header {name} {voice.extra}"
     if actual is None:
         return f"header {name} {voice.missing} {code(brief(expected.text))}"
-    return (
-        f"header {name} is {code(brief(actual.text))}, {voice.sends} {code(brief(expected.text))}"
-    )
+    # Two long values would look alike for as far as they are shown.
+    shared = first_difference(expected.text, actual.text) or 0
+    skip = shared - _LEAD if shared > 2 * _LEAD else 0
+    new, old = (code("…" * bool(skip) + brief(v.text[skip:])) for v in (actual, expected))
+    return f"header {name} is {new}, {voice.sends} {old}"
 
 
 def _of_format(difference: Difference, voice: Voice) -> str:
