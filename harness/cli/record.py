@@ -16,7 +16,7 @@ from harness.net.proxy import Proxy, own_answer
 from harness.report.variables import closing_lines
 from harness.report.words import count
 from harness.store.files import display, write_whole
-from harness.store.layout import split_uri
+from harness.store.parts import split_uri
 from harness.store.settings import FILE
 from harness.store.settings_writer import add_settings
 from harness.work.recording import Recorder

@@ -12,14 +12,7 @@ from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, header, to_wire, without
-from harness.store.layout import (
-    LayoutError,
-    checked,
-    from_base64,
-    read_body,
-    read_status,
-    split_uri,
-)
+from harness.store.parts import LayoutError, checked, from_base64, read_body, read_status, split_uri
 
 _PACKING_SLACK = 64  # bytes by which compression may grow a small body
 

@@ -11,7 +11,7 @@ from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, to_wire
 from harness.store import layout
-from harness.store.layout import LayoutError
+from harness.store.parts import LayoutError, checked, from_base64, read_body, read_status, split_uri
 
 FORMAT = 1
 FIELDS = (
@@ -105,9 +105,9 @@ def _headers(value: Any) -> Headers:
 
 def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
     if isinstance(encoded := row.get(f"{side}_body_base64"), str):
-        return layout.from_base64(encoded), "bytes"
+        return from_base64(encoded), "bytes"
     if isinstance(text := row.get(f"{side}_body"), str):
-        return layout.read_body(text), "bytes"
+        return read_body(text), "bytes"
     for name in (f"{side}_body", f"{side}_json"):
         if name in row:
             return compact(row[name]).encode(), "parsed-json"
@@ -115,14 +115,14 @@ def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
 
 
 def _exchange(row: dict[str, Any], source: Source) -> Exchange:
-    origin, target = layout.split_uri(row["path"])
+    origin, target = split_uri(row["path"])
     request = Request(
         _text(row["method"]),
         target,
         _headers(row.get("request_headers", [])),
         _body(row, "request")[0],
     )
-    status = layout.read_status(_text(row["status"]))
+    status = read_status(_text(row["status"]))
     if request.method != request.method.upper() and status < 400:
         source.remarks["a method in lower case that succeeded was taken as upper case"] += 1
         request = replace(request, method=request.method.upper())
@@ -139,7 +139,7 @@ def _exchange(row: dict[str, Any], source: Source) -> Exchange:
     if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
         raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")
     return Exchange(
-        layout.checked(request),
+        checked(request),
         Answer(status, _headers(row.get("response_headers", [])), body),
         origin,
         _text(row.get("row")),

@@ -17,7 +17,7 @@ from harness.model.http import Request, without
 from harness.net.oracle import Oracle
 from harness.store.cassettes import slug
 from harness.store.files import display
-from harness.store.layout import read_body, split_uri, wire_value
+from harness.store.parts import read_body, split_uri, wire_value
 from harness.store.settings import SettingsFinder
 from harness.work.keeping import FolderSecrets
 from harness.work.recording import Recorder

@@ -10,6 +10,7 @@ from harness.model.errors import InputError
 from harness.model.stepwise import finish
 from harness.store import layout, yamldata
 from harness.store.files import cannot_write, display, read_utf8, write_whole
+from harness.store.parts import LayoutError, read_body, read_status, text_or_binary
 
 FORMAT = 1
 SUFFIX = ".accepted"
@@ -26,13 +27,13 @@ def _text_data(wire: str | None) -> Any:
     """A line an item, so that a later change shows as one line in a pull request."""
     if wire is None:
         return None
-    lines = [layout.text_or_binary(line) for line in wire.encode("latin-1").splitlines(True)]
+    lines = [text_or_binary(line) for line in wire.encode("latin-1").splitlines(True)]
     return lines[0] if len(lines) == 1 else lines
 
 
 def _read_text(data: Any) -> str | None:
     lines = data if isinstance(data, list) else [data]
-    return None if data is None else b"".join(map(layout.read_body, lines)).decode("latin-1")
+    return None if data is None else b"".join(map(read_body, lines)).decode("latin-1")
 
 
 def _data(pin: Pin) -> dict[str, Any]:
@@ -53,7 +54,7 @@ def _read(data: dict[str, Any]) -> Pin:
         int(data["step"]),
         str(data["digest"]),
         str(data["reason"]),
-        status=layout.read_status(data["status"]) if "status" in data else None,
+        status=read_status(data["status"]) if "status" in data else None,
         parts=parts,
         specimens=layout.read_specimens(data.get("specimens", {})),
         moved=dict(data.get("moved", {})),
@@ -73,7 +74,7 @@ def load(cassette: Path) -> list[Pin]:
         pins = []
         for number, entry in enumerate(data["accepted"], 1):  # noqa: B007 - for the message
             pins.append(_read(entry))
-    except (layout.LayoutError, LookupError, TypeError, ValueError, AttributeError):
+    except (LayoutError, LookupError, TypeError, ValueError, AttributeError):
         where = f"{display(path)}, entry {number}" if number else display(path)
         raise InputError(
             f"{where}: not as `harness accept` wrote it. Restore it, or delete it."

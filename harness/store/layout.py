@@ -1,6 +1,5 @@
 """vcrpy's cassette layout, to and from our values. docs/formats.md describes it."""
 
-import base64
 import math
 import re
 from collections.abc import Mapping, Sequence
@@ -14,88 +13,21 @@ from harness.model.cassette import CALL, FIDELITIES, About, Cassette, Exchange, 
 from harness.model.errors import InputError, nearest
 from harness.model.http import Answer, Headers, Request, from_wire, header, to_wire
 from harness.model.stepwise import Stepwise
+from harness.store.parts import (
+    LayoutError,
+    checked,
+    read_body,
+    read_headers,
+    read_status,
+    split_uri,
+    text_or_binary,
+)
 
 FORMAT = 2
-_URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
 _AMENDS = "amends"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-
-
-class LayoutError(Exception):
-    """A part is missing or malformed. The caller knows the file and the place."""
-
-
-def split_uri(uri: Any) -> tuple[str, str]:
-    """The origin, and the target exactly as written."""
-    if isinstance(uri, str) and uri.startswith("/"):
-        return "http://oracle.invalid", to_wire(uri)
-    found = _URI.fullmatch(uri) if isinstance(uri, str) else None
-    if not found:
-        raise LayoutError("the address is missing, or starts with neither http://, https:// nor /")
-    target = found[3] if found[3].startswith("/") else "/" + found[3]
-    return to_wire(found[1] + found[2]).lower(), to_wire(target)
-
-
-def wire_value(value: Any) -> str:
-    if type(value) is str and value.isascii():
-        return value
-    if isinstance(value, bytes):
-        return value.decode("latin-1")
-    if not isinstance(value, str | int) or isinstance(value, bool):
-        raise LayoutError("a header's name or value is not text")
-    text = str(value)
-    # Python's HTTP clients hold header bytes as Latin-1.
-    return text if text.isascii() or max(text) <= "\xff" else to_wire(text)
-
-
-def read_headers(data: Any) -> Headers:
-    if data is None or data == []:
-        return ()
-    if not isinstance(data, dict):
-        raise LayoutError("`headers` is not a mapping of names to values")
-    return tuple(
-        [
-            (wire_value(name), "" if value is None else wire_value(value))
-            for name, values in data.items()
-            for value in (values if isinstance(values, list) else [values])
-        ]
-    )
-
-
-def read_body(data: Any) -> bytes:
-    if isinstance(data, dict):
-        if isinstance(data.get("base64_string"), str):
-            return from_base64(data["base64_string"])
-        if "string" not in data:
-            raise LayoutError("a `body` has no `string`")
-        data = data["string"]
-    if data is None or isinstance(data, bytes):
-        return data or b""
-    if not isinstance(data, str):
-        raise LayoutError("a body is neither text nor binary (put quotes around it)")
-    return data.encode("utf-8", "surrogatepass")
-
-
-def from_base64(text: str) -> bytes:
-    try:
-        return base64.b64decode("".join(text.split()), validate=True)
-    except ValueError:
-        raise LayoutError("a body is not valid base64") from None
-
-
-def read_status(value: Any) -> int:
-    found = re.fullmatch(r"\s*([1-9][0-9][0-9])(?:\.0)?\s*", str(value))
-    if not found:
-        raise LayoutError("the status is missing, or is not a number of three digits")
-    return int(found[1])
-
-
-def checked(request: Request) -> Request:
-    if flaw := request.flaw():
-        raise LayoutError(flaw)
-    return request
 
 
 def _mapping(data: Any, key: str, allowed: tuple[str, ...] = ()) -> dict[str, Any]:
@@ -297,13 +229,6 @@ def format_for(cassette: Cassette) -> int:
 def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
     head = {"format": version, "about": about, "source": dict(source)}
     return {key: value for key, value in head.items() if value}
-
-
-def text_or_binary(data: bytes) -> str | bytes:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data
 
 
 def _headers_data(headers: Headers) -> dict[str, list[str]]:
