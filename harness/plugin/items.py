@@ -31,16 +31,17 @@ class Shown:
     and as its summary.
     """
 
-    def __init__(self, text: str) -> None:
-        self._lines = text.splitlines()
-        self.reprcrash = _Crash(self._lines[0], self._lines[1])
+    def __init__(self, text: str, *, one_line: bool) -> None:
+        lines = text.splitlines()
+        self.reprcrash = _Crash(lines[0], lines[1])
+        self._lines = [] if one_line else lines
 
     def toterminal(self, writer: Any) -> None:
         for line in self._lines:
             writer.line(line)
 
     def __str__(self) -> str:
-        return "\n".join(self._lines)
+        return "\n".join(self._lines) or str(self.reprcrash)
 
 
 class GateItem(pytest.Item):

@@ -153,7 +153,8 @@ class Reporter:
             stats["failed"] = stats["failed"] or failed[:_SHOWN]
         for failure in stats.get("failed", []):
             if failure.nodeid in self._names and isinstance(failure.longrepr, str):
-                failure.longrepr = Shown(failure.longrepr)
+                one_line = terminalreporter.config.getoption("tbstyle") == "line"
+                failure.longrepr = Shown(failure.longrepr, one_line=one_line)
         hidden = len(failed) - len(stats.get("failed", []))
         try:
             yield
