@@ -248,7 +248,9 @@ def place_of(field: Field) -> str:
     html = [link for link in field.lineage() if link.format == "html" and link.parent]
     if html and html[-1] is field:
         steps = [_label(link) for link in html if link.step != markup.TEXT]
-        return " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")
+        inside = " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")
+        host = html[0].parent
+        return f"{place_of(host)} {inside}" if host and host.kind is Kind.STRING else inside
     terms = [
         Wild.EACH if isinstance(term, str) and selector.is_data(term) else term
         for term in selector.terms_of(field, general=True)
