@@ -133,3 +133,28 @@ def notes(project, recorded_notes, monkeypatch):
     project.write("pyproject.toml", '[tool.harness]\napp = "notes:create_app()"\n')
     monkeypatch.setenv("AUTH_TOKEN", TOKEN)
     return project
+
+
+@pytest.fixture
+def browse(program):
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program("chromium", "chromium-browser", "google-chrome")
+        )
+
+        def visit(path, **options):
+            tab = browser.new_context(**options).new_page()
+            tab.trouble = []
+            tab.on("console", lambda message: tab.trouble.append(message.text))
+            tab.on("pageerror", lambda error: tab.trouble.append(error))
+            tab.on("dialog", lambda dialog: tab.trouble.append(dialog.message))
+            tab.on(
+                "request", lambda r: r.url.startswith(path.as_uri()) or tab.trouble.append(r.url)
+            )
+            tab.goto(path.as_uri())
+            return tab
+
+        yield visit
+        browser.close()

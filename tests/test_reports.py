@@ -4,7 +4,6 @@ from html.parser import HTMLParser
 
 import pytest
 from markdown_it import MarkdownIt
-from playwright.sync_api import sync_playwright
 
 from harness.model.cassette import Cassette
 from harness.model.http import Answer
@@ -21,29 +20,6 @@ from tests.support.wire import reply
 NASTY = (
     "</script><img src=x onerror=alert(1)> ```` @someone \x1b[31m '$(touch hacked)' [a](//b) \u202e"
 )
-
-
-@pytest.fixture
-def browse(program):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program("chromium", "chromium-browser", "google-chrome")
-        )
-
-        def visit(path, **options):
-            tab = browser.new_context(**options).new_page()
-            tab.trouble = []
-            tab.on("console", lambda message: tab.trouble.append(message.text))
-            tab.on("pageerror", lambda error: tab.trouble.append(error))
-            tab.on("dialog", lambda dialog: tab.trouble.append(dialog.message))
-            tab.on(
-                "request", lambda r: r.url.startswith(path.as_uri()) or tab.trouble.append(r.url)
-            )
-            tab.goto(path.as_uri())
-            return tab
-
-        yield visit
-        browser.close()
 
 
 def test_the_incident_in_the_terminal_and_in_a_browser(caja, browse):
