@@ -28,11 +28,13 @@ def test_the_incident_in_the_terminal_and_in_a_browser(caja, browse):
     )
     report = caja.report()
     titles = [cause["title"] for cause in report["causes"]]
-    assert len(titles) <= 6
-    assert titles[0] == "`saldo` is a number, the oracle sends a string"
-    assert "the oracle sends 422 (`E506" in titles[1]
-    assert "the oracle sends 423" in titles[2]
-    assert "`intentos` is missing" in titles[2]
+    assert "the oracle sends 422 (`E506" in titles[0]
+    assert "the oracle sends 423" in titles[1]
+    assert "`intentos` is missing" in titles[1]
+    assert titles[2:] == [
+        '`error` is `"E507"`, the oracle sends `"E506"`',
+        "`saldo` is a number, the oracle sends a string",
+    ]
     assert run.text.count("\nrerun: ") <= len(titles) < report["summary"]["failed"]
     assert all(title in run.text.split("= oracle =")[1] for title in titles)
     assert caja.read("step.md") == caja.read("reports/summary.md")
@@ -44,21 +46,21 @@ def test_the_incident_in_the_terminal_and_in_a_browser(caja, browse):
     tab.keyboard.press("/")
     tab.keyboard.type("E507 mensaje insuficiente limit-and")
     assert causes.count() == 1
-    assert not causes.locator(".replica mark").first.is_visible()
+    assert causes.locator(".own .replica mark").first.inner_text() == "E507"
     causes.locator("summary").first.press("Enter")
-    assert "E507" in causes.locator(".replica mark").all_inner_texts()
+    assert not causes.locator(".replica mark").first.is_visible()
     tab.fill("input", "")
     tab.select_option("select", "passed")
     assert causes.count() == 0
     tab.select_option("select", "")
     last = report["consequences"][-1]["id"]
     tab.evaluate(f"location.hash = 'cause-{last}'")
-    tab.locator(f"#cause-{last} .pair").wait_for()
+    tab.locator(f"#cause-{last} .own").wait_for()
     assert tab.evaluate("document.documentElement.scrollWidth") <= 360
     assert tab.trouble == []
     plain = browse(path, java_script_enabled=False)
     assert plain.locator("h1").inner_text().startswith("✗ FAIL")
-    assert plain.locator(".oracle mark").first.inner_text() == '"'
+    assert plain.locator(".oracle mark").first.inner_text() == "422"
 
 
 def test_recorded_text_stays_text(project, raw, browse):

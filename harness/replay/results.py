@@ -135,7 +135,9 @@ class ResultBuilder:
         explanation = explain(request, with_claims, recorded.about)
         voice = AS_ACCEPTED if recorded.pinned and recorded.pinned.whole else self._voice
         causes = sorted(explanation.causes, key=harm)
-        differences = [cards.assessed(cause, explanation, voice) for cause in causes]
+        differences = [
+            cards.assessed(cause, explanation, voice, divergence.oracle.status) for cause in causes
+        ]
         mismatch = Mismatch(
             step=self.result["exchanges"],
             row=printable(recorded.row),

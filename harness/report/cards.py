@@ -18,15 +18,13 @@ _WHOLE_CONTEXT, _WHOLE_ROWS = 3, 120
 _GIST_READ, _GIST_SHOWN = 4000, 200  # characters of a body, beside a status
 
 
-def assessed(difference: Difference, explanation: Explanation, voice: Voice) -> Named:
+def assessed(difference: Difference, explanation: Explanation, voice: Voice, status: int) -> Named:
     named = titles.named(difference, voice)
     other_half = judgement.renamed(difference, explanation.causes)
     named["harm"] = int(judgement.harm(difference))
     named["count"] = explanation.counts.get(difference.identity, 1)
-    named["hint"], named["root"] = (
-        judgement.hint(difference, other_half),
-        judgement.root(difference),
-    )
+    named["hint"] = judgement.hint(difference, other_half)
+    named["root"] = judgement.root(difference, status)
     if other_half:
         gone = difference if difference.kind is What.MISSING else other_half
         named["root"] = f"renamed {titles.key(gone)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from harness.report.data import Cause, Example, Scenario
-from harness.report.judgement import Harm
+from harness.report.judgement import REFUSAL, Harm
 
 _MANY = 3  # fields that come or go together, to be taken for one change
 
@@ -40,7 +40,7 @@ def _by_root(
         alike.setdefault((root or key, one_change, together), []).append(key)
     causes = {}
     for (root, one_change, _), keys in alike.items():
-        if len(keys) >= (2 if one_change else _MANY):
+        if len(keys) >= (2 if one_change or root.startswith(REFUSAL) else _MANY):
             causes[root if one_change else f"{root} {keys[0]}"] = keys
         else:
             causes |= {key: [key] for key in keys}

@@ -39,6 +39,7 @@ _BY_KIND = {
     What.HEADER: Harm.HEADER,
     What.FORMAT: Harm.FORM,
 }
+REFUSAL = "refusal"  # the root of an error's code and its message
 _POWERS = {10: "10", 100: "100", 1000: "1,000"}
 
 
@@ -68,11 +69,13 @@ def _parent(difference: Difference) -> str:
     return difference.place.rpartition(".")[0]
 
 
-def root(difference: Difference) -> str:
+def root(difference: Difference, status: int) -> str:
     """Equal for differences that may be one change; empty for one that stands alone."""
     kind, expected, actual = difference.kind, difference.expected, difference.actual
     if difference.about:
         return f"rows {difference.about.name}" if kind is What.ROWS else ""
+    if kind is What.VALUE and status >= 400:
+        return f"{REFUSAL} {_parent(difference)}"
     if kind is What.TYPE and expected and actual:
         return f"type {_parent(difference)} {expected.type}/{actual.type}"
     if kind is What.HEADER and not (expected and actual):

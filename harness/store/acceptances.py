@@ -53,7 +53,7 @@ def _read(data: dict[str, Any]) -> Pin:
     return Pin(
         int(data["step"]),
         str(data["digest"]),
-        str(data["reason"]),
+        str(data["reason"] or ""),
         status=read_status(data["status"]) if "status" in data else None,
         parts=parts,
         specimens=layout.read_specimens(data.get("specimens", {})),
