@@ -1,5 +1,7 @@
 """One difference by itself, with a little context: the recorded text, with just that one made."""
 
+from collections.abc import Sequence
+
 from harness.compare.explain import Explanation, header_name
 from harness.compare.reading import Divergence, Reading
 from harness.formats.indenting import indented
@@ -58,6 +60,15 @@ def _gist(reading: Reading, sign: str) -> list[Row]:
     return [(sign, [(str(reading.status), True)]), *rows]
 
 
+def _with_its_other_parts(
+    difference: Difference, others: Sequence[Difference], status: int
+) -> list[Difference]:
+    root = judgement.root(difference, status)
+    if root.startswith(judgement.REFUSAL):
+        return [other for other in others if judgement.root(other, status) == root]
+    return [difference, *filter(None, [judgement.renamed(difference, others)])]
+
+
 def card(difference: Difference, explanation: Explanation, shown: Divergence) -> Card:
     oracle, replica = shown.oracle, shown.replica
     a, b = oracle.parts[BODY], replica.parts[BODY]
@@ -66,10 +77,9 @@ def card(difference: Difference, explanation: Explanation, shown: Divergence) ->
         a, b = _head(oracle, parts, oracle), _head(replica, parts, oracle)
     elif difference.kind is What.STATUS:
         return Card(rows=[*_gist(oracle, GONE), *_gist(replica, NEW)], bytes=[])
-    elif patch := explanation.patches.get(difference.identity):
-        other_half = judgement.renamed(difference, explanation.causes)
-        more = explanation.patches.get(other_half.identity) if other_half else None
-        b = patched(a, filter(None, (patch, more)))
+    elif difference.identity in explanation.patches:
+        together = _with_its_other_parts(difference, explanation.causes, oracle.status)
+        b = patched(a, filter(None, (explanation.patches.get(x.identity) for x in together)))
     rows = _rows(a, b, _CONTEXT, _ROWS)
     is_indented = indented(a) is not None and rows != (exact := line_diff(a, b, context=0, most=2))
     return Card(rows=rows, bytes=exact if is_indented else [])

@@ -60,7 +60,7 @@ def harm(difference: Difference) -> Harm:
 
 def _adds_markup(item: Difference) -> bool:
     """One more element in a page. One more row of a table or a list is data."""
-    is_element = item.actual is not None and item.actual.text.startswith("<")
+    is_element = item.actual is not None and item.actual.type in (Kind.ELEMENT, Kind.TEXT)
     tag = item.place.rpartition(" ")[2].partition(".")[0]
     return item.kind is What.EXTRA and is_element and " " in item.place and tag not in ("tr", "li")
 

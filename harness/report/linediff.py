@@ -14,7 +14,6 @@ from harness.model.visible import visible
 
 SAME, GONE, NEW, FOLD = " ", "-", "+", "…"
 _ALIGNED = 1500  # lines; difflib takes their square, so a longer stretch is compared line by line
-_MARKED_BY_WORD = 500  # characters of a line, likewise
 _WIDTH, _MARGIN = 240, 60  # characters shown of a piece, and around a mark in a long line
 _AGREEING = 8  # equal characters that end a change in a long line
 _ALIKE = 0.35  # below this, two lines are not one changed line
@@ -34,7 +33,7 @@ def _marked(wire: str) -> str:
 
 
 def _changed(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
-    if max(len(a), len(b)) > _MARKED_BY_WORD:
+    if max(len(a), len(b)) > _WIDTH:
         return _first_change(a, b)
     ours, theirs = _TOKEN.findall(a), _TOKEN.findall(b)
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
