@@ -1,13 +1,15 @@
 """From a running original to a gate that can be trusted: record, learn, pytest."""
 
 import itertools
+import json
 
+import pytest
 import requests
 import vcr
 
 from tests.support.manual import follow
-from tests.support.project import ROOT, exchange
-from tests.support.wire import reply
+from tests.support.project import JSON, ROOT, exchange
+from tests.support.wire import reply, target_of
 
 PASSWORD = "p&ss w0rd-long"
 NOISY = "tests.support.notes:create_noisy_app()"
@@ -108,3 +110,20 @@ def test_the_gate_plays_what_vcrpy_recorded_from_node(project, serve, program):
 def test_the_tutorial_runs_as_it_is_written(project, json_servers):
     (project.path / "node_modules").symlink_to(json_servers)
     follow("tutorial.md", project.path, ("3000", "3001"))
+
+
+@pytest.mark.parametrize("name", ["id", "code"])
+def test_a_short_value_that_later_requests_use_is_linked(project, raw, name):
+    made, fresh = [], (f"{n}f{n}a" for n in range(10))
+
+    def respond(request):
+        if request.startswith(b"POST"):
+            made.append(next(fresh))
+            return reply(json.dumps({name: made[-1]}).encode(), headers=JSON)
+        return reply(status=200 if target_of(request) == f"/posts/{made[-1]}" else 404)
+
+    recorded = exchange("POST /posts", json.dumps({name: "0c91"}).encode(), headers=JSON)
+    project.cassette("cassettes/a.yaml", recorded, exchange("GET /posts/0c91"))
+    url = raw(respond).url
+    assert project.harness("learn", "cassettes", "--upstream", url).status == 0
+    assert project.gate(f"--replica={url}").status == 0

@@ -213,6 +213,7 @@ def ids(samples: Sequence[Sample], copies: Sequence[Sample]) -> Rule | None:
     """For those that are too short to be told from any other value."""
     values = _values(samples)
     short = all(map(str.isdigit, values)) or not all(map(is_distinctive, values))
+    short = short or looks.bits(values) < _UNIQUE
     if not (short and all(is_named_id(s) or s.field.is_key for s in samples)):
         return None
     rule = _shaped("ids", samples)
@@ -243,7 +244,9 @@ def token(samples: Sequence[Sample]) -> Rule | None:
         return None
     if samples[0].field.kind in (Kind.BOOLEAN, Kind.NULL):
         return None
-    unique = looks.bits(values) >= _UNIQUE and _is_one_to_one(samples)
+    # However short it is, later requests need the live one.
+    is_used = all(map(is_distinctive, values)) and was_sent(samples[0], later=True)
+    unique = (is_used or looks.bits(values) >= _UNIQUE) and _is_one_to_one(samples)
     return _shaped("fresh" if unique else "noise", samples)
 
 
