@@ -140,7 +140,8 @@ class Judge:
     ) -> None:
         moved = address(origin, live)
         for name, text in ours.items():
-            if edits := moved.edits(text, theirs.get(name, "")):
+            other = theirs.get(name, "")
+            if text != other and (edits := moved.edits(text, other)):
                 for edit in edits:
                     self.usage.note(usage.OWN_ADDRESS, text[edit.start : edit.end], edit.new)
                 self._moved[origin] = live

@@ -95,6 +95,8 @@ def spelling_of(field: Field) -> Spelling:
 
 def copy(field: Field, source: Field) -> Edit:
     """Give a field the very bytes that its counterpart has in another message."""
+    if not (field.nesting or source.nesting):
+        return Edit(field.start, field.end, source.raw)
     here = edit(field, "")
     return Edit(here.start, here.end, place(source).new, here.layer)
 

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from harness.formats import escaping
 from harness.formats.finder import Spelling, spell, spelling_in
-from harness.formats.message import Part, parts_of, rewrite
+from harness.formats.message import BODY, parts_of, rewrite
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, to_wire
@@ -98,23 +98,33 @@ def names_used(message: Request | Answer) -> set[str]:
 
 
 def names_in_headers(request: Request) -> set[str]:
-    return {name for _, value in request.headers for name in names_in(value)}
+    return {name for _, value in request.headers if "${" in value for name in names_in(value)}
 
 
 def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]) -> Request:
     """In a header, a placeholder stands for a secret unless the exchange says that it does not."""
     in_headers = names_in_headers(request).difference(exchange.literal)
 
-    def fill(part: Part) -> str:
-        filled = expand(part.text, values, in_headers if part.is_header else exchange.secrets)
-        if part.name and ("\n" in filled or "\r" in filled):
+    def fill(name: str, text: str, names: Container[str]) -> str:
+        filled = expand(text, values, names)
+        if name != BODY and ("\n" in filled or "\r" in filled):
             raise InputError(
-                f"the value of {', '.join(sorted(names_in(part.text)))} holds a line break, which "
+                f"the value of {', '.join(sorted(names_in(text)))} holds a line break, which "
                 "cannot be sent in a header or a path. Set it again without one."
             )
         return filled
 
-    return rewrite(request, fill) if in_headers or exchange.secrets else request
+    if exchange.secrets:
+        return rewrite(
+            request, lambda p: fill(p.name, p.text, in_headers if p.is_header else exchange.secrets)
+        )
+    headers = tuple(
+        [
+            (name, fill(name, value, in_headers) if "${" in value else value)
+            for name, value in request.headers
+        ]
+    )
+    return Request(request.method, request.target, headers, request.body) if in_headers else request
 
 
 def look_up(name: str, variables: Mapping[str, str]) -> str:
