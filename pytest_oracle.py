@@ -6,6 +6,7 @@ nothing from there until it is asked to, since a project may have a package of t
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from collections.abc import Generator, Iterator, Sequence
@@ -112,6 +113,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("oracle") and not config.getoption("help"):
+        gc.freeze()  # or each of our imports makes the collector visit all of pytest again
         from harness.plugin.gate import Gate
 
         config.pluginmanager.register(Gate(config), "oracle-gate")

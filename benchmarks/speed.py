@@ -19,7 +19,7 @@ import yaml
 from benchmarks import rig
 from benchmarks.corpus import TOKEN, write_corpus
 from harness.net.connection import frame
-from harness.store import cassettes
+from harness.store import cassettes, finding
 
 ROUNDS = 7
 START = f"""
@@ -89,7 +89,7 @@ def prepare(folder):
     (folder / "bare.py").write_text(START + BARE)
     wire = []
     reset = f"POST /__reset HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
-    for path in cassettes.find([folder / "cassettes"]):
+    for path in finding.find([folder / "cassettes"]):
         exchanges = cassettes.load(path).exchanges
         sent = [frame(x.request, "a").decode("latin-1") for x in exchanges]
         wire += [reset, *(text.replace("${CAJA_TOKEN}", TOKEN) for text in sent)]

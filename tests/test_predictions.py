@@ -15,7 +15,7 @@ from werkzeug.serving import make_server
 from harness.formats.times import DAY
 from harness.net.service import Service
 from harness.replay.results import check
-from harness.store import cassettes
+from harness.store import cassettes, finding
 from harness.store.entries import load_all
 from harness.store.settings import SettingsFinder
 from tests.support import varying
@@ -68,7 +68,7 @@ def learnt(tmp_path_factory):
             proxy = project.recorder(url, "--reset", "POST /reset", **state)
             varying.use(proxy.url, requests.Session())
             proxy.end()
-        (path,) = cassettes.find([folder / "cassettes"])
+        (path,) = finding.find([folder / "cassettes"])
         today = cassettes.load(path)
         then = tuple(replace(each, at=each.at - YEAR) for each in today.exchanges)
         cassettes.save(path, replace(today, exchanges=then))
@@ -111,7 +111,7 @@ def test_the_rules_are_the_same_each_time_and_hold_no_accident(learnt):
 
 
 def test_vcrpy_still_plays_what_we_record(learnt):
-    (path,) = cassettes.find([learnt.path / "cassettes"])
+    (path,) = finding.find([learnt.path / "cassettes"])
     with vcr.use_cassette(path, record_mode="none"):
         origin = cassettes.load(path).exchanges[0].origin
         assert requests.get(f"{origin}/result").text == "41"

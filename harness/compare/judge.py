@@ -158,9 +158,9 @@ class Judge:
         self, rules: list[Rule], request: Request, oracle: Reading, replica: Reading
     ) -> None:
         both = [rule for rule in rules if rule.part in oracle.parts and rule.part in replica.parts]
-        masks = sorted((rule for rule in both if rule.kind in masking.KINDS), key=_turn)
+        masks = sorted([rule for rule in both if rule.kind in masking.KINDS], key=_turn)
         # Outer lists first: the lists inside them are found by their place.
-        for rule in sorted((rule for rule in both if rule.kind == "unordered"), key=_depth):
+        for rule in sorted([rule for rule in both if rule.kind == "unordered"], key=_depth):
             self._reorder(rule, masks, request, oracle, replica)
         edits: dict[str, list[Edit]] = {}
         for rule in masks:

@@ -10,7 +10,7 @@ from harness.model.errors import InputError
 from harness.model.settings import Settings
 from harness.report.curl import shell_path
 from harness.report.data import Shard
-from harness.store import cassettes
+from harness.store import finding
 from harness.store.files import display
 from harness.store.settings import SettingsFinder, replica_flags
 
@@ -22,7 +22,7 @@ class Plan:
         if not all(option.oracle):
             raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
         given = [Path(os.path.abspath(path)) for path in option.oracle]
-        everything = cassettes.find(given)
+        everything = finding.find(given)
         finder = SettingsFinder(
             replica_flags(option.replica, option.replica_command, option.replica_env)
         )

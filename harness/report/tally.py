@@ -100,7 +100,8 @@ class Tally:
             sums = self._by_route.get(route) or self._by_route.setdefault(route, Counter())
             sums["exchanges"] += 1
             sums["micros"] += micros
-            sums["failed"] += step in failed
+            if step in failed:
+                sums["failed"] += 1
             if recorded and recorded[step - 1]:
                 sums.update(timed=1, recorded_micros=recorded[step - 1])
             self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1

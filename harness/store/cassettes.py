@@ -1,63 +1,22 @@
-"""Finding, loading and saving cassettes."""
+"""Loading and saving cassettes."""
 
 import json
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from harness.model.cassette import Cassette, Exchange
-from harness.model.errors import InputError, nearest
+from harness.model.errors import InputError
 from harness.model.stepwise import Stepwise, finish
 from harness.store import acceptances, layout, yamldata
 from harness.store.files import append, cannot_write, display, read_utf8, write_whole
 
-SUFFIXES = (".yaml", ".yml", ".json")
-
 # A recording in progress starts with this, and ends each whole exchange with the mark.
 _OPEN = b"# Recording in progress, or stopped abruptly.\nversion: 1\n"
 _MARK = b"\n# answered\n"
-
-
-def find(paths: Iterable[Path]) -> list[Path]:
-    """Every cassette at or beneath the paths, once, in a stable order."""
-    found: dict[str, Path] = {}
-    for given in paths:
-        path = Path(os.path.abspath(given))
-        if not path.exists():
-            beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
-            hint = nearest(path.name, beside)
-            hint = hint if hint.startswith("Did") else "Check the path."
-            raise InputError(f"{display(path)}: no such file or folder. {hint}")
-        files = sorted(_walk(path, set())) if path.is_dir() else [path]
-        if not files:
-            raise InputError(
-                f"{display(path)}: no cassettes ({', '.join(SUFFIXES)}) in this folder. "
-                "Make some with `harness record` or `harness import`."
-            )
-        for file in files:
-            found.setdefault(str(file), file)
-    return list(found.values())
-
-
-def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
-    real = os.path.realpath(folder)
-    if real in above:
-        return
-    try:
-        entries = list(os.scandir(folder))
-    except OSError as error:
-        raise InputError(f"{display(folder)}: {error.strerror}. Check its permissions.") from None
-    for entry in entries:
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _walk(Path(entry.path), above | {real})
-        elif entry.name.lower().endswith(SUFFIXES):
-            yield Path(entry.path)
 
 
 def parsing(data: bytes, where: str) -> Stepwise[Any]:

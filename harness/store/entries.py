@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.model.cassette import Cassette
 from harness.model.settings import Settings
-from harness.store import cassettes
+from harness.store import cassettes, finding
 from harness.store.settings import SettingsFinder
 
 
@@ -18,6 +18,5 @@ class Entry(NamedTuple):
 
 def load_all(paths: Iterable[Path], finder: SettingsFinder) -> list[Entry]:
     return [
-        Entry(path, cassettes.load(path), finder.for_cassette(path))
-        for path in cassettes.find(paths)
+        Entry(path, cassettes.load(path), finder.for_cassette(path)) for path in finding.find(paths)
     ]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from harness.model.errors import InputError
 from harness.secrets.placeholders import names_in
-from harness.store import cassettes, secrets_file
+from harness.store import finding, secrets_file
 from harness.store.files import state_folder
 from harness.store.settings import FILE
 
@@ -22,7 +22,7 @@ _FORMAT, _KEY = "format", "key"
 def taken_in(folder: Path) -> set[str]:
     paths = [folder / FILE]
     with contextlib.suppress(InputError):  # a new folder
-        paths += cassettes.find([folder])
+        paths += finding.find([folder])
     texts = (path.read_text("latin-1") for path in paths if os.access(path, os.R_OK))
     return {name for text in texts for name in names_in(text)}
 

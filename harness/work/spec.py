@@ -12,7 +12,7 @@ from harness.model.errors import InputError
 from harness.model.http import from_wire
 from harness.model.visible import printable
 from harness.report.data import Scenario, Spec, SpecRule
-from harness.store import cassettes
+from harness.store import cassettes, finding
 from harness.store.files import display
 from harness.store.schema import Check, check_keys
 from harness.store.settings import read_toml
@@ -60,7 +60,7 @@ class Rulebook:
 
     def evaluate(self, scenarios: Iterable[Scenario]) -> Spec:
         """`scenarios` are those that were replayed; a citation of any other is only looked up."""
-        loaded = {path: cassettes.load(path) for path in cassettes.find([self.folder])}
+        loaded = {path: cassettes.load(path) for path in finding.find([self.folder])}
         ran = {scenario["name"]: scenario for scenario in scenarios}
         problems: list[str] = []
         cited: set[tuple[str, int]] = set()

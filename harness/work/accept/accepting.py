@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.formats.message import BODY
 from harness.model.rules import ABSENT, Rule
 from harness.report.data import Report
-from harness.store import acceptances, cassettes, review_file
+from harness.store import acceptances, cassettes, finding, review_file
 from harness.store.review_file import ReviewFile
 from harness.store.settings import FILE, SettingsFinder, read_toml
 from harness.store.settings_writer import add_rules
@@ -81,7 +81,7 @@ def _earlier_rules(review: ReviewFile) -> dict[str, Rule]:
 def _rules(review: ReviewFile, reasons: Mapping[str, str]) -> dict[str, Rule]:
     paths, finder = list(map(Path, review["paths"])), SettingsFinder()
     # A rule holds for the whole folder, so that is where the change must be uniform.
-    everywhere = cassettes.find([settings_file(review).parent])
+    everywhere = finding.find([settings_file(review).parent])
     if not review["whole"] or len(everywhere) != len(paths):
         return {}
     recorded = [exchange for path in paths for exchange in cassettes.load(path).exchanges]
@@ -110,7 +110,7 @@ def prune(folder: Path, review: ReviewFile, report: Report) -> int:
             acceptances.save(Path(path), kept)
             removed += len(known) - len(kept)
     # A rule is known to be idle only if every cassette that it holds for has run.
-    if review["whole"] and len(cassettes.find([file.parent])) == len(review["paths"]):
+    if review["whole"] and len(finding.find([file.parent])) == len(review["paths"]):
         own = read_toml(file).get("accept", {}) if file.exists() else {}
         idle = [
             n for n in own if not report["allowances"].get(f"accept.{n}", {"matched": 1})["matched"]
