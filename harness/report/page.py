@@ -5,7 +5,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
 from harness.model.cassette import FIDELITIES
@@ -33,6 +33,7 @@ def template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,
+        bytecode_cache=FileSystemBytecodeCache(),  # compiling takes longer than a small gate
     )
     environment.filters["code"] = _with_code
     environment.filters["n"] = "{:,}".format
