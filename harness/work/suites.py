@@ -14,7 +14,8 @@ from harness.mutate.families import is_credential
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Service
 from harness.net.standin import REFUSAL
-from harness.replay.results import explain_safely, failure_of
+from harness.replay.describing import explain_safely
+from harness.replay.results import failure_of
 from harness.replay.runner import Replay
 from harness.report.titles import AS_CHANGE, title
 from harness.report.view import request_line

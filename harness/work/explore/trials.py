@@ -15,7 +15,7 @@ from harness.mutate.grammar import COMMAND
 from harness.mutate.moves import Move, Observation, observe, resolve
 from harness.net.oracle import Oracle
 from harness.net.service import Target
-from harness.replay.results import explain_safely
+from harness.replay.describing import explain_safely
 from harness.replay.runner import Runner
 from harness.report import titles
 from harness.secrets.redactor import Redactor

@@ -1,0 +1,153 @@
+"""Describing what went wrong in a replay, free of secrets. A run that passes never loads this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from harness.compare.explain import Explanation, explain, is_cosmetic
+from harness.compare.reading import Divergence, Reading
+from harness.compare.reviewing import Reviewer
+from harness.formats.message import BODY, Part
+from harness.model.cassette import About, digest
+from harness.model.http import SAFE_METHODS, Request
+from harness.model.results import Mismatch, Result
+from harness.model.visible import printable
+from harness.replay.review import review_of
+from harness.replay.runner import Replay
+from harness.replay.step import Step
+from harness.report import cards, titles
+from harness.report.judgement import harm
+from harness.report.titles import AS_ACCEPTED, Voice
+from harness.report.view import request_line, view_of
+from harness.secrets.configured import named_secrets
+from harness.secrets.redactor import Redactor
+
+_VIEWS = 50  # per scenario
+_CARDS = 60  # per exchange
+_SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
+
+
+def without_secrets(
+    divergence: Divergence, redactor: Redactor, *, keep_claims: bool = False
+) -> Divergence:
+    sides = divergence.oracle, divergence.replica
+    for side in sides:
+        redactor.learn_from(side.answer)
+
+    hidden = (lambda _: "hidden") if keep_claims else None
+
+    def shown(side: Reading) -> Reading:
+        parts = {n: redactor.vault.scrub(t, signed_by=hidden) for n, t in side.parts.items()}
+        return replace(side, parts=parts)
+
+    return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted, divergence.whole)
+
+
+def explain_safely(
+    request: Request, divergence: Divergence, redactor: Redactor, about: About | None = None
+) -> Explanation:
+    """No value in it is a secret, or a piece of one."""
+    shown = without_secrets(divergence, redactor, keep_claims=True)
+    return explain(redactor.hide(request), shown, about)
+
+
+class Describer:
+    """Follows one scenario, whose result so far it is given."""
+
+    def __init__(
+        self,
+        replay: Replay,
+        variables: Mapping[str, str],
+        result: Result,
+        voice: Voice,
+        *,
+        for_review: bool,
+    ) -> None:
+        self._replay, self._variables, self._result = replay, variables, result
+        self._voice, self._for_review = voice, for_review
+        self._redactor: Redactor | None = None
+        self._reviewer: Reviewer | None = None
+        self._seen: set[tuple[str, bool]] = set()
+        self._views = 0
+        self._tainted = False
+
+    def redactor(self) -> Redactor:
+        """It knows every secret of the scenario so far."""
+        if self._redactor is None:
+            names = (name for each in self._replay.cassette.exchanges for name in each.secrets)
+            self._redactor = Redactor(self._replay.settings, taken=names)
+            self._redactor.adopt(named_secrets(self._replay.settings, self._variables))
+            self._redactor.adopt(self._replay.judge.secrets)
+            for exchange in self._replay.cassette.exchanges:
+                self._redactor.learn_from(exchange.request)
+        self._redactor.adopt(self._replay.judge.secrets)
+        return self._redactor
+
+    def mismatch(self, step: Step, divergence: Divergence) -> Mismatch:
+        redactor, recorded, earlier = self.redactor(), step.exchange, self._result["mismatches"]
+        if recorded.about:
+            redactor.learn_from(step.request)
+        with_claims = without_secrets(divergence, redactor, keep_claims=True)
+        request = redactor.hide(recorded.request)
+        explanation = explain(request, with_claims, recorded.about)
+        voice = AS_ACCEPTED if recorded.pinned and recorded.pinned.whole else self._voice
+        causes = sorted(explanation.causes, key=harm)
+        differences = [
+            cards.assessed(cause, explanation, voice, divergence.oracle.status) for cause in causes
+        ]
+        mismatch = Mismatch(
+            step=self._result["exchanges"],
+            row=printable(recorded.row),
+            digest=digest(recorded),
+            differences=differences,
+            after=earlier[0]["step"]
+            if earlier and earlier[0]["step"] < self._result["exchanges"]
+            else 0,
+            tainted=self._tainted,
+        )
+        new = {
+            each["key"] for each in differences if (each["key"], self._tainted) not in self._seen
+        }
+        if new and self._views < _VIEWS:
+            hidden = redactor.vault.values if request != recorded.request else ()
+            view = mismatch["view"] = view_of(
+                replace(recorded, request=request, secrets=(*recorded.secrets, *hidden)),
+                divergence,
+                without_secrets(divergence, redactor),
+                [titles.named(detail, voice) for detail in explanation.details],
+            )
+            wanted = [
+                pair for pair in zip(causes, differences, strict=True) if pair[1]["key"] in new
+            ]
+            for cause, named in wanted[:_CARDS]:
+                named["card"] = cards.card(cause, explanation, with_claims)
+                named["card"]["request"] = view["request"]
+            self._seen |= {(key, self._tainted) for key in new}
+            self._views += 1
+        if self._for_review:
+            self._review(step, divergence, [each["key"] for each in differences], redactor)
+        if recorded.request.method not in SAFE_METHODS and not recorded.about:
+            bound = bool(self._replay.judge.links)
+            self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
+        return mismatch
+
+    def _review(
+        self, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
+    ) -> None:
+        reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
+        reviewer.known.update(self._replay.judge.secrets)
+        number = self._result["exchanges"]
+        self._result["reviews"].append(
+            review_of(number, step, divergence, keys, reviewer, redactor)
+        )
+
+    def shown(self, values: Sequence[str]) -> list[str]:
+        """A rule may well be about a session id or a token."""
+        redactor = self.redactor()
+        return [redactor.shown(Part(BODY, text[:_SAMPLED])) for text in values]
+
+    def trail(self, steps: int) -> list[str]:
+        redactor = self.redactor()
+        return [
+            f"{request_line(redactor.hide(step.request))} → {step.answer.status}"
+            for step in self._replay.cassette.exchanges[:steps]
+        ]
