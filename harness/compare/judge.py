@@ -157,17 +157,16 @@ class Judge:
     def _apply(
         self, rules: list[Rule], request: Request, oracle: Reading, replica: Reading
     ) -> None:
-        both = [rule for rule in rules if rule.part in oracle.parts and rule.part in replica.parts]
+        ours, theirs = oracle.parts, replica.parts
+        both = [rule for rule in rules if (name := rule.part) in ours and name in theirs]
         masks = sorted([rule for rule in both if rule.kind in masking.KINDS], key=_turn)
         # Outer lists first: the lists inside them are found by their place.
         for rule in sorted([rule for rule in both if rule.kind == "unordered"], key=_depth):
             self._reorder(rule, masks, request, oracle, replica)
         edits: dict[str, list[Edit]] = {}
         for rule in masks:
-            part = oracle.part(rule.part)
-            for pair in pairs(rule, part, replica.part(rule.part), partial(self._key, request)):
-                if edit := self.masks.edit(rule, pair, part, request):
-                    edits.setdefault(rule.part, []).append(edit)
+            for edit in filter(None, self._masked(rule, request, oracle, replica)):
+                edits.setdefault(rule.part, []).append(edit)
         # Only now, since a Location may name the id that the body has just made.
         for name in oracle.parts if self.links else ():
             if linked := self.links.edits(oracle.part(name), request):
@@ -178,6 +177,16 @@ class Judge:
         for rule in rules:
             if rule.kind == "accept":
                 self._accept(rule, oracle, replica)
+
+    def _masked(
+        self, rule: Rule, request: Request, oracle: Reading, replica: Reading
+    ) -> list[Edit | None]:
+        name = rule.part
+        if self.masks.is_whole_header(rule, oracle.parts[name], replica.parts[name]):
+            return [self.masks.header_edit(rule, oracle.parts[name], replica.parts[name])]
+        part = oracle.part(name)
+        found = pairs(rule, part, replica.part(name), partial(self._key, request))
+        return [self.masks.edit(rule, pair, part, request) for pair in found]
 
     def _key(self, request: Request, key: Field) -> str | None:
         link = self.links.link_for(key, request) if self.links else None

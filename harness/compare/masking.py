@@ -14,7 +14,7 @@ from harness.compare.shapes import keeps_shape
 from harness.compare.usage import Usages
 from harness.formats import editing, times
 from harness.formats.editing import Edit
-from harness.formats.field import Kind
+from harness.formats.field import Kind, Path
 from harness.formats.finder import Finder
 from harness.formats.message import Part, parts_of
 from harness.model.http import Request
@@ -23,6 +23,7 @@ from harness.secrets.names import snake
 
 LINKING = ("ids", "fresh")
 KINDS = (*LINKING, "clock", "counter", "measure", "noise")
+_FIRST_LINE: Path = (0, 0)  # of a header
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +63,28 @@ class Masks:
         same_type = (ours.kind is Kind.STRING) == (theirs.kind is Kind.STRING)
         return editing.copy(ours, theirs if same_type else ours)
 
-    def _noise(self, case: Case) -> str | None:
-        rule, a, b = case.rule, case.recorded, case.live
-        if not keeps_shape(rule, a, b):
+    def is_whole_header(self, rule: Rule, recorded: str, live: str) -> bool:
+        """Such noise is the commonest rule, and needs no fields."""
+        is_plain = rule.kind == "noise" and not (rule.json or rule.field or rule.pattern)
+        return is_plain and not self.on_noise and "\n" not in recorded + live
+
+    def header_edit(self, rule: Rule, recorded: str, live: str) -> Edit | None:
+        if not self._is_noise(rule, _FIRST_LINE, recorded, live):
             return None
-        place = rule.name, case.pair.path
-        if rule.shape == "counter" and not self._counters.rises(place, int(a), int(b)):
+        self._usage.note(rule.label, recorded, live)
+        return Edit(0, len(recorded), live)
+
+    def _is_noise(self, rule: Rule, path: Path, a: str, b: str) -> bool:
+        return keeps_shape(rule, a, b) and (
+            rule.shape != "counter" or self._counters.rises((rule.name, path), int(a), int(b))
+        )
+
+    def _noise(self, case: Case) -> str | None:
+        if not self._is_noise(case.rule, case.pair.path, case.recorded, case.live):
             return None
         if self.on_noise:
             self.on_noise(case)
-        return b
+        return case.live
 
     def _linked(self, case: Case) -> str | None:
         rule, live = case.rule, case.pair.live.value

@@ -36,10 +36,6 @@ def selected(rule: Rule, part: Part) -> list[Field]:
     ]
 
 
-def _line(rule: Rule, text: str) -> Field:
-    return Field(Kind.TEXT, text, 0, len(text), 0, name=rule.part, parts=[])
-
-
 def _matches(rule: Rule, field: Field) -> list[Field]:
     """`json` and `header` have always seen the text as it is spelt; `field` sees its value."""
     if not rule.pattern:
@@ -71,10 +67,6 @@ def _path(field: Field) -> Path:
 
 
 def pairs(rule: Rule, recorded: Part, live: Part, live_key: LiveKey) -> Iterator[Pair]:
-    if not (rule.json or rule.field or rule.pattern) and "\n" not in recorded.text + live.text:
-        # A whole header. It is the commonest rule, and holds for every exchange.
-        yield Pair(_line(rule, recorded.text), _line(rule, live.text), (0, 0))
-        return
     for ours, theirs in counterparts(rule, recorded, live, live_key):
         a, b = (_matches(rule, selector.value_field(field)) for field in (ours, theirs))
         for number, (left, right) in enumerate(zip(a, b, strict=False)):

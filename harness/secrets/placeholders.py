@@ -7,6 +7,7 @@ is the base64 of what stands in the brackets, whose plain text is percent-encode
 import base64
 import re
 from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from harness.formats import escaping
@@ -14,7 +15,7 @@ from harness.formats.finder import Spelling, spell, spelling_in
 from harness.formats.message import BODY, parts_of, rewrite
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
-from harness.model.http import Answer, Request, to_wire
+from harness.model.http import Answer, Headers, Request, to_wire
 
 _ESCAPINGS = {
     each.name: each
@@ -98,7 +99,12 @@ def names_used(message: Request | Answer) -> set[str]:
 
 
 def names_in_headers(request: Request) -> set[str]:
-    return {name for _, value in request.headers if "${" in value for name in names_in(value)}
+    return set(_names_in_headers(request.headers))
+
+
+@lru_cache(maxsize=256)  # a client sends the same headers again and again
+def _names_in_headers(headers: Headers) -> tuple[str, ...]:
+    return tuple(name for _, value in headers for name in names_in(value))
 
 
 def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]) -> Request:
