@@ -147,6 +147,7 @@ def test_in_a_terminal_it_asks_cause_by_cause(shop, project):
     assert [title.partition(" ")[0] for title in shop.titles()] == ["`price`"] * 2
 
 
+@pytest.mark.slow
 def test_clocks_ids_and_tokens_still_hold_inside_an_accepted_answer(project):
     with serving() as url:
         proxy = project.recorder(url, "--reset", "POST /reset")

@@ -13,6 +13,7 @@ CHANGES = (
 )
 
 
+@pytest.mark.slow
 def test_the_incident(caja, caja_oracle):
     frozen, v2 = caja.text_of("cassettes/v1"), caja_oracle("v2")
     assert caja.harness("drift", "cassettes/v1", "--upstream", caja_oracle("v1")).status == 0

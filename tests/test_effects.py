@@ -62,6 +62,7 @@ def test_calls_are_kept_under_their_step_without_secrets(recorded):
     assert not any(secret in recorded.text_of("cassettes") for secret in ("bank-key", "pi-secret"))
 
 
+@pytest.mark.slow
 def test_the_right_replica_passes_and_nothing_reaches_the_provider(recorded):
     run = recorded.gate("-n", "2")
     assert (run.status, "judged with 8 calls and 2 states" in run.text) == (0, True), run.text
@@ -102,6 +103,7 @@ def test_settings_and_cassettes_must_fit_or_say_so(recorded, project, raw):
     assert (run.status, "were not checked" in project.report()["verdict"]) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_running_service_finds_the_stand_in_at_a_fixed_port(project, raw):
     port, provider = free_port(), raw(lambda _: reply(b"7"))
 

@@ -51,6 +51,7 @@ def arguments(oracle, budget, out="found"):
     ]
 
 
+@pytest.mark.slow
 def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     oracle = serve(SHOP, HIDDEN="cancel-twice,duplicate-name")
     run = store.harness(*arguments(oracle, 130), PYTHONHASHSEED="1")
@@ -76,6 +77,7 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     ]
 
 
+@pytest.mark.slow
 def test_an_operation_that_was_only_ever_refused_is_explored_too(project, serve):
     calls = [shop.RECORDED[0], shop.RECORDED[4], ("POST", "/orders/987/cancel", None)]
     store = recorded(project, serve, calls)
@@ -86,6 +88,7 @@ def test_an_operation_that_was_only_ever_refused_is_explored_too(project, serve)
     assert [x.answer.status for x in found.exchanges] == [201, 201, 200, 410]
 
 
+@pytest.mark.slow
 def test_an_equal_oracle_gives_nothing_and_what_is_forbidden_is_never_sent(caja, caja_oracle, raw):
     real = caja_oracle("v2")
     spy = raw(

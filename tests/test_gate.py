@@ -53,6 +53,7 @@ def test_a_failure_shows_where_and_how_to_rerun(notes):
     assert "1 failed in" in notes.pytest(*rerun).text
 
 
+@pytest.mark.slow
 def test_pytest_s_own_options_work(notes):
     assert "1 passed, 1 deselected" in notes.gate("-k", "002").text
     assert "1 failed, 1 passed" in notes.gate("--junitxml=out.xml", FAULT="limit").text

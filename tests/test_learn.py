@@ -15,6 +15,7 @@ PASSWORD = "p&ss w0rd-long"
 NOISY = "tests.support.notes:create_noisy_app()"
 
 
+@pytest.mark.slow
 def test_noise_ids_and_sessions_are_learnt_without_going_blind(project, serve):
     oracle = serve(NOISY)
     project.write("cassettes/harness.toml", "# Mine.\ntimeout = 9  # too\n")
@@ -70,6 +71,7 @@ def test_a_rule_that_matches_nothing_is_reported(project, raw):
     )
 
 
+@pytest.mark.slow
 def test_httpbin_passes_against_itself(project, serve):
     oracle = serve("httpbin:app")
     proxy, client = project.recorder(oracle), requests.Session()
@@ -107,6 +109,7 @@ def test_the_gate_plays_what_vcrpy_recorded_from_node(project, serve, program):
     assert project.gate(f"--replica-command={command}").status == 1
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_as_it_is_written(project, json_servers):
     (project.path / "node_modules").symlink_to(json_servers)
     follow("tutorial.md", project.path, ("3000", "3001"))

@@ -98,6 +98,7 @@ def test_each_wrong_service_fails_by_name(learnt):
     assert {fault: text for fault, text in found.items() if FAULTS[fault] not in text} == {}
 
 
+@pytest.mark.slow
 def test_the_rules_are_the_same_each_time_and_hold_no_accident(learnt):
     rules = learnt.read("cassettes/harness.toml")
     with serving() as url:
@@ -117,6 +118,7 @@ def test_vcrpy_still_plays_what_we_record(learnt):
         assert requests.get(f"{origin}/result").text == "41"
 
 
+@pytest.mark.slow
 def test_an_old_rule_is_tightened_only_when_asked(project, raw):
     def clock(shift):
         return raw(lambda _: reply(b'{"at":%d}' % (time.time() + 60 + shift))).url

@@ -155,6 +155,7 @@ def test_no_secret_reaches_a_report(project):
         assert secret not in everything
 
 
+@pytest.mark.slow
 def test_a_baseline_labels_causes_and_only_the_further_flag_forgives(notes):
     notes.gate("--oracle-report=main", FAULT="limit")
     baseline, forgiving = "--oracle-baseline=main/report.json", "--oracle-allow-known"

@@ -4,6 +4,8 @@ import shutil
 import sys
 import time
 
+import pytest
+
 from harness.work import shards
 from tests.support.project import ROOT, exchange
 from tests.support.wire import free_port, reply, target_of
@@ -15,6 +17,7 @@ def essence(report):
     return report["summary"], report["causes"], report["scenarios"]
 
 
+@pytest.mark.slow
 def test_workers_and_shards_agree_with_a_plain_run(caja):
     assert caja.pytest(*INCIDENT).status == 1
     plain = essence(caja.report())

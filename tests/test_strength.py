@@ -87,6 +87,7 @@ def probe(project, serve, source):
     )
 
 
+@pytest.mark.slow
 def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
     def ruled_out(*folders):
         quotes.harness("strength", *folders)
@@ -107,11 +108,13 @@ def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
     assert imported == saved
 
 
+@pytest.mark.slow
 def test_an_oracle_that_sides_with_nobody(quotes, serve):
     run = probe(quotes, serve, QUOTE.replace("bad weight", "no way"))
     assert (run.status, "sides with nobody" in run.text) == (1, True), run.text
 
 
+@pytest.mark.slow
 def test_a_dry_run_needs_no_oracle(quotes):
     quotes.write("quotes.py", QUOTE + "UNUSED = 1")
     run = quotes.harness("probe", "cassettes", "--dry-run")
@@ -121,6 +124,7 @@ def test_a_dry_run_needs_no_oracle(quotes):
     )
 
 
+@pytest.mark.slow
 def test_a_bug_that_the_public_examples_miss_is_found_with_its_line(caja, caja_oracle):
     shutil.copytree(
         ROOT / "replica", caja.path / "replica", ignore=shutil.ignore_patterns("__pycache__")

@@ -46,6 +46,7 @@ def test_invalid_http_is_caught_and_a_url_is_left_alone_unless_asked(project, ra
     assert "did not answer in HTTP" in project.gate("--oracle-suites=on").text
 
 
+@pytest.mark.slow
 def test_a_suite_of_the_user_s_is_recorded_and_then_gated(notes, serve):
     notes.write(
         "cassettes/harness.toml", 'hooks = "../hooks.py"\n' + notes.read("cassettes/harness.toml")
