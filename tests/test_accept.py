@@ -135,6 +135,23 @@ def test_it_refuses_what_it_cannot_be_sure_of(shop, project):
     assert "1.yaml.accepted, entry 1: not as" in shop.said
 
 
+@pytest.mark.parametrize(
+    ("reviewed", "later"),
+    [
+        (b"\xff\x00\r\n\x85 ", b"\xff\x00\r\n\x85"),
+        (b'{"a":"${HOME}","token":"sk9f8a7sd6f5g4h3"}', b'{"a":"/","token":"sk9f8a7sd6f5g4h3"}'),
+    ],
+)
+def test_a_pin_keeps_every_byte_and_no_secret(project, raw, reviewed, later):
+    project.cassette("cassettes/a.yaml", exchange(answer=b'{"a":"x"}'))
+    answers = iter((reviewed, reviewed, later))
+    replica = f"--replica={raw(lambda _: reply(next(answers))).url}"
+    assert project.gate(replica).status == 1
+    assert project.harness("accept", "--all", *REASON).status == 0
+    assert "sk9f8a7" not in project.text_of("cassettes") + project.text_of("reports")
+    assert [project.gate(replica).status for _ in "12"] == [0, 1]
+
+
 def test_in_a_terminal_it_asks_cause_by_cause(shop, project):
     shop.body = lambda n: {"name": "tea", "price": -n}
     shop.gate()

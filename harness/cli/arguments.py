@@ -116,7 +116,14 @@ def parser() -> Parser:
     )
 
     sub = command("accept", "accept differences that a gate run found, as they were reviewed")
-    sub.add_argument("report", type=Path, metavar="REPORT_DIR")
+    sub.add_argument(
+        "report",
+        type=Path,
+        nargs="?",
+        default="reports",
+        metavar="REPORT_DIR",
+        help="default: reports",
+    )
     which = sub.add_mutually_exclusive_group().add_argument
     which("--cause", nargs="+", action="extend", metavar="ID", help="as the report shows it")
     which("--all", action="store_true", help="every cause")
