@@ -12,7 +12,8 @@ from harness.formats import tree
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.rules import Rule
-from harness.model.settings import Settings
+from harness.model.settings import ORACLE, Settings
+from harness.net.surroundings import Surroundings
 from harness.work.recording import Recorder
 
 HOSTILE = ["<a ", "<a b='", "<!--", "<a>", "</", "&#", "[", '{"a":', '"', "\\", ':"', "a=%", "ey"]
@@ -44,6 +45,7 @@ def unordered_noise(size):
 
 class Logins:
     origin = "http://127.0.0.1"
+    surroundings = Surroundings(Settings(), ORACLE, started=False)
 
     def send(self, _request, _timeout):
         return answer({}, ("Set-Cookie", f"sid={uuid.uuid4().hex}"))
