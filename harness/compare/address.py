@@ -18,7 +18,7 @@ class Address:
         ports = [origin.rpartition(":")[2] for origin in (recorded, live)]
         if all(port.isdigit() and len(port) >= _EVIDENT_PORT for port in ports):
             self.swaps[ports[0]] = ports[1]
-        self._live_port = ports[1].lstrip("/")
+        self._recorded_port, self._live_port = (port.lstrip("/") for port in ports)
         either = sorted({*self.swaps, *self.swaps.values()} - {""}, key=len, reverse=True)
         self._pattern = re.compile(
             rf"(?:(?<![\w.-])|(?<=%2F))(?:{'|'.join(map(re.escape, either))})(?![\w-]|[:.]\d)"
@@ -26,7 +26,7 @@ class Address:
 
     def edits(self, recorded: str, live: str) -> list[Edit]:
         """Where the recording names the oracle, and the same mention in `live` the replica."""
-        if self._live_port not in live:
+        if self._live_port not in live or self._recorded_port not in recorded:
             return []
         mentions = zip(self._pattern.finditer(recorded), self._pattern.finditer(live), strict=False)
         return [Edit(*a.span(), b[0]) for a, b in mentions if a[0] != b[0] == self.swaps.get(a[0])]

@@ -6,11 +6,13 @@ from harness.formats.escaping import BASE64URL
 from harness.formats.field import Field, Kind, group
 
 SIGNATURE = "signature"
+_REST = r"[\w-]{8,}+)\.(e[\w-]{2,}+)\.([\w-]*+)"
 # `ey` is how `{"` and `{ ` begin in base64.
-PATTERN = re.compile(r"(ey[\w-]{8,}+)\.(e[\w-]{2,}+)\.([\w-]*+)", re.ASCII)
-# For a search: not in the middle of a word, unless that is an escape.
+PATTERN = re.compile(f"(ey{_REST}", re.ASCII)
+# For a search: not in the middle of a word, unless that is an escape. It looks behind only after
+# `ey`, since a pattern that starts with plain letters is searched many times faster.
 ANYWHERE = re.compile(
-    rf"(?:(?<![\w-])|(?<=%[0-9A-Fa-f]{{2}})|(?<=\\[nrt])){PATTERN.pattern}", re.ASCII
+    rf"(ey(?:(?<![\w-]ey)|(?<=%[0-9A-Fa-f]{{2}}ey)|(?<=\\[nrt]ey)){_REST}", re.ASCII
 )
 
 

@@ -33,13 +33,15 @@ _SHAPES = {
         r"(?:-----END [A-Z ]{1,60}-----)?"
     ),
 }
-# The start of a JWT or a hash, a password in a URL, and a letter that needed no escape.
-_OTHER_HINTS = (
-    r"ey[ja]",
-    r"pbkdf2|scrypt|argon2|\$2[aby]\$",
-    r"://[^/@\s]{1,300}@",
-    r"(?:%|\\u00)[4-7][0-9a-f]",
-)
+# Text is parsed only if it holds a hint: a piece of a secret's name, or the start of a JWT or hash.
+_HASH_NAMES = ("pbkdf2", "scrypt", "argon2", "$2a$", "$2b$", "$2y$")
+_SHAPE_HINTS = ("eyj", "eya", *_HASH_NAMES)
+# A password in a URL, and a letter that needed no escape; each by a character that it must hold.
+_PATTERN_HINTS = {
+    "@": re.compile(r"://[^/@\s]{1,300}@"),
+    "%": re.compile(r"%[4-7][0-9a-f]"),
+    "\\": re.compile(r"\\u00[4-7][0-9a-f]"),
+}
 # In Authorization, these are made anew for each request. The key's id beside them is public.
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
 _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
@@ -60,8 +62,13 @@ class Detector:
     def __init__(self, settings: Settings) -> None:
         self._always = {snake(name) for name in settings.secrets}
         self._never = {snake(name) for name in settings.not_secrets}
-        stems = {*STEMS, *(re.escape(name.partition("_")[0]) for name in self._always)}
-        self._hints = re.compile("|".join([*sorted(stems), *_OTHER_HINTS]))
+        self._hints = (*STEMS, *_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
+
+    def _has_hint(self, text: str) -> bool:
+        text = text.lower()
+        return any(map(text.__contains__, self._hints)) or any(
+            mark in text and pattern.search(text) for mark, pattern in _PATTERN_HINTS.items()
+        )
 
     def is_secret(self, name: str) -> bool:
         key = snake(name)
@@ -70,7 +77,7 @@ class Detector:
     def find(self, part: Part, *, in_answer: bool) -> Iterator[Sighting]:
         if part.is_header and self.is_secret(part.name):
             found = self._in_credentials(part)
-        elif part.name.endswith("cookie") or self._hints.search(part.text.lower()):
+        elif part.name.endswith("cookie") or self._has_hint(part.text):
             found = self._beneath(part.root, in_answer)
         else:
             return
@@ -108,7 +115,7 @@ class Detector:
         """A row's names stand in the first line, and a list's items take the name of the list."""
         if field.is_container and (field.format in ("csv", "set-cookie") or _has_own_name(field)):
             return True
-        return field.format == tree.HEADER or self._hints.search(field.raw.lower()) is not None
+        return field.format == tree.HEADER or self._has_hint(field.raw)
 
     def _within(self, field: Field, in_answer: bool) -> Iterator[Sighting]:
         if not field.is_container:
@@ -122,6 +129,8 @@ class Detector:
         if snake(field.name) in self._never:
             return
         for shape in shapes:
+            if shape == "password_hash" and not any(map(field.value.__contains__, _HASH_NAMES)):
+                continue  # its pattern is slow on long text
             for found in _SHAPES[shape].finditer(field.value):
                 if shape != "jwt" or jwt.read(found[0]):
                     named = field.kind is not Kind.TOKEN and len(found[0]) == len(field.value)
