@@ -61,6 +61,7 @@ class Field:
     nesting: int = 0  # the formats around its own
     nth: int = 0  # among its siblings with the same step; of a token, among all of them
     alone: bool = True  # no sibling has its step
+    is_open: bool = False  # `parts` are read, and know their parent
     index: "dict[Path, Field] | None" = field(default=None, repr=False)
     offsets: Offsets | None = field(default=None, repr=False)
 

@@ -1,6 +1,7 @@
 """One-line JSON or XML on several lines, to be read. No token is changed."""
 
 import re
+from functools import lru_cache
 
 from harness.formats import json, xml
 
@@ -15,6 +16,11 @@ def indented(text: str) -> str | None:
     """None for any other text."""
     if not _LONG < len(text) < _LARGEST or text.strip().count("\n") > text.startswith("<?"):
         return None
+    return _indented(text)
+
+
+@lru_cache(maxsize=4)  # each card of one answer starts from the same recorded text
+def _indented(text: str) -> str | None:
     if text.lstrip()[:1] in "[{" and json.read(text):
         return _json(text)
     return _xml(text) if text.lstrip()[:1] == "<" and xml.read(text) else None

@@ -6,7 +6,6 @@ reader takes has no fields, and is compared by its bytes alone.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 from harness.formats import (
@@ -25,7 +24,7 @@ from harness.formats import (
     url,
     xml,
 )
-from harness.formats.field import MAX_DEPTH, Field, Kind, Path, Reader, Span, group, pieces
+from harness.formats.field import MAX_DEPTH, Field, Kind, Path, Reader, Span, Step, group, pieces
 from harness.formats.media import media_of_header
 
 READERS: dict[str, Reader] = {
@@ -104,16 +103,15 @@ def read_header(name: str, text: str) -> Field:
 
 
 def children(field: Field) -> list[Field]:
-    if field.index is None:
-        field.parts = _adopt(field)
-        field.index = {child.identity: child for child in field.parts}
+    if not field.is_open:
+        field.parts, field.is_open = _adopt(field), True
     assert isinstance(field.parts, list)
     return field.parts
 
 
 def child(field: Field, identity: Path) -> Field | None:
-    children(field)
-    assert field.index is not None
+    if field.index is None:
+        field.index = {part.identity: part for part in children(field)}
     return field.index.get(identity)
 
 
@@ -129,12 +127,13 @@ def _adopt(parent: Field) -> list[Field]:
     parts = source.parts(source) if callable(source.parts) else source.parts or []
     # The rows of NDJSON are JSON.
     inherited = "json" if source.format == "ndjson" else source.format
-    seen: Counter[object] = Counter()
+    seen: dict[Step, int] = {}
     for position, part in enumerate(parts):
         part.parent, part.format, part.depth = parent, inherited, parent.depth + 1
         part.nesting = nesting
-        part.nth = position if part.kind is Kind.TOKEN else seen[part.step]
-        seen[part.step] += 1
+        before = seen.get(part.step, 0)
+        seen[part.step] = before + 1
+        part.nth = position if part.kind is Kind.TOKEN else before
         part.name = part.name or (part.step if isinstance(part.step, str) else parent.name)
         if key := part.key:
             key.parent, key.format, key.depth, key.nesting = part, inherited, part.depth, nesting

@@ -20,6 +20,7 @@ from harness.report.titles import AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.redactor import Redactor
+from harness.secrets.vault import Vault
 
 _VIEWS = 50  # per scenario
 _CARDS = 60  # per exchange
@@ -29,17 +30,19 @@ _SAMPLED = 8192  # characters of a value that are searched for secrets before it
 def without_secrets(
     divergence: Divergence, redactor: Redactor, *, keep_claims: bool = False
 ) -> Divergence:
-    sides = divergence.oracle, divergence.replica
-    for side in sides:
+    for side in (divergence.oracle, divergence.replica):
         redactor.learn_from(side.answer)
+    return _scrubbed(divergence, redactor.vault, keep_claims=keep_claims)
 
+
+def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False) -> Divergence:
     hidden = (lambda _: "hidden") if keep_claims else None
 
     def shown(side: Reading) -> Reading:
-        parts = {n: redactor.vault.scrub(t, signed_by=hidden) for n, t in side.parts.items()}
+        parts = {name: vault.scrub(text, signed_by=hidden) for name, text in side.parts.items()}
         return replace(side, parts=parts)
 
-    return Divergence(shown(sides[0]), shown(sides[1]), divergence.adjusted, divergence.whole)
+    return replace(divergence, oracle=shown(divergence.oracle), replica=shown(divergence.replica))
 
 
 def explain_safely(
@@ -112,7 +115,7 @@ class Describer:
             view = mismatch["view"] = view_of(
                 replace(recorded, request=request, secrets=(*recorded.secrets, *hidden)),
                 divergence,
-                without_secrets(divergence, redactor),
+                _scrubbed(divergence, redactor.vault),
                 [titles.named(detail, voice) for detail in explanation.details],
             )
             wanted = [
