@@ -8,38 +8,102 @@ import contextlib
 import gc
 import os
 import select
+import socket
 import sys
-import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from wsgiref.types import WSGIApplication
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.http import RequestParser
+from gunicorn.http.errors import NoMoreData
 from gunicorn.workers.base_async import AsyncWorker
 
 from harness.net import wsgi_loader
 
+_PARENT_CHECK_MS = 1000
+
+
+class _Client(socket.socket):
+    """gunicorn writes an answer's head and its body apart, which would wake the gate twice."""
+
+    head: bytes | None = None  # empty while one is awaited
+
+    def sendall(self, data: Any, flags: int = 0) -> None:
+        if self.head == b"":
+            self.head = bytes(data)
+        else:
+            head, self.head = self.head, None
+            super().sendall(head + data if head else data, flags)
+
+    def flush(self) -> None:
+        head, self.head = self.head, None
+        if head:
+            super().sendall(head)
+
+
+@dataclass(frozen=True)
+class _Connection:
+    client: _Client
+    address: object
+    requests: Iterator[Any]
+
 
 class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
-    """A thread for each connection.
-
-    gunicorn's default worker closes the connection after every answer, and its threaded one hands
-    each request from one thread to another, which takes longer than a small app's answer.
+    """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
+    at a time. Unlike that one, it keeps connections open.
     """
 
-    def timeout_ctx(self) -> contextlib.AbstractContextManager[None]:
-        return contextlib.nullcontext()
+    def load_wsgi(self) -> None:
+        super().load_wsgi()
+        app: WSGIApplication = self.wsgi  # type: ignore[has-type]
+        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
 
     def run(self) -> None:
         gc.freeze()  # what the app imported need not be scanned again and again
+        listener = self.sockets[0]
+        name, waiting = listener.getsockname(), select.poll()
+        waiting.register(listener, select.POLLIN)
+        connections: dict[int, _Connection] = {}
         while self.alive and self.ppid == os.getppid():
-            self.notify()
-            for listener in select.select(self.sockets, [], [], 1)[0]:
-                with contextlib.suppress(OSError):
-                    client, address = listener.accept()
-                    client.setblocking(True)
-                    threading.Thread(
-                        target=self.handle, args=(listener, client, address), daemon=True
-                    ).start()
+            for fd, _ in waiting.poll(_PARENT_CHECK_MS):
+                if fd not in connections:
+                    with contextlib.suppress(OSError):
+                        new = self._accept(listener)
+                        connections[new.client.fileno()] = new
+                        waiting.register(new.client, select.POLLIN)
+                elif not self._answer(connections[fd], name):
+                    waiting.unregister(fd)
+                    connections.pop(fd).client.close()
+
+    def _accept(self, listener: socket.socket) -> _Connection:
+        accepted, address = listener.accept()
+        client = _Client(fileno=accepted.detach())
+        client.setblocking(True)
+        return _Connection(client, address, RequestParser(self.cfg, client, address))
+
+    def _answer(self, connection: _Connection, listener_name: object) -> bool:
+        """Whether the connection stays open."""
+        client, request = connection.client, None
+        try:
+            request = next(connection.requests)
+            client.head = b""
+            try:
+                self.handle_request(listener_name, request, client, connection.address)
+            finally:
+                client.flush()
+            request.body.read()  # what the app left unread would pass for the next request
+            return not request.should_close()
+        except (StopIteration, NoMoreData, BrokenPipeError, ConnectionResetError):
+            return False
+        except OSError:
+            self.log.exception("Socket error processing request.")
+            return False
+        except (Exception, SystemExit) as error:
+            self.handle_error(request, client, connection.address, error)
+            return False
 
 
 class Server(BaseApplication):  # type: ignore[misc]
@@ -61,6 +125,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "permit_unconventional_http_method": True,
             # Loopback, which is trusted anyway, is the only peer: spare checking each request.
             "forwarded_allow_ips": "*",
+            "sendfile": False,  # it would overtake a head that is held back
             "control_socket_disable": True,
             "post_worker_init": lambda _worker: os.write(self._ready, b"."),
         }

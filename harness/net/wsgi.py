@@ -22,7 +22,7 @@ _ENVIRON = {
     "REMOTE_ADDR": "127.0.0.1",
     "wsgi.version": (1, 0),
     "wsgi.url_scheme": "http",
-    "wsgi.multithread": True,
+    "wsgi.multithread": False,
     "wsgi.multiprocess": False,
     "wsgi.run_once": False,
     "wsgi.input_terminated": True,
