@@ -91,15 +91,19 @@ def _unbrotli(body: bytes) -> bytes | None:
 def _unzstd(body: bytes) -> bytes | None:
     import zstandard
 
+    content, decompressor = b"", zstandard.ZstdDecompressor()
     try:
-        with zstandard.ZstdDecompressor().stream_reader(io.BytesIO(body)) as reader:
+        with decompressor.stream_reader(io.BytesIO(body), read_across_frames=True) as reader:
             _check_size(len(reader.read(MAX_BODY + 1)))
-        # Only this interface says whether the frame was whole.
-        stream = zstandard.ZstdDecompressor().decompressobj()
-        content = stream.decompress(body)
+        while body:  # only this interface says whether a frame was whole
+            frame = decompressor.decompressobj()
+            content += frame.decompress(body)
+            if not frame.eof:
+                return None
+            body = frame.unused_data
     except zstandard.ZstdError:
         return None
-    return content if stream.eof and not stream.unused_data else None
+    return content
 
 
 def _check_size(size: int) -> None:
