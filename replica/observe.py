@@ -1,10 +1,12 @@
 """What an operator sees: JSON log lines, and metrics and readiness on a port of their own."""
 
+import contextlib
 import json
 import os
 import sys
 import threading
 import time
+import zlib
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -15,11 +17,29 @@ if TYPE_CHECKING:
     from wsgiref.types import StartResponse, WSGIEnvironment
 
 _BUCKETS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1.0)
+_INSTANCE = "X-Instance"
 
 
 def log(event: str, **fields: object) -> None:
     """Callers pass fixed words and numbers, never anything that a client sent."""
     sys.stderr.write(json.dumps({"time": round(time.time(), 3), "event": event, **fields}) + "\n")
+
+
+def _instance() -> str:
+    """The same for all workers of one gunicorn, which alone may share the port."""
+    folder = os.environ.get("PROMETHEUS_MULTIPROC_DIR", "")
+    return str(zlib.crc32(os.fsencode(folder)) if folder else os.getppid())
+
+
+def _instance_at(host: str, port: int) -> str | None:
+    from http.client import HTTPConnection, HTTPException
+
+    with contextlib.closing(HTTPConnection(host, port, timeout=5)) as connection:
+        try:
+            connection.request("GET", "/")
+            return connection.getresponse().getheader(_INSTANCE)
+        except (OSError, HTTPException):
+            return None
 
 
 class Observer:
@@ -76,6 +96,8 @@ class _Metrics:
 
         host, _, port = address.rpartition(":")
         try:
+            if _instance_at(host or "127.0.0.1", int(port)) not in (None, _instance()):
+                raise OSError("another instance listens there")
             server = Server((host or "127.0.0.1", int(port)), Quiet)
         except (OSError, ValueError, OverflowError) as error:
             raise refuse_to_start(
@@ -95,5 +117,5 @@ class _Metrics:
                 status = "200 OK"
             except StoreDownError:
                 status = "503 Service Unavailable"
-        start(status, [("Content-Type", "text/plain")])
+        start(status, [("Content-Type", "text/plain"), (_INSTANCE, _instance())])
         return [f"{status}\n".encode()]
