@@ -4,12 +4,13 @@ Targets and headers are *wire text*: one character per byte (Latin-1), so nothin
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Headers = tuple[tuple[str, str], ...]
 
 MAX_BODY = 128 * 2**20
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+TRAILER = "Trailer."  # a trailer is kept among the headers, with this before its name
 
 _TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _LINE_BREAK = re.compile(r"[\r\n]")
@@ -18,11 +19,21 @@ _ID_SEGMENT = re.compile(r"(?!v\d+$).*\d.*|\$\{.*|[0-9a-f]{8,}")
 
 
 @dataclass(frozen=True, slots=True)
+class Intake:
+    """How much of an answer's body to read, where that is not all of it."""
+
+    items: int = 0  # each ends with the separator; with none, they are bytes
+    separator: bytes = b""  # a regular expression
+    digest: bool = False  # read it all, and keep its size and digest
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     method: str
     target: str
     headers: Headers = ()
     body: bytes = b""
+    intake: Intake | None = field(default=None, compare=False, repr=False)
 
     @property
     def path(self) -> str:
