@@ -17,6 +17,15 @@ class Refusal:
     body: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Tls:
+    """Paths of PEM files."""
+
+    ca_file: str = ""
+    client_cert: str = ""
+    client_key: str = ""
+
+
 ORACLE, REPLICA = "oracle", "replica"
 
 
@@ -57,6 +66,8 @@ class Settings:
     headers: Mapping[str, str] = field(default_factory=dict)
     timeout: float = 5.0
     start_timeout: float = 0.0
+    tls: Tls = Tls()
+    keep_mb: float = 16.0  # of a body that is recorded; a larger one is kept as its digest
     compare: str = "bytes"
     rules: tuple[Rule, ...] = ()
     calls: tuple[Provider, ...] = ()
@@ -79,6 +90,10 @@ class Settings:
     @property
     def replica(self) -> str:
         return self.app or self.command or self.url
+
+    @property
+    def keep_bytes(self) -> int:
+        return int(self.keep_mb * 2**20)
 
     @property
     def shares_something(self) -> bool:

@@ -9,12 +9,13 @@ from typing import Any
 from harness.compare.shapes import SHAPES
 from harness.formats import selector
 from harness.model.errors import InputError, nearest
-from harness.model.http import Request, to_wire
+from harness.model.http import MAX_BODY, Request, to_wire
 from harness.model.rules import KINDS, Rule
 from harness.model.settings import ORACLE, REPLICA, Provider, StateSource
 
 FORMAT = 2
 REPLICA_KEYS = ("app", "command", "url")
+TLS_KEYS = ("ca_file", "client_cert", "client_key")
 Check = tuple[Callable[[Any], object], str]
 
 
@@ -88,6 +89,8 @@ KEYS: dict[str, Check] = {
     "headers": (_is_headers, 'a table of headers, such as { Accept = "text/plain" }'),
     "timeout": _SECONDS,
     "start_timeout": _SECONDS,
+    **dict.fromkeys(TLS_KEYS, _TEXT),
+    "keep_mb": (lambda v: _is_number(v) and 0 < v <= MAX_BODY >> 20, "megabytes, up to 128"),
     "compare": (lambda v: v in ("bytes", "json"), '"bytes" or "json"'),
     "rate": (_is_number, "requests a second, or 0 for no limit"),
     "daily": (lambda v: type(v) is int and v >= 0, "a whole number, or 0 for no limit"),

@@ -10,12 +10,13 @@ from harness.model.errors import InputError
 from harness.model.http import from_wire, to_wire
 from harness.model.reset import Reset
 from harness.model.rules import KINDS
-from harness.model.settings import Refusal, Settings
+from harness.model.settings import Refusal, Settings, Tls
 from harness.secrets.placeholders import expand, values_in
 from harness.store import secrets_file
 from harness.store.files import display, read_utf8
 from harness.store.schema import (
     REPLICA_KEYS,
+    TLS_KEYS,
     build_provider,
     build_rule,
     build_state,
@@ -23,7 +24,7 @@ from harness.store.schema import (
 )
 
 FILE = "harness.toml"
-PATH_KEYS = ("hooks", "spec", "secrets_file")
+PATH_KEYS = ("hooks", "spec", "secrets_file", *TLS_KEYS)
 Table = dict[str, Any]
 
 
@@ -126,6 +127,7 @@ class SettingsFinder:
         for kind, build in (("calls", build_provider), ("state", build_state)):
             tables = table.get(kind, {}).items()
             table[kind] = [build(name, keys, file_of(kind, name)) for name, keys in tables]
+        table["tls"] = Tls(**{key: table.pop(key) for key in TLS_KEYS if key in table})
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
         if "secrets_file" in table:
