@@ -7,7 +7,7 @@ from harness.compare.explain import Explanation, explain, is_cosmetic
 from harness.compare.reading import Divergence, Reading
 from harness.compare.reviewing import Reviewer
 from harness.formats.message import BODY, Part
-from harness.model.cassette import About, digest
+from harness.model.cassette import About, Exchange, digest
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Mismatch, Result
 from harness.model.visible import printable
@@ -15,7 +15,7 @@ from harness.replay.review import review_of
 from harness.replay.runner import Replay
 from harness.replay.step import Step
 from harness.report import cards, titles
-from harness.report.judgement import harm
+from harness.report.judgement import dropped_headers_hint, harm
 from harness.report.titles import AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
 from harness.secrets.configured import named_secrets
@@ -97,6 +97,8 @@ class Describer:
         differences = [
             cards.assessed(cause, explanation, voice, divergence.oracle.status) for cause in causes
         ]
+        if differences and (dropped := self._dropped_headers(recorded)):
+            differences[0]["hint"] = dropped_headers_hint(dropped)
         mismatch = Mismatch(
             step=self._result["exchanges"],
             row=printable(recorded.row),
@@ -132,6 +134,10 @@ class Describer:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
         return mismatch
+
+    def _dropped_headers(self, recorded: Exchange) -> list[str]:
+        served = self._replay.settings.app and not recorded.about
+        return [name for name, _ in recorded.request.headers if served and "_" in name]
 
     def _review(
         self, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor

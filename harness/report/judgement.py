@@ -161,3 +161,11 @@ def _of_texts(a: str, b: str) -> str:
     if a != b and a.lower() == b.lower():
         return "Only the letter case differs."
     return "Only blanks differ." if a != b and a.split() == b.split() else ""
+
+
+def dropped_headers_hint(names: Sequence[str]) -> str:
+    return (
+        f"The app never saw `{names[0][:60]}`: gunicorn drops a header with an underscore in its "
+        "name. Serve it with --replica-command='gunicorn --header-map dangerous …', as you must "
+        "in production."
+    )
