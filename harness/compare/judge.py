@@ -21,6 +21,7 @@ from harness.compare import masking, usage
 from harness.compare.accepting import accept, expects
 from harness.compare.address import address
 from harness.compare.clocks import Interval
+from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
 from harness.compare.masking import Masks
@@ -29,11 +30,12 @@ from harness.compare.places import locate, pairs
 from harness.compare.reading import Divergence, Reading, read
 from harness.compare.scope import applies
 from harness.formats import editing, selector
+from harness.formats.addresses import swap, with_own_domain
 from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
-from harness.model.cassette import ROWS, Exchange
+from harness.model.cassette import CUT, DIGEST, ROWS, Exchange
 from harness.model.http import Answer, Request, header, without
 from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
@@ -66,6 +68,10 @@ class Judge:
         request = exchange.request
         if self.links or self._moved:
             request = rewrite(request, partial(self._translated, request))
+        if self.origin not in ("", exchange.origin):
+            own = swap(exchange.origin, self.origin)
+            # Another tool's recording may hold the oracle's address as mere data.
+            request = own.message(request) if exchange.complete else own.whence(request)
         return fill_request(request, exchange, self.secrets)
 
     def moved_rules(self, exchange: Exchange) -> list[Rule]:
@@ -112,19 +118,21 @@ class Judge:
         ours, theirs = oracle.parts, replica.parts
         if not exchange.complete:
             _keep_recorded_headers(ours, theirs)
-        elif oracle.undecodable and exchange.fidelity == "bytes":
+        elif oracle.undecodable and exchange.fidelity in ("bytes", DIGEST):
             # The oracle really sent broken compression, and the replica may do the same.
             replica.undecodable = False
+        add_framing(exchange.request, oracle, replica)
         if exchange.secrets:
             self._issuing.fill(exchange, rules, oracle, replica)
         recorded_body = ours[BODY]
-        if exchange.fidelity == "no-body":
+        if exchange.fidelity == "no-body" or (exchange.fidelity == CUT and not ours[BODY]):
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
             ours[BODY] = theirs[BODY]
         if ours != theirs:
             self._follow_address(exchange.origin, self.origin, ours, theirs)
             for name, recorded in exchange.watched:
                 self._follow_address(recorded, self.stand_ins.get(name, recorded), ours, theirs)
+            self._follow_cookie_domain(exchange.origin, ours, theirs)
             self._follow_allow(ours, theirs)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
@@ -146,6 +154,15 @@ class Judge:
                     self.usage.note(usage.OWN_ADDRESS, text[edit.start : edit.end], edit.new)
                 self._moved[origin] = live
                 ours[name] = editing.splice(text, edits)
+
+    def _follow_cookie_domain(
+        self, origin: str, ours: dict[str, str], theirs: dict[str, str]
+    ) -> None:
+        """Where the oracle named its own host, the replica may name its own."""
+        a, b = ours.get("set-cookie", ""), theirs.get("set-cookie", "")
+        if a != b and (moved := with_own_domain(a, origin, like=b, new=self.origin)) != a:
+            self.usage.note(usage.OWN_ADDRESS, origin, self.origin)
+            ours["set-cookie"] = moved
 
     def _follow_allow(self, ours: dict[str, str], theirs: dict[str, str]) -> None:
         """It is a set, and Flask for one writes it in another order in each process."""

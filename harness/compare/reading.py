@@ -23,6 +23,8 @@ class Reading:
     answer: Answer
     undecodable: bool = False
     content_type: str = ""
+    transfer_codings: str = ""
+    announces_trailers: bool = False
     _parsed: dict[str, Part] = field(default_factory=dict, init=False, repr=False)
 
     def part(self, name: str) -> Part:
@@ -43,11 +45,19 @@ class Divergence:
 
 def read(answer: Answer) -> Reading:
     parts: dict[str, str] = {}
+    framing: dict[str, str] = {}
     for name, value in answer.headers:
-        name = name.lower()
-        if name not in UNCOMPARED:
-            value = value.strip(" \t")
-            parts[name] = f"{parts[name]}\n{value}" if name in parts else value
+        name, value = name.lower(), value.strip(" \t")
+        among = framing if name in UNCOMPARED else parts
+        among[name] = f"{among[name]}\n{value}" if name in among else value
     content = unpack(answer.body, parts.get("content-encoding", "").lower())
     parts[BODY] = (answer.body if content is None else content).decode("latin-1")
-    return Reading(answer.status, parts, answer, content is None, parts.get("content-type", ""))
+    return Reading(
+        answer.status,
+        parts,
+        answer,
+        content is None,
+        parts.get("content-type", ""),
+        framing.get("transfer-encoding", "").lower(),
+        "trailer" in framing,
+    )
