@@ -18,7 +18,7 @@ import yaml
 
 from benchmarks import rig
 from benchmarks.corpus import TOKEN, write_corpus
-from harness.net.connection import frame
+from harness.formats.http1 import frame_request
 from harness.store import cassettes, finding
 
 ROUNDS = 7
@@ -91,7 +91,7 @@ def prepare(folder):
     reset = f"POST /__reset HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
     for path in finding.find([folder / "cassettes"]):
         exchanges = cassettes.load(path).exchanges
-        sent = [frame(x.request, "a").decode("latin-1") for x in exchanges]
+        sent = [frame_request(x.request, "a").decode("latin-1") for x in exchanges]
         wire += [reset, *(text.replace("${CAJA_TOKEN}", TOKEN) for text in sent)]
         stages = [tavern_stage("/__reset", {}, 200, {"ok": True})] + [
             tavern_stage(

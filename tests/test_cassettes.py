@@ -9,6 +9,7 @@ from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
 from harness.store import cassettes, finding
+from harness.store.journal import Journal
 from tests.support.project import ROOT, exchange
 from tests.support.seeded import given, st
 
@@ -44,7 +45,7 @@ def test_every_byte_survives_a_save_and_a_load(tmp_path, target, sent, asked, to
     saved = Exchange(request, Answer(200, (("X", "\x85\xff"),), told, "OK"), row="7", complete=True)
     cassettes.save(tmp_path / "a.yaml", Cassette("", (saved,)))
     assert cassettes.load(tmp_path / "a.yaml").exchanges == (saved,)
-    journal = cassettes.Journal(tmp_path, "b", {}, overwrite=True)
+    journal = Journal(tmp_path, "b", {}, overwrite=True)
     journal.add(saved)
     assert cassettes.load(journal.path).exchanges == (saved,)
 
@@ -60,7 +61,7 @@ def test_a_cassette_cut_anywhere_is_refused(tmp_path):
 
 
 def test_a_recording_killed_in_mid_write_keeps_its_whole_exchanges(tmp_path):
-    journal = cassettes.Journal(tmp_path, "a", {}, overwrite=False)
+    journal = Journal(tmp_path, "a", {}, overwrite=False)
     journal.add(exchange(answer=b"x\n# answered\ny"))
     journal.add(exchange(answer=b"a longer answer"))
     journal.path.write_bytes(journal.path.read_bytes()[:-60])
@@ -86,7 +87,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ('{"a":' * 100_000, "nested too deeply"),
         ("interactions: []\ninteractions: []", "`interactions` is repeated"),
         ("a: 1\n---\nb: 2", "several YAML documents"),
-        ("harness: {format: 3}\ninteractions: [1]\nversion: 1", "Upgrade"),
+        ("harness: {format: 4}\ninteractions: [1]\nversion: 1", "Upgrade"),
         (
             "interactions: [{request: {method: GET, uri: /}}]\nversion: 1",
             "step 1: `response` is missing",

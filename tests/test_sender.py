@@ -66,7 +66,8 @@ def test_a_broken_answer_is_an_error(raw, wire, kind):
 
 
 def test_the_connection_is_kept_and_a_lost_request_is_not_resent(raw):
-    server = raw(lambda request: None if b"/drop" in request else reply())
+    kept = reply(headers=[("Connection", "keep-alive")])
+    server = raw(lambda request: None if b"/drop" in request else kept)
     connection = Connection(server.url)
     connection.send(Request("GET", "/"), 5)
     with pytest.raises(ServiceError):

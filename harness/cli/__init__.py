@@ -1,5 +1,6 @@
 """The `harness` command. Each subcommand is a module, imported only when it runs."""
 
+import errno
 import importlib
 import io
 import os
@@ -28,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = str(error)
     except KeyboardInterrupt:
         message = "interrupted."
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EIO, errno.ENOSPC):  # nowhere to write to
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 2
     else:

@@ -14,6 +14,25 @@ def _whole(text: str) -> int:
     return int(text)
 
 
+def _seconds(text: str) -> float:
+    if not 0 < (seconds := float(text)) <= 86_400:
+        raise argparse.ArgumentTypeError("must be seconds, above 0 and within a day")
+    return seconds
+
+
+def _listening(command: Parser) -> None:
+    add = command.add_argument
+    add("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
+    add("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
+    add(
+        "--timeout",
+        type=_seconds,
+        default=300.0,
+        metavar="SECONDS",
+        help="for which the oracle may be silent; default: 300",
+    )
+
+
 def _cassettes(command: Parser) -> None:
     command.add_argument(
         "cassettes", nargs="+", type=Path, metavar="CASSETTES", help="folders or files"
@@ -88,8 +107,7 @@ def parser() -> Parser:
     sub = command("record", "record a service through a reverse proxy")
     _oracle(sub, replays=False)
     _writing(sub)
-    sub.add_argument("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
-    sub.add_argument("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
+    _listening(sub)
     sub.add_argument(
         "--secrets-file",
         type=Path,

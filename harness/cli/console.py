@@ -1,5 +1,6 @@
 """Writing to the terminal. Recorded text is never given the chance to control it."""
 
+import contextlib
 import sys
 from typing import Any, TextIO
 
@@ -22,7 +23,8 @@ def say(*lines: str) -> None:
 
 
 def warn(line: str) -> None:
-    _write(line, sys.stderr)
+    with contextlib.suppress(OSError):  # a proxy goes on when its terminal or log is gone
+        _write(line, sys.stderr)
 
 
 class _Lines(tqdm):  # type: ignore[type-arg]

@@ -1,32 +1,60 @@
 """harness record"""
 
 import contextlib
+import math
 import os
-import signal
 from argparse import Namespace
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for
+from harness.cli.signals import Ending
 from harness.model.errors import HarnessError, InputError, QuotaError
-from harness.model.http import Answer, Request
-from harness.net.oracle import ThrottledError
-from harness.net.proxy import Proxy, own_answer
+from harness.model.http import Request
+from harness.model.settings import Settings
+from harness.net.oracle import ThrottledError, UnansweredError
+from harness.net.proxy import Client, Proxy, own_answer
+from harness.net.relay import Passage, Relay
 from harness.report.variables import closing_lines
 from harness.report.words import count
-from harness.store.files import display, write_whole
-from harness.store.parts import split_uri
+from harness.store.files import check_writable, display
 from harness.store.settings import FILE
 from harness.store.settings_writer import add_settings
-from harness.work.recording import Recorder
+from harness.work.recording import Recorder, Scenario
+
+_DRAIN = 10.0  # seconds that the end waits for requests under way
+_HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
 
 
 def run(arguments: Namespace) -> int:
+    out, settings = arguments.out, _prepared(arguments)
+    patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
+    with oracle_for(arguments, patient) as oracle:
+        recorder = Recorder(oracle, patient, out, arguments.overwrite)
+        recorder.on_hole = lambda scenario: warn(_hole(scenario))
+        recorder.take_charge()
+        relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
+        proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
+        ending = Ending()
+        proxy.start()
+        say(
+            f"Recording {oracle.origin} into {display(out)}. Point "
+            f"your client at {proxy.origin}; Ctrl-C ends."
+        )
+        ending.wait()
+        proxy.stop()
+        relay.stopping.set()
+        recorder.close(unanswered=proxy.drain(_DRAIN))
+    _summarise(recorder, settings, out)
+    return 2 if recorder.tallies.problems or any(each.hole for each in recorder.scenarios) else 0
+
+
+def _prepared(arguments: Namespace) -> Settings:
     out = arguments.out
     settings = finder(arguments).for_folder(out)
-    write_whole(out / ".writable", b"")  # better to learn it now than after the first answer
-    (out / ".writable").unlink(missing_ok=True)
+    check_writable(out)
     if arguments.reset:
         add_settings(out / FILE, {"reset": arguments.reset})
     if arguments.secrets_file:
@@ -36,43 +64,55 @@ def run(arguments: Namespace) -> int:
             )
         add_settings(out / FILE, {"secrets_file": os.path.relpath(arguments.secrets_file, out)})
         settings = finder(arguments).for_folder(out)
-    with oracle_for(arguments, settings) as oracle:
-        recorder = Recorder(oracle, settings, out, arguments.overwrite)
-        recorder.take_charge()
+    return settings
 
-        def exchange(request: Request) -> Answer:
-            if request.target.lower().startswith(("http://", "https://")):
-                # Used as a forward proxy: the request still goes to the upstream alone.
-                request = replace(request, target=split_uri(request.target)[1])
-            try:
-                return recorder.exchange(request)
-            except HarnessError as error:
-                warn(f"Not recorded ({request.method}): {error}")
-                if isinstance(error, ThrottledError):
-                    return error.answer
-                return own_answer(429 if isinstance(error, QuotaError) else 502, str(error))
 
-        with (
-            Proxy(arguments.listen, arguments.port, exchange) as proxy,
-            contextlib.suppress(KeyboardInterrupt),
-        ):
-            address = f"http://{arguments.listen}:{proxy.server_address[1]}"
-            say(
-                f"Recording {oracle.origin} into {display(out)}. Point "
-                f"your client at {address}; Ctrl-C ends."
-            )
-            proxy.serve_forever()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, signal.SIG_IGN)
-        recorder.close()
-    if recorder.reset_headers and not settings.headers:
-        add_settings(out / FILE, {"headers": recorder.reset_headers})
-    written = [journal for journal in recorder.journals if journal.path]
+def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -> None:
+    passage = Passage(relay, request, client)
+    try:
+        recorder.relay(passage)
+    except HarnessError as error:
+        why = str(error).replace("`timeout`", "--timeout")
+        if not (isinstance(error, UnansweredError) and error.may_have_acted):
+            warn(f"Not recorded ({request.method}): {why}")
+        own = own_answer(429 if isinstance(error, QuotaError) else 502, why)
+        passage.fail(error.answer if isinstance(error, ThrottledError) else own)
+        return
+    if passage.leaks_address:
+        warn(
+            "Warning: a compressed answer was passed on as it arrived, with the oracle's own "
+            "address in it. A client that follows that link goes around the recorder."
+        )
+    passage.finish()
+
+
+def _hole(scenario: Scenario) -> str:
+    steps, left_out = scenario.journal.exchanges, scenario.left_out
+    return (
+        f"Not recorded: {scenario.hole}. The oracle may have acted on it, so {scenario.name} ends "
+        f"after {count(steps, 'step')}"
+        + f", without {count(left_out, 'later exchange')}" * bool(left_out)
+        + ". Recording goes on with the next scenario."
+    )
+
+
+def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
+    tallies = recorder.tallies
+    with contextlib.suppress(InputError):  # a full disk is reported below
+        if recorder.reset_headers and not settings.headers:
+            add_settings(out / FILE, {"headers": recorder.reset_headers})
+        if tallies.slowest > settings.timeout:
+            timeout = math.ceil(tallies.slowest * _HEADROOM)
+            add_settings(out / FILE, {"timeout": timeout})
+            say(f"An answer took {tallies.slowest:.0f} s, so replays need `timeout = {timeout}`.")
+    written = [each.journal for each in recorder.scenarios if each.journal.path]
     exchanges = count(sum(journal.exchanges for journal in written), "exchange")
     say(f"Wrote {count(len(written), 'cassette')} ({exchanges}) to {display(out)}.")
-    say(
-        *closing_lines(
-            recorder.redactor, settings.secrets_file and display(Path(settings.secrets_file))
-        )
-    )
-    return 0
+    if tallies.cut:
+        say(f"{count(tallies.cut, 'stream')}: recorded up to where the client left.")
+    if tallies.upgrades:
+        say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
+    secrets_file = settings.secrets_file and display(Path(settings.secrets_file))
+    say(*closing_lines(recorder.redactor, secrets_file))
+    for line in (*(_hole(each) for each in recorder.scenarios if each.hole), *tallies.problems):
+        warn(line)

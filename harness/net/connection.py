@@ -4,243 +4,247 @@ import select
 import socket
 import time
 from collections.abc import Callable
-from typing import Any
-from urllib.parse import urlsplit
 
-import httptools
-
-from harness.model.errors import InputError, ServiceError
-from harness.model.http import MAX_BODY, Answer, Request, has_body
+from harness.formats import http1
+from harness.formats.intake import Collector
+from harness.model.errors import ServiceError
+from harness.model.http import MAX_BODY, Answer, Request, has_body, header
+from harness.net.endpoint import PROBATION, Endpoint
 
 # Servers close idle connections (gunicorn after 2 s). A request that crosses with the close
 # may not be sent again, so a connection is dropped well before.
 _IDLE = 0.9
 _SPARE = 0.005  # seconds of one wait that other work may fill
-_MAX_HEAD = 2**20
+_STRAY_MS, _ANNOUNCED_STRAY_MS = 5, 50  # to wait for a body that must not come
 _DRAINABLE = 32_768  # a server may close rather than read a larger body that it has refused
+_READ = 65_536
+SWITCHING = 101
 
 # A slice of other work, to do while waiting. It returns whether there is more.
 Meanwhile = Callable[[], bool]
 
 
-def frame(request: Request, host: str) -> bytes:
-    """The bytes on the wire. Only Host and the body's framing are ours."""
-    body = request.body
-    lines = [f"{request.method} {request.target} HTTP/1.1"]
-    hosted = framed = False
-    for name, value in request.headers:
-        key = name.lower()
-        if key == "host":
-            if hosted:
-                continue
-            hosted, value = True, host
-        elif key in ("content-length", "transfer-encoding"):
-            if framed:
-                continue
-            framed = True
-            if key == "content-length":
-                value = str(len(body))
-            else:
-                value = "chunked"
-                body = (b"%x\r\n%b\r\n" % (len(body), body) if body else b"") + b"0\r\n\r\n"
-        lines.append(f"{name}: {value}")
-    if not hosted:
-        lines.insert(1, f"Host: {host}")
-    if not framed and (body or request.method in ("POST", "PUT", "PATCH")):
-        lines.append(f"Content-Length: {len(body)}")
-    return "\r\n".join([*lines, "", ""]).encode("latin-1") + body
-
-
-class _Reply:
-    """Collects one answer from the parser's callbacks."""
-
-    def __init__(self) -> None:
-        self.parser = httptools.HttpResponseParser(self)
-        self.expect("GET")
-
-    def expect(self, method: str) -> None:
-        self.method = method
-        self.status = 0
-        self.reason = b""
-        self.headers: list[tuple[str, str]] = []
-        self.chunks: list[bytes] = []
-        self.done = self.reusable = self.surplus = False
-
-    def on_message_begin(self) -> None:
-        self.surplus = self.done
-
-    def on_status(self, reason: bytes) -> None:
-        self.reason += reason
-
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if not self.status:
-            self.headers.append((name.decode("latin-1"), value.decode("latin-1")))
-
-    def on_headers_complete(self) -> None:
-        if not self.done:
-            self.status = self.parser.get_status_code()
-            self.done = self.status >= 200 and not has_body(self.method, self.status)
-
-    def on_body(self, chunk: bytes) -> None:
-        if not self.done:
-            self.chunks.append(chunk)
-
-    def on_message_complete(self) -> None:
-        if self.status < 200 and self.status != 101:
-            self.expect(self.method)
-        elif not self.surplus:
-            self.done = True
-            self.reusable = self.parser.should_keep_alive()
-
-    def ends_at_close(self) -> bool:
-        framing = ("content-length", "transfer-encoding")
-        return self.status >= 200 and not any(name.lower() in framing for name, _ in self.headers)
-
-
 class Connection:
-    """A kept-alive connection to the one address that the user gave."""
+    """One exchange at a time: `send`; or `begin`, and then `read` until it has `ended`.
 
-    def __init__(self, url: str) -> None:
-        try:
-            parts = urlsplit(url)
-            port = parts.port
-        except ValueError:
-            parts, port = urlsplit(""), None
-        if parts.scheme not in ("http", "https") or not parts.hostname or not url.isascii():
-            raise InputError("an address is written as http://host:port or https://host.")
-        if parts.username or parts.path.strip("/") or parts.query:
-            raise InputError(
-                f"give the address as {parts.scheme}://{parts.netloc.rpartition('@')[2]} alone: "
-                "paths and credentials come from the requests."
-            )
-        self._secure = parts.scheme == "https"
-        self._host = parts.netloc.lower()
-        self.address = parts.hostname, port or (443 if self._secure else 80)
-        self.origin = f"{parts.scheme}://{self._host}"
+    If it is `strict`, bytes that belong to no answer are an error, since they break real clients.
+    """
+
+    def __init__(self, to: str | Endpoint, *, strict: bool = True) -> None:
+        self.endpoint = Endpoint(to) if isinstance(to, str) else to
+        self.address, self.origin = self.endpoint.address, self.endpoint.origin
+        self._strict, tls = strict, self.endpoint.tls
+        self._not_yet = (BlockingIOError, *(tls.NOT_YET if tls else ()))
         self._socket: socket.socket | None = None
-        self._not_yet: tuple[type[OSError], ...] = (BlockingIOError,)
         self._poll = select.poll()
-        self._reply = _Reply()
-        self._used = 0.0
+        self._used = self._probation = 0.0
+        self._unsent, self._unread, self._received = memoryview(b""), b"", 0
+        self._reusable = self._promised = False
+        self.body: http1.Body = http1.Sized(0)
+
+    @property
+    def ended(self) -> bool:
+        return self.body.ended
 
     def close(self) -> None:
         if self._socket:
             self._socket.close()
             self._socket = None
 
-    def connect(self, timeout: float) -> None:
-        self._open(timeout)
-        self._used = time.monotonic()
-
-    def _open(self, timeout: float) -> socket.socket:
-        self.close()
-        try:
-            sock = socket.create_connection(self.address, timeout)
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            if self._secure:
-                sock = self._wrap(sock)
-        except OSError as error:
-            untrusted = hasattr(error, "verify_message")
-            hint = ". To trust its issuer, set SSL_CERT_FILE" if untrusted else ""
-            raise ServiceError(
-                "untrusted" if untrusted else "unreachable",
-                f"cannot be reached at {self.origin} ({error.strerror or error}){hint}",
-            ) from None
-        sock.setblocking(False)
-        self._socket, self._poll, self._reply = sock, select.poll(), _Reply()
-        self._poll.register(sock, select.POLLIN)
-        return sock
-
-    def _wrap(self, sock: socket.socket) -> socket.socket:
-        import ssl
-
-        self._not_yet = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
-        return ssl.create_default_context().wrap_socket(sock, server_hostname=self.address[0])
+    def detach(self) -> tuple[socket.socket, bytes]:
+        """After a 101: the socket, and what was already read from it."""
+        sock, self._socket = self._socket, None
+        assert sock
+        return sock, self._unread
 
     def send(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
         """`timeout` covers the whole exchange, so an answer that drips for ever is cut off."""
-        start = time.monotonic()
-        sock = self._socket
-        if sock is None or start - self._used > _IDLE or self._poll.poll(0):
-            sock = self._open(timeout)
-        reply = self._reply
-        reply.expect(request.method)
-        whole = False
+        deadline = time.monotonic() + timeout
+        head, collector = self.begin(request, timeout, meanwhile), Collector(request.intake)
         try:
-            whole = self._exchange(sock, frame(request, self._host), start, timeout, meanwhile)
+            while not (self.ended or collector.has_enough):
+                if (left := deadline - time.monotonic()) <= 0:
+                    raise self.late(timeout)
+                collector.add(self.read(left))
+                if collector.size > MAX_BODY and not collector.is_digest:
+                    raise ServiceError("too large", f"sent over {MAX_BODY >> 20} MB")
         finally:
-            if not (whole and reply.reusable) or len(request.body) > _DRAINABLE:
+            if not self.ended or head.status == SWITCHING:
                 self.close()
-        self._used = time.monotonic()
-        body = b"".join(reply.chunks)
-        return Answer(reply.status, tuple(reply.headers), body, reply.reason.decode("latin-1"))
+        return Answer(head.status, head.headers + self.body.trailers, collector.body(), head.reason)
 
-    def _exchange(
-        self,
-        sock: socket.socket,
-        data: bytes,
-        start: float,
-        timeout: float,
-        meanwhile: Meanwhile | None,
-    ) -> bool:
-        """Write and read at once, since an answer may come early. True if all was written."""
-        reply, received = self._reply, 0
-        unsent = self._write(sock, memoryview(data))
-        while not unsent and meanwhile and not self._poll.poll(0) and meanwhile():
-            if time.monotonic() - start > _SPARE:
-                break
-        while not reply.done:
-            left = start + timeout - time.monotonic()
-            if left <= 0 or not self._poll.poll(left * 1000):
-                what = (
-                    f"sent {received} bytes but no whole answer" if received else "gave no answer"
-                )
-                raise ServiceError("timeout", f"{what} within the timeout of {timeout:g} s")
-            if unsent:
-                unsent = self._write(sock, unsent)
-            chunk = self._attempt(sock.recv, 65536)
-            if chunk is None:
-                continue
-            if not chunk:
-                if chunk == b"" and reply.ends_at_close():
-                    return False
-                when = "in the middle of its answer" if received else "without answering"
-                raise ServiceError("died", f"closed the connection {when}")
-            received += len(chunk)
-            if received > (MAX_BODY if reply.status else _MAX_HEAD):
-                raise ServiceError(
-                    "too large", f"sent over {MAX_BODY >> 20} MB, or 1 MB of headers"
-                )
-            self._feed(chunk)
-        return not unsent
-
-    def _attempt(self, call: Callable[[Any], Any], argument: Any) -> Any:
-        """The result; None if it would block; False if the connection broke."""
+    def begin(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
+        """Send the request, and return the answer's head."""
+        start = time.monotonic()
         try:
-            return call(argument)
+            self._make_ready(start, timeout)
+            self._received, self._unread, self.body = 0, b"", http1.Sized(1)
+            self._unsent = memoryview(http1.frame_request(request, self.endpoint.host))
+            self._write()
+            while not self._unsent and meanwhile and not self._poll.poll(0) and meanwhile():
+                if time.monotonic() - start > _SPARE:
+                    break
+            return self._head(request, start + timeout, timeout)
+        except BaseException as error:
+            self.close()
+            raise _in_our_words(error) from None
+
+    def read(self, seconds: float) -> bytes:
+        """The next piece of the body; none if none came in time."""
+        try:
+            data, self._unread = self._unread or self._receive(seconds), b""
+            if data == b"" and not self.body.ends_at_close:
+                raise self._died()
+            self.body.ended |= data == b""
+            piece = self.body.feed(data) if data else b""
+            if self.body.ended:
+                self._finish(self.body.rest, "more bytes than its answer announced")
+        except BaseException as error:
+            self.close()
+            raise _in_our_words(error) from None
+        return piece
+
+    def late(self, timeout: float) -> ServiceError:
+        what = f"sent {self._received} bytes but no whole" if self._received else "gave no"
+        return ServiceError("timeout", f"{what} answer within the timeout of {timeout:g} s")
+
+    def _died(self) -> ServiceError:
+        when = "in the middle of its answer" if self._received else "without answering"
+        return ServiceError("died", f"closed the connection {when}")
+
+    def _make_ready(self, now: float, timeout: float) -> None:
+        self._probation = min(PROBATION, timeout / 4)
+        if self._socket and now - self._used > _IDLE:
+            self.close()
+        if self._socket and self._poll.poll(0) and (stray := self._receive(0)) is not None:
+            self.close()
+            if stray and self._strict:
+                raise ServiceError("invalid HTTP", "sent more bytes after its previous answer")
+            if not (stray or self._promised):
+                self.endpoint.habit.keeps_open = False
+        if self._socket is None:
+            self._socket, self._poll = self.endpoint.connect(timeout), select.poll()
+            self._poll.register(self._socket, select.POLLIN)
+
+    def _head(self, request: Request, deadline: float, timeout: float) -> Answer:
+        while True:
+            head = http1.read_head(self._unread) if self._unread else None
+            if head:
+                line, self._unread = http1.status_line(head), head.rest
+                if line.status >= 200 or line.status == SWITCHING:
+                    break
+            elif not http1.may_begin_an_answer(self._unread):
+                raise http1.WireError("it does not start with HTTP/")
+            elif (left := deadline - time.monotonic()) <= 0:
+                raise self.late(timeout)
+            elif (data := self._receive(left)) == b"":
+                raise self._died()
+            else:
+                self._unread += data or b""
+        answer = Answer(line.status, head.headers, b"", line.reason)
+        with_body = has_body(request.method, line.status)
+        self.body = http1.body_after(head) if with_body else http1.Sized(0)
+        self._promised = head.has("connection", "keep-alive")
+        self._reusable = (
+            head.stays_open(line.version)
+            and not self.body.ends_at_close
+            and len(request.body) <= _DRAINABLE
+            and "close" not in header(request.headers, "connection").lower()
+        )
+        if self.body.ended and line.status != SWITCHING:
+            self._finish_without_body(request, answer, with_body=with_body)
+        return answer
+
+    def _finish_without_body(self, request: Request, head: Answer, *, with_body: bool) -> None:
+        stray = self._unread
+        if self._strict and not (stray or with_body):
+            is_announced = head.status == 204 and header(head.headers, "content-length").strip("0")
+            stray = (
+                self._receive((_ANNOUNCED_STRAY_MS if is_announced else _STRAY_MS) / 1000) or b""
+            )
+        after = "HEAD" if request.method == "HEAD" else f"a {head.status}"
+        self._finish(stray, "a body after " + ("Content-Length: 0" if with_body else after))
+
+    def _finish(self, stray: bytes, what: str) -> None:
+        if stray and self._strict:
+            raise ServiceError("invalid HTTP", f"sent {what}, which breaks a client's next request")
+        habit, self._used = self.endpoint.habit, time.monotonic()
+        if stray or self._unsent or not self._reusable:
+            self.close()
+        elif not (self._promised or habit.keeps_open):
+            habit.watch(self.detach()[0], self._probation)
+
+    def _receive(self, seconds: float) -> bytes | None:
+        """None if nothing came; empty if the connection ended. It writes meanwhile, since an
+        answer may come before the whole request has left.
+        """
+        habit, sock = self.endpoint.habit, self._socket
+        assert sock
+        if habit.until:
+            habit.settle()
+            seconds = min(seconds, max(habit.until - time.monotonic(), 0.001))
+        if not self._poll.poll(seconds * 1000):
+            return None
+        if self._unsent:
+            self._write()
+        try:
+            data = sock.recv(_READ)
         except self._not_yet:
             return None
-        except OSError:
-            return False
+        except OSError as error:
+            if refusal := self.endpoint.tls and self.endpoint.tls.refusal(error):
+                raise refusal from None
+            if self.body.ends_at_close and isinstance(error, ConnectionResetError):
+                raise self._died() from None
+            return b""
+        self._received += len(data)
+        return data
 
-    def _write(self, sock: socket.socket, data: memoryview) -> memoryview:
-        sent = self._attempt(sock.send, data)
-        rest = data[sent or 0 :]
-        waiting = bool(rest) and sent is not False
-        self._poll.modify(sock, select.POLLIN | (select.POLLOUT if waiting else 0))
-        return rest
-
-    def _feed(self, chunk: bytes) -> None:
-        reply = self._reply
+    def _write(self) -> None:
+        assert self._socket
+        can_go_on = True
         try:
-            reply.parser.feed_data(chunk)
-        except httptools.HttpParserUpgrade:
-            reply.done, reply.reusable = True, False
-        except httptools.HttpParserError as error:
-            if not reply.done:
-                raise ServiceError("invalid HTTP", f"did not answer in HTTP ({error})") from None
-            reply.surplus = True
-        if reply.surplus:
-            reply.reusable = False
-            if has_body(reply.method, reply.status):
-                raise ServiceError("invalid HTTP", "sent more bytes than its answer announced")
+            self._unsent = self._unsent[self._socket.send(self._unsent) :]
+        except self._not_yet:
+            pass
+        except OSError:
+            can_go_on = False  # its answer may still be there to read
+        waiting = select.POLLOUT if self._unsent and can_go_on else 0
+        self._poll.modify(self._socket, select.POLLIN | waiting)
+
+
+def _in_our_words(error: BaseException) -> BaseException:
+    if isinstance(error, http1.WireError):
+        return ServiceError("invalid HTTP", f"did not answer in HTTP: {error}")
+    return error
+
+
+class Pool:
+    """Connections to one endpoint, for several threads."""
+
+    def __init__(self, endpoint: Endpoint, *, strict: bool) -> None:
+        self.endpoint, self._strict = endpoint, strict
+        self._idle: list[Connection] = []
+
+    def take(self) -> Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Connection(self.endpoint, strict=self._strict)
+
+    def give_back(self, connection: Connection) -> None:
+        if not connection.ended:
+            connection.close()
+        self._idle.append(connection)
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        connection = self.take()
+        try:
+            return connection.send(request, timeout)
+        finally:
+            self.give_back(connection)
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+        self.endpoint.habit.stop_watching()

@@ -1,23 +1,27 @@
 """The one sender to an oracle: every request is paced, counted and paid for here."""
 
 import contextlib
+import itertools
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 
+from harness.formats.intake import is_event_stream
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
 from harness.model.http import Answer, Request, header, to_wire
 from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import ORACLE, Refusal, Settings
-from harness.net.connection import Connection
+from harness.net.connection import SWITCHING, Connection, Pool
+from harness.net.endpoint import NEVER_SENT, Endpoint
 from harness.net.quota import LONGEST_WAIT, Quota
 from harness.net.service import Service, control_request
 from harness.net.surroundings import Surroundings
 from harness.store.settings import variables_of
 
 _ATTEMPTS = 4
+_MOMENT, _AT_ONCE = 0.05, 2**20  # seconds and bytes within which an answer counts as whole
 
 
 class ThrottledError(OracleError):
@@ -33,8 +37,8 @@ class ThrottledError(OracleError):
 def is_refusal(refusal: Refusal, answer: Answer) -> bool:
     name, _, value = refusal.header.partition(":")
     return (
-        refusal != Refusal()
-        and refusal.status in (0, answer.status)
+        refusal.status in (0, answer.status)
+        and refusal != Refusal()
         and (
             not name
             or any(k.lower() == name.lower() and value.strip() in v for k, v in answer.headers)
@@ -53,6 +57,21 @@ def retry_after(answer: Answer) -> float | None:
         return None
 
 
+@dataclass(slots=True)
+class Incoming:
+    """An answer that has begun. Unless it is `whole`, read the rest, and then `release`."""
+
+    at: float
+    head: Answer
+    start: bytes
+    whole: Answer | None
+    connection: Connection
+    pool: Pool
+
+    def release(self) -> None:
+        self.pool.give_back(self.connection)
+
+
 class Oracle(contextlib.AbstractContextManager["Oracle"]):
     """`upstream` is a URL; or, with `command`, an original that we start and can restart."""
 
@@ -63,7 +82,6 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         self.on_request: Callable[[], object] = lambda: None
         self._refusal = settings.refusal
         self._counting = threading.Lock()
-        self._idle: list[Connection] = []
         self._service = None
         if command:
             own = replace(settings, app="", url="", command=upstream, env={})
@@ -73,14 +91,18 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             if self._service
             else Surroundings(settings, ORACLE, started=False)
         )
-        self._url = "http://127.0.0.1" if command else upstream
-        connection = Connection(self._url)
-        self._origin = connection.origin
-        self.quota = Quota(connection.address, settings.rate, settings.daily)
+        endpoint = Endpoint("http://127.0.0.1" if command else upstream, settings.tls)
+        self._pool = Pool(endpoint, strict=False)
+        self.quota = Quota(endpoint.address, settings.rate, settings.daily)
+        self.is_counted = True
 
     @property
     def origin(self) -> str:
-        return self._service.origin if self._service else self._origin
+        return self.endpoint.origin
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._service.endpoint if self._service else self._pool.endpoint
 
     @property
     def left(self) -> int:
@@ -121,43 +143,72 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             )
 
     def send(self, request: Request, timeout: float) -> Answer:
-        """A refused request never reached the service, so only such a one is sent again."""
-        for attempt in range(_ATTEMPTS):
+        for attempt in itertools.count():
             self._pay()
-            answer = self._transmit(request, timeout)
-            refused, wait = is_refusal(self._refusal, answer), retry_after(answer)
-            if not refused:
-                if answer.status == 429 and wait:
-                    self.quota.hold(min(wait, LONGEST_WAIT))
-                return answer
-            self.quota.hold(0.25 * 2**attempt if wait is None else wait)
-            if wait and wait > LONGEST_WAIT:
+            try:
+                answer = (self._service or self._pool).send(request, timeout)
+            except ServiceError as error:
+                raise UnansweredError(error) from None
+            if not self._is_to_be_repeated(answer, attempt):
                 break
-        raise ThrottledError(answer)
+        return answer
+
+    def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
+        """As `send`, for a caller that passes a long answer on while it arrives."""
+        for attempt in itertools.count():
+            self._pay()
+            try:
+                incoming = self._begin(request, timeout)
+            except ServiceError as error:
+                raise UnansweredError(error) from None
+            if not (retry and incoming.whole and self._is_to_be_repeated(incoming.whole, attempt)):
+                break
+        return incoming
+
+    def _begin(self, request: Request, timeout: float) -> Incoming:
+        if self._pool.endpoint is not self.endpoint:  # it was started anew
+            self._pool.close()
+            self._pool = Pool(self.endpoint, strict=False)
+        pool, at = self._pool, time.time()
+        connection = pool.take()
+        head, start = connection.begin(request, timeout), b""
+        is_urgent = connection.body.length is None and is_event_stream(head)
+        until = time.monotonic() + (0 if is_urgent else _MOMENT)
+        while not connection.ended and len(start) < _AT_ONCE:
+            if (left := until - time.monotonic()) <= 0:
+                break
+            start += connection.read(left)
+        incoming = Incoming(at, head, start, None, connection, pool)
+        if connection.ended and head.status != SWITCHING:
+            headers = head.headers + connection.body.trailers
+            incoming.whole = Answer(head.status, headers, start, head.reason)
+            incoming.release()
+        return incoming
+
+    def _is_to_be_repeated(self, answer: Answer, attempt: int) -> bool:
+        """A refused request never reached the service, so only such a one is sent again."""
+        if not is_refusal(self._refusal, answer):
+            if answer.status == 429 and (wait := retry_after(answer)):
+                self.quota.hold(min(wait, LONGEST_WAIT))
+            return False
+        wait = retry_after(answer)
+        self.quota.hold(0.25 * 2**attempt if wait is None else wait)
+        if attempt + 1 == _ATTEMPTS or (wait or 0) > LONGEST_WAIT:
+            raise ThrottledError(answer)
+        return True
 
     def _pay(self) -> None:
         with self._counting:
             if self.left <= 0:
                 raise BudgetSpentError(f"the budget of {self.budget} requests is spent.")
-            self.quota.take()
+            if self.is_counted:
+                self.quota.take()
             self.spent += 1
         self.on_request()
 
-    def _transmit(self, request: Request, timeout: float) -> Answer:
-        try:
-            if self._service:
-                return self._service.send(request, timeout)
-            with self._counting:
-                connection = self._idle.pop() if self._idle else Connection(self._url)
-            answer = connection.send(request, timeout)
-        except ServiceError as error:
-            raise UnansweredError(error) from None
-        self._idle.append(connection)
-        return answer
-
     def __exit__(self, *_: object) -> None:
-        for connection in self._idle:
-            connection.close()
+        self._pool.close()
+        self.quota.close()
         self.surroundings.close()
         if self._service:
             self._service.stop()
@@ -165,5 +216,6 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
 
 class UnansweredError(OracleError):
     def __init__(self, error: ServiceError) -> None:
+        self.kind, self.may_have_acted = error.kind, error.kind not in NEVER_SENT
         super().__init__(f"the oracle is unreachable: it {error}. Check --upstream and `timeout`.")
-        self.kind = error.kind
+        self.what = f"the oracle {error}"

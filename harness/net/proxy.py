@@ -1,121 +1,187 @@
-"""An HTTP/1.1 server that hands each request on, and each answer back, unchanged."""
+"""An HTTP/1.1 server that hands each request to a function, with the client to answer."""
 
 import contextlib
+import select
 import socket
 import socketserver
-from collections import deque
+import struct
+import threading
+import time
 from collections.abc import Callable
 
-import httptools
-
+from harness.formats import http1
 from harness.model.errors import InputError
-from harness.model.http import MAX_BODY, Answer, Request, has_body, header, without
+from harness.model.http import MAX_BODY, Answer, Headers, Request, has_body
 
-_IDLE = 120.0
-
-
-class _Requests:
-    """Collects requests from the parser's callbacks."""
-
-    def __init__(self, client: socket.socket) -> None:
-        self.parser = httptools.HttpRequestParser(self)
-        self.whole: deque[tuple[Request, bool, bool]] = deque()  # with keep-alive, and HTTP/1.0
-        self._client = client
-        self.on_message_begin()
-
-    def on_message_begin(self) -> None:
-        self._target = b""
-        self._headers: list[tuple[str, str]] = []
-        self._chunks: list[bytes] = []
-        self._in_body = False
-
-    def on_url(self, piece: bytes) -> None:
-        self._target += piece
-
-    def on_header(self, name: bytes, value: bytes) -> None:
-        if not self._in_body:
-            self._headers.append((name.decode("latin-1"), value.decode("latin-1")))
-
-    def on_headers_complete(self) -> None:
-        self._in_body = True
-        if header(tuple(self._headers), "expect").lower() == "100-continue":
-            self._client.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
-
-    def on_body(self, chunk: bytes) -> None:
-        self._chunks.append(chunk)
-
-    def on_message_complete(self) -> None:
-        method, target = self.parser.get_method().decode(), self._target.decode("latin-1")
-        request = Request(method, target, tuple(self._headers), b"".join(self._chunks))
-        old = self.parser.get_http_version() == "1.0"
-        self.whole.append((request, self.parser.should_keep_alive() and not old, old))
+_IDLE = 120  # seconds for which a client may neither send nor take a byte
+_READ = 65_536
+_POLL = 0.01  # seconds that stopping may take
+_QUIET = 0.1  # seconds after which an open connection is taken to have no request on its way
+_HUNG_UP = getattr(select, "POLLRDHUP", select.POLLHUP)
 
 
 def own_answer(status: int, text: str) -> Answer:
     headers = (("Content-Type", "text/plain; charset=utf-8"), ("X-Harness", "not recorded"))
-    return Answer(status, headers, f"harness record: {text}\n".encode(), "Not Recorded")
+    return Answer(status, headers, f"pytest-oracle: {text}\n".encode(), "Not Recorded")
 
 
-def _frame(method: str, answer: Answer, keep: bool, old: bool) -> bytes:
-    headers, body = without(answer.headers, "connection", "keep-alive"), answer.body
-    if has_body(method, answer.status):
-        if "chunked" in header(headers, "transfer-encoding").lower() and not old:
-            body = (b"%x\r\n%b\r\n" % (len(body), body) if body else b"") + b"0\r\n\r\n"
-        elif not header(headers, "content-length"):
-            headers = (*without(headers, "transfer-encoding"), ("Content-Length", str(len(body))))
-    lines = [f"HTTP/1.1 {answer.status} {answer.reason}", *(f"{k}: {v}" for k, v in headers)]
-    return (
-        "\r\n".join([*lines, *([] if keep else ["Connection: close"]), "", ""]).encode("latin-1")
-        + body
-    )
+class Client:
+    """One request's way back. Writing never raises: a client that is gone `has_left`."""
+
+    def __init__(self, sock: socket.socket, head: http1.Head, line: http1.FirstLine) -> None:
+        self.socket, self.head, self._line = sock, head, line
+        self.stays_open = head.stays_open(line.version)
+        self.has_left = self._chunked = self._half_closed = False
+
+    def send(self, answer: Answer) -> None:
+        opening = self._open(answer, len(answer.body))
+        body = answer.body if has_body(self._line.method, answer.status) else b""
+        self._send(opening + self._closing(body, answer.headers))
+
+    def begin(self, head: Answer, length: int | None) -> None:
+        """Of an answer that comes in pieces."""
+        self._half_closed = self._has_hung_up()  # some do so right after their request
+        self._send(self._open(head, length))
+
+    def write(self, piece: bytes) -> None:
+        self._send(http1.chunk(piece) if self._chunked else piece)
+
+    def end(self, piece: bytes, trailers: Headers) -> None:
+        self._send(self._closing(piece, trailers))
+
+    def check(self) -> None:
+        self.has_left |= not self._half_closed and self._has_hung_up()
+
+    def _has_hung_up(self) -> bool:
+        poll = select.poll()
+        poll.register(self.socket, _HUNG_UP)
+        return bool(poll.poll(0))
+
+    def _open(self, answer: Answer, length: int | None) -> bytes:
+        opening = http1.open_answer(answer, self._line, length, keep=self.stays_open)
+        self._chunked, self.stays_open = opening.chunked, opening.stays_open
+        return opening.data
+
+    def _closing(self, piece: bytes, headers: Headers) -> bytes:
+        return http1.chunk(piece) + http1.last_chunk(headers) if self._chunked else piece
+
+    def _send(self, data: bytes) -> None:
+        try:
+            if data and not self.has_left:
+                self.socket.sendall(data)
+        except OSError:
+            self.has_left = True
 
 
-class _Client(socketserver.BaseRequestHandler):
+Handler = Callable[[Request, Client], object]
+
+
+class _TooLargeError(Exception):
+    pass
+
+
+class _Connection(socketserver.BaseRequestHandler):
     server: "Proxy"
 
     def handle(self) -> None:
-        client: socket.socket = self.request
-        client.settimeout(_IDLE)
-        client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        with contextlib.suppress(OSError):
-            if refusal := self._serve(client):
-                client.sendall(_frame("GET", refusal, keep=False, old=False))
+        sock: socket.socket = self.request
+        # The kernel's own timeouts cost no further system call for each read and write.
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _IDLE, 0))
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._unread = b""
+        try:
+            while self._serve_one():
+                pass
+        except http1.WireError as error:
+            self._refuse(400, f"the request is not HTTP/1.1: {error}")
+        except _TooLargeError:
+            self._refuse(413, f"the request is over the limit of {MAX_BODY >> 20} MB")
+        except (OSError, EOFError):
+            pass
 
-    def _serve(self, client: socket.socket) -> Answer | None:
-        requests, size = _Requests(client), 0
-        while data := client.recv(65536):
-            size += len(data)
-            if size > MAX_BODY:
-                return own_answer(413, f"the request is over the limit of {MAX_BODY >> 20} MB")
-            try:
-                requests.parser.feed_data(data)
-            except httptools.HttpParserUpgrade:
-                return own_answer(501, "protocol upgrades are not recorded; use plain HTTP/1.1")
-            except httptools.HttpParserError as error:
-                return own_answer(400, f"the request is not valid HTTP/1.1 ({error})")
-            while requests.whole:
-                request, keep, old = requests.whole.popleft()
-                keep = keep and self.server.keeps_alive
-                client.sendall(_frame(request.method, self.server.exchange(request), keep, old))
-                if not keep:
-                    return None
-                size = 0
-        return None
+    def _refuse(self, status: int, why: str) -> None:
+        Client(self.request, http1.Head("", (), {}, b""), http1.FirstLine("1.0")).send(
+            own_answer(status, why)
+        )
+
+    def _receive(self) -> bytes:
+        data: bytes = self.request.recv(_READ)
+        if not data:
+            raise EOFError
+        return data
+
+    def _serve_one(self) -> bool:
+        """Whether the connection stays open."""
+        server, data = self.server, self._unread or self._receive()
+        server.busy.add(self)
+        try:
+            while (head := http1.read_head(data)) is None:
+                data += self._receive()
+            line = http1.request_line(head)
+            request = self._request(head, line)
+            head.rest = self._unread
+            client = Client(self.request, head, line)
+            client.stays_open &= server.keeps_alive
+            server.handler(request, client)
+        finally:
+            server.busy.discard(self)
+        return client.stays_open and not client.has_left
+
+    def _request(self, head: http1.Head, line: http1.FirstLine) -> Request:
+        body = http1.body_after(head, of_request=True)
+        if (body.length or 0) > MAX_BODY:
+            raise _TooLargeError
+        if head.has("expect", "100-continue"):
+            self.request.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
+        content = bytearray(body.feed(head.rest))
+        while not body.ended:
+            content += body.feed(self._receive())
+            if len(content) > MAX_BODY:
+                raise _TooLargeError
+        self._unread = body.rest.lstrip(b"\r\n")
+        request = Request(line.method, line.target, head.headers + body.trailers, bytes(content))
+        if flaw := request.flaw():
+            raise http1.WireError(flaw)
+        return request
 
 
 class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
-    request_queue_size = 128
+    request_queue_size = 1024
     keeps_alive = True
 
-    def __init__(
-        self, host: str, port: int, exchange: Callable[[Request], Answer], setting: str = "--port"
-    ) -> None:
-        self.exchange = exchange
+    def __init__(self, host: str, port: int, handler: Handler, setting: str = "--port") -> None:
+        self.handler = handler
+        self.busy: set[_Connection] = set()  # those with a request under way
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
-            super().__init__((host, port), _Client)
+            super().__init__((host, port), _Connection)
         except (OSError, OverflowError) as error:
             raise InputError(
                 f"cannot listen on {host}:{port} ({error}). Choose another {setting}."
             ) from None
+        self.origin = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}"
+
+    def start(self) -> None:
+        threading.Thread(target=self.serve_forever, args=(_POLL,), daemon=True).start()
+
+    def stop(self) -> None:
+        """Take no more connections. Those that are open close after their next answer."""
+        self.keeps_alive = False
+        self.shutdown()
+        self.socket.setblocking(False)
+        with contextlib.suppress(OSError):
+            while True:  # the kernel has already accepted these
+                sock, address = self.get_request()
+                sock.setblocking(True)
+                self.process_request(sock, address)
+        self.server_close()
+
+    def drain(self, seconds: float) -> int:
+        """Wait until no request has been under way for a moment. Returns how many still are."""
+        deadline, quiet_since = time.monotonic() + seconds, time.monotonic()
+        while (now := time.monotonic()) < deadline and now - quiet_since < _QUIET:
+            quiet_since = now if self.busy else quiet_since
+            time.sleep(_QUIET / 20)
+        return len(self.busy)

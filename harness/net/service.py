@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import select
 import socket
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from harness.model.http import Answer, Request, to_wire
 from harness.model.reset import RESTART
 from harness.model.settings import REPLICA, Settings
 from harness.net.connection import Connection, Meanwhile
+from harness.net.endpoint import Endpoint, Habit, is_readable
 from harness.net.process import Process, environment, listening_socket, reserve_port
 from harness.net.surroundings import Surroundings
 from harness.secrets.configured import exported_secrets
@@ -67,7 +67,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._settings = settings
         self.surroundings = Surroundings(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
-        self._connection = Connection(settings.url or "http://127.0.0.1")
+        self._habit, self._strict = Habit(), side == REPLICA
+        self._connection = self._connect(settings.url or "http://127.0.0.1")
         self._process: Process | None = None
         self._claim: socket.socket | None = None
         self._signal = -1  # the pipe on which gunicorn's worker says that the app is loaded
@@ -78,6 +79,13 @@ class Service(contextlib.AbstractContextManager["Service"]):
     @property
     def origin(self) -> str:
         return self._connection.origin
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._connection.endpoint
+
+    def _connect(self, url: str) -> Connection:
+        return Connection(Endpoint(url, self._settings.tls, self._habit), strict=self._strict)
 
     def launch(self) -> None:
         """Start it, without waiting."""
@@ -97,10 +105,10 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 argv = [sys.executable, "-P", "-m", "harness.net.serve", settings.app]
                 argv += map(str, (*fds, *settings.import_from))
                 self._process = Process(argv, settings.root, env, fds)
-        self._connection = Connection(f"http://127.0.0.1:{port}")
+        self._connection = self._connect(f"http://127.0.0.1:{port}")
 
     def is_booting(self) -> bool:
-        return self._signal >= 0 and not self._ready and not _readable(self._signal, 0)
+        return self._signal >= 0 and not self._ready and not is_readable(self._signal, 0)
 
     def make_ready(self) -> None:
         if self._ready:
@@ -125,13 +133,13 @@ class Service(contextlib.AbstractContextManager["Service"]):
         while (left := deadline - time.monotonic()) > 0:
             if self._process and (status := self._process.exit_status()) is not None:
                 raise ServiceError("start", f"did not start: it exited with status {status}")
-            if settings.app and not _readable(self._signal, min(left, 0.02)):
+            if settings.app and not is_readable(self._signal, min(left, 0.02)):
                 continue
             if settings.app and not settings.health and os.read(self._signal, 1):
                 return
             try:
                 if settings.url and not settings.health:
-                    self._connection.connect(left)  # a request of ours might change its state
+                    self.endpoint.connect(left).close()  # a request might change its state
                     return
                 answer = self._connection.send(probe, left)
             except ServiceError as error:
@@ -213,6 +221,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def stop(self, *, gently: bool = True) -> None:
         self._connection.close()
+        self._habit.stop_watching()
         if self._process:
             self._process.stop(gently=gently and not self._settings.app)
         if self._claim:
@@ -221,12 +230,6 @@ class Service(contextlib.AbstractContextManager["Service"]):
             os.close(self._signal)
         self._process, self._claim, self._signal = None, None, -1
         self._ready = self._used = False
-
-
-def _readable(fd: int, seconds: float) -> bool:
-    poll = select.poll()
-    poll.register(fd, select.POLLIN)
-    return bool(poll.poll(seconds * 1000))
 
 
 class Replicas(contextlib.AbstractContextManager["Replicas"]):
@@ -241,7 +244,7 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         key = (
             (settings.app, settings.command, settings.url, settings.import_from, settings.health),
             (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
-            (settings.calls, repr(settings.state)),
+            (settings.calls, repr(settings.state), settings.tls),
         )
         if key not in self._services:
             if len(self._services) >= self.MOST:

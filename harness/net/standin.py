@@ -1,13 +1,13 @@
 """A server that stands where a provider would, so that a service's calls come to us."""
 
-import threading
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.settings import Provider
-from harness.net.connection import Connection
+from harness.net.connection import Pool
+from harness.net.endpoint import Endpoint
 from harness.net.proxy import Proxy
 
 Handler = Callable[[str, Request], Answer]  # given the provider's name
@@ -15,7 +15,6 @@ Handler = Callable[[str, Request], Answer]  # given the provider's name
 _PLAIN = (("Content-Type", "text/plain; charset=utf-8"),)
 # Clients retry a 502 or a 503, and each try would be one more difference.
 REFUSAL = Answer(501, _PLAIN, b"pytest-oracle: this call is not in the recording\n", "Not Recorded")
-_POLL = 0.01  # seconds that closing may take
 
 
 def refuse(_name: str, _request: Request) -> Answer:
@@ -41,12 +40,12 @@ class StandIn:
             self._server = Proxy(
                 "127.0.0.1",
                 port,
-                lambda call: self.handler(name, call),
+                lambda call, client: client.send(self.handler(name, call)),
                 f"`port` in [calls.{name}]",
             )
             # A connection that stayed open would go on reaching this process in another's turn.
             self._server.keeps_alive = False
-            threading.Thread(target=self._server.serve_forever, args=(_POLL,), daemon=True).start()
+            self._server.start()
         self._users += 1
 
     def close(self) -> None:
@@ -60,15 +59,15 @@ class StandIn:
 def real_origin(provider: Provider) -> str:
     if not provider.url:
         raise InputError(f"[calls.{provider.name}] needs the `url` of the real service.")
-    return Connection(urlsplit(provider.url)._replace(path="", query="").geturl()).origin
+    return Endpoint(urlsplit(provider.url)._replace(path="", query="").geturl()).origin
 
 
 def pass_on(provider: Provider, request: Request, timeout: float) -> Answer:
     """To the address in the settings, whatever the request names."""
-    connection = Connection(real_origin(provider))
+    pool = Pool(Endpoint(real_origin(provider)), strict=False)
     try:
-        return connection.send(request, timeout)
+        return pool.send(request, timeout)
     except ServiceError as error:
         return Answer(502, _PLAIN, f"pytest-oracle: the provider {error}\n".encode(), "Bad Gateway")
     finally:
-        connection.close()
+        pool.close()

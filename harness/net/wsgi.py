@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from harness.formats.intake import Collector
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, has_body
 from harness.model.settings import Settings
@@ -98,20 +99,22 @@ class InProcess:
 
     def _call(self, request: Request, environ: dict[str, Any]) -> Answer:
         head: list[Any] = []
-        chunks: list[bytes] = []
+        collector = Collector(request.intake)
 
         def start_response(
             status: str, headers: Any, _error: Any = None
         ) -> Callable[[bytes], None]:
             head[:] = int(status[:3]), tuple(headers)
-            return chunks.append
+            return collector.add
 
         body = self._app(environ, start_response)
         try:
-            chunks.extend(body)
+            for piece in body:
+                collector.add(piece)
+                if collector.has_enough:
+                    break
         finally:
             if hasattr(body, "close"):
                 body.close()
-        return Answer(
-            head[0], head[1], b"".join(chunks) if has_body(request.method, head[0]) else b""
-        )
+        content = collector.body() if has_body(request.method, head[0]) else b""
+        return Answer(head[0], head[1], content)

@@ -12,7 +12,7 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from harness.model.errors import HarnessError
+from harness.model.errors import HarnessError, InputError
 from harness.model.http import Request, without
 from harness.net.oracle import Oracle
 from harness.store.cassettes import slug
@@ -106,6 +106,8 @@ def record_test(request: pytest.FixtureRequest) -> Iterator[requests.Session]:
             with _Session(recorder, oracle.origin) as session:
                 yield session
             recorder.close()
+            if recorder.tallies.problems:
+                raise InputError(recorder.tallies.problems[0])
     except HarnessError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     if (names := recorder.redactor.to_set) and not settings.secrets_file:

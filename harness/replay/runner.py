@@ -13,6 +13,7 @@ from dataclasses import replace
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
+from harness.formats.intake import intake_for
 from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
@@ -112,6 +113,7 @@ class Runner:
             template.request,
             step.answer,
             self._target.origin,
+            fidelity=step.fidelity,
             complete=True,
             secrets=tuple(name for name in template.secrets if name in secrets),
             issued=tuple(issued),
@@ -132,8 +134,11 @@ class Runner:
             request = self._sign(
                 replace(request, headers=(host, *without(request.headers, "host")))
             )
+        timeout = self._timeout
+        if intake := intake_for(exchange):
+            request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
         at, start = self.now(), time.perf_counter()
-        answer = self._target.send(request, self._timeout)
+        answer = self._target.send(request, timeout)
         seconds = time.perf_counter() - start
         return Step(exchange, request, answer, Interval(at, max(self.now(), at)), seconds)
 

@@ -27,6 +27,11 @@ class Step:
         return self.exchange.about is not None and self.exchange.about.kind == CALL
 
     @property
+    def fidelity(self) -> str:
+        """Of the live answer, which is read no further than the recorded one was."""
+        return self.exchange.fidelity if self.request.intake else "bytes"
+
+    @property
     def first_divergence(self) -> Divergence | None:
         return self.divergence or next(filter(None, (e.divergence for e in self.effects)), None)
 

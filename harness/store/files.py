@@ -84,6 +84,12 @@ def append(path: Path, content: bytes) -> None:
         raise cannot_write(path, error) from None
 
 
+def check_writable(folder: Path) -> None:
+    """Better to learn it now than after the first answer."""
+    write_whole(folder / ".writable", b"")
+    (folder / ".writable").unlink(missing_ok=True)
+
+
 def cannot_write(path: Path, error: OSError) -> InputError:
     return InputError(f"cannot write {display(path)}: {error.strerror}. Choose another place.")
 

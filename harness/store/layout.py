@@ -9,9 +9,19 @@ from http import HTTPStatus
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
-from harness.model.cassette import CALL, FIDELITIES, About, Cassette, Exchange, Specimen, state_of
+from harness.model.cassette import (
+    CALL,
+    CUT,
+    DIGEST,
+    FIDELITIES,
+    About,
+    Cassette,
+    Exchange,
+    Specimen,
+    state_of,
+)
 from harness.model.errors import InputError, nearest
-from harness.model.http import Answer, Headers, Request, from_wire, header, to_wire
+from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, header, to_wire
 from harness.model.stepwise import Stepwise
 from harness.store.parts import (
     LayoutError,
@@ -23,7 +33,7 @@ from harness.store.parts import (
     text_or_binary,
 )
 
-FORMAT = 2
+FORMAT = 3
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
 _AMENDS = "amends"
@@ -216,14 +226,16 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
 
 
 def format_for(cassette: Cassette) -> int:
-    """The first one, where that holds it all: a revised cassette then changes in few lines."""
-    return (
-        FORMAT
-        if any(
-            exchange.secrets or exchange.at or exchange.watched for exchange in cassette.exchanges
-        )
-        else 1
-    )
+    """The oldest that holds it all: a revised cassette then changes in few lines."""
+    exchanges = cassette.exchanges
+    if any(exchange.fidelity in (CUT, DIGEST) or _has_trailers(exchange) for exchange in exchanges):
+        return 3
+    return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
+
+
+def _has_trailers(exchange: Exchange) -> bool:
+    headers = (*exchange.request.headers, *exchange.answer.headers)
+    return any(name.startswith(TRAILER) for name, _ in headers)
 
 
 def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
@@ -265,7 +277,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
         extra["target"] = target
         target = "/" + raw_target.decode(errors="replace").removeprefix("/")
     headers = _headers_data(request.headers)
-    if read_headers(headers) != request.headers:
+    if len(headers) < len(request.headers) and read_headers(headers) != request.headers:
         extra["header_order"] = [name for name, _ in request.headers]
     answer_headers = answer.headers
     if answer.body and header(answer_headers, "content-length"):

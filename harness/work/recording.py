@@ -3,24 +3,27 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from harness.model.cassette import Cassette, Exchange
+from harness.model.cassette import CUT, Cassette, Exchange
+from harness.model.errors import HarnessError, InputError
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
-from harness.net.oracle import Oracle
+from harness.net.oracle import Oracle, UnansweredError
+from harness.net.relay import Passage
 from harness.secrets.placeholders import PLACEHOLDER, wrong_value
 from harness.secrets.written import WrittenWords
 from harness.store import cassettes
-from harness.store.cassettes import Journal
+from harness.store.journal import Journal
 from harness.work.keeping import FolderSecrets, redactor_for
 from harness.work.watching import CallWatcher
 
 SCENARIO_HEADER = "x-harness-scenario"
+_TURN = 2.0  # seconds for which an answer that is still arriving keeps other requests waiting
 
 
 def asks_for_reset(settings: Settings, request: Request) -> bool:
@@ -47,8 +50,25 @@ def live_cassette(
     return redactor.sweep(Cassette("", redacted, about, {"tool": tool}))
 
 
+@dataclass
+class Scenario:
+    name: str
+    journal: Journal
+    issued: set[str] = field(default_factory=set)
+    hole: str = ""  # why it ended early; what follows would replay against another state
+    left_out: int = 0  # exchanges after the hole
+
+
+@dataclass
+class Tallies:
+    upgrades: int = 0  # WebSockets and the like, which were passed through
+    cut: int = 0
+    slowest: float = 0.0  # seconds
+    problems: list[str] = field(default_factory=list)  # in closing the files
+
+
 class Recorder:
-    """Sends each request to the oracle, and has its answer on disk before returning it."""
+    """Sends each request to the oracle, and has its answer on disk before it is passed on."""
 
     def __init__(
         self,
@@ -63,19 +83,18 @@ class Recorder:
         self._secrets = secrets or FolderSecrets(settings, out)
         self.redactor = self._secrets.redactor
         self._written = WrittenWords()
-        self._scenarios: list[tuple[Journal, set[str]]] = []  # each with what it has issued
+        self.scenarios: list[Scenario] = []
+        self.tallies = Tallies()
         self.reset_headers: dict[str, str] = {}
-        self._lock = threading.Lock()
-        self._open: dict[str, tuple[Journal, set[str]]] = {}
+        self.on_hole: Callable[[Scenario], object] = lambda _: None
+        self._lock = threading.RLock()
+        self._open: dict[str, Scenario] = {}
+        self._latest: Scenario | None = None  # the only one whose file is open
         self._current = name
         self._unnamed = 0
         self._closed = self._resets = self._is_under_way = False
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
         self._watcher = CallWatcher(oracle.surroundings, settings)
-
-    @property
-    def journals(self) -> list[Journal]:
-        return [journal for journal, _ in self._scenarios]
 
     def take_charge(self) -> None:
         """Start the oracle if it is ours, and reset it for each scenario if no request does."""
@@ -88,13 +107,52 @@ class Recorder:
         self._held.enter_context(self._oracle.scenario(settings))
 
     def exchange(self, request: Request) -> Answer:
-        name = from_wire(header(request.headers, SCENARIO_HEADER)).strip()
-        request = Request(
-            request.method, request.target, without(request.headers, SCENARIO_HEADER), request.body
-        )
-        if not (self._resets or self._settings.calls or self._settings.state):
-            return self._record(name, request)
-        # One at a time, or nobody could say which request caused a call or a row.
+        """For a caller that waits for the whole answer."""
+        name, request = _named(request)
+        with self._step(name, request) as calls:
+            at = time.time()
+            answer = self._oracle.send(request, self._settings.timeout)
+            took = time.time() - at
+            exchange = Exchange(
+                request, answer, self._oracle.origin, complete=True, at=at, took=took
+            )
+            self._keep(name, exchange, calls)
+        return answer
+
+    def relay(self, passage: Passage) -> None:
+        """Take it as far as its end, which the caller then lets the client have."""
+        name, passage.request = _named(passage.request)
+        try:
+            if not self._takes_turns and passage.run(_TURN):
+                self._keep_passage(name, passage, [])
+            else:
+                self._relay_slowly(name, passage)
+        except UnansweredError as error:
+            if error.may_have_acted:
+                self.end_at_hole(error.what, passage.request, name)
+            raise
+
+    def _relay_slowly(self, name: str, passage: Passage) -> None:
+        with self._step(name, passage.request) as calls:
+            if passage.run(_TURN if self._takes_turns else 0):
+                self._keep_passage(name, passage, calls)
+                return
+            own_calls, calls[:] = calls[:], []
+            with self._lock:
+                began_in = self._scenario(name or self._current)
+        passage.run()
+        self._keep_passage(name, passage, own_calls, began_in)
+
+    @property
+    def _takes_turns(self) -> bool:
+        """One at a time, or nobody could say which request caused a call or a row."""
+        return bool(self._resets or self._settings.calls or self._settings.state)
+
+    @contextlib.contextmanager
+    def _step(self, name: str, request: Request) -> Iterator[list[Exchange]]:
+        if not self._takes_turns:
+            yield []
+            return
         with self._turn:
             is_other = name not in ("", self._current)
             if self._is_under_way and (is_other or asks_for_reset(self._settings, request)):
@@ -105,52 +163,88 @@ class Recorder:
             if not (self._is_under_way or asks_for_reset(self._settings, request)):
                 self._oracle.surroundings.note_state()
                 self._is_under_way = True
-            return self._record(name, request)
+            with self._watcher.step() as calls:
+                yield calls
 
-    def _record(self, name: str, request: Request) -> Answer:
-        with self._watcher.step() as calls:
-            at = time.time()
-            answer = self._oracle.send(request, self._settings.timeout)
-            exchange = Exchange(
-                request, answer, self._oracle.origin, complete=True, at=at, took=time.time() - at
-            )
-            with self._lock:
-                if self._closed:
-                    raise ConnectionAbortedError
-                if is_reset(self._settings, request, answer):
-                    self._current = name
-                    self._open.pop(name, None)
-                    self._note_credentials(exchange)
-                    return answer
-                self._current = name or self._current
-                journal, issued = self._scenario(self._current)
-                if self._settings.calls:
-                    exchange = replace(exchange, watched=self._watcher.watched, calls=tuple(calls))
-                    del calls[: len(exchange.calls)]
-                    self._watcher.note(
-                        exchange, partial(self._amend, journal, issued, journal.exchanges + 1)
-                    )
-                redacted = self._redact(exchange, issued)
-                journal.add(redacted)
-                self._written.add(redacted)
-        return answer
+    def _keep_passage(
+        self, name: str, passage: Passage, calls: list[Exchange], began_in: Scenario | None = None
+    ) -> None:
+        if passage.exchange is None:
+            self.tallies.upgrades += 1
+            return
+        try:
+            self._keep(name, passage.exchange, calls, began_in)
+        except InputError as error:
+            self.end_at_hole(str(error).rstrip("."), passage.request, name)
 
-    def _amend(self, journal: Journal, issued: set[str], step: int, call: Exchange) -> None:
+    def _keep(
+        self, name: str, exchange: Exchange, calls: list[Exchange], began_in: Scenario | None = None
+    ) -> None:
         with self._lock:
-            if not self._closed:
-                journal.amend(step, calls=[self.redactor.redact_effect(call, issued)])
+            if self._closed:
+                raise ConnectionAbortedError
+            if is_reset(self._settings, exchange.request, exchange.answer):
+                self._current = name
+                self._open.pop(name, None)
+                self._note_credentials(exchange)
+                return
+            self._current = self._current if began_in else name or self._current
+            scenario = began_in or self._scenario(self._current)
+            if self._settings.calls:
+                exchange = replace(exchange, watched=self._watcher.watched, calls=tuple(calls))
+                del calls[: len(exchange.calls)]
+                step = scenario.journal.exchanges + 1
+                self._watcher.note(exchange, partial(self._amend, scenario, step))
+            redacted = self._redact(exchange, scenario.issued)  # it may tell of earlier secrets
+            if scenario.hole:
+                scenario.left_out += 1
+                return
+            self._journal_of(scenario).add(redacted)
+            self._written.add(redacted)
+            if exchange.fidelity == CUT:
+                self.tallies.cut += 1
+            else:
+                self.tallies.slowest = max(self.tallies.slowest, exchange.took)
+
+    def end_at_hole(self, why: str, request: Request | None = None, name: str = "") -> None:
+        """The oracle may have acted on a request that is not on disk."""
+        with self._lock:
+            self._current = name or self._current
+            scenario = self._scenario(self._current)
+            if scenario.hole:
+                scenario.left_out += 1
+                return
+            if request:
+                bare = replace(request, body=b"")
+                self.redactor.learn_from(bare)
+                why = f"{request.method} {self.redactor.hide(bare).path[:100]}: {why}"
+            scenario.hole = why
+        self.on_hole(scenario)
+
+    def _journal_of(self, scenario: Scenario) -> Journal:
+        if self._latest and self._latest is not scenario:
+            self._latest.journal.rest()
+        self._latest = scenario
+        return scenario.journal
+
+    def _amend(self, scenario: Scenario, step: int, call: Exchange) -> None:
+        with self._lock:
+            if self._closed or scenario.hole:
+                return
+            try:
+                redacted = self.redactor.redact_effect(call, scenario.issued)
+                self._journal_of(scenario).amend(step, calls=[redacted])
+            except InputError as error:
+                self.end_at_hole(str(error).rstrip("."), call.request)
 
     def _end_scenario(self) -> None:
         self._watcher.wait_for_late_calls()
         state = self._oracle.surroundings.read_state()
         self._is_under_way = False
         with self._lock:
-            if state and self._current in self._open:
-                journal, issued = self._open[self._current]
-                journal.amend(
-                    journal.exchanges,
-                    state=[self.redactor.redact_effect(each, issued) for each in state],
-                )
+            if state and (scenario := self._open.get(self._current)) and not scenario.hole:
+                redacted = [self.redactor.redact_effect(each, scenario.issued) for each in state]
+                self._journal_of(scenario).amend(scenario.journal.exchanges, state=redacted)
 
     def _redact(self, exchange: Exchange, issued: set[str]) -> Exchange:
         """A value that is only now known to be a secret leaves the disk at once."""
@@ -158,8 +252,8 @@ class Recorder:
         redacted = redactor.redact(exchange, issued)
         news, redactor.news = redactor.news, []
         if any(map(self._written.may_hold, news)):
-            for journal, issued_there in self._scenarios:
-                journal.revise(partial(redactor.sweep, issued=issued_there))
+            for each in self.scenarios:
+                each.journal.revise(partial(redactor.sweep, issued=each.issued))
             redacted = redactor.redact(exchange, issued)
         self._secrets.keep(name for name in redacted.secrets if name not in issued)
         return redacted
@@ -168,23 +262,25 @@ class Recorder:
         headers = self._redact(reset, set()).request.headers
         self.reset_headers = {name: value for name, value in headers if PLACEHOLDER.search(value)}
 
-    def _scenario(self, name: str) -> tuple[Journal, set[str]]:
+    def _scenario(self, name: str) -> Scenario:
         if name not in self._open:
             self._unnamed += not name
             file = name or f"scenario-{self._unnamed:03d}"
             # Not even --overwrite lets one run replace its own recording.
-            mine = self._out / f"{cassettes.slug(file)}.yaml" in [j.path for j in self.journals]
-            journal = Journal(
-                self._out, file, {"tool": "harness record"}, self._overwrite and not mine
-            )
-            self._open[name] = journal, set()
-            self._scenarios.append(self._open[name])
+            path = self._out / f"{cassettes.slug(file)}.yaml"
+            overwrite = self._overwrite and all(s.journal.path != path for s in self.scenarios)
+            journal = Journal(self._out, file, {"tool": "harness record"}, overwrite)
+            self._open[name] = Scenario(file, journal)
+            self.scenarios.append(self._open[name])
         return self._open[name]
 
-    def close(self) -> None:
+    def close(self, *, unanswered: int = 0) -> None:
+        """`unanswered` requests are still with the oracle."""
         try:
-            with self._turn:
-                if self._is_under_way:
+            if unanswered:
+                self.end_at_hole("a request was still unanswered when the recording ended")
+            elif self._is_under_way:
+                with self._turn:
                     self._end_scenario()
         finally:
             self._held.close()
@@ -193,5 +289,16 @@ class Recorder:
     def _finish_files(self) -> None:
         with self._lock:
             self._closed = True
-            for journal in self.journals:
-                journal.revise(self.redactor.sweep, last=True)
+            for scenario in self.scenarios:
+                try:
+                    scenario.journal.revise(self.redactor.sweep, last=True)
+                except HarnessError as error:  # as it stands, it is a cassette too
+                    self.tallies.problems.append(str(error))
+
+
+def _named(request: Request) -> tuple[str, Request]:
+    """The scenario that it asks for, and the request without that."""
+    if not (name := header(request.headers, SCENARIO_HEADER)):
+        return "", request
+    headers = without(request.headers, SCENARIO_HEADER)
+    return from_wire(name).strip(), replace(request, headers=headers)

@@ -109,6 +109,7 @@ def _renewed(reading: Reading) -> Cassette:
             step.answer,
             origin,
             step.exchange.row,
+            step.fidelity,
             complete=True,
             at=step.when.start,
             took=step.seconds,
@@ -152,7 +153,7 @@ def _renewed(reading: Reading) -> Cassette:
                 was,
                 answer=replace(new.answer, headers=tuple(headers)),
                 origin=origin if mentions_itself else was.origin,
-                fidelity="bytes",
+                fidelity=step.fidelity,
                 secrets=tuple(sorted({*was.secrets, *new.secrets}))
                 if b"${" in new.answer.body or "${" in str(headers)
                 else was.secrets,

@@ -1,0 +1,26 @@
+"""Waiting for the signal that ends a proxy."""
+
+import signal
+import time
+from collections.abc import Callable
+
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_TICK = 0.05
+
+
+class Ending:
+    """From its making on, these signals only ask to end, so none breaks off the closing."""
+
+    def __init__(self) -> None:
+        self.is_asked = False
+        for number in _ENDINGS:
+            if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                signal.signal(number, self._ask)
+
+    def _ask(self, *_: object) -> None:
+        self.is_asked = True
+
+    def wait(self, meanwhile: Callable[[], object] = lambda: None) -> None:
+        while not self.is_asked:
+            time.sleep(_TICK)
+            meanwhile()
