@@ -82,9 +82,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=("on", "off"),
         help="adversarial suites (default: by the settings)",
     )
+    add("--oracle-record", metavar="URL", help="save each test's traffic to URL as a cassette")
     add("--oracle-upstream", metavar="URL", help="the oracle that `oracle_session` records")
-    add("--oracle-out", default="cassettes", metavar="DIR", help="where `oracle_session` writes")
-    add("--oracle-overwrite", action="store_true", help="let `oracle_session` replace cassettes")
+    add("--oracle-out", default="cassettes", metavar="DIR", help="where recordings go")
+    add("--oracle-overwrite", action="store_true", help="let recordings replace cassettes")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -112,6 +113,11 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("oracle_record") and not config.getoption("help"):
+        _require_our_harness()
+        from harness.plugin.suite_recorder import SuiteRecorder
+
+        config.pluginmanager.register(SuiteRecorder(config), "oracle-recorder")
     if config.getoption("oracle") and not config.getoption("help"):
         gc.freeze()  # or each of our imports makes the collector visit all of pytest again
         from harness.plugin.gate import Gate

@@ -144,7 +144,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
 
     def send(self, request: Request, timeout: float) -> Answer:
         for attempt in itertools.count():
-            self._pay()
+            self.pay()
             try:
                 answer = (self._service or self._pool).send(request, timeout)
             except ServiceError as error:
@@ -156,7 +156,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
         """As `send`, for a caller that passes a long answer on while it arrives."""
         for attempt in itertools.count():
-            self._pay()
+            self.pay()
             try:
                 incoming = self._begin(request, timeout)
             except ServiceError as error:
@@ -197,7 +197,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             raise ThrottledError(answer)
         return True
 
-    def _pay(self) -> None:
+    def pay(self) -> None:
         with self._counting:
             if self.left <= 0:
                 raise BudgetSpentError(f"the budget of {self.budget} requests is spent.")

@@ -1,0 +1,136 @@
+"""Watching what this process's own HTTP clients send to one address, through vcrpy.
+
+vcrpy patches requests, urllib3, httpx, aiohttp and boto3, and tells a cassette of each exchange. Ours
+plays nothing and has no file: it hands each exchange on, in memory.
+"""
+
+import contextlib
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any
+from unittest import mock
+from urllib.parse import urlsplit
+
+from vcr.cassette import Cassette
+from vcr.patch import CassettePatcherBuilder
+from vcr.record_mode import RecordMode
+
+from harness.formats.coding import coding_of, unpack
+from harness.model.cassette import Exchange
+from harness.model.http import Answer, Request
+from harness.net.oracle import Oracle
+from harness.store.parts import read_body, read_headers, split_uri
+
+
+@dataclass(eq=False)
+class Sent:
+    """A request to the oracle. It has no `exchange` if no whole answer came."""
+
+    request: Request
+    at: float = field(default_factory=time.time)
+    exchange: Exchange | None = None
+
+
+# aiohttp makes its bytes and most headers after vcrpy has looked, so they are taken as it sends.
+_by_aiohttp: ContextVar[list[Sent | None] | None] = ContextVar("by_aiohttp", default=None)
+
+
+def _address(url: str) -> tuple[str, int]:
+    parts = urlsplit(url)
+    host = (parts.hostname or "").replace("localhost", "127.0.0.1")
+    return host, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _bytes(body: Any) -> bytes:
+    if hasattr(body, "read"):
+        return read_body(body.read())
+    if isinstance(body, str | bytes | None):
+        return read_body(body)
+    return bytes(body) if isinstance(body, bytearray | memoryview) else b"".join(map(_bytes, body))
+
+
+class _Watcher(Cassette):  # type: ignore[misc]
+    def __init__(self, oracle: Oracle, on_sent: Callable[[Sent], object]) -> None:
+        super().__init__("", record_mode=RecordMode.ALL)
+        self._oracle, self._on_sent = oracle, on_sent
+
+    def note(self, method: str, url: str, headers: Any, body: Callable[[], bytes]) -> Sent | None:
+        if _address(url) != _address(self._oracle.origin):
+            return None
+        self._oracle.pay()
+        pairs = [[name, list(v) if isinstance(v, tuple) else v] for name, v in headers.items()]
+        target = split_uri(url.partition("#")[0])[1]
+        sent = Sent(Request(method.upper(), target, read_headers(pairs), body()))
+        self._on_sent(sent)
+        return sent
+
+    def can_play_response_for(self, request: Any) -> bool:
+        """vcrpy asks this before each request leaves, and may ask twice."""
+        if _by_aiohttp.get() is None and not hasattr(request, "sent"):
+            request.sent = self.note(
+                request.method, request.uri, request.headers, lambda: _bytes(request.body)
+            )
+        return False
+
+    def append(self, request: Any, response: dict[str, Any]) -> None:
+        waiting = _by_aiohttp.get()
+        sent: Sent | None = waiting.pop(0) if waiting else getattr(request, "sent", None)
+        if sent is None or "string" not in response["body"]:
+            return
+        status, headers = response["status"], read_headers(response["headers"])
+        answer = Answer(
+            status["code"], headers, read_body(response["body"]), status["message"] or ""
+        )
+        sent.exchange = Exchange(
+            sent.request,
+            answer,
+            self._oracle.origin,
+            fidelity="decoded" if unpack(answer.body, coding_of(headers)) is None else "bytes",
+            complete=True,
+            at=sent.at,
+            took=time.time() - sent.at,
+        )
+
+
+def _aiohttp_patches(watcher: _Watcher) -> list[Any]:
+    import aiohttp
+
+    ask, send = aiohttp.ClientSession._request, aiohttp.ClientRequest.send
+
+    async def asking(*arguments: Any, **options: Any) -> Any:
+        token = _by_aiohttp.set([])
+        try:
+            return await ask(*arguments, **options)
+        finally:
+            _by_aiohttp.reset(token)
+
+    async def sending(request: Any, connection: Any) -> Any:
+        if (waiting := _by_aiohttp.get()) is not None:
+            body = await request.body.as_bytes() if hasattr(request.body, "as_bytes") else None
+            is_lost = body is None and request.body not in (b"", None)
+            sent = watcher.note(
+                request.method, str(request.url), request.headers, lambda: body or b""
+            )
+            waiting.append(None if is_lost else sent)
+        return await send(request, connection)
+
+    return [
+        mock.patch.object(aiohttp.ClientSession, "_request", asking),
+        mock.patch.object(aiohttp.ClientRequest, "send", sending),
+    ]
+
+
+@contextlib.contextmanager
+def watching(oracle: Oracle, on_sent: Callable[[Sent], object]) -> Iterator[None]:
+    logging.getLogger("vcr").setLevel(logging.WARNING)  # it logs each exchange, secrets and all
+    watcher = _Watcher(oracle, on_sent)
+    with contextlib.ExitStack() as stack:
+        for patch in CassettePatcherBuilder(watcher).build():
+            stack.enter_context(patch)
+        for patch in _aiohttp_patches(watcher) if find_spec("aiohttp") else ():
+            stack.enter_context(patch)
+        yield
