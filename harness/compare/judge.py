@@ -35,7 +35,7 @@ from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
-from harness.model.cassette import CUT, DIGEST, ROWS, Exchange
+from harness.model.cassette import CUT, DIGEST, REFORMATTED, ROWS, Exchange
 from harness.model.http import Answer, Request, header, without
 from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
@@ -136,8 +136,10 @@ class Judge:
             self._follow_allow(ours, theirs)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
-        if self._json_equality and ours[BODY] != theirs[BODY] and _equal_json(oracle, replica):
-            self.usage.note(usage.JSON_EQUALITY, ours[BODY], theirs[BODY])
+        by_value = self._json_equality or exchange.fidelity == REFORMATTED
+        if by_value and ours[BODY] != theirs[BODY] and _equal_json(oracle, replica):
+            label = usage.JSON_EQUALITY if self._json_equality else usage.FORM_NOT_KEPT
+            self.usage.note(label, ours[BODY], theirs[BODY])
             ours[BODY] = theirs[BODY]
         self.latest = Divergence(oracle, replica, ours[BODY] != recorded_body)
         same = oracle.status == replica.status and ours == theirs and not replica.undecodable
@@ -271,5 +273,9 @@ def _keep_recorded_headers(ours: dict[str, str], theirs: dict[str, str]) -> None
         del theirs[name]
     for name, value in theirs.items():
         # Some recorders join a repeated header with commas, and some with line breaks.
-        if name and "\n" in value and ours[name] == value.replace("\n", ", "):
+        if (
+            name
+            and "\n" in value
+            and ours[name] in (value.replace("\n", ", "), value.replace("\n", ","))
+        ):
             ours[name] = value

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 OWN_ADDRESS = "the service's own address"
 JSON_EQUALITY = 'compare = "json"'
 BODY_NOT_KEPT = "bodies that the recording did not keep"
+FORM_NOT_KEPT = "JSON whose form the recording did not keep"
 ISSUED_SECRET = "secrets that the service issues"
 ALLOW_ORDER = "the order of the methods in Allow"
 

@@ -1,16 +1,21 @@
 """What every importer takes and gives."""
 
+import contextlib
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from harness.model.cassette import Exchange
+from harness.model.errors import InputError
+from harness.store.parts import LayoutError
 
 
 @dataclass
 class Source:
     name: str
     fields: Mapping[str, str] = field(default_factory=dict)  # ours -> the log's
+    folder: Path | None = field(default=None, kw_only=True)  # where files beside it are
     progress: Callable[[float], object] = lambda share: None
     remarks: Counter[str] = field(default_factory=Counter)  # what could not be kept, and how often
 
@@ -24,3 +29,19 @@ class Run:
     source: dict[str, str] = field(default_factory=dict)
     exchanges: list[Exchange] = field(default_factory=list)
     placeholders: bool = True  # `${NAME}` in a request header stands for a secret
+    # Where a tool keeps a file for each step: the scenario that it is part of, and when it ran.
+    part_of: Path | None = None
+    at: float = 0.0
+
+
+@contextlib.contextmanager
+def reading(source: Source, place: str) -> Iterator[None]:
+    """Whatever is malformed inside is reported with its file and place."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{source.name}, {place}: {error}") from None
+    except (LayoutError, LookupError, TypeError, AttributeError, ValueError) as error:
+        problem = f"`{error.args[0]}` is missing" if isinstance(error, KeyError) else ""
+        problem = problem or (str(error) if isinstance(error, LayoutError) else "it is malformed")
+        raise InputError(f"{source.name}, {place}: {problem}. Export it again.") from None

@@ -10,12 +10,13 @@ from harness.model.http import Answer, Request
 if TYPE_CHECKING:
     from harness.model.acceptance import Pin
 
-CUT, DIGEST = "cut", "digest"
+CUT, DIGEST, REFORMATTED = "cut", "digest", "reformatted"
 FIDELITIES = {
     "bytes": "the bytes as they were sent",
     "decoded": "the body was kept decoded, not as it was sent",
     "parsed-json": "only the parsed JSON was kept; it is written compact and unescaped",
     "no-body": "the body was not kept, so it is not compared",
+    REFORMATTED: "the JSON was indented before it was kept, so only its values are compared",
     CUT: "the stream was recorded up to where its client left, and is compared that far",
     DIGEST: "the body is large, so its size and digest are compared",
 }

@@ -21,14 +21,21 @@ def display(path: Path) -> str:
     return os.path.abspath(path).removeprefix(os.getcwd().rstrip("/") + "/")
 
 
-def read_utf8(path: Path) -> bytes:
-    """The file as valid UTF-8 with no byte-order mark."""
+def read_bytes(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_FILE:
             raise InputError(f"{display(path)}: over the limit of {MAX_FILE >> 20} MB. Split it.")
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{display(path)}: {error.strerror}. Check the path.") from None
+
+
+def read_utf8(path: Path) -> bytes:
+    return as_utf8(read_bytes(path), path)
+
+
+def as_utf8(data: bytes, path: Path) -> bytes:
+    """A file's content as valid UTF-8 with no byte-order mark."""
     if data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
         raise InputError(f"{display(path)}: this file is compressed. Unpack it first.")
     try:

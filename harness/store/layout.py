@@ -14,6 +14,7 @@ from harness.model.cassette import (
     CUT,
     DIGEST,
     FIDELITIES,
+    REFORMATTED,
     About,
     Cassette,
     Exchange,
@@ -228,7 +229,10 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
 def format_for(cassette: Cassette) -> int:
     """The oldest that holds it all: a revised cassette then changes in few lines."""
     exchanges = cassette.exchanges
-    if any(exchange.fidelity in (CUT, DIGEST) or _has_trailers(exchange) for exchange in exchanges):
+    if any(
+        exchange.fidelity in (CUT, DIGEST, REFORMATTED) or _has_trailers(exchange)
+        for exchange in exchanges
+    ):
         return 3
     return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
 

@@ -2,10 +2,12 @@
 
 import base64
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from harness.model.http import Headers, Request, to_wire
 
+NO_ORIGIN = "http://oracle.invalid"
 _URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
 
 
@@ -16,7 +18,7 @@ class LayoutError(Exception):
 def split_uri(uri: Any) -> tuple[str, str]:
     """The origin, and the target exactly as written."""
     if isinstance(uri, str) and uri.startswith("/"):
-        return "http://oracle.invalid", to_wire(uri)
+        return NO_ORIGIN, to_wire(uri)
     found = _URI.fullmatch(uri) if isinstance(uri, str) else None
     if not found:
         raise LayoutError("the address is missing, or starts with neither http://, https:// nor /")
@@ -36,17 +38,30 @@ def wire_value(value: Any) -> str:
     return text if text.isascii() or max(text) <= "\xff" else to_wire(text)
 
 
+def _pairs(data: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(data, dict):
+        return data.items()
+    if isinstance(data, list | None) and all(type(p) is list and len(p) == 2 for p in data or ()):
+        return data or ()
+    raise LayoutError("`headers` is neither a mapping of names to values nor a list of pairs")
+
+
 def read_headers(data: Any) -> Headers:
-    if data is None or data == []:
-        return ()
-    if not isinstance(data, dict):
-        raise LayoutError("`headers` is not a mapping of names to values")
     return tuple(
         [
             (wire_value(name), "" if value is None else wire_value(value))
-            for name, values in data.items()
+            for name, values in _pairs(data)
             for value in (values if isinstance(values, list) else [values])
         ]
+    )
+
+
+def utf8_headers(data: Any) -> Headers:
+    """From a tool that holds header bytes as UTF-8, as Go does."""
+    return tuple(
+        (wire_value(name), wire_value(read_body(value)))
+        for name, values in _pairs(data)
+        for value in (values if isinstance(values, list) else [values])
     )
 
 

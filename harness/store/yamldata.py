@@ -5,6 +5,7 @@ Scalars stay text (`007` and `no` are header values, not a number and a boolean)
 
 import base64
 import binascii
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -24,10 +25,29 @@ _HARMLESS |= {f"{_CORE}python/{name}" for name in ("unicode", "str", "tuple", "l
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
-def loading(data: bytes, where: str) -> Stepwise[Any]:
+class Unquoted(str):
+    """Text that YAML may have meant as a number or a boolean."""
+
+
+@dataclass(eq=False)
+class Tagged:
+    """What would be needed to build one of Python's objects."""
+
+    name: str
+    value: Any
+
+
+def _tagged(tag: str, value: Any) -> Any:
+    if tag.endswith(".istr") and value:  # aiohttp's names of headers
+        return (value["args"] if isinstance(value, dict) else value)[0]
+    return Tagged(tag, value)
+
+
+def loading(data: bytes, where: str, *, foreign: bool = False) -> Stepwise[Any]:
+    """A `foreign` file may also hold Tagged and Unquoted values."""
     parser = _Loader(data)
     try:
-        return (yield from _build(parser, where))
+        return (yield from _build(parser, where, foreign))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -40,9 +60,10 @@ def loading(data: bytes, where: str) -> Stepwise[Any]:
         parser.dispose()
 
 
-def _build(parser: Any, where: str) -> Stepwise[Any]:
+def _build(parser: Any, where: str, foreign: bool) -> Stepwise[Any]:
     items: list[Any] = []  # of the open container; a mapping's keys and values alternate
     outer: list[tuple[list[Any], str | None, int]] = []
+    tags: dict[int, str] = {}  # of the open containers, by depth
     anchors: dict[str, tuple[Any, int]] = {}
     nodes = aliased = 0
     next_event, scalar = parser.get_event, events.ScalarEvent
@@ -54,7 +75,8 @@ def _build(parser: Any, where: str) -> Stepwise[Any]:
         if event.tag and event.tag not in _HARMLESS:
             raise fail(
                 f"the tag {event.tag.replace(_CORE, '!!')} would build an object, which is never "
-                "done. Convert a cassette from before vcrpy 1.0 with `python -m vcr.migration`."
+                "done. Convert the cassette with `harness import`; or, if it is from before "
+                "vcrpy 1.0, with `python -m vcr.migration`."
             )
 
     while (event := next_event()) is not None:
@@ -65,6 +87,8 @@ def _build(parser: Any, where: str) -> Stepwise[Any]:
             if event.tag is None:
                 if value in _NULLS and not event.style:
                     value = None
+                elif foreign and not event.style:
+                    value = Unquoted(value)
             elif event.tag in _BINARY:
                 try:
                     value = base64.b64decode("".join(value.split()), validate=True)
@@ -76,7 +100,9 @@ def _build(parser: Any, where: str) -> Stepwise[Any]:
                 anchors[event.anchor] = value, 1 + len(event.value) // 1000
             items.append(value)
         elif kind is events.MappingStartEvent or kind is events.SequenceStartEvent:
-            if event.tag:
+            if foreign and event.tag and event.tag.startswith(f"{_CORE}python/object"):
+                tags[len(outer)] = event.tag
+            elif event.tag:
                 check_tag()
             outer.append((items, event.anchor, nodes))
             items = []
@@ -97,6 +123,8 @@ def _build(parser: Any, where: str) -> Stepwise[Any]:
                 except TypeError:
                     raise fail("a key or a merge is not plain. Write it out.") from None
             items, anchor, before = outer.pop()
+            if tags and len(outer) in tags:
+                value = _tagged(tags.pop(len(outer)), value)
             if anchor:
                 anchors[anchor] = value, nodes - before
             items.append(value)
@@ -133,6 +161,7 @@ def _represent_text(dumper: Any, text: str) -> Any:
 
 
 _Dumper.add_representer(str, _represent_text)
+_Dumper.add_representer(Unquoted, lambda dumper, text: _represent_text(dumper, str(text)))
 
 
 def dump(value: Any) -> bytes:

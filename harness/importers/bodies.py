@@ -1,0 +1,56 @@
+"""Whether another tool kept a body's bytes for certain, and what is done where it did not."""
+
+from harness.formats.coding import coding_of, pack, unpack
+from harness.importers.source import Source
+from harness.model.cassette import Exchange
+from harness.model.http import Answer, Headers, Request, has_body, header
+from harness.store.parts import checked
+
+LOST_REQUEST = "skipped: the request's body was not kept (later steps may depend on it)"
+LEFT_OUT = "the answer's body was left out: only status and headers are compared"
+MANGLED = "the answer's body was cut short or mangled: only status and headers are compared"
+DECODED = "kept decoded under a Content-Encoding header; the content is compared"
+_REPLACEMENT = "\ufffd".encode()
+
+
+def declared_length(headers: Headers) -> int | None:
+    length = header(headers, "content-length").strip()
+    return int(length) if length.isascii() and length.isdigit() and len(length) < 20 else None
+
+
+def _is_intact(headers: Headers, body: bytes) -> bool:
+    length = declared_length(headers)
+    if length is None or unpack(body, coding_of(headers)) is None:
+        return _REPLACEMENT not in body
+    return length == len(body)
+
+
+def verified(
+    request: Request, answer: Answer, origin: str, row: str, source: Source
+) -> list[Exchange]:
+    """For a tool that keeps bodies as text: their declared lengths tell whether that held them."""
+    if not _is_intact(request.headers, request.body):
+        source.remarks[LOST_REQUEST] += 1
+        return []
+    if unpack(request.body, coding := coding_of(request.headers)) is None:
+        request = Request(
+            request.method, request.target, request.headers, pack(request.body, coding)
+        )
+    body: bytes | None = answer.body
+    if has_body(request.method, answer.status) and not _is_intact(answer.headers, answer.body):
+        source.remarks[MANGLED if body else LEFT_OUT] += 1
+        body = None
+    return [exchange_with(request, answer, body, origin, row, source)]
+
+
+def exchange_with(
+    request: Request, head: Answer, body: bytes | None, origin: str, row: str, source: Source
+) -> Exchange:
+    """`body` is None if it was not kept."""
+    body = body if has_body(request.method, head.status) else b""
+    fidelity = "no-body" if body is None else "bytes"
+    if body and unpack(body, coding_of(head.headers)) is None:
+        source.remarks[DECODED] += 1
+        fidelity = "decoded"
+    answer = Answer(head.status, head.headers, body or b"", head.reason)
+    return Exchange(checked(request), answer, origin, row, fidelity)
