@@ -1,0 +1,142 @@
+"""The bytes of a HAR's bodies. It holds them as text, as base64, or in files beside it."""
+
+import codecs
+import json
+import re
+from typing import Any
+from urllib.parse import urlencode
+
+from harness.formats.coding import coding_of, pack, unpack
+from harness.importers.bodies import LEFT_OUT, MANGLED, declared_length
+from harness.importers.source import Source
+from harness.model.http import Headers, header
+from harness.store.files import read_bytes
+from harness.store.parts import LayoutError, from_base64, read_body
+
+_PACKING_SLACK = 64  # bytes by which compression may grow a small body
+# Browsers read Latin-1, and text with no charset, as windows-1252 with its gaps filled.
+_AS_BROWSERS = codecs.charmap_build(
+    "".join(bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256))
+)
+_WESTERN = ("iso-8859-1", "latin1", "latin-1", "windows-1252", "us-ascii")
+_POLLY_CHUNKS = re.compile(r'\[\s*"[\w+/=",\s]*"\s*\]')
+
+
+def _attached(part: dict[str, Any], source: Source) -> bytes | None:
+    """Playwright's `attach` mode. Only a plain file in the HAR's own folder is read."""
+    name = part.get("_file")
+    if not (name and source.folder) or part.get("text"):
+        return None
+    path = source.folder / name
+    if path.name == name and path.is_file() and not path.is_symlink():
+        return read_bytes(path)
+    source.remarks["a body is attached in a file that is not beside the HAR"] += 1
+    return None
+
+
+def _decode(part: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
+    """The bytes of a part that is marked as binary, if it really is."""
+    is_base64 = str(part.get("encoding") or part.get("_encoding")).lower() == "base64"
+    try:
+        if _POLLY_CHUNKS.fullmatch(part["text"]):
+            chunks = json.loads(part["text"])
+            if is_base64:
+                return b"".join(map(from_base64, chunks))
+            if part.get("_isBinary"):
+                return bytes.fromhex("".join(chunks))
+            if chunks[0].startswith("1f8b") and coding_of(headers):  # Polly.js before 4
+                return bytes.fromhex("".join(chunks))
+        if part.get("_isBinary"):
+            return bytes.fromhex(part["text"])
+        return from_base64(part["text"]) if is_base64 else None
+    except (LayoutError, ValueError):
+        source.remarks["marked as base64 but plain text; read as text"] += 1
+    return None
+
+
+def _encoded(text: str, charset: str) -> bytes | None:
+    try:
+        if charset in _WESTERN and max(text) > "\xff":
+            return codecs.charmap_encode(text, "strict", _AS_BROWSERS)[0]
+        return text.encode("latin-1" if charset in _WESTERN else charset)
+    except (LookupError, UnicodeError):
+        return None
+
+
+def _encode(part: dict[str, Any], headers: Headers) -> bytes | None:
+    """A HAR holds text decoded. Its charset, or else its length, tells from which bytes."""
+    text, utf8 = part["text"], read_body(part["text"])
+    types = f"{header(headers, 'content-type')} {part.get('mimeType')}".lower()
+    declared = found[1] if (found := re.search(r"charset=\"?([\w-]+)", types)) else ""
+    if text.isascii() and not declared.startswith("utf-16"):
+        return utf8
+    tried = (_encoded(text, declared), utf8, _encoded(text, _WESTERN[0]))
+    spellings = [each for each in tried if each is not None]
+    length = None if coding_of(headers) else declared_length(headers)
+    if length is not None:
+        return next((each for each in spellings if len(each) == length), None)
+    fitting = [each for each in spellings if len(each) == part.get("size")]
+    if declared or "json" in types:  # some exporters give the size in characters
+        return utf8 if utf8 in fitting else spellings[0]
+    return (fitting or spellings)[0]
+
+
+def request_body(request: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
+    part = request.get("postData") or {}
+    if (attached := _attached(part, source)) is not None:
+        return attached
+    if part.get("text"):
+        body = _decode(part, headers, source)
+        if body is None:
+            if "\ufffd" in part["text"]:
+                source.remarks[
+                    "request bodies hold U+FFFD: the exporter may have replaced bytes"
+                ] += 1
+            if (body := _encode(part, headers)) is None:
+                return None
+        coding = coding_of(headers)
+        body = pack(body, coding) if unpack(body, coding) is None else body
+        length = header(headers, "content-length")
+        if (
+            length.isdigit()
+            and int(length) > len(body)
+            and "multipart/" in header(headers, "content-type")
+        ):
+            return None  # browsers leave out the files of an upload
+        return body
+    if part.get("params") and "urlencoded" in part.get("mimeType", ""):
+        source.remarks["request bodies were rebuilt from their form fields"] += 1
+        return urlencode([(p["name"], p.get("value", "")) for p in part["params"]]).encode()
+    announced = (
+        header(headers, "content-length") not in ("", "0") or (request.get("bodySize") or 0) > 0
+    )
+    return None if announced or part.get("params") else b""
+
+
+def answer_body(response: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
+    part = response.get("content") or {}
+    if (attached := _attached(part, source)) is not None:
+        return attached
+    size, length = part.get("size"), header(headers, "content-length")
+    if not part.get("text"):
+        known_empty = length == "0" or (not length and size in (0, None) and "text" in part)
+        if known_empty or (size == 0 and not length and response.get("bodySize") == 0):
+            return b""
+        source.remarks[LEFT_OUT] += 1
+        return None
+    body = _decode(part, headers, source)
+    if body is not None and _POLLY_CHUNKS.fullmatch(part["text"]):
+        return body  # its size is that of the text
+    mangled = body is None and "\ufffd" in part["text"]
+    body = _encode(part, headers) if body is None else body
+    if body is None or _is_cut(body, size, headers) or (mangled and size != len(body)):
+        source.remarks[MANGLED] += 1
+        return None
+    return body
+
+
+def _is_cut(body: bytes, size: object, headers: Headers) -> bool:
+    slack = _PACKING_SLACK if coding_of(headers) else 0
+    packed = bool(slack) and unpack(body, coding_of(headers)) is not None
+    is_short = isinstance(size, int) and size > len(body) + slack and not packed
+    return is_short and declared_length(headers) != len(body)
