@@ -4,14 +4,30 @@ from dataclasses import replace
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
-from harness.importers.source import Run, Source
+from harness.importers import vcr_bodies
+from harness.importers.bodies import DECODED, LOST_REQUEST
+from harness.importers.source import Run, Source, reading
 from harness.model.errors import InputError
+from harness.model.http import header
 from harness.model.stepwise import finish
 from harness.store import layout
+from harness.store.parts import read_headers
+from harness.store.yamldata import Tagged
+
+_REBUILT = (
+    "a request's body was kept as a mapping, not as bytes. It is sent as JSON (as a form, if its "
+    "Content-Type says so), with its keys in the file's order"
+)
+
+
+def is_one(document: Any) -> bool:
+    return ("interactions" in document and "consumer" not in document) or isinstance(
+        document.get("http_interactions"), list
+    )
 
 
 def read(document: Any, source: Source) -> list[Run]:
-    ruby = isinstance(document, dict) and isinstance(document.get("http_interactions"), list)
+    ruby = "interactions" not in document
     if ruby:
         if "recorded_with" not in document:
             raise InputError(
@@ -21,12 +37,10 @@ def read(document: Any, source: Source) -> list[Run]:
             "version": 1,
             "interactions": list(map(_from_ruby, document["http_interactions"])),
         }
-    elif not isinstance(document, dict) or "interactions" not in document:
-        raise InputError(
-            f"{source.name}: neither a vcrpy or VCR cassette, a HAR "
-            "nor a JSON Lines log (one object "
-            "a line). For a cassette from before vcrpy 1.0, run `python -m vcr.migration`."
-        )
+    elif isinstance(steps := document["interactions"], list) and steps:
+        document["interactions"] = [step for step in steps if _mend(step, source)]
+        if not document["interactions"]:
+            return []
     cassette = finish(layout.reading(document, source.name))
     exchanges = []
     for exchange in cassette.exchanges:
@@ -34,14 +48,32 @@ def read(document: Any, source: Source) -> list[Run]:
             unpack(exchange.answer.body, coding_of(exchange.answer.headers)) is None
             and not exchange.complete
         ):
-            source.remarks[
-                "kept decoded under a Content-Encoding header; the content is compared"
-            ] += 1
+            source.remarks[DECODED] += 1
             exchanges.append(replace(exchange, fidelity="decoded"))
         else:
             exchanges.append(exchange)
     origin = dict(cassette.source) or {"tool": "Ruby VCR" if ruby else "vcrpy"}
     return [Run(about=cassette.about, source=origin, exchanges=exchanges)]
+
+
+def _mend(step: Any, source: Source) -> bool:
+    """Give its request a body of bytes. False if they are lost."""
+    request = step.get("request") if isinstance(step, dict) else None
+    body = request.get("body") if isinstance(request, dict) else None
+    if request and isinstance(body, Tagged):
+        request["body"] = vcr_bodies.content_of(body)
+    elif request and vcr_bodies.is_rebuilt(body):
+        with reading(source, "a request's headers"):
+            headers = read_headers(request.get("headers"))
+        content_type = header(headers, "content-type")
+        request["body"] = vcr_bodies.rebuilt(body, content_type)
+        if not content_type:
+            request["headers"] = [*map(list, headers), ["Content-Type", vcr_bodies.JSON]]
+        source.remarks.update([_REBUILT] * (request["body"] is not None))
+    else:
+        return True
+    source.remarks.update([LOST_REQUEST] * (request["body"] is None))
+    return request["body"] is not None
 
 
 def _from_ruby(interaction: Any) -> Any:
