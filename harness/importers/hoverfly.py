@@ -1,0 +1,94 @@
+"""Hoverfly's simulations. A request is a set of matchers there, and only exact ones are a request."""
+
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from harness.importers.bodies import LEFT_OUT, exchange_with, verified
+from harness.importers.source import Run, Source, reading
+from harness.model.cassette import Exchange
+from harness.model.http import Answer, Request, to_wire, without
+from harness.store.parts import NO_ORIGIN, from_base64, read_body, read_status, utf8_headers
+
+# Capturing writes `json` or `xml` for such a body, with its text as it was sent.
+_EXACT = ("exact", "json", "xml", "array", "form", "exactMatch", "jsonMatch", "xmlMatch")
+_IN_A_PATH = "/:@!$&'()*+,;="
+
+
+class _PatternError(Exception):
+    """The field matches many values."""
+
+
+def is_one(document: Any) -> bool:
+    return isinstance(document.get("data"), dict) and "pairs" in document["data"]
+
+
+def read(document: Any, source: Source) -> list[Run]:
+    run = Run(source={"tool": "Hoverfly"})
+    with reading(source, "data"):
+        pairs = list(document["data"]["pairs"])
+        origins = [_origin(pair["request"]) for pair in pairs]
+    usual = next(filter(None, origins), NO_ORIGIN)
+    for number, (pair, origin) in enumerate(zip(pairs, origins, strict=True), 1):
+        with reading(source, f"pair {number}"):
+            try:
+                run.exchanges += _exchange(pair, origin or usual, str(number), source)
+            except _PatternError:
+                source.remarks["skipped: it matches requests by a pattern, and shows none"] += 1
+    if not any(pair["request"].get("requiresState") for pair in pairs):
+        source.remarks["without `--stateful`, Hoverfly keeps a repeated request once"] += 1
+    return [run]
+
+
+def _value(field: Any, default: Any = None) -> Any:
+    """Version 5 has a list of matchers, 2 to 4 a mapping of them, and 1 the value itself."""
+    if isinstance(field, list) and field and isinstance(field[0], dict):
+        field = {each["matcher"]: each["value"] for each in field}
+    if not isinstance(field, dict):
+        field = {"exact": field} if field else {}
+    exact = [value for kind, value in field.items() if kind in _EXACT]
+    if not exact and (field or default is None):
+        raise _PatternError
+    return exact[0] if exact else default
+
+
+def _origin(request: dict[str, Any]) -> str:
+    try:
+        return f"{_value(request.get('scheme'), 'http')}://{_value(request.get('destination'))}"
+    except _PatternError:
+        return ""
+
+
+def _values(field: Any) -> list[str]:
+    value = _value(field, "")
+    return value if isinstance(value, list) else [value]
+
+
+def _target(asked: dict[str, Any]) -> str:
+    query = asked.get("deprecatedQuery") or asked.get("query")
+    if isinstance(query, dict) and not query.keys() & {*_EXACT, "globMatch", "regexMatch"}:
+        query = urlencode({name: _values(field) for name, field in query.items()}, doseq=True)
+    else:
+        query = _value(query, "")
+    return quote(_value(asked.get("path")), _IN_A_PATH) + to_wire(f"?{query}" if query else "")
+
+
+def _exchange(pair: dict[str, Any], origin: str, row: str, source: Source) -> list[Exchange]:
+    asked, told = pair["request"], pair["response"]
+    headers = utf8_headers({k: _values(v) for k, v in (asked.get("headers") or {}).items()})
+    body = _value(asked.get("body"), "")
+    if isinstance(body, dict):
+        source.remarks["request bodies were rebuilt from their form fields"] += 1
+        body = urlencode({name: _values(field) for name, field in body.items()}, doseq=True)
+        headers = without(headers, "content-length", "content-type")
+        headers += (("Content-Type", "application/x-www-form-urlencoded"),)
+    request = Request(_value(asked.get("method")), _target(asked), headers, read_body(body))
+    text = told.get("body") or ""
+    answer = Answer(
+        read_status(told["status"]),
+        without(utf8_headers(told.get("headers")), "hoverfly"),  # its own mark
+        from_base64(text) if told.get("encodedBody") else read_body(text),
+    )
+    if told.get("templated") or (told.get("bodyFile") and not text):
+        source.remarks[LEFT_OUT] += 1
+        return [exchange_with(request, answer, None, origin.lower(), row, source)]
+    return verified(request, answer, origin.lower(), row, source)
