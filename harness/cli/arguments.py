@@ -115,7 +115,9 @@ def parser() -> Parser:
         help="keep the secrets' values in this dotenv file",
     )
 
-    sub = command("import", "turn vcrpy, VCR, HAR and JSON Lines files into cassettes", "importing")
+    sub = command(
+        "import", "turn HAR files, logs and other tools' recordings into cassettes", "importing"
+    )
     sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
     _writing(sub)
     sub.add_argument("--host", default="", help="keep only this host")

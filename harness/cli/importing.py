@@ -16,6 +16,11 @@ from harness.store.settings_writer import add_settings
 from harness.work.importing import Importer
 
 
+def _remark_on(source: Source) -> None:
+    for remark, number in source.remarks.items():
+        warn(f"{source.name}: {number} × {remark}")
+
+
 def run(arguments: Namespace) -> int:
     fields = {}
     for ours, _, theirs in (pair.partition("=") for pair in arguments.map):
@@ -35,8 +40,9 @@ def run(arguments: Namespace) -> int:
 
             source = Source(display(path), fields, advance)
             importer.add(path, source)
-        for remark, number in source.remarks.items():
-            warn(f"{source.name}: {number} × {remark}")
+        _remark_on(source)
+    for source in importer.join_steps():
+        _remark_on(source)
     importer.write(arguments.overwrite)
     if arguments.reset:
         add_settings(arguments.out / FILE, {"reset": arguments.reset})

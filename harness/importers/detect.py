@@ -1,16 +1,35 @@
 """Telling a file's format by its content."""
 
+import json
 import re
+from pathlib import Path
+from typing import Any
 
-from harness.importers import har, jsonl, vcr
+from harness.importers import goreplay, govcr, har, hoverfly, jsonl, keploy, postman, unread, vcr
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
 from harness.model.stepwise import finish
-from harness.store.cassettes import parsing
+from harness.store import yamldata
+from harness.store.cassettes import IN_PROGRESS, parsing
+from harness.store.files import as_utf8, read_bytes
 
 _HAR = re.compile(rb'\s*\{[^\[]{0,2000}?"log"\s*:\s*\{', re.DOTALL)
-_CASSETTE = re.compile(rb'"(?:http_)?interactions"\s*:\s*\[')
-_ROW = re.compile(rb"\s*\{.*\}[ \t]*(?:[\r\n]|\Z)")
+_ROW = re.compile(rb"\s*(\{.*\})[ \t]*(?:[\r\n]|\Z)")
+_COMMENTS = re.compile(rb"(?:\s*(?://|#).*\n)+")
+_KEPLOY_MOCKS = re.compile(rb"(?m)^version: api\.keploy(?s:.*)^---\s+version: api\.keploy")
+_BY_DOCUMENT = (postman, hoverfly, keploy, govcr, vcr)
+_KNOWN = "a HAR, a JSON Lines log, or a file of vcrpy, VCR, go-vcr, Postman, Hoverfly, Keploy or GoReplay"
+
+
+def read_file(path: Path, source: Source) -> list[Run]:
+    data, source.folder = read_bytes(path), path.parent
+    if goreplay.START.match(data):
+        return goreplay.read(data, source)
+    try:
+        data = as_utf8(data, path)
+    except InputError as error:
+        raise _named(data, source) or error from None
+    return read(data, source)
 
 
 def read(data: bytes, source: Source) -> list[Run]:
@@ -20,19 +39,54 @@ def read(data: bytes, source: Source) -> list[Run]:
         raise InputError(f"{source.name}: nested too deeply to be a recording.") from None
 
 
+def _named(data: bytes, source: Source) -> InputError | None:
+    refusal = unread.refusal(data)
+    return InputError(f"{source.name}: {refusal}") if refusal else None
+
+
 def _read(data: bytes, source: Source) -> list[Run]:
     if re.match(rb"\s*\Z", data):
         raise InputError(f"{source.name}: the file is empty. Export it again.")
     if _HAR.match(data) and re.search(rb'"entries"\s*:', data):
         return har.read(data, source)
-    if re.match(rb'\s*\{\s*"', data) and not _CASSETTE.search(data):
-        if not _ROW.match(data):
+    if _KEPLOY_MOCKS.search(data[:100_000]):
+        raise keploy.refusal_of_mocks(source)
+    comments = _COMMENTS.match(data)
+    row = _ROW.match(data, comments.end() if comments else 0)
+    is_log = row is not None and bool(comments or data[row.end() :].lstrip().startswith(b"{"))
+    try:
+        if is_log:
+            return jsonl.read(data, source)
+        document = _document(data, source)
+        for reader in _BY_DOCUMENT if isinstance(document, dict) else ():
+            if reader.is_one(document):
+                break
+        else:
+            if row:
+                return jsonl.read(data, source)
             raise InputError(
-                f"{source.name}, line 1: neither a HAR, a cassette "
-                "nor one whole JSON object a line. "
-                "Export it again; docs/recording.md has the formats."
+                f"{source.name}, line 1: this is not {_KNOWN}. "
+                "For a cassette from before vcrpy 1.0, run `python -m vcr.migration`."
             )
-        return jsonl.read(data, source)
-    if _ROW.match(data) and re.search(rb"\}\s*\n\s*\{", data) and not _CASSETTE.search(data[:200]):
-        return jsonl.read(data, source)
-    return vcr.read(finish(parsing(data, source.name)), source)
+    except InputError as error:
+        raise (None if is_log or _is_of_ours(data) else _named(data, source)) or error from None
+    runs: list[Run] = reader.read(document, source)
+    return runs
+
+
+def _is_of_ours(data: bytes) -> bool:
+    """Though broken, it shows a sign of a format that we read."""
+    return any(
+        sign in data for sign in (b"getpostman.com/json/collection/v2", b'"pairs"', b'"uri"')
+    )
+
+
+def _document(data: bytes, source: Source) -> Any:
+    if data.lstrip()[:1] == b"[":
+        try:
+            return json.loads(data)
+        except ValueError as error:
+            raise InputError(f"{source.name}: broken JSON ({error}). Export it again.") from None
+    if data.lstrip()[:1] == b"{" or data.startswith((IN_PROGRESS, b"```")):
+        return finish(parsing(data, source.name))
+    return finish(yamldata.loading(data, source.name, foreign=True))

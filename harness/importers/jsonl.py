@@ -28,7 +28,7 @@ def read(data: bytes, source: Source) -> list[Run]:
     for number, line in enumerate(data.splitlines(), 1):
         done += len(line) + 1
         source.progress(done / len(data))
-        if not line.strip():
+        if not line.strip() or line.lstrip().startswith((b"//", b"#")):
             continue
         try:
             row = _fields(EXACT.decode(line.decode()), source)

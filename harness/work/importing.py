@@ -15,7 +15,7 @@ from harness.model.rules import on_route
 from harness.model.settings import Settings
 from harness.net.oracle import is_refusal
 from harness.store import cassettes
-from harness.store.files import display, read_utf8
+from harness.store.files import display
 from harness.work.keeping import FolderSecrets
 from harness.work.recording import is_reset
 
@@ -33,6 +33,9 @@ class Importer:
     def __post_init__(self) -> None:
         self._secrets = FolderSecrets(self.settings, self.out)
         self.redactor = self._secrets.redactor
+        self._steps: dict[
+            Path, list[tuple[Run, Path]]
+        ] = {}  # by the scenario that they are part of
 
     def add(self, path: Path, source: Source) -> None:
         try:
@@ -45,7 +48,22 @@ class Importer:
             ) from None
 
     def _add(self, path: Path, source: Source) -> None:
-        runs = detect.read(read_utf8(path), source)
+        runs = detect.read_file(path, source)
+        if runs and runs[0].part_of:
+            self._steps.setdefault(runs[0].part_of, []).append((runs[0], path))
+        else:
+            self._plan(runs, path, source)
+
+    def join_steps(self) -> Iterator[Source]:
+        """Plan the scenarios that came as a file for each step. Call it after the last `add`."""
+        for folder, steps in self._steps.items():
+            runs = sorted((run for run, _ in steps), key=lambda run: run.at)
+            joined = replace(runs[0], exchanges=[each for run in runs for each in run.exchanges])
+            path = folder if len(steps) > 1 else steps[0][1]
+            self._plan([joined], path, source := Source(display(path)))
+            yield source
+
+    def _plan(self, runs: list[Run], path: Path, source: Source) -> None:
         self._check_hosts(runs, source)
         scenarios = [part for run in runs for part in self._split(run, source)]
         if not scenarios:
