@@ -18,7 +18,9 @@ _ROW = re.compile(rb"\s*(\{.*\})[ \t]*(?:[\r\n]|\Z)")
 _COMMENTS = re.compile(rb"(?:\s*(?://|#).*\n)+")
 _KEPLOY_MOCKS = re.compile(rb"(?m)^version: api\.keploy(?s:.*)^---\s+version: api\.keploy")
 _BY_DOCUMENT = (postman, hoverfly, keploy, govcr, vcr)
-_KNOWN = "a HAR, a JSON Lines log, or a file of vcrpy, VCR, go-vcr, Postman, Hoverfly, Keploy or GoReplay"
+_TOOLS = "vcrpy, VCR, go-vcr, Postman, Hoverfly, Keploy or GoReplay"
+_DOCUMENT_KEYS = re.compile(rb'"(?:(?:http_)?interactions|pairs|item)"\s*:\s*\[')
+_SIGNS_OF_OURS = (b"getpostman.com/json/collection/v2", b'"pairs"', b'"uri"', b"\n    uri: ")
 
 
 def read_file(path: Path, source: Source) -> list[Run]:
@@ -53,32 +55,26 @@ def _read(data: bytes, source: Source) -> list[Run]:
         raise keploy.refusal_of_mocks(source)
     comments = _COMMENTS.match(data)
     row = _ROW.match(data, comments.end() if comments else 0)
-    is_log = row is not None and bool(comments or data[row.end() :].lstrip().startswith(b"{"))
+    is_alone = row is not None and not (comments or data[row.end() :].lstrip().startswith(b"{"))
+    if row and not is_alone:
+        return jsonl.read(data, source)
     try:
-        if is_log:
+        if is_alone and not _DOCUMENT_KEYS.search(data):
             return jsonl.read(data, source)
         document = _document(data, source)
-        for reader in _BY_DOCUMENT if isinstance(document, dict) else ():
-            if reader.is_one(document):
-                break
-        else:
-            if row:
-                return jsonl.read(data, source)
+        readers = [
+            each for each in _BY_DOCUMENT if type(document) is dict and each.is_one(document)
+        ]
+        if not (readers or row):
             raise InputError(
-                f"{source.name}, line 1: this is not {_KNOWN}. "
-                "For a cassette from before vcrpy 1.0, run `python -m vcr.migration`."
+                f"{source.name}, line 1: neither a HAR, a JSON Lines log (one object a line) nor a "
+                f"file of {_TOOLS}. For vcrpy before 1.0, run `python -m vcr.migration`."
             )
     except InputError as error:
-        raise (None if is_log or _is_of_ours(data) else _named(data, source)) or error from None
-    runs: list[Run] = reader.read(document, source)
+        is_of_ours = any(sign in data for sign in _SIGNS_OF_OURS)  # though it is broken
+        raise (None if is_of_ours else _named(data, source)) or error from None
+    runs: list[Run] = readers[0].read(document, source) if readers else jsonl.read(data, source)
     return runs
-
-
-def _is_of_ours(data: bytes) -> bool:
-    """Though broken, it shows a sign of a format that we read."""
-    return any(
-        sign in data for sign in (b"getpostman.com/json/collection/v2", b'"pairs"', b'"uri"')
-    )
 
 
 def _document(data: bytes, source: Source) -> Any:

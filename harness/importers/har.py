@@ -135,7 +135,7 @@ def _is_from_the_browser(entry: dict[str, Any], creator: str) -> bool:
     if creator.startswith("WebKit"):
         return bool(re.search("Cache|Worker|Override", entry.get("_fetchType") or ""))
     if creator == "Playwright":
-        return response.get("_transferSize") == 0 and response.get("bodySize", 0) < 0
+        return bool(response.get("_transferSize") == 0 and response.get("bodySize", 0) < 0)
     # Firefox marks an answer from its cache only by leaving out the protocol and the timings.
     untimed = request.get("httpVersion") == "" and (
         not response["headers"] or response.get("bodySize") == -1

@@ -1,4 +1,4 @@
-"""Hoverfly's simulations. A request is a set of matchers there, and only exact ones are a request."""
+"""Hoverfly's simulations. They hold matchers, and only exact ones show a request."""
 
 from typing import Any
 from urllib.parse import quote, urlencode

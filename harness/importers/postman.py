@@ -3,7 +3,6 @@
 A variable with no value in the collection becomes a `${NAME}`, to be set for the replay.
 """
 
-import base64
 import json
 import re
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from harness.importers.bodies import LOST_REQUEST, declared_length, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import REFORMATTED, Exchange
 from harness.model.http import Answer, Headers, Request, header, to_wire, without
-from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used
+from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used, to_base64
 from harness.store.parts import NO_ORIGIN, checked, read_body, read_status, split_uri
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
@@ -163,8 +162,8 @@ def _authorised(request: Request, auth: Any, scope: _Scope) -> Request:
         value = f"Bearer {scope.fill(token)}"
     elif kind == "basic":
         pair = to_wire(scope.fill(f"{given.get('username', '')}:{given.get('password', '')}"))
-        encoded = encoded_mark(pair, url_safe=False, padded=True, spelling=())
-        value = f"Basic {encoded if '${' in pair else base64.b64encode(pair.encode('latin-1')).decode()}"
+        later = encoded_mark(pair, url_safe=False, padded=True, spelling=())
+        value = f"Basic {later if '${' in pair else to_base64(pair, url_safe=False, padded=True)}"
     elif kind == "apikey" and given.get("in") == "query":
         pair = f"{scope.escaped(given['key'])}={scope.escaped(given.get('value', '{{key}}'))}"
         return replace(request, target=request.target + "?&"["?" in request.target] + pair)

@@ -60,4 +60,4 @@ def refusal(data: bytes) -> str | None:
     """For a file that no reader took."""
     start = data[:_LOOKED_AT].removeprefix(b"\xef\xbb\xbf")
     tool = next((t for t in _TOOLS if all(re.search(sign, start) for sign in t.signs)), None)
-    return tool and f"{tool.files} are not read. {tool.advice}."
+    return f"{tool.files} are not read. {tool.advice}." if tool else None

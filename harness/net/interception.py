@@ -1,7 +1,7 @@
 """Watching what this process's own HTTP clients send to one address, through vcrpy.
 
-vcrpy patches requests, urllib3, httpx, aiohttp and boto3, and tells a cassette of each exchange. Ours
-plays nothing and has no file: it hands each exchange on, in memory.
+vcrpy patches requests, urllib3, httpx, aiohttp and boto3, and tells a cassette of each exchange.
+Ours plays nothing and has no file: it hands each exchange on, in memory.
 """
 
 import contextlib
