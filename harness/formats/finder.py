@@ -7,6 +7,7 @@ of its first pieces.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.formats.escaping import FORM, JSON, MARKUP, PERCENT, Escaping, Offsets
 
@@ -16,6 +17,7 @@ _SAMPLING = ((15, 8, 8), (8, 6, 3), (4, 4, 1), (1, 1, 1))
 _LAYERS = 2  # of escaping, such as a URL in JSON
 _UNRESERVED = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.~-")
 
+_Places = tuple[tuple[int, int], ...]  # a piece's offset in a value, and that value's length
 Spelling = tuple[Escaping, ...]  # innermost first
 
 
@@ -37,11 +39,18 @@ class Hit:
     spelling: Spelling = ()
 
 
+@lru_cache(maxsize=1024)
+def _sampling(length: int) -> tuple[int, int, tuple[_Places, ...]]:
+    """A piece's size, the stride, and the place of each first piece; shared, to save memory."""
+    size, stride = next(rest for least, *rest in _SAMPLING if length >= least)
+    return size, stride, tuple(((offset, length),) for offset in range(stride))
+
+
 class _Index:
     def __init__(self) -> None:
         self.values: dict[str, None] = {}
         # By the length of a piece and the stride: each piece, and how values lie around it.
-        self._pieces: dict[tuple[int, int], dict[str, tuple[tuple[int, int], ...]]] = {}
+        self._pieces: dict[tuple[int, int], dict[str, _Places]] = {}
 
     def add(self, value: str) -> None:
         if value not in self.values:
@@ -51,12 +60,12 @@ class _Index:
                     self._index(each)
 
     def _index(self, value: str) -> None:
-        size, stride = next(rest for least, *rest in _SAMPLING if len(value) >= least)
+        size, stride, places = _sampling(len(value))
         pieces = self._pieces.setdefault((size, stride), {})
-        for offset in range(stride):
-            piece, around = value[offset : offset + size], (offset, len(value))
-            if around not in (known := pieces.get(piece, ())):
-                pieces[piece] = (*known, around)
+        for offset, place in enumerate(places):
+            known = pieces.setdefault(piece := value[offset : offset + size], place)
+            if known is not place and place[0] not in known:
+                pieces[piece] = known + place
 
     def find(self, text: str) -> Iterator[Hit]:
         for value in () if self._pieces else self.values:
@@ -92,7 +101,9 @@ class Finder:
         hits = list(self._all.find(text))
         if self._escapable.values:
             hits += self._escaped(text, _LAYERS)
-        return sorted(hits, key=lambda hit: (hit.start, -hit.end, len(hit.spelling)))
+        if len(hits) > 1:
+            hits.sort(key=lambda hit: (hit.start, -hit.end, len(hit.spelling)))
+        return hits
 
     def _escaped(self, text: str, layers: int) -> Iterator[Hit]:
         for escaping in _escapings_in(text):

@@ -1,14 +1,15 @@
 """A request or an answer as parts of wire text: its target, each header, and its content."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TypeVar
 
 from harness.formats import tree
 from harness.formats.coding import coding_of, content_of, pack, unpack
 from harness.formats.field import Field
 from harness.formats.media import media_of_body
-from harness.model.http import Answer, Request, header
+from harness.model.http import Answer, Headers, Request, header
 
 BODY, TARGET = "", ":path"  # as HTTP/2 calls it; no header has these names
 Message = TypeVar("Message", Request, Answer)
@@ -49,6 +50,20 @@ def parts_of(message: Request | Answer) -> list[Part]:
     return [*parts, body_of(message), *target]
 
 
+def text_of(message: Request | Answer) -> str:
+    """All its parts in one text, which is quicker to search than each by itself."""
+    target = f"{message.target}\n" if isinstance(message, Request) else ""
+    head, coding = _digested(message.headers)
+    content = content_of(message.headers, message.body) if coding else message.body
+    return f"{target}{head}\n{content.decode('latin-1')}"
+
+
+@lru_cache(maxsize=256)
+def _digested(headers: Headers) -> tuple[str, str]:
+    """Their values as one text, and the content's coding."""
+    return "\n".join([value for _, value in headers]), coding_of(headers)
+
+
 def rewrite(message: Message, change: Callable[[Part], str]) -> Message:
     """Change each part, a body through its compression. Untouched content keeps its bytes."""
     headers = tuple([(name, change(Part(name.lower(), value))) for name, value in message.headers])
@@ -62,4 +77,4 @@ def rewrite(message: Message, change: Callable[[Part], str]) -> Message:
             body = pack(after.encode("latin-1"), "" if content is None else coding)
     if isinstance(message, Request):
         return Request(message.method, change(Part(TARGET, message.target)), headers, body)
-    return replace(message, headers=headers, body=body)
+    return Answer(message.status, headers, body, message.reason)

@@ -6,21 +6,25 @@ enough where the value is plainly a word or a sentence.
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.formats import cookies, jwt, markup, tree, url
 from harness.formats.field import Field, Kind, Span
-from harness.formats.message import Part
+from harness.formats.message import TARGET, Part, body_of
 from harness.formats.selector import value_field
-from harness.model.http import from_wire
+from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
-from harness.secrets.names import STEMS, looks_secret, may_be_secret, snake
+from harness.secrets.moulds import Mould, mould_of
+from harness.secrets.names import STEMS, could_be_secret, looks_secret, snake
 from harness.secrets.placeholders import PLACEHOLDER
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
 _OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 _LONGEST = 16_384
+_SHORT = 32  # characters, below which one pattern is quicker than many searches
+_REMEMBERED = 128  # parts
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
 _SHAPES = {
@@ -63,9 +67,17 @@ class Detector:
         self._always = {snake(name) for name in settings.secrets}
         self._never = {snake(name) for name in settings.not_secrets}
         self._hints = (*STEMS, *_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
+        patterns = (pattern.pattern for pattern in _PATTERN_HINTS.values())
+        self._any_hint = re.compile("|".join([*map(re.escape, self._hints), *patterns]))
+        self._moulds: dict[object, tuple[Mould, Sighting]] = {}
+        # Headers repeat, and a part is looked at once to name its secrets and once to hide them.
+        self._remembered = lru_cache(_REMEMBERED)(self._sightings)
+        self._suspect_headers = lru_cache(_REMEMBERED)(self._headers_with_one)
 
     def _has_hint(self, text: str) -> bool:
         text = text.lower()
+        if len(text) < _SHORT:
+            return self._any_hint.search(text) is not None
         return any(map(text.__contains__, self._hints)) or any(
             mark in text and pattern.search(text) for mark, pattern in _PATTERN_HINTS.items()
         )
@@ -74,7 +86,38 @@ class Detector:
         key = snake(name)
         return key not in self._never and (key in self._always or looks_secret(name))
 
-    def find(self, part: Part, *, in_answer: bool) -> Iterator[Sighting]:
+    def find(self, part: Part, *, in_answer: bool) -> Sequence[Sighting]:
+        look = self._remembered if len(part.text) <= _LONGEST else self._sightings
+        return look(part.name, part.text, part.content_type, in_answer)
+
+    def suspects(self, message: Request | Answer) -> list[Part]:
+        """The parts that may hold a secret."""
+        parts = [*self._suspect_headers(message.headers, isinstance(message, Answer))]
+        parts += [body_of(message)] if message.body else []
+        if isinstance(message, Request) and self.find(
+            target := Part(TARGET, message.target), in_answer=False
+        ):
+            parts.append(target)
+        return parts
+
+    def _headers_with_one(self, headers: Headers, in_answer: bool) -> list[Part]:
+        parts = (Part(name.lower(), value) for name, value in headers)
+        return [part for part in parts if self.find(part, in_answer=in_answer)]
+
+    def _sightings(
+        self, name: str, text: str, content_type: str, in_answer: bool
+    ) -> list[Sighting]:
+        kind = name, content_type, in_answer, len(text)
+        if (known := self._moulds.get(kind)) and (secret := known[0].secret_in(text)):
+            return [Sighting(known[1].name, secret, known[1].per_request)]
+        found = list(self._look(Part(name, text, content_type), in_answer))
+        if len(found) == 1 and len(text) <= _LONGEST and (mould := mould_of(text, found[0].field)):
+            if len(self._moulds) >= _REMEMBERED:
+                self._moulds.clear()
+            self._moulds[kind] = mould, found[0]
+        return found
+
+    def _look(self, part: Part, in_answer: bool) -> Iterator[Sighting]:
         if part.is_header and self.is_secret(part.name):
             found = self._in_credentials(part)
         elif part.name.endswith("cookie") or self._has_hint(part.text):
@@ -139,13 +182,15 @@ class Detector:
 
     def _by_name(self, field: Field, name: str, in_answer: bool) -> Field | None:
         key = snake(name)
+        if field.format == "json" and not (key in self._always or could_be_secret(name)):
+            return None
         if key in self._never or key == _AWS_KEY_ID or len(field.raw) > _LONGEST:
             return None
         if key in self._always:
             return _past(_SCHEME_ECHOED, field)
         if cookies.is_value(field) and len(field.raw) >= _OPAQUE:
             return field
-        if not (looks_secret(name) or may_be_secret(name)):
+        if not could_be_secret(name):
             return None
         secret = _past(_SCHEME_ECHOED, field)
         return secret if _looks_the_part(field, secret.value, name, in_answer) else None

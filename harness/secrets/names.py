@@ -33,14 +33,16 @@ def looks_secret(name: str) -> bool:
     return bool(_SECRET.search(snake(name))) and not _HARMLESS.search(snake(name))
 
 
-def may_be_secret(name: str) -> bool:
-    return _SECRET_IF_OPAQUE.search(snake(name)) is not None
+@lru_cache(maxsize=4096)
+def could_be_secret(name: str) -> bool:
+    return looks_secret(name) or _SECRET_IF_OPAQUE.search(snake(name)) is not None
 
 
 def names_signature(name: str) -> bool:
     return snake(name).rpartition("_")[2] in ("signature", "sig")
 
 
+@lru_cache(maxsize=4096)
 def variable_for(field_name: str) -> str:
     base = snake(field_name).removeprefix("x_").upper()[:60] or "SECRET"
     base = _CUSTOMARY.get(base, base)

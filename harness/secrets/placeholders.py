@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from harness.formats import escaping
 from harness.formats.finder import Spelling, spell, spelling_in
-from harness.formats.message import BODY, parts_of, rewrite
+from harness.formats.message import BODY, rewrite, text_of
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, to_wire
@@ -95,7 +95,7 @@ def names_in(text: str) -> set[str]:
 
 
 def names_used(message: Request | Answer) -> set[str]:
-    return {name for part in parts_of(message) for name in names_in(part.text)}
+    return names_in(text_of(message))
 
 
 def names_in_headers(request: Request) -> set[str]:

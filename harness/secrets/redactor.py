@@ -2,12 +2,11 @@
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
-from functools import partial
 
 from harness.formats import editing
 from harness.formats.escaping import FORM, PERCENT
 from harness.formats.finder import needs_no_escape
-from harness.formats.message import Message, Part, parts_of, rewrite
+from harness.formats.message import Message, Part, parts_of, rewrite, text_of
 from harness.model.cassette import CALL, Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
@@ -39,11 +38,13 @@ class Redactor(Register):
             exchange = replace(exchange, calls=calls)
         self._discover(answer, is_real, request, present=present)
         self._discover_in(answer, self._issuing.get(request.route, ()) if self._issuing else ())
-        if not placeholders:
+        if not placeholders and (present or exchange.literal):
             exchange = replace(exchange, literal=tuple(sorted(names_in_headers(request))))
         if not self.vault.values:
             return exchange
         request, answer = self.hide(request, issued), self.hide(answer)
+        if request is exchange.request and answer is exchange.answer:
+            return exchange
         asked, told = (self._used(message) - present for message in (request, answer))
         fresh = {name for name in told - asked if name not in issued and name not in self._uses}
         kept = self._specimens(fresh)
@@ -120,11 +121,14 @@ class Redactor(Register):
 
     def _specimens(self, names: set[str]) -> tuple[Specimen, ...]:
         kept = [specimen(name, self.vault.values[name]) for name in sorted(names)]
-        claims = [Answer(200, (), each.claims.encode("latin-1")) for each in kept]
-        for each in claims:
-            self.learn_from(each)
-        hidden = (self.hide(each).body.decode("latin-1") for each in claims)
-        return tuple(replace(each, claims=text) for each, text in zip(kept, hidden, strict=True))
+        for each in kept:
+            if each.claims:
+                self.learn_from(Answer(200, (), each.claims.encode("latin-1")))
+        return tuple(self._with_claims_hidden(each) if each.claims else each for each in kept)
+
+    def _with_claims_hidden(self, kept: Specimen) -> Specimen:
+        hidden = self.hide(Answer(200, (), kept.claims.encode("latin-1")))
+        return replace(kept, claims=hidden.body.decode("latin-1"))
 
     def sweep(self, cassette: Cassette, issued: set[str] | None = None) -> Cassette:
         """Hide secrets that showed before anything told that they were secrets.
@@ -134,8 +138,7 @@ class Redactor(Register):
         exchanges: list[Exchange] = []
         seen: set[str] = set()
         for exchange in cassette.exchanges if self.vault.values else ():
-            request = rewrite(exchange.request, lambda part: self.vault.hide(part.text))
-            answer = rewrite(exchange.answer, lambda part: self.vault.hide(part.text))
+            request, answer = self._swept(exchange.request), self._swept(exchange.answer)
             asked = self._put_in(exchange.request, request)
             told = self._put_in(exchange.answer, answer)
             late = told.difference(asked, exchange.secrets, seen)
@@ -160,9 +163,13 @@ class Redactor(Register):
             seen.update(secrets)
         return replace(cassette, exchanges=tuple(exchanges)) if exchanges else cassette
 
+    def _swept(self, message: Message) -> Message:
+        if not self.vault.is_in(text_of(message)):
+            return message
+        return rewrite(message, lambda part: self.vault.hide(part.text))
+
     def _swept_effect(self, effect: Exchange) -> Exchange:
-        request = rewrite(effect.request, lambda part: self.vault.hide(part.text))
-        answer = rewrite(effect.answer, lambda part: self.vault.hide(part.text))
+        request, answer = self._swept(effect.request), self._swept(effect.answer)
         sent, got = self._put_in(effect.request, request), self._put_in(effect.answer, answer)
         is_call = effect.about is not None and effect.about.kind == CALL
         return replace(
@@ -176,7 +183,18 @@ class Redactor(Register):
 
     def hide(self, message: Message, issued: Container[str] = ()) -> Message:
         """The message with a placeholder for each secret known so far."""
-        return rewrite(message, partial(self._hidden, isinstance(message, Answer), issued))
+        in_answer, suspects = isinstance(message, Answer), self._detector.suspects(message)
+        named = {part.name for part in suspects if self._detector.find(part, in_answer=in_answer)}
+        if not (named or self.vault.is_in(text_of(message))):
+            return message
+        others = [value for name, value in message.headers if name.lower() not in named]
+        others_are_plain = not self.vault.is_in("\n".join(others))
+
+        def hidden(part: Part) -> str:
+            is_plain = others_are_plain and part.is_header and part.name not in named
+            return part.text if is_plain else self._hidden(in_answer, issued, part)
+
+        return rewrite(message, hidden)
 
     def _hidden(self, in_answer: bool, issued: Container[str], part: Part) -> str:
         # By place first: a value too short to search for is still a secret in its field.

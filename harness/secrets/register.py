@@ -115,7 +115,7 @@ class Register:
         refused: bool = False,
         present: Container[str] = (),
     ) -> None:
-        for part in parts_of(message):
+        for part in self._detector.suspects(message):
             for sighting in self._detector.find(part, in_answer=isinstance(message, Answer)):
                 if counts(sighting.value):
                     self._register(sighting, part, request, refused, present)

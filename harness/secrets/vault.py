@@ -25,9 +25,11 @@ def _cores(value: str) -> Iterator[tuple[str, int]]:
     With it comes the number of characters by which it follows the start of its group.
     """
     for before, lead in ((0, 0), (1, 2), (2, 3)):
-        for url_safe in (False, True):
-            text = to_base64("\0" * before + value, url_safe=url_safe, padded=False)
-            yield text[lead : len(text) - bool((before + len(value)) % 3)], lead
+        text = to_base64("\0" * before + value, url_safe=False, padded=False)
+        core = text[lead : len(text) - bool((before + len(value)) % 3)]
+        yield core, lead
+        if "+" in core or "/" in core:
+            yield core.replace("+", "-").replace("/", "_"), lead
 
 
 class Vault:
@@ -59,6 +61,9 @@ class Vault:
                     self._finder.add(core)
                     self._leads[core] = lead
         return self._finder.find(text)
+
+    def is_in(self, text: str) -> bool:
+        return bool(self.values and self._hits(text))
 
     def edits(self, text: str) -> list[Edit]:
         hits = self._hits(text)

@@ -1,14 +1,16 @@
 """Whether a value may stand in what has been written so far, without reading it all again."""
 
 import re
+from dataclasses import replace
 
-from harness.formats.message import parts_of
+from harness.formats.addresses import is_binary
+from harness.formats.message import text_of
 from harness.model.cassette import Exchange
 
 _WORD = re.compile(r"%[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4}|\\[nrt]|([A-Za-z0-9]+)")
 _BITS = 24  # of each of two probes
 _MASK = 2**_BITS - 1
-_BINARY = 4096  # characters in which a NUL marks a body as no text
+_UNREAD, _RECENT = 8192, 20_000  # characters, and words
 
 
 class WrittenWords:
@@ -16,18 +18,30 @@ class WrittenWords:
 
     def __init__(self) -> None:
         self._seen = bytearray(2**_BITS // 8)
+        # Most texts and words come again and again, so they wait in sets before the filter.
+        self._unread, self._recent, self._unread_size = set[str](), set[str](), 0
 
     def add(self, exchange: Exchange) -> None:
-        each = (exchange, *exchange.calls)
-        parts = [part for x in each for side in (x.request, x.answer) for part in parts_of(side)]
-        text = "\n".join(part.text for part in parts if "\0" not in part.text[:_BINARY])
-        for word in set(_WORD.findall(text)):
-            for bit in _probes(word):
+        for each in (exchange, *exchange.calls):
+            for side in (each.request, each.answer):
+                text = text_of(side)
+                self._unread.add(text_of(replace(side, body=b"")) if is_binary(text) else text)
+                self._unread_size += len(text)
+        if self._unread_size > _UNREAD:
+            self._read()
+
+    def _read(self) -> None:
+        self._recent.update(_WORD.findall("\n".join(self._unread)))
+        self._unread, self._unread_size = set(), 0
+        if len(self._recent) > _RECENT:
+            for bit in (bit for word in self._recent for bit in _probes(word)):
                 self._seen[bit >> 3] |= 1 << (bit & 7)
+            self._recent.clear()
 
     def may_hold(self, value: str) -> bool:
-        bits = (bit for word in _WORD.findall(value) if word for bit in _probes(word))
-        return all(self._seen[bit >> 3] >> (bit & 7) & 1 for bit in bits)
+        unread = "\n".join(self._unread)
+        words = (w for w in _WORD.findall(value) if w not in self._recent and w not in unread)
+        return all(self._seen[bit >> 3] >> (bit & 7) & 1 for word in words for bit in _probes(word))
 
 
 def _probes(word: str) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Any
@@ -22,7 +22,7 @@ from harness.model.cassette import (
     state_of,
 )
 from harness.model.errors import InputError, nearest
-from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, header, to_wire
+from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
 from harness.model.stepwise import Stepwise
 from harness.store.parts import (
     LayoutError,
@@ -37,6 +37,7 @@ from harness.store.parts import (
 FORMAT = 3
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
+_SPECIMEN_KEYS = [field.name for field in fields(Specimen) if field.name != "name"]
 _AMENDS = "amends"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
@@ -100,8 +101,8 @@ def read_specimens(data: dict[str, Any]) -> tuple[Specimen, ...]:
 
 def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
     def data(specimen: Specimen) -> dict[str, Any]:
-        kept = {k: from_wire(v) if isinstance(v, str) else v for k, v in asdict(specimen).items()}
-        return {key: value for key, value in kept.items() if value != "" and key != "name"}
+        kept = ((key, getattr(specimen, key)) for key in _SPECIMEN_KEYS)
+        return {k: from_wire(v) if isinstance(v, str) else v for k, v in kept if v != ""}
 
     return {specimen.name: data(specimen) for specimen in specimens}
 
@@ -170,7 +171,8 @@ def _additions_data(exchange: Exchange) -> dict[str, Any]:
         data["took_ms"] = math.ceil(round(exchange.took * 1000, 3))
     data |= {"specimens": specimens_data(exchange.specimens)} if exchange.specimens else {}
     data |= {"watched": dict(exchange.watched)} if exchange.watched else {}
-    return data | _effects_data(exchange.calls, exchange.state)
+    has_effects = exchange.calls or exchange.state
+    return data | _effects_data(exchange.calls, exchange.state) if has_effects else data
 
 
 def name_lists(extra: dict[str, Any]) -> dict[str, Any]:
@@ -283,13 +285,6 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
     headers = _headers_data(request.headers)
     if len(headers) < len(request.headers) and read_headers(headers) != request.headers:
         extra["header_order"] = [name for name, _ in request.headers]
-    answer_headers = answer.headers
-    if answer.body and header(answer_headers, "content-length"):
-        # Redaction and decoding change the length, and vcrpy's clients check it.
-        answer_headers = tuple(
-            (name, str(len(answer.body)) if name.lower() == "content-length" else value)
-            for name, value in answer_headers
-        )
     return {
         "request": {
             "method": request.method,
@@ -302,14 +297,20 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
                 "code": answer.status,
                 "message": answer.reason or _PHRASES.get(answer.status, ""),
             },
-            # One spelling per name keeps the values of a repeated header in order.
-            "headers": _headers_data(_one_spelling(answer_headers)),
+            "headers": _answer_headers_data(answer),
             "body": {"string": text_or_binary(answer.body)},
         },
         "harness": extra,
     }
 
 
-def _one_spelling(headers: Headers) -> Headers:
-    first: dict[str, str] = {}
-    return tuple((first.setdefault(name.lower(), name), value) for name, value in headers)
+def _answer_headers_data(answer: Answer) -> dict[str, list[str]]:
+    """One spelling for each name keeps the values of a repeated header in order."""
+    spellings: dict[str, str] = {}
+    grouped: dict[str, list[str]] = {}
+    for name, value in answer.headers:
+        grouped.setdefault(spellings.setdefault(name.lower(), name), []).append(value)
+    if answer.body and (name := spellings.get("content-length", "")):
+        # Redaction and decoding change the length, and vcrpy's clients check it.
+        grouped[name] = [str(len(answer.body))] * len(grouped[name])
+    return grouped
