@@ -1,6 +1,7 @@
 """harness record"""
 
 import contextlib
+import gc
 import math
 import os
 from argparse import Namespace
@@ -38,7 +39,8 @@ def run(arguments: Namespace) -> int:
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
         ending = Ending()
-        proxy.start()
+        gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
+        proxy.start(on_one_core=not recorder.takes_turns)
         say(
             f"Recording {oracle.origin} into {display(out)}. Point "
             f"your client at {proxy.origin}; Ctrl-C ends."

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from harness.formats.escaping import PERCENT
 from harness.formats.message import BODY, Message, Part, rewrite
-from harness.model.http import Request, header
+from harness.model.http import Headers, Request, header
 
 _SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
@@ -50,6 +50,13 @@ def with_own_domain(set_cookie: str, old: str, *, like: str, new: str) -> str:
 
 def is_binary(text: str) -> bool:
     return "\0" in text[:_BINARY]
+
+
+@lru_cache(maxsize=256)  # the same headers come again and again
+def _may_name(headers: Headers, mark: str) -> bool:
+    """Whether they may hold the mark, or hide it: in a packed body, or in a cookie's Domain."""
+    text = "\n".join(f"{k}:{v}" for k, v in headers if k.lower() != "host").lower()
+    return any(sign in text for sign in (mark, "content-encoding:", "domain="))
 
 
 class Swap:
@@ -96,10 +103,9 @@ class Swap:
         return replace(request, headers=tuple(headers))
 
     def message(self, message: Message) -> Message:
-        head = "\n".join([f"{name}:{value}" for name, value in message.headers]).lower()
-        head += getattr(message, "target", "")
-        packed_or_cookie = "content-encoding:" in head or "domain=" in head
-        if not (packed_or_cookie or self._mark in head or self._mark.encode() in message.body):
+        in_target = isinstance(message, Request) and self._mark in message.target
+        in_body = self._mark.encode() in message.body
+        if not (in_target or in_body or _may_name(message.headers, self._mark)):
             return message
         swapped = rewrite(message, self.part)
         # A piece of a file must keep its length.

@@ -5,12 +5,15 @@ message is framed anew before it is passed on, so a lenient reading cannot be us
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.model.http import TRAILER, Answer, Headers, Request, has_body
 
 MAX_HEAD = 2**20
-LAST_CHUNK = b"0\r\n"
+_REMEMBERED = 4096  # bytes; a short head often comes again, and is parsed once
+_LAST_CHUNK = b"0\r\n"
 _BLANKS = " \t"
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _CHUNK_SIZE = re.compile(rb"[ \t]*([0-9A-Fa-f]{1,15})[ \t]*(?:;.*)?\r?")
@@ -27,7 +30,7 @@ class WireError(Exception):
 class Head:
     line: str
     headers: Headers
-    by_name: dict[str, str]  # in lower case, with repeated values joined
+    by_name: Mapping[str, str]  # in lower case, with repeated values joined
     rest: bytes  # what came after it
 
     def has(self, name: str, token: str) -> bool:
@@ -47,13 +50,22 @@ def read_head(data: bytes) -> Head | None:
         raise WireError(f"its headers are over the limit of {MAX_HEAD >> 20} MB")
     if end is None:
         return None
-    line, *lines = data[: end.start()].decode("latin-1").split("\n")
+    parse = _remembered if end.start() <= _REMEMBERED else _parsed
+    line, headers, by_name = parse(data[: end.start()])
+    return Head(line, headers, by_name, data[end.end() :])
+
+
+def _parsed(head: bytes) -> tuple[str, Headers, Mapping[str, str]]:
+    line, *lines = head.decode("latin-1").split("\n")
     headers = _headers(lines)
     by_name: dict[str, str] = {}
     for name, value in headers:
         key = name.lower()
         by_name[key] = f"{by_name[key]}, {value}" if key in by_name else value
-    return Head(line.rstrip("\r"), headers, by_name, data[end.end() :])
+    return line.rstrip("\r"), headers, by_name
+
+
+_remembered = lru_cache(maxsize=256)(_parsed)
 
 
 def _headers(lines: list[str]) -> Headers:
@@ -198,7 +210,7 @@ def _lines(headers: Headers) -> str:
 def last_chunk(headers: Headers) -> bytes:
     """With those of the headers that are trailers."""
     trailers = tuple((k.removeprefix(TRAILER), v) for k, v in headers if k.startswith(TRAILER))
-    return LAST_CHUNK + f"{_lines(trailers)}\r\n".encode("latin-1")
+    return _LAST_CHUNK + f"{_lines(trailers)}\r\n".encode("latin-1")
 
 
 def frame_request(request: Request, host: str) -> bytes:

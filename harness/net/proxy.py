@@ -12,6 +12,7 @@ from collections.abc import Callable
 from harness.formats import http1
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Answer, Headers, Request, has_body
+from harness.net.cores import keep_to_one_core
 
 _IDLE = 120  # seconds for which a client may neither send nor take a byte
 _READ = 65_536
@@ -163,8 +164,15 @@ class Proxy(socketserver.ThreadingTCPServer):
             ) from None
         self.origin = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}"
 
-    def start(self) -> None:
-        threading.Thread(target=self.serve_forever, args=(_POLL,), daemon=True).start()
+    def start(self, *, on_one_core: bool = False) -> None:
+        """`on_one_core` is quicker, but a program that a request starts would keep to it too."""
+
+        def serve() -> None:
+            if on_one_core:
+                keep_to_one_core(self.server_address[1])
+            self.serve_forever(_POLL)
+
+        threading.Thread(target=serve, daemon=True).start()
 
     def stop(self) -> None:
         """Take no more connections. Those that are open close after their next answer."""

@@ -123,7 +123,7 @@ class Recorder:
         """Take it as far as its end, which the caller then lets the client have."""
         name, passage.request = _named(passage.request)
         try:
-            if not self._takes_turns and passage.run(_TURN):
+            if not self.takes_turns and passage.run(_TURN):
                 self._keep_passage(name, passage, [])
             else:
                 self._relay_slowly(name, passage)
@@ -134,7 +134,7 @@ class Recorder:
 
     def _relay_slowly(self, name: str, passage: Passage) -> None:
         with self._step(name, passage.request) as calls:
-            if passage.run(_TURN if self._takes_turns else 0):
+            if passage.run(_TURN if self.takes_turns else 0):
                 self._keep_passage(name, passage, calls)
                 return
             own_calls, calls[:] = calls[:], []
@@ -144,13 +144,13 @@ class Recorder:
         self._keep_passage(name, passage, own_calls, began_in)
 
     @property
-    def _takes_turns(self) -> bool:
+    def takes_turns(self) -> bool:
         """One at a time, or nobody could say which request caused a call or a row."""
         return bool(self._resets or self._settings.calls or self._settings.state)
 
     @contextlib.contextmanager
     def _step(self, name: str, request: Request) -> Iterator[list[Exchange]]:
-        if not self._takes_turns:
+        if not self.takes_turns:
             yield []
             return
         with self._turn:
