@@ -16,6 +16,7 @@ import requests
 from harness.model.errors import ServiceError
 from harness.model.http import Request
 from harness.net.connection import Connection
+from replica import create_app
 from tests.support.project import wait_until
 from tests.support.wire import free_port, talk
 from tests.test_replica import msg
@@ -196,3 +197,10 @@ def test_slow_and_idle_clients_do_not_block_the_others(instance):
         for opening in [b"", b"POST /ms", stalled] * 40:
             stack.enter_context(socket.create_connection(Connection(url).address)).sendall(opening)
         assert Connection(url).send(msg("PING", TOKEN), 4).status == 200
+
+
+def test_a_second_instance_may_not_share_the_metrics_port(instance):
+    port = str(free_port())
+    instance(CAJA_METRICS=port)
+    with pytest.raises(RuntimeError, match="another instance listens there"):
+        create_app({"CAJA_TOKEN": TOKEN, "CAJA_METRICS": port})

@@ -229,3 +229,12 @@ def test_an_issued_secret_is_found_where_the_replica_s_page_is_built_otherwise()
     judge = Judge(Settings(), {}, "")
     assert judge.compare(saved, replace(saved.answer, body=page.encode()))
     assert judge.secrets == {"CSRF_TOKEN": "a+b/c=1234"}
+
+
+def test_text_that_differs_from_earlier_text_in_more_than_its_secret_is_read_anew():
+    redactor, token = Redactor(Settings()), "a1" * 10
+    for text in (f'"{token}","b":"x"', f'"{token[::-1]}","b":"x"', f'"9z9z","b":"{token[4:]}y"'):
+        body = f'{{"token":{text}}}'.encode()
+        hidden = redactor.redact(exchange(answer=body), set()).answer.body
+        assert hidden.startswith(b'{"token":"${TOKEN')
+        assert hidden.partition(b",")[2] == body.partition(b",")[2]

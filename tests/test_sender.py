@@ -1,4 +1,7 @@
+import contextlib
+import socket
 import ssl
+import threading
 import time
 
 import pytest
@@ -7,6 +10,8 @@ import trustme
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Request
 from harness.net.connection import Connection
+from harness.net.endpoint import Endpoint
+from harness.store.settings import SettingsFinder
 from tests.support.wire import reply
 
 
@@ -101,3 +106,65 @@ def test_an_address_is_an_origin_alone(url):
     with pytest.raises(InputError) as caught:
         Connection(url)
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_server_that_closes_without_saying_so_gets_each_request_once(raw):
+    def respond(_request):
+        yield reply()
+        time.sleep(0.02)
+
+    server = raw(respond)
+    connection = Connection(server.url)
+    for _ in range(2):
+        assert {connection.send(Request("POST", "/"), 1).body for _ in range(10)} == {b"ok"}
+        time.sleep(0.3)
+    assert len(server.requests) == 20
+
+
+def test_a_server_with_one_thread_is_not_kept_waiting_and_its_connection_is_reused(raw):
+    server = raw(lambda _: reply())
+    server.process_request = server.process_request_thread
+    connection = Connection(server.url)
+    assert {connection.send(Request("GET", "/"), 2).body for _ in range(5)} == {b"ok"}
+    connection.close()
+    assert server.connections == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "said"),
+    [
+        ("127.0.0.1", ("ca", "client"), ""),
+        ("127.0.0.1", ("client",), "issuer is not trusted. Set `ca_file`"),
+        ("other.test", ("ca", "client"), "for another name"),
+        ("127.0.0.1", ("ca",), "asks for a client certificate"),
+        ("127.0.0.1", ("ca", "stranger"), "refuses our client certificate"),
+        ("", ("ca",), "does not speak TLS"),
+    ],
+)
+def test_the_settings_give_certificates_and_each_failure_says_what_it_is(
+    tmp_path, name, given, said
+):
+    authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert(name or "a").configure_cert(context)
+    authority.configure_trust(context)
+    context.verify_mode = ssl.CERT_REQUIRED
+    authority.cert_pem.write_to_path(tmp_path / "ca")
+    for file, issuer in (("client", authority), ("stranger", trustme.CA())):
+        issuer.issue_cert("us").private_key_and_cert_chain_pem.write_to_path(tmp_path / file)
+    keys = (f'{"ca_file" if file == "ca" else "client_cert"} = "{file}"\n' for file in given)
+    (tmp_path / "harness.toml").write_text("".join(keys))
+
+    def serve():
+        with listener.accept()[0] as plain, contextlib.suppress(OSError):
+            client = context.wrap_socket(plain.dup(), server_side=True) if name else plain
+            client.recv(999)
+            client.sendall(reply())
+            client.close()
+        time.sleep(0.2)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve).start()
+        url = f"https://127.0.0.1:{listener.getsockname()[1]}"
+        connection = Connection(Endpoint(url, SettingsFinder().for_folder(tmp_path).tls))
+        with pytest.raises(ServiceError, match=said) if said else contextlib.nullcontext():
+            assert connection.send(Request("GET", "/"), 5).body == b"ok"
