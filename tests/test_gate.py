@@ -183,3 +183,13 @@ def test_a_project_may_have_its_own_package_named_harness(project):
         clash = run(*python_flags, "-m", "pytest", *gate)
         assert (clash.status, "has the same name" in clash.text) == (4, True), clash.text
     assert run("-P", "-m", "pytest", "--noconftest", *gate).status == 0
+
+
+def test_no_request_is_sent_ahead_that_needs_the_answer_before_it(project, raw):
+    """The body matches, so only the header can tell the next request where the replica is."""
+    old = "http://old.test"
+    first = exchange("GET /a", headers=[("Location", f"{old}/b")], origin=old)
+    project.cassette("cassettes/a.yaml", first, exchange("POST /b", body=old.encode(), origin=old))
+    server = raw(lambda _: reply(headers=[("Location", f"{server.url}/b")]))
+    assert project.gate(f"--replica={server.url}").status == 0
+    assert server.requests[1].endswith(server.url.encode())

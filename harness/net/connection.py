@@ -40,6 +40,7 @@ class Connection:
         self._used = self._probation = 0.0
         self._unsent, self._unread, self._received = memoryview(b""), b"", 0
         self._reusable = self._promised = False
+        self._posted: Request | None = None
         self.body: http1.Body = http1.Sized(0)
 
     @property
@@ -47,6 +48,7 @@ class Connection:
         return self.body.ended
 
     def close(self) -> None:
+        self._posted = None
         if self._socket:
             self._socket.close()
             self._socket = None
@@ -73,14 +75,25 @@ class Connection:
                 self.close()
         return Answer(head.status, head.headers + self.body.trailers, collector.body(), head.reason)
 
-    def begin(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
-        """Send the request, and return the answer's head."""
-        start = time.monotonic()
+    def post(self, request: Request, timeout: float) -> None:
+        """Write a request now, whose `send` or `begin` comes next."""
         try:
-            self._make_ready(start, timeout)
+            self._make_ready(time.monotonic(), timeout)
             self._received, self._unread, self.body = 0, b"", http1.Sized(1)
             self._unsent = memoryview(http1.frame_request(request, self.endpoint.host))
             self._write()
+            self._posted = request
+        except BaseException:
+            self.close()
+            raise
+
+    def begin(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
+        """Send the request, and return the answer's head."""
+        start = time.monotonic()
+        if self._posted is not request:
+            self.post(request, timeout)
+        self._posted = None
+        try:
             while not self._unsent and meanwhile and not self._poll.poll(0) and meanwhile():
                 if time.monotonic() - start > _SPARE:
                     break
@@ -114,7 +127,7 @@ class Connection:
 
     def _make_ready(self, now: float, timeout: float) -> None:
         self._probation = min(PROBATION, timeout / 4)
-        if self._socket and now - self._used > _IDLE:
+        if self._socket and (now - self._used > _IDLE or not self.ended):
             self.close()
         if self._socket and self._poll.poll(0) and (stray := self._receive(0)) is not None:
             self.close()

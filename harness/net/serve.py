@@ -132,6 +132,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         for name, value in wanted.items():
             if name in self.cfg.settings:
                 self.cfg.set(name, value)
+        # Each request reads some twenty settings, and gunicorn's own look-up is slow.
+        plain = (name for name in self.cfg.settings if not hasattr(type(self.cfg), name))
+        vars(self.cfg).update({name: getattr(self.cfg, name) for name in plain})
 
     def load(self) -> Any:
         return wsgi_loader.load(self._app)

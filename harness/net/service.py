@@ -74,6 +74,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._signal = -1  # the pipe on which gunicorn's worker says that the app is loaded
         self._ready = self._used = False
         self.meanwhile: Meanwhile | None = None
+        self._failed_post: ServiceError | None = None
         self._failed_starts: list[ServiceError] = []
 
     @property
@@ -194,8 +195,18 @@ class Service(contextlib.AbstractContextManager["Service"]):
         name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
         return FileLock(os.path.join(tempfile.gettempdir(), name))
 
+    def post(self, request: Request, timeout: float) -> None:
+        """Let it start on a request, whose `send` comes next and reports any failure."""
+        try:
+            self._connection.post(request, timeout)
+        except ServiceError as error:
+            self._failed_post = error
+
     def send(self, request: Request, timeout: float) -> Answer:
         try:
+            if failure := self._failed_post:
+                self._failed_post = None
+                raise failure
             return self._connection.send(request, timeout, self.meanwhile)
         except ServiceError as error:
             raise self._give_up(error) from None

@@ -97,7 +97,9 @@ class ItemRunner:
         variables = self._variables[settings]
         try:
             cassette = self._cassettes.take(path)
-            run = Replay(cassette, settings, variables, self._service(settings))
+            service = self._service(settings)
+            run = Replay(cassette, settings, variables, service)
+            run.post = service.post
             result = result_of(run, variables, for_review=True)
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)

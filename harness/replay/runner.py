@@ -8,16 +8,17 @@ cassette.
 import contextlib
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
 from harness.formats.intake import intake_for
+from harness.formats.message import text_of
 from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
-from harness.model.http import without
+from harness.model.http import Request, without
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.net.service import Target
@@ -28,6 +29,23 @@ from harness.replay.state import compare_state, require_settings
 from harness.replay.step import Step, judge_step
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
+
+Post = Callable[[Request, float], None]
+_STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
+_SMALL = 20_000  # bytes
+
+
+@dataclass(slots=True)
+class _Posted:
+    request: Request
+    timeout: float
+    at: float
+    start: float
+
+
+def _stands_alone(exchange: Exchange, earlier: Exchange) -> bool:
+    """Whether its request needs nothing from the answer to the one before."""
+    return not (earlier.issued or earlier.state or earlier.origin in text_of(exchange.request))
 
 
 class Runner:
@@ -58,6 +76,26 @@ class Runner:
         if self.desk:
             self.desk.expect(exchange)
         return self._judged(self._send(exchange))
+
+    def overlapping(self, exchanges: Sequence[Exchange], post: Post) -> Iterator[Step]:
+        """As `step` for each, but the target works on the next request while an answer is judged.
+
+        That is done only where judging cannot change that request, and will be quick.
+        """
+        posted: _Posted | None = None
+        for exchange, following in zip(exchanges, [*exchanges[1:], None], strict=True):
+            step, posted = self._send(exchange, posted), None
+            is_quick = len(step.answer.body) < _SMALL and step.answer.body == exchange.answer.body
+            if following and is_quick and _stands_alone(following, exchange):
+                with contextlib.suppress(InputError):  # its own turn reports that
+                    posted = self._prepared(following)
+                    post(posted.request, posted.timeout)
+            yield self._judged(step)
+
+    @property
+    def can_overlap(self) -> bool:
+        follows = any(rule.kind not in _STATELESS for rule in self.judge.rules)
+        return not (follows or self.desk or self._sign)
 
     def _judged(self, step: Step) -> Step:
         exchange, desk = step.exchange, self.desk
@@ -127,20 +165,22 @@ class Runner:
             calls=self.desk.improvised() if self.desk else (),
         )
 
-    def _send(self, exchange: Exchange) -> Step:
-        request = self.judge.request(exchange)
+    def _prepared(self, exchange: Exchange) -> _Posted:
+        request, timeout = self.judge.request(exchange), self._timeout
         if self._sign:
             host = ("Host", self._target.origin.partition("://")[2])
             request = self._sign(
                 replace(request, headers=(host, *without(request.headers, "host")))
             )
-        timeout = self._timeout
         if intake := intake_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
-        at, start = self.now(), time.perf_counter()
-        answer = self._target.send(request, timeout)
-        seconds = time.perf_counter() - start
-        return Step(exchange, request, answer, Interval(at, max(self.now(), at)), seconds)
+        return _Posted(request, timeout, self.now(), time.perf_counter())
+
+    def _send(self, exchange: Exchange, posted: _Posted | None = None) -> Step:
+        sent = posted or self._prepared(exchange)
+        answer = self._target.send(sent.request, sent.timeout)
+        when = Interval(sent.at, max(self.now(), sent.at))
+        return Step(exchange, sent.request, answer, when, time.perf_counter() - sent.start)
 
 
 class Replay:
@@ -154,6 +194,7 @@ class Replay:
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
         self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
+        self.post: Post | None = None  # the target's, for a caller that always runs to the end
 
     @property
     def origin(self) -> str:
@@ -180,6 +221,9 @@ class Replay:
                 runner.desk.upcoming.extend(self.cassette.exchanges)
             if self.cassette.exchanges[-1].state:
                 runner.begin_state()
+            if self.post and runner.can_overlap:
+                yield from runner.overlapping(self.cassette.exchanges, self.post)
+                return
             for run in polling.repeats(self.cassette.exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
                 yield from runner.poll(rule, run) if rule else map(runner.step, run)
