@@ -61,7 +61,10 @@ def _read(data: bytes, source: Source) -> list[Run]:
     try:
         if is_alone and not _DOCUMENT_KEYS.search(data):
             return jsonl.read(data, source)
-        document = _document(data, source)
+        is_commented_json = comments and data[comments.end() :].lstrip().startswith(b"{")
+        document = _document(
+            data[comments.end() :] if comments and is_commented_json else data, source
+        )
         readers = [
             each for each in _BY_DOCUMENT if type(document) is dict and each.is_one(document)
         ]

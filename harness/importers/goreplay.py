@@ -10,7 +10,7 @@ from harness.model.errors import InputError
 from harness.model.http import Answer, Request, has_body
 from harness.store.parts import NO_ORIGIN, LayoutError, split_uri
 
-START = re.compile(rb"(?:\xef\xbb\xbf)?\s*([123]) (\w+) (\d{9,20})(?: -?\d+)*(\r?)\n")
+START = re.compile(rb"(?:\xef\xbb\xbf)?\s*([123]) (\w+) (\d{9,20})(?: -?\d+)*(\s*?\n|\r)")
 _SEPARATOR = "\n🐵🙈🙉\n".encode()
 _REQUEST, _ANSWER = b"1", b"2"  # 3 is the answer of a replay, and so not the original's
 
@@ -20,7 +20,7 @@ def read(data: bytes, source: Source) -> list[Run]:
     answers: dict[bytes, bytes] = {}
     *records, last = data.split(_SEPARATOR)
     for number, record in enumerate([*records, last] if last.strip() else records, 1):
-        if not (found := START.match(record)) or found[4]:
+        if not (found := START.match(record)) or found[4] != b"\n":
             raise InputError(
                 f"{source.name}, record {number}: it does not start as GoReplay writes one. "
                 "Copy the file again, as binary: no editor may change its line ends."

@@ -7,10 +7,28 @@ from harness.importers.bodies import LEFT_OUT, exchange_with, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, to_wire, without
-from harness.store.parts import NO_ORIGIN, from_base64, read_body, read_status, utf8_headers
+from harness.store.parts import (
+    NO_ORIGIN,
+    LayoutError,
+    from_base64,
+    read_body,
+    read_status,
+    utf8_headers,
+)
 
 # Capturing writes `json` or `xml` for such a body, with its text as it was sent.
 _EXACT = ("exact", "json", "xml", "array", "form", "exactMatch", "jsonMatch", "xmlMatch")
+_PATTERNS = (
+    "glob",
+    "regex",
+    "xpath",
+    "jsonpath",
+    "jsonpartial",
+    "xmltemplated",
+    "jwt",
+    "jwtjsonpath",
+    "negate",
+)
 _IN_A_PATH = "/:@!$&'()*+,;="
 
 
@@ -39,10 +57,17 @@ def read(document: Any, source: Source) -> list[Run]:
     return [run]
 
 
+def _matcher(name: Any) -> str:
+    matcher = str(name or "exact").strip().lower()
+    if matcher not in (*_EXACT, *_PATTERNS):
+        raise LayoutError(f"the matcher `{matcher[:40]}` is unknown")
+    return matcher
+
+
 def _value(field: Any, default: Any = None) -> Any:
     """Version 5 has a list of matchers, 2 to 4 a mapping of them, and 1 the value itself."""
     if isinstance(field, list) and field and isinstance(field[0], dict):
-        field = {each["matcher"]: each["value"] for each in field}
+        field = {_matcher(each["matcher"]): each["value"] for each in field}
     if not isinstance(field, dict):
         field = {"exact": field} if field else {}
     exact = [value for kind, value in field.items() if kind in _EXACT]
@@ -66,7 +91,9 @@ def _values(field: Any) -> list[str]:
 def _target(asked: dict[str, Any]) -> str:
     query = asked.get("deprecatedQuery") or asked.get("query")
     if isinstance(query, dict) and not query.keys() & {*_EXACT, "globMatch", "regexMatch"}:
-        query = urlencode({name: _values(field) for name, field in query.items()}, doseq=True)
+        query = urlencode(
+            {name: _values(field) for name, field in sorted(query.items())}, doseq=True
+        )
     else:
         query = _value(query, "")
     return quote(_value(asked.get("path")), _IN_A_PATH) + to_wire(f"?{query}" if query else "")

@@ -22,11 +22,15 @@ def refusal_of_mocks(source: Source) -> InputError:
 
 
 def read(document: Any, source: Source) -> list[Run]:
-    if document.get("kind") != "Http" or str(document.get("name")).startswith("mock"):
+    if str(document.get("kind")).lower() != "http" or str(document.get("name")).startswith("mock"):
         raise refusal_of_mocks(source)
     run = Run(source={"tool": "Keploy"})
     with reading(source, "spec"):
-        asked, told, row = document["spec"]["req"], document["spec"]["resp"], str(document["name"])
+        asked, told, row = (
+            document["spec"]["req"],
+            document["spec"]["resp"],
+            str(document.get("name") or ""),
+        )
         origin, target = split_uri(asked["url"])
         headers, body = utf8_headers(asked.get("header")), read_body(asked.get("body"))
         request = Request(asked["method"], target, headers, body)
