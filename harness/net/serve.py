@@ -134,7 +134,8 @@ class Server(BaseApplication):  # type: ignore[misc]
                 self.cfg.set(name, value)
         # Each request reads some twenty settings, and gunicorn's own look-up is slow.
         plain = (name for name in self.cfg.settings if not hasattr(type(self.cfg), name))
-        vars(self.cfg).update({name: getattr(self.cfg, name) for name in plain})
+        for name in plain:
+            object.__setattr__(self.cfg, name, getattr(self.cfg, name))
 
     def load(self) -> Any:
         return wsgi_loader.load(self._app)
