@@ -38,6 +38,7 @@ class Provider:
     env: str = ""
     port: int = 0
     wait: float = 2.0  # seconds after an answer within which a call still belongs to it
+    replica_port: int = 0  # for `shadow`, in which both sides run at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ class Settings:
     refusal: Refusal = Refusal(status=429)
     secrets: tuple[str, ...] = ()
     not_secrets: tuple[str, ...] = ()
+    personal: tuple[str, ...] = ()
     secrets_file: str = ""
     stored_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # in that file
     suites: bool = False

@@ -115,3 +115,14 @@ def claim(folder: Path, name: str) -> Path:
                 raise cannot_write(path, error) from None
         else:
             return path
+
+
+def save_anew(folder: Path, name: str, cassette: Cassette) -> Path:
+    """Under a name that no cassette has yet."""
+    path = claim(folder, name)
+    try:
+        save(path, cassette)
+    except InputError:
+        path.unlink(missing_ok=True)
+        raise
+    return path

@@ -38,7 +38,7 @@ def _is_for_each_side(value: Any) -> bool:
     return all(map(_TEXT[0], value.values() if both else [value]))
 
 
-def _is_route(value: Any) -> bool:
+def is_route(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"(?:\S+ )?/[^\s?]*", value))
 
 
@@ -66,6 +66,7 @@ _TEXT: Check = (lambda v: isinstance(v, str) and v.strip() and "\0" not in v, "t
 _TEXTS: Check = (_is_texts, 'a table of texts, such as { NAME = "value" }')
 _NAMES: Check = (_list_of(_TEXT[0]), 'a list of texts, such as ["name"]')
 _SECONDS: Check = (lambda v: _is_number(v) and 0 < v <= 86400, "seconds, above 0 and within a day")
+_PORT: Check = (lambda v: type(v) is int and 0 < v < 2**16, "a port's number")
 _SWITCH: Check = (lambda v: isinstance(v, bool), "true or false")
 _RULES: Check = (
     lambda v: isinstance(v, dict) and all(isinstance(rule, dict) for rule in v.values()),
@@ -97,12 +98,13 @@ KEYS: dict[str, Check] = {
     "refusal": (_is_refusal, 'like { status = 429, header = "X-Gateway", body = "quota" }'),
     "secrets": _NAMES,
     "not_secrets": _NAMES,
+    "personal": _NAMES,
     "secrets_file": _TEXT,
     "calls": (_RULES[0], "named tables, such as [calls.payments]"),
     "state": (_RULES[0], "named tables, such as [state.audit]"),
     "command_timeout": _SECONDS,
     "suites": _SWITCH,
-    "never": (_list_of(_is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
+    "never": (_list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
     "hooks": _TEXT,
     "spec": _TEXT,
     "strength_exclude": _NAMES,
@@ -113,7 +115,8 @@ _TABLE_KEYS: dict[str, dict[str, Check]] = {
     "calls": {
         "url": KEYS["url"],
         "env": (lambda v: isinstance(v, str) and v.isidentifier(), "a variable's name"),
-        "port": (lambda v: type(v) is int and 0 < v < 2**16, "a port's number"),
+        "port": _PORT,
+        "replica_port": _PORT,
         "wait": _SECONDS,
     },
     "state": {
@@ -142,7 +145,7 @@ _WHEN_ROOTS = ("$.query", "$.path", "$.body", "$.header.")
 _SIDE: Check = (lambda v: type(v) in (str, int), 'text, such as \'"new"\', "absent" or "*"')
 _RULE_CHECKS: dict[str, Check] = {field.name: _TEXT for field in fields(Rule)} | {
     "route": (
-        lambda v: _is_route(v) or (v and _list_of(_is_route)(v)),
+        lambda v: is_route(v) or (v and _list_of(is_route)(v)),
         'a route with no query, such as "GET /users/*", or a list of them',
     ),
     "when": (

@@ -1,0 +1,108 @@
+"""Replacing personal data by pseudonyms: one value, one pseudonym, of the same length and form.
+
+The key lives only in this process, so a pseudonym cannot be traced back by trying names.
+"""
+
+import hashlib
+import secrets
+import string
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from harness.formats import editing, tree
+from harness.formats.editing import Edit
+from harness.formats.field import Field, Kind
+from harness.formats.finder import Finder, spell
+from harness.formats.message import Part, parts_of, rewrite
+from harness.model.cassette import Exchange
+from harness.model.http import Request, from_wire, to_wire
+from harness.secrets.names import snake
+from harness.secrets.placeholders import ANY_PLACEHOLDER
+
+_SEARCHED = 4  # characters; a shorter value is replaced only in a field of its name
+_ACCENTED = "áéíóúñçüàèö"  # a letter beyond ASCII stays one, since faults often turn on that
+
+
+class Pseudonyms:
+    def __init__(self, names: Iterable[str], key: bytes = b"") -> None:
+        self._names, self._key = {snake(name) for name in names}, key or secrets.token_bytes(32)
+        self._finder = Finder()
+
+    def __bool__(self) -> bool:
+        return bool(self._names)
+
+    def anew(self) -> "Pseudonyms":
+        """With the same pseudonyms, and none of the values seen so far."""
+        return Pseudonyms(self._names, self._key)
+
+    def _pseudonym(self, value: str) -> str:
+        text = from_wire(value)
+        noise = hashlib.shake_256(self._key + text.strip().lower().encode()).digest(len(text))
+        lead = len(text) - len(text.lstrip())
+        other = [_stand_in(char, noise[at - lead]) for at, char in enumerate(text)]
+        return to_wire("".join(other))
+
+    def _fields(self, part: Part) -> Iterator[Field]:
+        """All that a field of one of the names holds, however deep."""
+
+        def within(field: Field, is_personal: bool) -> Iterator[Field]:
+            is_personal = is_personal or snake(field.name) in self._names
+            if is_personal and not field.is_container:
+                yield from [field] if field.kind not in (Kind.BOOLEAN, Kind.NULL) else []
+            else:
+                for child in tree.children(field):
+                    yield from within(child, is_personal)
+
+        found = within(part.root, False) if self._names else ()
+        return (field for field in found if not ANY_PLACEHOLDER.search(field.value))
+
+    def learn_from(self, exchange: Exchange) -> None:
+        """So that its values are also replaced where no name tells of them."""
+        for each in (exchange, *exchange.calls):
+            for part in (*parts_of(each.request), *parts_of(each.answer)):
+                for field in self._fields(part):
+                    self._finder.add(field.value if len(field.value) >= _SEARCHED else "")
+
+    def part(self, part: Part) -> str:
+        text, edits = part.text, list[Edit]()
+        for field in self._fields(part):
+            number = field.kind is Kind.NUMBER
+            other = self._pseudonym(field.value)
+            edits.append(
+                editing.write(
+                    field,
+                    other if not number or field.raw.isdigit() else _as_number(field.raw, other),
+                )
+            )
+        for hit in self._finder.find(text):
+            if not (text[hit.end : hit.end + 1].isalnum() and hit.value[-1].isalnum()):
+                edits.append(
+                    Edit(hit.start, hit.end, spell(self._pseudonym(hit.value), hit.spelling))
+                )
+        return editing.splice(text, edits)
+
+    def request(self, request: Request) -> Request:
+        return rewrite(request, self.part) if self else request
+
+    def exchange(self, exchange: Exchange) -> Exchange:
+        if not self:
+            return exchange
+        request, answer = self.request(exchange.request), rewrite(exchange.answer, self.part)
+        calls = tuple(map(self.exchange, exchange.calls))
+        return replace(exchange, request=request, answer=answer, calls=calls)
+
+
+def _as_number(number: str, pseudonym: str) -> str:
+    return "".join(
+        new if old.isdigit() else old for old, new in zip(number, pseudonym, strict=True)
+    )
+
+
+def _stand_in(char: str, noise: int) -> str:
+    if char.isdigit():
+        return "123456789"[noise % 9]  # a number may not start with 0
+    if not char.isalpha():
+        return char
+    letters = string.ascii_lowercase if char.isascii() else _ACCENTED
+    letter = letters[noise % len(letters)]
+    return letter.upper() if char.isupper() else letter
