@@ -20,6 +20,7 @@ from harness.model.rules import Rule
 WITHIN = 2.0  # seconds, unless a rule says otherwise
 EARLIEST = 50 * MINUTE  # before the scenario, for `early`; an hour's error must still show
 NO_CLOCK = 0.0
+_MANY = 4096  # steps
 _RECORDED_SLACK = 1.0
 _SKEWED = 3.0  # seconds by which the oracle's Date must differ from our clock to count
 
@@ -62,6 +63,13 @@ class _Steps:
         self.ends.append(max([recorded.end, *self.ends[-1:]]))
         self.live.append(live)
 
+    def thin_out(self) -> None:
+        """Join the older steps in pairs, once there are many."""
+        old = len(self.live) // 4 * 2 if len(self.live) > _MANY else 0
+        pairs = zip(self.live[:old:2], self.live[1:old:2], strict=True)
+        self.live[:old] = [Interval(first.start, second.end) for first, second in pairs]
+        self.starts[:old], self.ends[:old] = self.starts[:old:2], self.ends[1:old:2]
+
     def replayed(self, recorded: Interval, slack: float) -> Interval | None:
         if not (self.live and recorded.meets(Interval(self.starts[0], self.ends[-1]), slack)):
             return None
@@ -93,6 +101,13 @@ class Clocks:
             self._by_clock[1].add(self._recorded[-1], live)
             if exchange.request.method not in SAFE_METHODS:
                 self._writes.add(self._recorded[-1], live)
+
+    def thin_out(self) -> None:
+        """For a run with no end. The older a time is, the less exactly it is then predicted."""
+        for steps in (*self._by_clock, self._writes):
+            steps.thin_out()
+        if len(self._shown) > _MANY:
+            self._shown.clear()
 
     def due(self, rule: Rule, recorded: Moment) -> Interval | None:
         """Where the replica's time must be, with its offset; None if this one is no clock."""

@@ -44,16 +44,19 @@ class Issuing:
     def __init__(self, secrets: Mapping[str, str], usage: Usages) -> None:
         self.secrets, self._usage = dict(secrets), usage
         self._values = set(secrets.values())
+        self.taken: dict[str, str] = {}  # from the last answer that issued any
+        self.may_repeat = False
 
     def fill(
         self, exchange: Exchange, rules: Sequence[Rule], oracle: Reading, replica: Reading
     ) -> None:
-        taken = issued_in(exchange, oracle, replica) if exchange.issued else {}
+        taken = self.taken = issued_in(exchange, oracle, replica) if exchange.issued else {}
         instead: dict[str, str] = {}
         for name, value in taken.items():
             # Two sessions that were different must not become one.
             unique = value.rpartition(".")[2] or value if jwt.read(value) else value
-            instead |= {name: "(a new value)"} if unique in self._values else {}
+            is_excused = self.may_repeat and (unique != value or self.secrets.get(name) == value)
+            instead |= {name: "(a new value)"} if unique in self._values and not is_excused else {}
             self._values.add(unique)
         self.secrets |= taken
         recorded = {each.name: each for each in exchange.specimens}

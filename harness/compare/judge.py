@@ -61,8 +61,27 @@ class Judge:
 
     def trial(self) -> "Judge":
         """A copy, for judging an answer that may not be the one that counts."""
-        left_out = (self.latest, self.links.on_add, self.masks.on_noise)
+        left_out = (self.latest, self.links.on_add, self.links.on_use, self.masks.on_noise)
         return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
+
+    @property
+    def taken(self) -> Mapping[str, str]:
+        """The secrets that the replica issued in the last answer that should have had some."""
+        return self._issuing.taken
+
+    def follow_live_traffic(self, earlier: "Judge") -> None:
+        """In place of an earlier judge, whose links are left behind.
+
+        A JWT or a token that is issued twice may then repeat: logins are seconds apart on one side.
+        """
+        self.masks.clocks, self.stand_ins = earlier.masks.clocks, earlier.stand_ins
+        self.usage.update(earlier.usage)
+        self._issuing.may_repeat = True
+
+    def forget_the_past(self) -> None:
+        """For live traffic, which has no end, and no one order for counters to follow."""
+        self.masks.forget_the_past()
+        self._moved.clear()
 
     def request(self, exchange: Exchange) -> Request:
         request = exchange.request

@@ -77,6 +77,7 @@ class Links:
         self._distinctive = Finder()
         self._first_words: set[str] = set()  # of the values that need a thing
         self.on_add: Callable[[Link], object] | None = None
+        self.on_use: Callable[[Link], object] | None = None
 
     def __bool__(self) -> bool:
         return bool(self._by_value)
@@ -160,6 +161,8 @@ class Links:
             link = self.link_for(field, request)
             if link is None or (link.for_requests and not sending):
                 continue
+            if self.on_use:
+                self.on_use(link)
             if field.kind is not Kind.NUMBER or fits_bare(link.live):
                 edits.append(editing.write(field, link.live))
             else:
@@ -168,6 +171,8 @@ class Links:
             link = next(reversed(self._by_value[hit.value].values()))
             if sending or not link.for_requests:
                 edits.append(_in_place_of(hit, part, link.live))
+                if self.on_use:
+                    self.on_use(link)
         return edits
 
     def _fields_to_look_up(self, part: Part) -> Iterator[Field]:

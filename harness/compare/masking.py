@@ -23,6 +23,7 @@ from harness.secrets.names import snake
 
 LINKING = ("ids", "fresh")
 KINDS = (*LINKING, "clock", "counter", "measure", "noise")
+_RECENT = 100  # requests
 _FIRST_LINE: Path = (0, 0)  # of a header
 
 
@@ -46,6 +47,13 @@ class Masks:
         self._sent_times: set[str] = set()
         self.in_accepted = False
         self.on_noise: Callable[[Case], object] | None = None
+
+    def forget_the_past(self) -> None:
+        self._counters = numbers.Counters()
+        if len(self.requests) > 2 * _RECENT:
+            del self.requests[:-_RECENT]
+            self._sent_times.clear()
+            self.clocks.thin_out()
 
     def edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
         """What the recorded field becomes; None if the rule has nothing to say of it."""

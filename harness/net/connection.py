@@ -47,6 +47,9 @@ class Connection:
     def ended(self) -> bool:
         return self.body.ended
 
+    def fileno(self) -> int:
+        return self._socket.fileno() if self._socket else -1
+
     def close(self) -> None:
         self._posted = None
         if self._socket:

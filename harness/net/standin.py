@@ -1,6 +1,7 @@
 """A server that stands where a provider would, so that a service's calls come to us."""
 
 from collections.abc import Callable
+from functools import cache
 from urllib.parse import urlsplit
 
 from harness.model.errors import InputError, ServiceError
@@ -59,12 +60,17 @@ class StandIn:
 def real_origin(provider: Provider) -> str:
     if not provider.url:
         raise InputError(f"[calls.{provider.name}] needs the `url` of the real service.")
-    return Endpoint(urlsplit(provider.url)._replace(path="", query="").geturl()).origin
+    return _endpoint(provider.url).origin
+
+
+@cache
+def _endpoint(url: str) -> Endpoint:
+    return Endpoint(urlsplit(url)._replace(path="", query="").geturl())
 
 
 def pass_on(provider: Provider, request: Request, timeout: float) -> Answer:
     """To the address in the settings, whatever the request names."""
-    pool = Pool(Endpoint(real_origin(provider)), strict=False)
+    pool = Pool(_endpoint(real_origin(provider)), strict=False)
     try:
         return pool.send(request, timeout)
     except ServiceError as error:

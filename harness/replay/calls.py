@@ -67,7 +67,7 @@ class CallDesk:
                 self.lock.wait_for(lambda: not self._open, wait)
                 self.lock.wait(_LINGER)
                 for call in self._open:
-                    self._judged.append(self._unmatched(What.NO_CALL, call))
+                    self._judged.append(unmatched(What.NO_CALL, call, self._start))
             judged, self._judged, self._open = self._judged, [], []
         return judged
 
@@ -102,7 +102,7 @@ class CallDesk:
             again = any((r.target, r.body) == (request.target, request.body) for r in sent)
             extra = Exchange(request, _NOTHING, about=about)
             self._judged.append(
-                self._unmatched(What.REPEATED_CALL if again else What.EXTRA_CALL, extra)
+                unmatched(What.REPEATED_CALL if again else What.EXTRA_CALL, extra, self._start)
             )
             return None
         self._open = [call for call in self._open if call is not best]
@@ -126,13 +126,6 @@ class CallDesk:
             step,
             calls.as_recorded(call.pinned.original, self._step) if call.pinned else None,
         )
-
-    def _unmatched(self, what: What, call: Exchange) -> Step:
-        there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)
-        sides = (there, nothing) if what is What.NO_CALL else (nothing, there)
-        step = Step(call, call.request, _NOTHING, Interval(self._start, time.time()))
-        step.divergence = Divergence(*sides, adjusted=False, whole=what)
-        return step
 
     def improvise(self, template: Exchange) -> None:
         """For a new request: a call gets the answer of a recorded one like it, and is kept."""
@@ -160,6 +153,15 @@ class CallDesk:
                 wait = min(2 * (late[-1].at - step.at) + _LINGER, max(self._waits.values()))
                 self.lock.wait_for(lambda: len(self._made) >= len(step.calls), wait)
             return tuple(self._made)
+
+
+def unmatched(what: What, call: Exchange, since: float) -> Step:
+    """A call that only one side made."""
+    there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)
+    sides = (there, nothing) if what is What.NO_CALL else (nothing, there)
+    step = Step(call, call.request, _NOTHING, Interval(since, time.time()))
+    step.divergence = Divergence(*sides, adjusted=False, whole=what)
+    return step
 
 
 def _distance(divergence: Divergence) -> int:

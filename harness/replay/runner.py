@@ -36,7 +36,7 @@ _SMALL = 20_000  # bytes
 
 
 @dataclass(slots=True)
-class _Posted:
+class Posted:
     request: Request
     timeout: float
     at: float
@@ -75,20 +75,20 @@ class Runner:
         """Replay a recorded exchange."""
         if self.desk:
             self.desk.expect(exchange)
-        return self._judged(self._send(exchange))
+        return self._judged(self.send(exchange))
 
     def overlapping(self, exchanges: Sequence[Exchange], post: Post) -> Iterator[Step]:
         """As `step` for each, but the target works on the next request while an answer is judged.
 
         That is done only where judging cannot change that request, and will be quick.
         """
-        posted: _Posted | None = None
+        posted: Posted | None = None
         for exchange, following in zip(exchanges, [*exchanges[1:], None], strict=True):
-            step, posted = self._send(exchange, posted), None
+            step, posted = self.send(exchange, posted), None
             is_quick = len(step.answer.body) < _SMALL and step.answer.body == exchange.answer.body
             if following and is_quick and _stands_alone(following, exchange):
                 with contextlib.suppress(InputError):  # its own turn reports that
-                    posted = self._prepared(following)
+                    posted = self.prepare(following)
                     post(posted.request, posted.timeout)
             yield self._judged(step)
 
@@ -117,7 +117,7 @@ class Runner:
             self.desk.expect(
                 replace(run[-1], calls=tuple(c for each in run for c in each.calls)), polled=True
             )
-        step = self._send(run[-1])
+        step = self.send(run[-1])
         for exchange in run[:-1]:
             early = replace(step, exchange=exchange)
             self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
@@ -130,7 +130,7 @@ class Runner:
             if over or self._would_match(step):
                 break
             time.sleep(pause)
-            step = self._send(run[-1])
+            step = self.send(run[-1])
         self.judge.usage.note(rule.label, "", "")
         yield self._judged(step)
 
@@ -145,7 +145,7 @@ class Runner:
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
         if self.desk:
             self.desk.improvise(template)
-        step = self._send(template)
+        step = self.send(template)
         issued = self.judge.take_issued(template, step.answer)
         return Exchange(
             template.request,
@@ -165,7 +165,7 @@ class Runner:
             calls=self.desk.improvised() if self.desk else (),
         )
 
-    def _prepared(self, exchange: Exchange) -> _Posted:
+    def prepare(self, exchange: Exchange) -> Posted:
         request, timeout = self.judge.request(exchange), self._timeout
         if self._sign:
             host = ("Host", self._target.origin.partition("://")[2])
@@ -174,10 +174,10 @@ class Runner:
             )
         if intake := intake_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
-        return _Posted(request, timeout, self.now(), time.perf_counter())
+        return Posted(request, timeout, self.now(), time.perf_counter())
 
-    def _send(self, exchange: Exchange, posted: _Posted | None = None) -> Step:
-        sent = posted or self._prepared(exchange)
+    def send(self, exchange: Exchange, posted: Posted | None = None) -> Step:
+        sent = posted or self.prepare(exchange)
         answer = self._target.send(sent.request, sent.timeout)
         when = Interval(sent.at, max(self.now(), sent.at))
         return Step(exchange, sent.request, answer, when, time.perf_counter() - sent.start)
