@@ -131,9 +131,22 @@ class Strength(TypedDict):
     files: list[SourceFile]
 
 
+class ShadowRoute(TypedDict):
+    counts: dict[str, int]  # by outcome
+    oracle: dict[str, int]  # latency, as in Stats
+    replica: dict[str, int]
+
+
+class Shadow(TypedDict):
+    instances: list[str]
+    routes: dict[str, ShadowRoute]
+    reasons: dict[str, int]  # for what was dropped or not comparable
+    differences: dict[str, int]  # live requests, by a difference's key
+
+
 class Report(TypedDict):
     format: int
-    kind: str  # gate, drift, diff or strength
+    kind: str  # gate, drift, diff, shadow or strength
     passed: bool
     verdict: str
     problems: list[str]
@@ -156,6 +169,7 @@ class Report(TypedDict):
     stale: NotRequired[list[str]]  # acceptances that nothing needs
     accept: NotRequired[str]  # how the command for accepting begins
     shard: NotRequired[Shard]
+    shadow: NotRequired[Shadow]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]
 

@@ -32,13 +32,13 @@ def warm_up() -> None:
     commit()
 
 
-def write(folder: Path, report: Report) -> None:
+def write(folder: Path, report: Report, *, last: bool = True) -> None:
     report["commit"] = commit()
     report["time"] = time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime())
     summary = markdown.render(report)
     for name, text in zip(NAMES, (page.render(report), summary, json.dumps(report)), strict=True):
         write_whole(folder / name, text)
-    if step_summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+    if last and (step_summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         append(Path(step_summary), summary.encode("utf-8", "backslashreplace"))
 
 

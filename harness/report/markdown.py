@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from harness.model.visible import code
-from harness.report import terminal, words
+from harness.report import shadow, terminal, words
 from harness.report.data import Report, sides
 
 LIMIT = 65_536  # of a GitHub comment
-_IN_FULL = 10
+_IN_FULL, _ROUTES = 10, 60
 
 
 def fenced(lines: list[str], language: str = "text") -> str:
@@ -29,6 +29,8 @@ def _blocks(report: Report) -> Iterator[str]:
         *filter(None, [words.stale_line(report)]),
     ]:
         yield fenced([remark[:1000] for remark in remarks[:20]])
+    if "shadow" in report:
+        yield fenced(shadow.table(report["shadow"], _ROUTES))
     for error, cassettes in words.errors(report)[:_IN_FULL]:
         yield f"### {words.count(len(cassettes), 'scenario')} not run to the end"
         yield fenced([cassettes[0], error["message"], *error["log"].splitlines()[-10:]])

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup, escape
 
 from harness.model.cassette import FIDELITIES
-from harness.report import words
+from harness.report import shadow, words
 from harness.report.data import Report, sides
 from harness.report.judgement import HARMS
 
@@ -45,6 +45,7 @@ def render(report: Report) -> str:
     return template().render(
         r=report,
         words=words,
+        shadow=shadow,
         sides=sides(report["kind"]),
         fidelities=FIDELITIES,
         harms=HARMS,

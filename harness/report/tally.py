@@ -11,6 +11,7 @@ from harness.report.data import FORMAT, Example, Miss, Report, Route, Scenario, 
 from harness.report.judgement import Harm
 from harness.report.words import count
 
+NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
 _TRAIL = 30  # steps shown before a mismatch
 _VIEWS = 100  # causes that keep their two answers; the rest keep their title and place
 _SAMPLES = 3
@@ -164,7 +165,7 @@ class Tally:
         )
         broken = sum(bool(suite["findings"]) for suite in self.suites)
         if not exchanges and not problems and not summary["errors"]:
-            problems = ["Nothing was compared, so nothing is known to match."]
+            problems = [NOTHING_COMPARED]
         return Report(
             format=FORMAT,
             kind=kind,

@@ -17,6 +17,8 @@ def headline(report: Report) -> str:
 
 def parity(report: Report) -> str:
     s = report["summary"]
+    if "shadow" in report:
+        return f"{s['matched']:,} of {count(s['exchanges'], 'compared request')} match"
     effects = " and ".join(count(n, kind) for kind, n in report.get("checked", {}).items())
     return (
         f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')} and "

@@ -1,4 +1,4 @@
-"""Splitting the cassettes over a CI matrix, and putting the reports together again."""
+"""Splitting the cassettes over a CI matrix, and putting reports together again."""
 
 import hashlib
 import heapq
@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from harness.model.errors import InputError
+from harness.report import shadow
 from harness.report.data import Report, Shard
-from harness.report.tally import Tally
+from harness.report.tally import NOTHING_COMPARED, Tally
 from harness.store.files import display
 
 _OVERHEAD = 1000  # what a scenario costs beyond its size, in bytes of cassette
@@ -40,6 +41,8 @@ def select(paths: Sequence[Path], text: str) -> tuple[list[Path], Shard]:
 
 def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:
     """The whole report, and whether every shard and every cassette is in it exactly once."""
+    if all("shadow" in report for report in reports.values()):
+        return _of_shadows(list(reports.values()))
     for name, report in reports.items():
         if "shard" not in report:
             raise InputError(
@@ -64,3 +67,15 @@ def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:
     if specs := [report["spec"] for report in reports.values() if "spec" in report]:
         merged["spec"] = specs[0]
     return merged, not gaps
+
+
+def _of_shadows(reports: Sequence[Report]) -> tuple[Report, bool]:
+    data, tally = shadow.merged([report["shadow"] for report in reports]), Tally()
+    if len(set(data["instances"])) < len(data["instances"]):
+        raise InputError("one instance's report is given twice. Give each once.")
+    for report in reports:
+        tally.absorb(report)
+    # An instance that got no traffic takes nothing from what the others compared.
+    problems = [p for report in reports for p in report["problems"] if p != NOTHING_COMPARED]
+    merged = shadow.report(tally, data, problems)
+    return merged, not merged["problems"]

@@ -1,0 +1,174 @@
+"""What a report says of shadowed traffic: counts by route, and how much they prove."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from harness.report.data import Report, Shadow, ShadowRoute
+from harness.report.tally import NOTHING_COMPARED, Tally
+from harness.report.words import count
+
+COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
+NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED = "not_comparable", "sampled_out", "not_mirrored"
+OUTCOMES = {
+    outcome: outcome.replace("_", " ")
+    for outcome in (COMPARED, MATCHED, DROPPED, NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED)
+}
+ALL = "all routes"
+_DOUBT, _Z = 0.05, 1.645  # one-sided, at 95%
+_EXACT = 100  # differences up to which the bound is Clopper and Pearson's; beyond, Wilson's
+
+
+def new_route() -> ShadowRoute:
+    return ShadowRoute(counts=dict.fromkeys(OUTCOMES, 0), oracle={}, replica={})
+
+
+def note_latency(histogram: dict[str, int], seconds: float) -> None:
+    micros = max(int(seconds * 1e6), 1)
+    unit = 10 ** max(len(str(micros)) - 2, 0)
+    key = str(-(-micros // unit) * unit)
+    histogram[key] = histogram.get(key, 0) + 1
+
+
+def highest_rate(differences: int, compared: int) -> float:
+    """The rate of difference above which a sample this good would come less than once in twenty."""
+    k, n = differences, compared
+    if k >= n:
+        return 1.0
+    if k > _EXACT:
+        return (k + _Z**2 / 2 + _Z * math.sqrt(k * (n - k) / n + _Z**2 / 4)) / (n + _Z**2)
+    ways = [math.lgamma(n + 1) - math.lgamma(i + 1) - math.lgamma(n - i + 1) for i in range(k + 1)]
+    low, high = k / n, 1.0
+    while high - low > high / 10_000:
+        rate = (low + high) / 2
+        logs = (w + i * math.log(rate) + (n - i) * math.log1p(-rate) for i, w in enumerate(ways))
+        low, high = (rate, high) if sum(map(math.exp, logs)) > _DOUBT else (low, rate)
+    return high
+
+
+def _sum(tables: Iterable[dict[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for table in tables:
+        total.update(table)
+    return dict(total)
+
+
+def _joined(routes: Sequence[ShadowRoute]) -> ShadowRoute:
+    return ShadowRoute(
+        counts=_sum([new_route()["counts"], *(route["counts"] for route in routes)]),
+        oracle=_sum(route["oracle"] for route in routes),
+        replica=_sum(route["replica"] for route in routes),
+    )
+
+
+def totals(data: Shadow) -> dict[str, int]:
+    return _sum([new_route()["counts"], *(route["counts"] for route in data["routes"].values())])
+
+
+def merged(parts: Sequence[Shadow]) -> Shadow:
+    names = {name for part in parts for name in part["routes"]}
+    return Shadow(
+        instances=[each for part in parts for each in part["instances"]],
+        routes={n: _joined([p["routes"][n] for p in parts if n in p["routes"]]) for n in names},
+        reasons=_sum(part["reasons"] for part in parts),
+        differences=_sum(part["differences"] for part in parts),
+    )
+
+
+def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
+    """`examples` holds the cassettes that were saved, and `data` how often each thing happened."""
+    total = totals(data)
+    compared, differing = total[COMPARED], total[COMPARED] - total[MATCHED]
+    nothing = [NOTHING_COMPARED] * (not compared)
+    made = examples.report("shadow")
+    for cause in (*made["causes"], *made["consequences"]):
+        cause["count"] = max(
+            cause["count"], *(data["differences"].get(k, 0) for k in cause["keys"])
+        )
+        cause["first"] = 0
+    made["shadow"], made["problems"] = data, list(dict.fromkeys([*problems, *nothing]))
+    made["summary"]["exchanges"], made["summary"]["matched"] = compared, total[MATCHED]
+    made["passed"] = not (differing or made["problems"])
+    made["notes"] = [f"{n:,} {reason}." for reason, n in sorted(data["reasons"].items())]
+    if differing:
+        causes = f", from {count(len(made['causes']), 'cause')}" * bool(made["causes"])
+        made["verdict"] = f"{count(differing, 'live request')} differed{causes}"
+    elif made["problems"]:
+        made["verdict"] = "the run proves nothing yet"
+    else:
+        made["verdict"] = f"no difference, so at most {percent(0, compared)} would differ (95%)"
+    return made
+
+
+def percent(differences: int, compared: int) -> str:
+    """The highest rate, rounded up."""
+    if not compared:
+        return "–"
+    rate = 100 * highest_rate(differences, compared)
+    decimals = max(1 - math.floor(math.log10(rate)), 0)
+    return f"{math.ceil(rate * 10**decimals) / 10**decimals:.{decimals}f}%"
+
+
+def percentile(histogram: dict[str, int], share: float) -> float:
+    """In milliseconds."""
+    left = share * sum(histogram.values())
+    for micros in sorted(histogram, key=int):
+        if (left := left - histogram[micros]) <= 0:
+            return int(micros) / 1000
+    return 0.0
+
+
+@dataclass(frozen=True)
+class Line:
+    route: str
+    differs: bool
+    is_proven: bool  # something was compared
+    cells: list[str]
+
+
+HEADINGS = (
+    *OUTCOMES.values(),
+    "may differ, at most",
+    "oracle, ms (p50 / p95)",
+    "replica, ms (p50 / p95)",
+)
+
+
+def lines(data: Shadow) -> list[Line]:
+    """The total; then routes that differ, then those of which least is known."""
+
+    def line(name: str, route: ShadowRoute) -> Line:
+        counts = route["counts"]
+        differing = counts[COMPARED] - counts[MATCHED]
+        latencies = (
+            " / ".join(f"{percentile(side, share):,.1f}" for share in (0.5, 0.95)) if side else "–"
+            for side in (route["oracle"], route["replica"])
+        )
+        cells = [f"{counts[outcome]:,}" for outcome in OUTCOMES]
+        cells += [percent(differing, counts[COMPARED]), *latencies]
+        return Line(name, bool(differing), bool(counts[COMPARED]), cells)
+
+    def urgency(name: str) -> tuple[int, int, str]:
+        counts = data["routes"][name]["counts"]
+        return counts[MATCHED] - counts[COMPARED], counts[COMPARED], name
+
+    by_route = (line(name, data["routes"][name]) for name in sorted(data["routes"], key=urgency))
+    return [line(ALL, _joined(list(data["routes"].values()))), *by_route]
+
+
+def table(data: Shadow, most: int) -> list[str]:
+    """As plain text."""
+    rows = [(*HEADINGS, "route"), *((*each.cells, each.route) for each in lines(data)[: most + 1])]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([*map(str.rjust, row[:-1], widths), row[-1]]) for row in rows]
+
+
+def progress(data: Shadow) -> str:
+    total = totals(data)
+    counts = [f"{total[COMPARED]:,} compared", f"{total[COMPARED] - total[MATCHED]:,} differed"]
+    return ", ".join(counts + [f"{total[k]:,} {OUTCOMES[k]}" for k in [*OUTCOMES][2:] if total[k]])
+
+
+def exit_status(made: Report) -> int:
+    return 2 if made["problems"] else 0 if made["passed"] else 1
