@@ -88,6 +88,29 @@ def _writing(command: Parser) -> None:
     add("--reset", metavar="'POST /path'", help="the request that starts a new scenario")
 
 
+def _share(text: str) -> float:
+    if not 0 <= (share := float(text)) <= 1:
+        raise argparse.ArgumentTypeError("must be a share from 0 to 1, such as 0.1")
+    return share
+
+
+def _shadowing(command: Parser) -> None:
+    _oracle(command, replays=False)
+    _replica(command)
+    _listening(command)
+    _report(command)
+    add = command.add_argument
+    add("--out", type=Path, required=True, metavar="DIR", help="settings, and where cassettes go")
+    add("--writes", action="store_true", help="mirror every method, not only GET, HEAD and OPTIONS")
+    add("--mirror", action="append", default=[], metavar="ROUTE", help="or: this route too")
+    add("--sample", type=_share, default=1.0, metavar="SHARE", help="of the reads; default: 1")
+    add("--keep-matches", action="store_true", help="also save one match of each new kind")
+    add("--keep-host", action="store_true", help="pass the client's Host on, and change no address")
+    add("--queue", type=_whole, default=10_000, metavar="N", help="exchanges; default: 10000")
+    add("--links", type=_whole, default=10_000, metavar="N", help="ids and tokens; default: 10000")
+    add("--metrics-port", type=_whole, metavar="N", help="serve Prometheus metrics there")
+
+
 def parser() -> Parser:
     top = Parser(
         prog="harness",
@@ -165,6 +188,10 @@ def parser() -> Parser:
     )
     sub.add_argument("--no-bisect", action="store_true", help="do not look for moved thresholds")
 
+    _shadowing(
+        command("shadow", "pass live traffic to the oracle, and compare the replica behind it")
+    )
+
     sub = command("diff", "compare two generations of cassettes, with no network")
     sub.add_argument("old", type=Path, metavar="OLD")
     sub.add_argument("new", type=Path, metavar="NEW")
@@ -208,7 +235,7 @@ def parser() -> Parser:
     )
     sub.add_argument("--check", action="store_true", help="exit 1 if --out is not current")
 
-    sub = command("merge", "merge the reports of a sharded gate; fails if one is missing")
+    sub = command("merge", "merge the reports of a gate's shards, or of a shadow's instances")
     sub.add_argument(
         "reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder"
     )

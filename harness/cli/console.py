@@ -13,7 +13,8 @@ tqdm.monitor_interval = 0  # no thread of its own: `strength` forks
 
 def _write(line: str, stream: TextIO) -> None:
     write = tqdm.write if sys.stderr.isatty() else print  # around a bar that is on the screen
-    write(printable_lines(line), file=stream)
+    wipe = "\x1b[K" if stream.isatty() else ""  # a status line may stand there
+    write(wipe + printable_lines(line), file=stream)
     stream.flush()
 
 
@@ -25,6 +26,15 @@ def say(*lines: str) -> None:
 def warn(line: str) -> None:
     with contextlib.suppress(OSError):  # a proxy goes on when its terminal or log is gone
         _write(line, sys.stderr)
+
+
+def status_line(text: str) -> None:
+    """On a terminal it takes the place of the last one, and an empty one wipes that."""
+    with contextlib.suppress(OSError):
+        if sys.stderr.isatty():
+            print(f"\r\x1b[K{text}\r", end="", file=sys.stderr, flush=True)
+        elif text:
+            print(text, file=sys.stderr, flush=True)
 
 
 class _Lines(tqdm):  # type: ignore[type-arg]

@@ -54,7 +54,9 @@ def announce_changes(arguments: Namespace, oracle: Oracle, settings: Settings) -
 
 
 @contextlib.contextmanager
-def oracle_for(arguments: Namespace, settings: Settings) -> Iterator[Oracle]:
+def oracle_for(
+    arguments: Namespace, settings: Settings, *, quiet: bool = False
+) -> Iterator[Oracle]:
     command, budget = vars(arguments).get("upstream_command"), vars(arguments).get("budget")
     if bool(command) == bool(arguments.upstream):
         raise InputError(
@@ -70,6 +72,9 @@ def oracle_for(arguments: Namespace, settings: Settings) -> Iterator[Oracle]:
                 progress.set_postfix_str(f"{oracle.quota.left_today} left today", refresh=False)
             progress.update()
 
+        if quiet:
+            yield oracle
+            return
         oracle.on_request = advance
         try:
             yield oracle

@@ -1,0 +1,196 @@
+"""harness shadow"""
+
+import contextlib
+import gc
+import multiprocessing
+import sys
+import threading
+import time
+from argparse import Namespace
+from dataclasses import replace
+from importlib.util import find_spec
+from multiprocessing.connection import Connection
+from multiprocessing.synchronize import Event
+from pathlib import Path
+
+from harness.cli.console import say, status_line, warn
+from harness.cli.session import finder, oracle_for
+from harness.cli.signals import Ending
+from harness.model.errors import HarnessError, InputError, ServiceError
+from harness.model.reset import NO_RESET
+from harness.model.settings import Settings
+from harness.net.cores import keep_to_one_core
+from harness.net.endpoint import Endpoint
+from harness.net.proxy import Proxy
+from harness.net.relay import Relay
+from harness.report import shadow, terminal
+from harness.report.data import Report
+from harness.report.tally import NOTHING_COMPARED
+from harness.report.variables import closing_lines
+from harness.report.words import count
+from harness.store import report_folder
+from harness.store.files import check_writable, display
+from harness.store.schema import is_route
+from harness.work.shadow.front import Front, Outbox, Policy
+from harness.work.shadow.worker import Options, Worker
+
+_LOG_EVERY = 30  # seconds between lines of progress, where they cannot be rewritten
+_ROUTES_SHOWN = 20
+
+
+def run(arguments: Namespace) -> int:
+    settings = replace(finder(arguments).for_folder(arguments.out), reset=NO_RESET, state=())
+    _check(arguments, settings)
+    for folder in (arguments.out, arguments.report):
+        check_writable(folder)
+    report_folder.clear(arguments.report)
+    of_oracle, of_replica = _sides(arguments, settings)
+    ending, context = Ending(), multiprocessing.get_context("fork")
+    (ours, theirs), is_ending = context.Pipe(), context.Event()
+    gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
+    worker = context.Process(target=_compare, args=(arguments, of_replica, theirs, ours, is_ending))
+    worker.start()
+    theirs.close()
+    try:
+        with contextlib.suppress(EOFError):
+            if problem := ours.recv():
+                raise InputError(problem)
+            _serve(arguments, of_oracle, ours, ending, is_ending)
+    finally:
+        ours.close()
+        worker.join()
+    return worker.exitcode if worker.exitcode in (0, 1) else 2
+
+
+def _check(arguments: Namespace, settings: Settings) -> None:
+    if not all(map(is_route, arguments.mirror)):
+        raise InputError("--mirror takes a route with no query, such as 'POST /search/*'.")
+    if arguments.metrics_port and not find_spec("prometheus_client"):
+        raise InputError(
+            "--metrics-port needs the extra `metrics`. Install pytest-oracle[metrics]."
+        )
+    if arguments.upstream and settings.url:
+        addresses = (Endpoint(url).address for url in (arguments.upstream, settings.url))
+        if len({(host.replace("localhost", "127.0.0.1"), port) for host, port in addresses}) == 1:
+            raise InputError(
+                "the replica's address is the oracle's. Name the rewrite with --replica."
+            )
+
+
+def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings]:
+    """Both run at once, so each needs stand-ins of its own: only the oracle's pass a call on."""
+    of_oracle, of_replica = [], []
+    for provider in settings.calls:
+        oracle_port = 0 if arguments.upstream_command and provider.env else provider.port
+        replica_port = provider.replica_port or (0 if oracle_port else provider.port)
+        replica_port = 0 if provider.env and not settings.url else replica_port
+        if replica_port == oracle_port != 0 or not (
+            replica_port or (provider.env and not settings.url)
+        ):
+            raise InputError(
+                f"[calls.{provider.name}] needs a `replica_port` of its own, for the replica to "
+                "call. At the oracle's `port`, its calls would reach the real service."
+            )
+        of_oracle.append(replace(provider, port=oracle_port))
+        of_replica.append(replace(provider, port=replica_port))
+    # The requests are the clients' own, so the settings' quota is not applied to them.
+    patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
+    patient = replace(patient, rate=arguments.rate or 0, daily=arguments.daily or 0)
+    return replace(patient, calls=tuple(of_oracle)), replace(settings, calls=tuple(of_replica))
+
+
+def _serve(
+    arguments: Namespace, settings: Settings, pipe: Connection, ending: Ending, is_ending: Event
+) -> None:
+    policy = Policy(arguments.writes, arguments.mirror, arguments.sample, arguments.queue)
+    with oracle_for(arguments, settings, quiet=True) as oracle, oracle.scenario(settings):
+        oracle.is_counted = bool(settings.rate or settings.daily)
+        relay = Relay(
+            oracle, arguments.timeout, settings.keep_bytes, False, not arguments.keep_host
+        )
+        origin, outbox = oracle.origin, Outbox(pipe, policy.queue)
+        if arguments.keep_host:
+            oracle.endpoint.host = ""
+        proxy = Proxy(
+            arguments.listen, arguments.port, Front(relay, settings, policy, outbox).serve
+        )
+        keep_to_one_core(proxy.server_address[1])
+        sender = threading.Thread(target=outbox.run, daemon=True)
+        sender.start()
+        proxy.start()
+        say(f"Shadowing {origin}. Point your client at {proxy.origin}; Ctrl-C ends.")
+        ending.wait()
+        is_ending.set()
+        proxy.stop()
+        relay.stopping.set()
+        proxy.drain(arguments.timeout)
+        outbox.close()
+        sender.join()
+
+
+def _compare(
+    arguments: Namespace, settings: Settings, pipe: Connection, other: Connection, is_ending: Event
+) -> None:
+    """The second process. Signals only set a flag in it, so it ends when the front has."""
+    other.close()
+    out, reports = arguments.out, arguments.report
+    options = Options(out, reports, arguments.links, arguments.keep_matches, arguments.keep_host)
+    status = 2
+    try:
+        with Worker(settings, options, pipe) as worker:
+            worker.is_ending, worker.on_report = is_ending.is_set, _Progress(arguments).show
+            pipe.send("")
+            report = worker.run()
+        status = shadow.exit_status(report)
+        if is_ending.is_set():
+            _summarise(report, worker, settings, arguments)
+    except HarnessError as error:
+        pipe.send(
+            f"the replica {error}. {error.log[-300:]}"
+            if isinstance(error, ServiceError)
+            else str(error)
+        )
+    except OSError:
+        pass  # the terminal is gone
+    except Exception as error:
+        warn(f"Comparing has stopped ({type(error).__name__}). Clients are still served.")
+    sys.exit(status)
+
+
+class _Progress:
+    def __init__(self, arguments: Namespace) -> None:
+        self._metrics, self._said = None, set[str]()
+        self._line, self._shown_at = "", 0.0
+        if arguments.metrics_port:
+            from harness.report.metrics import Metrics
+
+            self._metrics = Metrics(arguments.listen, arguments.metrics_port)
+
+    def show(self, report: Report) -> None:
+        if self._metrics:
+            self._metrics.report = report
+        if not report["shadow"]["routes"]:
+            return
+        news = [f"New cause: {cause['title']}" for cause in report["causes"]]
+        for line in (*news, *(p for p in report["problems"] if p != NOTHING_COMPARED)):
+            if line not in self._said:
+                self._said.add(line)
+                warn(line)
+        line, is_due = (
+            shadow.progress(report["shadow"]),
+            time.monotonic() > self._shown_at + _LOG_EVERY,
+        )
+        if sys.stderr.isatty() or (line != self._line and is_due):
+            self._line, self._shown_at = line, time.monotonic()
+            status_line(line)
+
+
+def _summarise(report: Report, worker: Worker, settings: Settings, arguments: Namespace) -> None:
+    examples, file = worker.examples, settings.secrets_file
+    status_line("")
+    say(*shadow.table(report["shadow"], _ROUTES_SHOWN))
+    if examples.written:
+        say(f"Wrote {count(examples.written, 'cassette')} to {display(arguments.out)}.")
+        say(*closing_lines(examples.redactor, file and display(Path(file))))
+    say(f"Report: {display(arguments.report / 'index.html')}")
+    say(*terminal.summary(report, examples=True))
