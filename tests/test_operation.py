@@ -18,7 +18,7 @@ from harness.model.http import Request
 from harness.net.connection import Connection
 from replica import create_app
 from tests.support.project import wait_until
-from tests.support.wire import free_port, talk
+from tests.support.wire import free_port, is_up, talk
 from tests.test_replica import msg
 
 TOKEN = "local-token"
@@ -27,11 +27,6 @@ TOKEN = "local-token"
 def ask(connection, text):
     answer = connection.send(msg(text, TOKEN), 20)
     return json.loads(answer.body) | {"http": answer.status}
-
-
-def is_up(port):
-    with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-        return True
 
 
 @pytest.fixture

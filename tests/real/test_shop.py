@@ -2,12 +2,17 @@
 
 import glob
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import requests
 
+from harness.report.shadow import totals
 from tests.support.manual import follow
 from tests.support.project import ROOT, Project
 from tests.support.wire import free_port
@@ -76,6 +81,63 @@ def test_the_rewrite_answers_when_the_provider_fails_and_the_original_does_not(s
     assert shop.gate(*flags).status == 0
     run = shop.gate(*flags, "--replica=old:application")
     assert f"when {CALL.partition(' to ')[0]} hangs, the replica gave no answer" in run.text
+
+
+def shop_around(url, requests_to_send):
+    """Sixteen customers at once. One request in a thousand is about an order of thirteen."""
+
+    def customer(number):
+        session, pairs = requests.Session(), requests_to_send // 16 // 2
+        for turn in range(pairs):
+            if turn % 25 == 0:
+                login = session.post(
+                    f"{url}/login", json={"name": "ila", "password": "tea-for-two"}
+                )
+                session.headers["Authorization"] = f"Bearer {login.json()['token']}"
+            quantity = 13 if (number * pairs + turn) % 500 == 20 else 1 + turn % 3
+            wanted = {"product": 2 if turn % 50 == 7 else 1, "quantity": quantity}
+            order = session.post(f"{url}/orders", json=wanted)
+            assert order.status_code in (201, 402)
+            assert session.get(f"{url}/orders/{order.json().get('id', 0)}").status_code < 500
+
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(customer, range(16)))
+
+
+@pytest.mark.parametrize("app", ["new", "rare"])
+def test_the_shop_is_shadowed(shop, project, serve, app):
+    """SHADOW_REQUESTS=20000 runs it at full size."""
+    size = int(os.environ.get("SHADOW_REQUESTS", 640))
+    shutil.copytree(shop.path, project.path, dirs_exist_ok=True)
+    project.write(
+        "database.py", re.sub(r'"stock": \d+', '"stock": 10**6', shop.read("database.py"))
+    )
+    fault = "cents=found.cents - (found.cents == 13 * 1950)"
+    project.write("rare.py", shop.read("new.py").replace("cents=found.cents", fault))
+    for name in ("checkout", "refusals"):  # they know the old stock
+        (project.path / f"cassettes/{name}.yaml").unlink()
+    gunicorn = "python -m gunicorn -b 127.0.0.1:{port}"
+    provider = serve(command=f"{gunicorn} provider:app", root=project.path)
+    settings = re.sub(r'url = ".*"', f'url = "{provider}"', shop.read("cassettes/harness.toml"))
+    project.write("cassettes/harness.toml", settings)
+    subprocess.run([sys.executable, "database.py"], cwd=project.path, check=True)
+    shutil.copy(project.path / "shop.db", project.path / "copy.db")
+    replica = f"--replica-command=python -m uvicorn {app}:app --port {{port}} --no-access-log"
+    sides = ["--upstream-command", f"{gunicorn} -w 2 old:application", replica]
+    proxy = project.shadow(
+        "", "", *sides, "--replica-env=DATABASE_URL=sqlite:///copy.db", "--writes"
+    )
+    shop_around(proxy.url, size)
+    run = proxy.end()
+    print(run.text)
+    total = totals(project.report()["shadow"])
+    assert total["compared"] >= size
+    if app == "new":
+        assert (run.status, total["matched"]) == (0, total["compared"])
+    else:
+        assert (run.status, total["compared"] - total["matched"]) == (1, -(-size // 1000))
+        assert {len(each.exchanges) for each in project.load()} == {3}
+        assert (project.gate(replica).status, project.gate().status) == (1, 0)
 
 
 @pytest.fixture

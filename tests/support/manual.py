@@ -32,3 +32,8 @@ def follow(name, folder, ports, replacing=()):
     assert done.returncode == 0, done.stdout + done.stderr
     for line in "".join(text for kind, text in blocks if kind == "text").splitlines():
         assert line.strip().partition("…")[0] in done.stdout, done.stdout
+
+
+def block_of(page, language):
+    """A page's first block in that language."""
+    return re.search(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text())[1]

@@ -113,9 +113,13 @@ class Project:
     def harness(self, *arguments, **env):
         return self.finish(self.start(*HARNESS, *arguments, **env))
 
-    def recorder(self, upstream, *arguments, **env):
+    def shadow(self, upstream, replica, *arguments, **env):
+        replica = ["--replica", replica] * bool(replica)
+        return self.recorder(upstream, *replica, *arguments, command="shadow", **env)
+
+    def recorder(self, upstream, *arguments, command="record", **env):
         argv = [
-            "record",
+            command,
             *["--upstream", upstream] * bool(upstream),
             "--port",
             "0",

@@ -78,3 +78,8 @@ def talk(url, data):
     with socket.create_connection(("127.0.0.1", int(url.rpartition(":")[2])), 10) as client:
         client.sendall(data)
         return b"".join(iter(lambda: client.recv(65536), b""))
+
+
+def is_up(port):
+    with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+        return True
