@@ -35,9 +35,10 @@ class Served:
     url: str
     process: subprocess.Popen
 
-    def megabytes(self, kind="VmHWM"):
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(rf"{kind}:\s+(\d+)", status)[1]) // 1024
+
+def megabytes(pid, kind):
+    """`kind` is VmRSS, or VmHWM for the peak."""
+    return int(re.search(rf"{kind}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1024
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import urllib.request
 from statistics import median
 
 from benchmarks import rig
-from benchmarks.load import HARNESS, nginx, running, wrk
+from benchmarks.load import HARNESS, megabytes, nginx, running, wrk
 
 ROUNDS, SECONDS = 3, 3
 LOADS = (("/plain", 16), ("/token", 16), ("/plain", 1))
@@ -36,7 +36,7 @@ def download(service, folder):
         with urllib.request.urlopen(f"{proxy.url}/file") as answer:
             if hashlib.file_digest(answer, "sha256").digest() != hashlib.sha256(content).digest():
                 raise SystemExit("the download was changed")
-        return proxy.megabytes()
+        return megabytes(proxy.process.pid, "VmHWM")
 
 
 def main():
