@@ -5,7 +5,8 @@ import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+
+from harness.mutate.slips import Change, counters, is_check, refusers, reorderings, slips
 
 _SWAPS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE],
@@ -31,7 +32,6 @@ _LOOSER = (
     (r"\[a-z", "[A-Za-z"),
     (r"\$$", ""),
 )
-Change = tuple[ast.AST, str, str]  # the node, its new text, and a title
 
 
 @dataclass(frozen=True)
@@ -151,34 +151,25 @@ def rivals_of(file: str, source: bytes) -> list[Rival]:
         if (changed := rival.apply(source)) != source:
             found.setdefault(changed, rival)
 
+    counted, functions = counters(tree), refusers(tree)
     for node in _code(tree):
-        for target, text, title in (*_expression_changes(node), *_statement_changes(node)):
+        changes = (*_expression_changes(node), *_statement_changes(node), *slips(node, counted))
+        for target, text, title in changes:
             add(target, target, text.encode(), title)
-        for body in (getattr(node, name, None) for name in ("body", "orelse")):
-            for a, b in pairwise(body if isinstance(body, list) else []):
-                if _is_check(a) and _is_check(b):
-                    (a0, a1), (b0, b1) = span(a), span(b)
-                    add(
-                        a,
-                        b,
-                        source[b0:b1] + source[a1:b0] + source[a0:a1],
-                        "two checks in the other order",
-                    )
+        for body in (getattr(node, name, []) for name in ("body", "orelse")):
+            is_block = isinstance(body, list) and not isinstance(node, ast.Module | ast.ClassDef)
+            for order in reorderings(body, functions) if is_block else ():
+                first, last = body[min(order)], body[max(order)]
+                texts = (source[slice(*span(body[at]))] for at in order)
+                glue = b"\n" + source[offsets[first.lineno - 1] : span(first)[0]]
+                add(first, last, glue.join(texts), "two checks in the other order")
     return sorted(found.values(), key=lambda rival: (rival.line, rival.start))
-
-
-def _is_check(node: ast.AST) -> bool:
-    if not isinstance(node, ast.If) or node.orelse:
-        return False
-    last = node.body[-1]
-    aborts = isinstance(last, ast.Expr) and ast.unparse(last).startswith(("abort(", "flask.abort("))
-    return aborts or isinstance(last, ast.Raise | ast.Return | ast.If)
 
 
 def _statement_changes(node: ast.AST) -> Iterator[Change]:
     if isinstance(node, ast.If | ast.IfExp):
         yield node.test, "False", "a check dropped"
-        if not _is_check(node):
+        if not is_check(node):
             yield node.test, "True", "a condition that always holds"
     stores = isinstance(node, ast.Assign) and not isinstance(node.targets[0], ast.Name | ast.Tuple)
     if stores or isinstance(node, ast.Expr | ast.AugAssign | ast.Delete):
