@@ -13,8 +13,9 @@ from harness.net import sandbox
 from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
 from harness.work.rehearsal import rehearse
-from harness.work.strength.program import Line, Program
+from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
+from harness.work.strength.tracing import Line, Tracer
 from harness.work.suites import cases_for
 
 _WALKS, _FRESH, _LONGEST = 80, 4, 30
@@ -62,10 +63,10 @@ class Collector:
     def __init__(
         self, corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
     ) -> None:
-        self._corpus, self._program, self._hints = corpus, program, hints
+        self._corpus, self._hints, self._tracer = corpus, hints, Tracer(program.owners)
         self._target = program.target(corpus.settings)
         self.reach = Reach()
-        with program.tracing(self.reach.at_start):
+        with self._tracer.into(self.reach.at_start):
             self._target.start()
         self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
         rehearse(corpus, self._target)
@@ -76,8 +77,8 @@ class Collector:
     def keep(self, moves: Sequence[Move]) -> None:
         lines: set[Line] = set()
         start = time.monotonic()
-        with self._program.tracing(lines):
-            steps = self._corpus.run(moves, self._target)
+        with self._tracer.into(lines):
+            steps = self._corpus.run(moves, self._target, self._corpus.for_tries)
         self.reach.slowest = max(self.reach.slowest, time.monotonic() - start)
         self.reach.lines.append(lines)
         self.scenarios.append(steps)
@@ -87,7 +88,7 @@ class Collector:
         found: list[Observation] = []
         grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
         while case.target and len(found) < len(variants):
-            with self._corpus.session(self._target, redact=False) as session:
+            with self._corpus.trial(self._target) as session:
                 for move in case.setup:
                     session.perform(move)
                 if (target := session.resolve(case.target)).request != case.target.request:
@@ -164,3 +165,4 @@ class Collector:
                 self.keep([step.move for step in candidate.steps])
             if scout.last_rate < _EXHAUSTED:
                 break
+        self._tracer.finish()

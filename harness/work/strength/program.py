@@ -4,24 +4,23 @@ import contextlib
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatch
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import CodeType, FrameType
+from types import CodeType
 from typing import Any
 
 from harness.model.errors import InputError
 from harness.model.settings import REPLICA, Settings
 from harness.mutate import rivals
 from harness.mutate.rivals import Rival
-from harness.net import sandbox, wsgi_loader
+from harness.net import app_loader, sandbox
+from harness.net.in_process import InProcess
 from harness.net.surroundings import Surroundings
-from harness.net.wsgi import InProcess
 from harness.store.files import display, read_utf8
 from harness.store.settings import replica_variables
 
-Line = tuple[str, int]
 _INSTALLED = ("site-packages", "dist-packages")
 
 
@@ -54,8 +53,7 @@ class Program:
     def __init__(self, settings: Settings) -> None:
         if not settings.app:
             raise InputError(
-                "this needs the source of a Python replica. Name "
-                "its WSGI app: --replica=module:app."
+                "this needs the source of a Python replica. Name its app: --replica=module:app."
             )
         self.settings = settings
         found = sandbox.once(self._inspect)
@@ -84,7 +82,7 @@ class Program:
         try:
             self._enter(self.settings)
             with sandbox.time_limit(self.settings.patience * 2):
-                wsgi_loader.load(self.settings.app)
+                app_loader.load(self.settings.app)
         except BaseException as error:
             return f"{type(error).__name__}: {error}"
         own, libraries = {}, []
@@ -107,7 +105,7 @@ class Program:
     def _enter(settings: Settings) -> None:
         os.chdir(settings.root)
         os.environ.update(replica_variables(settings))
-        wsgi_loader.prefer(settings.app, settings.import_from)
+        app_loader.prefer(settings.app, settings.import_from)
 
     def target(self, settings: Settings, rival: Rival | None = None) -> InProcess:
         """Only inside a job."""
@@ -130,25 +128,9 @@ class Program:
             self._enter(settings)
             os.environ.update(surroundings.variables())
             with sandbox.time_limit(settings.patience):
-                return wsgi_loader.load(settings.app)
+                return app_loader.load(settings.app)
 
         return InProcess(load, surroundings)
-
-    @contextlib.contextmanager
-    def tracing(self, lines: set[Line]) -> Iterator[None]:
-        """Collect the statements that run."""
-
-        def on_line(frame: FrameType, event: str, _: object) -> Any:
-            if event == "line":
-                file = frame.f_code.co_filename
-                lines.add((file, self.owners[file].get(frame.f_lineno, frame.f_lineno)))
-            return on_line
-
-        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename in self.owners else None)
-        try:
-            yield
-        finally:
-            sys.settrace(None)
 
     def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Rival]:
         found = [

@@ -2,16 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from harness.model.errors import HarnessError, InputError
 from harness.model.results import Result
-from harness.model.settings import Settings
+from harness.model.settings import REPLICA, Settings
 from harness.model.visible import printable, printable_lines
 from harness.mutate.rivals import Rival, runnable_lines
 from harness.net import sandbox
-from harness.net.wsgi import InProcess
+from harness.net.in_process import InProcess
+from harness.net.surroundings import Surroundings
 from harness.replay.results import check
 from harness.replay.runner import Replay
 from harness.report.data import SourceFile, Strength, Survivor
@@ -19,7 +20,8 @@ from harness.store.entries import Entry
 from harness.store.files import display
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
-from harness.work.strength.program import Line, Program
+from harness.work.strength.program import Program
+from harness.work.strength.tracing import Line, Tracer
 
 SURVIVED, RULED_OUT, BROKEN = "survived", "ruled out", "broken"
 
@@ -49,6 +51,16 @@ class Reach:
         return 1 + 10 * self.slowest
 
 
+def require_passing(result: Result) -> None:
+    error, mismatches = result["error"], result["mismatches"]
+    if error or mismatches:
+        why = error["message"] if error else mismatches[0]["differences"][0]["title"]
+        raise HarnessError(
+            f"the replica itself fails {result['name']} ({why}), so a score "
+            "would mean nothing. Make the gate pass first."
+        )
+
+
 class RivalScorer:
     def __init__(self, entries: Sequence[Entry]) -> None:
         if len({entry.settings.app for entry in entries}) > 1:
@@ -64,45 +76,51 @@ class RivalScorer:
                 "the replica dies or hangs on these cassettes. Run the gate, and mend it first."
             )
         for result in reach.results:
-            if result["error"] or result["mismatches"]:
-                why = (
-                    result["error"]["message"]
-                    if result["error"]
-                    else result["mismatches"][0]["differences"][0]["title"]
-                )
-                raise HarnessError(
-                    f"the replica itself fails {result['name']} ({why}), so a score "
-                    "would mean nothing. Make the gate pass first."
-                )
+            require_passing(result)
         self.reach = reach
+        self._quick = {settings: settings.for_tries for settings in self._variables}
+        if any(quick is not settings for settings, quick in self._quick.items()):
+            self._try_quick_resets()
         self.rivals = self.program.rivals(grammar_for(entries[0].settings).hooks.rivals)
 
     def _trace(self) -> Reach:
-        reach, targets = Reach(), {}
+        reach, targets, tracer = Reach(), {}, Tracer(self.program.owners)
         for _, cassette, settings in self.entries:
             if settings not in targets:
                 targets[settings] = self.program.target(settings)
-                with self.program.tracing(reach.at_start):
+                with tracer.into(reach.at_start):
                     targets[settings].start()
             reach.lines.append(set())
             start = time.monotonic()
             targets[settings].around = lambda settings=settings: sandbox.time_limit(
                 settings.timeout
             )  # type: ignore[misc]
-            with self.program.tracing(reach.lines[-1]):
+            with tracer.into(reach.lines[-1]):
                 reach.results.append(
                     check(cassette, settings, self._variables[settings], targets[settings])
                 )
             reach.slowest = max(reach.slowest, time.monotonic() - start)
+        tracer.finish()
         return reach
 
-    def _fate(self, rival: Rival) -> str:
+    def _try_quick_resets(self) -> None:
+        """They serve only if the replica itself passes with them, twice over."""
+        for settings in self._quick.values():
+            with Surroundings(replace(settings, calls=()), REPLICA, started=True).scenario(
+                settings
+            ):
+                pass  # it takes the snapshot, for every job to inherit
+        if sandbox.once(lambda: {self._fate(None) for _ in range(2)}) != {SURVIVED}:
+            self._quick = {settings: settings for settings in self._quick}
+
+    def _fate(self, rival: Rival | None) -> str:
         targets: dict[Settings, InProcess] = {}
         loaded = False
         try:
             # Long scenarios show the most, so most rivals fall to the first.
             for index in sorted(
-                self.reach.relevant(rival), key=lambda i: -len(self.reach.lines[i])
+                self.reach.relevant(rival) if rival else range(len(self.entries)),
+                key=lambda i: -len(self.reach.lines[i]),
             ):
                 _, cassette, settings = self.entries[index]
                 if settings not in targets:
@@ -113,7 +131,10 @@ class RivalScorer:
                 if any(
                     step.differs
                     for step in Replay(
-                        cassette, settings, self._variables[settings], targets[settings]
+                        cassette,
+                        self._quick[settings],
+                        self._variables[settings],
+                        targets[settings],
                     )
                 ):
                     return RULED_OUT
