@@ -5,7 +5,7 @@ import random
 from conftest import harness_join
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
-from harness.net.wsgi import InProcess
+from harness.net.in_process import InProcess
 from harness.store import cassettes
 from replica import create_app
 

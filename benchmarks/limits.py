@@ -14,7 +14,7 @@ from benchmarks.corpus import write_corpus
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.net.wsgi import InProcess
+from harness.net.in_process import InProcess
 from harness.replay.results import check
 from harness.report import files
 from harness.report.tally import Tally

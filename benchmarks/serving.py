@@ -15,7 +15,7 @@ from benchmarks import rig
 from conftest import harness_join
 from harness.model.http import Request
 from harness.net.connection import Connection
-from harness.net.wsgi import InProcess
+from harness.net.in_process import InProcess
 from replica import create_app
 
 HEADERS = (("Authorization", "Bearer t"),)

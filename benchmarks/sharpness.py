@@ -18,9 +18,8 @@ from pathlib import Path
 from benchmarks import rig
 from harness.compare.judge import Judge
 from harness.compare.reading import read
-from harness.formats import editing, selector, times, tree
-from harness.formats.message import BODY
-from harness.model.http import without
+from harness.formats import selector, times, tree
+from harness.mutate.damage import another, with_value
 from harness.net.service import Service
 from harness.replay.runner import Replay
 from harness.secrets.placeholders import secrets_for
@@ -31,17 +30,6 @@ from tests.real.services import SERVICES
 from tests.support.project import Project
 
 STEADY_FIELDS = 40  # of each answer, at random; every other field is damaged
-NEXT = str.maketrans("0123456789abcdefABCDEF", "1234567891bcdefaBCDEFA")
-
-
-def another(value):
-    """Of the same shape."""
-    at = max((n for n, char in enumerate(value) if char.isascii() and char.isalnum()), default=None)
-    if at is None:
-        return None
-    char = value[at].translate(NEXT)
-    char = char if char != value[at] else "x" if char != "x" and char.islower() else "Y"
-    return value[:at] + (char if char != value[at] else "Z") + value[at + 1 :]
 
 
 def fields_of(answer):
@@ -84,14 +72,6 @@ def damages(step, other, earlier, rng):
     yield from rng.sample(steady, min(len(steady), STEADY_FIELDS))
 
 
-def damaged(answer, part, field, value):
-    text = editing.splice(read(answer).parts[part], [editing.write(field, value)])
-    if part == BODY:
-        return replace(answer, body=text.encode("latin-1"))
-    lines = tuple((part, line) for line in text.split("\n"))
-    return replace(answer, headers=(*without(answer.headers, part), *lines))
-
-
 def measure(entry, misses):
     """For each of no rules and the learnt ones: answers that pass, and damages tried and caught."""
     runs = []
@@ -110,7 +90,7 @@ def measure(entry, misses):
             for kind, part, field, value in damages(step, other, earlier, rng):
                 if value is not None:
                     tried[kind] += 1
-                    answer = damaged(step.answer, part, field, value)
+                    answer = with_value(step.answer, part, field, value)
                     # An answer that fails undamaged tells nothing.
                     noticed = passes and judge.trial().compare(step.exchange, answer, step.when)
                     caught[kind] += bool(noticed)

@@ -1,15 +1,19 @@
 """harness strength"""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 from harness.cli.console import bar, say
 from harness.cli.session import entries_for
 from harness.model.errors import InputError
 from harness.report import files
+from harness.report.data import Guards, Strength
 from harness.report.tally import Tally
-from harness.report.words import count
+from harness.report.words import count, gap_line
 from harness.store import report_folder
+from harness.store.entries import Entry
 from harness.store.files import display
+from harness.work.strength.guards import Survey
 from harness.work.strength.score import RivalScorer
 
 
@@ -20,7 +24,27 @@ def run(arguments: Namespace) -> int:
     if least is not None and least < 1:
         least *= 100  # 0.9 means 90%; taken as it stands, it would pass anything
     report_folder.clear(arguments.report)
-    scorer = RivalScorer(entries_for(arguments))
+    entries, survey = entries_for(arguments), Survey()
+    strength = _rivals(entries) if all(entry.settings.app for entry in entries) else None
+    with bar("damage", len(entries), " cassettes") as progress:
+        guards = survey.run(entries, progress.update)
+    say(*map(gap_line, guards["gaps"]))
+    share, verdict, advice = _of_rivals(strength) if strength else _of_guards(guards)
+    short = [f"That is below --min {least:g}%."] if least is not None and share < least else []
+    tally = Tally()
+    for result in survey.results:
+        tally.add(result)
+    report = tally.report("strength", short)
+    report["guards"], report["verdict"] = guards, verdict
+    if strength:
+        report["strength"] = strength
+    files.write(arguments.report, report)
+    say(f"Report: {display(arguments.report / 'index.html')}", f"T{verdict[1:]}. {advice}", *short)
+    return 1 if short else 0
+
+
+def _rivals(entries: Sequence[Entry]) -> Strength:
+    scorer = RivalScorer(entries)
     with bar("rivals", len(scorer.rivals), " rivals") as progress:
         strength = scorer.score(progress.update)[0]
     if not strength["rivals"]:
@@ -31,28 +55,28 @@ def run(arguments: Namespace) -> int:
         say(*(f"    {line[0]} {line[1:].strip()}" for line in survivor["diff"].splitlines()))
     for file in strength["files"]:
         if file["unreached"]:
-            say(
-                f"No cassette reaches {file['name']}, lines "
-                f"{', '.join(map(str, file['unreached']))}"
-            )
+            lines = ", ".join(map(str, file["unreached"]))
+            say(f"No cassette reaches {file['name']}, lines {lines}")
+    return strength
+
+
+def _of_rivals(strength: Strength) -> tuple[float, str, str]:
     share = 100 * strength["ruled_out"] / strength["rivals"]
-    verdict = (
-        f"the cassettes rule out {strength['ruled_out']} of "
-        f"{strength['rivals']} rivals ({share:.1f}%)"
+    return (
+        share,
+        f"the cassettes rule out {strength['ruled_out']} of {strength['rivals']} rivals "
+        f"({share:.1f}%)",
+        f"Each of the {count(len(strength['survivors']), 'survivor')} is a question that they "
+        f"leave open; `harness probe` asks it. Not counted: {strength['broken']} that do not load.",
     )
-    short = [f"That is below --min {least:g}%."] if least is not None and share < least else []
-    tally = Tally()
-    for result in scorer.reach.results:
-        tally.add(result)
-    report = tally.report("strength", short)
-    report["strength"], report["verdict"] = strength, verdict
-    files.write(arguments.report, report)
-    say(f"Report: {display(arguments.report / 'index.html')}")
-    say(
-        f"T{verdict[1:]}. Each of the {count(len(strength['survivors']), 'survivor')} "
-        "is a question that "
-        "they leave open; `harness probe` asks it. Not counted: "
-        f"{strength['broken']} that do not load.",
-        *short,
+
+
+def _of_guards(guards: Guards) -> tuple[float, str, str]:
+    guarded = guards["places"] - len(guards["gaps"])
+    share = 100 * guarded / guards["places"]
+    return (
+        share,
+        f"the gate would notice damage in {guarded} of {count(guards['places'], 'place')} "
+        f"({share:.1f}%)",
+        "That covers only what was recorded; `harness explore` looks for the rest.",
     )
-    return 1 if short else 0

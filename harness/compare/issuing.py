@@ -45,7 +45,6 @@ class Issuing:
         self.secrets, self._usage = dict(secrets), usage
         self._values = set(secrets.values())
         self.taken: dict[str, str] = {}  # from the last answer that issued any
-        self.may_repeat = False
 
     def fill(
         self, exchange: Exchange, rules: Sequence[Rule], oracle: Reading, replica: Reading
@@ -55,9 +54,12 @@ class Issuing:
         for name, value in taken.items():
             # Two sessions that were different must not become one.
             unique = value.rpartition(".")[2] or value if jwt.read(value) else value
-            is_excused = self.may_repeat and (unique != value or self.secrets.get(name) == value)
+            # But two logins in one second give one JWT, whose claims are compared anyway.
+            is_excused = self.secrets.get(name) == value or (
+                unique != value and value in self._values
+            )
             instead |= {name: "(a new value)"} if unique in self._values and not is_excused else {}
-            self._values.add(unique)
+            self._values |= {unique, value}
         self.secrets |= taken
         recorded = {each.name: each for each in exchange.specimens}
         for name, value in taken.items():

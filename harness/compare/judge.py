@@ -12,7 +12,7 @@ exactly what it allows, and then every byte is compared. The moves come in this 
 A part is parsed only if a rule or a link bears on it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
@@ -41,6 +41,7 @@ from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
 from harness.secrets.placeholders import expand, fill_request
 
+Watcher = Callable[["Judge", Exchange, Answer, Interval | None], object]
 _ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
 
 
@@ -53,6 +54,7 @@ class Judge:
         self.masks, self._issuing = Masks(self.links, self.usage), Issuing(secrets, self.usage)
         self.secrets = self._issuing.secrets
         self.latest: Divergence | None = None  # the last two answers, even if they matched
+        self.before_compare: Watcher | None = None
         self.stand_ins: dict[str, str] = {}  # their addresses, by name
         self._json_equality = settings.compare == "json"
         self.origin = origin
@@ -61,7 +63,13 @@ class Judge:
 
     def trial(self) -> "Judge":
         """A copy, for judging an answer that may not be the one that counts."""
-        left_out = (self.latest, self.links.on_add, self.links.on_use, self.masks.on_noise)
+        left_out = (
+            self.latest,
+            self.before_compare,
+            self.links.on_add,
+            self.links.on_use,
+            self.masks.on_noise,
+        )
         return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
 
     @property
@@ -70,13 +78,9 @@ class Judge:
         return self._issuing.taken
 
     def follow_live_traffic(self, earlier: "Judge") -> None:
-        """In place of an earlier judge, whose links are left behind.
-
-        A JWT or a token that is issued twice may then repeat: logins are seconds apart on one side.
-        """
+        """In place of an earlier judge, whose links are left behind."""
         self.masks.clocks, self.stand_ins = earlier.masks.clocks, earlier.stand_ins
         self.usage.update(earlier.usage)
-        self._issuing.may_repeat = True
 
     def forget_the_past(self) -> None:
         """For live traffic, which has no end, and no one order for counters to follow."""
@@ -122,6 +126,8 @@ class Judge:
         self, exchange: Exchange, answer: Answer, when: Interval | None = None
     ) -> Divergence | None:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
+        if self.before_compare:
+            self.before_compare(self, exchange, answer, when)
         rules = [rule for rule in self.rules if applies(rule, exchange)]
         if exchange.pinned:
             rules += self.moved_rules(exchange)

@@ -18,6 +18,7 @@ class Usage:
     matched: int = 0
     let_through: int = 0
     samples: list[tuple[str, str]] = field(default_factory=list)
+    checksum: int = 0  # of the replica's values that it let through
 
 
 class Usages(dict[str, Usage]):
@@ -26,5 +27,6 @@ class Usages(dict[str, Usage]):
         usage.matched += 1
         if oracle != replica:
             usage.let_through += 1
+            usage.checksum = hash((usage.checksum, replica))
             if len(usage.samples) < _SAMPLES:
                 usage.samples.append((oracle, replica))

@@ -131,6 +131,21 @@ class Strength(TypedDict):
     files: list[SourceFile]
 
 
+class Gap(TypedDict):
+    """A place where damage passes the gate."""
+
+    where: str
+    place: str
+    how: str
+    by: str
+    cassette: str
+
+
+class Guards(TypedDict):
+    places: int
+    gaps: list[Gap]
+
+
 class ShadowRoute(TypedDict):
     counts: dict[str, int]  # by outcome
     oracle: dict[str, int]  # latency, as in Stats
@@ -169,6 +184,8 @@ class Report(TypedDict):
     stale: NotRequired[list[str]]  # acceptances that nothing needs
     accept: NotRequired[str]  # how the command for accepting begins
     shard: NotRequired[Shard]
+    guards: NotRequired[Guards]
+    unseen: NotRequired[list[str]]  # what the OpenAPI document has, and no cassette
     shadow: NotRequired[Shadow]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]

@@ -48,6 +48,8 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"Rules let {words.count(total, 'value')} through: {', '.join(rules)}."
     if strength := report.get("strength"):
         yield f"The cassettes rule out {strength['ruled_out']} of {strength['rivals']} rivals."
+    if gaps := report["guards"]["gaps"] if "guards" in report else []:
+        yield fenced([words.gap_line(gap) for gap in gaps[:_ROUTES]])
     for title in report["fixed"][:30]:
         yield f"- **fixed**: {title}"
     for number, cause in enumerate(report["causes"], 1):
@@ -70,6 +72,8 @@ def _blocks(report: Report) -> Iterator[str]:
         yield "### Seen only after an earlier divergence, so they may follow from it"
     for cause in report["consequences"]:
         yield f"- {cause['title']} ({cause['count']:,})"
+    if unseen := report.get("unseen"):
+        yield f"### {words.unseen_line(unseen)}\n\n{fenced(unseen[:_ROUTES])}"
     left = {
         name: each for name, each in report["stats"].get("by_route", {}).items() if each["failed"]
     }

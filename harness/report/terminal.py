@@ -150,5 +150,7 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
     if report["causes"] and "accept" in report:
         lines.append(f"If one is intended: {report['accept']} --cause ID --reason TEXT")
     lines += filter(None, [words.stale_line(report)])
+    if unseen := report.get("unseen"):
+        lines += [f"{words.unseen_line(unseen)}:", *(f"    {line}" for line in unseen[:_CAUSES])]
     lines += report["notes"] + report["problems"]
     return [*lines, f"{words.headline(report)}. {words.parity(report)}."]

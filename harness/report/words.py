@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from harness.model.results import Failure
-from harness.report.data import Cause, Example, Report, Stats
+from harness.report.data import Cause, Example, Gap, Report, Stats
 
 
 def count(number: int, noun: str) -> str:
@@ -92,3 +92,13 @@ def stale_line(report: Report) -> str:
 def milliseconds(micros: int, exchanges: int) -> str:
     """The mean."""
     return f"{micros / exchanges / 1000:,.1f}" if exchanges else "–"
+
+
+def gap_line(gap: Gap) -> str:
+    return f"Unguarded: {gap['place']} of {gap['where']} passes with {gap['how']}, by {gap['by']}."
+
+
+def unseen_line(unseen: list[str]) -> str:
+    return (
+        f"No cassette shows {count(len(unseen), 'operation')} of the OpenAPI document, or not whole"
+    )
