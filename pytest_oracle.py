@@ -64,7 +64,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="PATH",
         help="a folder of cassettes, or one; may be repeated (alone: cassettes)",
     )
-    add("--replica", metavar="APP|URL", help="a WSGI app as module:app, or a running service's URL")
+    add("--replica", metavar="APP|URL", help="a WSGI or ASGI app as module:app, or a service's URL")
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
     add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
     add("--oracle-report", default="reports", metavar="DIR", help="default: reports")
@@ -82,6 +82,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         choices=("on", "off"),
         help="adversarial suites (default: by the settings)",
     )
+    add("--oracle-openapi", metavar="FILE", help="list its operations that no cassette shows")
     add("--oracle-record", metavar="URL", help="save each test's traffic to URL as a cassette")
     add("--oracle-upstream", metavar="URL", help="the oracle that `oracle_session` records")
     add("--oracle-out", default="cassettes", metavar="DIR", help="where recordings go")

@@ -51,7 +51,11 @@ def _oracle(command: Parser, *, replays: bool = True) -> None:
 
 def _replica(command: Parser) -> None:
     add = command.add_argument
-    add("--replica", metavar="APP|URL", help="a WSGI app as module:app, or a running service's URL")
+    add(
+        "--replica",
+        metavar="APP|URL",
+        help="a WSGI or ASGI app as module:app, or a running service's URL",
+    )
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
     add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
 
@@ -79,6 +83,10 @@ def _asking(command: Parser) -> None:
     )
     add("--out", type=Path, metavar="DIR", help="where new cassettes go")
     add("--no-reset", action="store_true", help="go on though the oracle's data cannot be reset")
+
+
+def _openapi(command: Parser) -> None:
+    command.add_argument("--openapi", metavar="FILE", help="also ask what only this document shows")
 
 
 def _writing(command: Parser) -> None:
@@ -199,10 +207,12 @@ def parser() -> Parser:
 
     sub = command("suites", "record the oracle's answers to the adversarial suites")
     _asking(sub)
+    _openapi(sub)
     sub.add_argument("--suite", action="append", metavar="NAME", help="only this suite")
     sub.add_argument("--dry-run", action="store_true", help="list what would be sent, and its cost")
 
     sub = command("explore", "search for differences, and save each one shrunk")
+    _openapi(sub)
     _asking(sub)
     _replica(sub)
     sub.add_argument(

@@ -1,6 +1,7 @@
 """From a subcommand's flags to its settings, its cassettes and its oracle."""
 
 import contextlib
+import os
 from argparse import Namespace
 from collections.abc import Iterator
 
@@ -18,6 +19,7 @@ def finder(arguments: Namespace) -> SettingsFinder:
         given.get("replica"), given.get("replica_command"), given.get("replica_env")
     )
     flags |= {key: given[key] for key in ("rate", "daily", "reset") if given.get(key) is not None}
+    flags |= {"openapi": os.path.abspath(given["openapi"])} if given.get("openapi") else {}
     return SettingsFinder(flags, real_calls=given.get("real_calls", False))
 
 

@@ -23,9 +23,11 @@ class Plan:
             raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
         given = [Path(os.path.abspath(path)) for path in option.oracle]
         everything = finding.find(given)
-        finder = SettingsFinder(
-            replica_flags(option.replica, option.replica_command, option.replica_env)
+        flags = replica_flags(option.replica, option.replica_command, option.replica_env)
+        flags |= (
+            {"openapi": os.path.abspath(option.oracle_openapi)} if option.oracle_openapi else {}
         )
+        finder = SettingsFinder(flags)
         settings = {path: finder.for_cassette(path) for path in everything}
         self.cassettes = settings
         self.shard: Shard | None = None
@@ -46,6 +48,10 @@ class Plan:
         self.specs = sorted(
             {each.spec for path, each in settings.items() if each.spec and path not in given}
         )
+        self.documented: dict[str, list[Path]] = {}  # by OpenAPI document
+        for path, each in settings.items():
+            if each.openapi and (path not in given or option.oracle_openapi):
+                self.documented.setdefault(each.openapi, []).append(path)
         self.suites: dict[Settings, list[Path]] = {}
         for path, each in settings.items():
             by_settings = each.suites and not each.url and path not in given

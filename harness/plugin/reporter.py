@@ -65,7 +65,7 @@ class Reporter:
         left = len(plan.cassettes) - len(self._tally.scenarios)
         if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
             problems.append(f"The run stopped early, with {words.count(left, 'cassette')} not run.")
-        spec = self._spec()
+        spec, unseen = self._spec(), self._unseen()
         problems += spec["problems"] if spec else []
         report = self._report = self._tally.report(problems=problems)
         if left > 0 and not problems:
@@ -80,6 +80,8 @@ class Reporter:
                 report["notes"].append(
                     f"The replica fails the evidence for {rules} of the specification."
                 )
+        if unseen:
+            report["unseen"] = unseen
         if plan.shard:
             report["shard"] = plan.shard
         if self._baseline:
@@ -112,6 +114,19 @@ class Reporter:
             )
             review_file.save(self._folder, review)
             report["accept"] = f"harness accept {shell_path(display(self._folder))}"
+
+    def _unseen(self) -> list[str]:
+        lines: list[str] = []
+        for document, paths in self._plan.documented.items():
+            from harness.store.cassettes import load
+            from harness.work.documented import unseen_in
+
+            try:
+                recorded = (each.request for path in paths for each in load(path).exchanges)
+                lines += map(str, unseen_in(Path(document), recorded))
+            except HarnessError as error:
+                self._problems.append(printable(str(error)))
+        return lines
 
     def _spec(self) -> Spec | None:
         paths = self._plan.specs

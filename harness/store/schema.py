@@ -107,6 +107,8 @@ KEYS: dict[str, Check] = {
     "never": (_list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
     "hooks": _TEXT,
     "spec": _TEXT,
+    "openapi": _TEXT,
+    "own_state": _SWITCH,
     "strength_exclude": _NAMES,
 } | dict.fromkeys(KINDS, _RULES)
 

@@ -24,7 +24,7 @@ from harness.store.schema import (
 )
 
 FILE = "harness.toml"
-PATH_KEYS = ("hooks", "spec", "secrets_file", *TLS_KEYS)
+PATH_KEYS = ("hooks", "spec", "openapi", "secrets_file", *TLS_KEYS)
 Table = dict[str, Any]
 
 

@@ -2,6 +2,8 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from harness.model.cassette import Cassette, Exchange
@@ -17,6 +19,7 @@ from harness.store.entries import Entry
 from harness.store.hooks import grammar_for
 from harness.store.settings import variables_of
 from harness.store.settings_writer import carry_over
+from harness.work.documented import scenarios_for
 from harness.work.keeping import redactor_for
 
 
@@ -25,7 +28,7 @@ class Corpus:
 
     def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
         self.entries, self.settings = entries, settings
-        self.variables = variables_of(settings)
+        self.variables, self.for_tries = variables_of(settings), settings.for_tries
         self.grammar = grammar_for(settings)
         self.vocabulary = Vocabulary(
             self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
@@ -34,6 +37,14 @@ class Corpus:
         self.secrets: dict[str, str] = {}
         for entry in entries:
             self.secrets |= secrets_for(entry.cassette, self.variables)
+
+    @cached_property
+    def documented(self) -> list[list[Move]]:
+        """Scenarios for what only the OpenAPI document shows."""
+        if not self.settings.openapi:
+            return []
+        recorded = (each.request for entry in self.entries for each in entry.cassette.exchanges)
+        return scenarios_for(Path(self.settings.openapi), self.vocabulary, recorded)
 
     def add_secrets(self, exchange: Exchange) -> None:
         self.secrets |= secrets_for(Cassette("", (exchange,)), self.variables)
@@ -56,12 +67,17 @@ class Corpus:
     def session(
         self, target: Target, settings: Settings | None = None, *, redact: bool = True
     ) -> Iterator["Session"]:
-        """Answers that are neither saved nor shown need no redaction."""
         with target.scenario(settings or self.settings):
             yield Session(self, target, redact)
 
-    def run(self, moves: Iterable[Move], target: Target) -> list[Observation]:
-        with self.session(target) as session:
+    def trial(self, replica: Target) -> contextlib.AbstractContextManager["Session"]:
+        """Its answers are neither saved nor shown."""
+        return self.session(replica, self.for_tries, redact=False)
+
+    def run(
+        self, moves: Iterable[Move], target: Target, settings: Settings | None = None
+    ) -> list[Observation]:
+        with self.session(target, settings) as session:
             return [session.perform(move) for move in moves]
 
 
@@ -72,12 +88,25 @@ class Session:
             self._runner.desk.examples = corpus.calls
         self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
+        self._surroundings = target.surroundings
 
     def resolve(self, move: Move) -> Move:
         request = resolve(self._corpus.grammar, move, self.steps)
         # An id that the service chose must not make a request that we may not send.
         same = request == move.request or not self._corpus.grammar.allows(request)
         return move if same else move.sending(request)
+
+    def run_with_state(self, moves: Sequence[Move]) -> list[Observation]:
+        """The last step also holds what all of them changed."""
+        around = self._surroundings if self._corpus.settings.state else None
+        if around:
+            around.note_state()
+        steps = [self.perform(move) for move in moves]
+        if around and self._redactor:
+            known = set(self._redactor.vault.values)
+            state = tuple(self._redactor.redact_effect(each, known) for each in around.read_state())
+            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=state))
+        return steps
 
     def perform(self, move: Move) -> Observation:
         move = self.resolve(move)

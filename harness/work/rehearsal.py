@@ -37,7 +37,7 @@ def rehearse(corpus: Corpus, replica: Target) -> None:
     found: list[list[Observation]] = []
     for seed in unknown:
         # A replica that fails here fails again in the search, which reports it.
-        with contextlib.suppress(ServiceError), corpus.session(replica, redact=False) as session:
+        with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
             before = [session.perform(step.move) for step in seed if step.ok]
             for refused in {s.operation: s for s in seed if s.operation not in known}.values():
                 for move in _with_real_ids(grammar, refused, before):
@@ -46,4 +46,8 @@ def rehearse(corpus: Corpus, replica: Target) -> None:
                         found.append(list(before))
                         known |= {refused.operation, step.operation}
                         break
+    for moves in corpus.documented if not corpus.for_tries.reset.is_slow else ():
+        with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
+            steps = [session.perform(move) for move in moves]
+            found += [steps] if steps[-1].ok else []
     corpus.vocabulary = Vocabulary(grammar, seeds, found)

@@ -64,6 +64,8 @@ def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:
         gaps.append(f"The shards ran {ran} of {first['cassettes']} cassettes.")
     problems = [problem for report in reports.values() for problem in report["problems"]]
     merged = tally.report(problems=[*gaps, *dict.fromkeys(problems)])
+    if unseen := next(iter(reports.values())).get("unseen"):
+        merged["unseen"] = unseen
     if specs := [report["spec"] for report in reports.values() if "spec" in report]:
         merged["spec"] = specs[0]
     return merged, not gaps

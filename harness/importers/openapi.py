@@ -1,0 +1,129 @@
+"""An OpenAPI document's operations, and requests for them that Schemathesis makes up.
+
+Nothing in the document is fetched or followed: its `servers`, and any `$ref` that leaves it, are
+cut out.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness.model.errors import InputError
+from harness.model.http import Request, to_wire
+from harness.model.stepwise import finish
+from harness.store.cassettes import parsing
+from harness.store.files import display, read_utf8, state_folder
+from harness.store.parts import read_body, split_uri
+
+_SAMPLES = 25  # for each operation
+_CUT_OUT = ("servers", "host", "basePath", "schemes")
+_OF_THE_CLIENT = ("user-agent", "x-schemathesis-testcaseid", "connection", "accept-encoding")
+Parameter = tuple[str, str]  # "query", "json" or "form"; and its name
+
+
+@dataclass(frozen=True)
+class Operation:
+    method: str
+    path: str  # with {braces}
+    parameters: frozenset[Parameter]
+    source: Any
+
+    def prefix_in(self, request: Request) -> str | None:
+        """What stands before this operation's path in the request, if it is a call of it."""
+        pattern = "[^/]+".join(map(re.escape, re.split(r"\{[^}]*\}", to_wire(self.path))))
+        found = request.method == self.method and re.fullmatch(f"(.*){pattern}", request.path)
+        return found[1] if found else None
+
+
+def _local(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_local(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("$ref"), str) and not value["$ref"].startswith("#"):
+        return {}
+    # An `$id` would make a local reference relative to some address.
+    return {str(k): _local(v) for k, v in value.items() if not (k == "$id" and isinstance(v, str))}
+
+
+def load(path: Path) -> list[Operation]:
+    try:
+        import schemathesis
+        from schemathesis.core.deserialization import deserialize_yaml
+    except ImportError:
+        raise InputError(
+            "reading OpenAPI needs the extra `openapi`. Install pytest-oracle[openapi]."
+        ) from None
+    data, name = read_utf8(path), display(path)
+    document = finish(parsing(data, name))  # it holds the file to our limits, but reads no types
+    if not (isinstance(document, dict) and document.keys() & {"openapi", "swagger"}):
+        raise InputError(f"{name}: not an OpenAPI document (it has no `openapi`). Check the path.")
+    document = document if data.lstrip().startswith(b"{") else deserialize_yaml(data)
+    document = {key: value for key, value in _local(document).items() if key not in _CUT_OUT}
+    config = schemathesis.Config()
+    config.projects.default.generation.update(
+        codec="ascii", allow_x00=False, with_security_parameters=False
+    )
+    operations = []
+    try:
+        for found in schemathesis.openapi.from_dict(document, config=config).get_all_operations():
+            if hasattr(found, "ok"):
+                each = found.ok()
+                parameters = frozenset(_parameters(each, document))
+                operations.append(Operation(each.method.upper(), each.path, parameters, each))
+    except Exception as error:
+        raise InputError(f"{name}: {str(error).splitlines()[0][:200]}. Mend it.") from None
+    if not operations:
+        raise InputError(f"{name}: it has no operation that can be read. Check its `paths`.")
+    return operations
+
+
+def _parameters(operation: Any, document: dict[str, Any]) -> Iterator[Parameter]:
+    yield from (("query", each.name) for each in operation.query)
+    for body in operation.body:
+        kind = "json" if "json" in body.media_type else "form" * ("urlencoded" in body.media_type)
+        schema = body.definition.get("schema", {})
+        if kind and isinstance(schema, dict):
+            for step in schema.get("$ref", "#").split("/")[1:]:
+                schema = (document if "$ref" in schema else schema).get(step, {})
+            yield from ((kind, name) for name in schema.get("properties", ()))
+
+
+def samples(operation: Operation, prefix: str) -> list[Request]:
+    """The document's own examples first, and the simplest next. The same in every run."""
+    import hypothesis
+    import requests
+
+    hypothesis.configuration.set_hypothesis_home_dir(state_folder() / "hypothesis")
+    cases: list[Any] = []
+
+    def note(case: Any) -> None:
+        cases.append(case)
+
+    strategies = [*operation.source.get_strategies_from_examples(), operation.source.as_strategy()]
+    for strategy in strategies:
+        settings = hypothesis.settings(
+            max_examples=_SAMPLES if strategy is strategies[-1] else 1,
+            derandomize=True,
+            database=None,
+            deadline=None,
+            phases=[hypothesis.Phase.generate],
+            suppress_health_check=list(hypothesis.HealthCheck),
+        )
+        try:
+            draw: Callable[[], None] = settings(hypothesis.given(strategy)(note))
+            draw()
+        except Exception:  # a schema that nothing satisfies
+            continue
+    found = []
+    for case in cases:
+        given = case.as_transport_kwargs(base_url="http://oracle.invalid")
+        made = requests.Request(**{k: v for k, v in given.items() if v is not None}).prepare()
+        headers = tuple(
+            (k, str(v)) for k, v in made.headers.items() if k.lower() not in _OF_THE_CLIENT
+        )
+        target = prefix + split_uri(made.url)[1]
+        found.append(Request(operation.method, target, headers, read_body(made.body)))
+    return [request for request in dict.fromkeys(found) if not request.flaw()]
