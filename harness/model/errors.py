@@ -7,6 +7,8 @@ from collections.abc import Iterable
 class HarnessError(Exception):
     """The job cannot be done. Shown as a message, never as a traceback."""
 
+    given = ""  # the request that caused it, if one did
+
 
 class InputError(HarnessError):
     """A file, a flag or a setting is wrong."""

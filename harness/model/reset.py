@@ -9,6 +9,7 @@ class Method(Enum):
     RESTART = "restart"
     REQUEST = "request"
     COMMAND = "command"
+    SNAPSHOT = "snapshot"  # the command once, and then the databases as it left them
 
 
 @dataclass(frozen=True, slots=True)

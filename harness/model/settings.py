@@ -1,10 +1,10 @@
 """The settings that hold for one cassette, after all files and flags are merged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from harness.model.reset import NO_RESET, Reset
+from harness.model.reset import NO_RESET, Method, Reset
 from harness.model.rules import Rule
 
 
@@ -86,12 +86,23 @@ class Settings:
     suites: bool = False
     never: tuple[str, ...] = ()
     hooks: str = ""
+    openapi: str = ""
+    own_state: bool = False  # two processes of the replica share nothing
     spec: str = ""
     strength_exclude: tuple[str, ...] = ()
 
     @property
     def replica(self) -> str:
         return self.app or self.command or self.url
+
+    @property
+    def for_tries(self) -> "Settings":
+        """With a quicker reset, if there is one. It is for guesses, which the oracle then checks.
+        """
+        files = [each.database.get(REPLICA, "").startswith("sqlite:") for each in self.state]
+        if not (self.reset.command and files and all(files)):
+            return self
+        return replace(self, reset=Reset(Method.SNAPSHOT, command=self.reset.command))
 
     @property
     def keep_bytes(self) -> int:

@@ -1,6 +1,7 @@
-"""Importing a user's WSGI app, so that their packages win over installed ones of the same name."""
+"""Importing a user's app, so that their packages win over installed ones of the same name."""
 
 import importlib
+import inspect
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
@@ -28,3 +29,7 @@ def load(app: str) -> Any:
     from gunicorn.util import import_app
 
     return import_app(app)
+
+
+def is_asgi(app: Any) -> bool:
+    return any(map(inspect.iscoroutinefunction, (app, app.__call__)))

@@ -121,6 +121,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         with contextlib.ExitStack() as stack:
             # A reset by request is paid for, so we send it ourselves.
             own = replace(settings, reset=NO_RESET) if settings.reset.request else settings
+            own = replace(own, own_state=False)  # that is said of the replica
             try:
                 stack.enter_context((self._service or self.surroundings).scenario(own))
             except ServiceError as error:
@@ -209,9 +210,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def __exit__(self, *_: object) -> None:
         self._pool.close()
         self.quota.close()
-        self.surroundings.close()
-        if self._service:
-            self._service.stop()
+        (self._service or self.surroundings).close()
 
 
 class UnansweredError(OracleError):

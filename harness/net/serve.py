@@ -1,4 +1,4 @@
-"""The program that serves a WSGI replica: gunicorn, one worker, on a socket that we hand over.
+"""The program that serves an app: gunicorn, one worker, on a socket that we hand over.
 
 Run as a script: APP LISTENING_FD READY_FD FOLDER... It reads no gunicorn.conf.py, which could
 add workers or listen elsewhere.
@@ -10,18 +10,18 @@ import os
 import select
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from wsgiref.types import WSGIApplication
 
 from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
 from gunicorn.http import RequestParser
 from gunicorn.http.errors import NoMoreData
 from gunicorn.workers.base_async import AsyncWorker
 
-from harness.net import wsgi_loader
+from harness.net import app_loader
 
 _PARENT_CHECK_MS = 1000
 
@@ -51,19 +51,31 @@ class _Connection:
     requests: Iterator[Any]
 
 
+def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], object]) -> None:
+    import uvicorn
+
+    class Uvicorn(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            if self.started:
+                on_started()
+
+    Uvicorn(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30)).run([listener])
+
+
 class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
     """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
     at a time. Unlike that one, it keeps connections open.
     """
 
-    def load_wsgi(self) -> None:
-        super().load_wsgi()
-        app: WSGIApplication = self.wsgi  # type: ignore[has-type]
-        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
-
     def run(self) -> None:
         gc.freeze()  # what the app imported need not be scanned again and again
-        listener = self.sockets[0]
+        listener, app = self.sockets[0], self.app.wsgi()
+        if app_loader.is_asgi(app):
+            _serve_asgi(app, listener.sock, self.app.say_ready)
+            sys.exit(Arbiter.WORKER_BOOT_ERROR)  # or gunicorn would start it again and again
+        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
+        self.app.say_ready()
         name, waiting = listener.getsockname(), select.poll()
         waiting.register(listener, select.POLLIN)
         connections: dict[int, _Connection] = {}
@@ -127,7 +139,6 @@ class Server(BaseApplication):  # type: ignore[misc]
             "forwarded_allow_ips": "*",
             "sendfile": False,  # it would overtake a head that is held back
             "control_socket_disable": True,
-            "post_worker_init": lambda _worker: os.write(self._ready, b"."),
         }
         for name, value in wanted.items():
             if name in self.cfg.settings:
@@ -137,12 +148,15 @@ class Server(BaseApplication):  # type: ignore[misc]
         for name in plain:
             object.__setattr__(self.cfg, name, getattr(self.cfg, name))
 
+    def say_ready(self) -> None:
+        os.write(self._ready, b".")
+
     def load(self) -> Any:
-        return wsgi_loader.load(self._app)
+        return app_loader.load(self._app)
 
 
 def main(app: str, listener: str, ready: str, *folders: str) -> None:
-    wsgi_loader.prefer(app, [Path(folder) for folder in folders])
+    app_loader.prefer(app, [Path(folder) for folder in folders])
     # The app may have a package of our name. What we need of ours is loaded by now.
     for name in [name for name in sys.modules if name.partition(".")[0] == "harness"]:
         del sys.modules[name]

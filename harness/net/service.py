@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Protocol
 
 from harness.model.errors import InputError, ServiceError
@@ -50,6 +51,21 @@ def control_request(line: str, settings: Settings, variables: Mapping[str, str])
     return Request(method, fill(target), tuple((k, fill(v)) for k, v in settings.headers.items()))
 
 
+@dataclass(frozen=True)
+class _Started:
+    process: Process
+    port: int
+    claim: socket.socket | None = None
+    signal: int = -1  # the pipe on which gunicorn's worker says that the app is loaded
+
+    def stop(self, *, gently: bool) -> None:
+        self.process.stop(gently=gently)
+        if self.claim:
+            self.claim.close()
+        if self.signal >= 0:
+            os.close(self.signal)
+
+
 class Service(contextlib.AbstractContextManager["Service"]):
     def __init__(self, settings: Settings, side: str = REPLICA) -> None:
         if not settings.replica:
@@ -69,9 +85,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._variables = variables_of(settings)
         self._habit, self._strict = Habit(), side == REPLICA
         self._connection = self._connect(settings.url or "http://127.0.0.1")
-        self._process: Process | None = None
-        self._claim: socket.socket | None = None
-        self._signal = -1  # the pipe on which gunicorn's worker says that the app is loaded
+        self._started: _Started | None = None
+        self._spare: _Started | None = None  # for the next scenario
         self._ready = self._used = False
         self.meanwhile: Meanwhile | None = None
         self._failed_post: ServiceError | None = None
@@ -90,23 +105,32 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def launch(self) -> None:
         """Start it, without waiting."""
+        if not (self._started or self._settings.url):
+            self._started, self._spare = self._spare or self._start(), None
+            self._connection = self._connect(f"http://127.0.0.1:{self._started.port}")
+
+    def _start(self) -> _Started:
         settings = self._settings
-        if self._process or settings.url:
-            return
         env = environment(replica_variables(settings) | self.surroundings.variables())
         if settings.command:
-            port, self._claim = reserve_port()
+            port, claim = reserve_port()
             argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
-            self._process = Process(argv, settings.root, env)
-        else:
-            self._signal, tell = os.pipe()
-            with listening_socket() as listener, open(tell, "wb"):
-                port, fds = listener.getsockname()[1], (listener.fileno(), tell)
-                # -P: a folder of the user's that is named `harness` must not replace ours.
-                argv = [sys.executable, "-P", "-m", "harness.net.serve", settings.app]
-                argv += map(str, (*fds, *settings.import_from))
-                self._process = Process(argv, settings.root, env, fds)
-        self._connection = self._connect(f"http://127.0.0.1:{port}")
+            return _Started(Process(argv, settings.root, env), port, claim=claim)
+        signal, tell = os.pipe()
+        with listening_socket() as listener, open(tell, "wb"):
+            port, fds = listener.getsockname()[1], (listener.fileno(), tell)
+            # -P: a folder of the user's that is named `harness` must not replace ours.
+            argv = [sys.executable, "-P", "-m", "harness.net.serve", settings.app]
+            argv += map(str, (*fds, *settings.import_from))
+            return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
+
+    @property
+    def _process(self) -> Process | None:
+        return self._started.process if self._started else None
+
+    @property
+    def _signal(self) -> int:
+        return self._started.signal if self._started else -1
 
     def is_booting(self) -> bool:
         return self._signal >= 0 and not self._ready and not is_readable(self._signal, 0)
@@ -175,6 +199,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 self.stop()
             self.make_ready()
             self._used = True
+            if settings.reset == RESTART and settings.own_state and not self._spare:
+                self._spare = self._start()
             if settings.reset.request:
                 reset = control_request(settings.reset.request, settings, self._variables)
                 if (status := self.send(reset, settings.timeout).status) >= 300:
@@ -228,18 +254,17 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def close(self) -> None:
         self.stop()
+        if self._spare:
+            self._spare.stop(gently=not self._settings.app)
+        self._spare = None
         self.surroundings.close()
 
     def stop(self, *, gently: bool = True) -> None:
         self._connection.close()
         self._habit.stop_watching()
-        if self._process:
-            self._process.stop(gently=gently and not self._settings.app)
-        if self._claim:
-            self._claim.close()
-        if self._signal >= 0:
-            os.close(self._signal)
-        self._process, self._claim, self._signal = None, None, -1
+        if self._started:
+            self._started.stop(gently=gently and not self._settings.app)
+        self._started = None
         self._ready = self._used = False
 
 

@@ -7,12 +7,14 @@ import tempfile
 import time
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from harness.model.cassette import Exchange, state_of
 from harness.model.errors import CommandError, InputError
 from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.reset import Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
 from harness.net import standin
 from harness.net.process import environment, run_command
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 
 SIDE = "HARNESS_SIDE"
 _at_fixed_port = cache(StandIn)
+_snapshots: dict[object, dict[Path, bytes]] = {}  # here, so that forked jobs inherit them
 
 
 class Surroundings:
@@ -93,8 +96,21 @@ class Surroundings:
             self.answer_calls(self._idle)
             stack.callback(lambda: self.answer_calls(self._idle))
             if settings.reset.command:
-                self._run(settings.reset.command, "the reset command")
+                self._reset(settings.reset)
             yield
+
+    def _reset(self, reset: Reset) -> None:
+        from harness.net import snapshots
+
+        key = self._settings.root, reset.command
+        if reset.method is Method.SNAPSHOT and _snapshots.get(key):
+            for path, image in _snapshots[key].items():
+                snapshots.restore(path, image)
+            return
+        self._run(reset.command, "the reset command")
+        if reset.method is Method.SNAPSHOT:
+            paths = snapshots.files_of(list(map(self._address, self._settings.state)), key[0])
+            _snapshots[key] = {path: snapshots.take(path) for path in paths}
 
     def _vault(self) -> Vault:
         variables = variables_of(self._settings)
@@ -115,19 +131,21 @@ class Surroundings:
             how = f"did not end within {settings.command_timeout:g} s (see `command_timeout`)"
         raise CommandError(f"{what} {how}", self._vault().scrub_text(done.log), self.side)
 
-    def _snapshot(self, source: StateSource) -> "dict[str, Table]":
-        from harness.net import database
-
+    def _address(self, source: StateSource) -> str:
         text, variables = (
             source.database[self.side],
             variables_of(self._settings) | {SIDE: self.side},
         )
-        address = from_wire(expand(to_wire(text), values_in(text, variables)))
-        return database.snapshot(source, address, self.side, self._settings.root)
+        return from_wire(expand(to_wire(text), values_in(text, variables)))
+
+    def _rows(self, source: StateSource) -> "dict[str, Table]":
+        from harness.net import database
+
+        return database.snapshot(source, self._address(source), self.side, self._settings.root)
 
     def note_state(self) -> None:
         databases = (source for source in self._settings.state if source.database)
-        self._before = {source.name: self._snapshot(source) for source in databases}
+        self._before = {source.name: self._rows(source) for source in databases}
 
     def read_state(self) -> list[Exchange]:
         return [self._state(source) for source in self._settings.state]
@@ -138,7 +156,7 @@ class Surroundings:
         else:
             from harness.net import database
 
-            content = database.changes(self._before[source.name], self._snapshot(source))
+            content = database.changes(self._before[source.name], self._rows(source))
         return state_of(source.name, content, rows=not source.command, at=time.time())
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """Running the adversarial suites: against a replica, with checks that need no oracle."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.reset import NO_RESET, RESTART
 from harness.mutate.cases import Case, richest, suites
-from harness.mutate.families import is_credential
+from harness.mutate.families import families, is_credential
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Service
 from harness.net.standin import REFUSAL
@@ -23,7 +24,8 @@ from harness.secrets.redactor import Redactor
 from harness.work.corpus import Corpus, Session, cassette_of
 from harness.work.outage import Outage
 
-RESET, FAILING_CALLS = "reset", "failing-calls"
+RESET, FAILING_CALLS, OPENAPI = "reset", "failing-calls", "openapi"
+_FOR_OPENAPI = ("keys", "numbers")
 _TRACE = re.compile(
     rb"Traceback \(most recent call last\)|\bat [^\n"
     rb"]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
@@ -40,7 +42,16 @@ def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
         headers = tuple((name, to_wire(value)) for name, value in settings.headers.items())
         reset = Exchange(Request(method, target, headers), Answer(200))
         corpus.add_secrets(reset)
-    return suites(corpus.vocabulary, reset)
+    found = suites(corpus.vocabulary, reset)
+    for *setup, move in corpus.documented:
+        name, bent = corpus.grammar.operation(move.request), families(corpus.grammar)
+        cases = found.setdefault(OPENAPI, [])
+        number = sum(case.name.startswith(f"{name} example") for case in cases) + 1
+        cases.append(Case(f"{name} example {number}", (*setup, move)))
+        cases += [
+            Case(f"{name} {f}", tuple(setup), move, bent[f]) for f in _FOR_OPENAPI if number == 1
+        ]
+    return found
 
 
 def moves_of(case: Case, corpus: Corpus, session: Session) -> Iterator[Move]:
@@ -88,14 +99,13 @@ class Checker:
                 outage = Outage(self._corpus, self._service, self._settings)
                 findings += outage.findings()
                 self.requests += outage.requests
-            for index, case in enumerate(cases):
-                # Where a reset is a restart, running everything twice would take too long.
-                twice = self._settings.reset.cost > 0 or (
-                    self._settings.reset.is_slow and not index
+            waiting = deque(cases)
+            while waiting and len(findings) < _SHOWN:
+                # Where a reset is slow, running everything twice would take too long.
+                reset, is_first = self._settings.reset, len(waiting) == len(cases)
+                findings += self._check(
+                    waiting, twice=reset.cost > 0 or (reset.is_slow and is_first)
                 )
-                findings += self._check(case, twice)
-                if len(findings) >= _SHOWN:
-                    break
         except ServiceError as error:
             failure = failure_of(error, self._redactor.vault, 0, "replica")
             findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
@@ -106,30 +116,36 @@ class Checker:
     def _line(self, request: Request) -> str:
         return request_line(self._redactor.hide(request))
 
-    def _check(self, case: Case, twice: bool) -> Iterator[str]:
+    def _check(self, waiting: deque[Case], *, twice: bool) -> Iterator[str]:
+        """The first case; where a reset is slow, also the next ones, while their setup succeeds."""
         steps: list[Observation] = []
+        name = waiting[0].name
         with self._corpus.session(self._service, self._settings) as session:
-            for move in moves_of(case, self._corpus, session):
-                self.requests += 1
-                try:
-                    steps.append(session.perform(move))
-                except ServiceError as error:
-                    if error.kind == "unreachable" and steps:
-                        raise ServiceError(
-                            "died",
-                            f"died after {self._line(steps[-1].exchange.request)}",
-                            error.log,
-                        ) from None
-                    raise ServiceError(
-                        error.kind, f"{error}, given {self._line(move.request)}", error.log
-                    ) from None
-                if problem := self._fault(steps[-1].exchange):
-                    yield f"{problem}, given {self._line(move.request)}"
+            while waiting and (self._settings.reset.is_slow or not steps):
+                case, is_first = waiting.popleft(), not steps
+                for move in moves_of(case, self._corpus, session):
+                    steps.append(self._perform(session, move, steps))
+                    if problem := self._fault(steps[-1].exchange):
+                        yield f"{problem}, given {self._line(move.request)}"
+                    if case.target and move in case.setup and not (is_first or steps[-1].ok):
+                        waiting.appendleft(case)
+                        break
+                if waiting and waiting[0] is case:
+                    break
         self._service.check_alive(self._settings)
-        if twice and (difference := self._replay(steps)):
-            yield (
-                f"the same scenario ({case.name}) gave other answers the second time: {difference}"
-            )
+        if twice and steps and (difference := self._replay(steps)):
+            yield f"the same scenario ({name}) gave other answers the second time: {difference}"
+
+    def _perform(self, session: Session, move: Move, before: list[Observation]) -> Observation:
+        self.requests += 1
+        try:
+            return session.perform(move)
+        except ServiceError as error:
+            if error.kind == "unreachable" and before:
+                last = self._line(before[-1].exchange.request)
+                raise ServiceError("died", f"died after {last}", error.log) from None
+            given = f"{error}, given {self._line(move.request)}"
+            raise ServiceError(error.kind, given, error.log) from None
 
     def _fault(self, exchange: Exchange) -> str:
         request, status = exchange.request, exchange.answer.status
