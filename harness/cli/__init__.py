@@ -13,6 +13,10 @@ from harness.model.errors import HarnessError, ServiceError
 from harness.model.visible import printable_lines
 
 
+def _cause(error: HarnessError) -> str:
+    return f" The request was {error.given}." if error.given else ""
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -24,9 +28,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except ServiceError as error:
         log = "".join(f"\n  | {line}" for line in error.log.splitlines()[-5:])
-        message = f"the replica {error}.{log}"
+        message = f"the replica {error}.{_cause(error)}{log}"
     except HarnessError as error:
-        message = str(error)
+        message = f"{error}{_cause(error)}"
     except KeyboardInterrupt:
         message = "interrupted."
     except OSError as error:

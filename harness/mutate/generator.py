@@ -71,6 +71,7 @@ class Walk:
         self.steps: list[Observation] = []
         self._things: dict[str, list[tuple[Ref, str]]] = {}
         self._recent: list[int] = []
+        self._issued: set[str] = set()  # secrets
         self._making: set[str] = set()
         self._focus: set[Ref] = set()
         self._unique = rng.random() < _UNIQUE_NAMES
@@ -78,6 +79,12 @@ class Walk:
     def do(self, move: Move) -> None:
         if not self._grammar.allows(move.request):
             return
+        for name in move.template.secrets:
+            issuer = self._words.issuers.get(name)
+            if issuer and name not in self._issued and name not in move.template.issued:
+                self._issued.add(name)
+                self.do(issuer.move.again())
+        self._issued.update(move.template.issued)
         step = self._perform(move)
         self.steps.append(step)
         for about, ref, text in invented(step):

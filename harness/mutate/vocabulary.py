@@ -32,6 +32,8 @@ class Vocabulary:
         self.ids: dict[Slot, str] = {}  # what the id in a field names
         self.creators: dict[str, str] = {}  # what is named -> the operation that makes one
         self.seen: dict[Slot, list[Any]] = {}
+        # By the name of a secret: the step that is given it, such as a login.
+        self.issuers = {n: s for seed in self.seeds for s in seed for n in s.exchange.issued}
         for seed in self.seeds:
             named = {ref: about for step in seed for about, ref, _ in invented(step)}
             for step in seed:

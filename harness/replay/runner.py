@@ -17,10 +17,11 @@ from harness.formats.intake import intake_for
 from harness.formats.message import text_of
 from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
-from harness.model.errors import InputError
+from harness.model.errors import InputError, OracleError, ServiceError
 from harness.model.http import Request, without
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
+from harness.model.visible import brief
 from harness.net.service import Target
 from harness.net.standin import REFUSAL
 from harness.replay import polling
@@ -178,7 +179,12 @@ class Runner:
 
     def send(self, exchange: Exchange, posted: Posted | None = None) -> Step:
         sent = posted or self.prepare(exchange)
-        answer = self._target.send(sent.request, sent.timeout)
+        try:
+            answer = self._target.send(sent.request, sent.timeout)
+        except (ServiceError, OracleError) as error:
+            # Without its query, which in another tool's recording may hold a secret.
+            error.given = f"{exchange.request.method} {brief(exchange.request.path)}"
+            raise
         when = Interval(sent.at, max(self.now(), sent.at))
         return Step(exchange, sent.request, answer, when, time.perf_counter() - sent.start)
 

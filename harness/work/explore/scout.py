@@ -56,7 +56,7 @@ class Scout:
         self._triggers: list[tuple[object, set[int], float]] = []
         self._shunned: set[object] = set()
         self._tried: Counter[object] = Counter()
-        self.last_rate = 0.0
+        self.last_rate, self._setup = 0.0, _SETUP * (3 if corpus.settings.reset.is_slow else 1)
         self._pool: list[Candidate] = []
         self._openings: list[list[Move]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds
@@ -117,7 +117,7 @@ class Scout:
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
         fatal: list[Move] = []
-        with self._corpus.session(self._replica, redact=False) as session:
+        with self._corpus.trial(self._replica) as session:
 
             def perform(move: Move) -> Observation:
                 fatal[:] = [move]
@@ -146,13 +146,13 @@ class Scout:
             rarity = [1 / self._successes[operation] for operation in self._ways]
             opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
         # Restarts leave time for few candidates to choose from, so each must hold more oddities.
-        odd = _ODD if self._corpus.settings.reset.is_slow else 0
+        odd = _ODD if self._corpus.for_tries.reset.is_slow else 0
 
         def script(walk: Walk) -> None:
             walk.follow(opening)
             if aimed and walk.steps and walk.steps[-1].ok:
                 walk.build_on(walk.steps[-1])
-            walk.grow(len(opening) + rng.choice(_LENGTHS), odd)
+            walk.grow(len(opening) + (_LENGTHS[-1] if odd else rng.choice(_LENGTHS)), odd)
             walk.read_back(2)
 
         candidate = self.trial(script)
@@ -220,11 +220,29 @@ class Scout:
         else:
             indexes = list(range([*self._avoided(candidate), True].index(True)))
         totals = accumulate(gains[index] for index in indexes[:longest])
-        rate, length = max(((t / (n + _SETUP), n) for n, t in enumerate(totals, 1)), default=(0, 0))
+        rate, length = max(
+            ((t / (n + self._setup), n) for n, t in enumerate(totals, 1)), default=(0, 0)
+        )
         return rate, [candidate.steps[index].move for index in indexes[:length]]
+
+    def _at_first_try(self, longest: int) -> Candidate:
+        """Where a reset is slow, each try on the replica costs as much as asking the oracle."""
+        candidate = self.invent()
+        avoided = self._avoided(candidate)
+        kept = [step.move for step, out in zip(candidate.steps, avoided, strict=True) if not out]
+        self.last_rate = sum(self.gains(candidate)) / (len(kept) + _SETUP)
+        if any(avoided):
+            return self.replay(kept[:longest])
+        fatal = candidate.fatal if len(kept) < longest else None
+        if fatal and fatal.request.route in self._fatal:
+            fatal = None
+        self._fatal.update([fatal.request.route] if fatal else [])
+        return Candidate(candidate.steps[:longest], candidate.features[:longest], fatal)
 
     def choose(self, fresh: int, longest: int) -> Candidate | None:
         """The scenario that shows the oracle the most new behaviour for each request."""
+        if self._corpus.for_tries.reset.is_slow:
+            return self._at_first_try(longest)
         self._pool += [self.invent() for _ in range(fresh)]
         guesses = [(self._best(c, longest, trimmed=True), c) for c in self._pool]
         guesses.sort(key=lambda pair: -pair[0][0])

@@ -28,8 +28,8 @@ from harness.work.explore.trials import (
 )
 from harness.work.rehearsal import rehearse
 
-_FRESH, _FRESH_BY_RESTART = 10, 1  # candidates invented for each one asked
-_LONGEST = 40
+_FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
+_LONGEST, _TOGETHER = 40, 6
 _RESERVE = 60  # requests kept back, so that a last find can still be shrunk
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
@@ -53,6 +53,7 @@ class Search:
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable: list[str] = []
         self.scenarios = 0
+        self._reached: set[int] = set()  # the moves of the last scenario
 
     def _study_cassettes(self) -> None:
         for seed in self._corpus.vocabulary.seeds:
@@ -79,11 +80,11 @@ class Search:
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
         rehearse(self._corpus, self._replica)
-        fresh = _FRESH_BY_RESTART if self._corpus.settings.reset.is_slow else _FRESH
+        fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
         reserve = min(_RESERVE, self._oracle.left // 5)
-        failures = 0
+        failures, documented = 0, self._documented()
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
-            candidate = self._scout.choose(
+            candidate = next(documented, None) or self._scout.choose(
                 fresh * (1 if self.scenarios else 4), min(room, _LONGEST)
             )
             failures += 1
@@ -97,6 +98,17 @@ class Search:
                 if error.kind == "unreachable" or failures == _PATIENCE:
                     raise
 
+    def _documented(self) -> Iterator[Candidate]:
+        """Where a reset is slow, several in one scenario; each that was not reached comes again."""
+        waiting, together = list(self._corpus.documented), self._corpus.settings.reset.is_slow
+        while waiting:
+            moves = {
+                move.id: move for each in waiting[: _TOGETHER if together else 1] for move in each
+            }
+            self._reached.clear()
+            yield self._scout.replay(moves.values(), read_back=True)
+            waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
+
     def _ask(self, candidate: Candidate) -> Iterator[Finding]:
         scout = self._scout
         self.scenarios += 1
@@ -107,6 +119,7 @@ class Search:
         except UnansweredError:
             scout.note_asked(candidate.steps)
             raise
+        self._reached = {step.move.id for step in trial.steps}
         asked = candidate.features[: len(trial.steps)]
         scout.note_asked(candidate.steps[: len(trial.steps)])
         last = trial.sightings[-1]

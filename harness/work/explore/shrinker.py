@@ -142,7 +142,7 @@ class Shrinker:
         yield [step.move for step in steps]
 
     def steps(self) -> None:
-        if not self._corpus.settings.reset.is_slow:  # there, asking the replica is slow too
+        if not self._corpus.for_tries.reset.is_slow:  # there, asking the replica is slow too
             for wanted in self._guesses():
                 fewer = self._around(wanted)
                 if len(fewer) == len(self.moves) or self.holds(fewer):

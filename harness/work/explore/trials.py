@@ -59,6 +59,8 @@ class Comparison:
 
     def __init__(self, corpus: Corpus, replica: Target) -> None:
         self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, replica)
+        if corpus.settings.state:
+            self._runner.begin_state()
 
     def of(self, step: Observation) -> Sighting:
         exchange, judge = step.exchange, self._runner.judge
@@ -80,16 +82,19 @@ class Comparison:
         ]
         theirs = observe(self._corpus.grammar, step.move, replace(exchange, answer=answer))
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
+        is_read = exchange.request.method in SAFE_METHODS
         untouched = exchange.answer.status == answer.status and answer.status in (404, 405)
         return Sighting(
             {self._symptom(cause, step, theirs): cause for cause in causes},
-            cosmetic or untouched or exchange.request.method in SAFE_METHODS,
+            cosmetic or untouched or (is_read and not any(cause.about for cause in causes)),
         )
 
     def _symptom(self, difference: Difference, ours: Observation, theirs: Observation) -> Symptom:
         vocabulary, kind = self._corpus.vocabulary, difference.kind
         operation = ours.operation if ours.operation in vocabulary.templates else ""
         what = (titles.key(difference),)
+        if difference.about:
+            return Symptom(kind, what)
         if difference.lost_its_json:
             return Symptom(kind, (*what, ours.outcome[0]))
         if kind is What.STATUS:
@@ -148,7 +153,10 @@ class TrialRunner:
             trial.sightings.append(comparison.of(step))
             return stop(trial.sightings[-1])
 
-        remembered = None if anew or not self._repeatable else self._remembered(moves)
+        # The two sides may share a database, and a state is read only after the last step.
+        in_turns = self._repeatable and self._corpus.settings.shares_something
+        is_known = self._repeatable and not (anew or self._corpus.settings.state)
+        remembered = self._remembered(moves) if is_known else None
         if remembered is None and self.cost(moves) > self.oracle.left:
             raise BudgetSpentError("the budget is spent.")
         # An oracle that keeps its data is compared with a replica that keeps its own.
@@ -157,6 +165,10 @@ class TrialRunner:
             if self._repeatable
             else replace(self._corpus.settings, reset=NO_RESET)
         )
+        if remembered is None and in_turns:
+            with self._corpus.session(self.oracle) as session:
+                remembered = session.run_with_state(moves)
+            self._remember(remembered)
         with self._replica.scenario(settings):
             comparison = Comparison(self._corpus, self._replica)
             if remembered is not None:
