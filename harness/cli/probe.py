@@ -39,8 +39,9 @@ def _prepare(entries: list[Entry], seed: int) -> tuple[Corpus, Program, Prober]:
 
 def _describe(number: int, probe: Probe, corpus: Corpus) -> str:
     last = corpus.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
+    worth = f"{probe.bits:.2f} bits" if probe.dissent else "Rare behaviour"
     return (
-        f"{number}. {probe.bits:.2f} bits for {count(probe.cost, 'request')}, "
+        f"{number}. {worth} for {count(probe.cost, 'request')}, "
         f"ending in {request_line(last.request, 70)}"
     )
 
@@ -102,7 +103,7 @@ def _ask(
 ) -> Outcome | None:
     """The first outcome that shows the replica wrong. Later probes only narrow down the fix."""
     wrong, number = None, 0
-    while probe := prober.choose(oracle.left):
+    while probe := prober.choose(oracle.left) or (not wrong and prober.choose_blindly(oracle.left)):
         number += 1
         outcome = prober.ask(probe, oracle)
         cassette = corpus.fit_to_save(outcome.cassette)

@@ -70,6 +70,7 @@ class Prober:
         self.alive = dict.fromkeys(survivors)
         self.replica_stands = True
         self._open = [question for question in pool.questions if question.dissent]
+        self._unasked = sorted(pool.questions, key=lambda question: question.promise)
         self.separable = {rival for question in self._open for rival in question.dissent}
 
     def choose(self, room: int) -> Probe | None:
@@ -79,6 +80,17 @@ class Prober:
             for question in self._open
         )
         return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
+
+    def choose_blindly(self, room: int) -> Probe | None:
+        """Once no rival can be told apart: the rarest behaviour, for the rules that none thought
+        of.
+        """
+        reset = self._corpus.settings.reset.cost
+        while self._unasked:
+            question = self._unasked.pop()
+            if (cost := len(question.moves) + reset) <= room:
+                return Probe(question, len(question.moves), cost, 0, {})
+        return None
 
     def ranked(self, room: int) -> Iterator[Probe]:
         """The questions in the order in which they would go, if the oracle sided with
@@ -94,9 +106,10 @@ class Prober:
 
     def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
         steps = self._corpus.run(probe.moves, oracle)
-        cassette = cassette_of(
-            steps, f"Tells {len(probe.dissent)} rivals from the replica", "harness probe"
-        )
+        if probe.length == len(probe.question.moves):
+            self._unasked = [each for each in self._unasked if each is not probe.question]
+        about = f"Tells {len(probe.dissent)} rivals from the replica"
+        cassette = cassette_of(steps, about if probe.dissent else "Rare behaviour", "harness probe")
 
         def error_of(rival: Rival | None) -> dict[int, Prediction]:
             return self._pool.predict(rival, [cassette], [0])
@@ -115,5 +128,5 @@ class Prober:
         self.replica_stands &= not wrong
         self._drop(outcome.refuted)
         if not outcome.refuted:
-            self._open.remove(probe.question)
+            self._open = [each for each in self._open if each is not probe.question]
         return outcome

@@ -31,6 +31,7 @@ class Question:
     moves: list[Move]
     expected: Cassette  # with the replica's answers
     dissent: dict[Rival, Prediction] = field(default_factory=dict)
+    promise: float = 0.0
 
 
 def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[float]:
@@ -87,6 +88,9 @@ class QuestionPool:
         ]
         cassettes, promise = [q.expected for q in self.questions], _promise(scenarios, self.reach)
 
+        for question, worth in zip(self.questions, promise, strict=True):
+            question.promise = worth
+
         def ask(rival: Rival) -> dict[int, Prediction]:
             order = sorted(self.reach.relevant(rival), key=lambda index: -promise[index])
             return self.predict(rival, cassettes, order, _ENOUGH)
@@ -114,7 +118,7 @@ class QuestionPool:
         for index in which:
             if len(found) == enough:
                 break
-            run, number = Replay(cassettes[index], corpus.settings, corpus.variables, target), 0
+            run, number = Replay(cassettes[index], corpus.for_tries, corpus.variables, target), 0
             try:
                 for number, step in enumerate(run, 1):
                     if divergence := step.first_divergence:
