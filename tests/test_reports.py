@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from harness.model.cassette import Cassette
 from harness.model.http import Answer
 from harness.model.settings import Settings
-from harness.net.wsgi import InProcess
+from harness.net.in_process import InProcess
 from harness.replay.results import check
 from harness.report import markdown, page
 from harness.report.curl import curl

@@ -83,6 +83,42 @@ def test_the_rewrite_answers_when_the_provider_fails_and_the_original_does_not(s
     assert f"when {CALL.partition(' to ')[0]} hangs, the replica gave no answer" in run.text
 
 
+OLD = "python -m gunicorn -b 127.0.0.1:{port} old:application"
+LIMIT = "    if form.quantity > 40:\n        raise HTTPException(422, 'too many')\n"
+
+
+@pytest.fixture
+def copy(shop, project):
+    shutil.copytree(shop.path, project.path, dirs_exist_ok=True)
+    return project
+
+
+def test_strength_traces_fastapi_s_threads_and_probe_finds_a_planted_limit(copy):
+    source = copy.read("new.py").replace("    wanted = ", f"{LIMIT}    wanted = ")
+    copy.write("new.py", source)
+    copy.write("pyproject.toml", '[tool.harness]\nstrength_exclude = ["database.py"]')
+    line = source.splitlines().index(LIMIT.splitlines()[0]) + 1
+    run = copy.harness("strength", "cassettes", "--replica", "new:app")
+    assert run.status == 0, run.text
+    strength = copy.report()["strength"]
+    unreached = [source.splitlines()[n - 1].strip() for n in strength["files"][0]["unreached"]]
+    assert [text for text in unreached if not text.startswith(("raise", "return None"))] == []
+    survivors = "".join(each["diff"] for each in strength["survivors"])
+    assert ("quantity > 41" in survivors, "product.stock + form" in survivors) == (True, False)
+    asking = ["--upstream-command", OLD, "--budget", "40", "--out", "probes"]
+    run = copy.harness("probe", "cassettes", "--replica", "new:app", *asking)
+    assert (run.status, f"Likely fix, new.py:{line} " in run.text) == (1, True), run.text
+
+
+def test_with_no_source_strength_lists_what_a_rule_frees(copy):
+    assert "Unguarded" not in copy.harness("strength", "cassettes", "--min", "100").text
+    loose = '\n[noise.stock]\nstate = "shop"\nfield = "$..stock"\nmatches = ".*"\n'
+    loose += '[noise.amount]\ncall = "payments"\njson = "$.amount"\nmatches = ".*"\n'
+    copy.write("cassettes/harness.toml", copy.read("cassettes/harness.toml") + loose)
+    assert copy.harness("strength", "cassettes", "--min", "100").status == 1
+    assert [gap["by"] for gap in copy.report()["guards"]["gaps"]] == ["noise.amount", "noise.stock"]
+
+
 def shop_around(url, requests_to_send):
     """Sixteen customers at once. One request in a thousand is about an order of thirteen."""
 
@@ -105,10 +141,10 @@ def shop_around(url, requests_to_send):
 
 
 @pytest.mark.parametrize("app", ["new", "rare"])
-def test_the_shop_is_shadowed(shop, project, serve, app):
+def test_the_shop_is_shadowed(shop, copy, serve, app):
     """SHADOW_REQUESTS=20000 runs it at full size."""
     size = int(os.environ.get("SHADOW_REQUESTS", 640))
-    shutil.copytree(shop.path, project.path, dirs_exist_ok=True)
+    project = copy
     project.write(
         "database.py", re.sub(r'"stock": \d+', '"stock": 10**6', shop.read("database.py"))
     )
