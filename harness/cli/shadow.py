@@ -7,10 +7,10 @@ import sys
 import threading
 import time
 from argparse import Namespace
+from ctypes import c_int
 from dataclasses import replace
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
-from multiprocessing.synchronize import Event
 from pathlib import Path
 
 from harness.cli.console import say, status_line, warn
@@ -32,7 +32,7 @@ from harness.store import report_folder
 from harness.store.files import check_writable, display
 from harness.store.schema import is_route
 from harness.work.shadow.front import Front, Outbox, Policy
-from harness.work.shadow.worker import Options, Worker
+from harness.work.shadow.worker import ENDING, HURRYING, RUNNING, Options, Worker
 
 _LOG_EVERY = 30  # seconds between lines of progress, where they cannot be rewritten
 _ROUTES_SHOWN = 20
@@ -46,16 +46,17 @@ def run(arguments: Namespace) -> int:
     report_folder.clear(arguments.report)
     of_oracle, of_replica = _sides(arguments, settings)
     ending, context = Ending(), multiprocessing.get_context("fork")
-    (ours, theirs), is_ending = context.Pipe(), context.Event()
+    (ours, theirs), phase = context.Pipe(), context.RawValue(c_int, RUNNING)
     gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
-    worker = context.Process(target=_compare, args=(arguments, of_replica, theirs, ours, is_ending))
+    worker = context.Process(target=_compare, args=(arguments, of_replica, theirs, ours, phase))
     worker.start()
     theirs.close()
+    ending.on_second = lambda: setattr(phase, "value", HURRYING)
     try:
         with contextlib.suppress(EOFError):
             if problem := ours.recv():
                 raise InputError(problem)
-            _serve(arguments, of_oracle, ours, ending, is_ending)
+            _serve(arguments, of_oracle, ours, ending, phase)
     finally:
         ours.close()
         worker.join()
@@ -100,7 +101,7 @@ def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings
 
 
 def _serve(
-    arguments: Namespace, settings: Settings, pipe: Connection, ending: Ending, is_ending: Event
+    arguments: Namespace, settings: Settings, pipe: Connection, ending: Ending, phase: c_int
 ) -> None:
     policy = Policy(arguments.writes, arguments.mirror, arguments.sample, arguments.queue)
     with oracle_for(arguments, settings, quiet=True) as oracle, oracle.scenario(settings):
@@ -120,7 +121,7 @@ def _serve(
         proxy.start()
         say(f"Shadowing {origin}. Point your client at {proxy.origin}; Ctrl-C ends.")
         ending.wait()
-        is_ending.set()
+        phase.value = max(phase.value, ENDING)
         proxy.stop()
         relay.stopping.set()
         proxy.drain(arguments.timeout)
@@ -129,7 +130,7 @@ def _serve(
 
 
 def _compare(
-    arguments: Namespace, settings: Settings, pipe: Connection, other: Connection, is_ending: Event
+    arguments: Namespace, settings: Settings, pipe: Connection, other: Connection, phase: c_int
 ) -> None:
     """The second process. Signals only set a flag in it, so it ends when the front has."""
     other.close()
@@ -138,11 +139,11 @@ def _compare(
     status = 2
     try:
         with Worker(settings, options, pipe) as worker:
-            worker.is_ending, worker.on_report = is_ending.is_set, _Progress(arguments).show
+            worker.phase, worker.on_report = lambda: phase.value, _Progress(arguments).show
             pipe.send("")
             report = worker.run()
         status = shadow.exit_status(report)
-        if is_ending.is_set():
+        if phase.value != RUNNING:
             _summarise(report, worker, settings, arguments)
     except HarnessError as error:
         pipe.send(

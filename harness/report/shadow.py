@@ -130,8 +130,8 @@ class Line:
 HEADINGS = (
     *OUTCOMES.values(),
     "may differ, at most",
-    "oracle, ms (p50 / p95)",
-    "replica, ms (p50 / p95)",
+    "oracle, ms (p50/p95)",
+    "replica, ms (p50/p95)",
 )
 
 

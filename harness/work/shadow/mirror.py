@@ -143,7 +143,9 @@ class Mirror:
             self._counts.skip(NOT_COMPARABLE, exchange.request, "its body is over the limit")
             return None
         if time.monotonic() < self._rests_until:
-            self._skip(seen, DROPPED, _NO_ANSWER)
+            self._skip(
+                seen, DROPPED, _NO_ANSWER if self.outage else "it was still queued at the end"
+            )
         elif not is_read(exchange) and self._sessions.asks_with_orphan_id(seen):
             self._skip(seen, NOT_COMPARABLE, NEVER_ISSUED)  # it could change another thing there
         else:

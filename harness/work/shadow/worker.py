@@ -27,7 +27,9 @@ _DELAY, _DELAY_WITH_CALLS = 0.25, 1.0  # seconds that the replica runs behind
 _SCHEDULED, _SCHEDULED_BYTES = 2000, 32 * 2**20
 _REPORT_EVERY = 2.0  # seconds
 _IDLE = 0.02
-_CATCHING_UP = 30.0  # seconds that the end may spend on what is still queued
+# At the end, the queue is worked off for as long as each such stretch gets through so many.
+_STRETCH, _PROGRESS = 10.0, 100  # seconds, and rounds
+RUNNING, ENDING, HURRYING = range(3)
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Worker(contextlib.ExitStack):
         super().__init__()
         self._options, self._pipe, self._has_calls = options, pipe, bool(settings.calls)
         self.on_report: Callable[[Report], object] = lambda _: None
-        self.is_ending: Callable[[], bool] = lambda: False
+        self.phase: Callable[[], int] = lambda: RUNNING
         self._troubles: dict[str, None] = {}
         with contextlib.ExitStack() as starting:
             service = starting.enter_context(Service(settings))
@@ -75,14 +77,18 @@ class Worker(contextlib.ExitStack):
 
     def run(self) -> Report:
         """Until the front has sent its last batch."""
-        reported, deadline = 0.0, float("inf")
+        reported, deadline, rounds = 0.0, 0.0, _PROGRESS
         while self._is_open or self._schedule or self._mirror.desk.is_waiting:
-            now = time.time()
-            if self.is_ending() or not self._is_open:
-                deadline = min(deadline, now + _CATCHING_UP)
-                if now > deadline or self._mirror.is_failing:
+            now, phase = time.time(), self.phase()
+            if phase != RUNNING or not self._is_open:
+                is_slow = now > deadline and rounds < min(_PROGRESS, len(self._schedule))
+                if phase == HURRYING or is_slow or self._mirror.is_failing:
                     self._mirror.give_up(float("inf"))
-            self._receive(0 if self._advance(now) else _IDLE)
+                elif now > deadline:
+                    deadline, rounds = now + _STRETCH, 0
+            has_worked = self._advance(now)
+            rounds += has_worked
+            self._receive(0 if has_worked else _IDLE)
             if now - reported > _REPORT_EVERY:
                 self.on_report(self._write(last=False))
                 reported = time.time()
