@@ -1,15 +1,17 @@
 """The loop: choose a scenario, ask, and shrink what differs.
 
-A scenario stops at the first new symptom, or where the two states may have parted. A new symptom
-is shrunk, asked once more to rule out noise, and from then on avoided.
+A scenario stops at the first new symptom, or where the two states may have parted. A new symptom is
+cut down by a few cheap guesses, confirmed, and from then on avoided. Shrinking it fully costs as
+much as finding two more, so that waits until requests are plentiful, or the search has run dry.
 """
 
-from collections import Counter
+import contextlib
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from harness.model.differences import What
+from harness.model.differences import Difference, What
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.net.oracle import Oracle, UnansweredError
 from harness.net.service import Target
@@ -30,7 +32,8 @@ from harness.work.rehearsal import rehearse
 
 _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6
-_RESERVE = 60  # requests kept back, so that a last find can still be shrunk
+_RESERVE = 20  # requests kept back, so that a last find can still be confirmed
+_PLENTY, _DRY = 1000, 120  # requests that are left; and that were spent since the last find
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
@@ -53,6 +56,8 @@ class Search:
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable: list[str] = []
         self.scenarios = 0
+        self._rough: deque[Shrinker] = deque()  # confirmed, and not yet fully shrunk
+        self._found_at = 0  # requests
         self._reached: set[int] = set()  # the moves of the last scenario
 
     def _study_cassettes(self) -> None:
@@ -80,6 +85,18 @@ class Search:
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
         rehearse(self._corpus, self._replica)
+        try:
+            with contextlib.suppress(BudgetSpentError):
+                yield from self._search()
+            with contextlib.suppress(BudgetSpentError):
+                while self._rough:
+                    yield self._polished()
+        except (HarnessError, KeyboardInterrupt):
+            yield from map(_finding, self._rough)
+            raise
+        yield from map(_finding, self._rough)
+
+    def _search(self) -> Iterator[Finding]:
         fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
@@ -90,10 +107,14 @@ class Search:
             failures += 1
             try:
                 if candidate and candidate.moves:
-                    yield from self._ask(candidate)
+                    self._ask(candidate)
                     failures = 0
-            except BudgetSpentError:
-                return
+                is_dry = self._oracle.spent - self._found_at > _DRY
+                while self._rough and self._oracle.left > _PLENTY:
+                    yield self._polished()
+                if self._rough and is_dry:
+                    self._found_at = self._oracle.spent - _DRY // 2
+                    yield self._polished()
             except UnansweredError as error:
                 if error.kind == "unreachable" or failures == _PATIENCE:
                     raise
@@ -109,7 +130,7 @@ class Search:
             yield self._scout.replay(moves.values(), read_back=True)
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
 
-    def _ask(self, candidate: Candidate) -> Iterator[Finding]:
+    def _ask(self, candidate: Candidate) -> None:
         scout = self._scout
         self.scenarios += 1
         try:
@@ -124,7 +145,7 @@ class Search:
         scout.note_asked(candidate.steps[: len(trial.steps)])
         last = trial.sightings[-1]
         if new := self._new(last):
-            yield from self._pursue(trial, new[0])
+            self._pursue(trial, new[0])
         elif last.harmless:
             scout.agreed.update(
                 *(f for f, seen in zip(asked, trial.sightings, strict=False) if not seen.symptoms)
@@ -137,9 +158,9 @@ class Search:
             if doubtful:
                 cut = doubtful[0] + 1
                 symptom = next(filter(self._worth_retry, trial.sightings[cut - 1].symptoms))
-                yield from self._pursue(Trial(trial.steps[:cut], trial.sightings[:cut]), symptom)
+                self._pursue(Trial(trial.steps[:cut], trial.sightings[:cut]), symptom)
         elif symptom_again := next(filter(self._worth_retry, last.symptoms), None):
-            yield from self._pursue(trial, symptom_again)
+            self._pursue(trial, symptom_again)
         elif asked:
             scout.avoid(next(iter(last.symptoms)), asked[-1])
 
@@ -147,35 +168,41 @@ class Search:
         """A wrong value in a read says little about its cause: any earlier write may be it."""
         return symptom.operation == READ and self._retried[symptom] < _RETRIES
 
-    def _pursue(self, trial: Trial, symptom: Symptom) -> Iterator[Finding]:
+    def _pursue(self, trial: Trial, symptom: Symptom) -> None:
         shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
-        confirmed = shrunk = False
         try:
-            shrinker.steps()
+            shrinker.guess()
+            if self._known.get(symptom) and not self._is_duplicate(shrinker.best, symptom):
+                shrinker.steps()  # or a known cause, with a needless step, would pass for another
             if self._is_duplicate(shrinker.best, symptom):
                 self._retried[symptom] += 1
                 self._avoid(trial, shrinker, symptom)
-                return
-            if not (confirmed := self._confirm(shrinker, symptom)):
-                return
-            if self._oracle.left > 12 * self._trials.cost(shrinker.moves):
-                shrinker.values()
-            shrinker.finish()
-            shrunk = True
+            elif self._confirm(trial, shrinker):
+                self._rough.append(shrinker)
+                self._found_at = self._oracle.spent
+                self._avoid(trial, shrinker, symptom)
         except (HarnessError, KeyboardInterrupt):
             # A smaller run that shows the same symptom has confirmed it.
-            if confirmed or shrinker.best is not trial:
-                yield self._finding(shrinker, symptom, shrunk)
+            if shrinker.best is not trial and shrinker not in self._rough:
+                self._rough.append(shrinker)
             elif not self._known.get(symptom):
-                self.unstable.append(
-                    f"{trial.sightings[-1].title(symptom)} (seen once, not confirmed)"
-                )
+                title = trial.sightings[-1].title(symptom)
+                self.unstable.append(f"{title} (seen once, not confirmed)")
             raise
-        self._avoid(trial, shrinker, symptom)
-        yield self._finding(shrinker, symptom, shrunk)
 
-    def _confirm(self, shrinker: Shrinker, symptom: Symptom) -> bool:
-        first = shrinker.best
+    def _polished(self) -> Finding:
+        shrinker = self._rough[0]
+        shrinker.steps()
+        if self._oracle.left > 12 * self._trials.cost(shrinker.moves):
+            shrinker.values()
+        shrinker.finish()
+        self._known[shrinker.symptom].append(self._takes(shrinker.best))
+        return _finding(self._rough.popleft(), shrunk=True)
+
+    def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
+        first, symptom = shrinker.best, shrinker.symptom
+        if first is not original and _repeats(original, first, symptom):
+            return True
         second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
         if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
             return True
@@ -210,7 +237,14 @@ class Search:
                     what = (symptom, trigger.operation) if in_read else symptom
                     self._scout.avoid(what, features, 0.4 if in_read else 1)
 
-    def _finding(self, shrinker: Shrinker, symptom: Symptom, shrunk: bool) -> Finding:
-        title = shrinker.best.sightings[-1].title(symptom)
-        cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
-        return Finding(title, cassette, shrunk)
+
+def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
+    """Whether the oracle showed the very same thing in both, so that it is no noise."""
+    a, b = (trial.sightings[-1].symptoms[symptom] for trial in (one, other))
+    return isinstance(a, Difference) and isinstance(b, Difference) and a.expected == b.expected
+
+
+def _finding(shrinker: Shrinker, *, shrunk: bool = False) -> Finding:
+    title = shrinker.best.sightings[-1].title(shrinker.symptom)
+    cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
+    return Finding(title, cassette, shrunk)

@@ -31,7 +31,7 @@ class Shrinker:
         self, corpus: Corpus, trials: TrialRunner, scout: Scout, trial: Trial, symptom: Symptom
     ) -> None:
         self._corpus, self._trials, self._scout = corpus, trials, scout
-        self.best, self._symptom = trial, symptom
+        self.best, self.symptom = trial, symptom
         self._outcomes = self._on_replica(self.moves)
 
     @property
@@ -59,9 +59,9 @@ class Shrinker:
         if not self._keeps(moves, [*intact, moves[-1]]):
             return False
         trial = self._trials.run(
-            moves, lambda seen: self._symptom in seen.symptoms or not seen.harmless
+            moves, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
-        if self._symptom not in trial.sightings[-1].symptoms:
+        if self.symptom not in trial.sightings[-1].symptoms:
             return False
         self.best = trial
         self._outcomes = self._on_replica(self.moves)
@@ -95,8 +95,8 @@ class Shrinker:
                 after[moves[-1].id] = index
         if len(after) < 2:
             return next(iter(after.values()), -1)
-        trial = self._trials.run(moves, lambda seen: self._symptom in seen.symptoms)
-        shown = self._symptom in trial.sightings[-1].symptoms
+        trial = self._trials.run(moves, lambda seen: self.symptom in seen.symptoms)
+        shown = self.symptom in trial.sightings[-1].symptoms
         return after.get(trial.steps[-1].move.id, -1) if shown else -1
 
     def _guesses(self) -> Iterator[list[Move]]:
@@ -141,12 +141,17 @@ class Shrinker:
         yield [*(step.move for step in related), last.move]
         yield [step.move for step in steps]
 
+    def guess(self) -> None:
+        """Until one holds, or they have cost as much as the scenario that they would replace."""
+        oracle = self._trials.oracle
+        limit = oracle.spent + self._trials.cost(self.moves)
+        # Where a reset is slow, asking the replica is slow too.
+        for wanted in self._guesses() if not self._corpus.for_tries.reset.is_slow else ():
+            fewer = self._around(wanted)
+            if len(fewer) == len(self.moves) or self.holds(fewer) or oracle.spent > limit:
+                break
+
     def steps(self) -> None:
-        if not self._corpus.for_tries.reset.is_slow:  # there, asking the replica is slow too
-            for wanted in self._guesses():
-                fewer = self._around(wanted)
-                if len(fewer) == len(self.moves) or self.holds(fewer):
-                    break
         if len(self.moves) > _SHORT:
             # Steps that are alike can be dropped for the price of one: the runs are the same.
             slots = Counter(slot for step in self.best.steps for slot in self._unusual(step))
