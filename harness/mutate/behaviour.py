@@ -14,35 +14,37 @@ Bands = list[tuple[Key, Any]]  # the rough size of each value that was sent
 DONE, REFUSED, MALFORMED = "done", "refused", "malformed"
 
 _WEIGHTS = {
-    "outcome": 8.0,
+    "outcome": 5.0,
     "form": 1.5,
-    "band": 1.0,
-    "above": 1.0,
-    "below": 1.0,
-    "round": 1.0,
+    "band": 4.0,
+    "above": 0.3,
+    "below": 0.7,
+    "round": 3.0,
     "exact": 0.15,
-    "shows": 2.0,
-    "leaves": 3.0,  # what the last step on a thing left it showing
-    "made": 0.6,  # what the thing was made with
-    "again": 3.0,  # a value that this scenario has used or been told before
-    "follows": 2.5,  # on the same thing
-    "history": 1.5,
-    "since": 2.0,  # what has happened to the things that this one was made from
-    "chain": 0.6,
-    "next": 0.6,
-    "nth": 1.5,
-    "age": 2.0,  # how much has been made since the thing was
-    "after": 1.5,  # many of one event on the thing
-    "echo": 2.0,  # the step before it again, or with its things swapped
+    "shows": 2.5,
+    "leaves": 2.0,  # what the last step on a thing left it showing
+    "made": 0.3,  # what the thing was made with
+    "again": 1.2,  # a value that this scenario has used or been told before
+    "follows": 1.5,  # on the same thing
+    "history": 0.7,
+    "since": 1.0,  # what has happened to the things that this one was made from
+    "chain": 0.1,
+    "next": 0.1,
+    "nth": 0.6,
+    "age": 0.7,  # how much has been made since the thing was
+    "after": 0.5,  # many of one event on the thing
+    "echo": 3.0,  # the step before it again, or with its things swapped
 }
 # A refusal hides whatever lies behind it; one for the request's form says little of the state.
 _SHARES = {DONE: 1, REFUSED: 0.2, MALFORMED: 0.05}
-_MALFORMED = (400, 401, 404, 405, 413, 414, 415)
+MALFORMED_STATUSES = (400, 401, 404, 405, 413, 414, 415)
 _LONGEST_COUNT = 32
 _MANY = (3, 5, 8, 12, 20)
 
 
 def weight(feature: Feature) -> float:
+    if feature[1] == MALFORMED and feature[0] in ("nth", "next", "echo"):
+        return 0
     late = feature[0] == "nth" and feature[-1] > _MANY[-2]
     return _WEIGHTS[feature[0]] * _SHARES[feature[1]] * (0.4 if late else 1)
 
@@ -85,7 +87,9 @@ class _Run:
     def follow(self, step: Observation, known: bool) -> set[Feature]:
         operation = step.operation if step.ok or known else f"{step.exchange.request.method} ?"
         what = (operation, step.outcome)
-        ending = DONE if step.ok else MALFORMED if step.outcome[0] in _MALFORMED else REFUSED
+        ending = (
+            DONE if step.ok else MALFORMED if step.outcome[0] in MALFORMED_STATUSES else REFUSED
+        )
         refs = dict(step.move.refs)
         kinds = {key: classes(value) for key, value in step.values.items() if key not in refs}
         bands = [(key, band) for key in kinds for kind, band in kinds[key] if kind == "band"]

@@ -14,8 +14,9 @@ from string import ascii_lowercase
 from typing import Any
 
 from harness.compare.links import Ref
+from harness.model.http import Request
 from harness.mutate import families, values
-from harness.mutate.behaviour import amounts
+from harness.mutate.behaviour import MALFORMED_STATUSES, amounts
 from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.odds import draw
@@ -24,6 +25,8 @@ from harness.mutate.vocabulary import Slot, Vocabulary
 Perform = Callable[[Move], Observation]
 
 _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
+_DRILLS, _OPTIONS = (8, 14, 22, 30), 5  # steps; and values to choose the newest from
+_WITH_ITS_MAKER = 0.5
 _LISTING = ("limit", "offset", "page", "sort", "order", "q")
 
 # What a walk does next, in percent. One that cannot be done yet gives way to a plain step.
@@ -63,7 +66,7 @@ class Walk:
         hints: Sequence[int | str],
         tried: Counter[object],
     ) -> None:
-        self._tried = tried
+        self._tried, self._tried_here = tried, Counter[object]()
         self._words, self._rng, self._perform = vocabulary, rng, perform
         self._grammar = vocabulary.grammar
         self._numbers = [hint for hint in hints if isinstance(hint, int)]
@@ -92,6 +95,8 @@ class Walk:
                 self._things[about].append((ref, text))
         refs = dict(move.refs)
         sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
+        for key, value in step.values.items() if step.ok else ():
+            self._tried_here.update(kinds_of((step.operation, key), value))
         self._recent += [int(number) for number in sent if number is not None and step.ok]
         self._recent += [number for _, number in amounts(step)][:3]
 
@@ -158,6 +163,42 @@ class Walk:
             self._sweep(step)
         if how != "sweep":
             self._dwell(step)
+
+    def drill(self) -> None:
+        """The last step, or the last two, many times with values of ever other kinds.
+
+        Each request then tests a count and a range at once, and shares one setup with the rest.
+        """
+        rng, block = self._rng, self.steps[-1:]
+        uses = {ref.move for _, ref in block[0].move.refs}
+        if (
+            len(self.steps) > 1
+            and self.steps[-2].move.id in uses
+            and rng.random() < _WITH_ITS_MAKER
+        ):
+            block = self.steps[-2:]
+        usual = [step.move for step in block]
+        for _ in range(rng.choice(_DRILLS) // len(block)):
+            renamed: dict[int, int] = {}
+            for step, move in zip(block, usual, strict=True):
+                refs = tuple((k, Ref(renamed.get(r.move, r.move), r.path)) for k, r in move.refs)
+                again = Move(move.sending(self._with_new_values(step)).template, refs)
+                renamed[move.id] = again.id
+                self.do(again)
+
+    def _with_new_values(self, step: Observation) -> Request:
+        request, tied = step.move.request, dict(step.move.refs)
+        fields = self._grammar.fields(request)
+        free = [k for k in step.values if k in fields and k not in tied]
+        free = [k for k in free if "${" not in text_of(fields[k])]
+        for key in self._rng.sample(free, self._rng.randint(1, len(free))) if free else ():
+            usual = self._words.usual((step.operation, key))
+            start = fields[key] if usual is None else usual
+            fields[key] = self._novel(step.operation, key, start, _OPTIONS)
+        return self._grammar.build(request, fields)
+
+    def start_on(self, operation: str) -> None:
+        self._new(self._rng.choice(self._words.templates[operation]), 0)
 
     def _dwell(self, step: Observation) -> None:
         """Other operations, in some order, on the things that the step used and made."""
@@ -241,12 +282,13 @@ class Walk:
     def _new(self, step: Observation, change: float) -> None:
         self.do(self._draft(step, change))
 
-    def _novel(self, operation: str, key: Key, value: Any) -> Any:
-        options = [self._vary(value) for _ in range(self._rng.choice((1, 1, 3, 8)))]
-        return max(options, key=partial(self._novelty, (operation, key)))
+    def _novel(self, operation: str, key: Key, value: Any, options: int = 0) -> Any:
+        others = [self._vary(value) for _ in range(options or self._rng.choice((1, 1, 3, 8)))]
+        return max(others, key=partial(self._novelty, (operation, key)))
 
     def _novelty(self, slot: Slot, value: Any) -> float:
-        return max(1 / (1 + self._tried[kind]) for kind in kinds_of(slot, value))
+        counts = (self._tried[kind] + self._tried_here[kind] for kind in kinds_of(slot, value))
+        return sum(1 / (1 + count) ** 2 for count in counts)
 
     def _vary(self, value: Any) -> Any:
         rng = self._rng
@@ -300,11 +342,10 @@ class Walk:
                 for move in direct:
                     stale.pop(move, None)
             else:
-                for move in [
-                    *(p for d in direct for p in parents.get(d, [])),
-                    step.move.id,
-                    *direct,
-                ]:
+                if step.outcome[0] in MALFORMED_STATUSES:
+                    continue
+                made = [step.move.id] if step.operation in self._words.echoed else []
+                for move in [*(p for d in direct for p in parents.get(d, [])), *made, *direct]:
                     stale.pop(move, None)
                     stale[move] = None
         reads = []

@@ -8,7 +8,7 @@ from harness.compare.links import Ref
 from harness.model.http import SAFE_METHODS
 from harness.mutate import values
 from harness.mutate.behaviour import amounts
-from harness.mutate.grammar import COMMAND, Grammar, Key
+from harness.mutate.grammar import COMMAND, Grammar, Key, text_of
 from harness.mutate.moves import Observation, invented, slot_noun
 
 Slot = tuple[str, Key]
@@ -57,6 +57,15 @@ class Vocabulary:
             - {*map(str, self.numbers)}
         )
         self.readers = [op for op, steps in self.templates.items() if self._reads(steps)]
+        # Operations whose new thing is worth reading back: a read may show what they were sent.
+        shown = {
+            text_of(v) for op in self.readers for s in self.templates[op] for v in s.leaves.values()
+        }
+        self.echoed = {
+            operation
+            for (operation, _), seen in self.seen.items()
+            if not shown.isdisjoint(map(text_of, seen))
+        }
 
     def _learn(self, step: Observation, named: dict[Ref, str]) -> None:
         self.templates.setdefault(step.operation, []).append(step)

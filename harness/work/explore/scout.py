@@ -24,13 +24,17 @@ from harness.work.corpus import Corpus
 _STATES = ("follows", "shows", "leaves", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
-_SETUP = 7  # steps' worth of cost that every scenario pays: the reset, and reading back
+_SETUP = 10  # steps' worth of cost that every scenario pays: the reset, and reading back
 _WAYS, _LONGEST_WAY = 100, 8
 # Shares of new candidates.
 _FROM_AN_OPENING = 0.4  # that reached a new state before
 _AIMED = 0.4  # at an operation that seldom succeeds
+_DRILLED = 0.55  # that try one operation with many values in a row
 _ODD = 0.4  # of their steps, where a reset is a restart
 _LONGEST_OPENING = 14
+# The share of a known difference's features that makes a step too like it. Meeting a silent one
+# again costs a whole shrinking, so it gets a wider berth.
+_ALIKE, _ALIKE_IF_SILENT = 0.6, 0.4
 _DULL = 0.5  # a refusal or a read that gains less is left out
 
 
@@ -91,13 +95,13 @@ class Scout:
             for key, value in step.values.items() if step.ok else ():
                 self._tried.update(kinds_of((step.operation, key), value))
 
-    def avoid(self, what: object, step: set[int], likeness: float = 1) -> None:
+    def avoid(self, what: object, step: set[int], *, silent: bool = False) -> None:
         """Keep away from steps like this one. Each further one widens what counts as alike."""
         for other, common, _ in self._triggers:
             if other == what and (common & step) - self.agreed:
                 common &= step
                 return
-        self._triggers.append((what, set(step), likeness))
+        self._triggers.append((what, set(step), _ALIKE_IF_SILENT if silent else _ALIKE))
 
     def shun(self, step: Observation) -> None:
         """Keep away from every step that ends as this one did."""
@@ -148,8 +152,16 @@ class Scout:
         # Restarts leave time for few candidates to choose from, so each must hold more oddities.
         odd = _ODD if self._corpus.for_tries.reset.is_slow else 0
 
+        operations = list(self._corpus.vocabulary.templates)
+        drills = bool(operations) and rng.random() < _DRILLED
+
         def script(walk: Walk) -> None:
-            walk.follow(opening)
+            walk.follow(opening if aimed or not drills else ())
+            if drills and not aimed:
+                walk.start_on(rng.choice(operations))
+            if drills and walk.steps and walk.steps[-1].ok:
+                walk.drill()
+                walk.read_back(2)
             if aimed and walk.steps and walk.steps[-1].ok:
                 walk.build_on(walk.steps[-1])
             walk.grow(len(opening) + (_LENGTHS[-1] if odd else rng.choice(_LENGTHS)), odd)
@@ -249,11 +261,11 @@ class Scout:
         pool = [candidate for _, candidate in guesses[:_POOL]]
         # The best guesses are run as they would be sent, and go back into the pool like that.
         finalists = [self.replay(moves) for (_, moves), _ in guesses[: min(fresh, _FINALISTS)]]
-        (rate, moves), winner = max(
-            ((self._best(c, longest, trimmed=False), n) for n, c in enumerate(finalists)),
-            key=lambda pair: pair[0][0],
+        rate, moves = max(
+            (self._best(c, longest, trimmed=False) for c in finalists), key=lambda best: best[0]
         )
-        self._pool = [*finalists[:winner], *finalists[winner + 1 :], *pool[len(finalists) :]]
+        # The winner stays too, since a difference may cut its run short.
+        self._pool = [*finalists, *pool[len(finalists) :]]
         self.last_rate = rate
         if rate == math.inf:
             self._fatal.add(moves[-1].request.route)

@@ -32,8 +32,8 @@ from harness.work.rehearsal import rehearse
 
 _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6
-_RESERVE = 20  # requests kept back, so that a last find can still be confirmed
-_PLENTY, _DRY = 1000, 120  # requests that are left; and that were spent since the last find
+_RESERVE = 10  # requests kept back, so that a last find can still be confirmed
+_PLENTY, _DRY = 1000, 200  # requests that are left; and that were spent since the last find
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
@@ -135,14 +135,22 @@ class Search:
         self.scenarios += 1
         try:
             trial = self._trials.run(
-                candidate.moves, lambda seen: bool(self._new(seen)) or not seen.harmless, anew=True
+                candidate.moves,
+                lambda seen: bool(self._new(seen)) or not seen.harmless,
+                anew=True,
+                known=lambda seen: not self._new(seen),
             )
         except UnansweredError:
             scout.note_asked(candidate.steps)
             raise
-        self._reached = {step.move.id for step in trial.steps}
-        asked = candidate.features[: len(trial.steps)]
-        scout.note_asked(candidate.steps[: len(trial.steps)])
+        features = {s.move.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)}
+        self._reached = {step.move.id for step in (*trial.steps, *(s for s, _ in trial.left_out))}
+        scout.note_asked([step for step in candidate.steps if step.move.id in self._reached])
+        for step, sighting in trial.left_out:
+            scout.avoid(next(iter(sighting.symptoms)), features.get(step.move.id, set()))
+        if not trial.steps:
+            return
+        asked = [features[step.move.id] for step in trial.steps if step.move.id in features]
         last = trial.sightings[-1]
         if new := self._new(last):
             self._pursue(trial, new[0])
@@ -158,7 +166,9 @@ class Search:
             if doubtful:
                 cut = doubtful[0] + 1
                 symptom = next(filter(self._worth_retry, trial.sightings[cut - 1].symptoms))
-                self._pursue(Trial(trial.steps[:cut], trial.sightings[:cut]), symptom)
+                self._pursue(
+                    Trial(trial.steps[:cut], trial.sightings[:cut], trial.left_out), symptom
+                )
         elif symptom_again := next(filter(self._worth_retry, last.symptoms), None):
             self._pursue(trial, symptom_again)
         elif asked:
@@ -206,6 +216,8 @@ class Search:
         second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
         if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
             return True
+        if original.left_out:  # a refusal that was left out may have had an effect after all
+            return False
         self.unstable.append(f"{first.sightings[-1].title(symptom)} (the oracle varies there)")
         self._known[symptom], self._retried[symptom] = [], _RETRIES
         return False
@@ -233,9 +245,8 @@ class Search:
             seen = self._scout.replay([step.move for step in run.steps])
             for step, features in zip(seen.steps, seen.features, strict=True):
                 if step.move.id == trigger.move.id:
-                    # Meeting a silent one again costs a whole shrinking, so it gets a wider berth.
                     what = (symptom, trigger.operation) if in_read else symptom
-                    self._scout.avoid(what, features, 0.4 if in_read else 1)
+                    self._scout.avoid(what, features, silent=in_read)
 
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:

@@ -17,9 +17,10 @@ from harness.mutate.shrinking import drop_steps, simplify
 from harness.mutate.vocabulary import Slot
 from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
-from harness.work.explore.trials import Symptom, Trial, TrialRunner
+from harness.work.explore.trials import READ, Symptom, Trial, TrialRunner
 
 _SUSPECTS = 3
+_A_COUNT = 3  # steps alike, from which their number is the likeliest cause
 _SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
 
@@ -103,6 +104,11 @@ class Shrinker:
         steps, last = self.best.steps, self.best.steps[-1]
         yield [last.move]
         readers = self._corpus.vocabulary.readers
+        same = [
+            s.move for s in steps if (s.operation, s.move.refs) == (last.operation, last.move.refs)
+        ]
+        if len(same) >= _A_COUNT and self.symptom.operation != READ:
+            yield same
         if last.operation in readers and len(steps) > _SHORT and (at := self._culprit()) >= 0:
             steps, culprit = [*steps[: at + 1], last], steps[at]
             yield [culprit.move, last.move]

@@ -1,5 +1,6 @@
 """Asking the oracle and the replica the same thing, and naming how they differ."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -43,6 +44,10 @@ class Sighting:
     symptoms: dict[Symptom, Difference | ServiceError]
     harmless: bool  # the two states are still the same
 
+    def is_refusal_of(self, step: Observation) -> bool:
+        """Whether the oracle refused a change that the replica may have made."""
+        return not (step.ok or self.harmless) and any(s.kind == What.STATUS for s in self.symptoms)
+
     def title(self, symptom: Symptom) -> str:
         seen = self.symptoms[symptom]
         return titles.title(seen) if isinstance(seen, Difference) else f"the replica {seen}"
@@ -52,15 +57,23 @@ class Sighting:
 class Trial:
     steps: list[Observation] = field(default_factory=list)  # with the oracle's answers
     sightings: list[Sighting] = field(default_factory=list)
+    left_out: list[tuple[Observation, Sighting]] = field(default_factory=list)  # see `run`
 
 
 class Comparison:
     """Follows the oracle's exchanges on the replica, exactly as the gate would."""
 
     def __init__(self, corpus: Corpus, replica: Target) -> None:
-        self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, replica)
-        if corpus.settings.state:
+        self._corpus, self._replica = corpus, replica
+        self.start_over(())
+
+    def start_over(self, steps: Sequence[Observation]) -> None:
+        """Take a replica that has just been reset through these steps."""
+        self._runner = Runner(self._corpus.settings, self._corpus.secrets, self._replica)
+        if self._corpus.settings.state:
             self._runner.begin_state()
+        for step in steps:
+            self.of(step)
 
     def of(self, step: Observation) -> Sighting:
         exchange, judge = step.exchange, self._runner.judge
@@ -143,15 +156,31 @@ class TrialRunner:
             node = known[1]
 
     def run(
-        self, moves: Sequence[Move], stop: Callable[[Sighting], bool], *, anew: bool = False
+        self,
+        moves: Sequence[Move],
+        stop: Callable[[Sighting], bool],
+        *,
+        anew: bool = False,
+        known: Callable[[Sighting], bool] | None = None,
     ) -> Trial:
-        """Step by step, so that nothing is spent after the step at which `stop` says so."""
+        """Step by step, so that nothing is spent after the step at which `stop` says so.
+
+        A step that the oracle alone refuses, for a `known` reason, has changed nothing there. So it
+        is left out, the replica is taken through the others again, and the run goes on.
+        """
         trial = Trial()
 
         def follow(step: Observation) -> bool:
+            sighting = comparison.of(step)
+            if known and self._repeatable and sighting.is_refusal_of(step) and known(sighting):
+                trial.left_out.append((step, sighting))
+                held.close()
+                held.enter_context(self._replica.scenario(settings))
+                comparison.start_over(trial.steps)
+                return False
             trial.steps.append(step)
-            trial.sightings.append(comparison.of(step))
-            return stop(trial.sightings[-1])
+            trial.sightings.append(sighting)
+            return stop(sighting)
 
         # The two sides may share a database, and a state is read only after the last step.
         in_turns = self._repeatable and self._corpus.settings.shares_something
@@ -169,14 +198,16 @@ class TrialRunner:
             with self._corpus.session(self.oracle) as session:
                 remembered = session.run_with_state(moves)
             self._remember(remembered)
-        with self._replica.scenario(settings):
+        with contextlib.ExitStack() as held:
+            held.enter_context(self._replica.scenario(settings))
             comparison = Comparison(self._corpus, self._replica)
             if remembered is not None:
                 any(map(follow, remembered))
                 return trial
             with self._corpus.session(self.oracle) as session:
                 any(follow(session.perform(move)) for move in moves)
-        self._remember(trial.steps)
+        if not trial.left_out:
+            self._remember(trial.steps)
         return trial
 
     def agree(self, first: Trial, second: Trial) -> bool:
