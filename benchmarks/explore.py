@@ -11,7 +11,7 @@ import statistics
 import sys
 
 from benchmarks import rig
-from benchmarks.standins import caja, caja_again, caja_unseen, library, shop
+from benchmarks.standins import caja, caja_again, caja_unseen, library, parking, shop
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.reset import Reset
@@ -25,7 +25,7 @@ from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.search import Search
 from harness.work.explore.trials import TrialRunner
 
-BUDGET = 2000
+BUDGET = 500
 
 
 def caja_corpus(_module):
@@ -124,6 +124,7 @@ SUBJECTS = {
     "caja_again": (caja_corpus, caja_again),
     "library": (rest_corpus, library),
     "caja_unseen": (caja_corpus, caja_unseen),
+    "parking": (rest_corpus, parking),
 }
 
 
