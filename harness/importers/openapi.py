@@ -5,7 +5,7 @@ cut out.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -113,8 +113,7 @@ def samples(operation: Operation, prefix: str) -> list[Request]:
             suppress_health_check=list(hypothesis.HealthCheck),
         )
         try:
-            draw: Callable[[], None] = settings(hypothesis.given(strategy)(note))
-            draw()
+            hypothesis.given(strategy)(settings(note))()  # type: ignore[no-untyped-call]
         except Exception:  # a schema that nothing satisfies
             continue
     found = []
