@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 import requests
+from hypothesis import example
 
 from harness.compare.explain import explain
 from harness.formats.patching import patched
@@ -188,6 +189,7 @@ def test_clocks_ids_and_tokens_still_hold_inside_an_accepted_answer(project):
 
 
 @given(documents, documents)
+@example({"a": 1, "b": 2}, {"c": 1, "d": 2})
 def test_all_the_patches_of_a_difference_make_the_replica_s_value(ours, theirs):
     a, b = (json.dumps({"v": each}) for each in (ours, theirs))
     recorded = exchange(answer=a.encode())

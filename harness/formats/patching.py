@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from harness.formats import editing, markup, tree
@@ -10,23 +10,31 @@ from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Span
 
 _BLANKS = " \t\r\n"
+_SEPARATORS = {"json": ",", "form": "&"}  # for a field that brings none along
 
 
 @dataclass
 class Patch:
     edits: list[Edit] = field(default_factory=list)
     gone: list[Field] = field(default_factory=list)
+    # For each parent, a separator that is needed only if one of its children stays.
+    joints: dict[Field, Edit] = field(default_factory=dict)
 
     def add(self, other: "Patch") -> None:
         self.edits += other.edits
         self.gone += other.gone
+        self.joints |= other.joints
 
 
 def patched(text: str, patches: Iterable[Patch]) -> str:
     whole = Patch()
     for patch in patches:
         whole.add(patch)
-    return editing.splice(text, [*whole.edits, *_cuts(whole.gone)])
+    gone = set(whole.gone)
+    joints = [
+        joint for parent, joint in whole.joints.items() if not gone >= set(tree.children(parent))
+    ]
+    return editing.splice(text, [*whole.edits, *joints, *_cuts(whole.gone)])
 
 
 def _quoted(field: Field) -> Span:
@@ -56,7 +64,10 @@ def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
     anchor = after or ours[0]
     place = after.whole.end if after else anchor.whole.start
     here = editing.edit(anchor, "", Span(place, place))
-    return Patch([Edit(here.start, here.end, editing.place(new, Span(start, end)).new, here.layer)])
+    patch = Patch([replace(here, new=editing.place(new, Span(start, end)).new)])
+    if (start, end) == (new.whole.start, new.whole.end) and new.format in _SEPARATORS and not after:
+        patch.joints[parent] = editing.edit(anchor, _SEPARATORS[new.format], Span(place, place))
+    return patch
 
 
 def _fits(new: Field, after: Field | None, first: Field) -> bool:
