@@ -116,3 +116,12 @@ def test_there_is_one_process_for_each_distinct_settings(flaky):
         flaky.cassette(f"cassettes/{folder}/x.yaml", exchange())
     assert flaky.gate().status == 0
     assert len(flaky.read("pids").splitlines()) == 2
+
+
+def test_the_gate_waits_until_the_health_request_succeeds(project, raw):
+    statuses = itertools.chain([503, 503], itertools.repeat(200))
+    server = raw(lambda _: reply(b"ok", next(statuses)))
+    project.write("cassettes/harness.toml", f'url = "{server.url}"\nhealth = "GET /ready"')
+    project.cassette("cassettes/a.yaml", exchange())
+    assert project.gate().status == 0
+    assert [b"/ready" in request for request in server.requests[:4]] == [True, True, True, False]

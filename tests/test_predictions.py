@@ -5,6 +5,7 @@ import logging
 import shutil
 import threading
 import time
+import tomllib
 from dataclasses import replace
 
 import pytest
@@ -109,6 +110,12 @@ def test_the_rules_are_the_same_each_time_and_hold_no_accident(learnt):
     assert time.strftime("%Y") not in rules
     assert "Left unguarded:" in learnt.said.text
     assert "may come in any order" in learnt.said.text
+
+
+def test_the_rules_are_of_the_kinds_that_the_service_calls_for(learnt):
+    assert {"measure", "issued", "poll"} <= tomllib.loads(
+        learnt.read("cassettes/harness.toml")
+    ).keys()
 
 
 def test_vcrpy_still_plays_what_we_record(learnt):

@@ -183,7 +183,17 @@ def test_the_fixture_records_a_scenario(project, raw, upstream):
             "/a",
             "/c",
         ]
-        assert "1 skipped" in project.pytest(f"--oracle-upstream={server.url}").text
+        again = f"--oracle-upstream={server.url}"
+        assert "1 skipped" in project.pytest(again).text
+        assert "1 passed" in project.pytest(again, "--oracle-overwrite").text
+        project.pytest(again, "--oracle-out=elsewhere")
+        assert len(project.load("elsewhere")) == 1
+
+
+def test_the_recorder_listens_where_it_is_told(project, raw):
+    proxy = project.recorder(raw(lambda _: reply()).url, "--listen", "localhost")
+    assert requests.get(proxy.url).ok
+    assert (proxy.url.startswith("http://localhost:"), proxy.end().status) == (True, 0)
 
 
 def test_what_only_sounds_like_a_secret_stays_compared():

@@ -31,6 +31,14 @@ def test_workers_and_shards_agree_with_a_plain_run(caja):
     assert (gap.status, "Shard 2/3 is missing" in gap.text) == (2, True)
 
 
+def test_a_merge_forgives_only_what_its_baseline_has(notes):
+    for fault in ("limit", "status"):
+        notes.gate("--oracle-shard=1/1", f"--oracle-report={fault}", FAULT=fault)
+    forgiving = "--baseline", "limit/report.json", "--allow-known"
+    statuses = [notes.harness("merge", shard, *forgiving).status for shard in ("limit", "status")]
+    assert statuses == [0, 1]
+
+
 def test_a_shard_that_skipped_cassettes_fails_the_merge(notes):
     notes.gate("--oracle-shard=1/1", "-k", "001", "--oracle-report=s1")
     run = notes.harness("merge", "s1")

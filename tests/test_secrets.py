@@ -238,3 +238,14 @@ def test_text_that_differs_from_earlier_text_in_more_than_its_secret_is_read_ane
         hidden = redactor.redact(exchange(answer=body), set()).answer.body
         assert hidden.startswith(b'{"token":"${TOKEN')
         assert hidden.partition(b",")[2] == body.partition(b",")[2]
+
+
+def test_the_settings_exempt_a_name_and_say_where_values_go(project, raw):
+    project.write("cassettes/harness.toml", 'not_secrets = ["token"]\nsecrets_file = "values.env"')
+    proxy = project.recorder(raw(lambda _: reply()).url)
+    requests.post(f"{proxy.url}/lex", json={"token": "left-bracket-7", "password": VALUE})
+    proxy.end()
+    (saved,) = project.load()[0].exchanges
+    assert b"left-bracket-7" in saved.request.body
+    assert VALUE.encode() not in saved.request.body
+    assert VALUE in project.read("cassettes/values.env")

@@ -134,6 +134,7 @@ def test_a_server_with_one_thread_is_not_kept_waiting_and_its_connection_is_reus
     ("name", "given", "said"),
     [
         ("127.0.0.1", ("ca", "client"), ""),
+        ("127.0.0.1", ("ca", "chain", "key"), ""),
         ("127.0.0.1", ("client",), "issuer is not trusted. Set `ca_file`"),
         ("other.test", ("ca", "client"), "for another name"),
         ("127.0.0.1", ("ca",), "asks for a client certificate"),
@@ -151,7 +152,11 @@ def test_the_settings_give_certificates_and_each_failure_says_what_it_is(
     authority.cert_pem.write_to_path(tmp_path / "ca")
     for file, issuer in (("client", authority), ("stranger", trustme.CA())):
         issuer.issue_cert("us").private_key_and_cert_chain_pem.write_to_path(tmp_path / file)
-    keys = (f'{"ca_file" if file == "ca" else "client_cert"} = "{file}"\n' for file in given)
+    apart = authority.issue_cert("us")
+    apart.cert_chain_pems[0].write_to_path(tmp_path / "chain")
+    apart.private_key_pem.write_to_path(tmp_path / "key")
+    settings = {"ca": "ca_file", "key": "client_key"}
+    keys = (f'{settings.get(file, "client_cert")} = "{file}"\n' for file in given)
     (tmp_path / "harness.toml").write_text("".join(keys))
 
     def serve():

@@ -39,7 +39,8 @@ def test_each_check_catches_a_service_that_breaks_it(notes, fault, suite, findin
 
 
 def test_invalid_http_is_caught_and_a_url_is_left_alone_unless_asked(project, raw):
-    server = raw(lambda request: [b"eh?\r\n"] if request.startswith(b"PUT") else reply())
+    odd = {b"PUT": [b"eh?\r\n"], b"HEAD": reply(b"")}
+    server = raw(lambda request: odd.get(request.split()[0]) or reply())
     project.cassette("cassettes/a.yaml", exchange())
     project.write("cassettes/harness.toml", f'suites = true\nurl = "{server.url}"')
     assert "1 passed in" in project.gate().text
