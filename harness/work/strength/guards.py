@@ -26,6 +26,7 @@ from harness.work.strength.score import require_passing
 
 _FOR_EACH_PLACE, _FOR_EACH_ANSWER = 3, 200
 _NOT_RECORDED = "a cassette that does not hold this header"
+_OWN_CREDENTIALS = "the replica's own credentials for a provider"
 # A new id or token is the replica's own to choose. Its shape and later uses are guarded.
 _OWN_CHOICE = (*(f"{kind}." for kind in (*LINKING, "issued")), usage.ISSUED_SECRET)
 
@@ -67,11 +68,14 @@ class Survey:
             if trial.compare(exchange, damaged, when):
                 return None
             before, after = undamaged.usage, trial.usage
-            return [
+            labels = [
                 label
                 for label in after
                 if after[label].checksum != before.get(label, usage.Usage()).checksum
             ]
+            if dict(trial.secrets) != dict(undamaged.secrets):
+                labels.append(_OWN_CREDENTIALS if exchange.about else usage.ISSUED_SECRET)
+            return labels
 
         for damage in damages(answer, read(exchange.answer)):
             place = printable(damage.place)

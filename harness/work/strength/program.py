@@ -81,6 +81,7 @@ class Program:
         before, top = set(sys.modules), self.settings.app.partition(":")[0].partition(".")[0]
         try:
             self._enter(self.settings)
+            os.environ.update(Surroundings(self.settings, REPLICA, started=True).variables())
             with sandbox.time_limit(self.settings.patience * 2):
                 app_loader.load(self.settings.app)
         except BaseException as error:
