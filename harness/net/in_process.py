@@ -17,9 +17,7 @@ from harness.store.settings import variables_of
 
 
 class InProcess:
-    """`load` imports the app anew. It is called again for each scenario, unless a
-    request resets.
-    """
+    """`load` imports the app anew: for each scenario, unless a request or a command resets it."""
 
     origin = f"http://{wsgi.HOST}"
 
@@ -48,7 +46,8 @@ class InProcess:
             yield
 
     def _reset(self, settings: Settings) -> None:
-        if self._app is None or (self._used and not settings.reset.request):
+        resets_itself = settings.reset.request or settings.reset.command
+        if self._app is None or (self._used and not resets_itself):
             self.start()
         self._used = True
         if settings.reset.request:
