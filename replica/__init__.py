@@ -1,4 +1,4 @@
-"""A rewrite of the "Caja Negra" ledger service. docs/replica-rules.md is its manual."""
+"""A rewrite of the "Caja Negra" ledger service. docs/ledger/rules.md is its manual."""
 
 from replica.app import create_app
 

@@ -61,5 +61,5 @@ def test_a_wrong_citation_fails_the_gate(specified, old, new, problem):
 
 def test_the_replica_s_manual_is_current():
     with Project(ROOT) as checkout:
-        run = checkout.harness("spec", "--out", "docs/replica-rules.md", "--check")
+        run = checkout.harness("spec", "--out", "docs/ledger/rules.md", "--check")
     assert run.status == 0, run.text

@@ -16,7 +16,7 @@ def follow(name, folder, ports, replacing=()):
     for old, new in (*((port, str(free_port())) for port in ports), *replacing):
         page = page.replace(old, new)
     blocks = re.findall(r"```(sh|text)\n(.*?)```", page, re.DOTALL)
-    installs = ("npm", "pip")
+    installs = ("npm", "pip", "python3 -m venv")
     commands = "".join(
         text for kind, text in blocks if kind == "sh" and not text.startswith(installs)
     )
