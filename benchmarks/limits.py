@@ -170,6 +170,12 @@ def strength():
         )
 
 
+def probe():
+    for cassettes in ("cassettes/v2", "cassettes/v2/public-examples"):
+        seconds, _ = measured([*HARNESS, "probe", cassettes, "--dry-run"], rig.ROOT, 0)
+        yield f"`harness probe {cassettes} --dry-run`", f"{seconds:.0f} s"
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (growth, reports, imports, strength)}
+    parts = {part.__name__: part for part in (growth, reports, imports, strength, probe)}
     rig.table(("Job", "Measured"), [row for name in sys.argv[1:] or parts for row in parts[name]()])
