@@ -104,6 +104,7 @@ def test_a_status_takes_its_body_and_headers_with_it(shop):
     assert 'the accepted answer has `"gone"`' in shop.titles()[0]
 
 
+@pytest.mark.slow
 def test_stale_acceptances_are_named_and_one_command_removes_them(shop, project):
     right, shop.body = shop.body, lambda n: {"name": "tea", "price": n, "v": 2}
     shop.gate()
@@ -119,6 +120,7 @@ def test_stale_acceptances_are_named_and_one_command_removes_them(shop, project)
     assert "accept" not in project.read("cassettes/harness.toml")
 
 
+@pytest.mark.slow
 def test_it_refuses_what_it_cannot_be_sure_of(shop, project):
     shop.body = lambda n: {"name": "tea", "price": n}
     shop.gate()
@@ -143,6 +145,7 @@ def test_it_refuses_what_it_cannot_be_sure_of(shop, project):
         (b'{"a":"${HOME}","token":"sk9f8a7sd6f5g4h3"}', b'{"a":"/","token":"sk9f8a7sd6f5g4h3"}'),
     ],
 )
+@pytest.mark.slow
 def test_a_pin_keeps_every_byte_and_no_secret(project, raw, reviewed, later):
     project.cassette("cassettes/a.yaml", exchange(answer=b'{"a":"x"}'))
     answers = iter((reviewed, reviewed, later))

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support.project import JSON, exchange
 from tests.support.wire import reply
 
@@ -25,6 +27,7 @@ ASGI = """
 """
 
 
+@pytest.mark.slow
 def test_an_asgi_app_is_gated_and_traced_through_its_threads(project):
     project.write("svc.py", ASGI)
     project.cassette("cassettes/a.yaml", exchange("POST /", b'{"sum": 6}', body=b'{"n": 3}'))
@@ -60,6 +63,7 @@ def test_with_no_source_strength_lists_what_is_unguarded(project, raw):
     assert "noise.price" in project.read("reports/index.html").partition('id="guards"')[2]
 
 
+@pytest.mark.slow
 def test_openapi_adds_the_operations_that_no_cassette_shows(project, raw):
     def service(archived):
         def respond(request):

@@ -87,6 +87,7 @@ def test_a_wrong_replica_fails_by_name(recorded, fault, title):
     assert (run.status, title in run.text) == (1, True), run.text
 
 
+@pytest.mark.slow
 def test_settings_and_cassettes_must_fit_or_say_so(recorded, project, raw):
     shutil.copytree(recorded.path / "cassettes", project.path / "cassettes")
     url = raw(lambda _: reply()).url

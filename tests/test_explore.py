@@ -113,6 +113,7 @@ def test_an_equal_oracle_gives_nothing_and_what_is_forbidden_is_never_sent(caja,
     )
 
 
+@pytest.mark.slow
 def test_findings_are_kept_after_ctrl_c(store, serve):
     process = store.start(*HARNESS, *arguments(serve(SHOP, HIDDEN="all"), 100_000))
     wait_until(lambda: list(store.path.glob("found/*.yaml")), 60)

@@ -90,6 +90,7 @@ def instance(project):
 
 
 @pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.slow
 def test_the_gate_passes_with_requests_alternating_between_two_instances(
     caja, redis, instance, raw, version
 ):
@@ -106,6 +107,7 @@ def test_the_gate_passes_with_requests_alternating_between_two_instances(
 
 
 @pytest.mark.parametrize("mode", ["memory", "redis", "redis, one instance killed"])
+@pytest.mark.slow
 def test_sixteen_clients_conserve_money_and_share_no_id(instance, request, mode):
     env = {"CAJA_VERSION": "v1"} | (
         {} if mode == "memory" else {"CAJA_REDIS_URL": request.getfixturevalue("redis").url}

@@ -94,6 +94,7 @@ def test_the_right_service_passes_a_year_later_and_on_a_slower_machine(learnt, f
     assert titles(learnt, fault) == []
 
 
+@pytest.mark.slow
 def test_each_wrong_service_fails_by_name(learnt):
     found = {fault: "\n".join(titles(learnt, fault)) for fault in FAULTS}
     assert {fault: text for fault, text in found.items() if FAULTS[fault] not in text} == {}

@@ -166,6 +166,7 @@ def test_an_upstream_that_is_down_is_not_recorded(project):
 
 
 @pytest.mark.parametrize("upstream", [True, False])
+@pytest.mark.slow
 def test_the_fixture_records_a_scenario(project, raw, upstream):
     server = raw(lambda _: reply(b'{"a": 1}', 302, [("Location", "/b"), ("Set-Cookie", "lang=en")]))
     project.write(

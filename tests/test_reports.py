@@ -190,6 +190,7 @@ def report_of(pairs):
     return tally.report()
 
 
+@pytest.mark.slow
 def test_the_summary_fits_a_comment_whatever_failed():
     pairs = [
         (

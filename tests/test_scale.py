@@ -31,6 +31,7 @@ def test_workers_and_shards_agree_with_a_plain_run(caja):
     assert (gap.status, "Shard 2/3 is missing" in gap.text) == (2, True)
 
 
+@pytest.mark.slow
 def test_a_merge_forgives_only_what_its_baseline_has(notes):
     for fault in ("limit", "status"):
         notes.gate("--oracle-shard=1/1", f"--oracle-report={fault}", FAULT=fault)
@@ -54,6 +55,7 @@ def test_shards_are_balanced_and_do_not_depend_on_order():
     assert sorted(shards.select(paths[::-1], "2/4")[0]) == parts[1]
 
 
+@pytest.mark.slow
 def test_results_travel_from_remote_workers(notes, tmp_path):
     specs = []
     for name in "ab":
@@ -76,6 +78,7 @@ def test_results_travel_from_remote_workers(notes, tmp_path):
     assert not (tmp_path / "a/reports").exists()
 
 
+@pytest.mark.slow
 def test_workers_take_turns_at_a_replica_given_by_url(project, raw):
     state = []
 

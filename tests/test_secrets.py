@@ -166,6 +166,7 @@ def test_what_is_on_disk_loses_a_secret_as_soon_as_it_is_known(project, raw):
     assert project.gate(f"--replica={url}").status == 0
 
 
+@pytest.mark.slow
 def test_names_hold_across_recordings_and_values_go_to_an_owner_only_file(project, raw):
     server = raw(lambda _: reply())
 

@@ -8,6 +8,7 @@ from tests.support.project import ROOT, exchange
 from tests.support.wire import reply, target_of
 
 
+@pytest.mark.slow
 def test_the_ledger_passes_under_uwsgi_which_closes_without_saying_so(caja, program):
     folders = f"--pythonpath {ROOT} --pythonpath {sysconfig.get_path('purelib')}"
     server = f"{program('uwsgi')} --plugin python3 --http-socket 127.0.0.1:{{port}} --die-on-term"

@@ -50,6 +50,7 @@ def shadow(project, serve):
     return lambda *flags, fault="": project.shadow(serve(KIOSK), serve(KIOSK, FAULT=fault), *flags)
 
 
+@pytest.mark.slow
 def test_a_rare_fault_among_concurrent_sessions_becomes_a_short_cassette(project, shadow, serve):
     proxy = shadow("--writes", "--links", "200", fault="rare")
     baskets = [[1, 2, 1] * 5 + [7] * (n == 5) for n in range(16)]
@@ -66,6 +67,7 @@ def test_a_rare_fault_among_concurrent_sessions_becomes_a_short_cassette(project
     assert project.gate(f"--replica={serve(KIOSK)}").status == 0
 
 
+@pytest.mark.slow
 def test_a_read_of_a_session_s_state_keeps_that_session_s_writes(project, shadow, serve):
     proxy = shadow(
         "--mirror", "POST /login", "--mirror", "POST /cart", "--keep-matches", fault="cart"
@@ -160,6 +162,7 @@ def test_a_request_that_alone_gets_no_answer_is_a_fault_of_the_replica(project, 
 @pytest.mark.parametrize(
     ("fault", "said"), [("", "PASS"), ("amount", "`cents` is `101`"), ("unpaid", "is missing")]
 )
+@pytest.mark.slow
 def test_the_replica_s_calls_get_the_oracle_s_answers(project, serve, raw, fault, said):
     def charge(_request):
         time.sleep(0.005)

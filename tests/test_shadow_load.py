@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 
+import pytest
 import requests
 
 from harness.model.errors import ServiceError
@@ -56,6 +57,7 @@ def compared(project, folder="reports"):
     return path.exists() and project.report(folder)["summary"]["exchanges"]
 
 
+@pytest.mark.slow
 def test_a_replica_that_is_killed_costs_no_answer(project, serve):
     pid, port = project.path / "pid", free_port()
     replica = serve(command=f"python -m gunicorn -p {pid} -b 127.0.0.1:{{port}} {KIOSK}")
@@ -106,6 +108,7 @@ def test_sigterm_under_load_costs_no_answer(project, raw):
     assert len(clients.answers) == len(oracle.requests) == compared(project)
 
 
+@pytest.mark.slow
 def test_two_instances_behind_nginx_merge_into_one_report(project, serve, program):
     oracle, replica, port = serve(KIOSK), serve(KIOSK), free_port()
     proxies = [project.shadow(oracle, replica, "--writes", "--report", name) for name in "ab"]

@@ -27,6 +27,7 @@ def specified(notes):
     return notes
 
 
+@pytest.mark.slow
 def test_confidence_is_computed(specified):
     page = specified.harness("spec").text
     for rule in (

@@ -6,6 +6,7 @@ import pytest
 from tests.support.project import ROOT
 
 
+@pytest.mark.slow
 def test_a_score_its_survivors_and_the_minimum(notes):
     before = notes.read("notes.py")
     notes.write(

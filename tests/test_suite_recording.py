@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from tests.support.notes import TOKEN
 from tests.support.project import ROOT
 
@@ -39,6 +41,7 @@ SUITE = """
 """
 
 
+@pytest.mark.slow
 def test_a_suite_with_several_clients_is_recorded_with_one_flag(project, serve, raw):
     shutil.copy(ROOT / "tests/support/notes.py", project.path)
     url = serve("notes:create_app()", root=project.path)

@@ -29,6 +29,7 @@ def test_a_sound_service_passes_and_suites_are_no_evidence(notes):
         ("leaky-reset", "reset", "the reset leaves something behind"),
     ],
 )
+@pytest.mark.slow
 def test_each_check_catches_a_service_that_breaks_it(notes, fault, suite, finding):
     notes.write("pyproject.toml", notes.read("pyproject.toml") + "timeout = 2\nstart_timeout = 30")
     run = notes.gate("--oracle-suites=on", "-k", f"001 or suite[{suite}]", FAULT=fault)
