@@ -97,8 +97,7 @@ class Settings:
 
     @property
     def for_tries(self) -> "Settings":
-        """With a quicker reset, if there is one. It is for guesses, which the oracle then checks.
-        """
+        """With a quicker reset, if any. It is for guesses, which the oracle then checks."""
         files = [each.database.get(REPLICA, "").startswith("sqlite:") for each in self.state]
         if not (self.reset.command and files and all(files)):
             return self

@@ -131,8 +131,7 @@ class Sessions:
         return replace(redacted, issued=(*redacted.issued, *again), specimens=specimens)
 
     def attend(self, seen: Seen, used: set[Key]) -> None:
-        """What the judge links from now on is made by this step, and what it uses goes to `used`.
-        """
+        """From now on, new links are this step's, and those that it uses go to `used`."""
         self._current, self._used = seen, used
 
     def adopt_issued(self, redacted: Exchange) -> None:
