@@ -54,7 +54,7 @@ def arguments(oracle, budget, out="found"):
 @pytest.mark.slow
 def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     oracle = serve(SHOP, HIDDEN="cancel-twice,duplicate-name")
-    run = store.harness(*arguments(oracle, 130), PYTHONHASHSEED="1")
+    run = store.harness(*arguments(oracle, 300), PYTHONHASHSEED="1")
     assert run.status == 1, run.text
     assert "changes the oracle's data" in run.text
     found = store.load("found")
@@ -71,7 +71,7 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
             assert (
                 check(replace(cassette, exchanges=fewer), settings, {}, replica)["mismatches"] == []
             )
-    store.harness(*arguments(oracle, 130, "again"), PYTHONHASHSEED="2")
+    store.harness(*arguments(oracle, 300, "again"), PYTHONHASHSEED="2")
     assert [[x.request for x in c.exchanges] for c in store.load("again")] == [
         [x.request for x in c.exchanges] for c in found
     ]

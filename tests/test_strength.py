@@ -98,9 +98,10 @@ def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
     assert run.status == 0, run.text
     assert ruled_out("cassettes") + 12 <= ruled_out("cassettes", "probes")
     assert not [s for s in quotes.report()["strength"]["survivors"] if "2000" in s["diff"]]
-    last = json.loads(quotes.read("probes/experiments.jsonl").splitlines()[-1])
-    assert last["expected_bits"] > 0
-    assert last["hypotheses"][0]["predicted"] != last["hypotheses"][0]["replica_predicted"]
+    rows = map(json.loads, quotes.read("probes/experiments.jsonl").splitlines())
+    best = next(row for row in rows if "conclusion" in row)
+    assert best["expected_bits"] > 0
+    assert best["hypotheses"][0]["predicted"] != best["hypotheses"][0]["replica_predicted"]
     quotes.harness("import", "probes/experiments.jsonl", "--out", "imported")
     imported, saved = (
         [(x.request, x.answer.body) for c in quotes.load(f) for x in c.exchanges]
