@@ -126,7 +126,7 @@ def test_a_dry_run_needs_no_oracle(quotes):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_bug_that_the_public_examples_miss_is_found_with_its_line(caja, caja_oracle):
     shutil.copytree(
         ROOT / "replica", caja.path / "replica", ignore=shutil.ignore_patterns("__pycache__")

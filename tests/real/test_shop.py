@@ -93,6 +93,7 @@ def copy(shop, project):
     return project
 
 
+@pytest.mark.long
 def test_strength_traces_fastapi_s_threads_and_probe_finds_a_planted_limit(copy):
     source = copy.read("new.py").replace("    wanted = ", f"{LIMIT}    wanted = ")
     copy.write("new.py", source)
