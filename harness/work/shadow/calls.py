@@ -103,6 +103,12 @@ class Desk:
             self._give_up(call)
         self._current = None
 
+    def take_judged(self, seen: Seen) -> list[Step]:
+        """This step's calls, which then no longer count as late."""
+        own = [each.step for each in self.judged if each.seen is seen]
+        self.judged = [each for each in self.judged if each.seen is not seen]
+        return own
+
     def expire(self, sent_up_to: float, *, may_be_lost: bool) -> None:
         """`may_be_lost`: the replica did not get every request that may have made a call."""
         while self._calls:

@@ -194,14 +194,13 @@ class Mirror:
         lost = self._counts.lost_a_write
         if step.divergence and (why := excuse(seen, step.answer, sessions, lost_a_write=lost)):
             self._skip(seen, NOT_COMPARABLE, why)
-            self.desk.judged = [each for each in self.desk.judged if each.seen is not seen]
+            self.desk.take_judged(seen)
             return
         if step.answer.status != seen.exchange.answer.status:
             sessions.orphan(seen)
         if self._has_calls:
             self.desk.finish(seen, is_excused=False)
-            step.effects = [each.step for each in self.desk.judged if each.seen is seen]
-            self.desk.judged = [each for each in self.desk.judged if each.seen is not seen]
+            step.effects = self.desk.take_judged(seen)
         if step.divergence and is_read(seen.exchange) and not step.effects:
             self._parked.append(_Parked(seen, step))
         else:
