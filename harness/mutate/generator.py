@@ -52,6 +52,12 @@ def kinds_of(slot: Slot, value: Any) -> list[object]:
     ]
 
 
+def kinds_accepted(step: Observation) -> list[object]:
+    """The kinds of all its values; none if it was refused."""
+    sent = step.values.items() if step.ok else ()
+    return [kind for key, value in sent for kind in kinds_of((step.operation, key), value)]
+
+
 class Walk:
     """One new scenario. `hints` are constants worth trying, as values, sizes and counts.
 
@@ -95,8 +101,7 @@ class Walk:
                 self._things[about].append((ref, text))
         refs = dict(move.refs)
         sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
-        for key, value in step.values.items() if step.ok else ():
-            self._tried_here.update(kinds_of((step.operation, key), value))
+        self._tried_here.update(kinds_accepted(step))
         self._recent += [int(number) for number in sent if number is not None and step.ok]
         self._recent += [number for _, number in amounts(step)][:3]
 
@@ -177,10 +182,10 @@ class Walk:
             and rng.random() < _WITH_ITS_MAKER
         ):
             block = self.steps[-2:]
-        usual = [step.move for step in block]
         for _ in range(rng.choice(_DRILLS) // len(block)):
             renamed: dict[int, int] = {}
-            for step, move in zip(block, usual, strict=True):
+            for step in block:
+                move = step.move
                 refs = tuple((k, Ref(renamed.get(r.move, r.move), r.path)) for k, r in move.refs)
                 again = Move(move.sending(self._with_new_values(step)).template, refs)
                 renamed[move.id] = again.id

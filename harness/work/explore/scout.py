@@ -16,7 +16,7 @@ from random import Random
 
 from harness.model.errors import ServiceError
 from harness.mutate.behaviour import DONE, Feature, features, weight
-from harness.mutate.generator import Walk, kinds_of
+from harness.mutate.generator import Walk, kinds_accepted
 from harness.mutate.moves import Move, Observation
 from harness.net.service import Target
 from harness.work.corpus import Corpus
@@ -92,8 +92,7 @@ class Scout:
     def note_asked(self, steps: Sequence[Observation]) -> None:
         self.asked.update(set().union(*self.features(steps)))
         for step in steps:
-            for key, value in step.values.items() if step.ok else ():
-                self._tried.update(kinds_of((step.operation, key), value))
+            self._tried.update(kinds_accepted(step))
 
     def avoid(self, what: object, step: set[int], *, silent: bool = False) -> None:
         """Keep away from steps like this one. Each further one widens what counts as alike."""
