@@ -5,7 +5,7 @@ from collections import Counter
 from flask import Flask
 
 from benchmarks.standins import switched_on
-from benchmarks.standins.rest import field, refuse
+from benchmarks.standins.rest import field, find, refuse
 
 RULES = {
     "top-up-band": "a top-up of 30,000 to 80,000 is held for review",
@@ -39,9 +39,6 @@ def create_app():
     on = switched_on(RULES)
     app = Flask(__name__)
     cards, stays, counts, last_top_up = {}, {}, Counter(), {}
-
-    def find(table, key):
-        return table.get(key) or refuse(404, "not found")
 
     def shown(card):
         return card | ({"empty": True} if "empty-card" in on and not card["credit"] else {})

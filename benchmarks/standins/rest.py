@@ -7,6 +7,10 @@ def refuse(status, error):
     abort(make_response({"error": error}, status))
 
 
+def find(table, key):
+    return table.get(key) or refuse(404, "not found")
+
+
 def field(name, kind, least=1):
     """`least` bounds a number, or a text's length. A list may be empty."""
     body = request.get_json(silent=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from flask import Flask
 
 from benchmarks.standins import switched_on
-from benchmarks.standins.rest import field, refuse
+from benchmarks.standins.rest import field, find, refuse
 
 RULES = {
     "price-ceiling": "a price over 100,000 is refused",
@@ -39,9 +39,6 @@ def create_app():
     on = switched_on(RULES)
     app = Flask(__name__)
     items, orders, counts = {}, {}, Counter()
-
-    def find(table, key):
-        return table.get(key) or refuse(404, "not found")
 
     def price():
         value = field("price", int, 1)
