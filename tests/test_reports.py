@@ -1,5 +1,6 @@
 import json
 import subprocess
+import sys
 from html.parser import HTMLParser
 
 import pytest
@@ -219,3 +220,15 @@ def test_binary_and_long_bodies_are_shown_where_they_differ():
     assert {"01", "02", "о⟨U+043E⟩"} <= set(marks)
     assert "byte offset 500,000" in html
     assert len(html) < 30_000
+
+
+def test_the_page_is_made_where_no_temporary_file_can_be(project):
+    code = """
+        import resource
+        from harness.report import page
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        print(page.template().name)
+    """
+    run = project.finish(project.start(sys.executable, project.write("full.py", code)))
+    assert (run.status, run.text) == (0, "index.html\n")

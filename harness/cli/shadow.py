@@ -144,15 +144,14 @@ def _compare(
             report = worker.run()
         status = shadow.exit_status(report)
         if phase.value != RUNNING:
-            _summarise(report, worker, settings, arguments)
+            with contextlib.suppress(OSError):  # the terminal is gone
+                _summarise(report, worker, settings, arguments)
     except HarnessError as error:
         pipe.send(
             f"the replica {error}. {error.log[-300:]}"
             if isinstance(error, ServiceError)
             else str(error)
         )
-    except OSError:
-        pass  # the terminal is gone
     except Exception as error:
         warn(f"Comparing has stopped ({type(error).__name__}). Clients are still served.")
     sys.exit(status)

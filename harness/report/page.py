@@ -26,6 +26,14 @@ def _with_code(title: str) -> Markup:
 
 @cache
 def template() -> Template:
+    """Compiling takes longer than a small gate, so the result is kept where the disk allows."""
+    try:
+        return _compiled(FileSystemBytecodeCache())
+    except (OSError, RuntimeError):  # a temporary folder that is full, read-only or not ours
+        return _compiled(None)
+
+
+def _compiled(kept: FileSystemBytecodeCache | None) -> Template:
     environment = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,
@@ -33,7 +41,7 @@ def template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
         optimized=False,
-        bytecode_cache=FileSystemBytecodeCache(),  # compiling takes longer than a small gate
+        bytecode_cache=kept,
     )
     environment.filters["code"] = _with_code
     environment.filters["n"] = "{:,}".format
