@@ -7,6 +7,7 @@ import threading
 import time
 import tomllib
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -19,6 +20,7 @@ from harness.replay.results import check
 from harness.store import cassettes, finding
 from harness.store.entries import load_all
 from harness.store.settings import SettingsFinder
+from harness.work.learn import relations
 from tests.support import varying
 from tests.support.project import Project, exchange
 from tests.support.wire import reply
@@ -152,3 +154,12 @@ def test_two_generations_are_compared_by_the_same_rules(learnt):
     changed = generation("changed", fault="life")
     assert "`access.claims.exp`" in changed.text
     assert learnt.report()["summary"]["causes"] == 1, changed.text
+
+
+@pytest.mark.parametrize(
+    ("seen", "whole"), [(["1.2345", "2.34", "7.891"], False), (["1.2", "2.34", "7.8"], None)]
+)
+def test_one_value_that_is_short_by_chance_does_not_change_a_measure(seen, whole):
+    field = SimpleNamespace(name="took")
+    samples = [SimpleNamespace(recorded=seen[0], live=each, field=field) for each in seen[1:]]
+    assert relations.measure(samples).whole is whole

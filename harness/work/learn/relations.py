@@ -180,9 +180,9 @@ def measure(samples: Sequence[Sample]) -> Rule | None:
         return None
     wholes = {each and each.whole for each in found}
     # Some languages write 3.0 as 3, which a value with few decimals will soon be.
-    keeps_fraction = all(re.search(r"\.\d{3}", v) for v in values) or any(
-        re.search(r"\.\d*0(?!\d)", v) for v in values
-    )
+    # Most values decide, not all: one in ten loses a last zero by chance.
+    is_fine = 2 * sum(bool(re.search(r"\.\d{3}", v)) for v in values) > len(values)
+    keeps_fraction = is_fine or any(re.search(r"\.\d*0(?!\d)", v) for v in values)
     whole = True if wholes == {True} else False if wholes == {False} and keeps_fraction else None
     rule = _rule("measure", whole=whole)
     return rule if all(numbers.measures_alike(rule, s.recorded, s.live) for s in samples) else None
