@@ -9,6 +9,7 @@ from harness.formats import http1
 from harness.formats.intake import Collector
 from harness.model.errors import ServiceError
 from harness.model.http import MAX_BODY, Answer, Request, has_body, header
+from harness.net.cores import stay_awake
 from harness.net.endpoint import PROBATION, Endpoint
 
 # Servers close idle connections (gunicorn after 2 s). A request that crosses with the close
@@ -97,13 +98,18 @@ class Connection:
             self.post(request, timeout)
         self._posted = None
         try:
-            while not self._unsent and meanwhile and not self._poll.poll(0) and meanwhile():
-                if time.monotonic() - start > _SPARE:
-                    break
+            if meanwhile and not self._unsent:
+                self._fill_the_wait(meanwhile, start + _SPARE)
             return self._head(request, start + timeout, timeout)
         except BaseException as error:
             self.close()
             raise _in_our_words(error) from None
+
+    def _fill_the_wait(self, meanwhile: Meanwhile, until: float) -> None:
+        while not self._poll.poll(0) and time.monotonic() < until:
+            if not meanwhile():
+                stay_awake(self._poll)
+                return
 
     def read(self, seconds: float) -> bytes:
         """The next piece of the body; none if none came in time."""

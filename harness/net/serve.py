@@ -22,6 +22,7 @@ from gunicorn.http.errors import NoMoreData
 from gunicorn.workers.base_async import AsyncWorker
 
 from harness.net import app_loader
+from harness.net.cores import stay_awake
 
 _PARENT_CHECK_MS = 1000
 
@@ -80,6 +81,7 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         waiting.register(listener, select.POLLIN)
         connections: dict[int, _Connection] = {}
         while self.alive and self.ppid == os.getppid():
+            stay_awake(waiting)
             for fd, _ in waiting.poll(_PARENT_CHECK_MS):
                 if fd not in connections:
                     with contextlib.suppress(OSError):

@@ -9,6 +9,7 @@ from harness.model.http import Headers, Request, to_wire
 
 NO_ORIGIN = "http://oracle.invalid"
 _URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
+_STATUS = re.compile(r"\s*([1-9][0-9][0-9])(?:\.0)?\s*")
 
 
 class LayoutError(Exception):
@@ -87,7 +88,7 @@ def from_base64(text: str) -> bytes:
 
 
 def read_status(value: Any) -> int:
-    found = re.fullmatch(r"\s*([1-9][0-9][0-9])(?:\.0)?\s*", str(value))
+    found = _STATUS.fullmatch(str(value))
     if not found:
         raise LayoutError("the status is missing, or is not a number of three digits")
     return int(found[1])
