@@ -1,12 +1,11 @@
 """What a run exercised, as features. A feature that the oracle has not yet seen is worth asking."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from harness.mutate.grammar import Key, text_of
-from harness.mutate.moves import Observation, invented
+from harness.mutate.moves import Observation
 from harness.mutate.values import classes
 
 Feature = tuple[Any, ...]  # its kind, how the step ended, and then what it is
@@ -47,15 +46,6 @@ def weight(feature: Feature) -> float:
         return 0
     late = feature[0] == "nth" and feature[-1] > _MANY[-2]
     return _WEIGHTS[feature[0]] * _SHARES[feature[1]] * (0.4 if late else 1)
-
-
-def amounts(step: Observation) -> Iterator[tuple[object, int]]:
-    """The numbers in an answer. `"12.50"` also counts in its smallest unit."""
-    for path, value in step.leaves.items():
-        if not isinstance(value, bool) and re.fullmatch(
-            r"-?\d{1,18}(?:\.\d{1,4})?", str(value), re.ASCII
-        ):
-            yield path[-1:], int(str(value).replace(".", ""))
 
 
 def _echo(before: Observation, step: Observation) -> str:
@@ -102,7 +92,7 @@ class _Run:
         return found | {("outcome", DONE if known else ending, what)}
 
     def _of_values(
-        self, step: Observation, operation: str, kinds: dict[Key, list[tuple[str, Any]]]
+        self, step: Observation, operation: str, kinds: dict[Key, Sequence[tuple[str, Any]]]
     ) -> Iterator[Feature]:
         request, refs = step.exchange.request, dict(step.move.refs)
         yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
@@ -112,7 +102,7 @@ class _Run:
             yield from (("again", key, where) for where in uses)
         for key, value in step.values.items():
             self._used.setdefault(text_of(value), set()).add((operation, key))
-        for name, number in amounts(step):
+        for name, number in step.amounts:
             sign = (number > 0) - (number < 0)
             yield "shows", name, number < 0, len(str(abs(number))) if number else 0
             yield "outcome", name, sign
@@ -161,5 +151,5 @@ class _Run:
                     self._last[thing] = event
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
         self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
-        if any(invented(step)):
+        if step.named:
             self._born[this] = len(self._born)

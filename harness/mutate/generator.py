@@ -16,7 +16,7 @@ from typing import Any
 from harness.compare.links import Ref
 from harness.model.http import Request
 from harness.mutate import families, values
-from harness.mutate.behaviour import MALFORMED_STATUSES, amounts
+from harness.mutate.behaviour import MALFORMED_STATUSES
 from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.odds import draw
@@ -103,7 +103,7 @@ class Walk:
         sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
         self._tried_here.update(kinds_accepted(step))
         self._recent += [int(number) for number in sent if number is not None and step.ok]
-        self._recent += [number for _, number in amounts(step)][:3]
+        self._recent += [number for _, number in step.amounts][:3]
 
     def follow(self, moves: Iterable[Move]) -> None:
         for move in moves:

@@ -6,6 +6,7 @@ Path segments, queries, forms and JSON need no help. A dialect adds a service's 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote
 
@@ -20,6 +21,7 @@ Family = Callable[[Request], Iterable[Request]]
 COMMAND: Key = ("arg", 0)
 _KEPT = "${}:,@"  # a placeholder must stay one
 _DEEPEST = 6
+REMEMBERED = 512  # of anything that a search, which replays its steps, works out again and again
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,10 @@ class Grammar:
     def __init__(self, hooks: Hooks, never: Sequence[str] = ()) -> None:
         self.hooks = hooks
         self._never = never
+        self._fields = lru_cache(REMEMBERED)(self._taken_apart)
+        self.allows = lru_cache(REMEMBERED)(self._allows)
 
-    def allows(self, request: Request) -> bool:
+    def _allows(self, request: Request) -> bool:
         if request.flaw() or (self.hooks.forbidden and self.hooks.forbidden(request)):
             return False
         if not self._never:
@@ -64,6 +68,9 @@ class Grammar:
         return request.route + (f" {str(command).upper()}" if command else "")
 
     def fields(self, request: Request) -> Fields:
+        return dict(self._fields(request))
+
+    def _taken_apart(self, request: Request) -> Fields:
         arguments = self._arguments(request)
         if arguments is not None:
             return {("arg", index): value for index, value in enumerate(arguments)}
@@ -78,7 +85,7 @@ class Grammar:
 
     def build(self, request: Request, fields: Fields) -> Request:
         """`request` with these fields. Parts whose fields did not change keep their bytes."""
-        before = self.fields(request)
+        before = self._fields(request)
 
         def part(kind: str, source: Fields = fields) -> list[tuple[Key, Any]]:
             return [(key[1:], value) for key, value in source.items() if key[0] == kind]

@@ -1,7 +1,9 @@
 """Scenarios that survive editing: a step names an id by the step whose answer gave it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -11,10 +13,13 @@ from harness.formats.coding import content_of
 from harness.formats.json_values import NOT_JSON, parse
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, header
-from harness.mutate.grammar import Fields, Grammar, Key, text_of
+from harness.mutate.grammar import REMEMBERED, Fields, Grammar, Key, text_of
 
 _serial = count()
 _ITEMS, _DEPTH = 5, 4  # how far into an answer we look
+_SMALL = 5_000  # bytes of an answer that is worth remembering
+_HEADERS_READ = ("content-encoding", "location")
+_AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,8 @@ class Observation:
     values: Fields  # of the request
     leaves: Fields  # of the answer
     outcome: tuple[object, ...]
+    amounts: Sequence[tuple[object, int]]  # the numbers in the answer, by name
+    named: Sequence[tuple[str, Key, str]]  # see `invented`
 
     @property
     def ok(self) -> bool:
@@ -59,15 +66,38 @@ def _leaves(value: Any, path: Key) -> Iterator[tuple[Key, Any]]:
 
 
 def observe(grammar: Grammar, move: Move, exchange: Exchange) -> Observation:
-    request, answer = exchange.request, exchange.answer
+    answer = exchange.answer
+    read = tuple([pair for pair in answer.headers if pair[0].lower() in _HEADERS_READ])
+    gist = _remembered if len(answer.body) < _SMALL else _gist
+    return Observation(
+        move, exchange, *gist(grammar, exchange.request, Answer(answer.status, read, answer.body))
+    )
+
+
+def _gist(grammar: Grammar, request: Request, answer: Answer) -> tuple[Any, ...]:
+    """The fields of an Observation that follow from the request and the answer."""
     fields = grammar.fields(request)
     values = grammar.values(request, fields)
     document = parse(content_of(answer.headers, answer.body))
     leaves = {} if document is NOT_JSON else dict(_leaves(document, ()))
     if location := header(answer.headers, "location"):
         leaves["Location", "id"] = location.rpartition("/")[2]
-    outcome = _outcome(answer, document, [text_of(value) for value in values.values()])
-    return Observation(move, exchange, grammar.operation(request, fields), values, leaves, outcome)
+    sent = [text_of(value) for value in values.values()]
+    named = list(_named(request, leaves, sent)) if answer.status < 400 else []
+    outcome = _outcome(answer, document, sent)
+    return grammar.operation(request, fields), values, leaves, outcome, _amounts(leaves), named
+
+
+_remembered = lru_cache(8 * REMEMBERED)(_gist)
+
+
+def _amounts(leaves: Fields) -> list[tuple[object, int]]:
+    """`"12.50"` counts in its smallest unit."""
+    return [
+        (path[-1:], int(str(value).replace(".", "")))
+        for path, value in leaves.items()
+        if _AMOUNT.fullmatch(str(value))
+    ]
 
 
 def _outcome(answer: Answer, document: Any, sent: list[str]) -> tuple[object, ...]:
@@ -101,17 +131,20 @@ def resolve(grammar: Grammar, move: Move, earlier: Mapping[int, Observation]) ->
     return grammar.build(move.request, fields | live)
 
 
-def invented(step: Observation) -> Iterator[tuple[str, Ref, str]]:
+def invented(step: Observation) -> list[tuple[str, Ref, str]]:
     """What an answer may have named for later use: what it names, where, and the value."""
-    sent = {text_of(value) for value in step.values.values()}
-    for path, value in step.leaves.items() if step.ok else ():
+    return [(about, Ref(step.move.id, path), text) for about, path, text in step.named]
+
+
+def _named(request: Request, leaves: Fields, sent: list[str]) -> Iterator[tuple[str, Key, str]]:
+    for path, value in leaves.items():
         name = next((part for part in reversed(path) if isinstance(part, str)), "")
         text = text_of(value)
         opaque = is_distinctive(text) and " " not in text and any(map(str.isdigit, text))
         if type(value) in (str, int) and (names_id(name) or (opaque and isinstance(value, str))):
-            created = step.exchange.request.method == "POST" and name == "id"
+            created = request.method == "POST" and name == "id"
             if text not in sent or created:
-                yield noun(name) or subject(step.exchange.request), Ref(step.move.id, path), text
+                yield noun(name) or subject(request), path, text
 
 
 def slot_noun(request: Request, key: Key) -> str | None:

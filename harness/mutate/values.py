@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -119,8 +120,15 @@ def vary_list(rng: Random, value: list[Any], vary: Callable[[Any], Any]) -> list
     return [item if isinstance(item, list) or rng.random() < 0.5 else vary(item) for item in items]
 
 
-def classes(value: Any) -> list[tuple[str, object]]:
+def classes(value: Any) -> Sequence[tuple[str, object]]:
     """Bounds are cumulative: a value is in the class of every bound that it passes."""
+    if isinstance(value, list | dict):
+        return [("form", (type(value).__name__, min(len(value), 12)))]
+    return _classes_of_scalar(value)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _classes_of_scalar(value: Any) -> Sequence[tuple[str, object]]:
     number = number_in(value)
     if number is not None:
         digits = str(abs(int(number)))
@@ -132,8 +140,6 @@ def classes(value: Any) -> list[tuple[str, object]]:
         found += [("round", number)] * (number in LADDER)
         found += [("below", bound) for bound in LADDER[1:7] if number < bound]
         return found + [("above", bound) for bound in LADDER if number > bound]
-    if isinstance(value, list | dict):
-        return [("form", (type(value).__name__, min(len(value), 12)))]
     if not isinstance(value, str):
         return [("form", repr(value))]
     marks = "".join(

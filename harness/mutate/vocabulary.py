@@ -7,7 +7,6 @@ from typing import Any
 from harness.compare.links import Ref
 from harness.model.http import SAFE_METHODS
 from harness.mutate import values
-from harness.mutate.behaviour import amounts
 from harness.mutate.grammar import COMMAND, Grammar, Key, text_of
 from harness.mutate.moves import Observation, invented, slot_noun
 
@@ -85,7 +84,7 @@ class Vocabulary:
         if COMMAND not in self.grammar.fields(step.exchange.request):
             return step.exchange.request.method == "GET"
         only_ids = step.values and all((step.operation, key) in self.ids for key in step.values)
-        return bool(only_ids) and any(amounts(step)) and not any(invented(step))
+        return bool(only_ids) and bool(step.amounts) and not step.named
 
     def usual(self, slot: Slot) -> Any:
         seen = self.seen.get(slot, [])

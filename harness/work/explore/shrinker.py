@@ -11,7 +11,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from harness.mutate.behaviour import amounts
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
 from harness.mutate.vocabulary import Slot
@@ -44,7 +43,7 @@ class Shrinker:
         return {
             step.move.id: (
                 step.outcome[:1] if step.ok else step.outcome,
-                [(number > 0) - (number < 0) for _, number in amounts(step)][:4],
+                [(number > 0) - (number < 0) for _, number in step.amounts][:4],
             )
             for step in self._scout.replay(moves).steps
         }
