@@ -1,13 +1,13 @@
 """The loop: choose a scenario, ask, and shrink what differs.
 
-A scenario stops at the first new symptom, or where the two states may have parted. A new symptom is
+A scenario stops where the two states may have parted. Each new symptom in it is
 cut down by a few cheap guesses, confirmed, and from then on avoided. Shrinking it fully costs as
 much as finding two more, so that waits until requests are plentiful, or the search has run dry.
 """
 
 import contextlib
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 
@@ -33,6 +33,7 @@ from harness.work.rehearsal import rehearse
 _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6
 _RESERVE = 10  # requests kept back, so that a last find can still be confirmed
+_MOST_PASSED, _TO_CONFIRM = 4, 30  # new differences in one scenario; and requests for each
 _PLENTY, _DRY = 1000, 200  # requests that are left; and that were spent since the last find
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
@@ -130,49 +131,64 @@ class Search:
             yield self._scout.replay(moves.values(), read_back=True)
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
 
-    def _ask(self, candidate: Candidate) -> None:
-        scout = self._scout
+    def _run(self, candidate: Candidate) -> Trial:
+        """Past new differences too, while there are requests left to confirm them all."""
+        spare = self._oracle.left - self._trials.cost(candidate.moves)
+        is_repeatable = self._oracle.can_reset(self._corpus.settings)
+        allowed, passed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable, 0
+
+        def passable(seen: Sighting) -> bool:
+            nonlocal passed
+            passed += bool(self._new(seen))
+            return passed <= allowed or not self._new(seen)
+
+        def stop(seen: Sighting) -> bool:
+            return not (seen.harmless and passable(seen))
+
         self.scenarios += 1
         try:
-            trial = self._trials.run(
-                candidate.moves,
-                lambda seen: bool(self._new(seen)) or not seen.harmless,
-                anew=True,
-                known=lambda seen: not self._new(seen),
-            )
+            return self._trials.run(candidate.moves, stop, anew=True, passable=passable)
         except UnansweredError:
-            scout.note_asked(candidate.steps)
+            self._scout.note_asked(candidate.steps)
             raise
+
+    def _ask(self, candidate: Candidate) -> None:
+        scout, trial = self._scout, self._run(candidate)
         features = {s.move.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)}
-        self._reached = {step.move.id for step in (*trial.steps, *(s for s, _ in trial.left_out))}
+        self._reached = {s.move.id for s in (*trial.steps, *(e.step for e in trial.left_out))}
         scout.note_asked([step for step in candidate.steps if step.move.id in self._reached])
-        for step, sighting in trial.left_out:
-            scout.avoid(next(iter(sighting.symptoms)), features.get(step.move.id, set()))
-        if not trial.steps:
-            return
-        asked = [features[step.move.id] for step in trial.steps if step.move.id in features]
-        last = trial.sightings[-1]
-        if new := self._new(last):
-            self._pursue(trial, new[0])
-        elif last.harmless:
-            scout.agreed.update(
-                *(f for f, seen in zip(asked, trial.sightings, strict=False) if not seen.symptoms)
-            )
-            doubtful = [
-                i
-                for i, seen in enumerate(trial.sightings)
-                if any(map(self._worth_retry, seen.symptoms))
-            ]
-            if doubtful:
-                cut = doubtful[0] + 1
-                symptom = next(filter(self._worth_retry, trial.sightings[cut - 1].symptoms))
-                self._pursue(
-                    Trial(trial.steps[:cut], trial.sightings[:cut], trial.left_out), symptom
-                )
-        elif symptom_again := next(filter(self._worth_retry, last.symptoms), None):
-            self._pursue(trial, symptom_again)
-        elif asked:
-            scout.avoid(next(iter(last.symptoms)), asked[-1])
+        if trial.steps and trial.sightings[-1].harmless:
+            for step, seen in zip(trial.steps, trial.sightings, strict=True):
+                scout.agreed |= set() if seen.symptoms else features.get(step.move.id, set())
+        differing, retried = deque(trial.up_to_each_difference()), False
+        try:
+            while differing:
+                each = differing.popleft()
+                seen = each.sightings[-1]
+                if self._new(seen):
+                    self._pursue_all(each)
+                elif not retried and (again := next(filter(self._worth_retry, seen.symptoms), None)):
+                    retried = True
+                    self._pursue(each, again)
+                elif not seen.harmless:
+                    step = features.get(each.steps[-1].move.id, set())
+                    scout.avoid(next(iter(seen.symptoms)), step)
+        except (HarnessError, KeyboardInterrupt):
+            for seen in (each.sightings[-1] for each in differing):
+                self._note_unconfirmed(seen, self._new(seen)[:1])
+            raise
+
+    def _pursue_all(self, trial: Trial) -> None:
+        """A second symptom has a cause of its own if the first one's shorter scenario lacks it."""
+        seen = trial.sightings[-1]
+        first = self._new(seen)[0]
+        self._pursue(trial, first)
+        if self._known.get(first) and (others := self._new(seen)):
+            self._pursue(trial, others[0])
+
+    def _note_unconfirmed(self, seen: Sighting, symptoms: Iterable[Symptom]) -> None:
+        lines = (f"{seen.title(symptom)} (seen once, not confirmed)" for symptom in symptoms)
+        self.unstable += [line for line in lines if line not in self.unstable]
 
     def _worth_retry(self, symptom: Symptom) -> bool:
         """A wrong value in a read says little about its cause: any earlier write may be it."""
@@ -196,8 +212,7 @@ class Search:
             if shrinker.best is not trial and shrinker not in self._rough:
                 self._rough.append(shrinker)
             elif not self._known.get(symptom):
-                title = trial.sightings[-1].title(symptom)
-                self.unstable.append(f"{title} (seen once, not confirmed)")
+                self._note_unconfirmed(trial.sightings[-1], [symptom])
             raise
 
     def _polished(self) -> Finding:

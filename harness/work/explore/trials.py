@@ -54,10 +54,32 @@ class Sighting:
 
 
 @dataclass
+class LeftOut:
+    """A step that the oracle alone refused."""
+
+    step: Observation
+    sighting: Sighting
+    after: int  # so many of the trial's steps
+
+
+@dataclass
 class Trial:
     steps: list[Observation] = field(default_factory=list)  # with the oracle's answers
     sightings: list[Sighting] = field(default_factory=list)
-    left_out: list[tuple[Observation, Sighting]] = field(default_factory=list)  # see `run`
+    left_out: list[LeftOut] = field(default_factory=list)  # see `run`
+
+    def start(self, length: int) -> "Trial":
+        left_out = [each for each in self.left_out if each.after < length]
+        return Trial(self.steps[:length], self.sightings[:length], left_out)
+
+    def up_to_each_difference(self) -> list["Trial"]:
+        """Shortest first. Each ends with a step that differed, which may be one left out."""
+        found = [self.start(n) for n, seen in enumerate(self.sightings, 1) if seen.symptoms]
+        for number, each in enumerate(self.left_out):
+            steps, sightings = self.steps[: each.after], self.sightings[: each.after]
+            earlier = self.left_out[:number]
+            found.append(Trial([*steps, each.step], [*sightings, each.sighting], earlier))
+        return sorted(found, key=lambda trial: len(trial.steps))
 
 
 class Comparison:
@@ -161,19 +183,19 @@ class TrialRunner:
         stop: Callable[[Sighting], bool],
         *,
         anew: bool = False,
-        known: Callable[[Sighting], bool] | None = None,
+        passable: Callable[[Sighting], bool] = lambda _: False,
     ) -> Trial:
         """Step by step, so that nothing is spent after the step at which `stop` says so.
 
-        A step that the oracle alone refuses, for a `known` reason, has changed nothing there. So it
+        A step that the oracle alone refuses has changed nothing there. So if it is `passable`, it
         is left out, the replica is taken through the others again, and the run goes on.
         """
         trial = Trial()
 
         def follow(step: Observation) -> bool:
             sighting = comparison.of(step)
-            if known and self._repeatable and sighting.is_refusal_of(step) and known(sighting):
-                trial.left_out.append((step, sighting))
+            if self._repeatable and sighting.is_refusal_of(step) and passable(sighting):
+                trial.left_out.append(LeftOut(step, sighting, len(trial.steps)))
                 held.close()
                 held.enter_context(self._replica.scenario(settings))
                 comparison.start_over(trial.steps)
