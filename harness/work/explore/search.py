@@ -9,6 +9,7 @@ import contextlib
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 from random import Random
 
 from harness.model.differences import Difference, What
@@ -34,7 +35,8 @@ _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6
 _RESERVE = 10  # requests kept back, so that a last find can still be confirmed
 _MOST_PASSED, _TO_CONFIRM = 4, 30  # new differences in one scenario; and requests for each
-_PLENTY, _DRY = 1000, 200  # requests that are left; and that were spent since the last find
+_PLENTY, _DRY = 1000, 300  # requests that are left; and that were spent since the last find
+_CHEAP = 8  # steps of a scenario that can be shrunk fully even where requests are scarce
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
@@ -53,6 +55,8 @@ class Search:
         self._scout = Scout(corpus, replica, Random(seed))
         self._trials = TrialRunner(corpus, oracle, twin)
         self._known: dict[Symptom, list[set[object]]] = {}  # with the steps that each one takes
+        # A number that is off by the same amount, after the same steps, has a known cause.
+        self._gaps: dict[tuple[Symptom, Decimal], list[set[object]]] = {}
         self._retried: Counter[Symptom] = Counter()
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable: list[str] = []
@@ -167,12 +171,14 @@ class Search:
                 seen = each.sightings[-1]
                 if self._new(seen):
                     self._pursue_all(each)
-                elif not retried and (again := next(filter(self._worth_retry, seen.symptoms), None)):
+                elif not retried and (
+                    again := next(filter(self._worth_retry, seen.symptoms), None)
+                ):
                     retried = True
                     self._pursue(each, again)
                 elif not seen.harmless:
-                    step = features.get(each.steps[-1].move.id, set())
-                    scout.avoid(next(iter(seen.symptoms)), step)
+                    met = features.get(each.steps[-1].move.id, set())
+                    scout.avoid(next(iter(seen.symptoms)), met)
         except (HarnessError, KeyboardInterrupt):
             for seen in (each.sightings[-1] for each in differing):
                 self._note_unconfirmed(seen, self._new(seen)[:1])
@@ -195,10 +201,16 @@ class Search:
         return symptom.operation == READ and self._retried[symptom] < _RETRIES
 
     def _pursue(self, trial: Trial, symptom: Symptom) -> None:
+        is_scarce, gap = self._oracle.left < _PLENTY, trial.sightings[-1].gap(symptom)
+        if is_scarce and any(t <= self._takes(trial) for t in self._gaps.get((symptom, gap), ())):
+            return
         shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
         try:
             shrinker.guess()
-            if self._known.get(symptom) and not self._is_duplicate(shrinker.best, symptom):
+            is_dear = is_scarce and len(shrinker.moves) > _CHEAP
+            if self._known.get(symptom) and not (
+                is_dear or self._is_duplicate(shrinker.best, symptom)
+            ):
                 shrinker.steps()  # or a known cause, with a needless step, would pass for another
             if self._is_duplicate(shrinker.best, symptom):
                 self._retried[symptom] += 1
@@ -206,6 +218,8 @@ class Search:
             elif self._confirm(trial, shrinker):
                 self._rough.append(shrinker)
                 self._found_at = self._oracle.spent
+                if gap := shrinker.best.sightings[-1].gap(symptom):
+                    self._gaps.setdefault((symptom, gap), []).append(self._takes(shrinker.best))
                 self._avoid(trial, shrinker, symptom)
         except (HarnessError, KeyboardInterrupt):
             # A smaller run that shows the same symptom has confirmed it.

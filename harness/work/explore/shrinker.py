@@ -6,9 +6,10 @@ dropping of steps, and values are simplified last.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from harness.mutate.moves import Move, Observation
@@ -19,9 +20,20 @@ from harness.work.explore.scout import Scout
 from harness.work.explore.trials import READ, Symptom, Trial, TrialRunner
 
 _SUSPECTS = 3
+_GUESSING = 1.0
 _A_COUNT = 3  # steps alike, from which their number is the likeliest cause
 _SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
+
+
+def _related(steps: Sequence[Observation]) -> list[Observation]:
+    """The earlier steps that touch what the last one does."""
+    *before, last = steps
+    reach: dict[int, set[int]] = {}
+    for step in steps:
+        used = (reach.get(ref.move, ()) for _, ref in step.move.refs)
+        reach[step.move.id] = {step.move.id}.union(*used)
+    return [s for s in before if not last.move.refs or reach[s.move.id] & reach[last.move.id]]
 
 
 class Shrinker:
@@ -72,11 +84,16 @@ class Shrinker:
         accepted = {step.move.id for step in self.best.steps if step.ok}
         return self.holds(moves, [move for move in moves if move.id in accepted])
 
-    def _around(self, wanted: Sequence[Move]) -> list[Move]:
-        """These steps, and only what the replica needs to answer them as before."""
+    def _around(self, wanted: Sequence[Move], among: Sequence[Move]) -> list[Move]:
+        """These steps, those that name their things, and what the replica needs to answer them
+        as before.
+        """
         ids = {move.id for move in wanted}
+        for move in reversed(among):
+            ids |= {ref.move for _, ref in move.refs if move.id in ids}
+        ids &= {move.id for move in among}
         return drop_steps(
-            self.moves, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
+            among, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
         )
 
     def _culprit(self) -> int:
@@ -87,10 +104,10 @@ class Shrinker:
         ids = [move.id for move in before]
         made = [ids.index(ref.move) for _, ref in read.refs if ref.move in ids]
         start = max([0, *made, *(i for i, m in enumerate(before) if m.request == read.request)])
-        moves, after = before[:start], {}
+        moves, after, related = before[:start], {}, _related(self.best.steps)
         for index, step in enumerate(self.best.steps[start:-1], start):
             moves.append(step.move)
-            if step.operation not in self._corpus.vocabulary.readers:
+            if step.operation not in self._corpus.vocabulary.readers and step in related:
                 moves.append(read.again())
                 after[moves[-1].id] = index
         if len(after) < 2:
@@ -99,30 +116,14 @@ class Shrinker:
         shown = self.symptom in trial.sightings[-1].symptoms
         return after.get(trial.steps[-1].move.id, -1) if shown else -1
 
-    def _guesses(self) -> Iterator[list[Move]]:
-        steps, last = self.best.steps, self.best.steps[-1]
-        yield [last.move]
-        readers = self._corpus.vocabulary.readers
+    def _guesses(self, steps: list[Observation]) -> Iterator[list[Move]]:
+        last, readers = steps[-1], self._corpus.vocabulary.readers
         same = [
             s.move for s in steps if (s.operation, s.move.refs) == (last.operation, last.move.refs)
         ]
         if len(same) >= _A_COUNT and self.symptom.operation != READ:
             yield same
-        if last.operation in readers and len(steps) > _SHORT and (at := self._culprit()) >= 0:
-            steps, culprit = [*steps[: at + 1], last], steps[at]
-            yield [culprit.move, last.move]
-            kind = culprit.operation, culprit.outcome
-            yield [*(s.move for s in steps if (s.operation, s.outcome) == kind), last.move]
-        reach: dict[int, set[int]] = {}
-        for step in steps:
-            reach[step.move.id] = {step.move.id}.union(
-                *(reach.get(ref.move, ()) for _, ref in step.move.refs)
-            )
-        related = (
-            [s for s in steps[:-1] if reach[s.move.id] & reach[last.move.id]]
-            if last.move.refs
-            else steps[:-1]
-        )
+        related = _related(steps)
         # What the two have never agreed on before is the likeliest trigger.
         seen = self._scout.replay(self.moves)
         novelty = {
@@ -147,14 +148,33 @@ class Shrinker:
         yield [step.move for step in steps]
 
     def guess(self) -> None:
-        """Until one holds, or they have cost as much as the scenario that they would replace."""
-        oracle = self._trials.oracle
-        limit = oracle.spent + self._trials.cost(self.moves)
         # Where a reset is slow, asking the replica is slow too.
-        for wanted in self._guesses() if not self._corpus.for_tries.reset.is_slow else ():
-            fewer = self._around(wanted)
-            if len(fewer) == len(self.moves) or self.holds(fewer) or oracle.spent > limit:
+        if self._corpus.for_tries.reset.is_slow:
+            return
+        steps, last = self.best.steps, self.best.steps[-1]
+        if self._one_holds([[last.move]], steps):
+            return
+        guesses = self._guesses(steps)
+        if self.symptom.operation == READ and len(steps) > _SHORT and (at := self._culprit()) >= 0:
+            steps, culprit = [*steps[: at + 1], last], steps[at]
+            kind = culprit.operation, culprit.outcome
+            alike = [s.move for s in steps if (s.operation, s.outcome) == kind]
+            guesses = chain(([culprit.move, last.move], [*alike, last.move]), self._guesses(steps))
+        self._one_holds(guesses, steps)
+
+    def _one_holds(self, guesses: Iterable[list[Move]], steps: list[Observation]) -> bool:
+        """It gives up once they have cost as much as the scenario that they would replace."""
+        oracle, among = self._trials.oracle, [step.move for step in steps]
+        limit = oracle.spent + _GUESSING * self._trials.cost(among)
+        before, self._outcomes = self._outcomes, self._on_replica(among)
+        for wanted in guesses:
+            fewer = self._around(wanted, among)
+            if len(fewer) == len(self.moves) or self.holds(fewer):
+                return True
+            if oracle.spent > limit:
                 break
+        self._outcomes = before
+        return False
 
     def steps(self) -> None:
         if len(self.moves) > _SHORT:

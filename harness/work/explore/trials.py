@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 
 from harness.compare.clocks import Interval
 from harness.compare.explain import explain, is_cosmetic
@@ -47,6 +48,15 @@ class Sighting:
     def is_refusal_of(self, step: Observation) -> bool:
         """Whether the oracle refused a change that the replica may have made."""
         return not (step.ok or self.harmless) and any(s.kind == What.STATUS for s in self.symptoms)
+
+    def gap(self, symptom: Symptom) -> Decimal:
+        """By how much a number is off; 0 for any other difference."""
+        seen = self.symptoms[symptom]
+        with contextlib.suppress(ArithmeticError):
+            if isinstance(seen, Difference) and seen.expected and seen.actual:
+                gap = Decimal(seen.expected.text.strip('"')) - Decimal(seen.actual.text.strip('"'))
+                return gap if gap.is_finite() else Decimal(0)
+        return Decimal(0)
 
     def title(self, symptom: Symptom) -> str:
         seen = self.symptoms[symptom]
