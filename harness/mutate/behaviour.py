@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
+from harness.model.http import Request
 from harness.mutate.grammar import Key, text_of
 from harness.mutate.moves import Observation
 from harness.mutate.values import classes
@@ -22,6 +23,7 @@ _WEIGHTS = {
     "exact": 0.15,
     "shows": 2.5,
     "leaves": 2.0,  # what the last step on a thing left it showing
+    "drains": 4.0,  # the same, where that is nothing or less
     "made": 0.3,  # what the thing was made with
     "again": 1.2,  # a value that this scenario has used or been told before
     "follows": 1.5,  # on the same thing
@@ -35,7 +37,7 @@ _WEIGHTS = {
     "echo": 3.0,  # the step before it again, or with its things swapped
 }
 # A refusal hides whatever lies behind it; one for the request's form says little of the state.
-_SHARES = {DONE: 1, REFUSED: 0.2, MALFORMED: 0.05}
+_SHARES = {DONE: 1, REFUSED: 0.1, MALFORMED: 0.05}
 MALFORMED_STATUSES = (400, 401, 404, 405, 413, 414, 415)
 _LONGEST_COUNT = 32
 _MANY = (3, 5, 8, 12, 20)
@@ -70,6 +72,7 @@ class _Run:
         self._last: dict[int, object] = {}  # malformed requests too
         self._origins: dict[int, list[tuple[object, int, int]]] = {}
         self._bands: dict[int, Bands] = {}
+        self._made_by: dict[int, Request] = {}
         self._born: dict[int, int] = {}
         self._used: dict[str, set[object]] = {}
         self._before: tuple[object, Observation] | None = None
@@ -91,29 +94,36 @@ class _Run:
         found = {(kind, ending, what, *detail) for kind, *detail in details}
         return found | {("outcome", DONE if known else ending, what)}
 
+    def _on_twins(self, step: Observation) -> bool:
+        """Whether two of its things were made alike, which often exempts them from a rule."""
+        return len({self._made_by.get(ref.move) for _, ref in step.move.refs}) < len(step.move.refs)
+
     def _of_values(
         self, step: Observation, operation: str, kinds: dict[Key, Sequence[tuple[str, Any]]]
     ) -> Iterator[Feature]:
         request, refs = step.exchange.request, dict(step.move.refs)
+        twins = self._on_twins(step)
         yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
         for key, found in kinds.items():
             yield from ((kind, key, detail) for kind, detail in found)
             uses = self._used.get(text_of(step.values[key]), ())
-            yield from (("again", key, where) for where in uses)
+            yield from (("again", key, where, twins) for where in uses)
         for key, value in step.values.items():
             self._used.setdefault(text_of(value), set()).add((operation, key))
         for name, number in step.amounts:
             sign = (number > 0) - (number < 0)
             yield "shows", name, number < 0, len(str(abs(number))) if number else 0
             yield "outcome", name, sign
-            yield from (("leaves", name, sign, self._last.get(ref.move)) for ref in refs.values())
+            kind = "leaves" if sign > 0 else "drains"
+            yield from ((kind, name, sign, self._last.get(ref.move)) for ref in refs.values())
             self._used.setdefault(str(number), set()).add("answer")
 
     def _of_order(self, step: Observation, what: object, bands: Bands) -> Iterator[Feature]:
         things = [(key, ref.move) for key, ref in step.move.refs]
+        longest = _LONGEST_COUNT if step.values else _MANY[0]
         for scope, which in [("all", None), ("same", step.exchange.request), *things]:
             self._counts[what, scope, which] += 1
-            yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
+            yield "nth", scope, min(self._counts[what, scope, which], longest)
         previous, before = self._before or (None, step)
         yield "next", previous
         if previous == what and (echo := _echo(before, step)):
@@ -148,8 +158,8 @@ class _Run:
                 if ending != MALFORMED:
                     past.append(event)
                 if ending != MALFORMED or known:
-                    self._last[thing] = event
+                    self._last[thing] = event, self._on_twins(step)
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
         self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
         if step.named:
-            self._born[this] = len(self._born)
+            self._born[this], self._made_by[this] = len(self._born), step.exchange.request

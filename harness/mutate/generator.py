@@ -6,7 +6,7 @@ repeat a step until a limit bites, and read back what it has written.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -16,10 +16,10 @@ from typing import Any
 from harness.compare.links import Ref
 from harness.model.http import Request
 from harness.mutate import families, values
-from harness.mutate.behaviour import MALFORMED_STATUSES
 from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.odds import draw
+from harness.mutate.reads import Things, reads_after, reads_of
 from harness.mutate.vocabulary import Slot, Vocabulary
 
 Perform = Callable[[Move], Observation]
@@ -32,8 +32,9 @@ _LISTING = ("limit", "offset", "page", "sort", "order", "q")
 # What a walk does next, in percent. One that cannot be done yet gives way to a plain step.
 # The order is part of what a seed means, and `other` is a plain step too.
 _NEXT = {"repeat": 7, "excerpt": 7, "bend": 8, "plain": 8, "build on": 10, "other": 53, "read": 7}
-_BUILDING = {"sweep": 40, "both": 20, "dwell": 40}
+_BUILDING = {"sweep": 32, "both": 16, "dwell": 32, "use up": 20}
 _AFTER_A_SWEPT_STEP = {"again": 20, "swap": 20, "nothing": 60}
+_AFTER_A_DRILLED_STEP = {"again": 15, "swap": 10, "nothing": 75}
 _BENDS = {"command": 30, "parameter": 15, "family": 55}
 # The chance that a step gets a new value.
 _NEW_VALUE = {"excerpt": 0.1, "bend": 0.2, "preparing": 0.3, "plain": 0.6}
@@ -78,7 +79,7 @@ class Walk:
         self._numbers = [hint for hint in hints if isinstance(hint, int)]
         self._texts = [hint for hint in hints if isinstance(hint, str)]
         self.steps: list[Observation] = []
-        self._things: dict[str, list[tuple[Ref, str]]] = {}
+        self._things: Things = {}
         self._recent: list[int] = []
         self._issued: set[str] = set()  # secrets
         self._making: set[str] = set()
@@ -164,10 +165,27 @@ class Walk:
     def build_on(self, step: Observation) -> None:
         """A success may have taken much preparing, so make the most of it."""
         how = draw(self._rng, _BUILDING)
-        if how != "dwell":
+        if how == "use up":
+            self._use_up(step)
+        if how in ("sweep", "both"):
             self._sweep(step)
-        if how != "sweep":
+        if how in ("dwell", "both"):
             self._dwell(step)
+
+    def _use_up(self, step: Observation) -> None:
+        """The step again, with all that one of its things holds: a balance, or a stock."""
+        tied = dict(step.move.refs)
+        free = [k for k, v in step.values.items() if values.number_in(v) is not None]
+        free = [key for key in free if key not in tied]
+        reads = reads_of(self._words, self._things, [ref.move for ref in tied.values()])
+        if not (free and reads):
+            return
+        read, key = self._rng.choice(reads), self._rng.choice(free)
+        self.do(read)
+        if held := [number for _, number in self.steps[-1].amounts if number > 0]:
+            amount = values.like(step.values[key], self._rng.choice(held))
+            request = self._grammar.with_field(step.move.request, key, amount)
+            self.follow((step.move.sending(request).again(), read.again()))
 
     def drill(self) -> None:
         """The last step, or the last two, many times with values of ever other kinds.
@@ -190,6 +208,16 @@ class Walk:
                 again = Move(move.sending(self._with_new_values(step)).template, refs)
                 renamed[move.id] = again.id
                 self.do(again)
+            if len(block) == 1 and self.steps[-1].ok:
+                self._echo(self.steps[-1].move, _AFTER_A_DRILLED_STEP)
+
+    def _echo(self, move: Move, shares: Mapping[str, int]) -> None:
+        """Maybe the same again, or with its two things swapped."""
+        if (then := draw(self._rng, shares)) == "again":
+            self.do(move.again())
+        elif then == "swap" and len(move.refs) == 2:
+            (a, first), (b, second) = move.refs
+            self.do(Move(move.template, ((a, second), (b, first))))
 
     def _with_new_values(self, step: Observation) -> Request:
         request, tied = step.move.request, dict(step.move.refs)
@@ -231,11 +259,8 @@ class Walk:
             if not self.steps[-1].ok:
                 if rng.random() < _GIVE_UP_SWEEP:
                     return
-            elif (then := draw(rng, _AFTER_A_SWEPT_STEP)) == "again":
-                self.do(move.again())
-            elif then == "swap" and len(refs) == 2:
-                (a, first), (b, second) = refs
-                self.do(Move(move.template, ((a, second), (b, first))))
+            else:
+                self._echo(move, _AFTER_A_SWEPT_STEP)
 
     def _thing(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
         rng = self._rng
@@ -339,34 +364,4 @@ class Walk:
 
     def read_back(self, most: int = 4) -> None:
         """Look at what was written to, so that silent damage shows."""
-        stale: dict[int, None] = {}
-        parents = {step.move.id: [ref.move for _, ref in step.move.refs] for step in self.steps}
-        for step in self.steps:
-            direct = parents[step.move.id]
-            if step.operation in self._words.readers:
-                for move in direct:
-                    stale.pop(move, None)
-            else:
-                if step.outcome[0] in MALFORMED_STATUSES:
-                    continue
-                made = [step.move.id] if step.operation in self._words.echoed else []
-                for move in [*(p for d in direct for p in parents.get(d, [])), *made, *direct]:
-                    stale.pop(move, None)
-                    stale[move] = None
-        reads = []
-        for operation in self._words.readers:
-            step = self._words.templates[operation][0]
-            slots = [key for key in step.values if (operation, key) in self._words.ids]
-            if (
-                not slots
-                and any(self._words.creators.values())
-                and any(isinstance(p, int) for path in step.leaves for p in path)
-            ):
-                reads.append((len(stale), Move(step.exchange)))
-            for key in slots[:1]:
-                for ref, text in self._things.get(self._words.ids[operation, key], []):
-                    if ref.move in stale:
-                        request = self._grammar.with_field(step.exchange.request, key, text)
-                        read = Move(replace(step.exchange, request=request), ((key, ref),))
-                        reads.append((list(stale).index(ref.move), read))
-        self.follow(move for _, move in sorted(reads, key=lambda read: -read[0])[:most])
+        self.follow(reads_after(self._words, self._things, self.steps)[:most])

@@ -21,7 +21,7 @@ from harness.mutate.moves import Move, Observation
 from harness.net.service import Target
 from harness.work.corpus import Corpus
 
-_STATES = ("follows", "shows", "leaves", "again", "above")
+_STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 10  # steps' worth of cost that every scenario pays: the reset, and reading back
@@ -268,4 +268,12 @@ class Scout:
         self.last_rate = rate
         if rate == math.inf:
             self._fatal.add(moves[-1].request.route)
-        return self.replay(moves, read_back=True) if moves else None
+        chosen = self.replay(moves, read_back=True) if moves else None
+        while (
+            chosen
+            and not chosen.fatal
+            and len(chosen.steps) > len(moves)
+            and not chosen.steps[-1].ok
+        ):
+            del chosen.steps[-1], chosen.features[-1]  # a thing that is gone shows no damage
+        return chosen
