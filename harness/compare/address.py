@@ -3,7 +3,9 @@
 import re
 from functools import lru_cache
 
-from harness.formats.editing import Edit
+from harness.compare.usage import OWN_ADDRESS, Usages
+from harness.formats.addresses import with_own_domain
+from harness.formats.editing import Edit, splice
 from harness.formats.escaping import PERCENT
 
 _EVIDENT_PORT = 4  # digits; 80 and 443 on their own could be anything
@@ -37,3 +39,41 @@ class Address:
 
 
 address = lru_cache(maxsize=64)(Address)
+
+
+class Relocations:
+    """Follows one scenario: the origins that its answers have shown to be the replica's."""
+
+    def __init__(self, usage: Usages) -> None:
+        self._usage, self._live = usage, dict[str, str]()
+
+    def __bool__(self) -> bool:
+        return bool(self._live)
+
+    def clear(self) -> None:
+        self._live.clear()
+
+    def translated(self, text: str) -> str:
+        for recorded, live in self._live.items():
+            text = text.replace(recorded, live)
+        return text
+
+    def follow(self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]) -> None:
+        """Put the replica's address into the recorded parts, wherever its own have it too."""
+        moved = address(origin, live)
+        for name, text in ours.items():
+            other = theirs.get(name, "")
+            if text != other and (edits := moved.edits(text, other)):
+                for edit in edits:
+                    self._usage.note(OWN_ADDRESS, text[edit.start : edit.end], edit.new)
+                self._live[origin] = live
+                ours[name] = splice(text, edits)
+
+    def follow_cookie_domain(
+        self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]
+    ) -> None:
+        """Where the oracle named its own host, the replica may name its own."""
+        a, b = ours.get("set-cookie", ""), theirs.get("set-cookie", "")
+        if a != b and (moved := with_own_domain(a, origin, like=b, new=live)) != a:
+            self._usage.note(OWN_ADDRESS, origin, live)
+            ours["set-cookie"] = moved

@@ -19,7 +19,7 @@ from functools import partial
 
 from harness.compare import masking, usage
 from harness.compare.accepting import accept, expects
-from harness.compare.address import address
+from harness.compare.address import Relocations
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
@@ -30,7 +30,7 @@ from harness.compare.places import locate, pairs
 from harness.compare.reading import Divergence, Reading, read
 from harness.compare.scope import applies
 from harness.formats import editing, selector
-from harness.formats.addresses import swap, with_own_domain
+from harness.formats.addresses import swap
 from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
 from harness.formats.json_values import same_json
@@ -58,7 +58,7 @@ class Judge:
         self.stand_ins: dict[str, str] = {}  # their addresses, by name
         self._json_equality = settings.compare == "json"
         self.origin = origin
-        self._moved: dict[str, str] = {}  # origins that an answer has shown to be the replica's
+        self._moved = Relocations(self.usage)
         self._has_clocks = any(rule.kind == "clock" for rule in self.rules)
 
     def trial(self) -> "Judge":
@@ -112,9 +112,7 @@ class Judge:
 
     def _translated(self, request: Request, part: Part) -> str:
         text = editing.splice(part.text, self.links.edits(part, request, sending=True))
-        for recorded, live in self._moved.items():
-            text = text.replace(recorded, live)
-        return text
+        return self._moved.translated(text)
 
     def take_issued(self, exchange: Exchange, answer: Answer) -> list[str]:
         """Without judging: for a request that has no recording, but is modelled on one."""
@@ -154,10 +152,10 @@ class Judge:
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
             ours[BODY] = theirs[BODY]
         if ours != theirs:
-            self._follow_address(exchange.origin, self.origin, ours, theirs)
+            self._moved.follow(exchange.origin, self.origin, ours, theirs)
             for name, recorded in exchange.watched:
-                self._follow_address(recorded, self.stand_ins.get(name, recorded), ours, theirs)
-            self._follow_cookie_domain(exchange.origin, ours, theirs)
+                self._moved.follow(recorded, self.stand_ins.get(name, recorded), ours, theirs)
+            self._moved.follow_cookie_domain(exchange.origin, self.origin, ours, theirs)
             self._follow_allow(ours, theirs)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
@@ -169,27 +167,6 @@ class Judge:
         self.latest = Divergence(oracle, replica, ours[BODY] != recorded_body)
         same = oracle.status == replica.status and ours == theirs and not replica.undecodable
         return None if same else self.latest
-
-    def _follow_address(
-        self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]
-    ) -> None:
-        moved = address(origin, live)
-        for name, text in ours.items():
-            other = theirs.get(name, "")
-            if text != other and (edits := moved.edits(text, other)):
-                for edit in edits:
-                    self.usage.note(usage.OWN_ADDRESS, text[edit.start : edit.end], edit.new)
-                self._moved[origin] = live
-                ours[name] = editing.splice(text, edits)
-
-    def _follow_cookie_domain(
-        self, origin: str, ours: dict[str, str], theirs: dict[str, str]
-    ) -> None:
-        """Where the oracle named its own host, the replica may name its own."""
-        a, b = ours.get("set-cookie", ""), theirs.get("set-cookie", "")
-        if a != b and (moved := with_own_domain(a, origin, like=b, new=self.origin)) != a:
-            self.usage.note(usage.OWN_ADDRESS, origin, self.origin)
-            ours["set-cookie"] = moved
 
     def _follow_allow(self, ours: dict[str, str], theirs: dict[str, str]) -> None:
         """It is a set, and Flask for one writes it in another order in each process."""
