@@ -26,7 +26,6 @@ def _decoder(**hooks: Any) -> json.JSONDecoder:
 
 
 PLAIN = _decoder()
-LITERAL = _decoder(parse_int=Number, parse_float=Number)
 EXACT = _decoder(parse_int=Number, parse_float=Number, object_pairs_hook=Members)
 
 
