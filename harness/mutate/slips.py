@@ -54,7 +54,7 @@ def reorderings(body: Sequence[ast.stmt], functions: set[str]) -> Iterator[list[
             yield moved + [at for at in range(first, last) if at not in moved]
 
 
-def counters(tree: ast.AST) -> list[str]:
+def counters(tree: ast.AST) -> list[ast.Attribute]:
     """The attributes that something adds 1 to."""
     found = []
     for node in ast.walk(tree):
@@ -64,13 +64,13 @@ def counters(tree: ast.AST) -> list[str]:
                 getattr(node, n) for n in (("target", "value"), ("left", "right"))[is_sum]
             )
             if isinstance(left, ast.Attribute) and ast.unparse(right) == "1":
-                found.append(left.attr)
-    return list(dict.fromkeys(found))
+                found.append(left)
+    return found
 
 
-def slips(node: ast.AST, counted: Sequence[str]) -> Iterator[Change]:
+def slips(node: ast.AST, counted: Sequence[ast.Attribute]) -> Iterator[Change]:
     if isinstance(node, ast.Call):
-        yield from _in_call(node, counted)
+        yield from _in_call(node, list(dict.fromkeys(each.attr for each in counted)))
     elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
         sides, sign = [node.left, *node.comparators], "==" if type(node.ops[0]) is ast.Eq else "!="
         if len(sides) == 2 and all(
@@ -84,9 +84,16 @@ def slips(node: ast.AST, counted: Sequence[str]) -> Iterator[Change]:
     elif isinstance(node, ast.Assign | ast.AugAssign):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
         if isinstance(target, ast.Attribute):
-            for name in (each for each in counted if each != target.attr):
+            for name in _counters_of(target, counted):
                 cleared = f"{ast.unparse(target.value)}.{name} = 0"
                 yield node, f"{ast.unparse(node)}; {cleared}", f"this also clears {name}"
+
+
+def _counters_of(target: ast.Attribute, counted: Sequence[ast.Attribute]) -> list[str]:
+    """The others that its owner may have. `self` has only those that are counted on `self`."""
+    is_own = ast.unparse(target.value) == "self"
+    names = (each.attr for each in counted if not is_own or ast.unparse(each.value) == "self")
+    return [name for name in dict.fromkeys(names) if name != target.attr]
 
 
 def _in_call(node: ast.Call, counted: Sequence[str]) -> Iterator[Change]:
