@@ -40,7 +40,7 @@ def at_random(pool, seed):
 
     def first_dissent(rival):
         relevant = set(pool.reach.relevant(rival))
-        return pool.predict(rival, cassettes, [index for index in order if index in relevant])
+        return pool.predict([rival], cassettes, [index for index in order if index in relevant])
 
     falls = dict(sandbox.each(first_dissent, {rival for q in questions for rival in q.dissent}))
     spent, refuted = 0, set()
@@ -61,7 +61,7 @@ def main():
     recorded = [cassette_of(seed) for seed in everything.vocabulary.seeds]
     judge = QuestionPool(corpus, scorer.program)
     told = sandbox.each(
-        lambda rival: judge.predict(rival, recorded, range(len(recorded))), survivors
+        lambda rival: judge.predict([rival], recorded, range(len(recorded))), survivors
     )
     separable, curves = {rival for rival, dissent in told if dissent}, []
     with rig.scratch(), rig.serving(settings) as oracle:

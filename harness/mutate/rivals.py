@@ -48,6 +48,10 @@ class Rival:
     def apply(self, source: bytes) -> bytes:
         return source[: self.start] + self.text + source[self.end :]
 
+    def touches(self, other: "Rival") -> bool:
+        overlaps = self.start <= other.end and other.start <= self.end
+        return self.file == other.file and (overlaps or self.line == other.line)
+
     def diff(self, source: bytes) -> str:
         before, after = (
             text.decode(errors="replace").splitlines() for text in (source, self.apply(source))

@@ -111,11 +111,11 @@ class Prober:
         about = f"Tells {len(probe.dissent)} rivals from the replica"
         cassette = cassette_of(steps, about if probe.dissent else "Rare behaviour", "harness probe")
 
-        def error_of(rival: Rival | None) -> dict[int, Prediction]:
-            return self._pool.predict(rival, [cassette], [0])
+        def error_of(*rivals: Rival) -> dict[int, Prediction]:
+            return self._pool.predict(rivals, [cassette], [0])
 
         died: dict[int, Prediction] = {0: (1, b"", "no answer")}
-        own = sandbox.once(lambda: error_of(None))
+        own = sandbox.once(error_of)
         wrong = (died if own is None else own).get(0)
         if not wrong and self.replica_stands:
             outcome = Outcome(probe, cassette, list(probe.dissent))

@@ -80,8 +80,7 @@ class Program:
     def _inspect(self) -> tuple[dict[str, str], list[str]] | str:
         before, top = set(sys.modules), self.settings.app.partition(":")[0].partition(".")[0]
         try:
-            self._enter(self.settings)
-            os.environ.update(Surroundings(self.settings, REPLICA, started=True).variables())
+            self._enter(self.settings, Surroundings(self.settings, REPLICA, started=True))
             with sandbox.time_limit(self.settings.patience * 2):
                 app_loader.load(self.settings.app)
         except BaseException as error:
@@ -103,18 +102,19 @@ class Program:
         return own, libraries
 
     @staticmethod
-    def _enter(settings: Settings) -> None:
+    def _enter(settings: Settings, surroundings: Surroundings) -> None:
         os.chdir(settings.root)
-        os.environ.update(replica_variables(settings))
+        os.environ.update(replica_variables(settings) | surroundings.variables())
         app_loader.prefer(settings.app, settings.import_from)
 
-    def target(self, settings: Settings, rival: Rival | None = None) -> InProcess:
-        """Only inside a job."""
-        code = dict(self._code)
-        if rival:
-            code[rival.file] = compile(
-                rival.apply(self.sources[rival.file]), rival.file, "exec", dont_inherit=True
-            )
+    def target(self, settings: Settings, changes: Sequence[Rival] = ()) -> InProcess:
+        """Only inside a job. The changes must not overlap."""
+        changed: dict[str, bytes] = {}
+        for rival in sorted(changes, key=lambda rival: -rival.start):
+            changed[rival.file] = rival.apply(changed.get(rival.file, self.sources[rival.file]))
+        code = self._code | {
+            file: compile(text, file, "exec", dont_inherit=True) for file, text in changed.items()
+        }
         environment, surroundings = dict(os.environ), Surroundings(settings, REPLICA, started=True)
 
         def load() -> Any:
@@ -126,8 +126,7 @@ class Program:
             ]
             os.environ.clear()
             os.environ.update(environment)
-            self._enter(settings)
-            os.environ.update(surroundings.variables())
+            self._enter(settings, surroundings)
             with sandbox.time_limit(settings.patience):
                 return app_loader.load(settings.app)
 

@@ -124,7 +124,7 @@ class RivalScorer:
             ):
                 _, cassette, settings = self.entries[index]
                 if settings not in targets:
-                    targets[settings] = self.program.target(settings, rival)
+                    targets[settings] = self.program.target(settings, [rival] if rival else [])
                     targets[settings].start()
                     targets[settings].around = lambda: sandbox.time_limit(self.reach.patience)
                 loaded = True
