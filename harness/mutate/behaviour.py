@@ -15,7 +15,7 @@ DONE, REFUSED, MALFORMED = "done", "refused", "malformed"
 
 _WEIGHTS = {
     "outcome": 5.0,
-    "form": 1.5,
+    "form": 2.2,
     "band": 4.0,
     "above": 0.3,
     "below": 0.7,
@@ -24,16 +24,16 @@ _WEIGHTS = {
     "shows": 2.5,
     "leaves": 2.0,  # what the last step on a thing left it showing
     "drains": 4.0,  # the same, where that is nothing or less
-    "made": 0.3,  # what the thing was made with
+    "made": 0.2,  # what the thing was made with
     "again": 1.2,  # a value that this scenario has used or been told before
     "follows": 1.5,  # on the same thing
     "history": 0.7,
     "since": 1.0,  # what has happened to the things that this one was made from
     "chain": 0.1,
     "next": 0.1,
-    "nth": 0.6,
+    "nth": 1.1,
     "age": 0.7,  # how much has been made since the thing was
-    "after": 0.5,  # many of one event on the thing
+    "after": 0.8,  # many of one event on the thing
     "echo": 3.0,  # the step before it again, or with its things swapped
 }
 # A refusal hides whatever lies behind it; one for the request's form says little of the state.
@@ -120,10 +120,10 @@ class _Run:
 
     def _of_order(self, step: Observation, what: object, bands: Bands) -> Iterator[Feature]:
         things = [(key, ref.move) for key, ref in step.move.refs]
-        longest = _LONGEST_COUNT if step.values else _MANY[0]
-        for scope, which in [("all", None), ("same", step.exchange.request), *things]:
+        same = [("same", step.exchange.request)] if step.values else []
+        for scope, which in [("all", None), *same, *things]:
             self._counts[what, scope, which] += 1
-            yield "nth", scope, min(self._counts[what, scope, which], longest)
+            yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
         previous, before = self._before or (None, step)
         yield "next", previous
         if previous == what and (echo := _echo(before, step)):

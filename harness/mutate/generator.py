@@ -33,12 +33,12 @@ _LISTING = ("limit", "offset", "page", "sort", "order", "q")
 # The order is part of what a seed means, and `other` is a plain step too.
 _NEXT = {"repeat": 7, "excerpt": 7, "bend": 8, "plain": 8, "build on": 10, "other": 53, "read": 7}
 _BUILDING = {"sweep": 32, "both": 16, "dwell": 32, "use up": 20}
-_AFTER_A_SWEPT_STEP = {"again": 20, "swap": 20, "nothing": 60}
+_AFTER_A_SWEPT_STEP = {"again": 20, "swap": 20, "one thing": 10, "nothing": 50}
 _AFTER_A_DRILLED_STEP = {"again": 15, "swap": 10, "nothing": 75}
 _BENDS = {"command": 30, "parameter": 15, "family": 55}
 # The chance that a step gets a new value.
 _NEW_VALUE = {"excerpt": 0.1, "bend": 0.2, "preparing": 0.3, "plain": 0.6}
-_UNIQUE_NAMES = 0.6  # of walks
+_UNIQUE_NAMES = 0.3  # of walks
 _GIVE_UP_SWEEP = 0.7  # after a refusal
 _ONE_MORE_THING = 0.04  # though one is at hand
 _FITTING_ID = 0.97  # else it is a stale one, or one that the step uses twice
@@ -212,12 +212,14 @@ class Walk:
                 self._echo(self.steps[-1].move, _AFTER_A_DRILLED_STEP)
 
     def _echo(self, move: Move, shares: Mapping[str, int]) -> None:
-        """Maybe the same again, or with its two things swapped."""
+        """Maybe the same again; or with its two things swapped, or one of them for both."""
         if (then := draw(self._rng, shares)) == "again":
             self.do(move.again())
-        elif then == "swap" and len(move.refs) == 2:
+        elif then != "nothing" and len(move.refs) == 2:
             (a, first), (b, second) = move.refs
-            self.do(Move(move.template, ((a, second), (b, first))))
+            self.do(Move(move.template, ((a, second if then == "swap" else first), (b, first))))
+            if not self.steps[-1].ok:
+                self.follow(reads_of(self._words, self._things, [first.move])[:1])
 
     def _with_new_values(self, step: Observation) -> Request:
         request, tied = step.move.request, dict(step.move.refs)

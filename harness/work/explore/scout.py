@@ -24,18 +24,19 @@ from harness.work.corpus import Corpus
 _STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
-_SETUP = 10  # steps' worth of cost that every scenario pays: the reset, and reading back
+_SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
 _WAYS, _LONGEST_WAY = 100, 8
 # Shares of new candidates.
 _FROM_AN_OPENING = 0.4  # that reached a new state before
 _AIMED = 0.4  # at an operation that seldom succeeds
-_DRILLED = 0.55  # that try one operation with many values in a row
+_DRILLED = 0.35  # that try one operation with many values in a row
 _ODD = 0.4  # of their steps, where a reset is a restart
 _LONGEST_OPENING = 14
 # The share of a known difference's features that makes a step too like it. Meeting a silent one
 # again costs a whole shrinking, so it gets a wider berth.
 _ALIKE, _ALIKE_IF_SILENT = 0.6, 0.4
-_DULL = 0.5  # a refusal or a read that gains less is left out
+# A refusal or a read is left out if it gains less than this share of what a request lately has.
+_DULL, _MOST_DULL = 0.5, 1.0
 
 
 @dataclass
@@ -60,7 +61,7 @@ class Scout:
         self._triggers: list[tuple[object, set[int], float]] = []
         self._shunned: set[object] = set()
         self._tried: Counter[object] = Counter()
-        self.last_rate, self._setup = 0.0, _SETUP * (3 if corpus.settings.reset.is_slow else 1)
+        self.last_rate, self._setup = 0.0, _SETUP * (2 if corpus.settings.reset.is_slow else 1)
         self._pool: list[Candidate] = []
         self._openings: list[list[Move]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds
@@ -202,11 +203,12 @@ class Scout:
         nothing new.
         """
         readers, steps = self._corpus.vocabulary.readers, candidate.steps
-        valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * _DULL}
+        dull = min(_DULL * self.last_rate, _MOST_DULL) or _MOST_DULL
+        valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * dull}
         return [
             not avoided
             and (
-                gains[index] >= _DULL
+                gains[index] >= dull
                 or (step.ok and step.operation not in readers)
                 # It may count towards a later one.
                 or (bool(step.move.refs) and valued.get((step.operation, step.outcome), -1) > index)

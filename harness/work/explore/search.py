@@ -35,8 +35,8 @@ _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6
 _RESERVE = 10  # requests kept back, so that a last find can still be confirmed
 _MOST_PASSED, _TO_CONFIRM = 4, 30  # new differences in one scenario; and requests for each
-_PLENTY, _DRY = 1000, 300  # requests that are left; and that were spent since the last find
-_CHEAP = 8  # steps of a scenario that can be shrunk fully even where requests are scarce
+_PLENTY, _DRY = 1000, 200  # requests that are left; and that were spent since the last find
+_CHEAP = 10  # steps of a scenario that can be shrunk fully even where requests are scarce
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
@@ -61,7 +61,7 @@ class Search:
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable: list[str] = []
         self.scenarios = 0
-        self._rough: deque[Shrinker] = deque()  # confirmed, and not yet fully shrunk
+        self._rough: list[Shrinker] = []  # confirmed, and not yet fully shrunk
         self._found_at = 0  # requests
         self._reached: set[int] = set()  # the moves of the last scenario
 
@@ -117,7 +117,7 @@ class Search:
                 is_dry = self._oracle.spent - self._found_at > _DRY
                 while self._rough and self._oracle.left > _PLENTY:
                     yield self._polished()
-                if self._rough and is_dry:
+                if is_dry and any(len(each.moves) <= _CHEAP for each in self._rough):
                     self._found_at = self._oracle.spent - _DRY // 2
                     yield self._polished()
             except UnansweredError as error:
@@ -230,13 +230,14 @@ class Search:
             raise
 
     def _polished(self) -> Finding:
-        shrinker = self._rough[0]
+        shrinker = min(self._rough, key=lambda each: len(each.moves))
         shrinker.steps()
         if self._oracle.left > 12 * self._trials.cost(shrinker.moves):
             shrinker.values()
         shrinker.finish()
         self._known[shrinker.symptom].append(self._takes(shrinker.best))
-        return _finding(self._rough.popleft(), shrunk=True)
+        self._rough.remove(shrinker)
+        return _finding(shrinker, shrunk=True)
 
     def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
         first, symptom = shrinker.best, shrinker.symptom

@@ -20,7 +20,6 @@ from harness.work.explore.scout import Scout
 from harness.work.explore.trials import READ, Symptom, Trial, TrialRunner
 
 _SUSPECTS = 3
-_GUESSING = 1.0
 _A_COUNT = 3  # steps alike, from which their number is the likeliest cause
 _SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
@@ -165,7 +164,7 @@ class Shrinker:
     def _one_holds(self, guesses: Iterable[list[Move]], steps: list[Observation]) -> bool:
         """It gives up once they have cost as much as the scenario that they would replace."""
         oracle, among = self._trials.oracle, [step.move for step in steps]
-        limit = oracle.spent + _GUESSING * self._trials.cost(among)
+        limit = oracle.spent + self._trials.cost(among)
         before, self._outcomes = self._outcomes, self._on_replica(among)
         for wanted in guesses:
             fewer = self._around(wanted, among)
