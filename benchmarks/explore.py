@@ -1,7 +1,7 @@
 """How many hidden rules `harness explore` finds, beside blind random mutation.
 
 A rule counts as found if a saved scenario fails against a stand-in that has that rule alone.
-Name stand-ins or seeds to run only those.
+Name stand-ins, searches or seeds to run only those. `--budget=2000` gives more requests.
 """
 
 import contextlib
@@ -11,7 +11,7 @@ import statistics
 import sys
 
 from benchmarks import rig
-from benchmarks.standins import caja, caja_again, caja_unseen, library, parking, shop
+from benchmarks.standins import caja, caja_again, caja_unseen, cinema, library, parking, shop
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.reset import Reset
@@ -25,7 +25,7 @@ from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.search import Search
 from harness.work.explore.trials import TrialRunner
 
-BUDGET = 500
+BUDGET = int(next((word[9:] for word in sys.argv if word.startswith("--budget=")), 500))
 
 
 def caja_corpus(_module):
@@ -93,7 +93,7 @@ def shown_by(cassettes, corpus, replica, single):
 def measure(corpus, module, seeds, searches):
     app, settings = f"{module.__name__}:create_app()", corpus.settings
     with contextlib.ExitStack() as stack:
-        replica = stack.enter_context(rig.serving(settings))
+        replica = rig.in_process(settings)  # it gets thirty times as many requests
         original = stack.enter_context(rig.serving(settings, app, HIDDEN="all"))
         singles = {
             r: stack.enter_context(rig.serving(settings, app, HIDDEN=r)) for r in module.RULES
@@ -125,6 +125,7 @@ SUBJECTS = {
     "library": (rest_corpus, library),
     "caja_unseen": (caja_corpus, caja_unseen),
     "parking": (rest_corpus, parking),
+    "cinema": (rest_corpus, cinema),
 }
 
 

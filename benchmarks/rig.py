@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.model.settings import Settings
+from harness.net import app_loader
+from harness.net.in_process import InProcess
 from harness.net.service import Service
-from harness.store.settings import SettingsFinder
+from harness.store.settings import SettingsFinder, replica_variables
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -24,6 +26,13 @@ def serving(settings: Settings, app="", **env):
     ) as service:
         service.make_ready()
         yield service
+
+
+def in_process(settings: Settings):
+    os.environ.update(replica_variables(settings))
+    target = InProcess(lambda: app_loader.load(settings.app))
+    target.start()
+    return target
 
 
 @contextlib.contextmanager
