@@ -53,10 +53,21 @@ def _bytes(body: Any) -> bytes:
     return bytes(body) if isinstance(body, bytearray | memoryview) else b"".join(map(_bytes, body))
 
 
+class _HandedOn(list[Any]):
+    """In place of a cassette's `data`, where every exchange ends up by whichever way it came."""
+
+    def __init__(self, take: Callable[[Any, dict[str, Any]], None]) -> None:
+        self._take = take
+
+    def append(self, pair: Any) -> None:
+        self._take(*pair)
+
+
 class _Watcher(Cassette):  # type: ignore[misc]
     def __init__(self, oracle: Oracle, on_sent: Callable[[Sent], object]) -> None:
         super().__init__("", record_mode=RecordMode.ALL)
         self._oracle, self._on_sent = oracle, on_sent
+        self.data = _HandedOn(self._answered)
 
     def note(self, method: str, url: str, headers: Any, body: Callable[[], bytes]) -> Sent | None:
         if _address(url) != _address(self._oracle.origin):
@@ -76,7 +87,7 @@ class _Watcher(Cassette):  # type: ignore[misc]
             )
         return False
 
-    def append(self, request: Any, response: dict[str, Any]) -> None:
+    def _answered(self, request: Any, response: dict[str, Any]) -> None:
         waiting = _by_aiohttp.get()
         sent: Sent | None = waiting.pop(0) if waiting else getattr(request, "sent", None)
         if sent is None or "string" not in response["body"]:
