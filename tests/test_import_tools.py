@@ -12,7 +12,7 @@ from harness.model.errors import InputError
 from tests.support.wire import reply
 from tests.test_import import entry
 
-PACKED = gzip.compress(b"teal")
+PACKED = gzip.compress(b"teal", mtime=0)  # it stands in test ids, on which workers must agree
 GZIP = [("Content-Encoding", "gzip")]
 
 
