@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -157,3 +158,28 @@ def test_a_bug_that_the_public_examples_miss_is_found_with_its_line(caja, caja_o
     assert run.status == 1, run.text
     assert f"Likely fix, replica/ledger.py:{line} (4 made 3)" in run.text
     assert "+STRIKES_TO_LOCK = 3" in run.text
+
+
+SCREENING = """
+    from pathlib import Path
+    from harness.store.entries import load_all
+    from harness.store.settings import SettingsFinder
+    from harness.work.corpus import Corpus
+    from harness.work.strength import questions
+    from harness.work.strength.score import RivalScorer
+
+    entries = load_all([Path("cassettes").absolute()], SettingsFinder())
+    scorer = RivalScorer(entries)
+    survivors = scorer.score()[1]
+    for questions._STEPS_FOR_ALL in (0, 10**6):
+        pool = questions.QuestionPool(Corpus(entries, entries[0].settings), scorer.program)
+        pool.search(survivors, 1)
+        print(sorted({(r.start, r.text) for each in pool.questions for r in each.dissent}))
+"""
+
+
+@pytest.mark.slow
+def test_screening_in_groups_tells_the_same_rivals_apart(quotes):
+    run = quotes.finish(quotes.start(sys.executable, quotes.write("screen.py", SCREENING)))
+    in_groups, one_by_one = run.text.splitlines()
+    assert (in_groups, "2001" in in_groups) == (one_by_one, True)

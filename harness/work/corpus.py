@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.model.cassette import Cassette, Exchange
+from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import Settings
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
 from harness.mutate.vocabulary import Vocabulary
@@ -46,8 +47,15 @@ class Corpus:
         recorded = (each.request for entry in self.entries for each in entry.cassette.exchanges)
         return scenarios_for(Path(self.settings.openapi), self.vocabulary, recorded)
 
-    def add_secrets(self, exchange: Exchange) -> None:
-        self.secrets |= secrets_for(Cassette("", (exchange,)), self.variables)
+    def adopt_reset(self) -> Exchange | None:
+        """The reset as a step, if it is a request. New scenarios may then use its secrets."""
+        if not self.settings.reset.request:
+            return None
+        method, _, target = self.settings.reset.request.partition(" ")
+        headers = tuple((name, to_wire(value)) for name, value in self.settings.headers.items())
+        reset = Exchange(Request(method, target, headers), Answer(200))
+        self.secrets |= secrets_for(Cassette("", (reset,)), self.variables)
+        return reset
 
     def save(self, out: Path, path: Path, cassette: Cassette) -> None:
         """Under `out`, with the settings that the gate needs to replay it there."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 from harness.formats.coding import content_of
 from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
-from harness.model.http import Answer, Request, to_wire
+from harness.model.http import Request
 from harness.model.reset import NO_RESET, RESTART
 from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import families, is_credential
@@ -36,13 +36,7 @@ _SHOWN = 8  # findings for each suite
 
 
 def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
-    settings, reset = corpus.settings, None
-    if settings.reset.request:
-        method, _, target = settings.reset.request.partition(" ")
-        headers = tuple((name, to_wire(value)) for name, value in settings.headers.items())
-        reset = Exchange(Request(method, target, headers), Answer(200))
-        corpus.add_secrets(reset)
-    found = suites(corpus.vocabulary, reset)
+    found = suites(corpus.vocabulary, corpus.adopt_reset())
     for *setup, move in corpus.documented:
         name, bent = corpus.grammar.operation(move.request), families(corpus.grammar)
         cases = found.setdefault(OPENAPI, [])

@@ -1,9 +1,11 @@
 """Scenarios on which rivals might disagree, found by asking the replica alone."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import TypeVar
 
+from harness.model.errors import HarnessError
 from harness.model.http import Request
 from harness.mutate import families, values
 from harness.mutate.cases import Case, exemplars
@@ -15,9 +17,12 @@ from harness.work.explore.scout import Scout
 from harness.work.rehearsal import rehearse
 from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
-from harness.work.strength.tracing import Line, Tracer
+from harness.work.strength.tracing import Tracer
 from harness.work.suites import cases_for
 
+Value = TypeVar("Value")
+
+_DIED = "the replica dies or hangs on a new request. Run the gate with --oracle-suites=on."
 _WALKS, _FRESH, _LONGEST = 80, 4, 30
 _EXHAUSTED = 0.5  # gain for each request, below which more walks add little
 _PACK = 12  # refusals are asked in one scenario, and share its reset
@@ -63,25 +68,12 @@ class Collector:
     def __init__(
         self, corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
     ) -> None:
-        self._corpus, self._hints, self._tracer = corpus, hints, Tracer(program.owners)
+        self._corpus, self._hints = corpus, hints
         self._target = program.target(corpus.settings)
-        self.reach = Reach()
-        with self._tracer.into(self.reach.at_start):
-            self._target.start()
         self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
         rehearse(corpus, self._target)
         self._scout = Scout(corpus, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
-        self.scenarios: list[list[Observation]] = []
-
-    def keep(self, moves: Sequence[Move]) -> None:
-        lines: set[Line] = set()
-        start = time.monotonic()
-        with self._tracer.into(lines):
-            steps = self._corpus.run(moves, self._target, self._corpus.for_tries)
-        self.reach.slowest = max(self.reach.slowest, time.monotonic() - start)
-        self.reach.lines.append(lines)
-        self.scenarios.append(steps)
 
     def _variants(self, case: Case) -> list[Observation]:
         """Each variant of the case, as it goes right after the setup."""
@@ -104,7 +96,7 @@ class Collector:
                         break
         return found
 
-    def bend(self, case: Case, seen: set[object], *, every: bool) -> None:
+    def _bend(self, case: Case, seen: set[object], *, every: bool) -> Iterator[list[Move]]:
         """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
         readers = self._corpus.vocabulary.readers
         refused: list[Move] = []
@@ -139,30 +131,78 @@ class Collector:
             if step.outcome[0] in _STATELESS or step.operation in readers:
                 refused.append(step.move)
             else:
-                self.keep(self._scout.replay([*case.setup, step.move], read_back=True).moves)
+                yield self._scout.replay([*case.setup, step.move], read_back=True).moves
         for at in range(0, len(refused), _PACK):
-            self.keep([*case.setup, *refused[at : at + _PACK]])
+            yield [*case.setup, *refused[at : at + _PACK]]
 
-    def collect(self) -> None:
+    def bent(self) -> Iterator[list[Move]]:
+        """Recorded requests with one thing changed."""
         corpus = self._corpus
         seen: set[object] = set()
         near = _near_constants(corpus, self._hints)
         for setup, step in exemplars(corpus.vocabulary):
-            self.bend(Case("", setup, step.move, near), seen, every=False)
-            self.bend(Case("", setup, step.move, families.truncated), seen, every=True)
+            yield from self._bend(Case("", setup, step.move, near), seen, every=False)
+            yield from self._bend(Case("", setup, step.move, families.truncated), seen, every=True)
         for cases in cases_for(corpus).values():
             for case in cases:
                 if case.target:
-                    self.bend(case, seen, every=True)
+                    yield from self._bend(case, seen, every=True)
                 else:
-                    self.keep(case.setup)
+                    yield list(case.setup)
+
+    def walked(self) -> Iterator[list[Move]]:
+        """Longer scenarios, which reach deep states."""
         scout = self._scout
-        for seed in corpus.vocabulary.seeds:
+        for seed in self._corpus.vocabulary.seeds:
             scout.note_asked(seed)
         for _ in range(_WALKS):
             if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
                 scout.note_asked(candidate.steps)
-                self.keep([step.move for step in candidate.steps])
+                yield [step.move for step in candidate.steps]
             if scout.last_rate < _EXHAUSTED:
                 break
-        self._tracer.finish()
+
+
+def _traced(
+    corpus: Corpus, program: Program, scenarios: Sequence[Sequence[Move]]
+) -> tuple[list[list[Observation]], Reach]:
+    tracer, reach, runs = Tracer(program.owners), Reach(), []
+    target = program.target(corpus.settings)
+    with tracer.into(reach.at_start):
+        target.start()
+    target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
+    for moves in scenarios:
+        reach.lines.append(set())
+        start = time.monotonic()
+        with tracer.into(reach.lines[-1]):
+            runs.append(corpus.run(moves, target, corpus.for_tries))
+        reach.slowest = max(reach.slowest, time.monotonic() - start)
+    tracer.finish()
+    return runs, reach
+
+
+def _in_jobs(*works: Callable[[], Value]) -> list[Value]:
+    def guarded(work: Callable[[], Value]) -> Value | str:
+        try:
+            return work()
+        except HarnessError as error:
+            return str(error)
+
+    done, found = dict(sandbox.each(guarded, works)), list[Value]()
+    for work in works:
+        if (value := done[work]) is None or isinstance(value, str):
+            raise HarnessError(value or _DIED)
+        found.append(value)
+    return found
+
+
+def collect(
+    corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
+) -> tuple[list[list[Observation]], Reach]:
+    """Tracing slows everything down, so only what was kept is run again with it."""
+    corpus.adopt_reset()  # here, since what a job learns is lost with it
+    bent, walked = _in_jobs(
+        lambda: list(Collector(corpus, program, hints, seed).bent()),
+        lambda: list(Collector(corpus, program, hints, seed).walked()),
+    )
+    return _in_jobs(lambda: _traced(corpus, program, bent + walked))[0]

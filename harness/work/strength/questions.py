@@ -22,7 +22,7 @@ from harness.net import sandbox
 from harness.replay.runner import Replay
 from harness.secrets.vault import Vault
 from harness.work.corpus import Corpus, cassette_of
-from harness.work.strength.candidates import Collector
+from harness.work.strength.candidates import collect
 from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
 
@@ -84,25 +84,7 @@ class QuestionPool:
             for hint in constants(self._program.sources[file])
         ]
         hints = list(dict.fromkeys([*hints, *(hint for rival in rivals for hint in rival.hints)]))
-
-        def collect() -> tuple[list[list[Observation]], Reach] | str:
-            try:
-                collector = Collector(self._corpus, self._program, hints, seed)
-                collector.collect()
-            except HarnessError as error:
-                return str(error)
-            return collector.scenarios, collector.reach
-
-        found = sandbox.once(collect)
-        if not isinstance(found, tuple):
-            raise HarnessError(
-                found
-                or (
-                    "the replica dies or hangs on a new request. Run "
-                    "the gate with --oracle-suites=on."
-                )
-            )
-        scenarios, self.reach = found
+        scenarios, self.reach = collect(self._corpus, self._program, hints, seed)
         self.questions = [
             Question([s.move for s in steps], cassette_of(steps)) for steps in scenarios
         ]
