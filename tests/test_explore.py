@@ -7,12 +7,19 @@ import pytest
 import requests
 
 from benchmarks.standins import shop
+from harness.model.differences import Difference, Value, What
 from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.mutate import values
+from harness.mutate.moves import Move
+from harness.net.oracle import Oracle
 from harness.net.service import Service
 from harness.replay.results import check
 from harness.store import cassettes
+from harness.store.entries import load_all
+from harness.store.settings import SettingsFinder
+from harness.work.corpus import Corpus
+from harness.work.explore.trials import Sighting, TrialRunner
 from tests.support.project import HARNESS, ROOT, wait_until
 from tests.support.wire import reply, talk
 
@@ -145,3 +152,28 @@ def test_a_value_that_is_varied_again_and_again_stays_small(start):
             value = max((vary(value) for _ in range(3)), key=len)
         assert len(value) > len(start)
         assert len(str(value)) < (20_000 if start == "word" else 1_000_000)
+
+
+def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, monkeypatch):
+    monkeypatch.chdir(store.path)
+    (entry,) = load_all([store.path / "cassettes"], SettingsFinder({"url": store.url}))
+    corpus, first = Corpus([entry], entry.settings), entry.cassette.exchanges[0]
+    bodies = ({"price": 200_000}, {}, {"name": "n" * 50})
+    sent = (json.dumps(json.loads(first.request.body) | body).encode() for body in bodies)
+    moves = [Move(replace(first, request=replace(first.request, body=body))) for body in sent]
+    url = serve(SHOP, HIDDEN="price-ceiling,long-name")
+    with Oracle(url, entry.settings, 10) as oracle, Service(entry.settings) as replica:
+        runner = TrialRunner(corpus, oracle, replica)
+        trial = runner.run(moves, lambda _: False, passable=lambda _: True)
+        assert oracle.spent == 4
+    found = [[step.move.id for step in each.steps] for each in trial.up_to_each_difference()]
+    assert found == [[moves[0].id], [moves[1].id, moves[2].id]]
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "gap"),
+    [('"1.05"', '"1.00"', "0.05"), ("NaN", "1", "0"), ("a", "b", "0")],
+)
+def test_a_wrong_number_is_known_again_by_how_far_it_is_off(expected, actual, gap):
+    seen = Difference(What.VALUE, "total", Value("string", expected), Value("string", actual))
+    assert str(Sighting({"total": seen}, True).gap("total")) == gap
