@@ -83,6 +83,19 @@ def test_a_read_of_a_session_s_state_keeps_that_session_s_writes(project, shadow
     assert project.gate(f"--replica={serve(KIOSK)}").status == 0
 
 
+def test_a_token_that_is_issued_again_keeps_the_login_that_came_first(project, serve):
+    project.write("cassettes/harness.toml", SETTINGS)
+    oracle = serve(KIOSK, TOKEN=secrets.token_hex(16))
+    proxy = project.shadow(oracle, serve(KIOSK, FAULT="rare"), "--writes")
+    order = logged_in(proxy.url).post(f"{proxy.url}/orders", json={"quantity": 7}).json()
+    logged_in(proxy.url).get(f"{proxy.url}/orders/{order['id']}")
+    assert proxy.end().status == 1
+    routes = [each.request.route for each in project.load()[0].exchanges]
+    assert routes == ["POST /login", "POST /orders", "GET /orders/*"]
+    assert project.gate(f"--replica={serve(KIOSK, FAULT='rare')}").status == 1
+    assert project.gate(f"--replica={serve(KIOSK)}").status == 0
+
+
 @pytest.mark.parametrize(("fault", "status"), [("", 0), ("hello", 1)])
 def test_by_default_no_write_is_mirrored_and_what_needs_one_is_not_comparable(
     project, shadow, fault, status

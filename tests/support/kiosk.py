@@ -23,7 +23,7 @@ def handle(method, path, token, form):
     if path == "/hello":
         return 200, {"hello": "you" if FAULT == "hello" else "there"}
     if path == "/login":
-        carts[token := secrets.token_hex(16)] = []
+        carts[token := os.environ.get("TOKEN") or secrets.token_hex(16)] = []
         return 200, {"token": token}
     if token not in carts:
         return 401, {"error": "log in"}

@@ -108,7 +108,10 @@ class Sessions:
         for name in redacted.secrets:
             key, secret = (name, SECRET), self.redactor.vault.values[name]
             if name in redacted.issued:
-                self._keep(key, Value(seen, secret=secret, is_orphan=True))
+                # Issued again, it keeps its first maker, which the steps in between need.
+                known = self.values.get(key)
+                maker = known.maker if known and not known.is_orphan else None
+                self._keep(key, Value(maker or seen, secret=secret, is_orphan=True))
                 self.kinds_issued.add(variable_stem(name))
             elif key in self.values:
                 self.values.move_to_end(key)
