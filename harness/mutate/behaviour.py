@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
-from harness.model.http import Request
 from harness.mutate.grammar import Key, text_of
 from harness.mutate.moves import Observation
-from harness.mutate.values import classes
+from harness.mutate.values import classes, number_in
 
 Feature = tuple[Any, ...]  # its kind, how the step ended, and then what it is
 Bands = list[tuple[Key, Any]]  # the rough size of each value that was sent
@@ -32,6 +31,8 @@ _WEIGHTS = {
     "chain": 0.1,
     "next": 0.1,
     "nth": 1.1,
+    "uses up": 4.0,  # as many uses of a thing as a number that it was made with: seats, or copies
+    "kin": 0.5,  # how often this was done to things that were made from the same one
     "age": 0.7,  # how much has been made since the thing was
     "after": 0.8,  # many of one event on the thing
     "echo": 3.0,  # the step before it again, or with its things swapped
@@ -72,7 +73,7 @@ class _Run:
         self._last: dict[int, object] = {}  # malformed requests too
         self._origins: dict[int, list[tuple[object, int, int]]] = {}
         self._bands: dict[int, Bands] = {}
-        self._made_by: dict[int, Request] = {}
+        self._made_by: dict[int, Observation] = {}
         self._born: dict[int, int] = {}
         self._used: dict[str, set[object]] = {}
         self._before: tuple[object, Observation] | None = None
@@ -96,7 +97,8 @@ class _Run:
 
     def _on_twins(self, step: Observation) -> bool:
         """Whether two of its things were made alike, which often exempts them from a rule."""
-        return len({self._made_by.get(ref.move) for _, ref in step.move.refs}) < len(step.move.refs)
+        makers = [self._made_by.get(ref.move) for _, ref in step.move.refs]
+        return len({maker and maker.exchange.request for maker in makers}) < len(makers)
 
     def _of_values(
         self, step: Observation, operation: str, kinds: dict[Key, Sequence[tuple[str, Any]]]
@@ -143,6 +145,13 @@ class _Run:
             yield from (("age", key, many) for many in _MANY if age > many)
             for role, parent, start in self._origins.get(ref.move, ()):
                 yield from (("since", key, role, event) for event in self._history[parent][start:])
+                if 0 < (times := self._history[parent].count((what, "through"))) < _MANY[1]:
+                    yield "kin", key, role, times
+            if step.ok and (maker := self._made_by.get(ref.move)):
+                uses, tied = past.count((what, key)) + 1, dict(maker.move.refs)
+                for name, value in maker.values.items():
+                    if name not in tied and number_in(value) == uses:
+                        yield "uses up", key, name, uses > 1
             yield from (("made", key, band) for band in self._bands.get(ref.move, ()))
 
     def _note(self, step: Observation, what: object, ending: str, known: bool) -> None:
@@ -162,4 +171,4 @@ class _Run:
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
         self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
         if step.named:
-            self._born[this], self._made_by[this] = len(self._born), step.exchange.request
+            self._born[this], self._made_by[this] = len(self._born), step

@@ -38,6 +38,8 @@ _AFTER_A_DRILLED_STEP = {"again": 15, "swap": 10, "nothing": 75}
 _BENDS = {"command": 30, "parameter": 15, "family": 55}
 # The chance that a step gets a new value.
 _NEW_VALUE = {"excerpt": 0.1, "bend": 0.2, "preparing": 0.3, "plain": 0.6}
+_ON_A_SCANT_THING, _SCANT = 0.2, (1, 1, 2)
+_COUNTABLE = 100
 _UNIQUE_NAMES = 0.3  # of walks
 _GIVE_UP_SWEEP = 0.7  # after a refusal
 _ONE_MORE_THING = 0.04  # though one is at hand
@@ -154,16 +156,15 @@ class Walk:
                 if not exactly and len(block) == 1:
                     self._new(step, change)
                     continue
-                refs = tuple(
-                    (key, Ref(renamed.get(ref.move, ref.move), ref.path))
-                    for key, ref in step.move.refs
-                )
-                move = Move(step.move.template, refs)
+                move = step.move.again(renamed)
                 renamed[step.move.id] = move.id
                 self.do(move)
 
     def build_on(self, step: Observation) -> None:
         """A success may have taken much preparing, so make the most of it."""
+        if (counts := self._numbers_made_with(step)) and self._rng.random() < _ON_A_SCANT_THING:
+            self._exhaust(step, *self._rng.choice(counts))
+            return
         how = draw(self._rng, _BUILDING)
         if how == "use up":
             self._use_up(step)
@@ -171,6 +172,26 @@ class Walk:
             self._sweep(step)
         if how in ("dwell", "both"):
             self._dwell(step)
+
+    def _numbers_made_with(self, step: Observation) -> list[tuple[Observation, Key]]:
+        """The steps that made its things, each with a field that usually holds a small number."""
+        makers = {ref.move for _, ref in step.move.refs}
+        return [
+            (maker, key)
+            for maker in self.steps
+            if maker.move.id in makers
+            for key in maker.values
+            if 0 < (values.number_in(self._words.usual((maker.operation, key))) or 0) < _COUNTABLE
+        ]
+
+    def _exhaust(self, step: Observation, maker: Observation, key: Key) -> None:
+        """The step on a thing made with a tiny number, as of seats, until none is left."""
+        count = self._rng.choice(_SCANT)
+        value = values.like(maker.values[key], count)
+        made = maker.move.sending(self._grammar.with_field(maker.move.request, key, value)).again()
+        self.do(made)
+        for _ in range(count + 1):
+            self.do(step.move.again({maker.move.id: made.id}))
 
     def _use_up(self, step: Observation) -> None:
         """The step again, with all that one of its things holds: a balance, or a stock."""
@@ -203,10 +224,8 @@ class Walk:
         for _ in range(rng.choice(_DRILLS) // len(block)):
             renamed: dict[int, int] = {}
             for step in block:
-                move = step.move
-                refs = tuple((k, Ref(renamed.get(r.move, r.move), r.path)) for k, r in move.refs)
-                again = Move(move.sending(self._with_new_values(step)).template, refs)
-                renamed[move.id] = again.id
+                again = step.move.sending(self._with_new_values(step)).again(renamed)
+                renamed[step.move.id] = again.id
                 self.do(again)
             if len(block) == 1 and self.steps[-1].ok:
                 self._echo(self.steps[-1].move, _AFTER_A_DRILLED_STEP)

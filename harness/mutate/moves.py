@@ -35,8 +35,12 @@ class Move:
     def sending(self, request: Request) -> "Move":
         return replace(self, template=replace(self.template, request=request))
 
-    def again(self) -> "Move":
-        return Move(self.template, self.refs)
+    def again(self, instead: Mapping[int, int] | None = None) -> "Move":
+        """`instead` maps moves whose things it uses to others, whose things it is to use."""
+        if not instead:
+            return Move(self.template, self.refs)
+        refs = ((key, Ref(instead.get(ref.move, ref.move), ref.path)) for key, ref in self.refs)
+        return Move(self.template, tuple(refs))
 
 
 @dataclass(frozen=True, slots=True)
