@@ -9,6 +9,7 @@ from harness.model.errors import HarnessError
 from harness.model.http import Request
 from harness.mutate import families, values
 from harness.mutate.cases import Case, exemplars
+from harness.mutate.follow_ups import follow_ups
 from harness.mutate.grammar import COMMAND, Family, text_of
 from harness.mutate.moves import Move, Observation
 from harness.net import sandbox
@@ -151,16 +152,21 @@ class Collector:
                     yield list(case.setup)
 
     def walked(self) -> Iterator[list[Move]]:
-        """Longer scenarios, which reach deep states."""
-        scout = self._scout
-        for seed in self._corpus.vocabulary.seeds:
+        """Longer scenarios, which reach deep states; and more on each refusal that they meet."""
+        scout, words = self._scout, self._corpus.vocabulary
+        walks = list(words.seeds)
+        for seed in words.seeds:
             scout.note_asked(seed)
         for _ in range(_WALKS):
             if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
                 scout.note_asked(candidate.steps)
+                walks.append(candidate.steps)
                 yield [step.move for step in candidate.steps]
             if scout.last_rate < _EXHAUSTED:
                 break
+        for moves in follow_ups(words, walks):
+            if steps := scout.replay(moves).steps:  # less what is forbidden, or fatal
+                yield [step.move for step in steps]
 
 
 def _traced(
