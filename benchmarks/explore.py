@@ -11,7 +11,16 @@ import statistics
 import sys
 
 from benchmarks import rig
-from benchmarks.standins import caja, caja_again, caja_unseen, cinema, library, parking, shop
+from benchmarks.standins import (
+    caja,
+    caja_again,
+    caja_unseen,
+    cinema,
+    courier,
+    library,
+    parking,
+    shop,
+)
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.reset import Reset
@@ -126,6 +135,7 @@ SUBJECTS = {
     "caja_unseen": (caja_corpus, caja_unseen),
     "parking": (rest_corpus, parking),
     "cinema": (rest_corpus, cinema),
+    "courier": (rest_corpus, courier),
 }
 
 

@@ -1,4 +1,4 @@
-"""Caja Negra v2 with twelve more rules. Keep them unseen: never tune the search on these."""
+"""Caja Negra v2 with twelve more rules."""
 
 from benchmarks.standins import switched_on
 from benchmarks.standins.ledger import CountingLedger, app_with

@@ -1,4 +1,4 @@
-"""A box office, in plain REST. Written after the search was tuned: never tune it on these."""
+"""A box office, in plain REST."""
 
 from collections import Counter
 

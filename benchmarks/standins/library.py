@@ -1,4 +1,4 @@
-"""A lending library, with ids as text, queries and lists. Never tune the search on it."""
+"""A lending library, with ids as text, queries and lists."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""Prepaid parking, in plain REST. Written after the search was tuned: never tune it on these."""
+"""Prepaid parking, in plain REST."""
 
 from collections import Counter
 
