@@ -9,6 +9,8 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from typing import Any
 
+WSGI, ASGI = b"w", b"a"  # what the serving process says once it has loaded the app
+
 
 def prefer(app: str, folders: Sequence[Path]) -> None:
     sys.path[:0] = [str(folder) for folder in folders if folder.is_dir()]

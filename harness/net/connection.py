@@ -3,7 +3,8 @@
 import select
 import socket
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable
 
 from harness.formats import http1
 from harness.formats.intake import Collector
@@ -19,6 +20,7 @@ _SPARE = 0.005  # seconds of one wait that other work may fill
 _STRAY_MS, _ANNOUNCED_STRAY_MS = 5, 50  # to wait for a body that must not come
 _DRAINABLE = 32_768  # a server may close rather than read a larger body that it has refused
 _READ = 65_536
+_PIPELINED = 8192  # bytes; a server that closes with some unread would reset its last answer
 SWITCHING = 101
 
 # A slice of other work, to do while waiting. It returns whether there is more.
@@ -41,18 +43,23 @@ class Connection:
         self._used = self._probation = 0.0
         self._unsent, self._unread, self._received = memoryview(b""), b"", 0
         self._reusable = self._promised = False
-        self._posted: Request | None = None
+        self._announced: deque[Request] = deque()  # and not yet written
+        self._posted: deque[Request] = deque()  # written, and their answers not yet begun
         self.body: http1.Body = http1.Sized(0)
 
     @property
     def ended(self) -> bool:
         return self.body.ended
 
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the server has requests whose answers nobody has asked for."""
+        return bool(self._posted)
+
     def fileno(self) -> int:
         return self._socket.fileno() if self._socket else -1
 
     def close(self) -> None:
-        self._posted = None
         if self._socket:
             self._socket.close()
             self._socket = None
@@ -79,14 +86,29 @@ class Connection:
                 self.close()
         return Answer(head.status, head.headers + self.body.trailers, collector.body(), head.reason)
 
+    def announce(self, requests: Iterable[Request]) -> None:
+        """These are sent next, in this order, and may be written before their turn (pipelined).
+
+        Only for a server that takes one at a time, and none after an answer that says `close`.
+        """
+        self._announced = deque(requests)
+
     def post(self, request: Request, timeout: float) -> None:
         """Write a request now, whose `send` or `begin` comes next."""
+        announced, host = self._announced, self.endpoint.host
+        if announced and announced.popleft() is not request:
+            announced.clear()
         try:
             self._make_ready(time.monotonic(), timeout)
-            self._received, self._unread, self.body = 0, b"", http1.Sized(1)
-            self._unsent = memoryview(http1.frame_request(request, self.endpoint.host))
+            posted, data = deque([request]), http1.frame_request(request, host)
+            while announced:
+                if len(more := data + http1.frame_request(announced[0], host)) > _PIPELINED:
+                    break
+                posted.append(announced.popleft())
+                data = more
+            self._unread, self._unsent = b"", memoryview(data)
             self._write()
-            self._posted = request
+            self._posted = posted
         except BaseException:
             self.close()
             raise
@@ -94,11 +116,14 @@ class Connection:
     def begin(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
         """Send the request, and return the answer's head."""
         start = time.monotonic()
-        if self._posted is not request:
+        if not (self._posted and self._posted[0] is request):
             self.post(request, timeout)
-        self._posted = None
+        self._posted.popleft()
+        self._received, self.body = len(self._unread), http1.Sized(1)
+        if not self._socket:
+            raise self._died()  # it may have acted on the request, which is not sent again
         try:
-            if meanwhile and not self._unsent:
+            if meanwhile and not (self._unsent or self._unread):
                 self._fill_the_wait(meanwhile, start + _SPARE)
             return self._head(request, start + timeout, timeout)
         except BaseException as error:
@@ -136,7 +161,7 @@ class Connection:
 
     def _make_ready(self, now: float, timeout: float) -> None:
         self._probation = min(PROBATION, timeout / 4)
-        if self._socket and (now - self._used > _IDLE or not self.ended):
+        if self._socket and (now - self._used > _IDLE or not self.ended or self._posted):
             self.close()
         if self._socket and self._poll.poll(0) and (stray := self._receive(0)) is not None:
             self.close()
@@ -167,6 +192,8 @@ class Connection:
         with_body = has_body(request.method, line.status)
         self.body = http1.body_after(head) if with_body else http1.Sized(0)
         self._promised = head.has("connection", "keep-alive")
+        if self._posted and not head.stays_open(line.version):
+            self._announced, self._posted = self._posted + self._announced, deque()
         self._reusable = (
             head.stays_open(line.version)
             and not self.body.ends_at_close
@@ -188,6 +215,8 @@ class Connection:
         self._finish(stray, "a body after " + ("Content-Length: 0" if with_body else after))
 
     def _finish(self, stray: bytes, what: str) -> None:
+        if self._posted and http1.may_begin_an_answer(stray):
+            self._unread, stray = stray, b""
         if stray and self._strict:
             raise ServiceError("invalid HTTP", f"sent {what}, which breaks a client's next request")
         habit, self._used = self.endpoint.habit, time.monotonic()

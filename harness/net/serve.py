@@ -10,7 +10,7 @@ import os
 import select
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from gunicorn.http import RequestParser
 from gunicorn.http.errors import NoMoreData
 from gunicorn.workers.base_async import AsyncWorker
 
+from harness.model.http import has_body
 from harness.net import app_loader
 from harness.net.cores import stay_awake
 
@@ -49,7 +50,7 @@ class _Client(socket.socket):
 class _Connection:
     client: _Client
     address: object
-    requests: Iterator[Any]
+    requests: RequestParser
 
 
 def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], object]) -> None:
@@ -64,6 +65,13 @@ def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], obje
     Uvicorn(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30)).run([listener])
 
 
+def _close_if_short(_worker: object, request: Any, _environ: object, answer: Any) -> None:
+    """As the default worker would; or the next answer would pass for the rest of this one."""
+    promised = answer and answer.response_length
+    if promised and answer.sent < promised and has_body(request.method, answer.status_code):
+        request.force_close()
+
+
 class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
     """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
     at a time. Unlike that one, it keeps connections open.
@@ -73,10 +81,10 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         gc.freeze()  # what the app imported need not be scanned again and again
         listener, app = self.sockets[0], self.app.wsgi()
         if app_loader.is_asgi(app):
-            _serve_asgi(app, listener.sock, self.app.say_ready)
+            _serve_asgi(app, listener.sock, lambda: self.app.say_ready(app_loader.ASGI))
             sys.exit(Arbiter.WORKER_BOOT_ERROR)  # or gunicorn would start it again and again
         self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
-        self.app.say_ready()
+        self.app.say_ready(app_loader.WSGI)
         name, waiting = listener.getsockname(), select.poll()
         waiting.register(listener, select.POLLIN)
         connections: dict[int, _Connection] = {}
@@ -88,7 +96,7 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
                         new = self._accept(listener)
                         connections[new.client.fileno()] = new
                         waiting.register(new.client, select.POLLIN)
-                elif not self._answer(connections[fd], name):
+                elif not self._answer_all(connections[fd], name):
                     waiting.unregister(fd)
                     connections.pop(fd).client.close()
 
@@ -98,8 +106,14 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         client.setblocking(True)
         return _Connection(client, address, RequestParser(self.cfg, client, address))
 
+    def _answer_all(self, connection: _Connection, listener_name: object) -> bool:
+        """Those too that the parser read ahead. Whether the connection stays open."""
+        while self._answer(connection, listener_name):
+            if not connection.requests.unreader.buf.getvalue():
+                return True
+        return False
+
     def _answer(self, connection: _Connection, listener_name: object) -> bool:
-        """Whether the connection stays open."""
         client, request = connection.client, None
         try:
             request = next(connection.requests)
@@ -140,6 +154,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             # Loopback, which is trusted anyway, is the only peer: spare checking each request.
             "forwarded_allow_ips": "*",
             "sendfile": False,  # it would overtake a head that is held back
+            "post_request": _close_if_short,
             "control_socket_disable": True,
         }
         for name, value in wanted.items():
@@ -150,10 +165,11 @@ class Server(BaseApplication):  # type: ignore[misc]
         for name in plain:
             object.__setattr__(self.cfg, name, getattr(self.cfg, name))
 
-    def say_ready(self) -> None:
-        os.write(self._ready, b".")
+    def say_ready(self, kind: bytes) -> None:
+        os.write(self._ready, kind)
 
     def load(self) -> Any:
+        gc.freeze()  # or the app's imports make the collector visit all of gunicorn again
         return app_loader.load(self._app)
 
 

@@ -6,7 +6,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +14,7 @@ from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.reset import RESTART
 from harness.model.settings import REPLICA, Settings
+from harness.net.app_loader import WSGI
 from harness.net.connection import Connection, Meanwhile
 from harness.net.endpoint import Endpoint, Habit, is_readable
 from harness.net.process import Process, environment, listening_socket, reserve_port
@@ -89,7 +90,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._spare: _Started | None = None  # for the next scenario
         self._ready = self._used = False
         self.meanwhile: Meanwhile | None = None
-        self._failed_post: ServiceError | None = None
+        self._takes_pipelined = False
         self._failed_starts: list[ServiceError] = []
 
     @property
@@ -154,13 +155,16 @@ class Service(contextlib.AbstractContextManager["Service"]):
         probe = Request("GET", "/")
         if settings.health:
             probe = control_request(settings.health, settings, self._variables)
-        problem = "is still loading"
+        problem, is_loaded = "is still loading", False
         while (left := deadline - time.monotonic()) > 0:
             if self._process and (status := self._process.exit_status()) is not None:
                 raise ServiceError("start", f"did not start: it exited with status {status}")
-            if settings.app and not is_readable(self._signal, min(left, 0.02)):
+            if settings.app and not is_loaded and not is_readable(self._signal, min(left, 0.02)):
                 continue
-            if settings.app and not settings.health and os.read(self._signal, 1):
+            if settings.app and not is_loaded:
+                said = os.read(self._signal, 1)
+                is_loaded, self._takes_pipelined = bool(said), said == WSGI
+            if is_loaded and not settings.health:
                 return
             try:
                 if settings.url and not settings.health:
@@ -195,7 +199,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with self._exclusive(), self.surroundings.scenario(settings):
-            if settings.reset == RESTART and self._used:
+            if (settings.reset == RESTART and self._used) or self._connection.is_ahead:
                 self.stop()
             self.make_ready()
             self._used = True
@@ -221,18 +225,13 @@ class Service(contextlib.AbstractContextManager["Service"]):
         name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
         return FileLock(os.path.join(tempfile.gettempdir(), name))
 
-    def post(self, request: Request, timeout: float) -> None:
-        """Let it start on a request, whose `send` comes next and reports any failure."""
-        try:
-            self._connection.post(request, timeout)
-        except ServiceError as error:
-            self._failed_post = error
+    def announce(self, requests: Sequence[Request]) -> None:
+        """These are sent next, in this order, whatever the answers."""
+        if self._takes_pipelined:
+            self._connection.announce(requests)
 
     def send(self, request: Request, timeout: float) -> Answer:
         try:
-            if failure := self._failed_post:
-                self._failed_post = None
-                raise failure
             return self._connection.send(request, timeout, self.meanwhile)
         except ServiceError as error:
             raise self._give_up(error) from None

@@ -99,7 +99,7 @@ class ItemRunner:
             cassette = self._cassettes.take(path)
             service = self._service(settings)
             run = Replay(cassette, settings, variables, service)
-            run.post = service.post
+            run.announce = service.announce
             result = result_of(run, variables, for_review=True)
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)

@@ -7,8 +7,10 @@ cassette.
 
 import contextlib
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
@@ -18,7 +20,7 @@ from harness.formats.message import text_of
 from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, OracleError, ServiceError
-from harness.model.http import Request, without
+from harness.model.http import Request, has_body, without
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.model.visible import brief
@@ -31,9 +33,9 @@ from harness.replay.step import Step, judge_step
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
 
-Post = Callable[[Request, float], None]
+Announce = Callable[[Sequence[Request]], None]
 _STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
-_SMALL = 20_000  # bytes
+_AHEAD = 50  # requests that are filled in before their turn
 
 
 @dataclass(slots=True)
@@ -44,9 +46,11 @@ class Posted:
     start: float
 
 
-def _stands_alone(exchange: Exchange, earlier: Exchange) -> bool:
-    """Whether its request needs nothing from the answer to the one before."""
-    return not (earlier.issued or earlier.state or earlier.origin in text_of(exchange.request))
+def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
+    """Whether its request can leave before the answer to the one before has come."""
+    is_plain = has_body(earlier.request.method, earlier.answer.status) and not intake_for(earlier)
+    is_needed = earlier.issued or earlier.state or earlier.origin in text_of(exchange.request)
+    return is_plain and not is_needed
 
 
 class Runner:
@@ -78,23 +82,24 @@ class Runner:
             self.desk.expect(exchange)
         return self._judged(self.send(exchange))
 
-    def overlapping(self, exchanges: Sequence[Exchange], post: Post) -> Iterator[Step]:
-        """As `step` for each, but the target works on the next request while an answer is judged.
-
-        That is done only where judging cannot change that request, and will be quick.
-        """
-        posted: Posted | None = None
-        for exchange, following in zip(exchanges, [*exchanges[1:], None], strict=True):
-            step, posted = self.send(exchange, posted), None
-            is_quick = len(step.answer.body) < _SMALL and step.answer.body == exchange.answer.body
-            if following and is_quick and _stands_alone(following, exchange):
+    def pipelined(self, exchanges: Sequence[Exchange], announce: Announce) -> Iterator[Step]:
+        """As `step` for each, but the target is told of the requests that no answer can change."""
+        ahead: deque[Posted] = deque()
+        for at, exchange in enumerate(exchanges):
+            if not ahead:
+                ahead.append(self.prepare(exchange))
                 with contextlib.suppress(InputError):  # its own turn reports that
-                    posted = self.prepare(following)
-                    post(posted.request, posted.timeout)
-            yield self._judged(step)
+                    for earlier, following in pairwise(exchanges[at : at + _AHEAD]):
+                        if not _may_follow(following, earlier):
+                            break
+                        ahead.append(self.prepare(following))
+                announce([each.request for each in ahead])
+            posted = ahead.popleft()
+            posted.at, posted.start = self.now(), time.perf_counter()
+            yield self._judged(self.send(exchange, posted))
 
     @property
-    def can_overlap(self) -> bool:
+    def can_pipeline(self) -> bool:
         follows = any(rule.kind not in _STATELESS for rule in self.judge.rules)
         return not (follows or self.desk or self._sign)
 
@@ -200,7 +205,7 @@ class Replay:
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
         self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
-        self.post: Post | None = None  # the target's, for a caller that always runs to the end
+        self.announce: Announce | None = None  # the target's, for a caller that runs to the end
 
     @property
     def origin(self) -> str:
@@ -227,8 +232,8 @@ class Replay:
                 runner.desk.upcoming.extend(self.cassette.exchanges)
             if self.cassette.exchanges[-1].state:
                 runner.begin_state()
-            if self.post and runner.can_overlap:
-                yield from runner.overlapping(self.cassette.exchanges, self.post)
+            if self.announce and runner.can_pipeline:
+                yield from runner.pipelined(self.cassette.exchanges, self.announce)
                 return
             for run in polling.repeats(self.cassette.exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
