@@ -77,4 +77,4 @@ class GateItem(pytest.Item):
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[str, int | None, str]:
-        return str(self.config.rootpath / self.nodeid.partition("::")[0]), None, self.name
+        return str(self.config.rootpath / self.nodeid.partition("::")[0]), 0, self.name
