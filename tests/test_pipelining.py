@@ -50,3 +50,34 @@ def test_a_broken_answer_is_blamed_on_its_own_step(two, fault, said):
     run = two.gate(f"--replica-env=FAULT={fault}")
     assert (run.status, "step 2" in run.text, said in run.text) == (1, True, True), run.text
     assert two.read("seen.log").split() == [path for path in EVERY_REQUEST if path != "/a3"]
+
+
+@pytest.mark.parametrize(
+    ("hook", "seen"),
+    [
+        (
+            "def pytest_runtest_protocol():\n    print('set-up', file=open('seen.log', 'a'))",
+            ["set-up", *EVERY_REQUEST[:4], "set-up", *EVERY_REQUEST[4:]],
+        ),
+        (
+            "def pytest_collection_modifyitems(items):\n    items[1].add_marker('skip')",
+            EVERY_REQUEST[:4],
+        ),
+    ],
+    ids=["set-up", "skip"],
+)
+def test_no_cassette_begins_before_the_project_has_had_its_say(two, hook, seen):
+    two.write("conftest.py", hook)
+    two.gate()
+    assert two.read("seen.log").split() == seen
+
+
+def test_the_next_cassette_begins_while_pytest_reports(two):
+    two.write("watch.py", "def pytest_runtest_logfinish():\n    print(open('seen.log').read())")
+    before_the_second_report = two.gate("-sq", "-p", "watch").text.split("/a1")[1]
+    assert "/b1" in before_the_second_report
+
+
+def test_nothing_follows_a_failure_that_stops_the_run(two):
+    assert two.gate("-x", "--replica-env=FAULT=wrong").status == 1
+    assert two.read("seen.log").split() == EVERY_REQUEST[:4]

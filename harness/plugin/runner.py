@@ -12,11 +12,13 @@ import pytest
 
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError
+from harness.model.results import Result
 from harness.model.settings import Settings
+from harness.model.stepwise import Stepwise, finish
 from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.replay.results import blank_result, failure_of, result_of
+from harness.replay.results import ResultBuilder, blank_result, failure_of, replaying
 from harness.replay.runner import Replay
 from harness.report import baseline, terminal
 from harness.secrets.configured import named_secrets
@@ -24,6 +26,8 @@ from harness.secrets.vault import Vault
 from harness.store.files import display
 from harness.store.read_ahead import ReadAhead
 from harness.store.settings import variables_of
+
+_PHASES = ("protocol", "setup", "call", "teardown")
 
 
 def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:
@@ -35,6 +39,13 @@ def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]
     )
 
 
+def _has_other_hooks(config: pytest.Config) -> bool:
+    """Whether another plugin does something around each item, which must not come too late."""
+    hooks = (getattr(config.hook, f"pytest_runtest_{phase}") for phase in _PHASES)
+    modules = (each.function.__module__ for hook in hooks for each in hook.get_hookimpls())
+    return any(module != __name__ and not module.startswith("_pytest.") for module in modules)
+
+
 class ItemRunner:
     def __init__(
         self, config: pytest.Config, plan: Plan, replicas: Replicas, known: baseline.Known
@@ -44,6 +55,9 @@ class ItemRunner:
         self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
         self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
         self._cassettes = ReadAhead()
+        self._next: pytest.Item | None = None
+        self._begun: dict[Path, Stepwise[Result]] = {}  # one at most
+        self._has_other_hooks = False
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(
@@ -70,6 +84,7 @@ class ItemRunner:
             yield from suite_items(session, self._plan, self._service)
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._has_other_hooks = _has_other_hooks(session.config)
         mine = [item for item in session.items if isinstance(item, GateItem)]
         if len(mine) == len(session.items):
             gc.freeze()  # all that exists now stays, so the collector need not keep visiting it
@@ -93,17 +108,40 @@ class ItemRunner:
         service.meanwhile = self._cassettes.advance
         return service
 
-    def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, nextitem: pytest.Item | None) -> None:
+        self._next = nextitem
+
+    def _replaying(self, path: Path, settings: Settings) -> Stepwise[Result]:
+        """It yields at least once."""
         variables = self._variables[settings]
         try:
             cassette = self._cassettes.take(path)
             service = self._service(settings)
             run = Replay(cassette, settings, variables, service)
             run.announce = service.announce
-            result = result_of(run, variables, for_review=True)
+            result = yield from replaying(run, ResultBuilder(run, variables, for_review=True))
         except HarnessError as error:
             result = blank_result(Cassette(display(path), ()), settings)
             result["error"] = failure_of(error, Vault(), 0, "replica")
+        yield
+        return result
+
+    def _begin_next(self, settings: Settings) -> None:
+        """Give the replica its next requests, so that it works while pytest reports this item."""
+        item = self._next
+        if not isinstance(item, GateItem) or item.cassette is None or item.own_markers:
+            return
+        is_alike = self._plan.cassettes[item.cassette] is settings
+        is_alone = settings.app and settings.reset.request and not settings.shares_something
+        if is_alike and is_alone and not (settings.calls or self._has_other_hooks):
+            self._begun = {item.cassette: self._replaying(item.cassette, settings)}
+            next(self._begun[item.cassette])
+
+    def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
+        variables, begun = self._variables[settings], self._begun.pop(path, None)
+        self._begun.clear()
+        result = finish(begun or self._replaying(path, settings))
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or result["mismatches"]:
@@ -113,6 +151,7 @@ class ItemRunner:
             ):
                 pytest.xfail("these exchanges fail in the baseline too")
             raise Verdict(terminal.failure(result))
+        self._begin_next(settings)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

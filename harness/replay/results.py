@@ -10,6 +10,7 @@ from harness.model.errors import CommandError, HarnessError, InputError, Service
 from harness.model.http import Request
 from harness.model.results import Allowance, Failure, Result
 from harness.model.settings import Settings
+from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
 from harness.replay.runner import Replay
@@ -153,17 +154,15 @@ def check(
     return result_of(Replay(cassette, settings, variables, target), variables)
 
 
-def result_of(
-    run: Replay,
-    variables: Mapping[str, str],
-    voice: Voice = AGAINST_ORACLE,
-    *,
-    for_review: bool = False,
-) -> Result:
-    builder = ResultBuilder(run, variables, voice, for_review=for_review)
+def result_of(run: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE) -> Result:
+    return finish(replaying(run, ResultBuilder(run, variables, voice)))
+
+
+def replaying(run: Replay, builder: ResultBuilder) -> Stepwise[Result]:
     try:
         for step in run:
             builder.add(step)
+            yield
     except HarnessError as error:
         builder.fail(error)
     return builder.close()
