@@ -211,4 +211,9 @@ def collect(
         lambda: list(Collector(corpus, program, hints, seed).bent()),
         lambda: list(Collector(corpus, program, hints, seed).walked()),
     )
-    return _in_jobs(lambda: _traced(corpus, program, bent + walked))[0]
+    (runs, reach), (more_runs, more) = _in_jobs(
+        lambda: _traced(corpus, program, bent), lambda: _traced(corpus, program, walked)
+    )
+    reach.lines += more.lines
+    reach.slowest = max(reach.slowest, more.slowest)
+    return runs + more_runs, reach
