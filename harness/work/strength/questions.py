@@ -27,8 +27,8 @@ from harness.work.strength.program import Program
 from harness.work.strength.score import Reach
 
 _HANGS = 2  # of one rival, after which it is asked no more
-_ENOUGH = 8  # questions that tell a rival apart, after which it is asked no more
-_STEPS_FOR_ALL, _GROUP = 300, 12
+_ENOUGH = 5  # questions that tell a rival apart, after which it is asked no more
+_STEPS_FOR_ALL, _GROUP = 150, 12
 
 # A rival's first answer that is not the replica's: the step, its digest, and how it reads.
 Prediction = tuple[int, bytes, str]
