@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from harness.compare import clocks, numbers
 from harness.compare.links import Link, Links, fits_bare
 from harness.compare.places import Pair, as_parsed
-from harness.compare.shapes import keeps_shape
+from harness.compare.shapes import keeps_shape, only_length_differs
 from harness.compare.usage import Usages
 from harness.formats import editing, times
 from harness.formats.editing import Edit
@@ -46,6 +46,7 @@ class Masks:
         self.requests: list[Request] = []  # as recorded
         self._sent_times: set[str] = set()
         self.in_accepted = False
+        self.names_lengths = True  # in place of a long id that is wrong in nothing else
         self.on_noise: Callable[[Case], object] | None = None
 
     def forget_the_past(self) -> None:
@@ -97,7 +98,7 @@ class Masks:
     def _linked(self, case: Case) -> str | None:
         rule, live = case.rule, case.pair.live.value
         if not keeps_shape(rule, case.recorded, case.live):
-            return None
+            return _wrong_length(case) if self.names_lengths else None
         field, used_as = as_parsed(case.pair.recorded, case.part), tuple(map(snake, rule.used_as))
         due = self._links.bind(field, live, case.request, used_as, anywhere=rule.kind == "fresh")
         if due is None and case.pair.live.kind is Kind.NUMBER and field.value != live:
@@ -139,6 +140,14 @@ class Masks:
 
     def _measure(self, case: Case) -> str | None:
         return case.live if numbers.measures_alike(case.rule, case.recorded, case.live) else None
+
+
+def _wrong_length(case: Case) -> str | None:
+    ours, theirs = case.pair.recorded, case.pair.live
+    is_text = Kind.NUMBER not in (ours.kind, theirs.kind)
+    if is_text and only_length_differs(case.rule, case.recorded, case.live):
+        return f"({len(ours.value)} characters, not {len(theirs.value)})"
+    return None
 
 
 _PREDICTIONS: dict[str, Callable[[Masks, Case], str | None]] = {

@@ -29,6 +29,7 @@ SHAPES = {
     }.items()
 }
 _SAME_LENGTH = ("hex", "token", "bytes")
+_TOO_LONG_TO_COUNT = 16
 
 
 def keeps_shape(rule: Rule, oracle: str, replica: str) -> bool:
@@ -52,6 +53,13 @@ def keeps_shape(rule: Rule, oracle: str, replica: str) -> bool:
         except InvalidOperation:
             return False
     return True
+
+
+def only_length_differs(rule: Rule, oracle: str, replica: str) -> bool:
+    """Of values so long that nobody would see it."""
+    cut_to_fit = replica[: len(oracle)] + oracle[len(replica) :]
+    is_long = min(len(oracle), len(replica)) >= _TOO_LONG_TO_COUNT
+    return is_long and len(oracle) != len(replica) and keeps_shape(rule, oracle, cut_to_fit)
 
 
 def _json_type(value: str) -> str:

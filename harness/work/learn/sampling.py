@@ -111,6 +111,7 @@ class Sampler:
         self._recorded_as: dict[str, str] = {}
         self._noise: list[Case] = []
         judge.masks.on_noise = self._noise.append
+        judge.masks.names_lengths = False  # a wider shape is made from both values
         judge.links.on_add = self._note_link
 
     def _note_link(self, link: Link) -> None:
