@@ -2,6 +2,8 @@
 
 import itertools
 import json
+import random
+import string
 
 import pytest
 import requests
@@ -130,3 +132,38 @@ def test_a_short_value_that_later_requests_use_is_linked(project, raw, name):
     url = raw(respond).url
     assert project.harness("learn", "cassettes", "--upstream", url).status == 0
     assert project.gate(f"--replica={url}").status == 0
+
+
+@pytest.fixture
+def uploads(project, raw):
+    """Learns from a service whose ids have these lengths, and gates one with another length."""
+    rng, lengths = random.Random(1), []
+
+    def upload_id(length):
+        return json.dumps({"id": "".join(rng.choices(string.ascii_letters + "0189", k=length))})
+
+    def respond(_):
+        length = lengths.pop(0) if len(lengths) > 1 else lengths[0]
+        return reply(upload_id(length).encode(), headers=JSON)
+
+    def gate(sampled, then):
+        lengths[:], url = sampled, raw(respond).url
+        recorded = exchange("POST /uploads", upload_id(sampled[0]).encode(), headers=JSON)
+        project.cassette("cassettes/a.yaml", recorded)
+        assert project.harness("learn", "cassettes", "--upstream", url).status == 0
+        lengths[:] = [then]
+        return project.gate(f"--replica={url}")
+
+    return gate
+
+
+@pytest.mark.parametrize(("sampled", "then"), [([57], 55), ([64, 64, 64, 63], 62)])
+def test_a_length_that_may_be_chance_is_not_demanded(uploads, sampled, then):
+    run = uploads(sampled, then)
+    assert run.status == 0, run.text
+
+
+@pytest.mark.parametrize(("sampled", "then"), [(64, 63), (57, 32)])
+def test_a_long_id_of_the_wrong_length_fails_as_that(uploads, sampled, then):
+    run = uploads([sampled], then)
+    assert (run.status, f"({sampled} characters, not {then})" in run.text) == (1, True), run.text

@@ -24,6 +24,7 @@ _ALPHABETS = {
 _ENOUGH = 16  # characters, in all samples, to tell one alphabet from another
 _CHECKSUM = 10  # digits of 32 bits
 _LONGEST_WORD = 15
+_LONG_TOKEN = 44  # characters of 256 bits in base64
 _MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
 _MEASURED |= {"ms", "millis", "milliseconds", "us", "micros", "ns", "nanos", "seconds", "secs"}
 _MEASURED |= {"load", "cpu", "memory", "mem", "rss", "heap", "free", "kb", "mb"}
@@ -114,5 +115,19 @@ def _piece(column: Sequence[str]) -> str:
         return re.escape(column[0]).replace(r"\-", "-")
     lengths = {len(value) for value in column}
     steady = len(lengths) == 1 and (min(lengths) > 3 or not "".join(column).isdigit())
+    if steady and _may_have_lost_marks(column):
+        length = min(lengths)
+        return f"{_alphabet(column)}{{{length - length // 6},{length + length // 6}}}"
     at_least = f"{{{_ENOUGH},}}" if min(lengths) > _ENOUGH + 4 else "+"
     return _alphabet(column) + (f"{{{min(lengths)}}}" if steady else at_least)
+
+
+def _may_have_lost_marks(column: Sequence[str]) -> bool:
+    """Base64 without its `+` and `/` varies in length, yet a few samples may agree by chance.
+
+    A length that somebody chose is a round one.
+    """
+    length, text = len(column[0]), "".join(column)
+    is_round = length % 16 == 0 or length % 10 == 0
+    both_cases = not (text.islower() or text.isupper() or text.isdigit())
+    return length > _LONG_TOKEN and not is_round and text.isalnum() and both_cases
