@@ -87,4 +87,5 @@ def oracle_for(
                 oracle.quota.left_today is not None
             )
             if oracle.spent:
-                warn("; ".join([f"Sent {oracle.spent} requests to the oracle", *left]) + ".")
+                sent = f"Sent {oracle.spent} request{'s' * (oracle.spent != 1)} to the oracle"
+                warn("; ".join([sent, *left]) + ".")
