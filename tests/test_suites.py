@@ -1,10 +1,13 @@
+import itertools
+import json
+
 import pytest
 
 from harness.model.http import Request
 from harness.mutate.grammar import Grammar, Hooks
 from tests.support.notes import TOKEN
-from tests.support.project import exchange
-from tests.support.wire import reply
+from tests.support.project import JSON, exchange
+from tests.support.wire import reply, target_of
 
 
 def test_a_sound_service_passes_and_suites_are_no_evidence(notes):
@@ -93,3 +96,22 @@ def test_fields_come_apart_and_go_together():
     )
     assert grammar.with_field(request, ("query", "q"), "a&b").target == "/a/7?q=a%26b&k=${KEY:url}"
     assert grammar.with_field(request, ("path", 2), "a/b").target.startswith("/a/a%2Fb?q=x%20y")
+
+
+@pytest.mark.parametrize(("varying", "status"), [("took", 0), ("total", 1)])
+def test_a_rule_follows_its_route_into_other_spellings(project, raw, varying, status):
+    numbers = itertools.count(2)
+
+    def respond(request):
+        if request.startswith(b"HEAD"):
+            return reply(b"", 405)
+        body = {"took": 1, "total": 1}
+        body[varying if target_of(request) != "/report" else "took"] = next(numbers)
+        return reply(json.dumps(body).encode(), headers=JSON)
+
+    recorded = exchange("GET /report", b'{"took": 1, "total": 1}', headers=JSON)
+    project.cassette("cassettes/a.yaml", recorded)
+    rule = '[noise.took]\nroute = "GET /report"\nfield = "$.took"\nshape = "integer"'
+    project.write("cassettes/harness.toml", f'reset = "POST /reset"\n{rule}')
+    run = project.gate(f"--replica={raw(respond).url}", "--oracle-suites=on")
+    assert (run.status, "`total` is" in run.text) == (status, bool(status)), run.text

@@ -1,10 +1,10 @@
 """Declared exceptions to byte-for-byte comparison."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
-from harness.model.http import Request, to_wire
+from harness.model.http import Request, from_wire, to_wire
 
 KINDS: tuple[str, ...] = ("noise", "ids", "unordered", "accept")
 KINDS += ("fresh", "clock", "counter", "measure", "issued", "poll")
@@ -55,6 +55,13 @@ class Rule:
         if isinstance(self.route, tuple):
             return any(on_route(route, request) for route in self.route)
         return not self.route or on_route(self.route, request)
+
+    def following(self, request: Request, bent: Request) -> "Rule":
+        """If it covers a request, then also another spelling of it that the service accepts."""
+        if not self.covers(request) or self.covers(bent):
+            return self
+        routes = self.route if isinstance(self.route, tuple) else (self.route,)
+        return replace(self, route=(*routes, from_wire(f"{bent.method} {bent.path}")))
 
 
 def on_route(route: str, request: Request) -> bool:

@@ -10,6 +10,7 @@ from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
 from harness.model.http import Request
 from harness.model.reset import NO_RESET, RESTART
+from harness.model.rules import Rule
 from harness.mutate.cases import Case, richest, suites
 from harness.mutate.families import families, is_credential
 from harness.mutate.moves import Move, Observation
@@ -113,7 +114,7 @@ class Checker:
     def _check(self, waiting: deque[Case], *, twice: bool) -> Iterator[str]:
         """The first case; where a reset is slow, also the next ones, while their setup succeeds."""
         steps: list[Observation] = []
-        name = waiting[0].name
+        name, rules = waiting[0].name, self._settings.rules
         with self._corpus.session(self._service, self._settings) as session:
             while waiting and (self._settings.reset.is_slow or not steps):
                 case, is_first = waiting.popleft(), not steps
@@ -121,13 +122,16 @@ class Checker:
                     steps.append(self._perform(session, move, steps))
                     if problem := self._fault(steps[-1].exchange):
                         yield f"{problem}, given {self._line(move.request)}"
+                    if case.target and move not in case.setup and steps[-1].ok:
+                        bent = steps[-1].exchange.request
+                        rules = tuple(r.following(case.target.request, bent) for r in rules)
                     if case.target and move in case.setup and not (is_first or steps[-1].ok):
                         waiting.appendleft(case)
                         break
                 if waiting and waiting[0] is case:
                     break
         self._service.check_alive(self._settings)
-        if twice and steps and (difference := self._replay(steps)):
+        if twice and steps and (difference := self._replay(steps, rules)):
             yield f"the same scenario ({name}) gave other answers the second time: {difference}"
 
     def _perform(self, session: Session, move: Move, before: list[Observation]) -> Observation:
@@ -156,10 +160,9 @@ class Checker:
             )
         return ""
 
-    def _replay(self, steps: list[Observation]) -> str:
-        for step in Replay(
-            cassette_of(steps), self._settings, self._corpus.variables, self._service
-        ):
+    def _replay(self, steps: list[Observation], rules: tuple[Rule, ...]) -> str:
+        settings = replace(self._settings, rules=rules)
+        for step in Replay(cassette_of(steps), settings, self._corpus.variables, self._service):
             self.requests += 1
             for each in (*step.effects, step):
                 if each.divergence:
@@ -185,7 +188,7 @@ class Checker:
                 session.perform(move)
                 self.requests += 1
         self.requests += len(fresh)
-        if difference := self._replay(fresh):
+        if difference := self._replay(fresh, self._settings.rules):
             yield f"the reset leaves something behind: {difference}"
 
 
