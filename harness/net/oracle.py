@@ -13,8 +13,9 @@ from harness.model.errors import BudgetSpentError, InputError, OracleError, Serv
 from harness.model.http import Answer, Request, header, to_wire
 from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import ORACLE, Refusal, Settings
-from harness.net.connection import SWITCHING, Connection, Pool
+from harness.net.connection import SWITCHING, Connection
 from harness.net.endpoint import NEVER_SENT, Endpoint
+from harness.net.pool import Pool
 from harness.net.quota import LONGEST_WAIT, Quota
 from harness.net.service import Service, control_request
 from harness.net.surroundings import Surroundings

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.settings import Provider
-from harness.net.connection import Pool
 from harness.net.endpoint import Endpoint
+from harness.net.pool import Pool
 from harness.net.proxy import Proxy
 
 Handler = Callable[[str, Request], Answer]  # given the provider's name

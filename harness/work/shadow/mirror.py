@@ -11,8 +11,9 @@ from harness.model.cassette import Exchange
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.net.connection import Connection, Pool
+from harness.net.connection import Connection
 from harness.net.endpoint import NEVER_SENT
+from harness.net.pool import Pool
 from harness.replay.runner import Posted, Runner
 from harness.replay.step import Step, judge_step
 from harness.report.shadow import DROPPED, NOT_COMPARABLE

@@ -12,7 +12,7 @@ from harness.model.errors import InputError
 from harness.model.http import Request, header
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
-from harness.net.connection import Pool
+from harness.net.pool import Pool
 from harness.net.service import Service
 from harness.report import files, shadow
 from harness.report.data import Report
