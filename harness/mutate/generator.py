@@ -8,19 +8,18 @@ repeat a step until a limit bites, and read back what it has written.
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from random import Random
 from string import ascii_lowercase
-from typing import Any
 
 from harness.compare.links import Ref
 from harness.model.http import Request
 from harness.mutate import families, values
 from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
+from harness.mutate.novelty import NewValues
 from harness.mutate.odds import draw
 from harness.mutate.reads import Things, reads_after, reads_of
-from harness.mutate.vocabulary import Slot, Vocabulary
+from harness.mutate.vocabulary import Vocabulary
 
 Perform = Callable[[Move], Observation]
 
@@ -46,21 +45,6 @@ _ONE_MORE_THING = 0.04  # though one is at hand
 _FITTING_ID = 0.97  # else it is a stale one, or one that the step uses twice
 
 
-def kinds_of(slot: Slot, value: Any) -> list[object]:
-    found = values.classes(value)
-    highest = [kind for kind in found if kind[0] == "above"][-1:]
-    return [
-        (slot, kind)
-        for kind in [*highest, *(k for k in found if k[0] in ("form", "band", "round"))]
-    ]
-
-
-def kinds_accepted(step: Observation) -> list[object]:
-    """The kinds of all its values; none if it was refused."""
-    sent = step.values.items() if step.ok else ()
-    return [kind for key, value in sent for kind in kinds_of((step.operation, key), value)]
-
-
 class Walk:
     """One new scenario. `hints` are constants worth trying, as values, sizes and counts.
 
@@ -75,14 +59,11 @@ class Walk:
         hints: Sequence[int | str],
         tried: Counter[object],
     ) -> None:
-        self._tried, self._tried_here = tried, Counter[object]()
         self._words, self._rng, self._perform = vocabulary, rng, perform
         self._grammar = vocabulary.grammar
-        self._numbers = [hint for hint in hints if isinstance(hint, int)]
-        self._texts = [hint for hint in hints if isinstance(hint, str)]
+        self._values = NewValues(vocabulary, rng, hints, tried)
         self.steps: list[Observation] = []
         self._things: Things = {}
-        self._recent: list[int] = []
         self._issued: set[str] = set()  # secrets
         self._making: set[str] = set()
         self._focus: set[Ref] = set()
@@ -102,11 +83,7 @@ class Walk:
         for about, ref, text in invented(step):
             if all(text != other for _, other in self._things.setdefault(about, [])):
                 self._things[about].append((ref, text))
-        refs = dict(move.refs)
-        sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
-        self._tried_here.update(kinds_accepted(step))
-        self._recent += [int(number) for number in sent if number is not None and step.ok]
-        self._recent += [number for _, number in step.amounts][:3]
+        self._values.note(step)
 
     def follow(self, moves: Iterable[Move]) -> None:
         for move in moves:
@@ -147,7 +124,7 @@ class Walk:
     def _repeat(self) -> None:
         rng = self._rng
         block = self.steps[-rng.choice((1, 1, 1, 2)) :]
-        times = rng.choice([*_REPEATS, *(n for n in self._numbers if 1 < n < 30)])
+        times = rng.choice([*_REPEATS, *(n for n in self._values.hinted_numbers if 1 < n < 30)])
         exactly, change = rng.random() < 0.5, rng.choice((0.2, 0.9))
         for _ in range(times):
             # A step that used what the block itself made uses this round's.
@@ -248,7 +225,7 @@ class Walk:
         for key in self._rng.sample(free, self._rng.randint(1, len(free))) if free else ():
             usual = self._words.usual((step.operation, key))
             start = fields[key] if usual is None else usual
-            fields[key] = self._novel(step.operation, key, start, _OPTIONS)
+            fields[key] = self._values.novel(step.operation, key, start, _OPTIONS)
         return self._grammar.build(request, fields)
 
     def start_on(self, operation: str) -> None:
@@ -274,7 +251,7 @@ class Walk:
         free = [k for k in step.values if k not in dict(refs) and "${" not in text_of(fields[k])]
         for _ in range(rng.choice((1, 2, 4, 8)) if free else 0):
             key = rng.choice(free)
-            changed = fields | {key: self._novel(step.operation, key, fields[key])}
+            changed = fields | {key: self._values.novel(step.operation, key, fields[key])}
             move = Move(replace(step.exchange, request=self._grammar.build(request, changed)), refs)
             self.do(move)
             if not self.steps[-1].ok:
@@ -324,7 +301,7 @@ class Walk:
                 break
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
-            fields[key] = self._novel(step.operation, key, fields[key])
+            fields[key] = self._values.novel(step.operation, key, fields[key])
         return Move(
             replace(step.exchange, request=self._grammar.build(request, fields)),
             tuple(refs.items()),
@@ -333,25 +310,6 @@ class Walk:
     def _new(self, step: Observation, change: float) -> None:
         self.do(self._draft(step, change))
 
-    def _novel(self, operation: str, key: Key, value: Any, options: int = 0) -> Any:
-        others = [self._vary(value) for _ in range(options or self._rng.choice((1, 1, 3, 8)))]
-        return max(others, key=partial(self._novelty, (operation, key)))
-
-    def _novelty(self, slot: Slot, value: Any) -> float:
-        counts = (self._tried[kind] + self._tried_here[kind] for kind in kinds_of(slot, value))
-        return sum(1 / (1 + count) ** 2 for count in counts)
-
-    def _vary(self, value: Any) -> Any:
-        rng = self._rng
-        if values.number_in(value) is not None:
-            seen = self._numbers if self._numbers and rng.random() < 0.6 else self._words.numbers
-            return values.vary_number(rng, value, self._recent, seen)
-        if isinstance(value, str):
-            return values.vary_text(rng, value, self._words.words + self._texts)
-        if isinstance(value, list):
-            return values.vary_list(rng, value, self._vary)
-        return not value if isinstance(value, bool) else rng.choice(values.WRONG_TYPES)
-
     def _bend(self) -> None:
         """Something that the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
@@ -359,8 +317,8 @@ class Walk:
         move = self._draft(step, _NEW_VALUE["bend"])
         request, how = move.request, draw(rng, _BENDS)
         fields = grammar.fields(request)
-        if how == "command" and COMMAND in fields and self._texts:
-            request = grammar.with_field(request, COMMAND, rng.choice(self._texts))
+        if how == "command" and COMMAND in fields and self._values.hinted_texts:
+            request = grammar.with_field(request, COMMAND, rng.choice(self._values.hinted_texts))
         elif how != "family" and COMMAND not in fields and self._words.seen:
             (_, key), seen = rng.choice(list(self._words.seen.items()))
             name, value = str(key[-1]), rng.choice(seen)

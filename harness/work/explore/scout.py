@@ -16,8 +16,9 @@ from random import Random
 
 from harness.model.errors import ServiceError
 from harness.mutate.behaviour import DONE, Feature, features, weight
-from harness.mutate.generator import Walk, kinds_accepted
+from harness.mutate.generator import Walk
 from harness.mutate.moves import Move, Observation
+from harness.mutate.novelty import kinds_accepted
 from harness.net.service import Target
 from harness.work.corpus import Corpus
 
