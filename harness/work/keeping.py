@@ -1,12 +1,14 @@
 """The secrets of what is saved into one folder: their names, and where their values are kept."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from harness.model.cassette import Cassette, Exchange
 from harness.model.http import from_wire
 from harness.model.settings import Settings
 from harness.secrets.configured import exported_secrets, named_secrets
+from harness.secrets.placeholders import wrong_value
 from harness.secrets.redactor import Redactor
 from harness.store import secrets_file
 from harness.store.secret_names import NameMemory, taken_in
@@ -24,6 +26,22 @@ def _known(settings: Settings) -> dict[str, str]:
 
 def redactor_for(settings: Settings) -> Redactor:
     return Redactor(settings, _known(settings))
+
+
+def live_cassette(
+    exchanges: Iterable[Exchange],
+    settings: Settings,
+    secrets: Mapping[str, str],
+    about: str,
+    tool: str,
+) -> Cassette:
+    """`secrets` were filled into these requests, and keep their names."""
+    redactor = redactor_for(settings)
+    wrong = {name for name, value in secrets.items() if value == wrong_value(name)}
+    redactor.adopt(secrets, wrong)
+    issued: set[str] = set()
+    redacted = tuple(redactor.redact(exchange, issued) for exchange in exchanges)
+    return redactor.sweep(Cassette("", redacted, about, {"tool": tool}))
 
 
 class FolderSecrets:

@@ -3,23 +3,23 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from harness.model.cassette import CUT, Cassette, Exchange
+from harness.model.cassette import CUT, Exchange
 from harness.model.errors import HarnessError, InputError
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
 from harness.net.oracle import Oracle, UnansweredError
 from harness.net.relay import Passage
-from harness.secrets.placeholders import PLACEHOLDER, wrong_value
+from harness.secrets.placeholders import PLACEHOLDER
 from harness.secrets.written import WrittenWords
 from harness.store import cassettes
 from harness.store.journal import Journal
-from harness.work.keeping import FolderSecrets, redactor_for
+from harness.work.keeping import FolderSecrets
 from harness.work.watching import CallWatcher
 
 SCENARIO_HEADER = "x-harness-scenario"
@@ -32,22 +32,6 @@ def asks_for_reset(settings: Settings, request: Request) -> bool:
 
 def is_reset(settings: Settings, request: Request, answer: Answer) -> bool:
     return asks_for_reset(settings, request) and answer.status < 300
-
-
-def live_cassette(
-    exchanges: Iterable[Exchange],
-    settings: Settings,
-    secrets: Mapping[str, str],
-    about: str,
-    tool: str,
-) -> Cassette:
-    """`secrets` were filled into these requests, and keep their names."""
-    redactor = redactor_for(settings)
-    wrong = {name for name, value in secrets.items() if value == wrong_value(name)}
-    redactor.adopt(secrets, wrong)
-    issued: set[str] = set()
-    redacted = tuple(redactor.redact(exchange, issued) for exchange in exchanges)
-    return redactor.sweep(Cassette("", redacted, about, {"tool": tool}))
 
 
 @dataclass

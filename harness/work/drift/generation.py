@@ -19,7 +19,7 @@ from harness.store.files import append, display, read_utf8, write_whole
 from harness.store.settings import SettingsFinder
 from harness.store.settings_writer import carry_over, write_copy
 from harness.work.drift.watch import Reading
-from harness.work.recording import live_cassette
+from harness.work.keeping import live_cassette
 
 FORMAT = 1
 _PROGRESS = ".drift-progress.jsonl"
