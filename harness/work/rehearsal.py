@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.model.errors import ServiceError
 from harness.mutate.grammar import Grammar, text_of
-from harness.mutate.moves import Move, Observation, invented
+from harness.mutate.moves import Move, Observation, invented, slot_noun
 from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
 from harness.work.corpus import Corpus
@@ -16,12 +16,15 @@ _SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
 def _with_real_ids(
     grammar: Grammar, refused: Observation, before: Sequence[Observation]
 ) -> Iterator[Move]:
-    """Each field in turn, as the newest id of each kind."""
+    """Each field in turn, as the newest id of each kind, first of the kind that it is named for."""
     newest = {about: (ref, text) for step in before for about, ref, text in invented(step)}
     tied = dict(refused.move.refs)
     free = [k for k, v in refused.values.items() if k not in tied and "${" not in text_of(v)]
     for key in free[:_FIELDS]:
-        for ref, text in list(newest.values())[:_KINDS]:
+        # An id of another kind may fit by chance, where both count from 1.
+        named = slot_noun(refused.exchange.request, key)
+        for about in sorted(newest, key=lambda about: about != named)[:_KINDS]:
+            ref, text = newest[about]
             request = grammar.with_field(refused.exchange.request, key, text)
             if grammar.allows(request):
                 yield Move(refused.move.sending(request).template, (*tied.items(), (key, ref)))
