@@ -18,7 +18,7 @@ from harness.mutate.grammar import COMMAND, Key, text_of
 from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.novelty import NewValues
 from harness.mutate.odds import draw
-from harness.mutate.reads import Things, reads_after, reads_of
+from harness.mutate.reads import Things, note_things, reads_after, reads_of
 from harness.mutate.vocabulary import Vocabulary
 
 Perform = Callable[[Move], Observation]
@@ -80,9 +80,7 @@ class Walk:
         self._issued.update(move.template.issued)
         step = self._perform(move)
         self.steps.append(step)
-        for about, ref, text in invented(step):
-            if all(text != other for _, other in self._things.setdefault(about, [])):
-                self._things[about].append((ref, text))
+        note_things(self._things, step)
         self._values.note(step)
 
     def follow(self, moves: Iterable[Move]) -> None:

@@ -5,10 +5,16 @@ from dataclasses import replace
 
 from harness.compare.links import Ref
 from harness.mutate.behaviour import MALFORMED_STATUSES
-from harness.mutate.moves import Move, Observation
+from harness.mutate.moves import Move, Observation, invented
 from harness.mutate.vocabulary import Vocabulary
 
 Things = dict[str, list[tuple[Ref, str]]]  # by what they are: where each was named, and its id
+
+
+def note_things(things: Things, step: Observation) -> None:
+    for about, ref, text in invented(step):
+        if all(text != other for _, other in things.setdefault(about, [])):
+            things[about].append((ref, text))
 
 
 def reads_of(words: Vocabulary, things: Things, made_by: Sequence[int]) -> list[Move]:
