@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import Settings
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
@@ -81,6 +82,16 @@ class Corpus:
     def trial(self, replica: Target) -> contextlib.AbstractContextManager["Session"]:
         """Its answers are neither saved nor shown."""
         return self.session(replica, self.for_tries, redact=False)
+
+    def try_out(self, replica: Target, moves: Sequence[Move]) -> dict[int, Observation]:
+        """Just these moves, with no login added. By their ids: how each went, until the replica
+        gave no answer.
+        """
+        with self.trial(replica) as session, contextlib.suppress(ServiceError):
+            for move in moves:
+                if self.grammar.allows(move.request):
+                    session.perform(move)
+        return session.steps
 
     def run(
         self, moves: Iterable[Move], target: Target, settings: Settings | None = None

@@ -134,6 +134,9 @@ class Scout:
                 fatal.clear()
         return Candidate(walk.steps, self.features(walk.steps), *fatal)
 
+    def try_out(self, moves: Sequence[Move]) -> dict[int, Observation]:
+        return self._corpus.try_out(self._replica, moves)
+
     def replay(self, moves: Iterable[Move], *, read_back: bool = False) -> Candidate:
         def script(walk: Walk) -> None:
             walk.follow(moves)

@@ -56,7 +56,7 @@ class Shrinker:
                 step.outcome[:1] if step.ok else step.outcome,
                 [(number > 0) - (number < 0) for _, number in step.amounts][:4],
             )
-            for step in self._scout.replay(moves).steps
+            for step in self._scout.try_out(moves).values()
         }
 
     def _keeps(self, moves: Sequence[Move], wanted: Sequence[Move], parts: int = 1) -> bool:
