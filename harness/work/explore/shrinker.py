@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
 from typing import Any
 
+from harness.mutate import guesses
 from harness.mutate.moves import Move, Observation
 from harness.mutate.shrinking import drop_steps, simplify
 from harness.mutate.vocabulary import Slot
@@ -19,20 +19,8 @@ from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
 from harness.work.explore.trials import READ, Symptom, Trial, TrialRunner
 
-_SUSPECTS = 3
-_A_COUNT = 3  # steps alike, from which their number is the likeliest cause
 _SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
-
-
-def _related(steps: Sequence[Observation]) -> list[Observation]:
-    """The earlier steps that touch what the last one does."""
-    *before, last = steps
-    reach: dict[int, set[int]] = {}
-    for step in steps:
-        used = (reach.get(ref.move, ()) for _, ref in step.move.refs)
-        reach[step.move.id] = {step.move.id}.union(*used)
-    return [s for s in before if not last.move.refs or reach[s.move.id] & reach[last.move.id]]
 
 
 class Shrinker:
@@ -67,8 +55,9 @@ class Shrinker:
 
     def holds(self, moves: list[Move], intact: Sequence[Move] = ()) -> bool:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
-        if not self._keeps(moves, [*intact, moves[-1]]):
-            return False
+        return self._keeps(moves, [*intact, moves[-1]]) and self._shows_it(moves)
+
+    def _shows_it(self, moves: list[Move]) -> bool:
         trial = self._trials.run(
             moves, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
@@ -95,84 +84,45 @@ class Shrinker:
             among, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
         )
 
-    def _culprit(self) -> int:
-        """Which step did the damage that the last one reads, or -1. One run tells, if it reads
-        after every step.
+    def _ends_at_the_culprit(self, suspects: Sequence[Move]) -> bool:
+        """Which of these did the damage that the last step reads? One run tells, if it reads after
+        each. That run is the best from then on, unless the damage needs earlier steps too.
         """
-        *before, read = self.moves
-        ids = [move.id for move in before]
-        made = [ids.index(ref.move) for _, ref in read.refs if ref.move in ids]
-        start = max([0, *made, *(i for i, m in enumerate(before) if m.request == read.request)])
-        moves, after, related = before[:start], {}, _related(self.best.steps)
-        for index, step in enumerate(self.best.steps[start:-1], start):
-            moves.append(step.move)
-            if step.operation not in self._corpus.vocabulary.readers and step in related:
-                moves.append(read.again())
-                after[moves[-1].id] = index
-        if len(after) < 2:
-            return next(iter(after.values()), -1)
-        trial = self._trials.run(moves, lambda seen: self.symptom in seen.symptoms)
-        shown = self.symptom in trial.sightings[-1].symptoms
-        return after.get(trial.steps[-1].move.id, -1) if shown else -1
-
-    def _guesses(self, steps: list[Observation]) -> Iterator[list[Move]]:
-        last, readers = steps[-1], self._corpus.vocabulary.readers
-        same = [
-            s.move for s in steps if (s.operation, s.move.refs) == (last.operation, last.move.refs)
-        ]
-        if len(same) >= _A_COUNT and self.symptom.operation != READ:
-            yield same
-        related = _related(steps)
-        # What the two have never agreed on before is the likeliest trigger.
-        seen = self._scout.replay(self.moves)
-        novelty = {
-            s.move.id: len(f - self._scout.agreed)
-            for s, f in zip(seen.steps, seen.features, strict=False)
-        }
-        writes = [step.move for step in related if step.ok and step.operation not in readers]
-        alike = [step.move for step in steps if step.operation == last.operation]
-        if len(alike) > 1 and last.operation not in readers:
-            yield alike[-2:]
-            yield [s.move for s in steps if s is last or (s.ok and s.operation == last.operation)]
-        for suspect in sorted(writes, key=lambda move: novelty.get(move.id, 0))[::-1][:_SUSPECTS]:
-            yield [suspect, last.move]
-        for operation, times in Counter(
-            s.operation for s in related if s.move in writes
-        ).most_common(2):
-            if times > 2:
-                yield [*(s.move for s in related if s.ok and s.operation == operation), last.move]
-        yield alike
-        yield [*writes, last.move]
-        yield [*(step.move for step in related), last.move]
-        yield [step.move for step in steps]
+        read, moves = self.moves[-1], []
+        for move in self._around([*suspects, read], self.moves)[:-1]:
+            moves += [move, read.again()] if move in suspects else [move]
+        return self._shows_it(moves)
 
     def guess(self) -> None:
         # Where a reset is slow, asking the replica is slow too.
         if self._corpus.for_tries.reset.is_slow:
             return
-        steps, last = self.best.steps, self.best.steps[-1]
-        if self._one_holds([[last.move]], steps):
-            return
-        guesses = self._guesses(steps)
-        if self.symptom.operation == READ and len(steps) > _SHORT and (at := self._culprit()) >= 0:
-            steps, culprit = [*steps[: at + 1], last], steps[at]
-            kind = culprit.operation, culprit.outcome
-            alike = [s.move for s in steps if (s.operation, s.outcome) == kind]
-            guesses = chain(([culprit.move, last.move], [*alike, last.move]), self._guesses(steps))
-        self._one_holds(guesses, steps)
+        readers = self._corpus.vocabulary.readers
+        unread = guesses.unread(self.best.steps, readers) if self.symptom.operation == READ else []
+        if not unread:
+            if not self._one_holds([self.moves[-1:]]):
+                self._one_holds(guesses.for_a_step(self.best.steps, readers, self._novelty()))
+        elif len(unread) == 1 or self._ends_at_the_culprit(unread):
+            self._one_holds(guesses.for_the_last_write(self.best.steps, readers))
+        else:
+            self._one_holds(guesses.for_many_writes(self.best.steps, readers))
 
-    def _one_holds(self, guesses: Iterable[list[Move]], steps: list[Observation]) -> bool:
+    def _novelty(self) -> dict[int, int]:
+        """By the id of each move: how much of it the two have never agreed on."""
+        seen = self._scout.replay(self.moves)
+        pairs = zip(seen.steps, seen.features, strict=True)
+        return {step.move.id: len(features - self._scout.agreed) for step, features in pairs}
+
+    def _one_holds(self, candidates: Iterable[list[Move]]) -> bool:
         """It gives up once they have cost as much as the scenario that they would replace."""
-        oracle, among = self._trials.oracle, [step.move for step in steps]
+        oracle, among = self._trials.oracle, self.moves
         limit = oracle.spent + self._trials.cost(among)
-        before, self._outcomes = self._outcomes, self._on_replica(among)
-        for wanted in guesses:
+        for wanted in candidates:
             fewer = self._around(wanted, among)
-            if len(fewer) == len(self.moves) or self.holds(fewer):
+            if len(fewer) == len(among) or self.holds(fewer):
                 return True
             if oracle.spent > limit:
                 break
-        self._outcomes = before
         return False
 
     def steps(self) -> None:
