@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from statistics import median_high
 from typing import Any
 
 from harness.compare.links import Ref
@@ -90,3 +91,8 @@ class Vocabulary:
         seen = self.seen.get(slot, [])
         common = Counter(map(repr, seen)).most_common(1)
         return next((value for value in seen if repr(value) == common[0][0]), None)
+
+    def middling(self, slot: Slot) -> Any:
+        """The median of its numbers, which a cassette's odd ones do not move."""
+        numbers = [n for n in map(values.number_in, self.seen.get(slot, [])) if n is not None]
+        return median_high(numbers) if numbers else self.usual(slot)

@@ -1,0 +1,1 @@
+"""The questions that are worth asking of any operation, planned on the replica."""

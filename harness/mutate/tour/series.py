@@ -1,0 +1,85 @@
+"""The values that a sweep sends in one field: each of another kind or size."""
+
+from collections.abc import Sequence
+from math import ceil
+from random import Random
+from string import ascii_lowercase
+from typing import Any, TypeVar
+
+from harness.mutate import values
+
+Item = TypeVar("Item")
+
+# The steps within one power of ten; a pair is a range to draw an uneven number from. Any band
+# whose top is twice its bottom holds one of the close steps.
+_CLOSE = (1, (1.4, 1.6), (2.5, 2.8), 5, (6.5, 8.5))
+_WIDE = (1, (3.1, 4.9))
+_SMALLEST = (1, 2, 3, 5, 7)
+_DIGITS = 10  # of the largest number
+_CLOSE_DIGITS = (4, 6)  # at least and at most; between them, one more than the usual value has
+_LENGTHS = (1, 2, 3, 25, 45, 75, 130, 260, 1030)
+_ITEMS = (0, 2, 4, 7, 12, 30)
+_WORD, _LONG_WORD = 12, 16  # characters
+
+
+def amount_in(value: Any) -> int | float | None:
+    """Also the whole part of a sum of money such as `"12.50"`."""
+    if isinstance(value, str):
+        whole, point, cents = value.partition(".")
+        return values.number_in(whole if point and cents.isdecimal() else value)
+    return values.number_in(value)
+
+
+def written_as(original: Any, number: int) -> Any:
+    if isinstance(original, str) and "." in original:
+        return f"{number}.{'0' * len(original.partition('.')[2])}"
+    return values.like(original, number)
+
+
+def digits(value: Any) -> int:
+    return len(str(int(abs(amount_in(value) or 0))))
+
+
+def values_for(rng: Random, value: Any, usual: Any) -> list[Any]:
+    """For a field that holds `value` now, and `usual` in most cassettes."""
+    if amount_in(value) is not None:
+        return [written_as(value, number) for number in _numbers(rng, digits(usual))]
+    if isinstance(value, str):
+        texts = _texts(value)
+        # Or the longest would always meet the largest numbers, and one refusal hide both.
+        return rng.sample(texts, len(texts))
+    if isinstance(value, list):
+        return [((value or ["x"]) * count)[:count] for count in _ITEMS]
+    return [not value] if isinstance(value, bool) else []
+
+
+def _numbers(rng: Random, usual_digits: int) -> list[int]:
+    """Rising, and closer together at the sizes that the field usually has."""
+    least, most = _CLOSE_DIGITS
+    close = min(max(least, usual_digits + 1), most)
+    numbers: list[int] = [*_SMALLEST]
+    for power in range(1, _DIGITS):
+        for step in _CLOSE if power < close else _WIDE:
+            numbers.append(
+                int((rng.uniform(*step) if isinstance(step, tuple) else step) * 10**power)
+            )
+    return numbers
+
+
+def _texts(value: str) -> list[str]:
+    word = value.strip()[:_WORD] or "word"
+    long = values.stretched(word, _LONG_WORD)
+    shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} {word}"]
+    shapes += [f" {word}", f"{word} ", f"{word}@b.co", f"O'{word}-_&", f"<b>{word}"]
+    shapes += [f"{word}ñ", "日本😀", "admin"]
+    return list(dict.fromkeys([*(values.stretched(word, n) for n in _LENGTHS), *shapes]))
+
+
+def namesake(rng: Random, word: str) -> str:
+    """Much like it, but not taken by a service that refuses a name twice."""
+    return word[:1] + "".join(rng.choices(ascii_lowercase, k=3)) + word[1:]
+
+
+def thinned(items: Sequence[Item], share: float) -> list[Item]:
+    """That share of them, evenly spread."""
+    return [item for at, item in enumerate(items) if ceil((at + 1) * share) > ceil(at * share)]
