@@ -1,0 +1,31 @@
+"""A leg of the tour: a setup, and rounds of steps that need nothing but that setup.
+
+Since no round needs another, a leg can be cut wherever a difference ends a scenario, and go on
+after a new setup.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.mutate.grammar import Key
+from harness.mutate.moves import Move, Observation
+
+Round = Sequence[Move]
+
+
+@dataclass(frozen=True)
+class Supply:
+    """A field of the setup that the rounds use up: a first deposit, or a stock."""
+
+    step: Observation
+    key: Key
+
+
+@dataclass(frozen=True)
+class Leg:
+    setup: Sequence[Move] = ()
+    rounds: Sequence[Round] = ()
+    supplies: Sequence[Supply] = ()
+    closing: Sequence[Move] = ()  # reads that end each of its scenarios
+    elder: Sequence[Move] = ()  # after the setup: makes a thing that is old by the last round
+    refused: bool = False  # by the replica; else the first step of each round succeeds
