@@ -19,6 +19,7 @@ from harness.net.service import Target
 from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.shrinker import Shrinker
+from harness.work.explore.tour import Tour
 from harness.work.explore.trials import (
     NO_ANSWER,
     READ,
@@ -28,6 +29,8 @@ from harness.work.explore.trials import (
     Symptom,
     Trial,
     TrialRunner,
+    Wanted,
+    every_move,
 )
 from harness.work.rehearsal import rehearse
 
@@ -37,6 +40,7 @@ _RESERVE = 10  # requests kept back, so that a last find can still be confirmed
 _MOST_PASSED, _TO_CONFIRM = 4, 30  # new differences in one scenario; and requests for each
 _PLENTY, _DRY = 1000, 200  # requests that are left; and that were spent since the last find
 _CHEAP = 10  # steps of a scenario that can be shrunk fully even where requests are scarce
+_TOURED = 0.7  # of the budget, at most
 _PATIENCE = 5  # scenarios in a row that could not be asked
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 
@@ -53,6 +57,7 @@ class Search:
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
         self._scout = Scout(corpus, replica, Random(seed))
+        self._seed = seed
         self._trials = TrialRunner(corpus, oracle, twin)
         self._known: dict[Symptom, list[set[object]]] = {}  # with the steps that each one takes
         # A number that is off by the same amount, after the same steps, has a known cause.
@@ -102,17 +107,13 @@ class Search:
         yield from map(_finding, self._rough)
 
     def _search(self) -> Iterator[Finding]:
-        fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
+        tour = Tour(self._corpus, self._scout, Random(self._seed), int(_TOURED * self._oracle.left))
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
-            candidate = next(documented, None) or self._scout.choose(
-                fresh * (1 if self.scenarios else 4), min(room, _LONGEST)
-            )
             failures += 1
             try:
-                if candidate and candidate.moves:
-                    self._ask(candidate)
+                if self._ask_next(documented, tour, room):
                     failures = 0
                 is_dry = self._oracle.spent - self._found_at > _DRY
                 while self._rough and self._oracle.left > _PLENTY:
@@ -123,6 +124,24 @@ class Search:
             except UnansweredError as error:
                 if error.kind == "unreachable" or failures == _PATIENCE:
                     raise
+
+    def _ask_next(self, documented: Iterator[Candidate], tour: Tour, room: int) -> bool:
+        """Whether there was anything to ask."""
+        candidate = next(documented, None)
+        if not candidate and (candidate := tour.next_scenario(room)):
+            trial = Trial()
+            try:
+                trial = self._run(candidate, tour.pilot.wants)
+            finally:
+                tour.note(trial)
+        else:
+            fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
+            candidate = candidate or self._scout.choose(fresh, min(room, _LONGEST))
+            if not (candidate and candidate.moves):
+                return False
+            trial = self._run(candidate)
+        self._learn_from(candidate, trial)
+        return True
 
     def _documented(self) -> Iterator[Candidate]:
         """Where a reset is slow, several in one scenario; each that was not reached comes again."""
@@ -135,33 +154,35 @@ class Search:
             yield self._scout.replay(moves.values(), read_back=True)
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
 
-    def _run(self, candidate: Candidate) -> Trial:
+    def _run(self, candidate: Candidate, wanted: Wanted = every_move) -> Trial:
         """Past new differences too, while there are requests left to confirm them all."""
         spare = self._oracle.left - self._trials.cost(candidate.moves)
         is_repeatable = self._oracle.can_reset(self._corpus.settings)
-        allowed, passed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable, 0
+        allowed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable
+        passed: set[Symptom] = set()
 
         def passable(seen: Sighting) -> bool:
-            nonlocal passed
-            passed += bool(self._new(seen))
-            return passed <= allowed or not self._new(seen)
+            passed.update(self._new(seen)[:1])
+            return len(passed) <= allowed or not self._new(seen)
 
         def stop(seen: Sighting) -> bool:
             return not (seen.harmless and passable(seen))
 
         self.scenarios += 1
         try:
-            return self._trials.run(candidate.moves, stop, anew=True, passable=passable)
+            return self._trials.run(
+                candidate.moves, stop, anew=True, passable=passable, wanted=wanted
+            )
         except UnansweredError:
             self._scout.note_asked(candidate.steps)
             raise
 
-    def _ask(self, candidate: Candidate) -> None:
-        scout, trial = self._scout, self._run(candidate)
+    def _learn_from(self, candidate: Candidate, trial: Trial) -> None:
+        scout = self._scout
         features = {s.move.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)}
         self._reached = {s.move.id for s in (*trial.steps, *(e.step for e in trial.left_out))}
         scout.note_asked([step for step in candidate.steps if step.move.id in self._reached])
-        if trial.steps and trial.sightings[-1].harmless:
+        if not trial.is_parted:
             for step, seen in zip(trial.steps, trial.sightings, strict=True):
                 scout.agreed |= set() if seen.symptoms else features.get(step.move.id, set())
         differing, retried = deque(trial.up_to_each_difference()), False
@@ -281,6 +302,8 @@ class Search:
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
     """Whether the oracle showed the very same thing in both, so that it is no noise."""
+    if (gap := one.sightings[-1].gap(symptom)) and gap == other.sightings[-1].gap(symptom):
+        return True
     a, b = (trial.sightings[-1].symptoms[symptom] for trial in (one, other))
     return isinstance(a, Difference) and isinstance(b, Difference) and a.expected == b.expected
 

@@ -78,6 +78,17 @@ class Trial:
     sightings: list[Sighting] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)  # see `run`
 
+    @property
+    def is_parted(self) -> bool:
+        """Whether the two states may differ at its end."""
+        return bool(self.steps) and not self.sightings[-1].harmless
+
+    def refused_by_the_oracle(self) -> set[int]:
+        """The ids of the moves that it refused, and the replica did not in the same way."""
+        pairs = zip(self.steps, self.sightings, strict=True)
+        kept = [step for step, seen in pairs if seen.symptoms and not step.ok]
+        return {step.move.id for step in (*kept, *(each.step for each in self.left_out))}
+
     def start(self, length: int) -> "Trial":
         left_out = [each for each in self.left_out if each.after < length]
         return Trial(self.steps[:length], self.sightings[:length], left_out)
@@ -90,6 +101,13 @@ class Trial:
             earlier = self.left_out[:number]
             found.append(Trial([*steps, each.step], [*sightings, each.sighting], earlier))
         return sorted(found, key=lambda trial: len(trial.steps))
+
+
+Wanted = Callable[[Move, Trial], bool]  # a move, after the trial so far
+
+
+def every_move(_move: Move, _so_far: Trial) -> bool:
+    return True
 
 
 class Comparison:
@@ -194,11 +212,13 @@ class TrialRunner:
         *,
         anew: bool = False,
         passable: Callable[[Sighting], bool] = lambda _: False,
+        wanted: Wanted = every_move,
     ) -> Trial:
         """Step by step, so that nothing is spent after the step at which `stop` says so.
 
         A step that the oracle alone refuses has changed nothing there. So if it is `passable`, it
-        is left out, the replica is taken through the others again, and the run goes on.
+        is left out, the replica is taken through the others again, and the run goes on. A move
+        that is no longer `wanted` when its turn comes is not sent.
         """
         trial = Trial()
 
@@ -234,10 +254,10 @@ class TrialRunner:
             held.enter_context(self._replica.scenario(settings))
             comparison = Comparison(self._corpus, self._replica)
             if remembered is not None:
-                any(map(follow, remembered))
+                any(follow(step) for step in remembered if wanted(step.move, trial))
                 return trial
             with self._corpus.session(self.oracle) as session:
-                any(follow(session.perform(move)) for move in moves)
+                any(follow(session.perform(move)) for move in moves if wanted(move, trial))
         if not trial.left_out:
             self._remember(trial.steps)
         return trial

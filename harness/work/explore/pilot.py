@@ -1,0 +1,50 @@
+"""Steering one scenario of the tour by what the oracle answers.
+
+When it alone refuses two rounds in a row, either a count has run out or the values have passed a
+limit. A new setup tells which, since a count starts again there. Past a limit, ever more rounds
+are passed over, in case it is only a band.
+"""
+
+from collections.abc import Sequence
+
+from harness.mutate.moves import Move
+from harness.mutate.tour.legs import Round
+from harness.work.explore.trials import Trial
+
+_A_STREAK = 2  # refusals
+_A_COUNT = 2  # rounds that must have agreed first
+
+
+class Pilot:
+    def __init__(self, setup: Sequence[Move], rounds: Sequence[Round]) -> None:
+        self._setup, self._rounds = {move.id for move in setup}, rounds
+        self._round_of = {move.id: at for at, each in enumerate(rounds) for move in each}
+        self._asked: list[int] = []
+        self._is_cut = False
+        self.done = 0  # rounds that need no further scenario
+
+    def wants(self, move: Move, so_far: Trial) -> bool:
+        refused = so_far.refused_by_the_oracle()
+        if not refused.isdisjoint(self._setup):
+            return False
+        if (at := self._round_of.get(move.id)) is None:
+            return True
+        first, *others = self._rounds[at]
+        if move.id == first.id:
+            return self._starts(at, refused)
+        is_running = self._asked[-1:] == [at] and first.id not in refused
+        return is_running and sum(each.id in refused for each in others) < _A_STREAK
+
+    def _starts(self, at: int, refused: set[int]) -> bool:
+        if self._is_cut:
+            return False
+        were_refused = [self._rounds[each][0].id in refused for each in self._asked]
+        streak = [*reversed(were_refused), False].index(False)
+        if streak >= _A_STREAK and not any(were_refused[:_A_COUNT]):
+            self._is_cut, self.done = True, self._asked[-streak]
+            return False
+        self.done = at + 1
+        if streak >= _A_STREAK and at - self._asked[-1] < streak:
+            return False
+        self._asked.append(at)
+        return True

@@ -1,0 +1,100 @@
+"""Taking the oracle through the planned legs, one scenario at a time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+from harness.mutate.moves import Move, Observation
+from harness.mutate.tour.editing import anew
+from harness.mutate.tour.legs import Leg, Round
+from harness.mutate.tour.plan import plan
+from harness.mutate.tour.supplies import Amounts
+from harness.work.corpus import Corpus
+from harness.work.explore.pilot import Pilot
+from harness.work.explore.scout import Candidate, Scout
+from harness.work.explore.trials import Trial
+
+_LONGEST = 36  # steps: a difference that needs them all is confirmed by as many
+_SHORTEST = 4
+_FAILED_SETUPS, _FAILED_STARTS = 2, 6  # scenarios in a row, after which a leg is given up
+_GONE = 404
+
+
+class Tour:
+    def __init__(self, corpus: Corpus, scout: Scout, rng: Random, requests: int) -> None:
+        self._words, self._scout = corpus.vocabulary, scout
+        self._amounts = Amounts(self._words)
+        reset, self._reset_cost = corpus.settings.reset.request, corpus.settings.reset.cost
+        self._legs = plan(self._words, scout.try_out, rng, self._amounts, requests, reset)
+        if corpus.for_tries.reset.is_slow:  # planning takes hundreds of tries
+            self._legs = iter(())
+        self._leg = Leg()  # what is left of it
+        self._failures, self._left = 0, requests
+        self.pilot = Pilot((), ())  # of the latest scenario
+
+    def next_scenario(self, room: int) -> Candidate | None:
+        """Of at most `room` steps. None when the tour is over."""
+        room = min(room, self._left)
+        while True:
+            if room < _SHORTEST:
+                return None
+            while not self._leg.rounds:
+                if (leg := next(self._legs, None)) is None:
+                    return None
+                self._leg, self._failures = leg, 0
+            setup = [*self._amounts.setup_for(self._leg), *self._leg.elder]
+            if rounds := self._rounds_that_fit(setup, room):
+                break
+            self._leg = replace(self._leg, rounds=self._leg.rounds[1:])
+        self.pilot = Pilot(setup, rounds)
+        moves = [*setup, *(move for each in rounds for move in each)]
+        closing = anew(read for read in self._leg.closing if not _is_same(read, moves[-1]))
+        went = self._scout.try_out([*moves, *closing])
+        return self._scout.replay([*moves, *(m for m in closing if m.id in went and went[m.id].ok)])
+
+    def _rounds_that_fit(self, setup: Sequence[Move], room: int) -> list[Round]:
+        """Up to one that needs a new setup, and without steps on things that are gone."""
+        leg, fitting = self._leg, list[Round]()
+        length = len(setup) + len(leg.closing)
+        for moves in leg.rounds:
+            length += len(moves)
+            if length > (min(room, _LONGEST) if fitting else room):
+                break
+            fitting.append(moves)
+        if leg.refused or not fitting:
+            return fitting
+        went = self._scout.try_out([*setup, *(move for each in fitting for move in each)])
+        rounds: list[Round] = []
+        for moves in fitting:
+            if moves[0].id not in went or not went[moves[0].id].ok:
+                break
+            rounds.append([m for m in moves if m.id not in went or went[m.id].outcome[0] != _GONE])
+        return rounds
+
+    def note(self, trial: Trial) -> None:
+        """How the latest scenario went; it has no steps if the oracle gave no answer."""
+        self._left -= len(trial.steps) + len(trial.left_out) + self._reset_cost
+        self._amounts.note(self._proven(trial))
+        leg, done = self._leg, self.pilot.done
+        has_failed = not done or (done == 1 and trial.is_parted)
+        self._failures = self._failures + 1 if has_failed else 0
+        if self._failures >= (_FAILED_STARTS if done else _FAILED_SETUPS):
+            self._leg = Leg()
+        elif done:
+            self._leg = replace(leg, rounds=leg.rounds[done:])
+        else:
+            self._amounts.distrust(leg)
+            self._leg = replace(leg, elder=())
+
+    def _proven(self, trial: Trial) -> Sequence[Observation]:
+        """Not the steps that a read which differs was the first to look at."""
+        if not trial.is_parted:
+            return trial.steps
+        reads = [at for at, s in enumerate(trial.steps) if s.operation in self._words.readers]
+        if reads[-1:] != [len(trial.steps) - 1]:
+            return trial.steps[:-1]
+        return trial.steps[: max(reads[:-1], default=0)]
+
+
+def _is_same(one: Move, other: Move) -> bool:
+    return (one.template, one.refs) == (other.template, other.refs)
