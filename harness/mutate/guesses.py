@@ -56,6 +56,7 @@ def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
     read, writes = steps[-1], _writes(steps, readers)
     for culprit in writes[-1:]:
         yield _ending_in(read, [culprit])
+        yield _ending_in(read, [step for step in writes if _sent(step) == _sent(culprit)])
         yield _ending_in(read, [step for step in writes if step.move.refs == culprit.move.refs])
         yield _ending_in(read, [step for step in writes if step.operation == culprit.operation])
     yield _ending_in(read, writes)
