@@ -31,6 +31,7 @@ class Shrinker:
     ) -> None:
         self._corpus, self._trials, self._scout = corpus, trials, scout
         self.best, self.symptom = trial, symptom
+        self.runs: list[Trial] = []  # which may have met other differences
         self._outcomes = self._on_replica(self.moves)
 
     @property
@@ -61,6 +62,7 @@ class Shrinker:
         trial = self._trials.run(
             moves, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
+        self.runs.append(trial)
         if self.symptom not in trial.sightings[-1].symptoms:
             return False
         self.best = trial
