@@ -10,14 +10,13 @@ from harness.mutate import values
 
 Item = TypeVar("Item")
 
-# The steps within one power of ten; a pair is a range to draw an uneven number from. Any band
-# whose top is twice its bottom holds one of the close steps.
-_CLOSE = (1, (1.4, 1.6), (2.5, 2.8), 5, (6.5, 8.5))
-_WIDE = (1, (3.1, 4.9))
 _SMALLEST = (1, 2, 3, 5, 7)
+_NINES, _ALL_THE_SAME = (3, 4), (6, 7)  # first digits: of the number after 299, and of 666
 _DIGITS = 10  # of the largest number
-_CLOSE_DIGITS = (4, 6)  # at least and at most; between them, one more than the usual value has
-_LENGTHS = (1, 2, 3, 25, 45, 75, 130, 260, 1030)
+# Numbers lie close up to one digit more than the usual value has, within these bounds. For a few
+# digits beyond that there are three of each length, and then one.
+_CLOSE_DIGITS, _WIDE_DIGITS = (4, 5), 2
+_LENGTHS = (1, 2, 3, 22, 35, 55, 90, 140, 260, 1030)
 _ITEMS = (0, 2, 4, 7, 12, 30)
 _WORD, _LONG_WORD = 12, 16  # characters
 
@@ -57,19 +56,29 @@ def _numbers(rng: Random, usual_digits: int) -> list[int]:
     """Rising, and closer together at the sizes that the field usually has."""
     least, most = _CLOSE_DIGITS
     close = min(max(least, usual_digits + 1), most)
-    numbers: list[int] = [*_SMALLEST]
+    numbers = list(_SMALLEST)
     for power in range(1, _DIGITS):
-        for step in _CLOSE if power < close else _WIDE:
-            numbers.append(
-                int((rng.uniform(*step) if isinstance(step, tuple) else step) * 10**power)
-            )
+        unit = 10**power
+        if power < close:
+            numbers += _close_steps(rng, unit)
+        elif power < close + _WIDE_DIGITS:
+            numbers += [unit, int(rng.uniform(2.1, 2.9) * unit), 5 * unit]
+        else:
+            numbers.append(int(rng.uniform(2.1, 4.9) * unit))
     return numbers
+
+
+def _close_steps(rng: Random, unit: int) -> list[int]:
+    """Such as 100, 147, 200, 299, 500 and 777: any band whose top is twice its bottom holds one."""
+    uneven, all_ones = int(rng.uniform(1.3, 1.7) * unit), (10 * unit - 1) // 9
+    nines, all_the_same = rng.choice(_NINES) * unit - 1, rng.choice(_ALL_THE_SAME) * all_ones
+    return [unit, uneven, 2 * unit, nines, 5 * unit, all_the_same]
 
 
 def _texts(value: str) -> list[str]:
     word = value.strip()[:_WORD] or "word"
     long = values.stretched(word, _LONG_WORD)
-    shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} {word}"]
+    shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} de {word}"]
     shapes += [f" {word}", f"{word} ", f"{word}@b.co", f"O'{word}-_&", f"<b>{word}"]
     shapes += [f"{word}ñ", "日本😀", "admin"]
     return list(dict.fromkeys([*(values.stretched(word, n) for n in _LENGTHS), *shapes]))
