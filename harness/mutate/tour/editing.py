@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from harness.compare.links import Ref
 from harness.mutate.grammar import Fields, Key, text_of
 from harness.mutate.moves import Move, Observation
 from harness.mutate.tour.series import amount_in, written_as
@@ -45,7 +46,7 @@ def anew(moves: Iterable[Move]) -> list[Move]:
     return copies
 
 
-def swapped(move: Move) -> Move:
-    """Of a step on two things."""
-    (one, first), (other, second) = move.refs
-    return Move(move.template, ((one, second), (other, first)))
+def between(move: Move, first: Ref, second: Ref) -> Move:
+    """A step on two things, on these."""
+    (one, _), (other, _) = move.refs
+    return Move(move.template, ((one, first), (other, second)))

@@ -27,5 +27,7 @@ class Leg:
     rounds: Sequence[Round] = ()
     supplies: Sequence[Supply] = ()
     closing: Sequence[Move] = ()  # reads that end each of its scenarios
-    elder: Sequence[Move] = ()  # after the setup: makes a thing that is old by the last round
+    # Both are sent once, around the first rounds: what the one makes is old for the other.
+    opening: Sequence[Move] = ()
+    finale: Sequence[Move] = ()
     refused: bool = False  # by the replica; else the first step of each round succeeds

@@ -43,6 +43,7 @@ def plan(
             yield from edges.on_large_things(stage, way)
     for way in writes:
         yield from orders(stage, way)
+        yield from edges.among_several(stage, way)
     reads = {ways[0].last.operation: ways for ways in reversed(kinds) if ways[0] not in writes}
     for ways in reads.values():
         yield from sweeps(stage, ways)

@@ -70,6 +70,8 @@ class Amounts:
         if not leg.rounds:
             return math.inf
         supplying = {supply.step.move.id for supply in leg.supplies}
-        moves = [move for each in (leg.setup, leg.elder, *leg.rounds) for move in each]
+        moves = [
+            move for each in (leg.setup, leg.opening, *leg.rounds, leg.finale) for move in each
+        ]
         sent = (self._words.grammar.values(m.request) for m in moves if m.id not in supplying)
         return sum(abs(amount_in(value) or 1) for fields in sent for value in fields.values())

@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.mutate.grammar import Fields, Key
 from harness.mutate.moves import Move, Observation
-from harness.mutate.tour.editing import amount_keys, anew, free_keys, swapped, with_fields
+from harness.mutate.tour.editing import amount_keys, anew, between, free_keys, with_fields
 from harness.mutate.tour.legs import Leg, Round
 from harness.mutate.tour.series import amount_in, digits, thinned, values_for
 from harness.mutate.tour.stage import Stage
@@ -76,7 +76,7 @@ class Sweep:
             rounds[at] += self._after(rounds[at][0], sizes[at]) if goes_on else ()
             rounds[at] += [next(reads).again()] if self._leg.closing else ()
         leg = replace(self._leg, rounds=rounds)
-        return self._with_last_round(leg) if goes_on and rounds else leg
+        return self._with_finale(leg) if goes_on and rounds else leg
 
     def refusals(self) -> Leg:
         """The replica may refuse what the oracle takes."""
@@ -92,13 +92,13 @@ class Sweep:
             return []
         if size <= _ECHO_DIGITS:
             moves.append(move.again())
-            moves += [swapped(move)] if stage.is_on_two_alike(step) else ()
+            moves += [between(move, *self._way.used[::-1])] if stage.is_on_two_alike(step) else ()
         for event in stage.own_events(self._way):
             if not free_keys(stage.words, event.way.last):
                 moves.append(event.move.again({step.move.id: move.id}))
         return moves
 
-    def _with_last_round(self, leg: Leg) -> Leg:
+    def _with_finale(self, leg: Leg) -> Leg:
         """What so many steps have done may show only in another operation, or on an old thing."""
         stage, way = self._stage, self._way
         if not way.used:
@@ -111,11 +111,7 @@ class Sweep:
             if event.way.last.operation != way.last.operation and not event.deletes
         ]
         moves = [event.move for event in (*on_old, *others[:_LAST_EVENTS])]
-        return replace(
-            leg,
-            elder=self._block if on_old else (),
-            rounds=[*leg.rounds, moves] if moves else leg.rounds,
-        )
+        return replace(leg, opening=self._block if on_old else (), finale=moves)
 
 
 def sweeps(stage: Stage, ways: Sequence[Way]) -> Iterator[Leg]:

@@ -14,7 +14,7 @@ from harness.work.explore.pilot import Pilot
 from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.trials import Trial
 
-_LONGEST = 36  # steps: a difference that needs them all is confirmed by as many
+_LONGEST = 40  # steps: a difference that needs them all is confirmed by as many
 _SHORTEST = 4
 _FAILED_SETUPS, _FAILED_STARTS = 2, 6  # scenarios in a row, after which a leg is given up
 _GONE = 404
@@ -42,20 +42,21 @@ class Tour:
                 if (leg := next(self._legs, None)) is None:
                     return None
                 self._leg, self._failures = leg, 0
-            setup = [*self._amounts.setup_for(self._leg), *self._leg.elder]
+            setup = [*self._amounts.setup_for(self._leg), *self._leg.opening]
             if rounds := self._rounds_that_fit(setup, room):
                 break
             self._leg = replace(self._leg, rounds=self._leg.rounds[1:])
         self.pilot = Pilot(setup, rounds)
         moves = [*setup, *(move for each in rounds for move in each)]
-        closing = anew(read for read in self._leg.closing if not _is_same(read, moves[-1]))
-        went = self._scout.try_out([*moves, *closing])
-        return self._scout.replay([*moves, *(m for m in closing if m.id in went and went[m.id].ok)])
+        last = [*moves, *self._leg.finale][-1]
+        ending = [*self._leg.finale, *anew(r for r in self._leg.closing if not _is_same(r, last))]
+        went = self._scout.try_out([*moves, *ending])
+        return self._scout.replay([*moves, *(m for m in ending if m.id in went and went[m.id].ok)])
 
     def _rounds_that_fit(self, setup: Sequence[Move], room: int) -> list[Round]:
         """Up to one that needs a new setup, and without steps on things that are gone."""
         leg, fitting = self._leg, list[Round]()
-        length = len(setup) + len(leg.closing)
+        length = len(setup) + len(leg.finale) + len(leg.closing)
         for moves in leg.rounds:
             length += len(moves)
             if length > (min(room, _LONGEST) if fitting else room):
@@ -80,11 +81,12 @@ class Tour:
         self._failures = self._failures + 1 if has_failed else 0
         if self._failures >= (_FAILED_STARTS if done else _FAILED_SETUPS):
             self._leg = Leg()
-        elif done:
-            self._leg = replace(leg, rounds=leg.rounds[done:])
-        else:
+            return
+        if not done:
             self._amounts.distrust(leg)
-            self._leg = replace(leg, elder=())
+        if not done or not trial.is_parted or any(step.move in leg.finale for step in trial.steps):
+            leg = replace(leg, opening=(), finale=())
+        self._leg = replace(leg, rounds=leg.rounds[done:])
 
     def _proven(self, trial: Trial) -> Sequence[Observation]:
         """Not the steps that a read which differs was the first to look at."""
