@@ -13,7 +13,7 @@ from typing import Any
 from harness.mutate.grammar import Fields, Key
 from harness.mutate.moves import Move, Observation
 from harness.mutate.tour.editing import amount_keys, anew, between, free_keys, with_fields
-from harness.mutate.tour.legs import Leg, Round
+from harness.mutate.tour.legs import Leg
 from harness.mutate.tour.series import amount_in, digits, thinned, values_for
 from harness.mutate.tour.stage import Stage
 from harness.mutate.tour.ways import Way
@@ -22,6 +22,7 @@ Series = dict[Key, list[Any]]
 
 _ECHO_DIGITS = 5  # larger amounts are not sent twice
 _NAMESAKES = 3
+_LONG_TEXT = 20  # characters
 _LAST_EVENTS = 3
 _UNANSWERED = 2  # values of a field, after which the rest are not tried: each may take a timeout
 
@@ -33,7 +34,7 @@ class Sweep:
         self._is_write = way.last.operation not in stage.words.readers
         self._renames = stage.takes(leg, self._renamed(block))
         self.untaken: Series = {}  # numbers that this way does not allow
-        self._refusals: dict[object, Round] = {}  # one for each field and kind of answer
+        self._refusals: dict[object, Fields] = {}
 
     def _renamed(self, block: Sequence[Move]) -> list[Move]:
         steps = self._way.steps[-len(block) :]
@@ -46,22 +47,33 @@ class Sweep:
     def _taken(self, key: Key, values: Sequence[Any]) -> list[Any]:
         """All in one run; one that is refused there gets a second try on its own."""
         setup, try_out = self._stage.amounts.setup_for(self._leg), self._stage.try_out
+        grammar, request = self._stage.words.grammar, self._block[-1].request
+        values = [v for v in values if grammar.allows(grammar.with_field(request, key, v))]
         rounds = [self._round({key: value}) for value in values]
         together = try_out([*setup, *(move for each in rounds for move in each)])
         taken, unanswered = [], 0
-        for value, moves in zip(values, rounds, strict=True):
+        # Short ones first, so that the refusal which is kept lies close to the limit.
+        for value, moves in sorted(zip(values, rounds, strict=True), key=lambda p: len(str(p[0]))):
             went = together.get(moves[-1].id)
             if not (went and went.ok):
                 went = try_out([*setup, *moves]).get(moves[-1].id)
             if went and went.ok:
                 taken.append(value)
                 continue
-            self._refusals.setdefault((key, went and went.outcome), moves)
+            self._note_refusal(key, value, went)
             if amount_in(value) is not None:
                 self.untaken.setdefault(key, []).append(value)
             if (unanswered := unanswered + (went is None)) == _UNANSWERED:
                 break
-        return taken
+        return [value for value in values if value in taken]
+
+    def _note_refusal(self, key: Key, value: Any, step: Observation | None) -> None:
+        """The first value for each kind of answer. One answer may stand for several checks of
+        a text, so long ones and foreign ones count apart.
+        """
+        text = value if isinstance(value, str) else ""
+        kind = key, step and step.outcome, text.isascii(), len(text) > _LONG_TEXT
+        self._refusals.setdefault(kind, {key: value})
 
     def leg(self, series: Series, *, is_first: bool) -> Leg:
         """Only the first leg of an operation goes beyond values and reads."""
@@ -80,7 +92,9 @@ class Sweep:
 
     def refusals(self) -> Leg:
         """The replica may refuse what the oracle takes."""
-        return replace(self._leg, rounds=list(self._refusals.values()), refused=True)
+        return replace(
+            self._leg, rounds=list(map(self._round, self._refusals.values())), refused=True
+        )
 
     def _digits(self, row: Fields) -> int:
         keys = amount_keys(self._stage.words, self._way.last)
