@@ -20,8 +20,14 @@ class Pilot:
         self._setup, self._rounds = {move.id for move in setup}, rounds
         self._round_of = {move.id: at for at, each in enumerate(rounds) for move in each}
         self._asked: list[int] = []
-        self._is_cut = False
-        self.done = 0  # rounds that need no further scenario
+        self._passed = 0  # rounds that were asked or passed over
+        self._cut_at: int | None = None
+
+    def done(self, trial: Trial) -> int:
+        """How many of the rounds need no further scenario."""
+        if self._cut_at is not None:
+            return self._cut_at
+        return max([self._passed, *(self._round_of.get(id_, -1) + 1 for id_ in trial.reached())])
 
     def wants(self, move: Move, so_far: Trial) -> bool:
         refused = so_far.refused_by_the_oracle()
@@ -36,14 +42,14 @@ class Pilot:
         return is_running and sum(each.id in refused for each in others) < _A_STREAK
 
     def _starts(self, at: int, refused: set[int]) -> bool:
-        if self._is_cut:
+        if self._cut_at is not None:
             return False
         were_refused = [self._rounds[each][0].id in refused for each in self._asked]
         streak = [*reversed(were_refused), False].index(False)
         if streak >= _A_STREAK and not any(were_refused[:_A_COUNT]):
-            self._is_cut, self.done = True, self._asked[-streak]
+            self._cut_at = self._asked[-streak]
             return False
-        self.done = at + 1
+        self._passed = at + 1
         if streak >= _A_STREAK and at - self._asked[-1] < streak:
             return False
         self._asked.append(at)

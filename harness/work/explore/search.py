@@ -169,7 +169,7 @@ class Search:
     def _learn_from(self, candidate: Candidate, trial: Trial) -> None:
         scout = self._scout
         features = {s.move.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)}
-        self._reached = {s.move.id for s in (*trial.steps, *(e.step for e in trial.left_out))}
+        self._reached = trial.reached()
         scout.note_asked([step for step in candidate.steps if step.move.id in self._reached])
         if not trial.is_parted:
             for step, seen in zip(trial.steps, trial.sightings, strict=True):

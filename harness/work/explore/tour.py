@@ -1,6 +1,6 @@
 """Taking the oracle through the planned legs, one scenario at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -15,7 +15,7 @@ from harness.work.explore.scout import Candidate, Scout
 from harness.work.explore.trials import Trial
 
 _LONGEST = 40  # steps: a difference that needs them all is confirmed by as many
-_SHORTEST = 4
+_SHORTEST = 4  # steps, for which it is still worth planning
 _FAILED_SETUPS, _FAILED_STARTS = 2, 6  # scenarios in a row, after which a leg is given up
 _GONE = 404
 
@@ -25,9 +25,9 @@ class Tour:
         self._words, self._scout = corpus.vocabulary, scout
         self._amounts = Amounts(self._words)
         reset, self._reset_cost = corpus.settings.reset.request, corpus.settings.reset.cost
-        self._legs = plan(self._words, scout.try_out, rng, self._amounts, requests, reset)
-        if corpus.for_tries.reset.is_slow:  # planning takes hundreds of tries
-            self._legs = iter(())
+        self._legs: Iterator[Leg] = iter(())
+        if not corpus.for_tries.reset.is_slow:  # planning takes hundreds of tries
+            self._legs = plan(self._words, scout.try_out, rng, self._amounts, requests, reset)
         self._leg = Leg()  # what is left of it
         self._failures, self._left = 0, requests
         self.pilot = Pilot((), ())  # of the latest scenario
@@ -35,17 +35,19 @@ class Tour:
     def next_scenario(self, room: int) -> Candidate | None:
         """Of at most `room` steps. None when the tour is over."""
         room = min(room, self._left)
-        while True:
-            if room < _SHORTEST:
-                return None
-            while not self._leg.rounds:
-                if (leg := next(self._legs, None)) is None:
-                    return None
-                self._leg, self._failures = leg, 0
+        while room >= _SHORTEST and self._has_a_leg():
             setup = [*self._amounts.setup_for(self._leg), *self._leg.opening]
             if rounds := self._rounds_that_fit(setup, room):
-                break
+                return self._scenario(setup, rounds)
             self._leg = replace(self._leg, rounds=self._leg.rounds[1:])
+        return None
+
+    def _has_a_leg(self) -> bool:
+        if not self._leg.rounds:
+            self._leg, self._failures = next((leg for leg in self._legs if leg.rounds), Leg()), 0
+        return bool(self._leg.rounds)
+
+    def _scenario(self, setup: Sequence[Move], rounds: Sequence[Round]) -> Candidate:
         self.pilot = Pilot(setup, rounds)
         moves = [*setup, *(move for each in rounds for move in each)]
         last = [*moves, *self._leg.finale][-1]
@@ -74,9 +76,9 @@ class Tour:
 
     def note(self, trial: Trial) -> None:
         """How the latest scenario went; it has no steps if the oracle gave no answer."""
-        self._left -= len(trial.steps) + len(trial.left_out) + self._reset_cost
+        self._left -= len(trial.reached()) + self._reset_cost
         self._amounts.note(self._proven(trial))
-        leg, done = self._leg, self.pilot.done
+        leg, done = self._leg, self.pilot.done(trial)
         has_failed = not done or (done == 1 and trial.is_parted)
         self._failures = self._failures + 1 if has_failed else 0
         if self._failures >= (_FAILED_STARTS if done else _FAILED_SETUPS):
@@ -84,7 +86,8 @@ class Tour:
             return
         if not done:
             self._amounts.distrust(leg)
-        if not done or not trial.is_parted or any(step.move in leg.finale for step in trial.steps):
+        is_finale_due = trial.is_parted and trial.reached().isdisjoint(m.id for m in leg.finale)
+        if not (done and is_finale_due):
             leg = replace(leg, opening=(), finale=())
         self._leg = replace(leg, rounds=leg.rounds[done:])
 

@@ -25,6 +25,7 @@ from harness.work.corpus import Corpus
 
 READ = "a read"  # in place of an operation: any write before it may be the cause
 NO_ANSWER = "no answer"
+_GAP_DIGITS = 100  # beyond any amount, and far below what a Decimal can be multiplied to
 # The same fault whatever the operation.
 _GENERAL = (What.HEADER, What.FORMAT, What.CODING, What.TYPE, What.NOTATION)
 
@@ -55,7 +56,7 @@ class Sighting:
         with contextlib.suppress(ArithmeticError):
             if isinstance(seen, Difference) and seen.expected and seen.actual:
                 gap = Decimal(seen.expected.text.strip('"')) - Decimal(seen.actual.text.strip('"'))
-                return gap if gap.is_finite() else Decimal(0)
+                return gap if gap.is_finite() and gap.adjusted() < _GAP_DIGITS else Decimal(0)
         return Decimal(0)
 
     def title(self, symptom: Symptom) -> str:
@@ -82,6 +83,10 @@ class Trial:
     def is_parted(self) -> bool:
         """Whether the two states may differ at its end."""
         return bool(self.steps) and not self.sightings[-1].harmless
+
+    def reached(self) -> set[int]:
+        """The ids of the moves that the oracle answered."""
+        return {step.move.id for step in (*self.steps, *(each.step for each in self.left_out))}
 
     def refused_by_the_oracle(self) -> set[int]:
         """The ids of the moves that it refused, and the replica did not in the same way."""
@@ -218,7 +223,7 @@ class TrialRunner:
 
         A step that the oracle alone refuses has changed nothing there. So if it is `passable`, it
         is left out, the replica is taken through the others again, and the run goes on. A move
-        that is no longer `wanted` when its turn comes is not sent.
+        that is no longer `wanted` when its turn comes is not sent, unless the two take turns.
         """
         trial = Trial()
 
@@ -254,7 +259,7 @@ class TrialRunner:
             held.enter_context(self._replica.scenario(settings))
             comparison = Comparison(self._corpus, self._replica)
             if remembered is not None:
-                any(follow(step) for step in remembered if wanted(step.move, trial))
+                any(map(follow, remembered))
                 return trial
             with self._corpus.session(self.oracle) as session:
                 any(follow(session.perform(move)) for move in moves if wanted(move, trial))
