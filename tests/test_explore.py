@@ -172,7 +172,7 @@ def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, 
 
 @pytest.mark.parametrize(
     ("expected", "actual", "gap"),
-    [('"1.05"', '"1.00"', "0.05"), ("NaN", "1", "0"), ("a", "b", "0")],
+    [('"1.05"', '"1.00"', "0.05"), ("NaN", "1", "0"), ("a", "b", "0"), ("9e999999", "1", "0")],
 )
 def test_a_wrong_number_is_known_again_by_how_far_it_is_off(expected, actual, gap):
     seen = Difference(What.VALUE, "total", Value("string", expected), Value("string", actual))

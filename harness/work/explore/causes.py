@@ -100,8 +100,11 @@ class Causes:
         known = {*self._known, *(replace(symptom, operation="") for symptom in statuses)}
         return [symptom for symptom in sighting.symptoms if symptom not in known]
 
-    def worth_a_retry(self, sighting: Sighting) -> Symptom | None:
-        reads = (symptom for symptom in sighting.symptoms if symptom.operation == READ)
+    def worth_a_retry(self, trial: Trial) -> Symptom | None:
+        """At its last step, unless an earlier read showed the same, nearer to its cause."""
+        *earlier, last = trial.sightings
+        carried = {symptom for seen in earlier for symptom in seen.symptoms}
+        reads = (each for each in last.symptoms if each.operation == READ and each not in carried)
         return next((symptom for symptom in reads if self._retried[symptom] < _RETRIES), None)
 
     def explain(self, trial: Trial, symptom: Symptom) -> bool:

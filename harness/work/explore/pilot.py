@@ -7,6 +7,7 @@ are passed over, in case it is only a band.
 
 from collections.abc import Sequence
 
+from harness.model.http import SAFE_METHODS
 from harness.mutate.moves import Move
 from harness.mutate.tour.legs import Round
 from harness.work.explore.trials import Trial
@@ -33,7 +34,11 @@ class Pilot:
         refused = so_far.refused_by_the_oracle()
         if not refused.isdisjoint(self._setup):
             return False
-        if (at := self._round_of.get(move.id)) is None:
+        at = self._round_of.get(move.id)
+        if so_far.first_wrong_number() is not None:
+            # It would hide whatever later writes do wrong. The closing reads may show another.
+            return at is None and move.request.method in SAFE_METHODS
+        if at is None:
             return True
         first, *others = self._rounds[at]
         if move.id == first.id:

@@ -38,7 +38,7 @@ class Pursuit:
                 seen = each.sightings[-1]
                 if self._causes.new(seen):
                     self._pursue_all(each)
-                elif not retried and (again := self._causes.worth_a_retry(seen)):
+                elif not retried and (again := self._causes.worth_a_retry(each)):
                     retried = True
                     self._pursue(each, again)
                 elif not seen.harmless and (met := features.get(each.steps[-1].move.id)):

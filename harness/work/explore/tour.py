@@ -86,19 +86,16 @@ class Tour:
             return
         if not done:
             self._amounts.distrust(leg)
-        is_finale_due = trial.is_parted and trial.reached().isdisjoint(m.id for m in leg.finale)
-        if not (done and is_finale_due):
+        if not done or not trial.reached().isdisjoint(move.id for move in leg.finale):
             leg = replace(leg, opening=(), finale=())
         self._leg = replace(leg, rounds=leg.rounds[done:])
 
     def _proven(self, trial: Trial) -> Sequence[Observation]:
-        """Not the steps that a read which differs was the first to look at."""
-        if not trial.is_parted:
-            return trial.steps
-        reads = [at for at, s in enumerate(trial.steps) if s.operation in self._words.readers]
-        if reads[-1:] != [len(trial.steps) - 1]:
-            return trial.steps[:-1]
-        return trial.steps[: max(reads[:-1], default=0)]
+        """Not the steps that a read with a wrong number was the first to look at."""
+        if (wrong := trial.first_wrong_number()) is None:
+            return trial.steps[: -1 if trial.is_parted else None]
+        reads = (at for at in range(wrong) if trial.steps[at].operation in self._words.readers)
+        return trial.steps[: max(reads, default=0)]
 
 
 def _is_same(one: Move, other: Move) -> bool:

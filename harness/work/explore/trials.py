@@ -84,6 +84,15 @@ class Trial:
         """Whether the two states may differ at its end."""
         return bool(self.steps) and not self.sightings[-1].harmless
 
+    def first_wrong_number(self) -> int | None:
+        """Where a read first shows that the two states have parted, though it changes nothing."""
+        wrong = (
+            at
+            for at, seen in enumerate(self.sightings)
+            if any(symptom.operation == READ and seen.gap(symptom) for symptom in seen.symptoms)
+        )
+        return next(wrong, None)
+
     def reached(self) -> set[int]:
         """The ids of the moves that the oracle answered."""
         return {step.move.id for step in (*self.steps, *(each.step for each in self.left_out))}
