@@ -14,9 +14,11 @@ from benchmarks import rig
 from benchmarks.standins import (
     caja,
     caja_again,
+    caja_fresh,
     caja_unseen,
     cinema,
     courier,
+    hotel,
     library,
     parking,
     shop,
@@ -136,6 +138,8 @@ SUBJECTS = {
     "parking": (rest_corpus, parking),
     "cinema": (rest_corpus, cinema),
     "courier": (rest_corpus, courier),
+    "hotel": (rest_corpus, hotel),
+    "caja_fresh": (caja_corpus, caja_fresh),
 }
 
 
