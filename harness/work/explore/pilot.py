@@ -51,7 +51,7 @@ class Pilot:
             return False
         were_refused = [self._rounds[each][0].id in refused for each in self._asked]
         streak = [*reversed(were_refused), False].index(False)
-        if streak >= _A_STREAK and not any(were_refused[:_A_COUNT]):
+        if streak >= _A_STREAK and were_refused.count(False) >= _A_COUNT:
             self._cut_at = self._asked[-streak]
             return False
         self._passed = at + 1
