@@ -48,6 +48,21 @@ def like(original: Any, number: int | float) -> Any:
     return str(number) if isinstance(original, str) else number
 
 
+def amount_in(value: Any) -> int | float | None:
+    """Also the whole part of a sum of money such as `"12.50"`."""
+    if isinstance(value, str):
+        whole, point, cents = value.partition(".")
+        return number_in(whole if point and cents.isdecimal() else value)
+    return number_in(value)
+
+
+def written_as(original: Any, number: int) -> Any:
+    """As `like`, and with a sum of money's decimals."""
+    if isinstance(original, str) and "." in original:
+        return f"{number}.{'0' * len(original.partition('.')[2])}"
+    return like(original, number)
+
+
 def stretched(word: str, length: int) -> str:
     word = word if word.strip() and "${" not in word else "x"
     return (word * (length // len(word) + 1))[:length]

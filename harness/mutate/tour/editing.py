@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from harness.compare.links import Ref
 from harness.mutate.grammar import Fields, Key, text_of
 from harness.mutate.moves import Move, Observation
-from harness.mutate.tour.series import amount_in, written_as
+from harness.mutate.values import amount_in, written_as
 from harness.mutate.vocabulary import Vocabulary
 
 

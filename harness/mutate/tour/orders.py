@@ -7,9 +7,10 @@ from itertools import cycle
 from harness.mutate.moves import Move
 from harness.mutate.tour.editing import amount_keys, with_fields
 from harness.mutate.tour.legs import Leg
-from harness.mutate.tour.series import thinned, written_as
+from harness.mutate.tour.series import thinned
 from harness.mutate.tour.stage import Event, Stage
 from harness.mutate.tour.ways import Way
+from harness.mutate.values import written_as
 
 # Above the least amounts, which rules often spare; and what is made holds more than is taken.
 _MADE_WITH, _CHANGED_BY = (20, 48), (5, 19)

@@ -6,7 +6,7 @@ from random import Random
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
-from harness.mutate import values
+from harness.mutate.values import amount_in, stretched, written_as
 
 Item = TypeVar("Item")
 
@@ -19,20 +19,6 @@ _CLOSE_DIGITS, _WIDE_DIGITS = (4, 5), 2
 _LENGTHS = (1, 2, 3, 22, 35, 55, 90, 140, 260, 1030)
 _ITEMS = (0, 2, 4, 7, 12, 30)
 _WORD, _LONG_WORD = 12, 16  # characters
-
-
-def amount_in(value: Any) -> int | float | None:
-    """Also the whole part of a sum of money such as `"12.50"`."""
-    if isinstance(value, str):
-        whole, point, cents = value.partition(".")
-        return values.number_in(whole if point and cents.isdecimal() else value)
-    return values.number_in(value)
-
-
-def written_as(original: Any, number: int) -> Any:
-    if isinstance(original, str) and "." in original:
-        return f"{number}.{'0' * len(original.partition('.')[2])}"
-    return values.like(original, number)
 
 
 def digits(value: Any) -> int:
@@ -77,11 +63,11 @@ def _close_steps(rng: Random, unit: int) -> list[int]:
 
 def _texts(value: str) -> list[str]:
     word = value.strip()[:_WORD] or "word"
-    long = values.stretched(word, _LONG_WORD)
+    long = stretched(word, _LONG_WORD)
     shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} de {word}"]
     shapes += [f" {word}", f"{word} ", f"{word}@b.co", f"O'{word}-_&", f"<b>{word}"]
     shapes += [f"{word}ñ", "日本😀", "admin"]
-    return list(dict.fromkeys([*(values.stretched(word, n) for n in _LENGTHS), *shapes]))
+    return list(dict.fromkeys([*(stretched(word, n) for n in _LENGTHS), *shapes]))
 
 
 def namesake(rng: Random, word: str) -> str:

@@ -7,8 +7,8 @@ from typing import Any
 from harness.mutate.moves import Move, Observation
 from harness.mutate.tour.editing import amount_keys, anew, with_amounts, with_fields
 from harness.mutate.tour.legs import Leg, Supply
-from harness.mutate.tour.series import amount_in, written_as
 from harness.mutate.tour.ways import TryOut
+from harness.mutate.values import amount_in, written_as
 from harness.mutate.vocabulary import Slot, Vocabulary
 
 

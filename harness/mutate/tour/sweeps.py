@@ -14,9 +14,10 @@ from harness.mutate.grammar import Fields, Key
 from harness.mutate.moves import Move, Observation
 from harness.mutate.tour.editing import amount_keys, anew, between, free_keys, with_fields
 from harness.mutate.tour.legs import Leg
-from harness.mutate.tour.series import amount_in, digits, thinned, values_for
+from harness.mutate.tour.series import digits, thinned, values_for
 from harness.mutate.tour.stage import Stage
 from harness.mutate.tour.ways import Way
+from harness.mutate.values import amount_in
 
 Series = dict[Key, list[Any]]
 

@@ -8,7 +8,7 @@ from harness.mutate.moves import Move, Observation
 from harness.mutate.reads import Things, note_things
 from harness.mutate.shrinking import drop_steps
 from harness.mutate.tour.editing import amount_keys
-from harness.mutate.tour.series import amount_in
+from harness.mutate.values import amount_in
 from harness.mutate.vocabulary import Vocabulary
 
 # Runs moves on a replica that was just reset. By their ids: how each went, if it was answered.

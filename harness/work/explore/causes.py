@@ -13,7 +13,7 @@ from decimal import Decimal
 from harness.model.differences import What
 from harness.mutate import guesses
 from harness.mutate.moves import Observation
-from harness.mutate.tour.series import amount_in
+from harness.mutate.values import amount_in
 from harness.work.corpus import Corpus
 from harness.work.explore.trials import READ, Sighting, Symptom, Trial
 
