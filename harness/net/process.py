@@ -1,6 +1,5 @@
 """A child process group that cannot outlive us, and a port for it that nobody else gets."""
 
-import contextlib
 import errno
 import os
 import random
@@ -20,7 +19,7 @@ from harness.model.http import MAX_BODY
 
 # Its input is a pipe that only we hold, so it wakes even when we are killed with SIGKILL.
 _GUARD = 'read line; kill -s KILL -- "-$0" 2>/dev/null'
-_GRACE = 2.0
+_GRACE, _POLL = 2.0, 0.002  # seconds
 _LOG_BYTES, _LOG_LINES = 16_384, 20
 
 
@@ -56,8 +55,10 @@ class Process:
         return self._child.poll()
 
     def wait(self, seconds: float) -> int | None:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._child.wait(seconds)
+        """Popen's own wait looks only every 50 ms, which each reset command would pay."""
+        deadline = time.monotonic() + seconds
+        while self.exit_status() is None and time.monotonic() < deadline:
+            time.sleep(_POLL)
         return self.exit_status()
 
     def leave(self) -> None:
@@ -94,9 +95,7 @@ class Process:
     def stop(self, *, gently: bool) -> None:
         """Gently means a SIGTERM first, for programs that must clean up outside their group."""
         if gently and self._signal(signal.SIGTERM):
-            deadline = time.monotonic() + _GRACE
-            while self._child.poll() is None and time.monotonic() < deadline:
-                time.sleep(0.002)
+            self.wait(_GRACE)
         self._signal(signal.SIGKILL)
         self._child.wait()
         self.leave()
