@@ -26,6 +26,7 @@ _STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
+_SLOW_SETUP = 70  # where a reset takes as long as dozens of requests
 _WAYS, _LONGEST_WAY = 100, 8
 # Shares of new candidates.
 _FROM_AN_OPENING = 0.4  # that reached a new state before
@@ -62,7 +63,8 @@ class Scout:
         self._triggers: list[tuple[object, set[int], float]] = []
         self._shunned: set[object] = set()
         self._tried: Counter[object] = Counter()
-        self.last_rate, self._setup = 0.0, _SETUP * (2 if corpus.settings.reset.is_slow else 1)
+        self.last_rate = 0.0
+        self._setup = _SLOW_SETUP if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
         self._openings: list[list[Move]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds
