@@ -26,7 +26,6 @@ _STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
-_SLOW_SETUP = 70  # where a reset takes as long as dozens of requests
 _WAYS, _LONGEST_WAY = 100, 8
 # Shares of new candidates.
 _FROM_AN_OPENING = 0.4  # that reached a new state before
@@ -54,8 +53,15 @@ class Candidate:
 
 class Scout:
     def __init__(
-        self, corpus: Corpus, replica: Target, rng: Random, hints: Sequence[int | str] = ()
+        self,
+        corpus: Corpus,
+        replica: Target,
+        rng: Random,
+        hints: Sequence[int | str] = (),
+        *,
+        slow_setup: int = 2 * _SETUP,
     ) -> None:
+        """`slow_setup` is the cost of a scenario in steps, where a reset is slow."""
         self._corpus, self._replica, self._rng, self._hints = corpus, replica, rng, hints
         self.asked: Counter[int] = Counter()  # of the oracle
         self.agreed: set[int] = set()
@@ -64,7 +70,7 @@ class Scout:
         self._shunned: set[object] = set()
         self._tried: Counter[object] = Counter()
         self.last_rate = 0.0
-        self._setup = _SLOW_SETUP if corpus.settings.reset.is_slow else _SETUP
+        self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
         self._openings: list[list[Move]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds

@@ -36,6 +36,7 @@ _RESERVE = 10  # requests kept back, so that a last find can still be confirmed
 _MOST_PASSED, _TO_CONFIRM = 4, 30  # new differences in one scenario; and requests for each
 _DRY = 200  # requests that were spent since the last find
 _CHEAP = 10  # steps of a scenario that can be shrunk fully even where requests are scarce
+_SLOW_SETUP = 70  # steps: a slow reset is paid on both sides, so scenarios must be long
 _TOURED = 0.7  # of the budget, at most
 _PATIENCE = 5  # scenarios in a row that could not be asked
 
@@ -51,7 +52,7 @@ class Search:
                 "every cassette starts with a request that must never be sent. Record others."
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
-        self._scout = Scout(corpus, replica, Random(seed))
+        self._scout = Scout(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
         self._seed = seed
         self._trials = TrialRunner(corpus, oracle, twin)
         self._causes = Causes(corpus)
