@@ -19,7 +19,8 @@ from harness.store import cassettes
 from harness.store.entries import load_all
 from harness.store.settings import SettingsFinder
 from harness.work.corpus import Corpus
-from harness.work.explore.trials import Sighting, TrialRunner
+from harness.work.explore.symptoms import Sighting
+from harness.work.explore.trials import TrialRunner
 from tests.support.project import HARNESS, ROOT, wait_until
 from tests.support.wire import reply, talk
 

@@ -15,7 +15,8 @@ from harness.mutate import guesses
 from harness.mutate.moves import Observation
 from harness.mutate.values import amount_in
 from harness.work.corpus import Corpus
-from harness.work.explore.trials import READ, Sighting, Symptom, Trial
+from harness.work.explore.symptoms import READ, Sighting, Symptom
+from harness.work.explore.trials import Trial
 
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
 _MOST_ALIKE = 3  # causes that differ only in their gap, which may follow a rule that we cannot see

@@ -6,18 +6,28 @@ it fully costs as much as finding two more, so that is a step of its own, which 
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
+from harness.model.cassette import Cassette
 from harness.model.differences import Difference
 from harness.model.errors import HarnessError
 from harness.work.corpus import Corpus, cassette_of
 from harness.work.explore.causes import Causes
 from harness.work.explore.scout import Scout
 from harness.work.explore.shrinker import Shrinker
-from harness.work.explore.trials import READ, Finding, Sighting, Symptom, Trial, TrialRunner
+from harness.work.explore.symptoms import READ, Sighting, Symptom
+from harness.work.explore.trials import Trial, TrialRunner
 
 PLENTY = 1000  # requests that are left
 _SHORT = 6  # steps, which are worth dropping one by one even where requests are scarce
 _FOR_VALUES = 12  # runs of a scenario that must be left, for its values to be simplified
+
+
+@dataclass
+class Finding:
+    title: str
+    cassette: Cassette
+    shrunk: bool
 
 
 class Pursuit:

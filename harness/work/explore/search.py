@@ -14,20 +14,11 @@ from harness.net.oracle import Oracle, UnansweredError
 from harness.net.service import Target
 from harness.work.corpus import Corpus
 from harness.work.explore.causes import Causes
-from harness.work.explore.pursuit import PLENTY, Pursuit
+from harness.work.explore.pursuit import PLENTY, Finding, Pursuit
 from harness.work.explore.scout import Candidate, Scout
+from harness.work.explore.symptoms import NO_ANSWER, Comparison, Sighting, Symptom
 from harness.work.explore.tour import Tour
-from harness.work.explore.trials import (
-    NO_ANSWER,
-    Comparison,
-    Finding,
-    Sighting,
-    Symptom,
-    Trial,
-    TrialRunner,
-    Wanted,
-    every_move,
-)
+from harness.work.explore.trials import Trial, TrialRunner, Wanted, every_move
 from harness.work.rehearsal import rehearse
 
 _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked

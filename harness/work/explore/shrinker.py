@@ -17,7 +17,8 @@ from harness.mutate.shrinking import drop_steps, simplify
 from harness.mutate.vocabulary import Slot
 from harness.work.corpus import Corpus
 from harness.work.explore.scout import Scout
-from harness.work.explore.trials import READ, Symptom, Trial, TrialRunner
+from harness.work.explore.symptoms import READ, Symptom
+from harness.work.explore.trials import Trial, TrialRunner
 
 _SHORT, _LONG = 5, 7  # steps
 _FOR_VALUES = 24  # requests
