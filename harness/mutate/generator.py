@@ -210,8 +210,8 @@ class Walk:
         if (then := draw(self._rng, shares)) == "again":
             self.do(move.again())
         elif then != "nothing" and len(move.refs) == 2:
-            (a, first), (b, second) = move.refs
-            self.do(Move(move.template, ((a, second if then == "swap" else first), (b, first))))
+            (_, first), (_, second) = move.refs
+            self.do(move.between(second if then == "swap" else first, first))
             if not self.steps[-1].ok:
                 self.follow(reads_of(self._words, self._things, [first.move])[:1])
 

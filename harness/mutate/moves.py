@@ -42,6 +42,11 @@ class Move:
         refs = ((key, Ref(instead.get(ref.move, ref.move), ref.path)) for key, ref in self.refs)
         return Move(self.template, tuple(refs))
 
+    def between(self, first: Ref, second: Ref) -> "Move":
+        """A step on two things, again on these."""
+        (one, _), (other, _) = self.refs
+        return Move(self.template, ((one, first), (other, second)))
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from harness.compare.links import Ref
 from harness.mutate.moves import Move
-from harness.mutate.tour.editing import amount_keys, anew, between, with_amounts
+from harness.mutate.tour.editing import amount_keys, anew, with_amounts
 from harness.mutate.tour.legs import Leg
 from harness.mutate.tour.stage import Stage
 from harness.mutate.tour.ways import Way, succeed
@@ -18,7 +18,7 @@ def on_itself(stage: Stage, way: Way) -> Iterator[Leg]:
     """An operation on two things, given one of them for both."""
     if stage.is_on_two_alike(way.last):
         thing = way.used[0]
-        move = between(way.last.move, thing, thing)
+        move = way.last.move.between(thing, thing)
         yield Leg(way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True)
 
 
@@ -32,7 +32,7 @@ def among_several(stage: Stage, way: Way) -> Iterator[Leg]:
     pairs = (first, second), (second, third), (first, third), (first, fourth)
     amounts = sorted(stage.rng.sample(range(*_MODEST), len(pairs)), reverse=True)
     moves = [
-        between(with_amounts(stage.words, way.last, amount), *pair)
+        with_amounts(stage.words, way.last, amount).between(*pair)
         for pair, amount in zip(pairs, amounts, strict=True)
     ]
     undoing = [e.move.again({way.last.move.id: moves[0].id}) for e in stage.own_events(way)[:1]]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from harness.compare.links import Ref
 from harness.mutate.grammar import Fields, Key, text_of
 from harness.mutate.moves import Move, Observation
 from harness.mutate.values import amount_in, written_as
@@ -44,9 +43,3 @@ def anew(moves: Iterable[Move]) -> list[Move]:
         copies.append(move.again(renamed))
         renamed[move.id] = copies[-1].id
     return copies
-
-
-def between(move: Move, first: Ref, second: Ref) -> Move:
-    """A step on two things, on these."""
-    (one, _), (other, _) = move.refs
-    return Move(move.template, ((one, first), (other, second)))

@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.mutate.grammar import Fields, Key
 from harness.mutate.moves import Move, Observation
-from harness.mutate.tour.editing import amount_keys, anew, between, free_keys, with_fields
+from harness.mutate.tour.editing import amount_keys, anew, free_keys, with_fields
 from harness.mutate.tour.legs import Leg
 from harness.mutate.tour.series import digits, thinned, values_for
 from harness.mutate.tour.stage import Stage
@@ -107,7 +107,7 @@ class Sweep:
             return []
         if size <= _ECHO_DIGITS:
             moves.append(move.again())
-            moves += [between(move, *self._way.used[::-1])] if stage.is_on_two_alike(step) else ()
+            moves += [move.between(*self._way.used[::-1])] if stage.is_on_two_alike(step) else ()
         for event in stage.own_events(self._way):
             if not free_keys(stage.words, event.way.last):
                 moves.append(event.move.again({step.move.id: move.id}))
