@@ -16,18 +16,22 @@ def supplies_of(
     words: Vocabulary, try_out: TryOut, setup: Sequence[Observation], block: Sequence[Observation]
 ) -> list[Supply]:
     """Those numbers of the setup that, if they are 1, do not last for the block twice."""
-    moves, once = [step.move for step in setup], [with_amounts(words, step, 2) for step in block]
+    numbers = [Supply(step, key) for step in setup for key in amount_keys(words, step)]
+    if not numbers:
+        return []
+    once = [with_amounts(words, step, 2) for step in block]
+    moves = [*(step.move for step in setup), *once, *anew(once)]
 
-    def successes(setup: Sequence[Move]) -> int:
-        return sum(step.ok for step in try_out([*setup, *once, *anew(once)]).values())
+    def successes(moves: Sequence[Move]) -> set[int]:
+        return {id_ for id_, step in try_out(moves).items() if step.ok}
 
     plain, found = successes(moves), []
-    for at, step in enumerate(setup):
-        for key in amount_keys(words, step):
-            scant = with_fields(words, step.move, {key: written_as(step.values[key], 1)})
-            went = try_out([*moves[:at], scant, *moves[at + 1 :], *once, *anew(once)])
-            if scant.id in went and went[scant.id].ok and sum(s.ok for s in went.values()) < plain:
-                found.append(Supply(step, key))
+    for supply in numbers:
+        step, key = supply.step, supply.key
+        scant = with_fields(words, step.move, {key: written_as(step.values[key], 1)})
+        went = successes([scant if move.id == scant.id else move for move in moves])
+        if scant.id in went and len(went) < len(plain):
+            found.append(supply)
     return found
 
 
