@@ -33,16 +33,13 @@ class Sweep:
         """`block` is the ending of the way that is repeated, and `leg` holds the rest."""
         self._stage, self._way, self._leg, self._block = stage, way, leg, block
         self._is_write = way.last.operation not in stage.words.readers
-        self._renames = stage.takes(leg, self._renamed(block))
+        self._renames = stage.takes(leg, _renamed(stage, way, block))
         self.untaken: Series = {}  # numbers that this way does not allow
         self._refusals: dict[object, Fields] = {}
 
-    def _renamed(self, block: Sequence[Move]) -> list[Move]:
-        steps = self._way.steps[-len(block) :]
-        return [self._stage.renamed(*pair) for pair in zip(steps, block, strict=True)]
-
     def _round(self, fields: Fields) -> list[Move]:
-        *before, last = self._renamed(self._block) if self._renames else self._block
+        block = _renamed(self._stage, self._way, self._block) if self._renames else self._block
+        *before, last = block
         return anew([*before, with_fields(self._stage.words, last, fields)])
 
     def _taken(self, key: Key, values: Sequence[Any]) -> list[Any]:
@@ -129,6 +126,10 @@ class Sweep:
         return replace(leg, opening=self._block if on_old else (), finale=moves)
 
 
+def _renamed(stage: Stage, way: Way, block: Sequence[Move]) -> list[Move]:
+    return [stage.renamed(*pair) for pair in zip(way.steps[-len(block) :], block, strict=True)]
+
+
 def sweeps(stage: Stage, ways: Sequence[Way]) -> Iterator[Leg]:
     """Of one operation. A further way gets the numbers that the one before does not allow."""
     series = _series(stage, ways[0].last)
@@ -153,8 +154,7 @@ def _sweep_of(stage: Stage, way: Way) -> Sweep | None:
     for length in range(1, len(way.steps) + 1):
         leg, steps = stage.leg_before(way, length), way.steps[-length:]
         block = [stage.small(leg, steps[0]) if length == 1 else step.move for step in steps]
-        renamed = [stage.renamed(*pair) for pair in zip(steps, block, strict=True)]
-        for again in (anew(block), anew(renamed)):
+        for again in (anew(block), anew(_renamed(stage, way, block))):
             went = stage.try_out([*stage.amounts.setup_for(leg), *block, *again])
             if again[-1].id in went and went[again[-1].id].outcome == way.last.outcome:
                 return Sweep(stage, way, leg, block)
