@@ -10,7 +10,7 @@ from harness.net.quota import Quota
 from harness.store.files import state_folder
 from tests.support.project import ROOT
 
-V1 = ROOT / "tests/released/v1"
+V1, V3 = ROOT / "tests/released/v1", ROOT / "tests/released/v3"
 
 
 @pytest.fixture
@@ -51,3 +51,40 @@ def test_a_budget_file_still_counts(monkeypatch):
     monkeypatch.setattr(time, "gmtime", lambda: that_day)
     quota.take()
     assert quota.left_today == 1000 - 37
+
+
+@pytest.fixture
+def till(project):
+    """Run the gate on calls, state, learnt rules and acceptances that a release wrote."""
+    shutil.copytree(V3 / "cassettes", project.path / "cassettes")
+    shutil.copy(ROOT / "tests/support/till.py", project.path)
+    return lambda fault, *flags: project.gate(
+        "--replica=till:app", *flags, FAULT=f"label version {fault}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("fault", "said"),
+    [
+        ("", "2 of 2 exchanges match, judged with 1 call and 2 states"),
+        ("charge", "`cents` is `499`"),
+        ("seal", '`sales.inserted[*].seal` is `"cafd"`'),
+    ],
+)
+def test_calls_and_one_state_at_the_end_judge_as_they_did(till, fault, said):
+    run = till(fault)
+    assert (run.status, said in run.text) == (bool(fault), True), run.text
+
+
+@pytest.mark.slow
+def test_a_baseline_without_values_still_excuses_its_differences(till):
+    flags = f"--oracle-baseline={V3 / 'report.json'}", "--oracle-allow-known"
+    statuses = [till(fault, *flags).status for fault in ("total", "other-total", "total charge")]
+    assert statuses == [0, 0, 1]
+
+
+@pytest.mark.slow
+def test_a_review_can_still_be_accepted(project, till):
+    shutil.copytree(V3, project.path / "reports", ignore=shutil.ignore_patterns("cassettes"))
+    assert project.harness("accept", "reports", "--all", "--reason", "Cheaper.").status == 0
+    assert [till(fault).status for fault in ("total", "other-total")] == [0, 1]
