@@ -126,6 +126,7 @@ class Judge:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
         if self.before_compare:
             self.before_compare(self, exchange, answer, when)
+        self.usage.latest = set()
         rules = [rule for rule in self.rules if applies(rule, exchange)]
         if exchange.pinned:
             rules += self.moved_rules(exchange)
@@ -194,7 +195,9 @@ class Judge:
                 masked = Coverage(edits.setdefault(name, []))
                 edits[name] += [edit for edit in linked if not masked.touches(edit)]
         for name, changes in edits.items():
-            oracle.parts[name] = editing.splice(oracle.parts[name], changes)
+            recorded, oracle.parts[name] = ours[name], editing.splice(ours[name], changes)
+            if ours[name] != recorded and not self.usage.latest:
+                self.usage.latest.add(usage.LINKED_VALUE)
         for rule in rules:
             if rule.kind == "accept":
                 self._accept(rule, oracle, replica)

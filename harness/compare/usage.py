@@ -8,6 +8,7 @@ JSON_EQUALITY = 'compare = "json"'
 BODY_NOT_KEPT = "bodies that the recording did not keep"
 FORM_NOT_KEPT = "JSON whose form the recording did not keep"
 ISSUED_SECRET = "secrets that the service issues"
+LINKED_VALUE = "a value that an earlier step linked"
 ALLOW_ORDER = "the order of the methods in Allow"
 
 _SAMPLES = 3
@@ -22,10 +23,15 @@ class Usage:
 
 
 class Usages(dict[str, Usage]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.latest: set[str] = set()  # the labels that let something through in the last answer
+
     def note(self, label: str, oracle: str, replica: str) -> None:
         usage = self.get(label) or self.setdefault(label, Usage())
         usage.matched += 1
         if oracle != replica:
+            self.latest.add(label)
             usage.let_through += 1
             usage.checksum = hash((usage.checksum, replica))
             if len(usage.samples) < _SAMPLES:

@@ -29,6 +29,11 @@ class About:
     name: str
 
 
+def table_of(kind: str, name: str) -> str:
+    """Return the table of the settings that describes a provider or a state."""
+    return f"{'calls' if kind == CALL else 'state'}.{name}"
+
+
 @dataclass(frozen=True, slots=True)
 class Specimen:
     """What is kept of a secret that an answer issued."""

@@ -5,6 +5,9 @@ Targets and headers are *wire text*: one character per byte (Latin-1), so nothin
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
+
+from harness.model.visible import brief
 
 Headers = tuple[tuple[str, str], ...]
 
@@ -16,6 +19,8 @@ _TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _LINE_BREAK = re.compile(r"[\r\n]")
 _BAD_TARGET = re.compile(r"[\r\n ]")
 _ID_SEGMENT = re.compile(r"(?!v\d+$).*\d.*|\$\{.*|[0-9a-f]{8,}")
+_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,4}\Z")
+_LONGEST_ROUTE = 300  # characters that are shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +70,24 @@ class Answer:
     headers: Headers = ()
     body: bytes = b""
     reason: str = ""
+
+
+def typed_route(method: str, path: str) -> str:
+    """Return the route with each id's extension kept: `/issues/3.json` is `/issues/*.json`."""
+
+    def general(segment: str) -> str:
+        if not _ID_SEGMENT.fullmatch(segment):
+            return segment
+        extension = _EXTENSION.search(segment)
+        return f"*{extension[0]}" if extension else "*"
+
+    return f"{method} {'/'.join(map(general, path.split('/')))}"
+
+
+@lru_cache(maxsize=4096)
+def shown_route(method: str, path: str) -> str:
+    """Return the name of the route in reports."""
+    return brief(typed_route(method, path), _LONGEST_ROUTE)
 
 
 def header(headers: Headers, name: str) -> str:

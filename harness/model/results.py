@@ -5,6 +5,8 @@ Recorded text in here is already free of secrets and of control characters.
 
 from typing import Any, NotRequired, TypedDict
 
+from harness.model.account import Entry
+
 Piece = tuple[str, bool]  # text, and whether it differs
 Row = tuple[str, list[Piece]]  # a line of a diff, after its sign
 
@@ -127,8 +129,7 @@ class Result(TypedDict):
     recorded_micros: NotRequired[list[int]]  # for each answer; 0 where it is not known
     reviews: NotRequired[list[Review]]
     stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
-    checked: NotRequired[dict[str, int]]  # calls and states that were compared
-    unchecked: NotRequired[list[str]]  # tables of the settings that the cassette lacks
+    account: NotRequired[list[Entry]]
 
 
 class SuiteResult(TypedDict):

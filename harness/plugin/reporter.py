@@ -7,19 +7,24 @@ from typing import Any
 
 import pytest
 
+from harness.model.account import Unchecked
+from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError
+from harness.model.http import Answer, Request
 from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
+from harness.replay.results import account_of_unrun
 from harness.report import baseline, files, terminal, words
 from harness.report.curl import shell_path
 from harness.report.data import Report, Spec
 from harness.report.tally import Tally
-from harness.store import review_file
+from harness.store import cassettes, review_file
 from harness.store.files import display
 from harness.store.review_file import Reviewed, ReviewFile
 
 _SHOWN = 10  # failures printed in full
+_UNREADABLE = Cassette("", (Exchange(Request("(unreadable", "cassette)"), Answer(0)),))
 
 
 class Reporter:
@@ -65,13 +70,11 @@ class Reporter:
         left = len(plan.cassettes) - len(self._tally.scenarios)
         if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
             problems.append(f"The run stopped early, with {words.count(left, 'cassette')} not run.")
+        if left > 0:
+            self._add_not_run(Unchecked.STOPPED if problems else Unchecked.NOT_SELECTED)
         spec, unseen = self._spec(), self._unseen()
         problems += spec["problems"] if spec else []
         report = self._report = self._tally.report(problems=problems)
-        if left > 0 and not problems:
-            report["notes"].append(
-                f"{words.count(left, 'cassette')} were not selected, or were skipped."
-            )
         if spec:
             report["spec"] = spec
             # Those mismatches fail the gate by themselves.
@@ -97,6 +100,17 @@ class Reporter:
         if not report["passed"] and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
+    def _add_not_run(self, reason: Unchecked) -> None:
+        """Read the cassettes that gave no result, so that the account holds their items too."""
+        ran = {scenario["name"] for scenario in self._tally.scenarios}
+        for path, settings in self._plan.cassettes.items():
+            if (name := printable(display(path))) not in ran:
+                try:
+                    cassette = cassettes.load(path)
+                except HarnessError:  # its own run says why
+                    cassette = _UNREADABLE
+                self._tally.add_not_run(name, account_of_unrun(cassette, settings, reason))
+
     def _keep_for_review(self, report: Report, *, whole: bool) -> None:
         idle = (
             k.startswith("accept.") and not a["matched"] for k, a in report["allowances"].items()
@@ -118,11 +132,12 @@ class Reporter:
     def _unseen(self) -> list[str]:
         lines: list[str] = []
         for document, paths in self._plan.documented.items():
-            from harness.store.cassettes import load
             from harness.work.documented import unseen_in
 
             try:
-                recorded = (each.request for path in paths for each in load(path).exchanges)
+                recorded = (
+                    each.request for path in paths for each in cassettes.load(path).exchanges
+                )
                 lines += map(str, unseen_in(Path(document), recorded))
             except HarnessError as error:
                 self._problems.append(printable(str(error)))

@@ -10,6 +10,8 @@ from typing import Any
 
 import pytest
 
+from harness.model import account
+from harness.model.account import Unchecked
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError
 from harness.model.results import Result
@@ -18,7 +20,13 @@ from harness.model.stepwise import Stepwise, finish
 from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.replay.results import ResultBuilder, blank_result, failure_of, replaying
+from harness.replay.results import (
+    ResultBuilder,
+    account_of_unrun,
+    blank_result,
+    failure_of,
+    replaying,
+)
 from harness.replay.runner import Replay
 from harness.report import baseline, terminal
 from harness.secrets.configured import named_secrets
@@ -114,7 +122,7 @@ class ItemRunner:
 
     def _replaying(self, path: Path, settings: Settings) -> Stepwise[Result]:
         """It yields at least once."""
-        variables = self._variables[settings]
+        variables, cassette = self._variables[settings], Cassette(display(path), ())
         try:
             cassette = self._cassettes.take(path)
             service = self._service(settings)
@@ -122,7 +130,8 @@ class ItemRunner:
             run.announce = service.announce
             result = yield from replaying(run, ResultBuilder(run, variables, for_review=True))
         except HarnessError as error:
-            result = blank_result(Cassette(display(path), ()), settings)
+            result = blank_result(cassette, settings)
+            result["account"] = account_of_unrun(cassette, settings, Unchecked.ERROR)
             result["error"] = failure_of(error, Vault(), 0, "replica")
         yield
         return result
@@ -144,11 +153,10 @@ class ItemRunner:
         result = finish(begun or self._replaying(path, settings))
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
-        if result["error"] or result["mismatches"]:
+        if result["error"] or account.fails(result["account"]):
             result["rerun"] = _without_secrets(self._plan.rerun(path), settings, variables)
-            if not result["error"] and baseline.all_known(
-                self._known, result["name"], result["mismatches"]
-            ):
+            is_whole = not (result["error"] or any(map(account.is_left_open, result["account"])))
+            if is_whole and baseline.all_known(self._known, result["name"], result["mismatches"]):
                 pytest.xfail("these exchanges fail in the baseline too")
             raise Verdict(terminal.failure(result))
         self._begin_next(settings)

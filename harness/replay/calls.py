@@ -68,6 +68,9 @@ class CallDesk:
                 self.lock.wait(_LINGER)
                 for call in self._open:
                     self._judged.append(unmatched(What.NO_CALL, call, self._start))
+            for call in self._open if self._polled else ():
+                when = Interval(self._start, time.time())
+                self._judged.append(Step(call, call.request, _NOTHING, when, let_through=["poll"]))
             judged, self._judged, self._open = self._judged, [], []
         return judged
 

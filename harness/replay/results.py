@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from harness.model.cassette import Cassette, digest
+from harness.model.account import Account, Entry, Outcome, Unchecked
+from harness.model.cassette import CALL, About, Cassette, Exchange, digest
 from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
-from harness.model.http import Request
+from harness.model.http import shown_route
 from harness.model.results import Allowance, Failure, Result
 from harness.model.settings import Settings
 from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
 from harness.replay.runner import Replay
-from harness.replay.state import unchecked
+from harness.replay.state import not_recorded
 from harness.replay.step import Step
 from harness.report.titles import AGAINST_ORACLE, Voice
 from harness.secrets.names import looks_secret
@@ -54,6 +55,7 @@ class ResultBuilder:
         self._replay, self._variables, self._voice = replay, variables, voice
         self._for_review = for_review
         self._accepted: Counter[str] = Counter()  # by reason
+        self._account = Account(replay.cassette, not_recorded(replay.cassette, replay.settings))
         self.result = blank_result(replay.cassette, replay.settings)
 
     @cached_property
@@ -67,12 +69,10 @@ class ResultBuilder:
     def add(self, step: Step) -> None:
         result, recorded = self.result, step.exchange
         result["exchanges"] += 1
-        route = _shown_route(recorded.request.method, recorded.request.path)
+        route = shown_route(recorded.request.method, recorded.request.path)
         result["answers"].append((route, recorded.answer.status, int(step.seconds * 1e6)))
         result["recorded_micros"].append(int(recorded.took * 1e6))
-        for effect in step.effects:
-            kind = effect.exchange.about.kind if effect.exchange.about else ""
-            result["checked"][kind] = result["checked"].get(kind, 0) + 1
+        self._note_in_account(result["exchanges"], step)
         # In the order in which they happened, since the first may explain the rest.
         calls = [effect for effect in step.effects if effect.is_call]
         for each in (*calls, step, *step.effects[len(calls) :]):
@@ -82,6 +82,21 @@ class ResultBuilder:
                 result["stale"].append((result["exchanges"], digest(pinned.original)))
             elif pinned:
                 self._accepted[pinned.reason] += 1
+
+    def _note_in_account(self, number: int, step: Step) -> None:
+        account, replay = self._account, self._replay
+        recorded = replay.cassette.exchanges[number - 1]
+        outcome, reason = step.outcome
+        account.note(number, recorded, outcome, printable(reason))
+        for effect in step.effects:
+            outcome, reason = effect.outcome
+            account.note(number, effect.recorded or effect.exchange, outcome, printable(reason))
+        for each in () if replay.sees_effects else (*recorded.calls, *recorded.state):
+            account.note(number, each, Outcome.NOT_CHECKED, Unchecked.ANSWERS_ONLY)
+        for pin in replay.cassette.pins:
+            if pin.dropped and pin.step == number and pin not in replay.lost_pins:
+                gone = Exchange(recorded.request, recorded.answer, about=About(CALL, ""))
+                account.note(number, gone, Outcome.ACCEPTED, printable(pin.reason))
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:
         began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
@@ -104,6 +119,8 @@ class ResultBuilder:
         for reason, n in self._accepted.items():
             accepted = Allowance(matched=n, let_through=n, reason="", samples=[])
             result["allowances"][printable(f"answers accepted because: {reason}")] = accepted
+        why_open = Unchecked.ERROR if result["error"] else Unchecked.NOT_JUDGED
+        result["account"] = self._account.close(why_open)
         if result["mismatches"] or result["error"]:
             result["trail"] = self._describer.trail(result["exchanges"] + bool(result["error"]))
         return result
@@ -118,9 +135,9 @@ class ResultBuilder:
         return f"oracle {brief(values[0], 60)}, replica {brief(values[1], 60)}"
 
 
-@lru_cache(maxsize=4096)
-def _shown_route(method: str, path: str) -> str:
-    return brief(Request(method, path).route)
+def account_of_unrun(cassette: Cassette, settings: Settings, reason: Unchecked) -> list[Entry]:
+    """Return the account of a cassette of which nothing was sent."""
+    return Account(cassette, not_recorded(cassette, settings)).close(reason)
 
 
 def blank_result(cassette: Cassette, settings: Settings) -> Result:
@@ -143,8 +160,7 @@ def blank_result(cassette: Cassette, settings: Settings) -> Result:
         recorded_micros=[],
         reviews=[],
         stale=[],
-        checked={},
-        unchecked=unchecked(cassette, settings),
+        account=[],
     )
 
 

@@ -125,7 +125,7 @@ class Runner:
             )
         step = self.send(run[-1])
         for exchange in run[:-1]:
-            early = replace(step, exchange=exchange)
+            early = replace(step, exchange=exchange, let_through=[rule.label])
             self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
             compared = exchange is run[0] and self._would_match(early)
             if compared:
@@ -204,6 +204,10 @@ class Replay:
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
+        around = target.surroundings
+        self.sees_effects = around is not None
+        if cassette.pins and not (around and around.side == ORACLE):
+            self.cassette, self.lost_pins = with_pins(cassette, list(cassette.pins), REFUSAL)
         self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
         self.announce: Announce | None = None  # the target's, for a caller that runs to the end
 
@@ -212,11 +216,6 @@ class Replay:
         return self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
-        around = self._target.surroundings
-        if self.cassette.pins and not (around and around.side == ORACLE):
-            self.cassette, self.lost_pins = with_pins(
-                self.cassette, list(self.cassette.pins), REFUSAL
-            )
         try:
             secrets = secrets_for(self.cassette, self._variables)
             if self._target.surroundings:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.formats import tree
-from harness.model.cassette import CALL, STATE, VERBS, About, Cassette
+from harness.model.cassette import CALL, STATE, VERBS, About, Cassette, table_of
 from harness.model.errors import InputError
 from harness.model.http import Answer, to_wire
 from harness.model.settings import Settings
@@ -16,10 +16,6 @@ from harness.net.surroundings import Surroundings
 from harness.replay.step import Step, judge_step
 
 _UNTOUCHED = json.dumps({verb: [] for verb in VERBS}, indent=2).replace("\n", "\n  ")
-
-
-def table_of(about: About) -> str:
-    return f"{'calls' if about.kind == CALL else 'state'}.{about.name}"
 
 
 def _configured(settings: Settings) -> set[About]:
@@ -34,16 +30,18 @@ def _recorded(cassette: Cassette) -> set[About]:
 
 
 def require_settings(cassette: Cassette, settings: Settings) -> None:
-    if gone := sorted(map(table_of, _recorded(cassette) - _configured(settings))):
+    missing = _recorded(cassette) - _configured(settings)
+    if gone := sorted(table_of(each.kind, each.name) for each in missing):
         raise InputError(
             f"it was recorded with [{'] and ['.join(gone)}], which the settings no longer have. "
             "Put that back, or record it again."
         )
 
 
-def unchecked(cassette: Cassette, settings: Settings) -> list[str]:
+def not_recorded(cassette: Cassette, settings: Settings) -> list[About]:
+    """Return the providers and states that the settings name and the cassette did not watch."""
     configured = _configured(settings) if cassette.exchanges else set()
-    return sorted(map(table_of, configured - _recorded(cassette))) if configured else []
+    return sorted(configured - _recorded(cassette), key=repr) if configured else []
 
 
 def compare_state(judge: Judge, last: Step, surroundings: Surroundings) -> Iterator[Step]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import repeat
 
+from harness.model.account import is_left_open
 from harness.model.results import Mismatch
 from harness.report.data import Miss, Report
 
@@ -92,6 +93,7 @@ def tolerate(report: Report, known: Known) -> None:
         scenario["name"]
         for scenario in report["scenarios"]
         if scenario["error"]
+        or any(map(is_left_open, scenario["account"]))
         or not all(
             _is_known(known, scenario["name"], miss, key, report["examples"][key]["kind"], count)
             for miss in scenario["mismatches"]

@@ -2,9 +2,11 @@
 
 from typing import NotRequired, TypedDict
 
+from harness.model.account import Entry
 from harness.model.results import Allowance, Card, Failure, SuiteResult, View
 
 FORMAT = 1
+Totals = dict[str, dict[str, int]]  # items, by their kind and then by their outcome
 
 
 class Miss(TypedDict):
@@ -22,6 +24,12 @@ class Scenario(TypedDict):
     exchanges: int
     mismatches: list[Miss]
     error: Failure | None
+    account: NotRequired[list[Entry]]
+
+
+class NotRun(TypedDict):
+    name: str
+    account: list[Entry]
 
 
 class Example(TypedDict):
@@ -61,10 +69,15 @@ class Cause(TypedDict):
 class Summary(TypedDict):
     scenarios: int
     failed: int
-    exchanges: int
+    exchanges: int  # that were replayed
     causes: int
-    matched: int
     errors: int
+    # Each recorded exchange is matched, differing or not checked, by the worst of its items.
+    recorded: int
+    matched: int
+    accepted: int  # of those
+    differing: int
+    not_checked: int
 
 
 class Shard(TypedDict):
@@ -75,8 +88,10 @@ class Shard(TypedDict):
 
 
 class Route(TypedDict):
-    exchanges: int
+    exchanges: int  # that were replayed
+    matched: int
     failed: int
+    not_checked: int
     micros: int  # the replica's, in all
     timed: int  # exchanges whose recorded time is known
     recorded_micros: int
@@ -178,6 +193,8 @@ class Report(TypedDict):
     allowances: dict[str, Allowance]
     stats: Stats
     suites: list[SuiteResult]
+    account: Totals
+    not_run: list[NotRun]
     fields: NotRequired[bool]  # differences are named by their field in every format
     checked: NotRequired[dict[str, int]]  # calls and states that were compared
     unchecked: NotRequired[dict[str, int]]  # scenarios, by the table of the settings that they lack

@@ -51,7 +51,12 @@ def read(path: Path) -> Report:
         report = cast(Report, data)
         trial = Tally()
         trial.absorb(report)
-        trial.report()
+        # An earlier release wrote no account, so the sums come from its scenarios.
+        sums = trial.report()
+        report["summary"] = sums["summary"] | report["summary"]
+        report.setdefault("account", sums["account"])
+        report.setdefault("not_run", [])
+        report["stats"] = sums["stats"]
         markdown.render(report)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise InputError(f"{display(path)}: not a whole report.json. Run the gate again.") from None

@@ -74,15 +74,15 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"- {cause['title']} ({cause['count']:,})"
     if unseen := report.get("unseen"):
         yield f"### {words.unseen_line(unseen)}\n\n{fenced(unseen[:_ROUTES])}"
-    left = {
-        name: each for name, each in report["stats"].get("by_route", {}).items() if each["failed"]
-    }
-    if left:
-        rows = [
-            f"{r['exchanges'] - r['failed']:>7,} of {r['exchanges']:<7,} {n}"
-            for n, r in left.items()
-        ]
-        yield "### Routes that are not done\n\n" + fenced(["matching exchanges  route", *rows[:30]])
+    routes = report["stats"].get("by_route", {})
+    if rows := [
+        f"{route['matched']:>7,} {route['failed']:>7,} {route['not_checked']:>12,}  {name}"
+        for name, route in routes.items()
+        if not words.is_done(route)
+    ]:
+        more = [f"and {len(rows) - _ROUTES:,} more"] if len(rows) > _ROUTES else []
+        table = ["  match  differ  not checked  route", *rows[:_ROUTES], *more]
+        yield f"### Routes that are not done\n\n{fenced(table)}"
 
 
 def render(report: Report) -> str:

@@ -89,6 +89,7 @@ def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
         cause["first"] = 0
     made["shadow"], made["problems"] = data, list(dict.fromkeys([*problems, *nothing]))
     made["summary"]["exchanges"], made["summary"]["matched"] = compared, total[MATCHED]
+    made["stats"]["by_route"] = {}
     made["passed"] = not (differing or made["problems"])
     made["notes"] = [f"{n:,} {reason}." for reason, n in sorted(data["reasons"].items())]
     if differing:

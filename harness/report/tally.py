@@ -5,17 +5,30 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import cast
 
+from harness.model import account
+from harness.model.account import ANSWER, MATCHES, Entry, Outcome
 from harness.model.results import Allowance, Result, SuiteResult
+from harness.report import totals
 from harness.report.causes import group
-from harness.report.data import FORMAT, Example, Miss, Report, Route, Scenario, Stats, Summary
+from harness.report.data import (
+    FORMAT,
+    Example,
+    Miss,
+    NotRun,
+    Report,
+    Route,
+    Scenario,
+    Stats,
+    Summary,
+)
 from harness.report.judgement import Harm
-from harness.report.words import count
 
 NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
 _TRAIL = 30  # steps shown before a mismatch
 _VIEWS = 100  # causes that keep their two answers; the rest keep their title and place
 _SAMPLES = 3
-_UNCHECKED = "; some calls or state were not checked"
+_COLUMNS = dict.fromkeys(map(str, MATCHES), "matched")  # of a route
+_COLUMNS |= {Outcome.DIFFERING: "failed", Outcome.NOT_CHECKED: "not_checked"}
 
 
 def _rank(example: Example) -> tuple[object, ...]:
@@ -39,8 +52,7 @@ class Tally:
         self._statuses: dict[str, Counter[str]] = {}
         self._routes: Counter[str] = Counter()
         self._latency: Counter[int] = Counter()
-        self._checked: Counter[str] = Counter()
-        self._unchecked: Counter[str] = Counter()  # scenarios, by the table that they lack
+        self._not_run: list[NotRun] = []
         self._by_route: dict[str, Counter[str]] = {}
         self._stale: list[str] = []
         self._slowest = 0
@@ -80,29 +92,28 @@ class Tally:
                         card=difference.get("card"),
                     )
                     self._offer(difference["key"], example)
+        entries = totals.account_of(result, [route for route, _, _ in result["answers"]])
+        self._count_by_route(entries)
         self.scenarios.append(
             Scenario(
                 name=result["name"],
-                passed=not (misses or result["error"]),
+                passed=not (account.fails(entries) or result["error"]),
                 recorded=result["recorded"],
                 exchanges=result["exchanges"],
                 mismatches=misses,
                 error=result["error"],
+                account=entries,
             )
         )
         self._replicas.add(result["replica"])
         self._allow(result["allowances"])
-        self._checked.update(result.get("checked", {}))
-        self._unchecked.update(result.get("unchecked", []))
         self._timeout = max(self._timeout, result["timeout"])
         self._stale += [f"{result['name']}, step {step}" for step, _ in result.get("stale", [])]
-        failed, recorded = {miss["step"] for miss in misses}, result.get("recorded_micros", [])
+        recorded = result.get("recorded_micros", [])
         for step, (route, status, micros) in enumerate(result["answers"], 1):
-            sums = self._by_route.get(route) or self._by_route.setdefault(route, Counter())
+            sums = self._sums_of(route)
             sums["exchanges"] += 1
             sums["micros"] += micros
-            if step in failed:
-                sums["failed"] += 1
             if recorded and recorded[step - 1]:
                 sums.update(timed=1, recorded_micros=recorded[step - 1])
             self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1
@@ -111,23 +122,34 @@ class Tally:
             self._latency[math.ceil(micros / unit) * unit] += 1
             self._slowest = max(self._slowest, micros)
 
+    def add_not_run(self, name: str, entries: list[Entry]) -> None:
+        self._not_run.append(NotRun(name=name, account=entries))
+        self._count_by_route(entries)
+
+    def _sums_of(self, route: str) -> Counter[str]:
+        return self._by_route.get(route) or self._by_route.setdefault(route, Counter())
+
+    def _count_by_route(self, entries: list[Entry]) -> None:
+        for route, outcome in account.outcomes_by_step(entries).values():
+            self._sums_of(route)[_COLUMNS[outcome]] += 1
+
     def absorb(self, report: Report) -> None:
         """Add the results behind another report."""
         stats = report["stats"]
-        self.scenarios += report["scenarios"]
+        self.scenarios += [{**s, "account": totals.account_of(s)} for s in report["scenarios"]]
+        self._not_run += report.get("not_run", [])
         self.suites += report["suites"]
         for key, example in report["examples"].items():
             self._offer(key, example)
         self._replicas.update(report["replicas"])
         self._allow(report["allowances"])
-        self._checked.update(report.get("checked", {}))
-        self._unchecked.update(report.get("unchecked", {}))
         for source, statuses in stats["statuses"].items():
             self._statuses.setdefault(source, Counter()).update(statuses)
         self._routes.update(stats["routes"])
         self._stale += report.get("stale", [])
         for route, sums in stats.get("by_route", {}).items():
-            self._by_route.setdefault(route, Counter()).update(cast(dict[str, int], sums))
+            as_released = {"matched": sums["exchanges"] - sums["failed"]}
+            self._sums_of(route).update(as_released | cast(dict[str, int], sums))
         self._latency.update({int(micros): n for micros, n in stats["latency"].items()})
         self._slowest = max(self._slowest, stats["slowest"])
         self._timeout = max(self._timeout, stats["timeout"])
@@ -153,34 +175,31 @@ class Tally:
         shown = {cause["keys"][0] for cause in (causes + consequences)[:_VIEWS]}
         for key in examples.keys() - shown:
             examples[key] = {**examples[key], "view": None, "card": None, "trail": []}
-        exchanges = sum(scenario["exchanges"] for scenario in scenarios)
-        summary = Summary(
-            scenarios=len(scenarios),
-            failed=sum(not scenario["passed"] for scenario in scenarios),
-            exchanges=exchanges,
-            causes=len(causes),
-            matched=exchanges
-            - sum(len({miss["step"] for miss in s["mismatches"]}) for s in scenarios),
-            errors=sum(bool(scenario["error"]) for scenario in scenarios),
-        )
+        accounts = [each["account"] for each in scenarios] + [n["account"] for n in self._not_run]
+        entries = [entry for each in accounts for entry in each]
+        summary, sums = _summary(scenarios, accounts, len(causes)), totals.totals_of(entries)
         broken = sum(bool(suite["findings"]) for suite in self.suites)
-        if not exchanges and not problems and not summary["errors"]:
+        if not summary["exchanges"] and not problems and not summary["errors"]:
             problems = [NOTHING_COMPARED]
+        passed = not (account.fails(entries) or summary["errors"] or problems or broken)
         return Report(
             format=FORMAT,
             kind=kind,
             fields=True,
-            passed=not (summary["failed"] or problems or broken),
-            verdict=_verdict(summary, broken, bool(problems)) + _UNCHECKED * bool(self._unchecked),
+            passed=passed,
+            verdict=totals.verdict(summary, sums, broken, passed=passed),
             problems=list(problems),
-            notes=[
-                f"Not checked: [{table}], in {count(n, 'scenario')}"
-                + (" that `diff` read." if kind == "diff" else " recorded without it.")
-                for table, n in sorted(self._unchecked.items())
-            ],
+            notes=totals.not_checked_lines(entries),
             stale=sorted(self._stale),
-            checked=dict(sorted(self._checked.items())),
-            unchecked=dict(self._unchecked),
+            account=sums,
+            not_run=sorted(self._not_run, key=lambda each: each["name"]),
+            checked={
+                kind: compared
+                for kind, counts in sums.items()
+                if kind != ANSWER
+                if (compared := sum(counts.values()) - counts[Outcome.NOT_CHECKED])
+            },
+            unchecked=totals.tables_not_recorded(entries),
             commit="",
             time="",
             replicas=sorted(self._replicas - {""}),
@@ -200,7 +219,8 @@ class Tally:
                 by_route={
                     route: cast(Route, {key: sums[key] for key in Route.__annotations__})
                     for route, sums in sorted(
-                        self._by_route.items(), key=lambda r: (-r[1]["failed"], r[0])
+                        self._by_route.items(),
+                        key=lambda r: (-r[1]["failed"], not r[1]["not_checked"], r[0]),
                     )
                 },
                 slowest=self._slowest,
@@ -210,17 +230,18 @@ class Tally:
         )
 
 
-def _verdict(summary: Summary, broken_suites: int, problems: bool) -> str:
-    parts = []
-    if differing := summary["exchanges"] - summary["matched"]:
-        verb = "differs" if differing == 1 else "differ"
-        parts.append(
-            f"{count(differing, 'exchange')} {verb}, from {count(summary['causes'], 'cause')}"
-        )
-    if summary["errors"]:
-        parts.append(f"{count(summary['errors'], 'scenario')} could not be run")
-    if broken_suites:
-        parts.append(f"{count(broken_suites, 'adversarial suite')} failed")
-    if parts:
-        return "; ".join(parts)
-    return "the run proves nothing yet" if problems else "every exchange matches"
+def _summary(scenarios: list[Scenario], accounts: list[list[Entry]], causes: int) -> Summary:
+    by_step = (account.outcomes_by_step(entries).values() for entries in accounts)
+    outcomes = Counter(outcome for steps in by_step for _, outcome in steps)
+    return Summary(
+        scenarios=len(scenarios),
+        failed=sum(not scenario["passed"] for scenario in scenarios),
+        exchanges=sum(scenario["exchanges"] for scenario in scenarios),
+        causes=causes,
+        errors=sum(bool(scenario["error"]) for scenario in scenarios),
+        recorded=outcomes.total(),
+        matched=sum(outcomes[each] for each in MATCHES),
+        accepted=outcomes[Outcome.ACCEPTED],
+        differing=outcomes[Outcome.DIFFERING],
+        not_checked=outcomes[Outcome.NOT_CHECKED],
+    )

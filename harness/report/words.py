@@ -1,14 +1,19 @@
 """Sentences that every form of the report shares."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from harness.model.results import Failure
-from harness.report.data import Cause, Example, Gap, Report, Stats
+from harness.report.data import Cause, Example, Gap, Report, Route, Stats
 
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Join the items as a sentence would: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def headline(report: Report) -> str:
@@ -22,10 +27,15 @@ def parity(report: Report) -> str:
     effects = " and ".join(count(n, kind) for kind, n in report.get("checked", {}).items())
     return (
         f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')} and "
-        f"{s['matched']:,} of {count(s['exchanges'], 'exchange')} match"
+        f"{s['matched']:,} of {count(s['recorded'], 'exchange')} match"
         + f", judged with {effects}"
         * bool(effects)
     )
+
+
+def is_done(route: Route) -> bool:
+    """Tell whether every recorded exchange of the route was checked, and matches."""
+    return not (route["failed"] or route["not_checked"])
 
 
 def extent(cause: Cause) -> str:

@@ -13,7 +13,6 @@ from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.replay.results import result_of
 from harness.replay.runner import Replay
-from harness.replay.state import table_of
 from harness.report.titles import AS_CHANGE
 from harness.secrets import specimens
 from harness.secrets.placeholders import expand, names_in_headers, stand_ins
@@ -85,6 +84,4 @@ def compare(old: Entry, new: Entry) -> Result:
     run.prepare = lambda runner: setattr(runner, "now", playback.now)
     result = result_of(run, secrets, AS_CHANGE)
     result["replica"] = ""
-    effects = (each.about for x in exchanges for each in (*x.calls, *x.state) if each.about)
-    result["unchecked"] = sorted({table_of(about) for about in effects})
     return result

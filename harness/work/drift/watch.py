@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from harness.formats import times
+from harness.model.account import with_unsteady
 from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.results import Mismatch, Result
@@ -93,6 +94,8 @@ class Watch:
                     reading.flaky.append(mismatch)
             reading.flaky += again.values()
             result["mismatches"] = steady
+            unsteady = {each["step"] for each in reading.flaky} - {each["step"] for each in steady}
+            result["account"] = with_unsteady(result["account"], unsteady)
             self._wary |= bool(reading.flaky)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from harness.compare.reading import Divergence
 from harness.formats import tree
 from harness.formats.message import body_of
+from harness.model.account import Outcome
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, ServiceError
 from harness.model.settings import Settings
@@ -140,7 +141,10 @@ class Examples:
         return builder
 
     def _add(self, builder: ResultBuilder) -> None:
-        self.tally.add(builder.close() | {"answers": [], "allowances": {}, "unchecked": []})
+        """Keep the example alone: the shadow counts live requests, not its cassettes' steps."""
+        result = builder.close()
+        differing = [each for each in result["account"] if each["outcome"] == Outcome.DIFFERING]
+        self.tally.add(result | {"answers": [], "allowances": {}, "account": differing})
 
     def _save(
         self, seen: Seen, folder: str, name: str, about: str, pseudonyms: Pseudonyms | None = None
