@@ -1,7 +1,10 @@
 import contextlib
+import glob
 import os
 import shutil
 import subprocess
+import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -9,9 +12,10 @@ import requests
 
 from harness.model.settings import Settings
 from harness.net.service import Service
+from tests.support.effects import Bench
 from tests.support.notes import TOKEN
 from tests.support.project import ROOT, Project
-from tests.support.wire import RawServer
+from tests.support.wire import RawServer, free_port
 
 
 @pytest.fixture(autouse=True)
@@ -84,6 +88,43 @@ def program():
         return found
 
     return find
+
+
+@pytest.fixture
+def bench(project, raw):
+    return Bench(project, raw)
+
+
+@pytest.fixture(scope="session")
+def postgres_server(program):
+    """Start PostgreSQL; returns its address, without a database's name."""
+    binaries = program("initdb", *sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")))
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    port = free_port()
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(name, *arguments):
+            argv = [os.path.join(os.path.dirname(binaries), name), "-D", "data", *arguments]
+            subprocess.run(argv, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        run("initdb", "--auth=trust", "--username=shop", "--no-sync", "--encoding=UTF8")
+        options = f"-p {port} -h 127.0.0.1 -k {folder} -F"
+        run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
+        yield f"postgresql://shop@127.0.0.1:{port}"
+        run("pg_ctl", "stop", "--mode=immediate")
+
+
+@pytest.fixture
+def postgres_database(postgres_server):
+    """The address of a new, empty database."""
+    import psycopg
+
+    name = f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as server:
+        server.execute(f"create database {name}")
+    return f"{postgres_server}/{name}"
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from harness.model.http import Answer, Request
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from harness.model.acceptance import Pin
 
 CUT, DIGEST, REFORMATTED = "cut", "digest", "reformatted"
+LOSSY_ROWS = "lossy-rows"
 FIDELITIES = {
     "bytes": "the bytes as they were sent",
     "decoded": "the body was kept decoded, not as it was sent",
@@ -19,6 +20,7 @@ FIDELITIES = {
     REFORMATTED: "the JSON was indented before it was kept, so only its values are compared",
     CUT: "the stream was recorded up to where its client left, and is compared that far",
     DIGEST: "the body is large, so its size and digest are compared",
+    LOSSY_ROWS: "an earlier release recorded these rows, with less exact values",
 }
 CALL, STATE = "call", "state"
 
@@ -41,7 +43,7 @@ class Specimen:
     name: str
     alphabet: str
     length: int  # after the prefix; of a JWT, its signature's
-    digest: str
+    digest: str = ""
     prefix: str = ""
     header: str = ""  # a JWT's, as wire text
     claims: str = ""
@@ -67,7 +69,9 @@ class Exchange:
     about: About | None = None
     watched: tuple[tuple[str, str], ...] = ()  # whose calls were recorded, and at what address
     calls: tuple["Exchange", ...] = ()
-    state: tuple["Exchange", ...] = ()  # after a scenario's last step
+    # What changed since the last step that has one. Older cassettes have it only at their end.
+    state: tuple["Exchange", ...] = ()
+    watched_state: tuple[str, ...] = ()  # read after this step: with no `state`, it did not change
     pinned: "Pinned | None" = None
 
 
@@ -85,9 +89,21 @@ ROWS = "application/x-rows+json"  # the type of a database's changes
 VERBS = ("inserted", "changed", "deleted")
 
 
-def state_of(name: str, content: bytes, *, rows: bool, at: float = 0) -> Exchange:
+def state_of(
+    name: str, content: bytes, *, rows: bool, at: float = 0, fidelity: str = "bytes"
+) -> Exchange:
     answer = Answer(0, (("Content-Type", ROWS),) if rows else (), content)
-    return Exchange(Request("STATE", f"/{name}"), answer, at=at, about=About(STATE, name))
+    return Exchange(
+        Request("STATE", f"/{name}"), answer, fidelity=fidelity, at=at, about=About(STATE, name)
+    )
+
+
+def unchanged_state(name: str, step: Exchange, previous: Exchange | None) -> Exchange:
+    """Return what a step that has no entry for a state stands for, given the entry before it."""
+    at = step.at + step.took
+    if previous is None or previous.answer.headers:
+        return state_of(name, b"{}\n", rows=True, at=at)
+    return replace(previous, at=at, issued=(), specimens=(), pinned=None)
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,8 @@ class ServiceError(HarnessError):
 class CommandError(HarnessError):
     """A command of the settings failed or hung."""
 
-    def __init__(self, problem: str, log: str, side: str) -> None:
+    def __init__(self, problem: str, log: str, side: str, *, has_hung: bool = False) -> None:
+        self.has_hung = has_hung
         self.summary, self.log = f"for the {side}, {problem}.", log
         super().__init__("\n  | ".join([self.summary, *log.splitlines()]))
 

@@ -1,12 +1,10 @@
 """The shop's tutorial, and the faults that its gate must name."""
 
-import glob
 import os
 import re
 import shutil
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -15,7 +13,6 @@ import requests
 from harness.report.shadow import totals
 from tests.support.manual import follow
 from tests.support.project import ROOT, Project
-from tests.support.wire import free_port
 
 PORTS = ("9000", "8080")
 CALL = "the call `POST /charges` to `payments`"
@@ -181,27 +178,7 @@ def test_the_shop_is_shadowed(shop, copy, serve, app):
         assert (project.gate(replica).status, project.gate().status) == (1, 0)
 
 
-@pytest.fixture
-def postgres(program):
-    binaries = program("initdb", *sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")))
-    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(name, *arguments):
-            argv = [os.path.join(os.path.dirname(binaries), name), "-D", "data", *arguments]
-            subprocess.run(argv, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--auth=trust", "--username=shop", "--no-sync", "--encoding=UTF8")
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -F"
-        run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
-        yield f"postgresql://shop@127.0.0.1:{port}/postgres"
-        run("pg_ctl", "stop", "--mode=immediate")
-
-
-def test_the_same_shop_passes_on_postgresql(project, postgres, monkeypatch):
-    monkeypatch.setenv("DATABASE_URL", postgres)
+def test_the_same_shop_passes_on_postgresql(project, postgres_database, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", postgres_database)
     tutorial(project.path, [("sqlite:///shop.db", "${DATABASE_URL}")])
     assert not (project.path / "shop.db").exists()
