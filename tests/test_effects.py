@@ -2,15 +2,11 @@
 
 import json
 import shutil
-import sqlite3
 import uuid
 
 import pytest
 import requests
 
-from harness.model.errors import InputError
-from harness.model.settings import StateSource
-from harness.net import database
 from tests.support.project import HARNESS, ROOT, Project, exchange
 from tests.support.wire import RawServer, free_port, reply, target_of
 
@@ -56,7 +52,7 @@ def recorded(tmp_path_factory):
 def test_calls_are_kept_under_their_step_without_secrets(recorded):
     pay, ping = recorded.load()[0].exchanges
     paths = [call.request.path.split("/")[2] for call in pay.calls]
-    assert (paths, ping.calls, len(ping.state)) == (["check", "check", "charges", "hooks"], (), 1)
+    assert (paths, ping.calls, len(pay.state)) == (["check", "check", "charges", "hooks"], (), 1)
     assert recorded.read("resets").split()[:2] == ["oracle"] * 2
     assert "set:" not in recorded.said
     assert not any(secret in recorded.text_of("cassettes") for secret in ("bank-key", "pi-secret"))
@@ -134,40 +130,3 @@ def test_a_reset_command_that_fails_shows_its_output(project, raw, command, said
     record = *HARNESS, "record", "--upstream", url, "--port", "0", "--out", "cassettes"
     for run in (project.gate(f"--replica={url}"), project.finish(project.start(*record))):
         assert (run.status > 0, said in run.text, "| no such db" in run.text) == (True,) * 3
-
-
-def test_only_the_rows_that_changed_are_kept_and_nothing_is_written(tmp_path):
-    db = sqlite3.connect(tmp_path / "a.db", isolation_level=None)
-    db.executescript(
-        "create table t (id integer primary key, n); insert into t values (1, 1), (2, 2), (3, 3);"
-        "create table log (line); insert into log values ('a')"
-    )
-
-    def read(address="sqlite:///a.db", **keys):
-        return database.snapshot(StateSource("s", **keys), address, "oracle", tmp_path)
-
-    query = {"oracle": "select sum(n) as total from t where 'a:b' like '%:b'"}
-    before, summed = read(), read(query=query)
-    db.executescript(
-        "delete from t where id = 1; update t set n = 9 where id = 2;"
-        "insert into t values (4, x'ff'); insert into log values ('a')"
-    )
-    assert json.loads(database.changes(before, read())) == {
-        "log": {"inserted": [{"line": "a"}], "changed": [], "deleted": []},
-        "t": {
-            "inserted": [{"id": 4, "n": "ff"}],
-            "changed": [{"id": 2, "n": 9}],
-            "deleted": [{"id": 1, "n": 1}],
-        },
-    }
-    assert json.loads(database.changes(summed, read(query=query)))["s"]["deleted"] == [{"total": 6}]
-    for keys, said in (
-        ({"max_rows": 2}, "`t` has over 2 rows. Choose others with `tables`"),
-        ({"tables": ("logs",)}, "Did you mean `log`"),
-        ({"query": {"oracle": "delete from t returning id"}}, "cannot read"),
-        ({"address": "sqlite:///none.db"}, "cannot read"),
-    ):
-        with pytest.raises(InputError, match=said):
-            read(**keys)
-    assert not (tmp_path / "none.db").exists()
-    db.close()

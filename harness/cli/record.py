@@ -14,7 +14,7 @@ from harness.cli.session import finder, oracle_for
 from harness.cli.signals import Ending
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
-from harness.model.settings import Settings
+from harness.model.settings import SETTLE, Settings
 from harness.net.oracle import ThrottledError, UnansweredError
 from harness.net.proxy import Client, Proxy, own_answer
 from harness.net.relay import Passage, Relay
@@ -23,10 +23,12 @@ from harness.report.words import count
 from harness.store.files import check_writable, display
 from harness.store.settings import FILE
 from harness.store.settings_writer import add_settings
+from harness.work.effect_watcher import EffectWatcher
 from harness.work.recording import Recorder, Scenario
 
 _DRAIN = 10.0  # seconds that the end waits for requests under way
 _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
+_LAG_HEADROOM = 1.5  # times the longest lag, for `settle`
 
 
 def run(arguments: Namespace) -> int:
@@ -36,6 +38,7 @@ def run(arguments: Namespace) -> int:
         recorder = Recorder(oracle, patient, out, arguments.overwrite)
         recorder.on_hole = lambda scenario: warn(_hole(scenario))
         recorder.take_charge()
+        warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
         ending = Ending()
@@ -45,6 +48,8 @@ def run(arguments: Namespace) -> int:
             f"Recording {oracle.origin} into {display(out)}. Point "
             f"your client at {proxy.origin}; Ctrl-C ends."
         )
+        for warning in warnings:
+            warn(f"Warning: {warning}")
         ending.wait()
         proxy.stop()
         relay.stopping.set()
@@ -98,6 +103,21 @@ def _hole(scenario: Scenario) -> str:
     )
 
 
+def _keep_settle(watcher: EffectWatcher, settings: Settings, out: Path) -> None:
+    """Let every replay wait as long as the oracle lagged, in whichever scenario that was."""
+    if watcher.is_never_quiet:
+        warn(
+            "Warning: the calls or the state never went quiet, so some may stand under the wrong "
+            "step. Stop the oracle's periodic jobs, or leave their tables out."
+        )
+    elif (lag := watcher.longest_lag) > settings.settle:
+        settle = math.ceil(lag * _LAG_HEADROOM * 10) / 10
+        said = f"A call or a write came {lag:.1f} s after its answer"
+        if settings.settle == SETTLE:
+            add_settings(out / FILE, {"settle": settle})
+        say(f"{said}, so replays need `settle = {settle}`.")
+
+
 def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
     tallies = recorder.tallies
     with contextlib.suppress(InputError):  # a full disk is reported below
@@ -107,6 +127,7 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
             timeout = math.ceil(tallies.slowest * _HEADROOM)
             add_settings(out / FILE, {"timeout": timeout})
             say(f"An answer took {tallies.slowest:.0f} s, so replays need `timeout = {timeout}`.")
+        _keep_settle(recorder.watcher, settings, out)
     written = [each.journal for each in recorder.scenarios if each.journal.path]
     exchanges = count(sum(journal.exchanges for journal in written), "exchange")
     say(f"Wrote {count(len(written), 'cassette')} ({exchanges}) to {display(out)}.")

@@ -41,7 +41,7 @@ class Unchecked(StrEnum):
     NO_BODY = "the recording lacks the body, so only the status and the headers were compared"
     NOT_RECORDED = "recorded without it"
     ANSWERS_ONLY = "this command compares answers only"
-    POLLED = "several changes fell within one polled request"
+    POLLED = "they fell within a request that is polled"
     OTHER_SCHEMAS = "an earlier release recorded the default schema only; record them again"
 
 
@@ -83,11 +83,13 @@ class Account:
         ]
 
     def note(self, step: int, exchange: Exchange, outcome: Outcome, reason: str = "") -> None:
-        """Note an item's outcome. A call or a change that was not recorded is one more item."""
+        """Note an item's outcome. A call or a change that was not recorded is one more item,
+        unless nothing came of it.
+        """
         if item := self._recorded.get((step, id(exchange))):
             if item.outcome is not Outcome.DIFFERING:
                 item.outcome, item.reason = outcome, reason
-        else:
+        elif outcome is not Outcome.MATCHED:
             self._others.append(_Item(step, exchange.about, outcome, reason))
 
     def close(self, reason: Unchecked = Unchecked.NOT_JUDGED) -> list[Entry]:

@@ -22,6 +22,7 @@ class What(StrEnum):
     NO_CALL = "missing call"
     EXTRA_CALL = "extra call"
     REPEATED_CALL = "repeated call"
+    CALL_ORDER = "call out of order"
     ROWS = "rows"  # another number of them was inserted, changed or deleted
     SECRET = "secret"  # nothing differs that may be shown
 

@@ -27,6 +27,8 @@ class Tls:
 
 
 ORACLE, REPLICA = "oracle", "replica"
+SETTLE, WAIT = 0.5, 2.0  # seconds; the defaults of those settings
+COMMIT_TIME = 0.1  # seconds after a write for which a read is held back, so that it can commit
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +39,9 @@ class Provider:
     url: str = ""
     env: str = ""
     port: int = 0
-    wait: float = 2.0  # seconds after an answer within which a call still belongs to it
+    wait: float = WAIT  # seconds after an answer within which a call still belongs to it
     replica_port: int = 0  # for `shadow`, in which both sides run at once
+    ordered: bool = False  # a step's calls must come in the recorded order
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,7 @@ class Settings:
     rules: tuple[Rule, ...] = ()
     calls: tuple[Provider, ...] = ()
     state: tuple[StateSource, ...] = ()
+    settle: float = SETTLE  # seconds for which calls and state must stay quiet
     command_timeout: float = 60.0
     real_calls: bool = False  # only a flag sets it
     rate: float = 0.0
@@ -97,11 +101,15 @@ class Settings:
 
     @property
     def for_tries(self) -> "Settings":
-        """With a quicker reset, if any. It is for guesses, which the oracle then checks."""
+        """Return quicker settings. They are for guesses, which the oracle then checks."""
         files = [each.database.get(REPLICA, "").startswith("sqlite:") for each in self.state]
         if not (self.reset.command and files and all(files)):
-            return self
-        return replace(self, reset=Reset(Method.SNAPSHOT, command=self.reset.command))
+            return self.without_settling
+        return replace(self, reset=Reset(Method.SNAPSHOT, command=self.reset.command), settle=0)
+
+    @property
+    def without_settling(self) -> "Settings":
+        return replace(self, settle=0) if self.calls or self.state else self
 
     @property
     def keep_bytes(self) -> int:

@@ -6,12 +6,11 @@ import os
 import tempfile
 import time
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from harness.model.cassette import Exchange, state_of
 from harness.model.errors import CommandError, InputError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.reset import Method, Reset
@@ -25,9 +24,12 @@ from harness.secrets.vault import Vault
 from harness.store.settings import replica_variables, variables_of
 
 if TYPE_CHECKING:
-    from harness.net.database import Table
+    from harness.effects.database import Reader
+    from harness.effects.rows import Snapshot
+    from harness.effects.state import State
 
 SIDE = "HARNESS_SIDE"
+_LOCK_TIMEOUT = 10.0  # seconds for which a database may be locked
 _at_fixed_port = cache(StandIn)
 _snapshots: dict[object, dict[Path, bytes]] = {}  # here, so that forked jobs inherit them
 
@@ -47,8 +49,11 @@ class Surroundings:
             each: (_at_fixed_port if each.port else StandIn)(each) for each in settings.calls
         }
         self._is_open = False
-        self._before: dict[str, dict[str, Table]] = {}
         self._idle: Handler = standin.refuse
+        self._after_reset: dict[tuple[str, bool], Snapshot] = {}
+        for source in settings.state:
+            if source.database:
+                self._reader(source)  # a bad address stops the job before it has asked anything
 
     def _stand_ins_with(self, *, fixed_port: bool) -> list[StandIn]:
         return [each for of, each in self._stand_ins.items() if bool(of.port) == fixed_port]
@@ -129,7 +134,8 @@ class Surroundings:
         how = f"exited with status {done.status}"
         if done.status is None:
             how = f"did not end within {settings.command_timeout:g} s (see `command_timeout`)"
-        raise CommandError(f"{what} {how}", self._vault().scrub_text(done.log), self.side)
+        log = self._vault().scrub_text(done.log)
+        raise CommandError(f"{what} {how}", log, self.side, has_hung=done.status is None)
 
     def _address(self, source: StateSource) -> str:
         text, variables = (
@@ -138,26 +144,32 @@ class Surroundings:
         )
         return from_wire(expand(to_wire(text), values_in(text, variables)))
 
-    def _rows(self, source: StateSource) -> "dict[str, Table]":
-        from harness.net import database
+    def _reader(self, source: StateSource) -> "Reader":
+        from harness.effects import database, state
 
-        return database.snapshot(source, self._address(source), self.side, self._settings.root)
+        with state.naming(source.name):
+            return database.reader_for(self._address(source), self._settings.root)
 
-    def note_state(self) -> None:
-        databases = (source for source in self._settings.state if source.database)
-        self._before = {source.name: self._rows(source) for source in databases}
+    def follow_state(
+        self, source: StateSource, settle: float, *, as_format_3: bool = False
+    ) -> "State":
+        """Begin to follow a state. A database's changes count from now on."""
+        from harness.effects.rows import Query
+        from harness.effects.state import CommandState, DatabaseState
 
-    def read_state(self) -> list[Exchange]:
-        return [self._state(source) for source in self._settings.state]
-
-    def _state(self, source: StateSource) -> Exchange:
         if source.command:
-            content = self._run(source.command, f"the command of [state.{source.name}]")
-        else:
-            from harness.net import database
-
-            content = database.changes(self._before[source.name], self._rows(source))
-        return state_of(source.name, content, rows=not source.command, at=time.time())
+            what = f"the command of [state.{source.name}]"
+            return CommandState(source.name, partial(self._run, source.command, what))
+        lock_timeout = min(_LOCK_TIMEOUT, self._settings.command_timeout)
+        query = Query(source, self.side, lock_timeout, as_format_3)
+        state, key = DatabaseState(self._reader(source), query), (source.name, as_format_3)
+        # A reset request may commit after its answer, unless the rows show that it has done so.
+        may_be_late = settle and self._settings.reset.request
+        if may_be_late and state.latest != self._after_reset.get(key):
+            time.sleep(settle)
+            state.read()
+            self._after_reset[key] = state.latest
+        return state
 
     def close(self) -> None:
         for each in self._stand_ins_with(fixed_port=False) if self._is_open else ():

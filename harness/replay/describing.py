@@ -85,7 +85,8 @@ class Describer:
         self._redactor.adopt(self._replay.judge.secrets)
         return self._redactor
 
-    def mismatch(self, step: Step, divergence: Divergence) -> Mismatch:
+    def mismatch(self, number: int, step: Step, divergence: Divergence) -> Mismatch:
+        """Describe the answer, a call or the state of the step with this number."""
         redactor, recorded, earlier = self.redactor(), step.exchange, self._result["mismatches"]
         if recorded.about:
             redactor.learn_from(step.request)
@@ -100,13 +101,11 @@ class Describer:
         if differences and (dropped := self._dropped_headers(recorded)):
             differences[0]["hint"] = dropped_headers_hint(dropped)
         mismatch = Mismatch(
-            step=self._result["exchanges"],
+            step=number,
             row=printable(recorded.row),
             digest=digest(recorded),
             differences=differences,
-            after=earlier[0]["step"]
-            if earlier and earlier[0]["step"] < self._result["exchanges"]
-            else 0,
+            after=earlier[0]["step"] if earlier and earlier[0]["step"] < number else 0,
             tainted=self._tainted,
         )
         new = {
@@ -129,7 +128,7 @@ class Describer:
             self._seen |= {(key, self._tainted) for key in new}
             self._views += 1
         if self._for_review:
-            self._review(step, divergence, [each["key"] for each in differences], redactor)
+            self._review(number, step, divergence, [each["key"] for each in differences], redactor)
         if recorded.request.method not in SAFE_METHODS and not recorded.about:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
@@ -140,11 +139,10 @@ class Describer:
         return [name for name, _ in recorded.request.headers if served and "_" in name]
 
     def _review(
-        self, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
+        self, number: int, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
     ) -> None:
         reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
         reviewer.known.update(self._replay.judge.secrets)
-        number = self._result["exchanges"]
         self._result["reviews"].append(
             review_of(number, step, divergence, keys, reviewer, redactor)
         )

@@ -25,8 +25,7 @@ def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
     return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
 
 
-def pauses() -> Iterator[float]:
-    pause = FIRST_PAUSE
+def pauses(pause: float = FIRST_PAUSE) -> Iterator[float]:
     while True:
         yield pause
         pause = min(pause * _GROWTH, _LONGEST_PAUSE)

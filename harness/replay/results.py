@@ -1,5 +1,6 @@
 """From the steps of a replay to the Result that reports read."""
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -15,8 +16,8 @@ from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
 from harness.net.service import Target
 from harness.replay.runner import Replay
-from harness.replay.state import not_recorded
 from harness.replay.step import Step
+from harness.replay.watched import not_recorded
 from harness.report.titles import AGAINST_ORACLE, Voice
 from harness.secrets.names import looks_secret
 from harness.secrets.vault import Vault
@@ -76,10 +77,12 @@ class ResultBuilder:
         # In the order in which they happened, since the first may explain the rest.
         calls = [effect for effect in step.effects if effect.is_call]
         for each in (*calls, step, *step.effects[len(calls) :]):
+            number = result["exchanges"] - each.steps_back
             if each.divergence:
-                result["mismatches"].append(self._describer.mismatch(each, each.divergence))
+                mismatch = self._describer.mismatch(number, each, each.divergence)
+                insort(result["mismatches"], mismatch, key=lambda earlier: earlier["step"])
             elif (pinned := each.exchange.pinned) and each.reverted:
-                result["stale"].append((result["exchanges"], digest(pinned.original)))
+                result["stale"].append((number, digest(pinned.original)))
             elif pinned:
                 self._accepted[pinned.reason] += 1
 
@@ -90,7 +93,8 @@ class ResultBuilder:
         account.note(number, recorded, outcome, printable(reason))
         for effect in step.effects:
             outcome, reason = effect.outcome
-            account.note(number, effect.recorded or effect.exchange, outcome, printable(reason))
+            own = effect.recorded or effect.exchange
+            account.note(number - effect.steps_back, own, outcome, printable(reason))
         for each in () if replay.sees_effects else (*recorded.calls, *recorded.state):
             account.note(number, each, Outcome.NOT_CHECKED, Unchecked.ANSWERS_ONLY)
         for pin in replay.cassette.pins:

@@ -11,6 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
@@ -27,11 +28,13 @@ from harness.model.visible import brief
 from harness.net.service import Target
 from harness.net.standin import REFUSAL
 from harness.replay import polling
-from harness.replay.calls import CallDesk
-from harness.replay.state import compare_state, require_settings
 from harness.replay.step import Step, judge_step
+from harness.replay.watched import require_settings
 from harness.secrets.placeholders import secrets_for
 from harness.store.hooks import hooks_for
+
+if TYPE_CHECKING:
+    from harness.replay.side_effects import SideEffects
 
 Announce = Callable[[Sequence[Request]], None]
 _STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
@@ -49,7 +52,7 @@ class Posted:
 def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
     """Whether its request can leave before the answer to the one before has come."""
     is_plain = has_body(earlier.request.method, earlier.answer.status) and not intake_for(earlier)
-    is_needed = earlier.issued or earlier.state or earlier.origin in text_of(exchange.request)
+    is_needed = earlier.issued or earlier.origin in text_of(exchange.request)
     return is_plain and not is_needed
 
 
@@ -64,22 +67,19 @@ class Runner:
         self.judge = Judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
-        around = self._surroundings = target.surroundings
-        self.desk = CallDesk(self.judge, around, settings) if around and settings.calls else None
-        self._reads_state = False
-        if self.desk:
-            self.desk.on_judged = lambda step: self.on_judged(step)
+        self.effects: SideEffects | None = None
+        if (around := target.surroundings) and (settings.calls or settings.state):
+            from harness.replay import side_effects
 
-    def begin_state(self) -> None:
-        """Note how the databases are before the first step."""
-        if self._surroundings:
-            self._surroundings.note_state()
-            self._reads_state = True
+            self.effects = side_effects.SideEffects(
+                self.judge, around, settings, self._would_match, lambda step: self.on_judged(step)
+            )
+        self.calls = self.effects.calls if self.effects and settings.calls else None
 
     def step(self, exchange: Exchange) -> Step:
         """Replay a recorded exchange."""
-        if self.desk:
-            self.desk.expect(exchange)
+        if self.effects:
+            self.effects.expect([exchange])
         return self._judged(self.send(exchange))
 
     def pipelined(self, exchanges: Sequence[Exchange], announce: Announce) -> Iterator[Step]:
@@ -101,28 +101,24 @@ class Runner:
     @property
     def can_pipeline(self) -> bool:
         follows = any(rule.kind not in _STATELESS for rule in self.judge.rules)
-        return not (follows or self.desk or self._sign)
+        return not (follows or self.effects or self._sign)
 
     def _judged(self, step: Step) -> Step:
-        exchange, desk = step.exchange, self.desk
-        with desk.lock if desk else contextlib.nullcontext():
-            judge_step(self.judge, step)
-            self.on_judged(step)
-        step.effects = desk.finish() if desk else []
-        if exchange.state and self._reads_state and self._surroundings:
-            for state in compare_state(self.judge, step, self._surroundings):
-                step.effects.append(state)
-                self.on_judged(state)
+        if self.effects is None:
+            self.on_judged(judge_step(self.judge, step))
+            return step
+        with self.effects.lock:
+            self.effects.note_answer()
+            self.on_judged(judge_step(self.judge, step))
+        step.effects = self.effects.collect()
         return step
 
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
         statuses = {exchange.answer.status for exchange in run}
         deadline = time.monotonic() + (rule.within or polling.PATIENCE)
-        if self.desk:
-            self.desk.expect(
-                replace(run[-1], calls=tuple(c for each in run for c in each.calls)), polled=True
-            )
+        if self.effects:
+            self.effects.expect(run, is_polled=True)
         step = self.send(run[-1])
         for exchange in run[:-1]:
             early = replace(step, exchange=exchange, let_through=[rule.label])
@@ -149,8 +145,8 @@ class Runner:
         secrets = self.judge.secrets
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
-        if self.desk:
-            self.desk.improvise(template)
+        if self.calls:
+            self.calls.improvise(template)
         step = self.send(template)
         issued = self.judge.take_issued(template, step.answer)
         return Exchange(
@@ -167,8 +163,8 @@ class Runner:
             # Only where it is needed, so that one seed gives the same cassettes.
             at=step.when.start if self._timed else 0,
             took=step.seconds if self._timed else 0,
-            watched=self.desk.watched if self.desk else (),
-            calls=self.desk.improvised() if self.desk else (),
+            watched=self.calls.watched if self.calls else (),
+            calls=self.calls.improvised() if self.calls else (),
         )
 
     def prepare(self, exchange: Exchange) -> Posted:
@@ -227,10 +223,8 @@ class Replay:
             runner = Runner(self.settings, secrets, self._target)
             self.judge = runner.judge
             self.prepare(runner)
-            if runner.desk:
-                runner.desk.upcoming.extend(self.cassette.exchanges)
-            if self.cassette.exchanges[-1].state:
-                runner.begin_state()
+            if runner.effects:
+                runner.effects.begin(self.cassette.exchanges)
             if self.announce and runner.can_pipeline:
                 yield from runner.pipelined(self.cassette.exchanges, self.announce)
                 return

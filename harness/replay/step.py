@@ -23,6 +23,7 @@ class Step:
     effects: list["Step"] = field(default_factory=list)  # its calls, and then the state after it
     recorded: Exchange | None = None  # the call or state that `exchange` was made from
     reverted: bool = False  # it has an accepted answer, but gave the oracle's
+    steps_back: int = 0  # of an effect: from the step after which it was judged, to its own
     let_through: Collection[str] = ()  # the labels of the rules that it needed
     unchecked: Unchecked | None = None  # why it was not compared, or not all of it
 

@@ -151,6 +151,8 @@ def _of_effect(difference: Difference, about: About, voice: Voice) -> str:
             return f"{call} is extra, {voice.no_call}"
         case What.REPEATED_CALL:
             return f"{call} is repeated, {voice.does['call']} it once"
+        case What.CALL_ORDER:
+            return f"{call} comes after a call that was recorded later"
         case What.ROWS if expected and actual:
             table, _, verb = _place(difference).rpartition(".")
             row = f"{'new' if verb == 'inserted' else verb} row"

@@ -166,6 +166,7 @@ def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, s
     issued: set[str] = set()
     for exchange in cassette.exchanges:
         issued.update(exchange.issued)
+        issued.update(name for state in exchange.state for name in state.issued)
         for call in exchange.calls:
             issued.update(call.issued)
             values |= {name: variables.get(name) or _made_up(name) for name in call.signed}

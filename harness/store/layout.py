@@ -14,6 +14,7 @@ from harness.model.cassette import (
     CUT,
     DIGEST,
     FIDELITIES,
+    LOSSY_ROWS,
     REFORMATTED,
     About,
     Cassette,
@@ -34,11 +35,12 @@ from harness.store.parts import (
     text_or_binary,
 )
 
-FORMAT = 3
-_NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal")
+FORMAT = 4
+_NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
 _SPECIMEN_KEYS = [field.name for field in fields(Specimen) if field.name != "name"]
 _AMENDS = "amends"
+_CHANGES, _LOSSY_CHANGES, _OUTPUT = "changes", "rows", "output"  # the content of a state
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -108,15 +110,23 @@ def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
 
 
 def _read_state(name: str, data: dict[str, Any]) -> Exchange:
-    content = read_body(data["rows"] if "rows" in data else data["output"])
-    state = state_of(name, content, rows="rows" in data, at=_additions(data).get("at", 0))
-    return replace(state, **name_lists(data))
+    key = next(key for key in (_CHANGES, _LOSSY_CHANGES, _OUTPUT) if key in data or key == _OUTPUT)
+    fidelity, more = LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
+    state = state_of(
+        name, read_body(data[key]), rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity
+    )
+    return replace(state, specimens=more.get("specimens", ()), **name_lists(data))
+
+
+def _state_key(state: Exchange) -> str:
+    if not state.answer.headers:
+        return _OUTPUT
+    return _LOSSY_CHANGES if state.fidelity == LOSSY_ROWS else _CHANGES
 
 
 def _state_data(state: Exchange) -> dict[str, Any]:
     lists = {key: list(getattr(state, key)) for key in _NAME_LISTS if getattr(state, key)}
-    content = {"rows" if state.answer.headers else "output": text_or_binary(state.answer.body)}
-    return _additions_data(state) | lists | content
+    return _additions_data(state) | lists | {_state_key(state): text_or_binary(state.answer.body)}
 
 
 def amendment_data(
@@ -139,8 +149,18 @@ def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
     if not (step.isdigit() and 0 < int(step) <= len(exchanges)):
         raise LayoutError("`amends` names no earlier step")
     was = exchanges[int(step) - 1]
-    calls, state = was.calls + more["calls"], was.state + more["state"]
-    exchanges[int(step) - 1] = replace(was, calls=calls, state=state)
+    state = {each.about: each for each in was.state}
+    for later in more["state"]:
+        # It replaces an earlier reading, which was the first to show the secrets that it issued.
+        first = state.get(later.about, later)
+        state[later.about] = replace(
+            later,
+            issued=tuple(dict.fromkeys(first.issued + later.issued)),
+            specimens=tuple(dict.fromkeys(first.specimens + later.specimens)),
+        )
+    exchanges[int(step) - 1] = replace(
+        was, calls=was.calls + more["calls"], state=tuple(state.values())
+    )
 
 
 def _additions(extra: dict[str, Any]) -> dict[str, Any]:
@@ -231,12 +251,19 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
 def format_for(cassette: Cassette) -> int:
     """The oldest that holds it all: a revised cassette then changes in few lines."""
     exchanges = cassette.exchanges
+    if any(map(_needs_format_4, exchanges)):
+        return 4
     if any(
         exchange.fidelity in (CUT, DIGEST, REFORMATTED) or _has_trailers(exchange)
         for exchange in exchanges
     ):
         return 3
     return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
+
+
+def _needs_format_4(exchange: Exchange) -> bool:
+    exact = (state.specimens or _state_key(state) == _CHANGES for state in exchange.state)
+    return bool(exchange.watched_state) or any(exact)
 
 
 def _has_trailers(exchange: Exchange) -> bool:

@@ -102,6 +102,7 @@ KEYS: dict[str, Check] = {
     "secrets_file": _TEXT,
     "calls": (_RULES[0], "named tables, such as [calls.payments]"),
     "state": (_RULES[0], "named tables, such as [state.audit]"),
+    "settle": (lambda v: _is_number(v) and v <= 3600, "seconds, from 0 to an hour"),
     "command_timeout": _SECONDS,
     "suites": _SWITCH,
     "never": (_list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
@@ -120,6 +121,7 @@ _TABLE_KEYS: dict[str, dict[str, Check]] = {
         "port": _PORT,
         "replica_port": _PORT,
         "wait": _SECONDS,
+        "ordered": _SWITCH,
     },
     "state": {
         "command": _TEXT,

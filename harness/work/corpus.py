@@ -1,6 +1,7 @@
 """What the cassettes say of a service, and new scenarios that are modelled on them."""
 
 import contextlib
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,11 +10,12 @@ from pathlib import Path
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
-from harness.model.settings import Settings
+from harness.model.settings import COMMIT_TIME, Settings
 from harness.mutate.moves import Move, Observation, lift, observe, resolve
 from harness.mutate.vocabulary import Vocabulary
 from harness.net.service import Target
 from harness.replay.runner import Runner
+from harness.replay.timeline import longest_lag
 from harness.secrets.placeholders import secrets_for
 from harness.secrets.redactor import Redactor
 from harness.store import cassettes
@@ -36,6 +38,9 @@ class Corpus:
             self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
         )
         self.calls = [call for e in entries for each in e.cassette.exchanges for call in each.calls]
+        self.lag = longest_lag(each for entry in entries for each in entry.cassette.exchanges)
+        # A search runs hundreds of scenarios, so it waits only about as long as the oracle lagged.
+        self.settle = min(settings.settle, COMMIT_TIME) + self.lag
         self.secrets: dict[str, str] = {}
         for entry in entries:
             self.secrets |= secrets_for(entry.cassette, self.variables)
@@ -103,8 +108,8 @@ class Corpus:
 class Session:
     def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
         self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, target)
-        if self._runner.desk:
-            self._runner.desk.examples = corpus.calls
+        if self._runner.calls:
+            self._runner.calls.examples = corpus.calls
         self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
         self._surroundings = target.surroundings
@@ -117,14 +122,20 @@ class Session:
 
     def run_with_state(self, moves: Sequence[Move]) -> list[Observation]:
         """The last step also holds what all of them changed."""
-        around = self._surroundings if self._corpus.settings.state else None
-        if around:
-            around.note_state()
+        corpus, around = self._corpus, self._surroundings
+        sources = corpus.settings.state
+        states = [around.follow_state(each, corpus.settle) for each in sources] if around else []
+        firsts = [state.latest for state in states]
         steps = [self.perform(move) for move in moves]
-        if around and self._redactor:
-            known = set(self._redactor.vault.values)
-            state = tuple(self._redactor.redact_effect(each, known) for each in around.read_state())
-            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=state))
+        if states and self._redactor:
+            time.sleep(corpus.settle if corpus.lag else 0)
+            known, changes = set(self._redactor.vault.values), list[Exchange]()
+            for state, first in zip(states, firsts, strict=True):
+                state.read()
+                state.require_content()
+                changes += filter(None, [state.changes(first, time.time())])
+            redacted = tuple(self._redactor.redact_effect(each, known) for each in changes)
+            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=redacted))
         return steps
 
     def perform(self, move: Move) -> Observation:

@@ -38,7 +38,10 @@ class Outage:
                     if kind not in ways or length < len(ways[kind][0].exchanges):
                         # Once the one call has failed, the others need not come.
                         last = replace(
-                            step, calls=(call, *(c for c in step.calls if c.at < call.at)), state=()
+                            step,
+                            calls=(call, *(c for c in step.calls if c.at < call.at)),
+                            state=(),
+                            watched_state=(),
                         )
                         steps = (*entry.cassette.exchanges[: length - 1], last)
                         ways[kind] = replace(entry.cassette, exchanges=steps), call
@@ -74,5 +77,5 @@ class Outage:
 
 
 def _answer_with(instead: Callable[[Exchange], Answer | None], runner: Runner) -> None:
-    if runner.desk:
-        runner.desk.instead = instead
+    if runner.calls:
+        runner.calls.instead = instead

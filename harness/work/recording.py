@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from harness.model.cassette import CUT, Exchange
-from harness.model.errors import HarnessError, InputError
+from harness.model.cassette import CALL, CUT, Exchange
+from harness.model.errors import CommandError, HarnessError, InputError
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
@@ -19,8 +19,8 @@ from harness.secrets.placeholders import PLACEHOLDER
 from harness.secrets.written import WrittenWords
 from harness.store import cassettes
 from harness.store.journal import Journal
+from harness.work.effect_watcher import EffectWatcher
 from harness.work.keeping import FolderSecrets
-from harness.work.watching import CallWatcher
 
 SCENARIO_HEADER = "x-harness-scenario"
 _TURN = 2.0  # seconds for which an answer that is still arriving keeps other requests waiting
@@ -48,7 +48,7 @@ class Tallies:
     upgrades: int = 0  # WebSockets and the like, which were passed through
     cut: int = 0
     slowest: float = 0.0  # seconds
-    problems: list[str] = field(default_factory=list)  # in closing the files
+    problems: list[str] = field(default_factory=list)  # in ending a scenario, or closing its file
 
 
 class Recorder:
@@ -78,12 +78,23 @@ class Recorder:
         self._unnamed = 0
         self._closed = self._resets = self._is_under_way = False
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
-        self._watcher = CallWatcher(oracle.surroundings, settings)
+        self.watcher = EffectWatcher(oracle.surroundings, settings, self._lock)
 
     def take_charge(self) -> None:
         """Start the oracle if it is ours, and reset it for each scenario if no request does."""
         self._resets = self._settings.reset.is_slow and self._oracle.can_reset(self._settings)
         self._reset_oracle()
+
+    def check_databases(self) -> list[str]:
+        """Read each database once, so that a bad one stops the job. Return warnings."""
+        warnings = []
+        for source in (each for each in self._settings.state if each.database):
+            state = self._oracle.surroundings.follow_state(source, 0)
+            try:
+                state.require_content()
+            except InputError as error:  # the first request may still make the tables
+                warnings.append(str(error))
+        return warnings
 
     def _reset_oracle(self) -> None:
         self._held.close()
@@ -145,9 +156,9 @@ class Recorder:
                 if self._resets:
                     self._reset_oracle()
             if not (self._is_under_way or asks_for_reset(self._settings, request)):
-                self._oracle.surroundings.note_state()
+                self.watcher.begin_scenario()
                 self._is_under_way = True
-            with self._watcher.step() as calls:
+            with self.watcher.step(request) as calls:
                 yield calls
 
     def _keep_passage(
@@ -158,7 +169,7 @@ class Recorder:
             return
         try:
             self._keep(name, passage.exchange, calls, began_in)
-        except InputError as error:
+        except (InputError, CommandError) as error:
             self.end_at_hole(str(error).rstrip("."), passage.request, name)
 
     def _keep(
@@ -174,21 +185,31 @@ class Recorder:
                 return
             self._current = self._current if began_in else name or self._current
             scenario = began_in or self._scenario(self._current)
-            if self._settings.calls:
-                exchange = replace(exchange, watched=self._watcher.watched, calls=tuple(calls))
-                del calls[: len(exchange.calls)]
-                step = scenario.journal.exchanges + 1
-                self._watcher.note(exchange, partial(self._amend, scenario, step))
+            has_effects = self._settings.calls or self._settings.state
+            if has_effects:
+                exchange = self._with_effects(exchange, calls)
             redacted = self._redact(exchange, scenario.issued)  # it may tell of earlier secrets
             if scenario.hole:
                 scenario.left_out += 1
                 return
             self._journal_of(scenario).add(redacted)
             self._written.add(redacted)
+            if has_effects:
+                amend = partial(self._amend, scenario, scenario.journal.exchanges)
+                self.watcher.note(exchange, amend)
             if exchange.fidelity == CUT:
                 self.tallies.cut += 1
             else:
                 self.tallies.slowest = max(self.tallies.slowest, exchange.took)
+
+    def _with_effects(self, exchange: Exchange, calls: list[Exchange]) -> Exchange:
+        """Take the calls made so far out of the list."""
+        watcher, own = self.watcher, tuple(calls)
+        del calls[: len(own)]
+        watcher.read_after_answer()
+        return replace(
+            exchange, watched=watcher.calls.watched, calls=own, watched_state=watcher.watched_state
+        )
 
     def end_at_hole(self, why: str, request: Request | None = None, name: str = "") -> None:
         """The oracle may have acted on a request that is not on disk."""
@@ -211,24 +232,26 @@ class Recorder:
         self._latest = scenario
         return scenario.journal
 
-    def _amend(self, scenario: Scenario, step: int, call: Exchange) -> None:
+    def _amend(self, scenario: Scenario, step: int, effect: Exchange) -> None:
         with self._lock:
             if self._closed or scenario.hole:
                 return
             try:
-                redacted = self.redactor.redact_effect(call, scenario.issued)
-                self._journal_of(scenario).amend(step, calls=[redacted])
+                redacted = [self.redactor.redact_effect(effect, scenario.issued)]
+                is_call = effect.about is not None and effect.about.kind == CALL
+                calls, state = (redacted, []) if is_call else ([], redacted)
+                self._journal_of(scenario).amend(step, calls, state)
+                self._written.add(redacted[0])
             except InputError as error:
-                self.end_at_hole(str(error).rstrip("."), call.request)
+                self.end_at_hole(str(error).rstrip("."), effect.request)
 
     def _end_scenario(self) -> None:
-        self._watcher.wait_for_late_calls()
-        state = self._oracle.surroundings.read_state()
         self._is_under_way = False
-        with self._lock:
-            if state and (scenario := self._open.get(self._current)) and not scenario.hole:
-                redacted = [self.redactor.redact_effect(each, scenario.issued) for each in state]
-                self._journal_of(scenario).amend(scenario.journal.exchanges, state=redacted)
+        try:
+            self.watcher.end_scenario()
+        except HarnessError as error:
+            name = self._latest.name if self._latest else "the scenario"
+            self.tallies.problems.append(f"The state at the end of {name} is not known: {error}")
 
     def _redact(self, exchange: Exchange, issued: set[str]) -> Exchange:
         """A value that is only now known to be a secret leaves the disk at once."""

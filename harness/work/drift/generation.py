@@ -84,7 +84,7 @@ class Generation:
     def add(self, reading: Reading) -> None:
         entry, path = reading.entry, self.path_of(reading.entry)
         if reading.result["mismatches"] and any(
-            x.watched or x.state for x in entry.cassette.exchanges
+            x.watched or x.state or x.watched_state for x in entry.cassette.exchanges
         ):
             raise InputError(
                 f"{entry.cassette.name} has changed, and holds calls or state. Record it again "

@@ -68,9 +68,10 @@ class Comparison:
 
     def start_over(self, steps: Sequence[Observation]) -> None:
         """Take a replica that has just been reset through these steps."""
-        self._runner = Runner(self._corpus.settings, self._corpus.secrets, self._replica)
-        if self._corpus.settings.state:
-            self._runner.begin_state()
+        settings = replace(self._corpus.settings, settle=self._corpus.settle)
+        self._runner = Runner(settings, self._corpus.secrets, self._replica)
+        if self._runner.effects:
+            self._runner.effects.begin(())
         for step in steps:
             self.of(step)
 

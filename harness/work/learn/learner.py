@@ -130,11 +130,14 @@ class Learner:
         )
         builder, samplers, steps = ResultBuilder(run, variables, AS_CHANGE), list[Sampler](), []
 
+        def sample(step: Step) -> None:
+            # A change of state that was never recorded has no site.
+            if site := self._sites.get(id(step.recorded or step.exchange)):
+                samplers[0].add(site, step)
+
         def prepare(runner: Runner) -> None:
             samplers.append(Sampler(runner.judge, look_for_clocks=sampling and not self._passes))
-            runner.on_judged = lambda step: samplers[0].add(
-                self._sites[id(step.recorded or step.exchange)], step
-            )
+            runner.on_judged = sample
             if sampling:
                 runner.is_settled = lambda divergence: not is_in_earnest(divergence)
 

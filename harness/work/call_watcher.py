@@ -16,9 +16,15 @@ Amend = Callable[[Exchange], object]
 
 
 @dataclass(frozen=True)
-class _Answered:
-    end: float
+class Answered:
+    """A step that is stored, and the way to add a call or a change to it."""
+
+    exchange: Exchange
     amend: Amend
+
+    @property
+    def end(self) -> float:
+        return self.exchange.at + self.exchange.took
 
 
 class CallWatcher:
@@ -33,9 +39,16 @@ class CallWatcher:
         self._waits = {each.name: each.wait for each in settings.calls}
         self._lock = threading.Lock()
         self._during: list[Exchange] | None = None
-        self._last: _Answered | None = None
-        self._last_write: _Answered | None = None
+        self._last: Answered | None = None
+        self._last_write: Answered | None = None
+        self._under_way: list[Request] = []
+        self._latest_end = 0.0
+        self.latest_late = 0.0  # when the last call between two requests came
         surroundings.answer_calls(self._pass_on, always=True)
+
+    @property
+    def latest_activity(self) -> float:
+        return time.time() if self._under_way else self._latest_end
 
     @contextlib.contextmanager
     def step(self) -> Iterator[list[Exchange]]:
@@ -50,14 +63,20 @@ class CallWatcher:
             for call in calls:
                 self._amend(call)
 
-    def note(self, exchange: Exchange, amend: Amend) -> None:
-        self._last = _Answered(exchange.at + exchange.took, amend)
-        if exchange.request.method not in SAFE_METHODS:
+    def note(self, step: Answered) -> None:
+        self._last = step
+        if step.exchange.request.method not in SAFE_METHODS:
             self._last_write = self._last
 
     def _pass_on(self, name: str, request: Request) -> Answer:
         at, began_in = time.time(), self._during
-        answer = self._surroundings.pass_on(name, request)
+        self.latest_late = at if began_in is None else self.latest_late
+        self._under_way.append(request)
+        try:
+            answer = self._surroundings.pass_on(name, request)
+        finally:
+            self._latest_end = time.time()
+            self._under_way.remove(request)
         origin, took = self._origins[name], time.time() - at
         call = Exchange(
             request, answer, origin, complete=True, at=at, took=took, about=About(CALL, name)
@@ -75,7 +94,9 @@ class CallWatcher:
             cause.amend(call)
 
     def wait_for_late_calls(self) -> None:
-        """At the end of a scenario."""
+        """Wait until no call can belong to the scenario's last write any more."""
         if self._last_write and self._waits:
             time.sleep(max(self._last_write.end + max(self._waits.values()) - time.time(), 0))
+
+    def end_scenario(self) -> None:
         self._last = self._last_write = None
