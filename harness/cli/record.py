@@ -37,6 +37,9 @@ def run(arguments: Namespace) -> int:
     with oracle_for(arguments, patient) as oracle:
         recorder = Recorder(oracle, patient, out, arguments.overwrite)
         recorder.on_hole = lambda scenario: warn(_hole(scenario))
+        recorder.on_failed_reset = lambda: warn(
+            f"Not recording: {recorder.failed_reset}. It goes on once a reset succeeds."
+        )
         recorder.take_charge()
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
@@ -55,7 +58,8 @@ def run(arguments: Namespace) -> int:
         relay.stopping.set()
         recorder.close(unanswered=proxy.drain(_DRAIN))
     _summarise(recorder, settings, out)
-    return 2 if recorder.tallies.problems or any(each.hole for each in recorder.scenarios) else 0
+    is_whole = not (recorder.tallies.without_reset or any(x.hole for x in recorder.scenarios))
+    return 0 if is_whole and not recorder.tallies.problems else 2
 
 
 def _prepared(arguments: Namespace) -> Settings:
@@ -137,5 +141,7 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
         say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
     secrets_file = settings.secrets_file and display(Path(settings.secrets_file))
     say(*closing_lines(recorder.redactor, secrets_file))
+    if tallies.without_reset:
+        warn(f"Not recorded: {count(tallies.without_reset, 'exchange')} after a failed reset.")
     for line in (*(_hole(each) for each in recorder.scenarios if each.hole), *tallies.problems):
         warn(line)

@@ -106,6 +106,8 @@ def record_test(request: pytest.FixtureRequest) -> Iterator[requests.Session]:
             with _Session(recorder, oracle.origin) as session:
                 yield session
             recorder.close()
+            if recorder.tallies.without_reset:
+                raise InputError("a reset failed, and the requests after it were not recorded.")
             if recorder.tallies.problems:
                 raise InputError(recorder.tallies.problems[0])
     except HarnessError as error:

@@ -47,6 +47,7 @@ class Scenario:
 class Tallies:
     upgrades: int = 0  # WebSockets and the like, which were passed through
     cut: int = 0
+    without_reset: int = 0  # exchanges that came after a failed reset
     slowest: float = 0.0  # seconds
     problems: list[str] = field(default_factory=list)  # in ending a scenario, or closing its file
 
@@ -71,12 +72,15 @@ class Recorder:
         self.tallies = Tallies()
         self.reset_headers: dict[str, str] = {}
         self.on_hole: Callable[[Scenario], object] = lambda _: None
+        self.on_failed_reset: Callable[[], object] = lambda: None
         self._lock = threading.RLock()
         self._open: dict[str, Scenario] = {}
         self._latest: Scenario | None = None  # the only one whose file is open
         self._current = name
         self._unnamed = 0
         self._closed = self._resets = self._is_under_way = False
+        self._was_reset = bool(name)  # a caller that names the scenario has reset the oracle
+        self.failed_reset = ""  # why the oracle is not in its reset state, until a reset succeeds
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
         self.watcher = EffectWatcher(oracle.surroundings, settings, self._lock)
 
@@ -99,7 +103,9 @@ class Recorder:
     def _reset_oracle(self) -> None:
         self._held.close()
         settings = self._settings if self._resets else replace(self._settings, reset=NO_RESET)
+        self.failed_reset = "the reset command or the restart failed"
         self._held.enter_context(self._oracle.scenario(settings))
+        self.failed_reset = ""
 
     def exchange(self, request: Request) -> Answer:
         """For a caller that waits for the whole answer."""
@@ -123,7 +129,10 @@ class Recorder:
             else:
                 self._relay_slowly(name, passage)
         except UnansweredError as error:
-            if error.may_have_acted:
+            if asks_for_reset(self._settings, passage.request):
+                self._was_reset, self.failed_reset = False, "the reset got no answer"
+                self.on_failed_reset()
+            elif error.may_have_acted:
                 self.end_at_hole(error.what, passage.request, name)
             raise
 
@@ -150,11 +159,14 @@ class Recorder:
             return
         with self._turn:
             is_other = name not in ("", self._current)
-            if self._is_under_way and (is_other or asks_for_reset(self._settings, request)):
+            is_over = self._is_under_way and (is_other or asks_for_reset(self._settings, request))
+            if is_over:
                 self._end_scenario()
+            if is_over and is_other:
                 self._open.pop(self._current, None)
-                if self._resets:
-                    self._reset_oracle()
+            if self._resets and (is_over or self.failed_reset):
+                self._current = name or self._current
+                self._reset_oracle()
             if not (self._is_under_way or asks_for_reset(self._settings, request)):
                 self.watcher.begin_scenario()
                 self._is_under_way = True
@@ -178,10 +190,13 @@ class Recorder:
         with self._lock:
             if self._closed:
                 raise ConnectionAbortedError
-            if is_reset(self._settings, exchange.request, exchange.answer):
-                self._current = name
-                self._open.pop(name, None)
-                self._note_credentials(exchange)
+            if asks_for_reset(self._settings, exchange.request) and self._take_reset(
+                name, exchange
+            ):
+                return
+            if self.failed_reset and not began_in:
+                self.redactor.learn_from(exchange.request)
+                self.tallies.without_reset += 1
                 return
             self._current = self._current if began_in else name or self._current
             scenario = began_in or self._scenario(self._current)
@@ -201,6 +216,26 @@ class Recorder:
                 self.tallies.cut += 1
             else:
                 self.tallies.slowest = max(self.tallies.slowest, exchange.took)
+
+    def _take_reset(self, name: str, reset: Exchange) -> bool:
+        """Begin a scenario, or stop recording. Return False if it is a step like any other.
+
+        That is a reset which was refused in the middle of a scenario, and so changed nothing.
+        """
+        status = reset.answer.status
+        if 400 <= status < 500 and self._was_reset and name in ("", self._current):
+            return False
+        if self.takes_turns:
+            self._open.pop(self._current, None)
+        self._current = name
+        self._open.pop(name, None)
+        self._was_reset = status < 300
+        self.failed_reset = "" if self._was_reset else f"the oracle answered {status} to the reset"
+        if self._was_reset:
+            self._note_credentials(reset)
+        else:
+            self.on_failed_reset()
+        return True
 
     def _with_effects(self, exchange: Exchange, calls: list[Exchange]) -> Exchange:
         """Take the calls made so far out of the list."""
