@@ -14,9 +14,10 @@ from harness.model.cassette import Exchange, Specimen
 from harness.model.rules import Rule
 from harness.secrets import specimens
 from harness.secrets.capture import Capture
+from harness.secrets.detector import is_no_credential
 from harness.secrets.placeholders import expand, mark
 
-_OWN_VALUE = "(a value of its own)"
+_OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
 
 
 def issued_in(exchange: Exchange, oracle: Reading, replica: Reading) -> dict[str, str]:
@@ -66,8 +67,10 @@ class Issuing:
             stem = specimens.variable_stem(name)
             rule = next((r for r in rules if r.kind == "issued" and r.secret == stem), None)
             if name not in instead:
-                due = self._due(recorded[name], value, rule) if name in recorded else value
-                instead[name] = due
+                if name in recorded:
+                    instead[name] = self._due(recorded[name], value, rule)
+                else:
+                    instead[name] = _ANY_CREDENTIAL if is_no_credential(value) else value
                 steady = rule is not None and rule.steady
                 self._usage.note(
                     rule.label if rule else ISSUED_SECRET,
@@ -81,7 +84,9 @@ class Issuing:
     def _due(self, recorded: Specimen, value: str, rule: Rule | None) -> str:
         """What the recorded answer shows in its place: the same value, if it is right."""
         if not specimens.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
-            return f"({_described(recorded)}, not {_described(specimens.specimen('', value))})"
+            is_hash = recorded.alphabet == specimens.HASH or specimens.scheme_of(value)
+            actual = (specimens.of_password if is_hash else specimens.specimen)("", value)
+            return f"({_described(recorded)}, not {_described(actual)})"
         due = value
         if recorded.alphabet == specimens.JWT:
             claims = expand(recorded.claims, self.secrets)
@@ -92,6 +97,8 @@ class Issuing:
 
 
 def _described(specimen: Specimen) -> str:
+    if specimen.alphabet == specimens.HASH:
+        return f"a hash by {specimen.prefix}"
     if specimen.alphabet == specimens.JWT:
         return f"a JWT with a signature of {specimen.length}"
     alphabet = f"{specimen.alphabet} " if specimen.alphabet.lower() == "hex" else ""

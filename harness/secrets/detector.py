@@ -21,6 +21,7 @@ from harness.secrets.names import STEMS, could_be_secret, looks_secret, snake
 from harness.secrets.placeholders import PLACEHOLDER
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
+_NOT_SET = (*_NO_VALUE, "nil", "nan", "<nil>", "(null)", "[object object]")
 _OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 _LONGEST = 16_384
 _SHORT = 32  # characters, below which one pattern is quicker than many searches
@@ -227,6 +228,17 @@ def _past(scheme: re.Pattern[str], field: Field) -> Field:
     """The scheme is no part of the secret."""
     found = scheme.match(field.value)
     return tree.within(field, Span(found.end(), len(field.value))) if found else field
+
+
+def is_no_credential(value: str) -> bool:
+    """Tell whether this is what a program sends when its credential is not set."""
+    try:
+        parts = base64.b64decode(value, validate=True).decode("ascii").split(":")
+    except ValueError:
+        parts = []
+    # Of `Basic …`, the password alone may be empty: some providers take the key as the name.
+    named = [part for part in parts if part] if len(parts) == 2 else [value]
+    return not named or any(part.strip().lower() in _NOT_SET for part in named)
 
 
 def password_in_basic(credentials: str) -> str:

@@ -38,6 +38,10 @@ def could_be_secret(name: str) -> bool:
     return looks_secret(name) or _SECRET_IF_OPAQUE.search(snake(name)) is not None
 
 
+def names_password(name: str) -> bool:
+    return any(stem in snake(name) for stem in ("passw", "passph", "pwd"))
+
+
 def names_signature(name: str) -> bool:
     return snake(name).rpartition("_")[2] in ("signature", "sig")
 

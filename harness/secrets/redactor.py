@@ -9,11 +9,12 @@ from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
 from harness.model.cassette import CALL, Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
+from harness.secrets.names import names_password
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
 from harness.secrets.register import PLAINLY_FAKE, Register
-from harness.secrets.specimens import specimen
+from harness.secrets.specimens import of_password, specimen
 
-_REFUSALS = (401, 403)
+_UNKNOWN_CREDENTIAL = 401  # a 403 may well come from a valid key, which lacks a permission
 
 
 class Redactor(Register):
@@ -25,7 +26,10 @@ class Redactor(Register):
         With `placeholders`, a `${NAME}` in a request header already stands for a secret.
         """
         request, answer = exchange.request, exchange.answer
-        refused, present = answer.status in _REFUSALS, names_used(request) | names_used(answer)
+        refused, present = (
+            answer.status == _UNKNOWN_CREDENTIAL,
+            names_used(request) | names_used(answer),
+        )
         self._taken |= present
 
         def is_real(value: str) -> bool:
@@ -85,14 +89,22 @@ class Redactor(Register):
         request, answer = self.hide(effect.request, issued), self.hide(effect.answer, issued)
         sent, got = self._put_in(effect.request, request), self._put_in(effect.answer, answer)
         is_call = effect.about is not None and effect.about.kind == CALL
+        own = _union((), first_seen(sent if is_call else got))
         return replace(
             effect,
             request=request,
             answer=answer,
             secrets=_union(sent, got),
-            issued=_union((), first_seen(sent if is_call else got)),
+            issued=own,
             signed=_union((), first_seen(got)),
+            specimens=() if is_call else self._password_specimens(own),
         )
+
+    def _password_specimens(self, names: Iterable[str]) -> tuple[Specimen, ...]:
+        passwords = (
+            n for n in names if n in self.origins and names_password(self.origins[n].field)
+        )
+        return tuple(of_password(name, self.vault.values[name]) for name in passwords)
 
     def redact_answer(self, exchange: Exchange) -> Exchange:
         """For a request of our own making, whose secrets are placeholders already."""

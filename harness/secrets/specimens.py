@@ -10,7 +10,7 @@ from harness.formats import jwt
 from harness.formats.escaping import BASE64URL
 from harness.model.cassette import Specimen
 
-JWT, KEY = "jwt", "key"
+JWT, KEY, HASH = "jwt", "key", "hash"
 _DIGEST = 4  # bytes: enough to notice another value, and too few to single one out
 _PREFIX = re.compile(r"(?:[a-z]{2,8}_){1,2}(?=[A-Za-z0-9]{16,}\Z)")
 # The first that fits is taken. A short token is hex by chance too often.
@@ -22,6 +22,10 @@ _ALPHABETS = {
     KEY: re.compile(r"(?s)-----BEGIN .+"),
     "text": re.compile(r"(?s).+"),
 }
+# How a password hash begins: `pbkdf2_sha256$`, `$2b$`, `scrypt:32768:8:1$` or `{SSHA}`.
+_SCHEME = re.compile(r"\$?([A-Za-z0-9][\w:-]{0,40})\$(?=.{8})|\{([\w-]{1,20})\}(?=.{8})", re.ASCII)
+_COST, _BCRYPT = re.compile(r"(?::\d+)+\Z"), re.compile(r"2[abxy]")
+_BYTES = re.compile(r"\\x((?:[0-9a-f]{2})+)")  # as a row holds them
 _MARK = re.compile(r"hidden-(\d+)-(\w+)")
 # Packed or signed content is longer or shorter from one time to the next.
 _VARYING, _LEEWAY, _LOOSE_LEEWAY = ("text", KEY), 0.25, 0.5
@@ -41,7 +45,26 @@ def specimen(name: str, value: str) -> Specimen:
     return Specimen(name, alphabet, len(rest), digest(value), prefix)
 
 
+def scheme_of(password_hash: str) -> str:
+    """Return the scheme that a password hash names, without its cost; empty if it names none."""
+    if stored := _BYTES.fullmatch(password_hash):
+        scheme = scheme_of(bytes.fromhex(stored[1]).decode("latin-1"))
+        return scheme and f"{scheme} as bytes"
+    found = _SCHEME.match(password_hash)
+    scheme = _COST.sub("", found[1] or found[2]) if found else ""
+    return "bcrypt" if _BCRYPT.fullmatch(scheme) else scheme
+
+
+def of_password(name: str, stored: str) -> Specimen:
+    """Return a stored password's scheme, or else its shape. No digest: that could test a guess."""
+    if scheme := scheme_of(stored):
+        return Specimen(name, HASH, 0, prefix=scheme)
+    return replace(specimen(name, stored), digest="")
+
+
 def has_shape(recorded: Specimen, value: str, *, loosely: bool = False) -> bool:
+    if recorded.alphabet == HASH:
+        return scheme_of(value) == recorded.prefix
     if recorded.alphabet == JWT:
         live = specimen("", value)
         return live.alphabet == JWT and (loosely or live.length == recorded.length)

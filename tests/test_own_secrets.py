@@ -1,0 +1,75 @@
+"""What a service may choose for itself: its credentials for a provider, and its password hashes."""
+
+import base64
+import hashlib
+import secrets
+
+import pytest
+import requests
+
+from tests.support.effects import STATE
+from tests.support.wire import reply
+
+
+def basic(text):
+    return f"Basic {base64.b64encode(text.encode()).decode()}"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("recorded", "right", "wrongs"),
+    [
+        ("Bearer sk-live-1234", "Bearer other-key", ["Bearer None", "Bearer ", "Bearer undefined"]),
+        (basic("sk-live-1234:"), basic("other:"), [basic(":"), basic("None:"), basic("ila:null")]),
+    ],
+)
+def test_a_credential_that_is_not_set_is_none(bench, recorded, right, wrongs):
+    def site(credential):
+        return bench.service(pay=lambda: bench.call(headers={"Authorization": credential}))
+
+    bench.settings(f"settle = 0\n{bench.calls}wait = 0.1")
+    bench.record(site(recorded), "POST /pay")
+    assert bench.faults(site(right)) == []
+    assert [bool(bench.faults(site(wrong))) for wrong in wrongs] == [True] * len(wrongs)
+
+
+HASHES = {
+    "pbkdf2": lambda: f"pbkdf2_sha256${secrets.randbelow(9999)}${secrets.token_hex(20)}",
+    "bcrypt": lambda: f"$2{secrets.choice('by')}$12${secrets.token_hex(26)}",
+    "bcrypt as bytes": lambda: f"$2b$12${secrets.token_hex(26)}".encode(),
+    "md5": lambda: hashlib.md5(secrets.token_bytes()).hexdigest(),
+    "sha256": lambda: secrets.token_hex(32),
+    "none": lambda: "None",
+    "empty": str,
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["pbkdf2", "bcrypt", "bcrypt as bytes", "sha256"])
+def test_a_password_hash_keeps_the_oracle_s_scheme(bench, scheme):
+    def site(name):
+        return bench.service(join=lambda: bench.sql("insert into log values (?)", HASHES[name]()))
+
+    bench.sql("alter table log rename what to password")
+    bench.settings(f"settle = 0\n{STATE}")
+    bench.record(site(scheme), "POST /join")
+    assert "${PASSWORD" in bench.project.text_of("cassettes")
+    assert [name for name in HASHES if not bench.faults(site(name))] == [scheme]
+
+
+@pytest.mark.slow
+def test_a_key_that_got_403_is_kept(project, raw):
+    def site(outsider, unknown):
+        def respond(request):
+            known = {b"member-key-1111": 200, b"outsider-key-2222": outsider}
+            return reply(status=next((known[k] for k in known if k in request), unknown))
+
+        return raw(respond).url
+
+    proxy = project.recorder(site(403, 401), "--secrets-file", ".env")
+    for key in ("member-key-1111", "outsider-key-2222", "unknown-key-3333"):
+        requests.get(proxy.url, headers={"X-API-Key": key})
+    proxy.end()
+    assert ["2222" in project.read(".env"), "3333" in project.read(".env")] == [True, False]
+    replicas = site(403, 401), site(200, 401)
+    assert [project.gate(f"--replica={url}").status for url in replicas] == [0, 1]
