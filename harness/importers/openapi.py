@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from harness.model.errors import InputError
 from harness.model.http import Request, to_wire
@@ -20,6 +21,8 @@ from harness.store.parts import read_body, split_uri
 _SAMPLES = 25  # for each operation
 _CUT_OUT = ("servers", "host", "basePath", "schemes")
 _OF_THE_CLIENT = ("user-agent", "x-schemathesis-testcaseid", "connection", "accept-encoding")
+_OUTSIDE = "x-reference-not-followed"
+_COMBINED = ("allOf", "anyOf", "oneOf")
 Parameter = tuple[str, str]  # "query", "json" or "form"; and its name
 
 
@@ -28,7 +31,8 @@ class Operation:
     method: str
     path: str  # with {braces}
     parameters: frozenset[Parameter]
-    source: Any
+    source: Any  # None if the operation cannot be read at all
+    unread: tuple[str, ...] = ()  # what cannot be read of it
 
     def prefix_in(self, request: Request) -> str | None:
         """What stands before this operation's path in the request, if it is a call of it."""
@@ -43,7 +47,7 @@ def _local(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if isinstance(value.get("$ref"), str) and not value["$ref"].startswith("#"):
-        return {}
+        return {_OUTSIDE: value["$ref"]}
     # An `$id` would make a local reference relative to some address.
     return {str(k): _local(v) for k, v in value.items() if not (k == "$id" and isinstance(v, str))}
 
@@ -69,26 +73,70 @@ def load(path: Path) -> list[Operation]:
     operations = []
     try:
         for found in schemathesis.openapi.from_dict(document, config=config).get_all_operations():
-            if hasattr(found, "ok"):
-                each = found.ok()
-                parameters = frozenset(_parameters(each, document))
-                operations.append(Operation(each.method.upper(), each.path, parameters, each))
+            operations.append(
+                _operation(found.ok(), document) if hasattr(found, "ok") else _broken(found.err())
+            )
     except Exception as error:
         raise InputError(f"{name}: {str(error).splitlines()[0][:200]}. Mend it.") from None
-    if not operations:
+    if not any(each.source for each in operations):
         raise InputError(f"{name}: it has no operation that can be read. Check its `paths`.")
     return operations
 
 
-def _parameters(operation: Any, document: dict[str, Any]) -> Iterator[Parameter]:
-    yield from (("query", each.name) for each in operation.query)
-    for body in operation.body:
+def _broken(error: Any) -> Operation:
+    why = str(error).strip().partition("\n")[0][:200] or "its definition"
+    return Operation((error.method or "*").upper(), error.path or "", frozenset(), None, (why,))
+
+
+def _operation(source: Any, document: dict[str, Any]) -> Operation:
+    parameters = {("query", each.name) for each in source.query}
+    for body in source.body:
         kind = "json" if "json" in body.media_type else "form" * ("urlencoded" in body.media_type)
-        schema = body.definition.get("schema", {})
-        if kind and isinstance(schema, dict):
-            for step in schema.get("$ref", "#").split("/")[1:]:
-                schema = (document if "$ref" in schema else schema).get(step, {})
-            yield from ((kind, name) for name in schema.get("properties", ()))
+        whole = body.definition.get("schema")
+        if kind and isinstance(whole, dict):
+            # Schemathesis may have copied what the schema refers to into the schema itself.
+            parameters |= {(kind, name) for name in _properties(whole, whole | document, set())}
+    definition, shared = source.definition.raw, document["paths"][source.path].get("parameters")
+    request = [shared, definition.get("parameters"), definition.get("requestBody")]
+    broken = dict.fromkeys(_broken_references(request, document, set()))
+    unread = tuple(f"the reference {each}" for each in broken)
+    return Operation(source.method.upper(), source.path, frozenset(parameters), source, unread)
+
+
+def _properties(schema: Any, document: dict[str, Any], seen: set[str]) -> Iterator[str]:
+    """Yield the names of a schema's fields, and of all the schemas that it is combined from."""
+    if not isinstance(schema, dict):
+        return
+    yield from schema.get("properties", ())
+    for part in (part for key in _COMBINED for part in schema.get(key, ())):
+        yield from _properties(part, document, seen)
+    if isinstance(reference := schema.get("$ref"), str) and reference not in seen:
+        seen.add(reference)
+        yield from _properties(_referred(reference, document), document, seen)
+
+
+def _broken_references(value: Any, document: dict[str, Any], seen: set[str]) -> Iterator[str]:
+    """Yield each reference beneath a value that leads nowhere, or to another document."""
+    if isinstance(value, dict):
+        yield from [value[_OUTSIDE]] if _OUTSIDE in value else ()
+        if isinstance(reference := value.get("$ref"), str) and reference not in seen:
+            seen.add(reference)
+            target = _referred(reference, document)
+            yield from [reference] if target is None else _broken_references(target, document, seen)
+        value = list(value.values())
+    for item in value if isinstance(value, list) else ():
+        yield from _broken_references(item, document, seen)
+
+
+def _referred(reference: str, document: Any) -> Any:
+    """Follow a JSON pointer; None if it leads nowhere."""
+    try:
+        for step in unquote(reference).split("/")[1:]:
+            key = step.replace("~1", "/").replace("~0", "~")
+            document = document[int(key) if isinstance(document, list) else key]
+    except (LookupError, TypeError, ValueError):
+        return None
+    return document
 
 
 def samples(operation: Operation, prefix: str) -> list[Request]:

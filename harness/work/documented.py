@@ -9,7 +9,7 @@ from harness.importers import openapi
 from harness.importers.openapi import Operation, Parameter
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, without
-from harness.model.visible import brief
+from harness.model.visible import printable
 from harness.mutate.cases import exemplars
 from harness.mutate.families import is_credential
 from harness.mutate.grammar import Grammar, Hooks
@@ -30,7 +30,10 @@ class Unseen:
     def __str__(self) -> str:
         names = ", ".join(sorted(name for _, name in self.parameters))
         line = f"{self.operation.method} {self.prefix}{self.operation.path}"
-        return brief(line if self.is_whole else f"{line}, with {names}", 300)
+        line += f", with {names}" if names and not self.is_whole else ""
+        if self.operation.unread:
+            line += f" (could not read {'; '.join(self.operation.unread)})"
+        return printable(line[:400])
 
 
 def _given(request: Request) -> set[Parameter]:
@@ -53,7 +56,7 @@ def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
         Unseen(each, prefix, each.parameters - shown.get(each, set()), each not in shown)
         for each in operations
     )
-    return [each for each in found if each.is_whole or each.parameters]
+    return [each for each in found if each.is_whole or each.parameters or each.operation.unread]
 
 
 def scenarios_for(
@@ -64,6 +67,7 @@ def scenarios_for(
     return [
         moves
         for unseen in unseen_in(document, recorded)
+        if unseen.operation.source
         for request in _requests(unseen, examples)
         if vocabulary.grammar.allows((moves := _scenario(request, unseen, examples))[-1].request)
     ]
