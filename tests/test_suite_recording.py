@@ -4,8 +4,10 @@ import shutil
 
 import pytest
 
+from tests.support.effects import later
 from tests.support.notes import TOKEN
 from tests.support.project import ROOT
+from tests.support.wire import reply, target_of
 
 SUITE = """
     import asyncio, os
@@ -70,3 +72,102 @@ def test_recording_nothing_is_no_success(project):
     project.write("test_a.py", "def test_a(): assert 1")
     run = project.pytest("--oracle-record=http://127.0.0.1:9")
     assert (run.status, "No test sent a request" in run.text) == (2, True)
+
+
+def counting(raw):
+    """Start an oracle that counts writes. It redirects `/moved`, with a body."""
+    writes = []
+
+    def respond(request):
+        if target_of(request) == "/moved":
+            return reply(b"See /there", 302, [("Location", "/there")])
+        if target_of(request) == "/reset":
+            writes.clear()
+        writes.extend([1] * (request.startswith(b"POST") and target_of(request) != "/reset"))
+        return reply(b"%d" % len(writes))
+
+    return raw(respond).url
+
+
+def steps_of(project):
+    return {
+        each.name.rpartition("cassettes/")[2]: [step.request.target for step in each.exchanges]
+        for each in project.load()
+    }
+
+
+@pytest.mark.slow
+def test_the_oracle_passes_what_was_recorded_with_fixtures_of_any_scope(project, raw):
+    url = counting(raw)
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    project.write(
+        "test_cart.py",
+        f"""
+        import asyncio, aiohttp, pytest, requests
+        @pytest.fixture(scope="session")
+        def login(): requests.post("{url}/login")
+        def test_a(request): request.getfixturevalue("login"); requests.get("{url}/a")
+        def test_b(request): request.getfixturevalue("login"); requests.post("{url}/b")
+        def test_fails(): assert not requests.post("{url}/fails")
+        def test_c():
+            async def follow():
+                async with aiohttp.ClientSession() as session:
+                    await session.get("{url}/moved")
+            asyncio.run(follow())
+        """,
+    )
+    run = project.pytest(f"--oracle-record={url}")
+    assert "some cassettes begin with the requests of earlier tests" in run.text
+    assert steps_of(project) == {
+        "cart/a.yaml": ["/login", "/a"],
+        "cart/b.yaml": ["/login", "/b"],
+        "cart/c.yaml": ["/login", "/b", "/fails", "/moved", "/there"],
+    }
+    run = project.gate(f"--replica={url}")
+    assert (run.status, "every exchange matches" in run.text) == (0, True), run.text
+
+
+@pytest.mark.slow
+def test_a_long_start_is_not_repeated_for_each_test(project, raw):
+    url = counting(raw)
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    project.write(
+        "test_many.py",
+        f"""
+        import pytest, requests
+        @pytest.fixture(scope="module")
+        def stock(): [requests.post("{url}/stock") for _ in range(101)]
+        @pytest.mark.parametrize("n", range(4))
+        def test_buy(stock, n): requests.post("{url}/buy")
+        """,
+    )
+    assert project.pytest(f"--oracle-record={url}").status == 0
+    assert [len(steps) for steps in steps_of(project).values()] == [105]
+    assert project.gate(f"--replica={url}").status == 0
+
+
+@pytest.mark.slow
+def test_two_test_files_of_one_name_keep_their_own_cassettes(project, raw):
+    url = counting(raw)
+    for part in ("orders", "users"):
+        project.write(f"tests/{part}/__init__.py", "")
+        test = f"import requests\ndef test_add(): requests.post('{url}/{part}')"
+        project.write(f"tests/{part}/test_api.py", test)
+    run = project.pytest(f"--oracle-record={url}")
+    assert "the tests write, and the settings have no `reset`" in run.text
+    project.pytest(f"--oracle-record={url}", "--oracle-overwrite", "tests/users")
+    assert steps_of(project) == {"api/add.yaml": ["/orders"], "api/add-2.yaml": ["/users"]}
+
+
+@pytest.mark.slow
+def test_the_oracle_s_calls_are_passed_on_and_recorded(bench):
+    def site(path):
+        return bench.service(order=lambda: (bench.call(path), later(0.1, bench.call, "/mail")))
+
+    bench.settings(bench.calls + "wait = 0.2")
+    url = site("/charge")
+    test = f"import requests\ndef test_order(): requests.post('{url}/order')"
+    bench.project.write("test_shop.py", test)
+    assert bench.project.pytest(f"--oracle-record={url}").status == 0
+    assert list(map(target_of, bench.provider.requests)) == ["/charge", "/mail"]
+    assert (bench.faults(url), len(bench.faults(site("/refund")))) == ([], 2)

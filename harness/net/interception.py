@@ -37,6 +37,7 @@ class Sent:
 
 # aiohttp makes its bytes and most headers after vcrpy has looked, so they are taken as it sends.
 _by_aiohttp: ContextVar[list[Sent | None] | None] = ContextVar("by_aiohttp", default=None)
+_REDIRECTS = (301, 302, 303, 307, 308)
 
 
 def _address(url: str) -> tuple[str, int]:
@@ -90,8 +91,11 @@ class _Watcher(Cassette):  # type: ignore[misc]
     def _answered(self, request: Any, response: dict[str, Any]) -> None:
         waiting = _by_aiohttp.get()
         sent: Sent | None = waiting.pop(0) if waiting else getattr(request, "sent", None)
-        if sent is None or "string" not in response["body"]:
-            return
+        if sent and not sent.exchange and "string" in response["body"]:
+            self.complete(sent, response)
+
+    def complete(self, sent: Sent, response: dict[str, Any]) -> None:
+        """Give a request its answer, which is in vcrpy's layout."""
         status, headers = response["status"], read_headers(response["headers"])
         answer = Answer(
             status["code"], headers, read_body(response["body"]), status["message"] or ""
@@ -111,6 +115,7 @@ def _aiohttp_patches(watcher: _Watcher) -> list[Any]:
     import aiohttp
 
     ask, send = aiohttp.ClientSession._request, aiohttp.ClientRequest.send
+    start = aiohttp.ClientResponse.start
 
     async def asking(*arguments: Any, **options: Any) -> Any:
         token = _by_aiohttp.set([])
@@ -129,7 +134,18 @@ def _aiohttp_patches(watcher: _Watcher) -> list[Any]:
             waiting.append(None if is_lost else sent)
         return await send(request, connection)
 
+    async def starting(response: Any, connection: Any) -> Any:
+        """aiohttp drops the body of a redirect that it follows, so that is read at once."""
+        started, waiting = await start(response, connection), _by_aiohttp.get()
+        if waiting and waiting[-1] and response.status in _REDIRECTS:
+            headers = [[k.decode("latin-1"), v.decode("latin-1")] for k, v in response.raw_headers]
+            status = {"code": response.status, "message": response.reason}
+            body = {"string": await response.read()}
+            watcher.complete(waiting[-1], {"status": status, "headers": headers, "body": body})
+        return started
+
     return [
+        mock.patch.object(aiohttp.ClientResponse, "start", starting),
         mock.patch.object(aiohttp.ClientSession, "_request", asking),
         mock.patch.object(aiohttp.ClientRequest, "send", sending),
     ]

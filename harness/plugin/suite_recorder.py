@@ -1,12 +1,14 @@
 """`pytest --oracle-record=URL`: each passing test's traffic to that address becomes a cassette.
 
-Traffic is held in memory, and written redacted when the session ends. What a fixture of wider scope
-sent, such as a login, opens the scenario of every test that uses it.
+Traffic is held in memory, and written redacted when the session ends.
 """
 
 import contextlib
+import os
 from collections import Counter
 from collections.abc import Generator
+from dataclasses import dataclass
+from itertools import count as numbers
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +18,32 @@ from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError
 from harness.model.visible import printable
 from harness.net.interception import Sent, watching
-from harness.net.oracle import Oracle, is_refusal
+from harness.net.oracle import Oracle
+from harness.plugin.suite_calls import SuiteCalls
+from harness.plugin.suite_traffic import Scenario, SuiteTraffic
 from harness.report.variables import closing_lines
 from harness.report.words import count
 from harness.store import cassettes
 from harness.store.files import check_writable, display
 from harness.store.settings import SettingsFinder
 from harness.work.keeping import FolderSecrets
-from harness.work.recording import is_reset
+
+_NO_RESET = (
+    "Warning: the tests write, and the settings have no `reset`. Each cassette then depends on "
+    "what the oracle held before it, and even the oracle may fail it. Set `reset`."
+)
+_SHARED = (
+    "There is no reset while a fixture of wider scope lives, so some cassettes begin with the "
+    "requests of earlier tests that wrote."
+)
+_NO_STATE = "The [state] was not recorded, so the gate will not check it: use `harness record`."
+
+
+@dataclass(frozen=True)
+class _Planned:
+    file: Path  # of the test
+    name: str  # within that file
+    scenario: Scenario
 
 
 class SuiteRecorder:
@@ -33,9 +53,12 @@ class SuiteRecorder:
             raise pytest.UsageError("--oracle-record runs by itself: leave out -n and --oracle.")
         self._out, self._overwrite = Path(option.oracle_out).absolute(), option.oracle_overwrite
         self._sent: list[Sent] = []  # by the test or the fixture that is running
-        self._by_fixture: dict[str, list[Sent]] = {}  # while they live
+        self._by_fixture: dict[pytest.FixtureDef[Any], list[Sent]] = {}  # while they live
+        self._ended: list[Sent] = []  # by fixtures that ended during this test
         self._passed = True
-        self._planned: dict[Path, Cassette] = {}
+        self._planned: list[_Planned] = []
+        self._written: dict[Path, Cassette] = {}
+        self._taken: set[Path] = set()
         self._remarks: Counter[str] = Counter()
         self._problems: list[str] = []
         self._held, self._scenario = contextlib.ExitStack(), contextlib.ExitStack()
@@ -45,8 +68,10 @@ class SuiteRecorder:
             check_writable(self._out)
             self._secrets = FolderSecrets(self._settings, self._out)
             self._oracle = self._held.enter_context(Oracle(option.oracle_record, self._settings))
+            self._calls = SuiteCalls(self._oracle.surroundings, self._settings)
         except HarnessError as error:
             raise pytest.UsageError(printable(str(error))) from None
+        self._traffic = SuiteTraffic(self._settings)
         self._held.enter_context(watching(self._oracle, lambda sent: self._sent.append(sent)))
         self._held.callback(self._scenario.close)
 
@@ -57,75 +82,85 @@ class SuiteRecorder:
             return (yield)
         finally:
             if fixturedef.scope != "function" and self._sent[start:]:
-                self._by_fixture[fixturedef.argname] = self._sent[start:]
+                self._by_fixture[fixturedef] = self._sent[start:]
 
     def pytest_fixture_post_finalizer(self, fixturedef: pytest.FixtureDef[Any]) -> None:
-        self._by_fixture.pop(fixturedef.argname, None)
+        self._ended += self._by_fixture.pop(fixturedef, [])
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
-        used = getattr(item, "fixturenames", ())
-        self._sent = [s for name, sent in self._by_fixture.items() if name in used for s in sent]
-        self._passed = True
+        self._sent, self._ended, self._passed = [], [], True
         if not self._by_fixture:  # a reset would undo what a living fixture has set up
             self._scenario.close()
             try:
                 self._scenario.enter_context(self._oracle.scenario(self._settings))
             except HarnessError as error:
                 pytest.exit(printable(str(error)), pytest.ExitCode.INTERRUPTED)
+            self._traffic.note_reset()
+        self._calls.begin_test()
         result = yield
         sent, self._sent = self._sent, []
-        if self._passed:
-            self._plan(item, sent)
-        elif sent:
-            self._remarks["not saved, since the test did not pass"] += 1
+        self._calls.give_to(sent)
+        self._plan(item, sent)
         return result
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._passed &= report.passed
 
     def _plan(self, item: pytest.Item, sent: list[Sent]) -> None:
-        scenarios: list[list[Exchange]] = [[]]
-        for each in sent:
-            if each.exchange is None:
-                self._problems.append(
-                    f"{item.nodeid}: a {each.request.method} got no whole answer. The oracle may "
-                    "have acted on it, so the scenario ends before it."
-                )
-                break
-            if is_reset(self._settings, each.request, each.exchange.answer):
-                scenarios.append([])
-            elif not is_refusal(self._settings.refusal, each.exchange.answer):
-                scenarios[-1].append(each.exchange)
-        redactor, about = self._secrets.redactor, item.nodeid.partition("[")[0]
-        for exchanges in filter(None, scenarios):
-            issued: set[str] = set()
-            redacted = tuple(redactor.redact(exchange, issued) for exchange in exchanges)
-            path = self._path_for(item)
-            source = {"tool": "pytest --oracle-record"}
-            self._planned[path] = Cassette(display(path), redacted, about, source)
+        """A test that failed is not saved, though a later one may begin with its requests."""
+        of_fixtures = set(self._ended).union(*self._by_fixture.values())
+        scenarios = self._traffic.scenarios(sent, of_fixtures.__contains__)
+        if self._passed:
+            name = item.nodeid.partition("::")[2]
+            replaced = [id(each.continues) for each in scenarios]
+            self._planned = [each for each in self._planned if id(each.scenario) not in replaced]
+            self._planned += [_Planned(item.path, name, each) for each in scenarios]
+        elif sent:
+            self._remarks["not saved, since the test did not pass"] += 1
+        if self._passed and sent and self._traffic.gap:
+            self._problems.append(
+                f"{item.nodeid.partition('[')[0]}: {self._traffic.gap}. The oracle's state is not "
+                "known from then on, so nothing is saved until the next reset."
+            )
 
-    def _path_for(self, item: pytest.Item) -> Path:
-        name = item.nodeid.partition("::")[2].replace("::", ".").removeprefix("test_")
-        # A parameter may be a password.
-        stem = cassettes.slug(self._secrets.redactor.vault.scrub_text(name))
-        folder = self._out / cassettes.slug(item.path.stem.removeprefix("test_"))
-        names = (f"{stem}-{n}" if n > 1 else stem for n in range(1, len(self._planned) + 2))
-        return next(p for name in names if (p := folder / f"{name}.yaml") not in self._planned)
+    def _redacted(self, exchanges: list[Exchange]) -> tuple[Exchange, ...]:
+        issued: set[str] = set()
+        return tuple(self._secrets.redactor.redact(exchange, issued) for exchange in exchanges)
+
+    def _save(self, planned: _Planned, exchanges: tuple[Exchange, ...]) -> None:
+        redactor = self._secrets.redactor
+        name = redactor.vault.scrub_text(planned.name)  # a parameter may be a password
+        test = f"{os.path.relpath(planned.file, self._out.parent)}::{name}"
+        path = self._path_for(planned.file, name, test)
+        if path.exists() and not self._overwrite:
+            self._remarks["left as it was; --oracle-overwrite records it again"] += 1
+            self._taken.add(path)
+            return
+        source = {"tool": "pytest --oracle-record", "test": test}
+        cassette = Cassette(display(path), exchanges, test.partition("[")[0], source)
+        cassettes.save(path, redactor.sweep(cassette))
+        self._taken.add(path)
+        self._written[path] = cassette
+
+    def _path_for(self, file: Path, name: str, test: str) -> Path:
+        """Return the first of the test's numbered names that no other test's cassette has."""
+        stem = cassettes.slug(name.replace("::", ".").removeprefix("test_"))
+        folder = self._out / cassettes.slug(file.stem.removeprefix("test_"))
+        paths = (folder / f"{stem}{f'-{n}' * (n > 1)}.yaml" for n in numbers(1))
+        return next(p for p in paths if p not in self._taken and not _is_of_another(p, test))
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        redactor, planned, self._planned = self._secrets.redactor, self._planned, {}
         try:
-            for path, cassette in planned.items():
-                if path.exists() and not self._overwrite:
-                    self._remarks["left as it was; --oracle-overwrite records it again"] += 1
-                else:
-                    cassettes.save(path, redactor.sweep(cassette))
-                    self._planned[path] = cassette
-            self._secrets.keep(redactor.needed)
+            # All first, since a later test may show that a value is a secret.
+            redacted = [self._redacted(each.scenario.exchanges) for each in self._planned]
+            for planned, exchanges in zip(self._planned, redacted, strict=True):
+                self._save(planned, exchanges)
+            self._secrets.keep(self._secrets.redactor.needed)
         except HarnessError as error:
             self._problems.append(str(error))
-        if not (planned or self._remarks or session.config.option.collectonly):
+        is_empty = not (self._planned or self._remarks or self._problems)
+        if is_empty and not session.config.option.collectonly:
             self._problems.append(
                 f"No test sent a request to {self._oracle.origin}. Check the address. A client in "
                 "another process is recorded with `harness record`."
@@ -134,12 +169,29 @@ class SuiteRecorder:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        exchanges = count(sum(len(each.exchanges) for each in self._planned.values()), "exchange")
+        exchanges = count(sum(len(each.exchanges) for each in self._written.values()), "exchange")
         file = self._settings.secrets_file
         for line in (
-            f"Wrote {count(len(self._planned), 'cassette')} ({exchanges}) to {display(self._out)}.",
+            f"Wrote {count(len(self._written), 'cassette')} ({exchanges}) to {display(self._out)}.",
             *(f"{count(n, 'scenario')}: {remark}." for remark, n in self._remarks.items()),
             *closing_lines(self._secrets.redactor, file and display(Path(file))),
+            *[_NO_RESET] * self._traffic.has_unreset_writes,
+            *[_SHARED] * self._traffic.has_shared_writes,
+            *[_NO_STATE] * bool(self._settings.state),
             *self._problems,
         ):
             terminalreporter.write_line(printable(line))
+
+
+def _is_of_another(path: Path, test: str) -> bool:
+    """Tell whether another test, such as one in a file of the same name, recorded this cassette."""
+    try:
+        cassette = cassettes.load(path)
+    except HarnessError:
+        return False
+    if "test" in cassette.source:
+        return cassette.source["test"] != test
+    # An earlier release kept only the test's id, which starts wherever pytest's root was.
+    file, separator, _ = cassette.about.partition("::")
+    own = Path(test.partition("::")[0])
+    return bool(separator) and Path(file).parent.name not in ("", own.parent.name)
