@@ -16,6 +16,7 @@ from harness.net.service import Service
 from harness.replay.results import check
 from harness.store.entries import load_all
 from harness.store.settings import SettingsFinder
+from tests.support.effects import STATE
 from tests.support.project import HARNESS, JSON, exchange
 from tests.support.seeded import given
 from tests.support.wire import reply, target_of
@@ -201,3 +202,53 @@ def test_all_the_patches_of_a_difference_make_the_replica_s_value(ours, theirs):
         for patch in patches.values():
             json.loads(patched(a, [patch]))
         assert not patches or json.loads(patched(a, patches.values())) == json.loads(b)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("change", "remedy"),
+    [(lambda n: {"v": 2}, "narrow its `route`"), (lambda n: {"price": -n}, "--prune")],
+)
+def test_an_accepted_change_must_be_in_every_answer_that_was_reviewed(shop, change, remedy):
+    recorded = shop.body
+    shop.body = lambda n: recorded(n) | change(n)
+    shop.gate()
+    shop.accept("--all", *REASON)
+    shop.gate()
+    assert "PASS: every exchange matches, 2 as accepted." in shop.said
+    shop.body = lambda n: recorded(n) | (change(n) if n == 1 else {})
+    shop.gate()
+    assert "FAIL: 1 accepted change only partly there" in shop.said
+    assert ("no longer in cassettes/2.yaml, step 1" in shop.said, remedy in shop.said) == (
+        True,
+    ) * 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("old", "new"), [({}, {"v": 2}), ({"v": 1}, {})])
+def test_an_accepted_change_must_be_in_every_item(project, raw, old, new):
+    def body(*items):
+        return json.dumps([{"id": n, **item} for n, item in enumerate(items)]).encode()
+
+    def gate(*items):
+        return project.gate(f"--replica={raw(lambda _: reply(body(*items))).url}")
+
+    project.cassette("cassettes/a.yaml", exchange(answer=body(old, old)))
+    gate(new, new)
+    assert "1 rule" in project.harness("accept", "--all", *REASON).text
+    half = gate(new, old)
+    assert (gate(new, new).status, half.status, "some now lack it" in half.text) == (0, 1, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("recorded", "reviewed"), [(1, 3), (2, 0), (0, 1)])
+def test_added_and_missing_calls_and_rows_can_be_accepted(bench, recorded, reviewed):
+    def site(times):
+        return bench.service(pay=lambda: [(bench.call(), bench.log("x")) for _ in range(times)])
+
+    bench.settings(f"settle = 0.1\n{STATE}{bench.calls}wait = 0.1")
+    bench.record(site(recorded), "POST /pay", "GET /done")
+    assert bench.project.gate(f"--replica={site(reviewed)}").status == 1
+    assert bench.project.harness("accept", "--all", *REASON).status == 0
+    assert bench.faults(site(reviewed)) == []
+    assert len(bench.faults(site(reviewed + 1))) == 2

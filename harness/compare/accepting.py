@@ -1,11 +1,14 @@
 """Differences that somebody has accepted: exactly that pair of values is taken out."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from harness.compare.places import locate
-from harness.formats.field import JSON_KINDS, Field
+from harness.formats import selector
+from harness.formats.field import JSON_KINDS, Field, Path
 from harness.formats.message import Part
 from harness.formats.patching import Patch, holder, patched, replacing
+from harness.model.cassette import Exchange
 from harness.model.http import to_wire
 from harness.model.rules import ABSENT, ANY, Rule
 
@@ -15,6 +18,7 @@ class Acceptance:
     recorded: str
     live: str
     excused: list[tuple[str, str]]  # the oracle's value, and the replica's
+    lacking: int  # places that could show the change, and are as recorded
 
 
 def expects(written: str, value: str | None) -> bool:
@@ -46,4 +50,24 @@ def accept(rule: Rule, recorded: Part, live: Part) -> Acceptance:
             old.gone.append(holder(left))
         elif right:
             new.gone.append(holder(right))
-    return Acceptance(patched(recorded.text, [old]), patched(live.text, [new]), excused)
+    lacking = _lacking(rule, ours, theirs, live)
+    return Acceptance(patched(recorded.text, [old]), patched(live.text, [new]), excused, lacking)
+
+
+def _lacking(rule: Rule, ours: dict[Path, Field], theirs: dict[Path, Field], live: Part) -> int:
+    if rule.oracle != ABSENT:
+        as_recorded = (
+            written(x) for path, x in ours.items() if written(x) == written(theirs.get(path))
+        )
+        return sum(expects(rule.oracle, value) for value in as_recorded)
+    terms = selector.parse(rule.field) if rule.field and not rule.pattern else ()
+    holders = selector.select(live.root, selector.show(terms[:-1])) if terms else []
+    having = {holder(field).parent for field in theirs.values()}
+    return sum(each.is_container and each not in having for each in holders)
+
+
+def was_reviewed(rule: Rule, exchange: Exchange) -> bool:
+    """Tell whether the exchange had been recorded when `harness accept` wrote the rule."""
+    if not rule.reviewed or exchange.about:
+        return False
+    return exchange.at < datetime.fromisoformat(rule.reviewed).timestamp() + 1

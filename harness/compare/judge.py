@@ -18,7 +18,7 @@ from dataclasses import replace
 from functools import partial
 
 from harness.compare import masking, usage
-from harness.compare.accepting import accept, expects
+from harness.compare.accepting import accept, expects, was_reviewed
 from harness.compare.address import Relocations
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
@@ -126,7 +126,7 @@ class Judge:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
         if self.before_compare:
             self.before_compare(self, exchange, answer, when)
-        self.usage.latest = set()
+        self.usage.latest, self.usage.lacking = set(), set()
         rules = [rule for rule in self.rules if applies(rule, exchange)]
         if exchange.pinned:
             rules += self.moved_rules(exchange)
@@ -160,6 +160,9 @@ class Judge:
             self._follow_allow(ours, theirs)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
+        for rule in rules:
+            if rule.kind == "accept" and self._accept(rule, oracle, replica):
+                self.usage.lacking.update([rule.label] * was_reviewed(rule, exchange))
         by_value = self._json_equality or exchange.fidelity == REFORMATTED
         if by_value and ours[BODY] != theirs[BODY] and _equal_json(oracle, replica):
             label = usage.JSON_EQUALITY if self._json_equality else usage.FORM_NOT_KEPT
@@ -198,9 +201,6 @@ class Judge:
             recorded, oracle.parts[name] = ours[name], editing.splice(ours[name], changes)
             if ours[name] != recorded and not self.usage.latest:
                 self.usage.latest.add(usage.LINKED_VALUE)
-        for rule in rules:
-            if rule.kind == "accept":
-                self._accept(rule, oracle, replica)
 
     def _masked(
         self, rule: Rule, request: Request, oracle: Reading, replica: Reading
@@ -236,7 +236,8 @@ class Judge:
                 self.usage.note(rule.label, ours.text, ordered)
             oracle.parts[rule.part] = ordered
 
-    def _accept(self, rule: Rule, oracle: Reading, replica: Reading) -> None:
+    def _accept(self, rule: Rule, oracle: Reading, replica: Reading) -> bool:
+        """Take an accepted difference out. Return whether a place lacks the accepted change."""
         ours, theirs, name = oracle.parts, replica.parts, rule.part
         if rule.status:
             if (str(oracle.status), str(replica.status)) == (rule.oracle, rule.replica):
@@ -246,11 +247,15 @@ class Judge:
             a, b = ours.get(name), theirs.get(name)
             if a != b and expects(rule.oracle, a) and expects(rule.replica, b):
                 self.usage.note(rule.label, ours.pop(name, ABSENT), theirs.pop(name, ABSENT))
-        elif name in ours and name in theirs and ours[name] != theirs[name]:
+            return a == b and expects(rule.oracle, a)
+        elif name in ours and name in theirs and (ours[name] != theirs[name] or rule.reviewed):
             accepted = accept(rule, oracle.part(name), replica.part(name))
+            if rule.reviewed and accepted.lacking:
+                return True  # so that an answer with half of the change differs
             ours[name], theirs[name] = accepted.recorded, accepted.live
             for values in accepted.excused:
                 self.usage.note(rule.label, *values)
+        return False
 
 
 def _turn(rule: Rule) -> tuple[bool, bool]:

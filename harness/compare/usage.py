@@ -26,6 +26,7 @@ class Usages(dict[str, Usage]):
     def __init__(self) -> None:
         super().__init__()
         self.latest: set[str] = set()  # the labels that let something through in the last answer
+        self.lacking: set[str] = set()  # reviewed `accept` rules whose change it should have had
 
     def note(self, label: str, oracle: str, replica: str) -> None:
         usage = self.get(label) or self.setdefault(label, Usage())

@@ -1,9 +1,18 @@
 """Differences that somebody has reviewed and accepted, one exchange at a time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import count
 
-from harness.model.cassette import About, Cassette, Exchange, Pinned, Specimen, digest
+from harness.model.cassette import (
+    About,
+    Cassette,
+    Exchange,
+    Pinned,
+    Specimen,
+    digest,
+    unchanged_state,
+)
 from harness.model.http import Answer, Request, without
 
 _BODY, _TARGET = "", ":path"
@@ -47,7 +56,9 @@ def _pinned(exchange: Exchange, pin: Pin, is_call: bool) -> Exchange:
         secrets=tuple(sorted({*exchange.secrets, *pin.secrets})),
         issued=tuple(sorted({*exchange.issued, *pin.issued})),
         specimens=tuple(own.values()),
-        pinned=Pinned(exchange, pin.reason, tuple(pin.moved.items()), pin.whole),
+        pinned=Pinned(
+            exchange, pin.digest, pin.titles, pin.reason, tuple(pin.moved.items()), pin.whole
+        ),
     )
     if is_call:
         target = pin.parts.get(_TARGET) or exchange.request.target
@@ -65,12 +76,21 @@ def _pinned(exchange: Exchange, pin: Pin, is_call: bool) -> Exchange:
     return replace(changed, answer=answer, fidelity=fidelity)
 
 
+def keys_for(exchange: Exchange) -> Iterator[str]:
+    """Yield the digests that a pin for it may have: one step can make equal calls."""
+    own = digest(exchange)
+    return (own if number == 1 else f"{own}-{number}" for number in count(1))
+
+
 def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cassette, list[Pin]]:
-    """The cassette as the replica is to answer it, and the pins whose exchange is gone."""
+    """Return the cassette as the replica is to answer it, and the pins whose exchange is gone."""
     waiting = {(pin.step, pin.digest): pin for pin in pins}
 
     def pinned(step: int, each: Exchange, *, is_call: bool = False) -> Exchange | None:
-        pin = waiting.pop((step, digest(each)), None)
+        own = digest(each)
+        alike = (key for key, pin in waiting.items() if key[0] == step and not pin.added)
+        key = next((key for key in alike if key[1].partition("-")[0] == own), None)
+        pin = waiting.pop(key) if key else None
         return each if pin is None else None if pin.dropped else _pinned(each, pin, is_call)
 
     exchanges = list(cassette.exchanges)
@@ -81,7 +101,20 @@ def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cas
             name, method = pin.added or ("", "")
             new = Exchange(Request(method, "/"), refusal, at=was.at, about=About("call", name))
             calls.append(_pinned(new, waiting.pop((step, pin.digest)), is_call=True))
-        state = tuple(filter(None, (pinned(step, each) for each in was.state)))
-        now = pinned(step, was) or was
-        exchanges[step - 1] = replace(now, calls=tuple(filter(None, calls)), state=state)
+        state = [pinned(step, each) for each in was.state]
+        unchanged = (pinned(step, each) for each in _unchanged_states(cassette.exchanges[:step]))
+        state += [each for each in unchanged if each and each.pinned]
+        exchanges[step - 1] = replace(
+            pinned(step, was) or was,
+            calls=tuple(filter(None, calls)),
+            state=tuple(filter(None, state)),
+        )
     return replace(cassette, exchanges=tuple(exchanges)), list(waiting.values())
+
+
+def _unchanged_states(steps: tuple[Exchange, ...]) -> Iterator[Exchange]:
+    """Yield what stands for each state that the last of these steps left as it was."""
+    latest = {each.about.name: each for step in steps for each in step.state if each.about}
+    for name in steps[-1].watched_state:
+        if not any(each is latest.get(name) for each in steps[-1].state):
+            yield unchanged_state(name, steps[-1], latest.get(name))

@@ -80,6 +80,8 @@ class Pinned:
     """Marks an exchange whose answer is an accepted one, and no longer the oracle's."""
 
     original: Exchange
+    key: str  # the pin's digest
+    titles: tuple[str, ...]  # of the causes that were accepted
     reason: str
     moved: tuple[tuple[str, str], ...]
     whole: bool

@@ -111,6 +111,13 @@ class Allowance(TypedDict):
     samples: list[str]
 
 
+class Presence(TypedDict):
+    """Where an accepted change is there, and where the replica answers as recorded again."""
+
+    there: int
+    lacking: list[str]  # cassettes and steps
+
+
 class Result(TypedDict):
     name: str
     about: str
@@ -130,6 +137,7 @@ class Result(TypedDict):
     reviews: NotRequired[list[Review]]
     stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
     account: NotRequired[list[Entry]]
+    accepted: NotRequired[dict[str, Presence]]  # by a rule's label, or a pinned cause's title
 
 
 class SuiteResult(TypedDict):

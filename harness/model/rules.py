@@ -40,6 +40,7 @@ class Rule:
     loose: bool = False
     oracle: str = ""
     replica: str = ""
+    reviewed: str = ""  # when `harness accept` wrote it, as ISO 8601
     reason: str = ""
 
     @property

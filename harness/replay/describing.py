@@ -7,6 +7,7 @@ from harness.compare.explain import Explanation, explain, is_cosmetic
 from harness.compare.reading import Divergence, Reading
 from harness.compare.reviewing import Reviewer
 from harness.formats.message import BODY, Part
+from harness.model.acceptance import keys_for
 from harness.model.cassette import About, Exchange, digest
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Mismatch, Result
@@ -15,7 +16,7 @@ from harness.replay.review import review_of
 from harness.replay.runner import Replay
 from harness.replay.step import Step
 from harness.report import cards, titles
-from harness.report.judgement import dropped_headers_hint, harm
+from harness.report.judgement import dropped_headers_hint, half_there_hint, harm
 from harness.report.titles import AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
 from harness.secrets.configured import named_secrets
@@ -100,6 +101,8 @@ class Describer:
         ]
         if differences and (dropped := self._dropped_headers(recorded)):
             differences[0]["hint"] = dropped_headers_hint(dropped)
+        if differences and step.lacking:
+            differences[0]["hint"] = half_there_hint(printable(min(step.lacking)))
         mismatch = Mismatch(
             step=number,
             row=printable(recorded.row),
@@ -144,8 +147,19 @@ class Describer:
         reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
         reviewer.known.update(self._replay.judge.secrets)
         self._result["reviews"].append(
-            review_of(number, step, divergence, keys, reviewer, redactor)
+            review_of(
+                number, self._pin_key(number, step), step, divergence, keys, reviewer, redactor
+            )
         )
+
+    def _pin_key(self, number: int, step: Step) -> str:
+        """Return the digest of its pin, or one that no other pin or review of the step has."""
+        original = step.recorded or step.exchange
+        if original.pinned:
+            return original.pinned.key
+        taken = {each["digest"] for each in self._result["reviews"] if each["step"] == number}
+        taken |= {pin.digest for pin in self._replay.cassette.pins if pin.step == number}
+        return next(key for key in keys_for(original) if key not in taken)
 
     def shown(self, values: Sequence[str]) -> list[str]:
         """A rule may well be about a session id or a token."""

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from harness.model.account import Account, Entry, Outcome, Unchecked
-from harness.model.cassette import CALL, About, Cassette, Exchange, digest
+from harness.model.cassette import CALL, About, Cassette, Exchange
 from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
 from harness.model.http import shown_route
-from harness.model.results import Allowance, Failure, Result
+from harness.model.results import Allowance, Failure, Presence, Result
 from harness.model.settings import Settings
 from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
@@ -82,9 +82,22 @@ class ResultBuilder:
                 mismatch = self._describer.mismatch(number, each, each.divergence)
                 insort(result["mismatches"], mismatch, key=lambda earlier: earlier["step"])
             elif (pinned := each.exchange.pinned) and each.reverted:
-                result["stale"].append((number, digest(pinned.original)))
+                result["stale"].append((number, pinned.key))
             elif pinned:
                 self._accepted[pinned.reason] += 1
+            if not each.divergence and (each.exchange.pinned or each.let_through or each.lacking):
+                self._note_presence(number, each)
+
+    def _note_presence(self, number: int, step: Step) -> None:
+        pinned = step.exchange.pinned
+        there = [label for label in step.let_through if label.startswith("accept.")]
+        lacking = [] if pinned and not step.reverted else [*step.lacking]
+        (lacking if step.reverted else there).extend(pinned.titles if pinned else ())
+        for change in (*there, *lacking):
+            blank = Presence(there=0, lacking=[])
+            presence = self.result["accepted"].setdefault(printable(change), blank)
+            presence["there"] += change in there
+            presence["lacking"] += [f"{self.result['name']}, step {number}"] * (change in lacking)
 
     def _note_in_account(self, number: int, step: Step) -> None:
         account, replay = self._account, self._replay
@@ -165,6 +178,7 @@ def blank_result(cassette: Cassette, settings: Settings) -> Result:
         reviews=[],
         stale=[],
         account=[],
+        accepted={},
     )
 
 

@@ -7,7 +7,6 @@ from harness.compare.reading import Divergence
 from harness.compare.reviewing import Reviewer
 from harness.formats import jwt
 from harness.formats.message import Part
-from harness.model.cassette import digest
 from harness.model.results import Review
 from harness.replay.step import Step
 from harness.secrets import specimens
@@ -17,6 +16,7 @@ from harness.secrets.redactor import Redactor
 
 def review_of(
     number: int,
+    pin_key: str,
     step: Step,
     divergence: Divergence,
     keys: Iterable[str],
@@ -51,10 +51,9 @@ def review_of(
     issued = {name for name in names if name in exchange.issued or name not in reviewer.known}
     reviewer.known |= issued
     shapes = [specimens.specimen(name, vault.values[name]) for name in sorted(issued)]
-    original = step.recorded or exchange
     return Review(
         step=number,
-        digest=digest(original.pinned.original if original.pinned else original),
+        digest=pin_key,
         about=[exchange.about.kind, exchange.about.name] if exchange.about else [],
         method=exchange.request.method,
         path=redactor.hide(exchange.request).path,

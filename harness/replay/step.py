@@ -25,6 +25,7 @@ class Step:
     reverted: bool = False  # it has an accepted answer, but gave the oracle's
     steps_back: int = 0  # of an effect: from the step after which it was judged, to its own
     let_through: Collection[str] = ()  # the labels of the rules that it needed
+    lacking: Collection[str] = ()  # those of the `accept` rules whose change it should have had
     unchecked: Unchecked | None = None  # why it was not compared, or not all of it
 
     @property
@@ -66,7 +67,7 @@ def judge_step(judge: Judge, step: Step, original: Exchange | None = None) -> St
         step.reverted = not judge.trial().compare(original, step.answer, step.when)
     exchange = original if original and step.reverted else step.exchange
     step.divergence, step.judged = judge.compare(exchange, step.answer, step.when), judge.latest
-    step.let_through = judge.usage.latest
+    step.let_through, step.lacking = judge.usage.latest, judge.usage.lacking
     if _lacks_its_body(exchange):
         step.unchecked = Unchecked.NO_BODY
     return step

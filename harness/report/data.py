@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from harness.model.account import Entry
-from harness.model.results import Allowance, Card, Failure, SuiteResult, View
+from harness.model.results import Allowance, Card, Failure, Presence, SuiteResult, View
 
 FORMAT = 1
 Totals = dict[str, dict[str, int]]  # items, by their kind and then by their outcome
@@ -199,6 +199,7 @@ class Report(TypedDict):
     checked: NotRequired[dict[str, int]]  # calls and states that were compared
     unchecked: NotRequired[dict[str, int]]  # scenarios, by the table of the settings that they lack
     stale: NotRequired[list[str]]  # acceptances that nothing needs
+    accepted: NotRequired[dict[str, Presence]]
     accept: NotRequired[str]  # how the command for accepting begins
     shard: NotRequired[Shard]
     guards: NotRequired[Guards]

@@ -169,3 +169,7 @@ def dropped_headers_hint(names: Sequence[str]) -> str:
         "name. Serve it with --replica-command='gunicorn --header-map dangerous …', as you must "
         "in production."
     )
+
+
+def half_there_hint(label: str) -> str:
+    return f"{code(label)} was accepted for every item of this answer, and some now lack it."

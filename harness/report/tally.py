@@ -7,7 +7,7 @@ from typing import cast
 
 from harness.model import account
 from harness.model.account import ANSWER, MATCHES, Entry, Outcome
-from harness.model.results import Allowance, Result, SuiteResult
+from harness.model.results import Allowance, Presence, Result, SuiteResult
 from harness.report import totals
 from harness.report.causes import group
 from harness.report.data import (
@@ -55,6 +55,7 @@ class Tally:
         self._not_run: list[NotRun] = []
         self._by_route: dict[str, Counter[str]] = {}
         self._stale: list[str] = []
+        self._accepted: dict[str, Presence] = {}
         self._slowest = 0
         self._timeout = 0.0
 
@@ -107,6 +108,7 @@ class Tally:
         )
         self._replicas.add(result["replica"])
         self._allow(result["allowances"])
+        self._add_presence(result.get("accepted", {}))
         self._timeout = max(self._timeout, result["timeout"])
         self._stale += [f"{result['name']}, step {step}" for step, _ in result.get("stale", [])]
         recorded = result.get("recorded_micros", [])
@@ -143,6 +145,7 @@ class Tally:
             self._offer(key, example)
         self._replicas.update(report["replicas"])
         self._allow(report["allowances"])
+        self._add_presence(report.get("accepted", {}))
         for source, statuses in stats["statuses"].items():
             self._statuses.setdefault(source, Counter()).update(statuses)
         self._routes.update(stats["routes"])
@@ -167,6 +170,12 @@ class Tally:
             total["let_through"] += new["let_through"]
             total["samples"] = [*dict.fromkeys(total["samples"] + new["samples"])][:_SAMPLES]
 
+    def _add_presence(self, accepted: Mapping[str, Presence]) -> None:
+        for change, new in accepted.items():
+            total = self._accepted.setdefault(change, Presence(there=0, lacking=[]))
+            total["there"] += new["there"]
+            total["lacking"] += new["lacking"]
+
     def report(self, kind: str = "gate", problems: Sequence[str] = ()) -> Report:
         """`problems` are reasons, other than the results, why the run cannot pass."""
         scenarios = sorted(self.scenarios, key=lambda scenario: scenario["name"])
@@ -181,17 +190,20 @@ class Tally:
         broken = sum(bool(suite["findings"]) for suite in self.suites)
         if not summary["exchanges"] and not problems and not summary["errors"]:
             problems = [NOTHING_COMPARED]
+        half_there = totals.half_there_lines(self._accepted)
+        problems = list(dict.fromkeys([*problems, *half_there]))
         passed = not (account.fails(entries) or summary["errors"] or problems or broken)
         return Report(
             format=FORMAT,
             kind=kind,
             fields=True,
             passed=passed,
-            verdict=totals.verdict(summary, sums, broken, passed=passed),
+            verdict=totals.verdict(summary, sums, broken, len(half_there), passed=passed),
             problems=list(problems),
             notes=totals.not_checked_lines(entries),
             stale=sorted(self._stale),
             account=sums,
+            accepted=self._accepted,
             not_run=sorted(self._not_run, key=lambda each: each["name"]),
             checked={
                 kind: compared

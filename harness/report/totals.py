@@ -1,15 +1,17 @@
 """The sums of a run's accounts, and the verdict that follows from them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from harness.model.account import ANSWER, NO_STEP, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, STATE, table_of
-from harness.model.results import Result
+from harness.model.results import Presence, Result
 from harness.report.data import Scenario, Summary, Totals
 from harness.report.words import count, listed
 
 KINDS = (ANSWER, CALL, STATE)
+HALF_THERE = "An accepted change is only partly there"
+_PLACES = 5
 
 
 def account_of(record: Result | Scenario, routes: Sequence[str] = ()) -> list[Entry]:
@@ -64,7 +66,24 @@ def not_checked_lines(entries: Sequence[Entry]) -> list[str]:
     ]
 
 
-def verdict(summary: Summary, totals: Totals, failed_suites: int, *, passed: bool) -> str:
+def half_there_lines(accepted: Mapping[str, Presence]) -> list[str]:
+    """Name each accepted change that some answers have, and others that were reviewed do not."""
+    lines = []
+    for change, presence in sorted(accepted.items()):
+        if presence["there"] and (lacking := sorted(presence["lacking"])):
+            is_rule = change.startswith("accept.")
+            remedy = "narrow its `route`" if is_rule else "run `harness accept --prune`"
+            places = "; ".join(lacking[:_PLACES]) + "; …" * (len(lacking) > _PLACES)
+            lines.append(
+                f"{HALF_THERE}: {change}. It is in {count(presence['there'], 'answer')}, and no "
+                f"longer in {places}. Put it back; or, if that is intended, {remedy}."
+            )
+    return lines
+
+
+def verdict(
+    summary: Summary, totals: Totals, failed_suites: int, half_there: int, *, passed: bool
+) -> str:
     """Say in one line what the run found, and what it did not check."""
     found, left_out = [], []
     if differing := summary["differing"]:
@@ -76,6 +95,8 @@ def verdict(summary: Summary, totals: Totals, failed_suites: int, *, passed: boo
         found.append(f"{count(summary['errors'], 'scenario')} could not be run")
     if failed_suites:
         found.append(f"{count(failed_suites, 'adversarial suite')} failed")
+    if half_there:
+        found.append(f"{count(half_there, 'accepted change')} only partly there")
     not_checked = {kind: counts[Outcome.NOT_CHECKED] for kind, counts in totals.items()}
     if answers := not_checked.pop(ANSWER, 0):
         verb = "was" if answers == 1 else "were"

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import fields
+from datetime import datetime
 from typing import Any
 
 from harness.compare.shapes import SHAPES
@@ -56,6 +57,13 @@ def _is_headers(value: Any) -> bool:
 def _is_refusal(value: Any) -> bool:
     types = {"status": int, "header": str, "body": str}
     return isinstance(value, dict) and all(type(v) is types.get(k) for k, v in value.items())
+
+
+def _is_time(value: Any) -> bool:
+    try:
+        return datetime.fromisoformat(value).tzinfo is not None
+    except (TypeError, ValueError):
+        return False
 
 
 def _list_of(check: Callable[[Any], object]) -> Callable[[Any], bool]:
@@ -137,7 +145,7 @@ _RULE_KEYS = {
     "noise": _PLACE | {"shape", "matches", "tolerance"},
     "ids": _PLACE | {"shape", "matches", "used_as"},
     "unordered": _PLACE - {"pattern"},
-    "accept": _PLACE | {"status", "oracle", "replica"},
+    "accept": _PLACE | {"status", "oracle", "replica", "reviewed"},
     "fresh": _PLACE | {"shape", "matches"},
     "clock": _PLACE | {"offset", "within", "stored", "early"},
     "counter": _PLACE | {"same_steps"},
@@ -166,6 +174,7 @@ _RULE_CHECKS: dict[str, Check] = {field.name: _TEXT for field in fields(Rule)} |
     "tolerance": (_is_number, "a number, 0 or more"),
     "used_as": _NAMES,
     "status": _SWITCH,
+    "reviewed": (_is_time, 'a time in quotes, such as "2026-05-01T10:00:00+00:00"'),
     "oracle": _SIDE,
     "replica": _SIDE,
 }

@@ -10,6 +10,7 @@ from harness.model.errors import InputError
 from harness.report import shadow
 from harness.report.data import Report, Shard
 from harness.report.tally import NOTHING_COMPARED, Tally
+from harness.report.totals import HALF_THERE
 from harness.store.files import display
 
 _OVERHEAD = 1000  # what a scenario costs beyond its size, in bytes of cassette
@@ -62,7 +63,8 @@ def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:
         tally.absorb(report)
     if not gaps and (ran := len({s["name"] for s in tally.scenarios})) != first["cassettes"]:
         gaps.append(f"The shards ran {ran} of {first['cassettes']} cassettes.")
-    problems = [problem for report in reports.values() for problem in report["problems"]]
+    # The merged report tells anew which accepted changes are only partly there.
+    problems = [p for r in reports.values() for p in r["problems"] if not p.startswith(HALF_THERE)]
     merged = tally.report(problems=[*gaps, *dict.fromkeys(problems)])
     if unseen := next(iter(reports.values())).get("unseen"):
         merged["unseen"] = unseen

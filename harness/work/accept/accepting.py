@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
@@ -87,13 +88,14 @@ def _rules(review: ReviewFile, reasons: Mapping[str, str]) -> dict[str, Rule]:
     recorded = [exchange for path in paths for exchange in cassettes.load(path).exchanges]
     reviews = [each for reviewed in review["cassettes"].values() for each in reviewed["reviews"]]
     taken = {rule.name for path in paths for rule in finder.for_cassette(path).rules}
-    rules = {}
+    rules, now = {}, datetime.now(UTC).isoformat(timespec="seconds")
     for key, reason in reasons.items():
         if rule := uniform.rule_for(
             key, [each for each in reviews if key in each["keys"]], recorded
         ):
             names = (rule.name if number == 1 else f"{rule.name}-{number}" for number in count(1))
-            rules[key] = replace(rule, name=next(n for n in names if n not in taken), reason=reason)
+            name = next(each for each in names if each not in taken)
+            rules[key] = replace(rule, name=name, reason=reason, reviewed=now)
             taken.add(rules[key].name)
     return rules
 

@@ -52,6 +52,8 @@ def pin_for(review: Review, accepted: Collection[str], reason: str, said: list[s
     pin = Pin(review["step"], review["digest"], reason, tuple(said), whole=whole)
     if review["whole"] == What.NO_CALL:
         return replace(pin, dropped=True)
+    if review["whole"] == What.CALL_ORDER:
+        return None
     kept = {each["name"]: Specimen(**each) for each in review["specimens"] if whole}
     parts = {
         name: text and _without_tokens(text, kept)

@@ -26,8 +26,12 @@ def sides(review: Review) -> Divergence:
         return Reading(status, {BODY: ""} | present, Answer(status), False, review["content_type"])
 
     statuses = review["statuses"]
+    whole = What(review["whole"]) if review["whole"] else None
     return Divergence(
-        reading(review["oracle"], statuses[0]), reading(review["replica"], statuses[1]), False
+        reading(review["oracle"], statuses[0]),
+        reading(review["replica"], statuses[1]),
+        False,
+        whole,
     )
 
 
@@ -100,5 +104,7 @@ def with_rules(review: Review, rules: Sequence[Rule]) -> Review:
 
 
 def _clears(rule: Rule, key: str, review: Review) -> bool:
-    left = explain(request_of(review), sides(with_rules(review, [rule])))
-    return key not in map(titles.key, left.causes)
+    """Tell whether the rule takes the difference out, and every place in the answer has it."""
+    left, bodies = explain(request_of(review), sides(with_rules(review, [rule]))), sides(review)
+    is_everywhere = not accept(rule, bodies.oracle.part(BODY), bodies.replica.part(BODY)).lacking
+    return is_everywhere and key not in map(titles.key, left.causes)
