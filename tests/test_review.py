@@ -1,6 +1,9 @@
 """A report reads like a code review: one difference a card, and the most harmful first."""
 
+import itertools
 import json
+import time
+import uuid
 from dataclasses import replace
 
 import pytest
@@ -123,6 +126,7 @@ def test_each_card_shows_its_own_difference(browse, tmp_path):
         (500, ["Tea", "b"], False),
         (200, ["Tea", "B"], False),
         (200, [None, "b"], False),
+        (200, ["TEA", "b"], False),
     ],
 )
 def test_a_known_failure_may_not_get_worse_or_spread(status, names, passes):
@@ -153,3 +157,45 @@ def test_a_rerun_counts_once(project, raw):
     run = project.gate(f"--replica={server.url}", "-p", "pytest_rerunfailures", "--reruns=2")
     assert (run.status, "2 rerun" in run.text) == (1, True)
     assert project.report()["summary"]["scenarios"] == 1
+
+
+@pytest.mark.parametrize(
+    ("known", "now", "passes"),
+    [([1, 2], [1, 2], True), ([1], [1, 2], True), ([1, 2], [1], False)],
+)
+def test_a_list_may_not_lose_more_items_than_in_the_baseline(known, now, passes):
+    report, before = (report_of([pair([1, 2, 3], items)]) for items in (now, known))
+    baseline.tolerate(report, baseline.known_failures(before))
+    assert report["passed"] == passes
+
+
+@pytest.mark.slow
+def test_a_wrong_value_is_pinned_only_if_it_is_steady(project, raw):
+    def gate(digest, *flags):
+        def respond(_):
+            varying = {"n": next(numbers), "id": str(uuid.uuid4()), "at": time.strftime("%F %T")}
+            return reply(json.dumps({"digest": digest, **varying}).encode())
+
+        return project.gate(f"--replica={raw(respond).url}", *flags)
+
+    numbers, flags = itertools.count(), ("--oracle-baseline=main", "--oracle-allow-known")
+    project.cassette("cassettes/a.yaml", exchange(answer=b'{"digest": "0a1b2c3d4e5f6a7b"}'))
+    gate("1111aaaa2222bbbb", "--oracle-report=main")
+    same, other = gate("1111aaaa2222bbbb", *flags), gate("3333cccc4444dddd", *flags)
+    assert (same.status, other.status, "(another wrong value" in other.text) == (0, 1, True)
+
+
+@pytest.mark.slow
+def test_a_known_extra_call_does_not_excuse_more_of_them(bench):
+    def charge():
+        bench.call(json={"key": str(uuid.uuid4())})
+
+    def report(times):
+        return bench.report(bench.service(pay=lambda: [charge() for _ in range(times)]))
+
+    bench.settings(f"settle = 0\n{bench.calls}wait = 0.1")
+    bench.record(bench.service(), "POST /pay")
+    known, reports = baseline.known_failures(report(2)), [report(n) for n in (1, 2, 3)]
+    for each in reports:
+        baseline.tolerate(each, known)
+    assert [each["passed"] for each in reports] == [True, True, False]

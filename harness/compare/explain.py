@@ -37,6 +37,7 @@ class Explanation:
     # By a difference's identity: how often it stands in the body, and how to make it there.
     counts: Mapping[object, int] = field(default_factory=dict)
     patches: Mapping[object, Patch] = field(default_factory=dict)
+    values: Mapping[object, list[str]] = field(default_factory=dict)  # the replica's, uncut
 
 
 def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
@@ -157,7 +158,19 @@ def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
         return Explanation(forms, forms)
     causes = [found[0] for found in alike.values()]
     details = [*causes, *(each for found in alike.values() for each in found[1:])][:_DETAILS]
-    return Explanation(causes, details, {key: len(found) for key, found in alike.items()}, patches)
+    counts = {key: len(found) for key, found in alike.items()}
+    values = {key: _wrong_values(found, patches[key]) for key, found in alike.items()}
+    return Explanation(causes, details, counts, patches, values)
+
+
+def _wrong_values(alike: list[Difference], patch: Patch) -> list[str]:
+    """Return what the replica has in their place, and a word for each item too many or too few."""
+    values = [edit.new for edit in patch.edits]
+    for each in alike:
+        if each.kind is What.LENGTH and each.expected and each.actual:
+            more = each.actual.number - each.expected.number
+            values += ["(one more)" if more > 0 else "(one less)"] * abs(more)
+    return values
 
 
 _by_fields_cached = lru_cache(maxsize=1024)(_by_fields)

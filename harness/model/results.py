@@ -30,6 +30,7 @@ class Named(TypedDict):
     replica: NotRequired[str]
     harm: NotRequired[int]
     count: NotRequired[int]  # in this answer
+    values: NotRequired[dict[str, int]]  # the replica's wrong ones, by their fingerprints
     hint: NotRequired[str]
     root: NotRequired[str]
     card: NotRequired[Card]

@@ -90,7 +90,7 @@ class Reporter:
         if self._baseline:
             baseline.label(report, self._baseline)
         if self._known is not None:
-            baseline.tolerate(report, self._known)
+            baseline.tolerate(report, self._known, exact=True)
         try:
             self._keep_for_review(report, whole=left <= 0)
             files.write(self._folder, report)

@@ -29,6 +29,7 @@ from harness.replay.results import (
 )
 from harness.replay.runner import Replay
 from harness.report import baseline, terminal
+from harness.report.data import miss_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.vault import Vault
 from harness.store.files import display
@@ -155,11 +156,24 @@ class ItemRunner:
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or account.fails(result["account"]):
             result["rerun"] = _without_secrets(self._plan.rerun(path), settings, variables)
-            is_whole = not (result["error"] or any(map(account.is_left_open, result["account"])))
-            if is_whole and baseline.all_known(self._known, result["name"], result["mismatches"]):
+            if self._is_known(path, settings, result):
                 pytest.xfail("these exchanges fail in the baseline too")
             raise Verdict(terminal.failure(result))
         self._begin_next(settings)
+
+    def _is_known(self, path: Path, settings: Settings, result: Result) -> bool:
+        """Tell whether the baseline has all that fails. A wrong value counts if it is steady."""
+        if result["error"] or any(map(account.is_left_open, result["account"])):
+            return False
+
+        def worsenings() -> set[str]:
+            misses = list(map(miss_of, result["mismatches"]))
+            return baseline.worsenings(self._known.get(result["name"], {}), misses, exact=True)
+
+        if worsenings() == {baseline.OTHER_VALUE}:
+            again = finish(self._replaying(path, settings))
+            baseline.keep_steady_values(result["mismatches"], again["mismatches"])
+        return not worsenings()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

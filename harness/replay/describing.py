@@ -15,7 +15,7 @@ from harness.model.visible import printable
 from harness.replay.review import review_of
 from harness.replay.runner import Replay
 from harness.replay.step import Step
-from harness.report import cards, titles
+from harness.report import cards, fingerprints, titles
 from harness.report.judgement import dropped_headers_hint, half_there_hint, harm
 from harness.report.titles import AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
@@ -99,6 +99,8 @@ class Describer:
         differences = [
             cards.assessed(cause, explanation, voice, divergence.oracle.status) for cause in causes
         ]
+        for cause, named in zip(causes, differences, strict=True):
+            named["values"] = fingerprints.of_values(cause, explanation, with_claims.replica)
         if differences and (dropped := self._dropped_headers(recorded)):
             differences[0]["hint"] = dropped_headers_hint(dropped)
         if differences and step.lacking:

@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from harness.model.account import Entry
-from harness.model.results import Allowance, Card, Failure, Presence, SuiteResult, View
+from harness.model.results import Allowance, Card, Failure, Mismatch, Presence, SuiteResult, View
 
 FORMAT = 1
 Totals = dict[str, dict[str, int]]  # items, by their kind and then by their outcome
@@ -14,6 +14,7 @@ class Miss(TypedDict):
     digest: str
     keys: list[str]
     counts: NotRequired[list[int]]  # how often each stands in the answer
+    values: NotRequired[list[dict[str, int]]]  # of each, by their fingerprints
     tainted: bool
 
 
@@ -207,6 +208,19 @@ class Report(TypedDict):
     shadow: NotRequired[Shadow]
     spec: NotRequired[Spec]
     strength: NotRequired[Strength]
+
+
+def miss_of(mismatch: Mismatch) -> Miss:
+    """Return what report.json keeps of every mismatch."""
+    differences = mismatch["differences"]
+    return Miss(
+        step=mismatch["step"],
+        digest=mismatch["digest"],
+        keys=[each["key"] for each in differences],
+        counts=[each.get("count", 1) for each in differences],
+        values=[each.get("values", {}) for each in differences],
+        tainted=mismatch["tainted"],
+    )
 
 
 def sides(kind: str) -> tuple[str, str]:

@@ -13,13 +13,13 @@ from harness.report.causes import group
 from harness.report.data import (
     FORMAT,
     Example,
-    Miss,
     NotRun,
     Report,
     Route,
     Scenario,
     Stats,
     Summary,
+    miss_of,
 )
 from harness.report.judgement import Harm
 
@@ -60,16 +60,8 @@ class Tally:
         self._timeout = 0.0
 
     def add(self, result: Result) -> None:
-        misses = []
         for mismatch in result["mismatches"]:
             step, tainted = mismatch["step"], mismatch["tainted"]
-            keys = [difference["key"] for difference in mismatch["differences"]]
-            counts = [difference.get("count", 1) for difference in mismatch["differences"]]
-            misses.append(
-                Miss(
-                    step=step, digest=mismatch["digest"], keys=keys, counts=counts, tainted=tainted
-                )
-            )
             for difference in mismatch["differences"]:
                 if "view" in mismatch or difference["key"] not in self.examples:
                     example = Example(
@@ -101,7 +93,7 @@ class Tally:
                 passed=not (account.fails(entries) or result["error"]),
                 recorded=result["recorded"],
                 exchanges=result["exchanges"],
-                mismatches=misses,
+                mismatches=list(map(miss_of, result["mismatches"])),
                 error=result["error"],
                 account=entries,
             )
