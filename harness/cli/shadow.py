@@ -115,6 +115,7 @@ def _serve(
         proxy = Proxy(
             arguments.listen, arguments.port, Front(relay, settings, policy, outbox).serve
         )
+        proxy.takes_any_size = True
         keep_to_one_core(proxy.server_address[1])
         sender = threading.Thread(target=outbox.run, daemon=True)
         sender.start()

@@ -5,11 +5,11 @@ message is framed anew before it is passed on, so a lenient reading cannot be us
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from harness.model.http import TRAILER, Answer, Headers, Request, has_body
+from harness.model.http import TRAILER, Answer, Headers, Request, has_body, header
 
 MAX_HEAD = 2**20
 _REMEMBERED = 4096  # bytes; a short head often comes again, and is parsed once
@@ -228,7 +228,11 @@ def frame_request(request: Request, host: str) -> bytes:
             if framed:
                 continue
             framed = True
-            if key == "content-length":
+            if request.rest:
+                name, value = "Transfer-Encoding", "chunked"
+                if key == "content-length" and not _is_chunked(request):
+                    name, value = "Content-Length", header(request.headers, key).partition(",")[0]
+            elif key == "content-length":
                 value = str(len(body))
             else:
                 value, body = "chunked", chunk(body) + last_chunk(request.headers)
@@ -240,6 +244,17 @@ def frame_request(request: Request, host: str) -> bytes:
     if not framed and (body or request.method in _METHODS_WITH_A_BODY):
         lines.append(f"Content-Length: {len(body)}")
     return "\r\n".join([*lines, "", ""]).encode("latin-1") + body
+
+
+def _is_chunked(request: Request) -> bool:
+    return "chunked" in header(request.headers, "transfer-encoding").lower()
+
+
+def frame_rest(request: Request) -> Iterator[bytes]:
+    """Yield the pieces that follow `frame_request`, for a body that is passed on as it comes."""
+    is_chunked = bool(request.rest) and _is_chunked(request)
+    yield from (chunk(x) if is_chunked else x for x in request.rest or () if x)
+    yield from [last_chunk(())] * is_chunked
 
 
 @dataclass(frozen=True, slots=True)

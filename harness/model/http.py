@@ -4,6 +4,8 @@ Targets and headers are *wire text*: one character per byte (Latin-1), so nothin
 """
 
 import re
+import sys
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -32,6 +34,9 @@ class Intake:
     digest: bool = False  # read it all, and keep its size and digest
 
 
+UNLIMITED = Intake(sys.maxsize)  # all of it, also beyond MAX_BODY
+
+
 @dataclass(frozen=True, slots=True)
 class Request:
     method: str
@@ -39,6 +44,8 @@ class Request:
     headers: Headers = ()
     body: bytes = b""
     intake: Intake | None = field(default=None, compare=False, repr=False)
+    # In place of a body that is too large to hold: its pieces, which are passed on as they come.
+    rest: Iterator[bytes] | None = field(default=None, compare=False, repr=False)
 
     @property
     def path(self) -> str:

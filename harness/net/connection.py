@@ -4,12 +4,12 @@ import select
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.formats import http1
 from harness.formats.intake import Collector
 from harness.model.errors import ServiceError
-from harness.model.http import MAX_BODY, Answer, Request, has_body, header
+from harness.model.http import MAX_BODY, UNLIMITED, Answer, Request, has_body, header
 from harness.net.cores import stay_awake
 from harness.net.endpoint import PROBATION, Endpoint
 
@@ -43,6 +43,8 @@ class Connection:
         self._used = self._probation = 0.0
         self._unsent, self._unread, self._received = memoryview(b""), b"", 0
         self._reusable = self._promised = False
+        self._rest: Iterator[bytes] | None = None  # of a body that is passed on as it comes
+        self._piece_came = 0.0
         self._announced: deque[Request] = deque()  # and not yet written
         self._posted: deque[Request] = deque()  # written, and their answers not yet begun
         self.body: http1.Body = http1.Sized(0)
@@ -79,7 +81,9 @@ class Connection:
                 if (left := deadline - time.monotonic()) <= 0:
                     raise self.late(timeout)
                 collector.add(self.read(left))
-                if collector.size > MAX_BODY and not collector.is_digest:
+                if collector.size > MAX_BODY and not (
+                    collector.is_digest or request.intake is UNLIMITED
+                ):
                     raise ServiceError("too large", f"sent over {MAX_BODY >> 20} MB")
         finally:
             if not self.ended or head.status == SWITCHING:
@@ -107,6 +111,7 @@ class Connection:
                 posted.append(announced.popleft())
                 data = more
             self._unread, self._unsent = b"", memoryview(data)
+            self._rest = http1.frame_rest(request) if request.rest else None
             self._write()
             self._posted = posted
         except BaseException:
@@ -182,7 +187,7 @@ class Connection:
                     break
             elif not http1.may_begin_an_answer(self._unread):
                 raise http1.WireError("it does not start with HTTP/")
-            elif (left := deadline - time.monotonic()) <= 0:
+            elif (left := max(deadline, self._piece_came + timeout) - time.monotonic()) <= 0:
                 raise self.late(timeout)
             elif (data := self._receive(left)) == b"":
                 raise self._died()
@@ -198,6 +203,7 @@ class Connection:
             head.stays_open(line.version)
             and not self.body.ends_at_close
             and len(request.body) <= _DRAINABLE
+            and not request.rest
             and "close" not in header(request.headers, "connection").lower()
         )
         if self.body.ended and line.status != SWITCHING:
@@ -260,6 +266,8 @@ class Connection:
             pass
         except OSError:
             can_go_on = False  # its answer may still be there to read
+        if self._rest and not self._unsent:
+            self._unsent, self._piece_came = memoryview(next(self._rest, b"")), time.monotonic()
         waiting = select.POLLOUT if self._unsent and can_go_on else 0
         self._poll.modify(self._socket, select.POLLIN | waiting)
 

@@ -7,7 +7,7 @@ import socketserver
 import struct
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from harness.formats import http1
 from harness.model.errors import InputError
@@ -123,7 +123,7 @@ class _Connection(socketserver.BaseRequestHandler):
             request = self._request(head, line)
             head.rest = self._unread
             client = Client(self.request, head, line)
-            client.stays_open &= server.keeps_alive
+            client.stays_open &= server.keeps_alive and not request.rest
             server.handler(request, client)
         finally:
             server.busy.discard(self)
@@ -131,26 +131,40 @@ class _Connection(socketserver.BaseRequestHandler):
 
     def _request(self, head: http1.Head, line: http1.FirstLine) -> Request:
         body = http1.body_after(head, of_request=True)
-        if (body.length or 0) > MAX_BODY:
+        is_too_large = (body.length or 0) > MAX_BODY
+        if is_too_large and not self.server.takes_any_size:
             raise _TooLargeError
         if head.has("expect", "100-continue"):
             self.request.sendall(b"HTTP/1.1 100 Continue\r\n\r\n")
         content = bytearray(body.feed(head.rest))
-        while not body.ended:
+        while not (body.ended or is_too_large):
             content += body.feed(self._receive())
-            if len(content) > MAX_BODY:
-                raise _TooLargeError
+            is_too_large = len(content) > MAX_BODY
         self._unread = body.rest.lstrip(b"\r\n")
-        request = Request(line.method, line.target, head.headers + body.trailers, bytes(content))
+        if not is_too_large:
+            request = Request(
+                line.method, line.target, head.headers + body.trailers, bytes(content)
+            )
+        elif self.server.takes_any_size:
+            rest = self._pieces(bytes(content), body)
+            request = Request(line.method, line.target, head.headers, rest=rest)
+        else:
+            raise _TooLargeError
         if flaw := request.flaw():
             raise http1.WireError(flaw)
         return request
+
+    def _pieces(self, first: bytes, body: http1.Body) -> Iterator[bytes]:
+        yield first
+        while not body.ended:
+            yield body.feed(self._receive())
 
 
 class Proxy(socketserver.ThreadingTCPServer):
     daemon_threads = allow_reuse_address = True
     request_queue_size = 1024
     keeps_alive = True
+    takes_any_size = False  # a body over the limit is then handed on as it comes
 
     def __init__(self, host: str, port: int, handler: Handler, setting: str = "--port") -> None:
         self.handler = handler

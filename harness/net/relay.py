@@ -88,7 +88,11 @@ class Passage:
     def _ask(self) -> Incoming:
         relay = self._relay
         if self._front not in ("", origin := relay.oracle.origin):
-            self.request = swap(self._front, origin).message(self.request)
+            with contextlib.suppress(InputError):  # too large to unpack
+                swapped = swap(self._front, origin).message(self.request)
+                self.request = (
+                    replace(swapped, rest=self.request.rest) if self.request.rest else swapped
+                )
             self._outward = swap(origin, self._front)
         incoming = self._incoming = relay.oracle.begin(
             self.request, relay.timeout, retry=relay.retries_refusals
@@ -191,7 +195,8 @@ class _Stream:
             seen = b"" if collector.is_digest else intake.whole_items(answer)
             return replace(answer, body=seen), CUT
         if self._outward and self._is_packed_text and not collector.is_digest:
-            self.leaks_address = self._outward.message(answer).body != answer.body
+            with contextlib.suppress(InputError):  # too large to unpack
+                self.leaks_address = self._outward.message(answer).body != answer.body
         return answer, DIGEST if collector.is_digest else "bytes"
 
     def finish(self) -> None:

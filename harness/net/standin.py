@@ -49,6 +49,11 @@ class StandIn:
             self._server.start()
         self._users += 1
 
+    def take_any_size(self) -> None:
+        """Hand on a call over the size limit as it comes, for as long as this stays open."""
+        assert self._server
+        self._server.takes_any_size = True
+
     def close(self) -> None:
         self._users -= 1
         if self._server and not self._users:

@@ -73,11 +73,15 @@ class Surroundings:
             found |= {provider.env: origin + urlsplit(provider.url).path} if provider.env else {}
         return found
 
-    def answer_calls(self, handler: Handler, *, always: bool = False) -> None:
+    def answer_calls(
+        self, handler: Handler, *, always: bool = False, of_any_size: bool = False
+    ) -> None:
         """`always`: also while the service starts, and between scenarios."""
         self._idle = handler if always else self._idle
         for each in self._stand_ins.values():
             each.handler = handler
+            if of_any_size:
+                each.take_any_size()
 
     def pass_on(self, name: str, request: Request) -> Answer:
         assert self.side == ORACLE
