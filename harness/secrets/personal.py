@@ -20,13 +20,16 @@ from harness.secrets.names import snake
 from harness.secrets.placeholders import ANY_PLACEHOLDER
 
 _SEARCHED = 4  # characters; a shorter value is replaced only in a field of its name
+_HIDING = ("%", "\\u", "eyj")
+_SHORT = 8  # characters; a shorter value is often the end of another word
 _ACCENTED = "áéíóúñçüàèö"  # a letter beyond ASCII stays one, since faults often turn on that
 
 
 class Pseudonyms:
     def __init__(self, names: Iterable[str], key: bytes = b"") -> None:
         self._names, self._key = {snake(name) for name in names}, key or secrets.token_bytes(32)
-        self._finder = Finder()
+        self._finder = Finder()  # of values in lower case
+        self._hints = {name.partition("_")[0] for name in self._names} | set(_HIDING)
 
     def __bool__(self) -> bool:
         return bool(self._names)
@@ -43,9 +46,11 @@ class Pseudonyms:
         return to_wire("".join(other))
 
     def _fields(self, part: Part) -> Iterator[Field]:
-        """All that a field of one of the names holds, however deep."""
+        """Yield all that a field of one of the names holds, however deep."""
 
         def within(field: Field, is_personal: bool) -> Iterator[Field]:
+            if is_personal and field.key and field.parent and _is_data(field.key, field.parent):
+                yield field.key
             is_personal = is_personal or snake(field.name) in self._names
             if is_personal and not field.is_container:
                 yield from [field] if field.kind not in (Kind.BOOLEAN, Kind.NULL) else []
@@ -53,15 +58,28 @@ class Pseudonyms:
                 for child in tree.children(field):
                     yield from within(child, is_personal)
 
-        found = within(part.root, False) if self._names else ()
+        found = within(part.root, False) if self._may_name_one(part) else ()
         return (field for field in found if not ANY_PLACEHOLDER.search(field.value))
 
-    def learn_from(self, exchange: Exchange) -> None:
-        """So that its values are also replaced where no name tells of them."""
+    def _may_name_one(self, part: Part) -> bool:
+        """Tell without parsing. An escape or a JWT may hide a name."""
+        text = f"{part.name} {part.text}".lower()
+        return bool(self) and any(hint in text for hint in self._hints)
+
+    def values_in(self, exchange: Exchange) -> Iterator[str]:
+        """Yield the personal values that are long enough to be searched for."""
         for each in (exchange, *exchange.calls):
             for part in (*parts_of(each.request), *parts_of(each.answer)):
-                for field in self._fields(part):
-                    self._finder.add(field.value if len(field.value) >= _SEARCHED else "")
+                yield from (x.value for x in self._fields(part) if len(x.value) >= _SEARCHED)
+
+    def add(self, values: Iterable[str]) -> None:
+        """Replace these values from now on, also where no name tells of them."""
+        for text in map(from_wire, values):
+            for spelling in {text, text.lower(), text.upper(), text.title()}:
+                self._finder.add(_ascii_lower(to_wire(spelling)))
+
+    def learn_from(self, exchange: Exchange) -> None:
+        self.add(self.values_in(exchange))
 
     def part(self, part: Part) -> str:
         text, edits = part.text, list[Edit]()
@@ -74,11 +92,13 @@ class Pseudonyms:
                     other if not number or field.raw.isdigit() else _as_number(field.raw, other),
                 )
             )
-        for hit in self._finder.find(text):
-            if not (text[hit.end : hit.end + 1].isalnum() and hit.value[-1].isalnum()):
-                edits.append(
-                    Edit(hit.start, hit.end, spell(self._pseudonym(hit.value), hit.spelling))
-                )
+        for hit in self._finder.find(_ascii_lower(text)):
+            value = text[hit.start : hit.end]
+            for escaping in reversed(hit.spelling):
+                value = escaping.decode(value)
+            goes_on = text[hit.end : hit.end + 1].isalnum() and value[-1].isalnum()
+            if not (goes_on or _ends_a_word(text, hit.start, value)):
+                edits.append(Edit(hit.start, hit.end, spell(self._pseudonym(value), hit.spelling)))
         return editing.splice(text, edits)
 
     def request(self, request: Request) -> Request:
@@ -90,6 +110,24 @@ class Pseudonyms:
         request, answer = self.request(exchange.request), rewrite(exchange.answer, self.part)
         calls = tuple(map(self.exchange, exchange.calls))
         return replace(exchange, request=request, answer=answer, calls=calls)
+
+
+def _ascii_lower(wire: str) -> str:
+    return wire.encode("latin-1").lower().decode("latin-1")
+
+
+def _ends_a_word(text: str, start: int, value: str) -> bool:
+    """Tell `anna` in `Savanna` from `anna` after an escape."""
+    before = text[max(start - 3, 0) : start]
+    is_short_word = len(value) < _SHORT and value.isalpha() and value.islower()
+    return is_short_word and before.isascii() and before.isalpha() and len(before) == 3
+
+
+def _is_data(key: Field, holder: Field) -> bool:
+    """Tell a key that is a value, such as an address, from a name like its holder's."""
+    name = from_wire(key.value)
+    is_name = name.isascii() and name.replace("-", "_").isidentifier()
+    return not is_name or (name[0].isupper() and not holder.name[:1].isupper())
 
 
 def _as_number(number: str, pseudonym: str) -> str:
