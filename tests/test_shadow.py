@@ -96,14 +96,15 @@ def test_a_token_that_is_issued_again_keeps_the_login_that_came_first(project, s
     assert project.gate(f"--replica={serve(KIOSK)}").status == 0
 
 
-@pytest.mark.parametrize(("fault", "status"), [("", 0), ("hello", 1)])
+@pytest.mark.parametrize(("fault", "status"), [("", 2), ("hello", 1)])
 def test_by_default_no_write_is_mirrored_and_what_needs_one_is_not_comparable(
     project, shadow, fault, status
 ):
     proxy = shadow(fault=fault)
     buy(proxy.url, [1])
     requests.get(f"{proxy.url}/hello")
-    assert proxy.end().status == status
+    run = proxy.end()
+    assert (run.status, "Mostly not compared: GET /orders/*." in run.text) == (status, True)
     matched = {"matched": 1} if not fault else {}
     assert counts(project) == {"compared": 1, "not_comparable": 1, "not_mirrored": 2, **matched}
 
@@ -115,10 +116,10 @@ def test_an_old_session_and_an_expired_link_are_not_differences(project, serve):
     old.get(f"{proxy.url}/cart")
     session = logged_in(proxy.url)
     orders = [session.post(f"{proxy.url}/orders", json={"quantity": 1}).json() for _ in range(9)]
-    for order in (orders[0], orders[-1]):
-        session.get(f"{proxy.url}/orders/{order['id']}")
+    for path in (f"/orders/{orders[0]['id']}", f"/orders/{orders[-1]['id']}", "/cart"):
+        session.get(proxy.url + path)
     assert proxy.end().status == 0
-    assert counts(project) == {"compared": 11, "matched": 11, "not_comparable": 2}
+    assert counts(project) == {"compared": 12, "matched": 12, "not_comparable": 2}
 
 
 def test_what_is_forbidden_sampled_out_or_refused_never_reaches_the_replica(project, raw):

@@ -164,6 +164,8 @@ class Guards(TypedDict):
 
 class ShadowRoute(TypedDict):
     counts: dict[str, int]  # by outcome
+    matches: NotRequired[dict[str, int]]  # those that matched: exactly, by a rule, as accepted
+    raced: NotRequired[int]  # not comparable, but matched once the replica had the same writes
     oracle: dict[str, int]  # latency, as in Stats
     replica: dict[str, int]
 

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from harness.model.account import Outcome
+from harness.model.http import SAFE_METHODS, Request
 from harness.report.data import Report, Shadow, ShadowRoute
 from harness.report.tally import NOTHING_COMPARED, Tally
 from harness.report.words import count
@@ -16,12 +18,27 @@ OUTCOMES = {
     for outcome in (COMPARED, MATCHED, DROPPED, NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED)
 }
 ALL = "all routes"
+REQUEST = "request"  # the one kind of item in a shadow's account
+_NAMED = 10  # routes
 _DOUBT, _Z = 0.05, 1.645  # one-sided, at 95%
 _EXACT = 100  # differences up to which the bound is Clopper and Pearson's; beyond, Wilson's
 
 
 def new_route() -> ShadowRoute:
-    return ShadowRoute(counts=dict.fromkeys(OUTCOMES, 0), oracle={}, replica={})
+    return ShadowRoute(
+        counts=dict.fromkeys(OUTCOMES, 0), matches={}, raced=0, oracle={}, replica={}
+    )
+
+
+def outcome_of_unsent(request: Request) -> str:
+    """A write that the replica does not get sets the two sides' data apart, and a read does not."""
+    return NOT_COMPARABLE if request.method in SAFE_METHODS else DROPPED
+
+
+def is_mostly_not_compared(route: ShadowRoute) -> bool:
+    """What the user asked to leave out does not count, nor a read that matched a moment later."""
+    counts = route["counts"]
+    return counts[DROPPED] + counts[NOT_COMPARABLE] - route.get("raced", 0) > counts[COMPARED]
 
 
 def note_latency(histogram: dict[str, int], seconds: float) -> None:
@@ -57,6 +74,8 @@ def _sum(tables: Iterable[dict[str, int]]) -> dict[str, int]:
 def _joined(routes: Sequence[ShadowRoute]) -> ShadowRoute:
     return ShadowRoute(
         counts=_sum([new_route()["counts"], *(route["counts"] for route in routes)]),
+        matches=_sum(route.get("matches", {}) for route in routes),
+        raced=sum(route.get("raced", 0) for route in routes),
         oracle=_sum(route["oracle"] for route in routes),
         replica=_sum(route["replica"] for route in routes),
     )
@@ -76,30 +95,63 @@ def merged(parts: Sequence[Shadow]) -> Shadow:
     )
 
 
+def account_of(data: Shadow) -> dict[str, int]:
+    """Count every request that came, by its outcome."""
+    whole = _joined(list(data["routes"].values()))
+    counts, matches = whole["counts"], whole["matches"]
+    by_rule, accepted = (matches.get(each, 0) for each in (Outcome.BY_RULE, Outcome.ACCEPTED))
+    return {
+        Outcome.MATCHED: counts[MATCHED] - by_rule - accepted,
+        Outcome.BY_RULE: by_rule,
+        Outcome.ACCEPTED: accepted,
+        Outcome.NOT_CHECKED: sum(counts.values()) - counts[COMPARED] - counts[MATCHED],
+        Outcome.DIFFERING: counts[COMPARED] - counts[MATCHED],
+    }
+
+
 def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
     """`examples` holds the cassettes that were saved, and `data` how often each thing happened."""
-    total = totals(data)
-    compared, differing = total[COMPARED], total[COMPARED] - total[MATCHED]
-    nothing = [NOTHING_COMPARED] * (not compared)
-    made = examples.report("shadow")
+    account, made = account_of(data), examples.report("shadow")
+    differing, not_checked = account[Outcome.DIFFERING], account[Outcome.NOT_CHECKED]
+    compared = sum(account.values()) - not_checked
     for cause in (*made["causes"], *made["consequences"]):
         cause["count"] = max(
             cause["count"], *(data["differences"].get(k, 0) for k in cause["keys"])
         )
         cause["first"] = 0
-    made["shadow"], made["problems"] = data, list(dict.fromkeys([*problems, *nothing]))
-    made["summary"]["exchanges"], made["summary"]["matched"] = compared, total[MATCHED]
+    made["shadow"], made["account"], made["checked"] = data, {REQUEST: account}, {}
     made["stats"]["by_route"] = {}
-    made["passed"] = not (differing or made["problems"])
+    made["problems"] = list(dict.fromkeys([*problems, *[NOTHING_COMPARED] * (not compared)]))
+    summary = made["summary"]
+    summary["recorded"], summary["exchanges"] = compared + not_checked, compared
+    summary["matched"], summary["accepted"] = compared - differing, account[Outcome.ACCEPTED]
+    summary["differing"], summary["not_checked"] = differing, not_checked
+    unproven = sorted(name for name, each in data["routes"].items() if is_mostly_not_compared(each))
+    made["passed"] = not (differing or unproven or made["problems"])
     made["notes"] = [f"{n:,} {reason}." for reason, n in sorted(data["reasons"].items())]
-    if differing:
-        causes = f", from {count(len(made['causes']), 'cause')}" * bool(made["causes"])
-        made["verdict"] = f"{count(differing, 'live request')} differed{causes}"
-    elif made["problems"]:
-        made["verdict"] = "the run proves nothing yet"
-    else:
-        made["verdict"] = f"no difference, so at most {percent(0, compared)} would differ (95%)"
+    if unproven:
+        made["notes"].append(
+            f"Mostly not compared: {', '.join(unproven[:_NAMED])}{', …' * (len(unproven) > _NAMED)}"
+            ". Mirror the writes that they need, or leave them out with the `never` setting."
+        )
+    made["verdict"] = _verdict(made, len(unproven))
     return made
+
+
+def _verdict(made: Report, unproven: int) -> str:
+    summary, parts = made["summary"], []
+    if summary["differing"]:
+        causes = f", from {count(len(made['causes']), 'cause')}" * bool(made["causes"])
+        parts.append(f"{count(summary['differing'], 'live request')} differed{causes}")
+    elif made["problems"]:
+        return "the run proves nothing yet"
+    if unproven:
+        parts.append(f"{count(unproven, 'route')} mostly not compared")
+    if parts:
+        return "; ".join(parts)
+    rate, left_out = percent(0, summary["exchanges"]), summary["not_checked"]
+    verdict = f"no difference, so at most {rate} would differ (95%)"
+    return verdict + f"; {count(left_out, 'request')} not compared" * bool(left_out)
 
 
 def percent(differences: int, compared: int) -> str:
@@ -124,7 +176,7 @@ def percentile(histogram: dict[str, int], share: float) -> float:
 class Line:
     route: str
     differs: bool
-    is_proven: bool  # something was compared
+    is_proven: bool  # most of it was compared
     cells: list[str]
 
 
@@ -148,7 +200,8 @@ def lines(data: Shadow) -> list[Line]:
         )
         cells = [f"{counts[outcome]:,}" for outcome in OUTCOMES]
         cells += [percent(differing, counts[COMPARED]), *latencies]
-        return Line(name, bool(differing), bool(counts[COMPARED]), cells)
+        is_proven = bool(counts[COMPARED]) and not is_mostly_not_compared(route)
+        return Line(name, bool(differing), is_proven, cells)
 
     def urgency(name: str) -> tuple[int, int, str]:
         counts = data["routes"][name]["counts"]
@@ -172,4 +225,6 @@ def progress(data: Shadow) -> str:
 
 
 def exit_status(made: Report) -> int:
-    return 2 if made["problems"] else 0 if made["passed"] else 1
+    if made["passed"]:
+        return 0
+    return 1 if made["summary"]["differing"] and not made["problems"] else 2

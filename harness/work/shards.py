@@ -82,4 +82,4 @@ def _of_shadows(reports: Sequence[Report]) -> tuple[Report, bool]:
     # An instance that got no traffic takes nothing from what the others compared.
     problems = [p for report in reports for p in report["problems"] if p != NOTHING_COMPARED]
     merged = shadow.report(tally, data, problems)
-    return merged, not merged["problems"]
+    return merged, shadow.exit_status(merged) < 2

@@ -19,7 +19,7 @@ from harness.model.differences import What
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.net.standin import REFUSAL
-from harness.replay.calls import unmatched
+from harness.replay.calls import out_of_order, unmatched
 from harness.replay.step import Step, judge_step
 from harness.work.shadow.schedule import end_of, is_read
 from harness.work.shadow.sessions import SECRET, Seen, Sessions
@@ -55,6 +55,7 @@ class Desk:
     def __init__(self, settings: Settings, sessions: Sessions, lock: threading.Condition) -> None:
         self._sessions, self._lock = sessions, lock
         self._wait = max((each.wait for each in settings.calls), default=0)
+        self._ordered = {each.name for each in settings.calls if each.ordered}
         self._calls: deque[_Call] = deque(maxlen=_MOST)
         self._current: Seen | None = None
         self._last_write: Seen | None = None
@@ -156,6 +157,9 @@ class Desk:
             step = judge_step(
                 sessions.judge, Step(recorded, request, calls.as_answer(request), when)
             )
+            overtook = (x.about == about and x.at > call.exchange.at for x in seen.calls)
+            if name in self._ordered and not step.divergence and any(overtook):
+                step.divergence = out_of_order(step)
             self.judged.append(Judged(seen, step))
             self._lock.notify_all()
             return sessions.judge.call_answer(replace(call.exchange, secrets=()))

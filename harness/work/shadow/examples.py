@@ -1,15 +1,14 @@
 """Turning a live exchange into a cassette and a result, free of secrets and personal data."""
 
-import contextlib
 import hashlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from harness.compare.reading import Divergence
 from harness.formats import tree
-from harness.formats.message import body_of
+from harness.formats.message import body_of, rewrite
 from harness.model.account import Outcome
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, ServiceError
@@ -24,10 +23,11 @@ from harness.report.curl import shell_path
 from harness.report.tally import Tally
 from harness.secrets.personal import Pseudonyms
 from harness.secrets.redactor import Redactor
-from harness.store import cassettes, finding
+from harness.store import cassettes
 from harness.store.files import display
 from harness.work.keeping import FolderSecrets
 from harness.work.shadow.history import History
+from harness.work.shadow.personal_values import PersonalValues
 from harness.work.shadow.sessions import SECRET, Seen, Sessions
 
 _FOR_EACH, _MOST = 3, 500  # examples for each cause; and causes, or kinds of behaviour
@@ -51,23 +51,23 @@ def kind_of(exchange: Exchange) -> str:
 
 class Examples:
     def __init__(
-        self, settings: Settings, out: Path, sessions: Sessions, target: Target, *, grows: bool
+        self,
+        settings: Settings,
+        out: Path,
+        sessions: Sessions,
+        target: Target,
+        recorded: Sequence[Exchange] | None,
     ) -> None:
-        """With `grows`, one exchange that matched is kept for each new kind of behaviour."""
+        """Given what is `recorded`, a match is kept for each new kind of behaviour."""
         self._settings, self._out, self._sessions, self._target = settings, out, sessions, target
         self._history, self._secrets = History(sessions), FolderSecrets(settings, out)
         self.redactor, self.pseudonyms = self._secrets.redactor, Pseudonyms(settings.personal)
+        self.personal = PersonalValues(settings, self.pseudonyms)
         self.tally, self.differences = Tally(), Counter[str]()
         self._kept: Counter[str] = Counter()
-        self._kinds = self._recorded_kinds() if grows else None
+        self._kinds = None if recorded is None else set(map(kind_of, recorded))
         self.written = 0
         self.on_trouble: Callable[[str], object] = lambda _: None
-
-    def _recorded_kinds(self) -> set[str]:
-        with contextlib.suppress(InputError):  # a new folder
-            loaded = map(cassettes.load, finding.find([self._out]))
-            return {kind_of(exchange) for each in loaded for exchange in each.exchanges}
-        return set()
 
     def consider(self, seen: Seen, step: Step) -> None:
         if step.differs:
@@ -99,7 +99,8 @@ class Examples:
         return bool(wanted)
 
     def _differs(self, seen: Seen, step: Step) -> None:
-        pseudonyms, redactor = self.pseudonyms.anew(), Redactor(self._settings)
+        pseudonyms = self.personal.pseudonyms_for(seen.exchange)
+        redactor = Redactor(self._settings)
         redactor.adopt(self._live_secrets(seen))
         step = _disguised(step, seen, pseudonyms)
         named = [
@@ -149,7 +150,7 @@ class Examples:
     def _save(
         self, seen: Seen, folder: str, name: str, about: str, pseudonyms: Pseudonyms | None = None
     ) -> Cassette:
-        pseudonyms, issued = pseudonyms or self.pseudonyms.anew(), set[str]()
+        pseudonyms, issued = pseudonyms or self.personal.pseudonyms_for(seen.exchange), set[str]()
         steps = [replace(s.exchange, calls=tuple(s.calls)) for s in self._history.steps_for(seen)]
         for exchange in steps:
             pseudonyms.learn_from(exchange)
@@ -179,7 +180,11 @@ def _disguised(step: Step, seen: Seen, pseudonyms: Pseudonyms) -> Step:
         found = each.divergence
         if found:
             sides = [
-                replace(side, parts={name: pseudonyms.part(side.part(name)) for name in side.parts})
+                replace(
+                    side,
+                    parts={name: pseudonyms.part(side.part(name)) for name in side.parts},
+                    answer=rewrite(side.answer, pseudonyms.part),
+                )
                 for side in (found.oracle, found.replica)
             ]
             found = Divergence(sides[0], sides[1], found.adjusted, found.whole)

@@ -11,14 +11,20 @@ from multiprocessing.connection import Connection
 
 from harness.model.cassette import CALL, CUT, About, Exchange
 from harness.model.errors import HarnessError
-from harness.model.http import SAFE_METHODS, Answer, Request
+from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Request, typed_route
 from harness.model.rules import on_route
 from harness.model.settings import Settings
 from harness.net.oracle import UnansweredError, is_refusal
 from harness.net.proxy import Client, own_answer
 from harness.net.relay import Passage, Relay
 from harness.net.standin import real_origin
-from harness.report.shadow import DROPPED, NOT_COMPARABLE, NOT_MIRRORED, SAMPLED_OUT
+from harness.report.shadow import (
+    DROPPED,
+    NOT_COMPARABLE,
+    NOT_MIRRORED,
+    SAMPLED_OUT,
+    outcome_of_unsent,
+)
 from harness.store.hooks import grammar_for
 
 _INTERVAL = 0.02  # seconds between batches
@@ -46,7 +52,7 @@ class Skip:
 @dataclass
 class Batch:
     mirrored: list[Exchange] = field(default_factory=list)
-    unmirrored: list[Exchange] = field(default_factory=list)  # writes, for what they issued
+    unmirrored: list[Exchange] = field(default_factory=list)  # for their secrets and personal data
     calls: list[Exchange] = field(default_factory=list)
     skips: Counter[Skip] = field(default_factory=Counter)
     is_last: bool = False
@@ -65,6 +71,10 @@ class Outbox:
         self._skips: Counter[Skip] = Counter()
         self._bytes, self._lock, self._is_closed = 0, threading.Lock(), False
 
+    @property
+    def has_room_to_spare(self) -> bool:
+        return len(self._waiting) < self._most // 2 and self._bytes < _QUEUED_BYTES // 2
+
     def put(self, exchange: Exchange, *, mirrored: bool) -> bool:
         with self._lock:
             fits = len(self._waiting) < self._most and self._bytes < _QUEUED_BYTES
@@ -75,7 +85,7 @@ class Outbox:
 
     def count(self, outcome: str, request: Request, why: str = "") -> None:
         with self._lock:
-            path = request.route.partition(" ")[2] if len(self._skips) < _COUNTED_PATHS else "/**"
+            path = typed_route("", request.path)[1:] if len(self._skips) < _COUNTED_PATHS else "/**"
             self._skips[Skip(outcome, request.method, path, why)] += 1
 
     def close(self) -> None:
@@ -111,47 +121,69 @@ class Front:
         self._grammar, self._surroundings = grammar_for(settings), relay.oracle.surroundings
         self._origins = {each.name: real_origin(each) for each in settings.calls}
         self._watched = self._surroundings.addresses()
-        self._surroundings.answer_calls(self._pass_call_on, always=True)
+        self._surroundings.answer_calls(self._pass_call_on, always=True, of_any_size=True)
 
     def serve(self, request: Request, client: Client) -> None:
         passage = Passage(self._relay, request, client)
         try:
             passage.run()
         except HarnessError as error:
-            self._outbox.count(NOT_COMPARABLE, request, "the oracle gave no answer")
+            may_have_acted = isinstance(error, UnansweredError) and error.may_have_acted
+            is_lost = may_have_acted and self._is_wanted(request)
+            outcome = outcome_of_unsent(request) if is_lost else NOT_COMPARABLE
+            self._outbox.count(outcome, request, "the oracle gave no answer")
             is_late = isinstance(error, UnansweredError) and error.kind == "timeout"
             passage.fail(own_answer(504 if is_late else 502, "the service gave no answer"))
             return
         try:
             # Before the client has its answer, so that its next request is queued after this one.
             self._offer(passage.request, passage.exchange)
-        except HarnessError:
-            self._outbox.count(NOT_MIRRORED, request)  # a hook could not say that it is allowed
         finally:
             passage.finish()
 
+    def _is_wanted(self, request: Request) -> bool:
+        policy = self._policy
+        is_chosen = policy.writes or any(on_route(route, request) for route in policy.routes)
+        try:
+            return (request.method in SAFE_METHODS or is_chosen) and self._grammar.allows(request)
+        except HarnessError:  # a hook could not say that it is allowed
+            return False
+
     def _offer(self, request: Request, exchange: Exchange | None) -> None:
-        outbox, policy, is_read = self._outbox, self._policy, request.method in SAFE_METHODS
-        is_wanted = is_read or policy.writes or any(on_route(r, request) for r in policy.routes)
-        if exchange is None or exchange.fidelity == CUT:
+        outbox, is_read = self._outbox, request.method in SAFE_METHODS
+        if not self._is_wanted(request):
+            self._leave_out(NOT_MIRRORED, request, exchange)
+        elif request.rest:
+            outbox.count(outcome_of_unsent(request), request, "its body is over the limit")
+        # A write whose client left is mirrored all the same, since the oracle has acted on it.
+        elif exchange is None or (exchange.fidelity == CUT and is_read):
             outbox.count(NOT_COMPARABLE, request, "it is a WebSocket or an endless stream")
-        elif not (is_wanted and self._grammar.allows(request)):
-            outbox.count(NOT_MIRRORED, request)
-            if not is_read:
-                outbox.put(exchange, mirrored=False)
         elif is_refusal(self._settings.refusal, exchange.answer):
             outbox.count(NOT_COMPARABLE, request, "the oracle's gateway refused it")
-        elif is_read and random.random() >= policy.sample:
-            outbox.count(SAMPLED_OUT, request)
+        elif is_read and random.random() >= self._policy.sample:
+            self._leave_out(SAMPLED_OUT, request, exchange)
         else:
             exchange = replace(exchange, watched=self._watched) if self._watched else exchange
             if not outbox.put(exchange, mirrored=True):
                 outbox.count(DROPPED, request, "the queue was full")
 
+    def _leave_out(self, outcome: str, request: Request, exchange: Exchange | None) -> None:
+        """The other process still learns what a write issued, and the personal data of a read."""
+        self._outbox.count(outcome, request)
+        is_of_use = request.method not in SAFE_METHODS or (
+            self._settings.personal and self._outbox.has_room_to_spare
+        )
+        if exchange and is_of_use and not request.rest:
+            self._outbox.put(exchange, mirrored=False)
+
     def _pass_call_on(self, name: str, request: Request) -> Answer:
-        at, answer = time.time(), self._surroundings.pass_on(name, request)
+        at, answer = (
+            time.time(),
+            self._surroundings.pass_on(name, replace(request, intake=UNLIMITED)),
+        )
         call = Exchange(
             request, answer, self._origins[name], complete=True, about=About(CALL, name)
         )
-        self._outbox.put(replace(call, at=at, took=time.time() - at), mirrored=False)
+        if not request.rest and len(answer.body) <= MAX_BODY:
+            self._outbox.put(replace(call, at=at, took=time.time() - at), mirrored=False)
         return answer

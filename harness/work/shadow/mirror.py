@@ -4,6 +4,7 @@ import contextlib
 import select
 import threading
 import time
+from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -20,13 +21,15 @@ from harness.report.shadow import DROPPED, NOT_COMPARABLE
 from harness.work.shadow.calls import Desk
 from harness.work.shadow.counts import Counts
 from harness.work.shadow.examples import Examples
-from harness.work.shadow.excuses import NEVER_ISSUED, excuse
+from harness.work.shadow.excuses import Excuse, brought_along, excuse, is_an_old_session
 from harness.work.shadow.schedule import Schedule, is_read
-from harness.work.shadow.sessions import Seen, Sessions
+from harness.work.shadow.sessions import SECRET, Seen, Sessions
 
 _OUTAGE = 3  # failures in a row
+_ROUTES_OF_A_SECRET = 100
 _REST = 1.0  # seconds for which a replica that is down is not asked
 _LEAST = 0.05  # seconds, to read an answer whose time went by while another was awaited
+_DOUBT, _DOUBTFUL = 10.0, 1000  # seconds for which a refusal awaits a login; and how many may
 _NO_ANSWER = "the replica gave no answer"
 _RACED = "it crossed with a write, and matches once the replica has that too"
 
@@ -79,6 +82,16 @@ class _Parked:
     is_steady: bool = False  # asked again at once, it still differed
 
 
+@dataclass(frozen=True)
+class _Refusal:
+    """The replica refused secrets that a login still to come may show to be the oracle's."""
+
+    seen: Seen
+    step: Step
+    secrets: dict[str, str]
+    until: float
+
+
 class Mirror:
     def __init__(
         self,
@@ -96,6 +109,7 @@ class Mirror:
         self.desk = Desk(settings, sessions, self.lock)
         self._has_calls = bool(settings.calls)
         self._parked: list[_Parked] = []
+        self._doubtful: deque[_Refusal] = deque()
         self._failures: list[_Failure] = []  # in a row
         self._failed_rounds, self._rests_until = 0, 0.0
         self.outage = ""  # what the replica did when it first stopped answering
@@ -141,14 +155,14 @@ class Mirror:
         try:
             seen = self._sessions.see(exchange)
         except InputError:
-            self._counts.skip(NOT_COMPARABLE, exchange.request, "its body is over the limit")
+            self._counts.not_sent(exchange.request, "its body is over the limit")
             return None
         if time.monotonic() < self._rests_until:
             self._skip(
                 seen, DROPPED, _NO_ANSWER if self.outage else "it was still queued at the end"
             )
         elif not is_read(exchange) and self._sessions.asks_with_orphan_id(seen):
-            self._skip(seen, NOT_COMPARABLE, NEVER_ISSUED)  # it could change another thing there
+            self._skip(seen, DROPPED, Excuse.NEVER_ISSUED)  # it could change another thing there
         else:
             return seen
         return None
@@ -168,7 +182,7 @@ class Mirror:
             except ServiceError as error:
                 outcomes.append((seen, error))
             except InputError:
-                self._counts.skip(NOT_COMPARABLE, seen.redacted.request, "it cannot be sent again")
+                self._counts.not_sent(seen.redacted.request, "it cannot be sent again")
         while waiting:
             first = self._lanes.first_answered([posted for _, posted in waiting.values()])
             seen, posted = waiting.pop(id(first))
@@ -202,16 +216,32 @@ class Mirror:
         if self._has_calls:
             self.desk.finish(seen, is_excused=False)
             step.effects = self.desk.take_judged(seen)
-        if step.divergence and is_read(seen.exchange) and not step.effects:
+        if step.divergence and (secrets := brought_along(seen, step.answer, sessions)):
+            self._doubtful.append(_Refusal(seen, step, secrets, time.monotonic() + _DOUBT))
+        elif step.divergence and is_read(seen.exchange) and not step.effects:
             self._parked.append(_Parked(seen, step))
         else:
             self._conclude(seen, step)
 
+    def end_doubts(self, now: float) -> None:
+        """Judge the refusals that have waited for a login to show what the oracle issues."""
+        while self._doubtful and (
+            self._doubtful[0].until <= now or len(self._doubtful) > _DOUBTFUL
+        ):
+            refusal = self._doubtful.popleft()
+            with self.lock:
+                if is_an_old_session(refusal.secrets, self._sessions):
+                    request = refusal.seen.redacted.request
+                    self._counts.skip(NOT_COMPARABLE, request, Excuse.NEVER_ISSUED)
+                else:
+                    self._conclude(refusal.seen, refusal.step)
+
     def _conclude(self, seen: Seen, step: Step) -> None:
         self._counts.compared(seen, step)
-        if not step.differs and step.answer.status < 400:
-            for _, value in self._sessions.known(seen.asks_with):
-                value.is_proven = True
+        if step.answer.status == seen.exchange.answer.status < 300:
+            for (_, thing), value in self._sessions.known(seen.asks_with):
+                if thing == SECRET and len(value.served_on) < _ROUTES_OF_A_SECRET:
+                    value.served_on |= {seen.redacted.request.route}
         self._examples.consider(seen, step)
 
     def _try_parked(self, *, again: bool) -> None:
@@ -225,7 +255,7 @@ class Mirror:
             matches = retried is not None and not retried.differs
             with self.lock:
                 if matches and each.is_steady:
-                    self._counts.skip(NOT_COMPARABLE, each.seen.redacted.request, _RACED)
+                    self._counts.raced(each.seen.redacted.request, _RACED)
                 elif is_open and not matches:
                     self._parked.append(replace(each, is_steady=True))
                 else:
@@ -278,5 +308,6 @@ class Mirror:
         if not self._failed_rounds:
             self._note_health(answered=True)
         self.give_up()
+        self.end_doubts(float("inf"))
         for each in self._parked:
             self._conclude(each.seen, each.step)

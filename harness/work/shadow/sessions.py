@@ -7,7 +7,7 @@ are built anew from the values that are left.
 
 from array import array
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from zlib import crc32
 
@@ -16,7 +16,8 @@ from harness.compare.links import Link
 from harness.compare.usage import Usage
 from harness.formats import jwt
 from harness.formats.message import parts_of
-from harness.model.cassette import Exchange
+from harness.model.account import Outcome
+from harness.model.cassette import Exchange, Specimen
 from harness.model.results import Allowance
 from harness.model.settings import Settings
 from harness.model.visible import printable
@@ -31,6 +32,7 @@ Key = tuple[str, str]  # a link's recorded value and thing; or a secret's name, 
 SECRET = "${}"
 _BYTES_OF_A_VALUE = 8192  # a step of this size takes the room of one more value
 _EXPIRED_SLOTS = 2**20
+_SHAPES = 1000  # of issued secrets, that are remembered
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +46,7 @@ class Seen:
     shows: set[Key] = field(default_factory=set)  # in its answer; and the ids in its calls
     calls_with: set[Key] = field(default_factory=set)  # secrets
     calls: list[Exchange] = field(default_factory=list)
-    has_matched: bool = False
+    outcome: Outcome = Outcome.NOT_CHECKED
 
 
 @dataclass(slots=True)
@@ -53,12 +55,14 @@ class Value:
     link: Link | None = None
     secret: str = ""  # the oracle's
     is_orphan: bool = False  # the oracle issued it, and the replica did not
-    is_proven: bool = False  # the replica has accepted it
+    served_on: frozenset[str] = frozenset()  # routes on which the replica has accepted it
     room: int = 1
 
 
 class Sessions:
-    def __init__(self, settings: Settings, origin: str, most: int) -> None:
+    def __init__(
+        self, settings: Settings, origin: str, most: int, recorded: Iterable[Exchange] = ()
+    ) -> None:
         self._settings, self._origin, self._most = settings, origin, most
         self.values: OrderedDict[Key, Value] = OrderedDict()
         self._expired = array("I", [0]) * _EXPIRED_SLOTS
@@ -67,7 +71,10 @@ class Sessions:
         self._used: set[Key] = set()
         self.judge = Judge(settings, {}, origin)
         self.configured = set(named_secrets(settings, variables_of(settings)))
-        self.kinds_issued: set[str] = set()  # such as SESSIONID
+        self._names_issued: set[str] = set()  # such as SESSIONID
+        self._shapes_issued: set[Specimen] = set()
+        for exchange in recorded:
+            self._note_kinds(exchange)
         self._build()
 
     def _build(self) -> None:
@@ -105,6 +112,8 @@ class Sessions:
         return seen
 
     def note_secrets(self, seen: Seen, redacted: Exchange) -> None:
+        if redacted.issued and not redacted.about:
+            self._note_kinds(redacted)
         for name in redacted.secrets:
             key, secret = (name, SECRET), self.redactor.vault.values[name]
             if name in redacted.issued:
@@ -112,12 +121,21 @@ class Sessions:
                 known = self.values.get(key)
                 maker = known.maker if known and not known.is_orphan else None
                 self._keep(key, Value(maker or seen, secret=secret, is_orphan=True))
-                self.kinds_issued.add(variable_stem(name))
             elif key in self.values:
                 self.values.move_to_end(key)
             else:
                 self._keep(key, Value(None, secret=secret))
             self.judge.secrets.setdefault(name, secret)
+
+    def _note_kinds(self, redacted: Exchange) -> None:
+        self._names_issued.update(map(variable_stem, redacted.issued))
+        if len(self._shapes_issued) < _SHAPES:
+            self._shapes_issued.update(map(_shape, redacted.specimens))
+
+    def issues_the_like(self, name: str, secret: str) -> bool:
+        """Tell whether the oracle hands out secrets of this name or this shape."""
+        own = _shape(specimen("", secret))
+        return variable_stem(name) in self._names_issued or own in self._shapes_issued
 
     def _with_reissued(self, redacted: Exchange, asked: set[str]) -> Exchange:
         """Two logins in one second may get one token from the oracle, and two from the replica."""
@@ -210,6 +228,10 @@ class Sessions:
             if gone.maker and not (gone.link and gone.link.live == gone.link.recorded):
                 digest = _digest(gone.link.recorded if gone.link else gone.secret)
                 self._expired[digest % _EXPIRED_SLOTS] = digest
+
+
+def _shape(kept: Specimen) -> Specimen:
+    return Specimen("", kept.alphabet, kept.length, prefix=kept.prefix)
 
 
 def _digest(text: str) -> int:

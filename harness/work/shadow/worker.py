@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Request, header
 from harness.model.reset import NO_RESET
@@ -16,11 +17,12 @@ from harness.net.pool import Pool
 from harness.net.service import Service
 from harness.report import files, shadow
 from harness.report.data import Report
+from harness.store import cassettes, finding
 from harness.work.shadow.counts import Counts
 from harness.work.shadow.examples import Examples
 from harness.work.shadow.front import Batch
 from harness.work.shadow.mirror import Lanes, Mirror
-from harness.work.shadow.schedule import Schedule
+from harness.work.shadow.schedule import Schedule, is_read
 from harness.work.shadow.sessions import Sessions
 
 _DELAY, _DELAY_WITH_CALLS = 0.25, 1.0  # seconds that the replica runs behind
@@ -41,6 +43,13 @@ class Options:
     keep_host: bool = False
 
 
+def _recorded_in(folder: Path) -> list[Exchange]:
+    try:
+        return [each for path in finding.find([folder]) for each in cassettes.load(path).exchanges]
+    except InputError:  # a new folder
+        return []
+
+
 class Worker(contextlib.ExitStack):
     def __init__(self, settings: Settings, options: Options, pipe: Connection) -> None:
         super().__init__()
@@ -58,10 +67,12 @@ class Worker(contextlib.ExitStack):
         endpoint = copy.copy(service.endpoint)
         endpoint.host = "" if options.keep_host else endpoint.host
         lanes = Lanes(Pool(endpoint, strict=True))
-        self._sessions = sessions = Sessions(settings, lanes.origin, options.links)
-        self.examples = Examples(settings, options.out, sessions, lanes, grows=options.keep_matches)
+        recorded = _recorded_in(options.out)
+        self._sessions = sessions = Sessions(settings, lanes.origin, options.links, recorded)
+        known = recorded if options.keep_matches else None
+        self.examples = Examples(settings, options.out, sessions, lanes, known)
         self.examples.on_trouble = self._troubles.setdefault
-        self._counts = Counts(self._hidden)
+        self._counts = Counts(self._hidden, self.examples.personal.is_known)
         delay = _DELAY_WITH_CALLS if settings.calls else _DELAY
         self._schedule = Schedule(delay, one_at_a_time=self._has_calls)
         self._mirror = Mirror(
@@ -87,6 +98,7 @@ class Worker(contextlib.ExitStack):
                 elif now > deadline:
                     deadline, rounds = now + _STRETCH, 0
             has_worked = self._advance(now)
+            self._mirror.end_doubts(time.monotonic())
             rounds += has_worked
             self._receive(0 if has_worked else _IDLE)
             if now - reported > _REPORT_EVERY:
@@ -129,8 +141,11 @@ class Worker(contextlib.ExitStack):
             for exchange in exchanges:
                 if self._options.keep_host and (host := header(exchange.request.headers, "host")):
                     exchange = replace(exchange, origin=f"http://{host.lower()}")
-                self._mirror.desk.introduce(exchange)
-                self._schedule.add(exchange, mirrored=mirrored)
+                with contextlib.suppress(InputError):  # too large to unpack
+                    self.examples.personal.note(exchange)
+                if mirrored or not is_read(exchange):
+                    self._mirror.desk.introduce(exchange)
+                    self._schedule.add(exchange, mirrored=mirrored)
         for skip, number in batch.skips.items():
             self._counts.skip(skip.outcome, Request(skip.method, skip.path), skip.why, number)
 
