@@ -45,7 +45,7 @@ def test_the_incident_in_the_terminal_and_in_a_browser(caja, browse):
     causes = tab.locator("details.cause:visible")
     assert causes.count() == len(titles) + len(report["consequences"])
     tab.keyboard.press("/")
-    tab.keyboard.type("E507 mensaje insuficiente limit-and")
+    tab.keyboard.type("POST /msg error E507")
     assert causes.count() == 1
     assert causes.locator(".own .replica mark").first.inner_text() == "E507"
     causes.locator("summary").first.press("Enter")

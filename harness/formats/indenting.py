@@ -16,11 +16,12 @@ def indented(text: str) -> str | None:
     """None for any other text."""
     if not _LONG < len(text) < _LARGEST or text.strip().count("\n") > text.startswith("<?"):
         return None
-    return _indented(text)
+    return indent(text)
 
 
 @lru_cache(maxsize=4)  # each card of one answer starts from the same recorded text
-def _indented(text: str) -> str | None:
+def indent(text: str) -> str | None:
+    """As `indented`, whatever its length."""
     if text.lstrip()[:1] in "[{" and json.read(text):
         return _json(text)
     return _xml(text) if text.lstrip()[:1] == "<" and xml.read(text) else None

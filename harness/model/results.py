@@ -50,6 +50,12 @@ class Side(TypedDict):
     hex: list[list[Piece]]
 
 
+class Message(TypedDict):
+    text: str
+    is_whole: bool
+    limit: int  # bytes
+
+
 class View(TypedDict):
     request: str
     request_headers: list[str]
@@ -64,6 +70,8 @@ class View(TypedDict):
     rows: NotRequired[list[Row]]  # the two bodies
     lines: NotRequired[bool]  # they are text of several lines
     about: NotRequired[str]  # "call" or "state", where it is not the answer
+    caused_by: NotRequired[str]  # of a call or a state: the client's request
+    whole: NotRequired[list[Message]]  # the client's request, and the two sides as they came
 
 
 class Mismatch(TypedDict):
@@ -74,6 +82,8 @@ class Mismatch(TypedDict):
     after: int  # the scenario's first mismatching step, or 0 if this is it
     tainted: bool  # an earlier mismatch may have changed the state
     view: NotRequired[View]
+    answer: NotRequired[str]  # the replica's status, and a fingerprint of its body
+    gist: NotRequired[str]  # how that body begins
 
 
 class Review(TypedDict):
@@ -101,6 +111,9 @@ class Failure(TypedDict):
     message: str
     log: str
     step: int
+    request: NotRequired[str]  # of that step
+    route: NotRequired[str]
+    rerun: NotRequired[str]
 
 
 class Allowance(TypedDict):

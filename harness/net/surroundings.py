@@ -43,7 +43,7 @@ class Surroundings:
                     f"[calls.{provider.name}] has no `port`, and its `env` cannot be set for a "
                     f"running {side}. Give a `port`, or let the harness start the {side}."
                 )
-        self.side, self._settings = side, settings
+        self.side, self._settings, self.is_started = side, settings, started
         self._providers = {each.name: each for each in settings.calls}
         self._stand_ins = {
             each: (_at_fixed_port if each.port else StandIn)(each) for each in settings.calls

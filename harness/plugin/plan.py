@@ -10,6 +10,7 @@ from harness.model.errors import InputError
 from harness.model.settings import Settings
 from harness.report.curl import shell_path
 from harness.report.data import Shard
+from harness.report.rerun import rerun_report_flag
 from harness.store import finding
 from harness.store.files import display
 from harness.store.settings import SettingsFinder, replica_flags
@@ -73,4 +74,5 @@ class Plan:
                 hidden = f'{shell_path(name)}="${name}"' if name.isidentifier() else "…"
                 shown = hidden if looks_secret(name) else shell_path(f"{name}={value}")
                 words.append(f"--replica-env={shown}")
+        words.append(rerun_report_flag(Path(option.oracle_report)))
         return " ".join(["pytest", *words, *map(shell_path, extra)])

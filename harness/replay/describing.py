@@ -10,12 +10,13 @@ from harness.formats.message import BODY, Part
 from harness.model.acceptance import keys_for
 from harness.model.cassette import About, Exchange, digest
 from harness.model.http import SAFE_METHODS, Request
-from harness.model.results import Mismatch, Result
-from harness.model.visible import printable
+from harness.model.results import Mismatch, Named, Result, View
+from harness.model.visible import brief, printable
 from harness.replay.review import review_of
 from harness.replay.runner import Replay
 from harness.replay.step import Step
-from harness.report import cards, fingerprints, titles
+from harness.report import cards, fingerprints, titles, whole
+from harness.report.curl import curl
 from harness.report.judgement import dropped_headers_hint, half_there_hint, harm
 from harness.report.titles import AS_ACCEPTED, Voice
 from harness.report.view import request_line, view_of
@@ -113,17 +114,16 @@ class Describer:
             after=earlier[0]["step"] if earlier and earlier[0]["step"] < number else 0,
             tainted=self._tainted,
         )
+        if not recorded.about:
+            body = with_claims.replica.parts[BODY]
+            mismatch["answer"] = fingerprints.of_answer(step.request, with_claims.replica)
+            mismatch["gist"] = brief(" ".join(redactor.vault.scrub(body[:_SAMPLED]).split()), 60)
         new = {
             each["key"] for each in differences if (each["key"], self._tainted) not in self._seen
         }
         if new and self._views < _VIEWS:
-            hidden = redactor.vault.values if request != recorded.request else ()
-            view = mismatch["view"] = view_of(
-                replace(recorded, request=request, secrets=(*recorded.secrets, *hidden)),
-                divergence,
-                _scrubbed(divergence, redactor.vault),
-                [titles.named(detail, voice) for detail in explanation.details],
-            )
+            details = [titles.named(detail, voice) for detail in explanation.details]
+            view = mismatch["view"] = self._view(number, step, divergence, details)
             wanted = [
                 pair for pair in zip(causes, differences, strict=True) if pair[1]["key"] in new
             ]
@@ -138,6 +138,24 @@ class Describer:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
         return mismatch
+
+    def _view(self, number: int, step: Step, divergence: Divergence, details: list[Named]) -> View:
+        redactor, replay = self.redactor(), self._replay
+
+        def hidden(exchange: Exchange) -> Exchange:
+            request = redactor.hide(exchange.request)
+            names = redactor.vault.values if request != exchange.request else ()
+            return replace(exchange, request=request, secrets=(*exchange.secrets, *names))
+
+        shown = _scrubbed(divergence, redactor.vault)
+        view = view_of(hidden(step.exchange), divergence, shown, details, replay.lasting_origin)
+        client_s = replay.cassette.exchanges[number - 1] if step.exchange.about else step.exchange
+        if step.exchange.about:
+            view["caused_by"] = request_line(hidden(client_s).request, 400)
+            view["curl"] = curl(hidden(client_s), replay.lasting_origin)
+        sides = (client_s.request, divergence.oracle.answer, divergence.replica.answer)
+        view["whole"] = [whole.message(each, redactor) for each in sides]
+        return view
 
     def _dropped_headers(self, recorded: Exchange) -> list[str]:
         served = self._replay.settings.app and not recorded.about
@@ -168,9 +186,11 @@ class Describer:
         redactor = self.redactor()
         return [redactor.shown(Part(BODY, text[:_SAMPLED])) for text in values]
 
+    def request_of(self, step: Exchange) -> str:
+        return request_line(self.redactor().hide(step.request))
+
     def trail(self, steps: int) -> list[str]:
-        redactor = self.redactor()
         return [
-            f"{request_line(redactor.hide(step.request))} → {step.answer.status}"
+            f"{self.request_of(step)} → {step.answer.status}"
             for step in self._replay.cassette.exchanges[:steps]
         ]

@@ -118,7 +118,11 @@ class ResultBuilder:
     def fail(self, error: HarnessError, who: str = "replica") -> None:
         began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
         step = self.result["exchanges"] + 1 if began else 0
-        self.result["error"] = failure_of(error, self._describer.redactor().vault, step, who)
+        redactor = self._describer.redactor()
+        failure = self.result["error"] = failure_of(error, redactor.vault, step, who)
+        for exchange in self._replay.cassette.exchanges[step - 1 : step] if step else ():
+            failure["request"] = self._describer.request_of(exchange)
+            failure["route"] = shown_route(exchange.request.method, exchange.request.path)
 
     def close(self) -> Result:
         result, replay = self.result, self._replay

@@ -1,22 +1,23 @@
-"""One difference by itself, with a little context: the recorded text, with just that one made."""
+"""One difference with a little context: the lines of both answers at its place."""
 
 from collections.abc import Sequence
 
 from harness.compare.explain import Explanation, header_name
 from harness.compare.reading import Divergence, Reading
-from harness.formats.indenting import indented
+from harness.formats.indenting import indent, indented
 from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
-from harness.formats.plain import is_text
+from harness.formats.plain import first_difference, is_text
 from harness.model.differences import Difference, What
 from harness.model.results import Card, Named, Row
 from harness.model.visible import brief
 from harness.report import judgement, titles
-from harness.report.linediff import GONE, NEW, line_diff
+from harness.report.linediff import GONE, NEW, diff_around, line_diff
 from harness.report.titles import Voice
 
 _CONTEXT, _ROWS = 2, 12
 _WHOLE_CONTEXT, _WHOLE_ROWS = 3, 120
+_ANCHORS = ((40, 20), (16, 8), (6, 4), (0, 12), (24, 0), (8, 0))  # characters before and after
 _GIST_READ, _GIST_SHOWN = 4000, 200  # characters of a body, beside a status
 
 
@@ -33,13 +34,25 @@ def assessed(difference: Difference, explanation: Explanation, voice: Voice, sta
     return named
 
 
-def _rows(a: str, b: str, context: int, most: int) -> list[Row]:
-    """Indented, if it is JSON or XML on one line and that still shows the difference."""
-    if not (is_text(a) and is_text(b)):
-        return []
+def _readable(a: str, b: str) -> tuple[str, str]:
+    """Return both indented, if they are JSON or XML on one line and that keeps the difference."""
     ours, theirs = indented(a) or a, indented(b) or b
     fits = (ours != a or not a) == (theirs != b or not b) and ours != theirs
-    return line_diff(*((ours, theirs) if fits else (a, b)), context=context, most=most)
+    return (ours, theirs) if fits else (a, b)
+
+
+def _place_in_both(expected: str, changed: str, actual: str) -> tuple[int, int]:
+    """Return where a difference begins in each text. `changed` has only that one made in it."""
+    at = first_difference(expected, changed) or 0
+    if expected[:at] == actual[:at]:
+        return at, at
+    for before, after in _ANCHORS:
+        start = max(at - before, 0)
+        anchor = changed[start : at + after]
+        found = (actual.find(anchor, start), actual.rfind(anchor, 0, start + len(anchor)))
+        if anchor and (places := [each for each in found if each >= 0]):
+            return at, min(places, key=lambda each: abs(each - start)) + at - start
+    return at, min(at, len(actual))
 
 
 def _head(reading: Reading, parts: list[str], other: Reading) -> str:
@@ -72,19 +85,28 @@ def _with_its_other_parts(
 def card(difference: Difference, explanation: Explanation, shown: Divergence) -> Card:
     oracle, replica = shown.oracle, shown.replica
     a, b = oracle.parts[BODY], replica.parts[BODY]
+    changed = b
     if difference.kind is What.HEADER or (difference.about and a == b):
         parts = [difference.place.lower()] if difference.kind is What.HEADER else [TARGET]
         a, b = _head(oracle, parts, oracle), _head(replica, parts, oracle)
+        changed = b
     elif difference.kind is What.STATUS:
         return Card(rows=[*_gist(oracle, GONE), *_gist(replica, NEW)], bytes=[])
     elif difference.identity in explanation.patches:
         together = _with_its_other_parts(difference, explanation.causes, oracle.status)
-        b = patched(a, filter(None, (explanation.patches.get(x.identity) for x in together)))
-    rows = _rows(a, b, _CONTEXT, _ROWS)
-    is_indented = indented(a) is not None and rows != (exact := line_diff(a, b, context=0, most=2))
-    return Card(rows=rows, bytes=exact if is_indented else [])
+        changed = patched(a, filter(None, (explanation.patches.get(x.identity) for x in together)))
+    if not (is_text(a) and is_text(b)):
+        return Card(rows=[], bytes=[])
+    ours, theirs = _readable(a, b)
+    exact = diff_around(a, b, _place_in_both(a, changed, b), context=_CONTEXT, most=_ROWS)
+    if ours == a and theirs == b:
+        return Card(rows=exact, bytes=[])
+    places = _place_in_both(ours, indent(changed) or changed, theirs)
+    return Card(rows=diff_around(ours, theirs, places, context=_CONTEXT, most=_ROWS), bytes=exact)
 
 
 def whole(shown: Divergence) -> list[Row]:
     a, b = shown.oracle.parts[BODY], shown.replica.parts[BODY]
-    return _rows(a, b, _WHOLE_CONTEXT, _WHOLE_ROWS) if a != b else []
+    if a == b or not (is_text(a) and is_text(b)):
+        return []
+    return line_diff(*_readable(a, b), context=_WHOLE_CONTEXT, most=_WHOLE_ROWS)

@@ -1,13 +1,16 @@
 """Grouping mismatches by cause, the most harmful first."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from harness.model.visible import code
 from harness.report.data import Cause, Example, Scenario
 from harness.report.judgement import REFUSAL, Harm
 
-_MANY = 3  # fields that come or go together, to be taken for one change
+_MANY = 3  # fields that come or go together, or requests with one answer, to be one cause
+_ONE_ANSWER = "answer "
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class Sighting:
     step: int
     first: bool  # the first divergence of its scenario
     tainted: bool
+    route: str
+    answer: str  # the replica's, as a fingerprint
 
 
 def _stands_alone(example: Example) -> bool:
@@ -26,6 +31,32 @@ def _stands_alone(example: Example) -> bool:
 
 def _harm(example: Example) -> int:
     return example.get("harm", Harm.DATA)
+
+
+def _by_answer(
+    seen: Mapping[str, list[Sighting]], examples: Mapping[str, Example]
+) -> dict[str, list[str]]:
+    """Return the keys that come only from one answer, which the replica gives to many requests."""
+    keys: dict[str, list[str]] = {}
+    for key in sorted(seen):
+        answer, *others = {each.answer for each in seen[key]}
+        if answer and not others and _harm(examples[key]) <= Harm.DATA:
+            keys.setdefault(answer, []).append(key)
+
+    def is_for_many(own: list[str]) -> bool:
+        routes = {each.route for key in own for each in seen[key]}
+        statuses = sum(examples[key]["kind"] == "status" for key in own)
+        return len({tuple(seen[key]) for key in own}) > 1 and max(len(routes), statuses) >= _MANY
+
+    return {f"{_ONE_ANSWER}{answer}": own for answer, own in keys.items() if is_for_many(own)}
+
+
+def _title(name: str, example: Example, routes: int) -> str:
+    if not name.startswith(_ONE_ANSWER):
+        return example["title"]
+    status, gist = name.removeprefix(_ONE_ANSWER).split()[0], example.get("gist")
+    where = f"on {routes:,} routes" if routes > 1 else "to requests that the oracle tells apart"
+    return f"the replica gives the same {status}{f' ({code(gist)})' if gist else ''} {where}"
 
 
 def _by_root(
@@ -53,26 +84,34 @@ def group(
     """The causes, and the differences that were only seen where the state may have diverged."""
     seen: dict[str, list[Sighting]] = {}
     for number, scenario in enumerate(scenarios):
+        entries = scenario["account"] if scenario["mismatches"] else ()
+        routes = {step: entry["route"] for entry in entries for step in entry["steps"]}
         for index, miss in enumerate(scenario["mismatches"]):
+            step, answer = miss["step"], miss.get("answer", "")
             for key in miss["keys"]:
                 tainted = miss["tainted"] and not _stands_alone(examples[key])
-                seen.setdefault(key, []).append(Sighting(number, miss["step"], not index, tainted))
-    groups = []
-    for name, keys in _by_root(seen, examples).items():
+                sighting = Sighting(number, step, not index, tainted, routes.get(step, ""), answer)
+                seen.setdefault(key, []).append(sighting)
+    groups, by_answer = [], _by_answer(seen, examples)
+    taken = {key for keys in by_answer.values() for key in keys}
+    by_root = _by_root({key: seen[key] for key in seen.keys() - taken}, examples)
+    for name, keys in (by_answer | by_root).items():
         keys.sort(key=lambda key: _harm(examples[key]))
         places = {(each.scenario, each.step): each for key in keys for each in seen[key]}.values()
+        by_route = Counter(place.route for place in places if place.route)
         groups.append(
             Cause(
                 id=hashlib.sha256(name.encode()).hexdigest()[:8],
                 keys=keys,
-                title=examples[keys[0]]["title"],
-                also=[examples[key]["title"] for key in keys[1:]],
+                title=_title(name, examples[keys[0]], len(by_route)),
+                also=[examples[key]["title"] for key in keys[name not in by_answer :]],
                 count=len(places),
                 first=sum(place.first for place in places),
                 tainted=sum(place.tainted for place in places),
                 scenarios=len({place.scenario for place in places}),
                 label="",
                 harm=_harm(examples[keys[0]]),
+                routes=sorted(by_route, key=lambda route: (-by_route[route], route)),
             )
         )
     groups.sort(key=lambda c: (c.get("harm", 0), -c["scenarios"], -c["count"], c["keys"]))

@@ -10,8 +10,8 @@ from harness.secrets.placeholders import PLACEHOLDER
 LONGEST_BODY = 16_384
 
 
-def curl(exchange: Exchange) -> str:
-    """Empty where the body is too long to paste."""
+def curl(exchange: Exchange, origin: str = "") -> str:
+    """Send it to $URL, or else to `origin`. Empty where the body is too long to paste."""
     request = exchange.request
     if len(request.body) + len(request.target) > LONGEST_BODY:
         return ""
@@ -25,7 +25,10 @@ def curl(exchange: Exchange) -> str:
     for name in supplied:
         if not header(request.headers, name.lower()):
             words += ["-H", f"'{name}:'"]
-    address = '"${URL:-http://127.0.0.1:8000}"'
+    is_plain = re.fullmatch(r"[\w:/.\[\]-]+", origin, re.ASCII)
+    address = (
+        f'"${{URL:-{origin}}}"' if is_plain else '"${URL:?set it to the address of the replica}"'
+    )
     if not request.body:
         return " ".join([*words, address])
     pieces = _split(request.body.decode("latin-1"), exchange.secrets)

@@ -15,6 +15,7 @@ class Miss(TypedDict):
     keys: list[str]
     counts: NotRequired[list[int]]  # how often each stands in the answer
     values: NotRequired[list[dict[str, int]]]  # of each, by their fingerprints
+    answer: NotRequired[str]  # the replica's status, and a fingerprint of its body
     tainted: bool
 
 
@@ -52,6 +53,8 @@ class Example(TypedDict):
     hint: NotRequired[str]
     root: NotRequired[str]
     card: NotRequired[Card | None]
+    path: NotRequired[str]
+    gist: NotRequired[str]
 
 
 class Cause(TypedDict):
@@ -65,6 +68,7 @@ class Cause(TypedDict):
     scenarios: int
     label: str  # against a baseline
     harm: NotRequired[int]  # 0 is the worst
+    routes: NotRequired[list[str]]  # the most affected first
 
 
 class Summary(TypedDict):
@@ -221,6 +225,7 @@ def miss_of(mismatch: Mismatch) -> Miss:
         keys=[each["key"] for each in differences],
         counts=[each.get("count", 1) for each in differences],
         values=[each.get("values", {}) for each in differences],
+        answer=mismatch.get("answer", ""),
         tainted=mismatch["tainted"],
     )
 

@@ -118,3 +118,76 @@ def line_diff(oracle: str, replica: str, *, context: int, most: int) -> list[Row
             shown = [*shown[:before], (FOLD, [(f"{folded:,} equal lines", False)]), *last]
         rows += shown
     return rows
+
+
+def diff_around(
+    oracle: str, replica: str, places: tuple[int, int], *, context: int, most: int
+) -> list[Row]:
+    """Return the lines that differ at a place of each text, with no other differences."""
+    ours, theirs = _LINE.findall(oracle), _LINE.findall(replica)
+    if max(len(ours), len(theirs)) <= 1:
+        return _line_from(oracle, replica, places)
+    line, other_line = oracle.count("\n", 0, places[0]), replica.count("\n", 0, places[1])
+    blocks = [pair for pair in _blocks(ours, theirs) if any(pair)]
+    starts = [(0, 0)]
+    for old, new in blocks:
+        starts.append((starts[-1][0] + len(old), starts[-1][1] + len(new)))
+
+    def distance(index: int) -> int:
+        return max(starts[index][0] - line, line - starts[index + 1][0] + bool(blocks[index][0]), 0)
+
+    unequal = [index for index, (old, new) in enumerate(blocks) if old != new]
+    if not unequal:
+        return []
+    index = min(unequal, key=distance)
+    old, new = blocks[index]
+    room = most - 2 * context
+    if len(old) == len(new) == 1 and max(len(old[0]), len(new[0])) > _WIDTH:
+        columns = (
+            places[0] - len("".join(ours[: starts[index][0]])),
+            places[1] - len("".join(theirs[: starts[index][1]])),
+        )
+        own = _line_from(old[0], new[0], columns)
+    elif len(old) + len(new) > room:
+        # Of a long stretch, begin each side at the place itself.
+        skips = max(line - starts[index][0], 0), max(other_line - starts[index][1], 0)
+        own = [(FOLD, [("more differences", False)])] * any(skips)
+        own += _unequal(old[skips[0] :], new[skips[1] :], room)
+    else:
+        own = _unequal(old, new, room)
+    before, after = (
+        _context(blocks[:index], context, is_before=True),
+        _context(blocks[index + 1 :], context, is_before=False),
+    )
+    return [*before, *own, *after]
+
+
+def _context(
+    blocks: list[tuple[list[str], list[str]]], lines: int, *, is_before: bool
+) -> list[Row]:
+    """Return the equal lines next to a difference, and a fold for what lies beyond them."""
+    if not blocks:
+        return []
+    ours, theirs = blocks[-1 if is_before else 0]
+    equal = ours if ours == theirs else []
+    shown = len(equal) if len(equal) <= lines + 1 else lines
+    near = equal[len(equal) - shown :] if is_before else equal[:shown]
+    rows: list[Row] = [(SAME, [(_plain(line), False)]) for line in near]
+    is_last = len(blocks) == 1 and bool(equal)
+    rest = f"{len(equal) - shown:,} equal lines" if is_last else "other differences"
+    fold: list[Row] = [] if is_last and shown == len(equal) else [(FOLD, [(rest, False)])]
+    return [*fold, *rows] if is_before else [*rows, *fold]
+
+
+def _line_from(oracle: str, replica: str, places: tuple[int, int]) -> list[Row]:
+    """Return one line of each side; of long lines, from just before these places."""
+    starts = [0, 0]
+    if max(len(oracle), len(replica)) > _WIDTH and min(places) > 0:
+        leads = [
+            text[max(at - _MARGIN, 0) : at][::-1]
+            for text, at in zip((oracle, replica), places, strict=True)
+        ]
+        shared = first_difference(leads[0], leads[1])
+        starts = [at - (len(leads[0]) if shared is None else shared) for at in places]
+    rows = line_diff(oracle[starts[0] :], replica[starts[1] :], context=0, most=2)
+    return [(sign, [("…", False)] * any(starts) + pieces) for sign, pieces in rows]

@@ -33,7 +33,11 @@ def _blocks(report: Report) -> Iterator[str]:
         yield fenced(shadow.table(report["shadow"], _ROUTES))
     for error, cassettes in words.errors(report)[:_IN_FULL]:
         yield f"### {words.count(len(cassettes), 'scenario')} not run to the end"
-        yield fenced([cassettes[0], error["message"], *error["log"].splitlines()[-10:]])
+        step = [f"step {error['step']}: {error['request']}"] if "request" in error else []
+        rerun = [f"rerun: {error['rerun']}"] if error.get("rerun") else []
+        yield fenced(
+            [cassettes[0], *step, error["message"], *error["log"].splitlines()[-10:], *rerun]
+        )
     if report["suites"]:
         yield words.suites_line(report) + "."
     if findings := [f"{s['name']}: {text}" for s in report["suites"] for text in s["findings"]]:
@@ -59,6 +63,7 @@ def _blocks(report: Report) -> Iterator[str]:
         block += [f"- and {title}" for title in cause["also"][:5]]
         block += [example["hint"]] if example.get("hint") else []
         place, name = code(words.place(example)), code(cause["id"])
+        block += [f"On {words.routes_line(cause)}."] if cause.get("routes") else []
         block.append(f"{words.extent(cause)}. Shortest: {place}. Id {name}.")
         if number <= _IN_FULL and example["view"]:
             shown = terminal.evidence(example["view"], example.get("card"), sides(report["kind"]))

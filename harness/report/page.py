@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup, escape
 
 from harness.model.cassette import FIDELITIES
-from harness.report import shadow, words
+from harness.report import overview, shadow, words
 from harness.report.data import Report, sides
 from harness.report.judgement import HARMS
 
@@ -54,6 +54,8 @@ def render(report: Report) -> str:
         r=report,
         words=words,
         shadow=shadow,
+        overview=overview,
+        links=overview.links_by_route(report),
         sides=sides(report["kind"]),
         fidelities=FIDELITIES,
         harms=HARMS,

@@ -83,6 +83,8 @@ class Tally:
                         hint=difference.get("hint", ""),
                         root=difference.get("root", ""),
                         card=difference.get("card"),
+                        path=difference.get("path", ""),
+                        gist=mismatch.get("gist", ""),
                     )
                     self._offer(difference["key"], example)
         entries = totals.account_of(result, [route for route, _, _ in result["answers"]])
@@ -94,7 +96,7 @@ class Tally:
                 recorded=result["recorded"],
                 exchanges=result["exchanges"],
                 mismatches=list(map(miss_of, result["mismatches"])),
-                error=result["error"],
+                error=result["error"] and result["error"] | {"rerun": result["rerun"]},
                 account=entries,
             )
         )

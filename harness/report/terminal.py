@@ -58,10 +58,12 @@ def evidence(
         view["details"][0]["kind"] in ("status", "format")
     )
     is_header = view["details"][0]["kind"] == "header" and view["offset"] is None
+    client_s = [f"request  {view['caused_by']}"] if "caused_by" in view else []
     if not card or not card["rows"] or (is_alone and not view.get("lines") and not is_header):
-        return answers(view, names)
+        return [*client_s, *answers(view, names)]
     legend = f"(- {names[0]}, + {names[1]})"
     return [
+        *client_s,
         f"{view.get('about', 'request'):8} {view['request']}  {legend}",
         *diff_lines(card["rows"]),
     ]
@@ -103,9 +105,8 @@ def failure(result: Result) -> str:
     if len(rest) > _LISTED:
         lines.append(f"and {len(rest) - _LISTED:,} more")
     if error := result["error"]:
-        if error["step"] and result["trail"]:
-            request = result["trail"][-1].rpartition(" → ")[0]
-            lines.append(f"step {error['step']} of {result['recorded']}: {request}")
+        if "request" in error:
+            lines.append(f"step {error['step']} of {result['recorded']}: {error['request']}")
         lines += _error(error)
     return "\n".join([*lines, f"rerun: {result['rerun']}"])
 

@@ -21,8 +21,13 @@ def request_line(request: Request, limit: int = 120) -> str:
     return f"{request.method} {brief(request.target, limit)} {brief(body, limit)}".rstrip()
 
 
-def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: list[Named]) -> View:
-    """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes."""
+def view_of(
+    exchange: Exchange, real: Divergence, shown: Divergence, details: list[Named], address: str
+) -> View:
+    """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes.
+
+    `address` is the replica's, if it will still be there after the run.
+    """
     a, b = shown.oracle.parts[BODY], shown.replica.parts[BODY]
     binary = not (is_text(a) and is_text(b))
     around = first_difference(a, b) or 0
@@ -48,7 +53,7 @@ def view_of(exchange: Exchange, real: Divergence, shown: Divergence, details: li
     view = View(
         request=request_line(request, 400),
         request_headers=[brief(f"{k}: {v}", 200) for k, v in request.headers[:_HEADERS]],
-        curl="" if exchange.about else curl(exchange),
+        curl="" if exchange.about else curl(exchange, address),
         offset=first_difference(real.oracle.parts[BODY], real.replica.parts[BODY]),
         adjusted=real.adjusted,
         fidelity=exchange.fidelity,

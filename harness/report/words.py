@@ -3,8 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from harness.model.account import MATCHES, outcomes_by_step
 from harness.model.results import Failure
-from harness.report.data import Cause, Example, Gap, Report, Route, Stats
+from harness.model.visible import code
+from harness.report.data import Cause, Example, Gap, Report, Route, Scenario, Stats
 
 
 def count(number: int, noun: str) -> str:
@@ -38,9 +40,20 @@ def is_done(route: Route) -> bool:
     return not (route["failed"] or route["not_checked"])
 
 
+def matching_steps(scenario: Scenario) -> int:
+    outcomes = outcomes_by_step(scenario.get("account", ())).values()
+    return sum(outcome in MATCHES for _, outcome in outcomes)
+
+
 def extent(cause: Cause) -> str:
     text = f"{count(cause['count'], 'exchange')} in {count(cause['scenarios'], 'scenario')}"
     return text + (f", the first divergence in {cause['first']:,}" if cause["first"] else "")
+
+
+def routes_line(cause: Cause, most: int = 5) -> str:
+    routes = cause.get("routes", [])
+    more = [f"{len(routes) - most:,} more"] if len(routes) > most else []
+    return listed([*map(code, routes[:most]), *more])
 
 
 def place(example: Example) -> str:

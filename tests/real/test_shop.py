@@ -73,6 +73,26 @@ def test_a_planted_fault_is_named(shop, fault):
     assert (run.status, any(title in cause for cause in causes)) == (1, True), run.text
 
 
+def test_the_page_shows_the_client_s_request_for_a_call_and_a_row(shop, browse):
+    assert shop.gate().status == 0
+    tab = browse(shop.path / "reports/index.html")
+    kinds = tab.locator(".account td:first-child").all_inner_texts()
+    assert kinds == ["Answers", "Calls to other services", "Stored state"]
+    source = shop.read("new.py")
+    for fault in ("amount", "no_audit"):
+        source = source.replace(*FAULTS[fault][:2])
+    shop.write("both.py", source)
+    shop.gate("--replica-command=python -m uvicorn both:app --port {port}")
+    tab = browse(shop.path / "reports/index.html")
+    tab.fill("input", "POST /orders")
+    requests_shown = tab.locator("details.cause:visible .client").all_text_contents()
+    assert [text.count('POST /orders {"product": ') for text in requests_shown] == [1, 1]
+    assert tab.locator('tr[data-routes="POST /orders"] a').count() == 2
+    assert "${URL:?" in tab.locator(".command pre").nth(1).text_content()
+    tab.fill("input", "GET /orders")
+    assert (tab.locator("details.cause:visible").count(), tab.trouble) == (0, [])
+
+
 def test_the_rewrite_answers_when_the_provider_fails_and_the_original_does_not(shop):
     flags = "--oracle-suites=on", "-k", "failing-calls or checkout"
     assert shop.gate(*flags).status == 0

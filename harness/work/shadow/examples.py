@@ -66,7 +66,7 @@ class Examples:
         self.tally, self.differences = Tally(), Counter[str]()
         self._kept: Counter[str] = Counter()
         self._kinds = None if recorded is None else set(map(kind_of, recorded))
-        self.written = 0
+        self.written, self.rerun_flags = 0, ""
         self.on_trouble: Callable[[str], object] = lambda _: None
 
     def consider(self, seen: Seen, step: Step) -> None:
@@ -138,7 +138,7 @@ class Examples:
         replay.judge.secrets = self._live_secrets(seen)
         builder = ResultBuilder(replay, {})
         builder.result["exchanges"] = len(cassette.exchanges) - 1
-        builder.result["rerun"] = f"pytest --oracle={shell_path(cassette.name)}"
+        builder.result["rerun"] = f"pytest --oracle={shell_path(cassette.name)} {self.rerun_flags}"
         return builder
 
     def _add(self, builder: ResultBuilder) -> None:

@@ -16,8 +16,13 @@ from harness.model.settings import Settings
 from harness.net.pool import Pool
 from harness.net.service import Service
 from harness.report import files, shadow
+from harness.report.curl import shell_path
 from harness.report.data import Report
+from harness.report.rerun import rerun_report_flag
+from harness.secrets.configured import named_secrets
+from harness.secrets.vault import Vault
 from harness.store import cassettes, finding
+from harness.store.settings import variables_of
 from harness.work.shadow.counts import Counts
 from harness.work.shadow.examples import Examples
 from harness.work.shadow.front import Batch
@@ -71,6 +76,11 @@ class Worker(contextlib.ExitStack):
         self._sessions = sessions = Sessions(settings, lanes.origin, options.links, recorded)
         known = recorded if options.keep_matches else None
         self.examples = Examples(settings, options.out, sessions, lanes, known)
+        flag = "--replica-command" if settings.command else "--replica"
+        named = Vault(named_secrets(settings, variables_of(settings))).scrub_text(settings.replica)
+        self.examples.rerun_flags = (
+            f"{flag}={shell_path(named)} {rerun_report_flag(options.reports)}"
+        )
         self.examples.on_trouble = self._troubles.setdefault
         self._counts = Counts(self._hidden, self.examples.personal.is_known)
         delay = _DELAY_WITH_CALLS if settings.calls else _DELAY
