@@ -4,11 +4,13 @@ import json
 import shutil
 import time
 
+import psycopg
 import pytest
 
 from harness.net.quota import Quota
 from harness.store.files import state_folder
 from tests.support.project import ROOT
+from tests.test_rows import change_by, follow
 
 V1, V3 = ROOT / "tests/released/v1", ROOT / "tests/released/v3"
 
@@ -88,3 +90,12 @@ def test_a_review_can_still_be_accepted(project, till):
     shutil.copytree(V3, project.path / "reports", ignore=shutil.ignore_patterns("cassettes"))
     assert project.harness("accept", "reports", "--all", "--reason", "Cheaper.").status == 0
     assert [till(fault).status for fault in ("total", "other-total")] == [0, 1]
+
+
+@pytest.mark.slow
+def test_postgresql_s_rows_are_read_for_an_older_cassette_as_they_were(postgres_database):
+    create, insert = (V3 / "postgres.sql").read_text().split(";", 1)
+    with psycopg.connect(postgres_database, autocommit=True) as db:
+        db.execute(create)
+        change = change_by(db.execute, insert, follow(postgres_database, as_format_3=True))
+    assert change.answer.body == (V3 / "postgres-rows.json").read_bytes()
