@@ -97,7 +97,9 @@ def test_openapi_adds_the_operations_that_no_cassette_shows(project, raw):
     project.cassette("cassettes/a.yaml", step)
     oracle, replica = service(b'{"archived":true}'), service(b'{"archived":false}')
     assert project.gate(f"--replica={replica}", "--oracle-openapi=api.json").status == 0
-    assert project.report()["unseen"] == ["POST /v1/notes, with pin", "POST /v1/notes/{n}/archive"]
+    with_pin, archive = project.report()["unseen"]
+    assert with_pin == "POST /v1/notes, with pin"
+    assert archive.startswith("POST /v1/notes/{n}/archive (could not read the reference http")
     assert (
         "/v1/notes/7/archive"
         in project.harness("suites", "cassettes", "--openapi", "api.json", "--dry-run").text

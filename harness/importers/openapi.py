@@ -47,7 +47,7 @@ def _local(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if isinstance(value.get("$ref"), str) and not value["$ref"].startswith("#"):
-        return {_OUTSIDE: value["$ref"]}
+        return {_OUTSIDE: value["$ref"].rpartition("@")[2].partition("?")[0]}  # no credentials
     # An `$id` would make a local reference relative to some address.
     return {str(k): _local(v) for k, v in value.items() if not (k == "$id" and isinstance(v, str))}
 
