@@ -21,7 +21,7 @@ from tests.support.seeded import given, st
 from tests.support.wire import reply
 
 RULES = (
-    Rule("noise", "n", field="$.n", shape="integer"),
+    Rule("noise", "n", "/noisy", field="$.n", shape="integer"),
     Rule("accept", "v", field="$.v", oracle="absent", replica="2", reason="Wanted."),
 )
 RECORDED = b'{"n":1}'

@@ -25,14 +25,14 @@ class Usage:
 class Usages(dict[str, Usage]):
     def __init__(self) -> None:
         super().__init__()
-        self.latest: set[str] = set()  # the labels that let something through in the last answer
+        self.latest: set[str] = set()  # the labels of the rules that held in the last answer
         self.lacking: set[str] = set()  # reviewed `accept` rules whose change it should have had
 
     def note(self, label: str, oracle: str, replica: str) -> None:
         usage = self.get(label) or self.setdefault(label, Usage())
         usage.matched += 1
+        self.latest.add(label)
         if oracle != replica:
-            self.latest.add(label)
             usage.let_through += 1
             usage.checksum = hash((usage.checksum, replica))
             if len(usage.samples) < _SAMPLES:

@@ -24,7 +24,7 @@ class Step:
     recorded: Exchange | None = None  # the call or state that `exchange` was made from
     reverted: bool = False  # it has an accepted answer, but gave the oracle's
     steps_back: int = 0  # of an effect: from the step after which it was judged, to its own
-    let_through: Collection[str] = ()  # the labels of the rules that it needed
+    let_through: Collection[str] = ()  # the labels of the rules that held in it
     lacking: Collection[str] = ()  # those of the `accept` rules whose change it should have had
     unchecked: Unchecked | None = None  # why it was not compared, or not all of it
 

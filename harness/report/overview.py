@@ -34,7 +34,8 @@ def links_by_route(report: Report) -> dict[str, list[Link]]:
         for route in {each["route"] for each in errors if "route" in each}:
             links.setdefault(route, []).append(Link(f"error-{number}", "error", error["message"]))
     cards = [(str(number), cause) for number, cause in enumerate(report["causes"][:CAUSES], 1)]
-    cards += [(cause["id"], cause) for cause in report["consequences"][:CONSEQUENCES]]
+    later = enumerate(report["consequences"][:CONSEQUENCES], len(report["causes"]) + 1)
+    cards += [(str(number), cause) for number, cause in later]
     for text, cause in cards:
         for route in cause.get("routes", ()):
             links.setdefault(route, []).append(Link(f"cause-{cause['id']}", text, cause["title"]))
