@@ -8,10 +8,6 @@ from harness.store.files import display
 _FOLDER = "rerun"
 
 
-def rerun_folder(reports: Path) -> str:
-    """Return it as a word of a shell command."""
-    return shell_path(display(reports if reports.name == _FOLDER else reports / _FOLDER))
-
-
 def rerun_report_flag(reports: Path) -> str:
-    return f"--oracle-report={rerun_folder(reports)}"
+    folder = reports if reports.name == _FOLDER else reports / _FOLDER
+    return f"--oracle-report={shell_path(display(folder))}"
