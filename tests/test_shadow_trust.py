@@ -3,14 +3,18 @@
 import gzip
 import hashlib
 import json
+import re
 import socket
 import time
 import uuid
+from dataclasses import replace
 
 import pytest
 import requests
 
-from tests.support.project import JSON
+from harness.formats.message import text_of
+from harness.secrets.personal import Pseudonyms
+from tests.support.project import JSON, exchange
 from tests.support.wire import reply, target_of
 from tests.test_shadow import counts
 
@@ -125,3 +129,24 @@ def test_personal_values_stay_hidden_in_any_case_as_keys_and_on_later_pages(proj
     run = proxy.end()
     saved = (run.text + project.text_of("cassettes") + project.text_of("reports")).lower()
     assert (run.status, [x for x in ("zoltana", "keyed", "wexford") if x in saved]) == (1, [])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"data": {"user[email]": "ila@example.org", "user.name": "Zoltana", "title": "kept"}},
+        {"params": {"filter[email]": "ila@example.org", "name": "Zoltana", "title": "kept"}},
+        {"files": {"user[email]": (None, "ila@example.org"), "name": (None, "Zoltana")}},
+    ],
+)
+def test_only_the_personal_values_of_a_form_change(options):
+    sent = requests.Request("POST", "http://old.test/rename", **options).prepare()
+    body = sent.body.encode() if isinstance(sent.body, str) else sent.body or b""
+    form = exchange(f"POST {sent.path_url}", b'<input name="title">', body=body)
+    form = replace(form, request=replace(form.request, headers=tuple(sent.headers.items())))
+    pseudonyms = Pseudonyms(["email", "name"])
+    pseudonyms.learn_from(form)
+    hidden = pseudonyms.exchange(form)
+    before, after = (text_of(each.request) + text_of(each.answer) for each in (form, hidden))
+    gone = set(re.findall(r"[A-Za-z]{3,}", before)) - set(re.findall(r"[A-Za-z]{3,}", after))
+    assert gone == {"ila", "example", "org", "Zoltana"}

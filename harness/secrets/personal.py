@@ -4,6 +4,7 @@ The key lives only in this process, so a pseudonym cannot be traced back by tryi
 """
 
 import hashlib
+import re
 import secrets
 import string
 from collections.abc import Iterable, Iterator
@@ -21,6 +22,7 @@ from harness.secrets.placeholders import ANY_PLACEHOLDER
 
 _SEARCHED = 4  # characters; a shorter value is replaced only in a field of its name
 _HIDING = ("%", "\\u", "eyj")
+_NESTING = re.compile(r"[\[\].]+")
 _SHORT = 8  # characters; a shorter value is often the end of another word
 _ACCENTED = "áéíóúñçüàèö"  # a letter beyond ASCII stays one, since faults often turn on that
 
@@ -51,7 +53,10 @@ class Pseudonyms:
         def within(field: Field, is_personal: bool) -> Iterator[Field]:
             if is_personal and field.key and field.parent and _is_data(field.key, field.parent):
                 yield field.key
-            is_personal = is_personal or snake(field.name) in self._names
+            if _is_syntax(field):
+                return
+            is_part_s_header = field.format == "multipart" and str(field.step).startswith("@")
+            is_personal = not is_part_s_header and (is_personal or self._is_named(field))
             if is_personal and not field.is_container:
                 yield from [field] if field.kind not in (Kind.BOOLEAN, Kind.NULL) else []
             else:
@@ -60,6 +65,11 @@ class Pseudonyms:
 
         found = within(part.root, False) if self._may_name_one(part) else ()
         return (field for field in found if not ANY_PLACEHOLDER.search(field.value))
+
+    def _is_named(self, field: Field) -> bool:
+        """Tell whether it has one of the names, also as in `user[email]` or `user.email`."""
+        names = (field.name, *_NESTING.split(field.name))
+        return not self._names.isdisjoint(map(snake, names))
 
     def _may_name_one(self, part: Part) -> bool:
         """Tell without parsing. An escape or a JWT may hide a name."""
@@ -121,6 +131,11 @@ def _ends_a_word(text: str, start: int, value: str) -> bool:
     before = text[max(start - 3, 0) : start]
     is_short_word = len(value) < _SHORT and value.isalpha() and value.islower()
     return is_short_word and before.isascii() and before.isalpha() and len(before) == 3
+
+
+def _is_syntax(field: Field) -> bool:
+    """Tell the name of a form's field from a field that is called `name`."""
+    return (field.format, field.step) in (("html", "@name"), ("parameters", "name"))
 
 
 def _is_data(key: Field, holder: Field) -> bool:
