@@ -185,8 +185,10 @@ class CallReplayer:
     def _compare(self, judge: Judge, recorded: _Recorded, request: Request) -> Step:
         call, current = recorded.call, self._timeline.current
         cause = recorded.step if recorded.step.number <= current.number else current
+        # Calls may come in any order, so whichever is first shows the replica's credential.
+        unseen = {*call.issued, *call.secrets}.difference(judge.secrets, call.signed)
         step = Step(
-            calls.as_recorded(call, cause.exchange),
+            calls.as_recorded(replace(call, issued=tuple(sorted(unseen))), cause.exchange),
             request,
             calls.as_answer(request),
             Interval(cause.start, time.time()),
