@@ -73,3 +73,55 @@ def test_a_key_that_got_403_is_kept(project, raw):
     assert ["2222" in project.read(".env"), "3333" in project.read(".env")] == [True, False]
     replicas = site(403, 401), site(200, 401)
     assert [project.gate(f"--replica={url}").status for url in replicas] == [0, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("scheme", ["bcrypt", "bcrypt as bytes"])
+def test_a_hash_is_known_by_its_looks_and_another_scheme_can_be_accepted(bench, scheme):
+    def site(name):
+        return bench.service(join=lambda: bench.log(HASHES[name]()))
+
+    bench.settings(f"settle = 0\n{STATE}")
+    bench.record(site(scheme), "POST /join")
+    assert not any(start in bench.project.text_of("cassettes") for start in ("$12$", "24313224"))
+    assert [name for name in HASHES if not bench.faults(site(name))] == [scheme]
+    assert bench.project.gate(f"--replica={site('pbkdf2')}").status == 1
+    bench.project.harness("accept", "--all", "--reason", "A newer scheme.")
+    assert [name for name in HASHES if not bench.faults(site(name))] == ["pbkdf2", scheme]
+
+
+@pytest.mark.slow
+def test_a_password_in_the_clear_is_no_hash_and_no_known_difference(bench):
+    def site(stored):
+        return bench.service(join=lambda: bench.log(stored()))
+
+    def gate(stored, *flags):
+        return bench.project.gate(f"--replica={site(stored)}", *flags, PASSWORD="tea-for-two")
+
+    bench.settings(f"settle = 0\n{STATE}")
+    proxy = bench.project.recorder(site(HASHES["pbkdf2"]))
+    requests.post(f"{proxy.url}/join", json={"password": "tea-for-two"})
+    proxy.end()
+    run = gate(lambda: "pbkdf2_sha256$1000$salt$tea-for-two")
+    assert (run.status, "not a secret in the clear" in run.text) == (1, True)
+    gate(HASHES["bcrypt"], "--oracle-report=main")
+    flags = "--oracle-baseline=main", "--oracle-allow-known"
+    assert [gate(each, *flags).status for each in (HASHES["bcrypt"], lambda: "tea-for-two")] == [
+        0,
+        1,
+    ]
+
+
+@pytest.mark.slow
+def test_calls_that_share_a_credential_may_come_in_any_order(bench):
+    def site(*calls):
+        def pay():
+            for path, key in calls:
+                bench.call(path, headers={"Authorization": f"Bearer {key}"})
+
+        return bench.service(pay=pay)
+
+    bench.settings(f"settle = 0\n{bench.calls}wait = 0.1")
+    bench.record(site(("/a", "key-1234"), ("/b", "key-1234")), "POST /pay")
+    assert bench.faults(site(("/b", "own-5678"), ("/a", "own-5678"))) == []
+    assert bench.faults(site(("/b", "own-5678"), ("/a", "None"))) != []

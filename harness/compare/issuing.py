@@ -17,6 +17,7 @@ from harness.secrets.capture import Capture
 from harness.secrets.detector import is_no_credential
 from harness.secrets.placeholders import expand, mark
 
+_TELLING = 6  # characters; a hash may hold a shorter secret by chance
 _OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
 
 
@@ -66,7 +67,9 @@ class Issuing:
         for name, value in taken.items():
             stem = specimens.variable_stem(name)
             rule = next((r for r in rules if r.kind == "issued" and r.secret == stem), None)
-            if name not in instead:
+            if name in recorded and self._is_not_hashed(recorded[name], value):
+                instead[name] = f"({_described(recorded[name])}, not a secret in the clear)"
+            elif name not in instead:
                 if name in recorded:
                     instead[name] = self._due(recorded[name], value, rule)
                 else:
@@ -80,6 +83,12 @@ class Issuing:
         values = {name: self.secrets[name] for name in exchange.secrets if name in self.secrets}
         for name, text in oracle.parts.items():
             oracle.parts[name] = expand(text, values | instead, like=replica.parts.get(name, ""))
+
+    def _is_not_hashed(self, recorded: Specimen, value: str) -> bool:
+        """Tell whether a stored password holds another secret of the scenario as it is."""
+        others = (each for name, each in self.secrets.items() if name != recorded.name)
+        is_stored = not recorded.digest
+        return is_stored and any(len(each) >= _TELLING and each in value for each in others)
 
     def _due(self, recorded: Specimen, value: str, rule: Rule | None) -> str:
         """What the recorded answer shows in its place: the same value, if it is right."""

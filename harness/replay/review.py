@@ -50,7 +50,10 @@ def review_of(
     names = {name for name in names if name in vault.values}
     issued = {name for name in names if name in exchange.issued or name not in reviewer.known}
     reviewer.known |= issued
-    shapes = [specimens.specimen(name, vault.values[name]) for name in sorted(issued)]
+    # Of a call's or a state's own secrets, only a stored password has a shape to keep.
+    shaped = issued & {each.name for each in exchange.specimens} if exchange.about else issued
+    describe = specimens.of_password if exchange.about else specimens.specimen
+    shapes = [describe(name, vault.values[name]) for name in sorted(shaped)]
     return Review(
         step=number,
         digest=pin_key,
@@ -68,7 +71,7 @@ def review_of(
         specimens=[
             asdict(replace(each, claims="", header=""))
             for each in shapes
-            if each.alphabet != specimens.JWT and not exchange.about
+            if each.alphabet != specimens.JWT
         ],
         moved=moved,
     )

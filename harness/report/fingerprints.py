@@ -43,7 +43,9 @@ def without_random_parts(fingerprint: str) -> str:
 def _wrong_texts(difference: Difference, explanation: Explanation, replica: Reading) -> list[str]:
     kind, parts = difference.kind, replica.parts
     if difference.identity in explanation.values:
-        return explanation.values[difference.identity]
+        # Of a hidden value there is only the judge's remark, in brackets, in the oracle's place.
+        said = difference.expected.text if difference.expected else ""
+        return [*explanation.values[difference.identity], *[said] * said.startswith('"(')]
     if kind in (What.EXTRA_CALL, What.REPEATED_CALL):
         return [parts[TARGET], parts[BODY]]
     # A crash's page changes with every edit of the replica's source.

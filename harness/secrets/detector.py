@@ -28,10 +28,14 @@ _SHORT = 32  # characters, below which one pattern is quicker than many searches
 _REMEMBERED = 128  # parts
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
+_HASH_NAMES = ("pbkdf2", "scrypt", "argon2", "$2a$", "$2b$", "$2y$")
+# How a row holds the start of such a hash that is stored as bytes.
+_HASH_IN_HEX = re.compile(rf"\\x(?:24)?(?:{'|'.join(x.encode().hex() for x in _HASH_NAMES)})")
 _SHAPES = {
     "jwt": jwt.ANYWHERE,
     "password_hash": re.compile(
         r"(?<![\w$])(?:pbkdf2[\w:]*|scrypt[\w:]*|argon2|\$argon2\w+|\$2[aby])\$[\w$+/=.,-]{20,}"
+        rf"|{_HASH_IN_HEX.pattern}[0-9a-f]{{40,}}"
     ),
     "private_key": re.compile(
         r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----))++"
@@ -39,13 +43,12 @@ _SHAPES = {
     ),
 }
 # Text is parsed only if it holds a hint: a piece of a secret's name, or the start of a JWT or hash.
-_HASH_NAMES = ("pbkdf2", "scrypt", "argon2", "$2a$", "$2b$", "$2y$")
 _SHAPE_HINTS = ("eyj", "eya", *_HASH_NAMES)
 # A password in a URL, and a letter that needed no escape; each by a character that it must hold.
 _PATTERN_HINTS = {
     "@": re.compile(r"://[^/@\s]{1,300}@"),
     "%": re.compile(r"%[4-7][0-9a-f]"),
-    "\\": re.compile(r"\\u00[4-7][0-9a-f]"),
+    "\\": re.compile(rf"\\u00[4-7][0-9a-f]|{_HASH_IN_HEX.pattern}"),
 }
 # In Authorization, these are made anew for each request. The key's id beside them is public.
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
@@ -173,7 +176,7 @@ class Detector:
         if snake(field.name) in self._never:
             return
         for shape in shapes:
-            if shape == "password_hash" and not any(map(field.value.__contains__, _HASH_NAMES)):
+            if shape == "password_hash" and not _may_hold_a_hash(field.value):
                 continue  # its pattern is slow on long text
             for found in _SHAPES[shape].finditer(field.value):
                 if shape != "jwt" or jwt.read(found[0]):
@@ -195,6 +198,14 @@ class Detector:
             return None
         secret = _past(_SCHEME_ECHOED, field)
         return secret if _looks_the_part(field, secret.value, name, in_answer) else None
+
+
+def _may_hold_a_hash(text: str) -> bool:
+    return any(map(text.__contains__, _HASH_NAMES)) or bool(_HASH_IN_HEX.match(text))
+
+
+def is_password_hash(value: str) -> bool:
+    return _SHAPES["password_hash"].fullmatch(value) is not None
 
 
 def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> bool:

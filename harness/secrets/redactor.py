@@ -9,6 +9,7 @@ from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
 from harness.model.cassette import CALL, Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
+from harness.secrets.detector import is_password_hash
 from harness.secrets.names import names_password
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
 from harness.secrets.register import PLAINLY_FAKE, Register
@@ -101,10 +102,11 @@ class Redactor(Register):
         )
 
     def _password_specimens(self, names: Iterable[str]) -> tuple[Specimen, ...]:
-        passwords = (
-            n for n in names if n in self.origins and names_password(self.origins[n].field)
-        )
-        return tuple(of_password(name, self.vault.values[name]) for name in passwords)
+        def is_password(name: str) -> bool:
+            is_named = name in self.origins and names_password(self.origins[name].field)
+            return is_named or is_password_hash(self.vault.values[name])
+
+        return tuple(of_password(n, self.vault.values[n]) for n in filter(is_password, names))
 
     def redact_answer(self, exchange: Exchange) -> Exchange:
         """For a request of our own making, whose secrets are placeholders already."""
