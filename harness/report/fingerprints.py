@@ -18,6 +18,7 @@ from harness.model.http import Request
 
 _HALF = 6  # characters of each of a fingerprint's two digests
 _MOST = 100  # distinct values of one difference; the rest share one fingerprint
+_SEARCHED = 200_000  # characters; a longer text is taken as it is
 _YEARS = "|".join(str(time.gmtime().tm_year + offset) for offset in (-1, 0, 1))
 _PRESENT = re.compile(
     rf"(?:{_YEARS})-\d\d-\d\d|(?:\w{{3}}, )?\d\d?[ -]\w{{3}}[ -](?:{_YEARS})"
@@ -32,6 +33,8 @@ def _digest(text: str) -> str:
 
 def _fingerprint(text: str) -> str:
     """Return a digest without what looks random, followed by one with it."""
+    if len(text) > _SEARCHED:
+        return 2 * _digest(text)
     exact = _PRESENT.sub("", text)
     return _digest(_RANDOM.sub("", exact)) + _digest(exact)
 
