@@ -202,7 +202,6 @@ class Replay:
         self.lost_pins: list[Pin] = []
         around = target.surroundings
         self.sees_effects = around is not None
-        self._is_started = around is not None and around.is_started
         if cassette.pins and not (around and around.side == ORACLE):
             self.cassette, self.lost_pins = with_pins(cassette, list(cassette.pins), REFUSAL)
         self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
@@ -215,7 +214,8 @@ class Replay:
     @property
     def lasting_origin(self) -> str:
         """Return the target's address, unless it ends with this run."""
-        return "" if self._is_started else self._target.origin
+        around = self._target.surroundings
+        return "" if around and around.is_started else self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
         try:
