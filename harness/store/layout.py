@@ -110,7 +110,7 @@ def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
 
 
 def _read_state(name: str, data: dict[str, Any]) -> Exchange:
-    key = next(key for key in (_CHANGES, _LOSSY_CHANGES, _OUTPUT) if key in data or key == _OUTPUT)
+    key = next((key for key in (_CHANGES, _LOSSY_CHANGES) if key in data), _OUTPUT)
     fidelity, more = LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
     state = state_of(
         name, read_body(data[key]), rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity
