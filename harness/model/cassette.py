@@ -74,6 +74,10 @@ class Exchange:
     watched_state: tuple[str, ...] = ()  # read after this step: with no `state`, it did not change
     pinned: "Pinned | None" = None
 
+    @property
+    def is_call(self) -> bool:
+        return self.about is not None and self.about.kind == CALL
+
 
 @dataclass(frozen=True, slots=True)
 class Pinned:

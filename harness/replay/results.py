@@ -75,7 +75,7 @@ class ResultBuilder:
         result["recorded_micros"].append(int(recorded.took * 1e6))
         self._note_in_account(result["exchanges"], step)
         # In the order in which they happened, since the first may explain the rest.
-        calls = [effect for effect in step.effects if effect.is_call]
+        calls = [effect for effect in step.effects if effect.exchange.is_call]
         for each in (*calls, step, *step.effects[len(calls) :]):
             number = result["exchanges"] - each.steps_back
             if each.divergence:

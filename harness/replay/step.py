@@ -7,7 +7,7 @@ from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.reading import Divergence
 from harness.model.account import Outcome, Unchecked
-from harness.model.cassette import CALL, CUT, Exchange
+from harness.model.cassette import CUT, Exchange
 from harness.model.http import Answer, Request, has_body
 
 
@@ -27,10 +27,6 @@ class Step:
     let_through: Collection[str] = ()  # the labels of the rules that held in it
     lacking: Collection[str] = ()  # those of the `accept` rules whose change it should have had
     unchecked: Unchecked | None = None  # why it was not compared, or not all of it
-
-    @property
-    def is_call(self) -> bool:
-        return self.exchange.about is not None and self.exchange.about.kind == CALL
 
     @property
     def fidelity(self) -> str:

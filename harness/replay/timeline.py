@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from harness.model.cassette import CALL, Exchange
+from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS
 
 _ROUNDING = 0.002  # seconds; a cassette keeps times to the millisecond
@@ -18,9 +18,8 @@ _ROUNDING = 0.002  # seconds; a cassette keeps times to the millisecond
 
 def lag_of(effect: Exchange, step: Exchange) -> float:
     """Return the seconds from a step's recorded answer to its effect; 0 if it was not late."""
-    is_call = effect.about is not None and effect.about.kind == CALL
     # A state at the end of an older cassette has the time of its reading, not of its change.
-    is_timed = effect.at and step.at and (is_call or step.watched_state)
+    is_timed = effect.at and step.at and (effect.is_call or step.watched_state)
     lag = effect.at - step.at - step.took
     return lag if is_timed and lag > _ROUNDING else 0.0
 

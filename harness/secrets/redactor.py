@@ -7,7 +7,7 @@ from harness.formats import editing
 from harness.formats.escaping import FORM, PERCENT
 from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
-from harness.model.cassette import CALL, Cassette, Exchange, Specimen
+from harness.model.cassette import Cassette, Exchange, Specimen
 from harness.model.http import Answer, Request
 from harness.secrets.detector import is_password_hash
 from harness.secrets.names import names_password
@@ -89,8 +89,7 @@ class Redactor(Register):
         self.learn_from(effect.answer)
         request, answer = self.hide(effect.request, issued), self.hide(effect.answer, issued)
         sent, got = self._put_in(effect.request, request), self._put_in(effect.answer, answer)
-        is_call = effect.about is not None and effect.about.kind == CALL
-        own = _union((), first_seen(sent if is_call else got))
+        own = _union((), first_seen(sent if effect.is_call else got))
         return replace(
             effect,
             request=request,
@@ -98,7 +97,7 @@ class Redactor(Register):
             secrets=_union(sent, got),
             issued=own,
             signed=_union((), first_seen(got)),
-            specimens=() if is_call else self._password_specimens(own),
+            specimens=() if effect.is_call else self._password_specimens(own),
         )
 
     def _password_specimens(self, names: Iterable[str]) -> tuple[Specimen, ...]:
@@ -185,14 +184,13 @@ class Redactor(Register):
     def _swept_effect(self, effect: Exchange) -> Exchange:
         request, answer = self._swept(effect.request), self._swept(effect.answer)
         sent, got = self._put_in(effect.request, request), self._put_in(effect.answer, answer)
-        is_call = effect.about is not None and effect.about.kind == CALL
         return replace(
             effect,
             request=request,
             answer=answer,
             secrets=_union(effect.secrets, sent | got),
-            issued=_union(effect.issued, sent if is_call else got),
-            signed=_union(effect.signed, got if is_call else ()),
+            issued=_union(effect.issued, sent if effect.is_call else got),
+            signed=_union(effect.signed, got if effect.is_call else ()),
         )
 
     def hide(self, message: Message, issued: Container[str] = ()) -> Message:

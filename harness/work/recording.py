@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from harness.model.cassette import CALL, CUT, Exchange
+from harness.model.cassette import CUT, Exchange
 from harness.model.errors import CommandError, HarnessError, InputError
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
@@ -273,8 +273,7 @@ class Recorder:
                 return
             try:
                 redacted = [self.redactor.redact_effect(effect, scenario.issued)]
-                is_call = effect.about is not None and effect.about.kind == CALL
-                calls, state = (redacted, []) if is_call else ([], redacted)
+                calls, state = (redacted, []) if effect.is_call else ([], redacted)
                 self._journal_of(scenario).amend(step, calls, state)
                 self._written.add(redacted[0])
             except InputError as error:
