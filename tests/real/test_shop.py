@@ -142,7 +142,11 @@ def test_with_no_source_strength_lists_what_a_rule_frees(copy):
 
 
 def shop_around(url, requests_to_send):
-    """Sixteen customers at once. One request in a thousand is about an order of thirteen."""
+    """Sixteen customers at once. One request in a thousand is about an order of thirteen.
+
+    That order comes after its customer has sent equal ones, which show that it needs none of them.
+    As a customer's first, it would keep whatever another had ordered with the same second's token.
+    """
 
     def customer(number):
         session, pairs = requests.Session(), requests_to_send // 16 // 2
@@ -152,7 +156,7 @@ def shop_around(url, requests_to_send):
                     f"{url}/login", json={"name": "ila", "password": "tea-for-two"}
                 )
                 session.headers["Authorization"] = f"Bearer {login.json()['token']}"
-            quantity = 13 if (number * pairs + turn) % 500 == 20 else 1 + turn % 3
+            quantity = 13 if (number * pairs + turn) % 500 == 30 else 1 + turn % 3
             wanted = {"product": 2 if turn % 50 == 7 else 1, "quantity": quantity}
             order = session.post(f"{url}/orders", json=wanted)
             assert order.status_code in (201, 402)
