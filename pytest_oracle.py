@@ -100,7 +100,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         sys.meta_path.insert(0, finder)
         early_config.add_cleanup(lambda: sys.meta_path.remove(finder))
     if option.oracle and runs:
-        from harness.store.report_folder import clear_quietly
+        from harness.storage.report_folder import clear_quietly
 
         clear_quietly(option.oracle_report, keep=option.oracle_baseline)
     try:

@@ -5,8 +5,8 @@ import random
 from conftest import harness_join
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
-from harness.net.in_process import InProcess
-from harness.store import cassettes
+from harness.services.in_process import InProcess
+from harness.storage import cassettes
 from replica import create_app
 
 TOKEN = "benchmark-token"

@@ -23,18 +23,18 @@ from benchmarks.standins import (
     parking,
     shop,
 )
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.explore.search import Search
+from harness.jobs.explore.trials import TrialRunner
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Request
 from harness.model.reset import Reset
 from harness.model.settings import Settings
-from harness.mutate import values
-from harness.mutate.moves import Move
-from harness.net.oracle import Oracle
-from harness.store.entries import Entry, load_all
-from harness.store.settings import SettingsFinder
-from harness.work.corpus import Corpus, cassette_of
-from harness.work.explore.search import Search
-from harness.work.explore.trials import TrialRunner
+from harness.search import values
+from harness.search.moves import Move
+from harness.services.oracle import Oracle
+from harness.storage.entries import Entry, load_all
+from harness.storage.settings import SettingsFinder
 
 BUDGET = int(next((word[9:] for word in sys.argv if word.startswith("--budget=")), 500))
 

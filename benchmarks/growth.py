@@ -13,8 +13,8 @@ from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
-from harness.net.surroundings import Surroundings
-from harness.work.recording import Recorder
+from harness.proxy.record.recorder import Recorder
+from harness.services.side_effects import Surroundings
 
 HOSTILE = ["<a ", "<a b='", "<!--", "<a>", "</", "&#", "[", '{"a":', '"', "\\", ':"', "a=%", "ey"]
 HOSTILE += ["--b\r\n", "/a?b=", "a://", "1.", "a-", " ", ",", "\n", "{a(", "2026-01-"]

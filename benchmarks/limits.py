@@ -11,13 +11,13 @@ import time
 
 from benchmarks import rig
 from benchmarks.corpus import write_corpus
+from harness.engine.results import check
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.net.in_process import InProcess
-from harness.replay.results import check
 from harness.report import files
 from harness.report.tally import Tally
+from harness.services.in_process import InProcess
 
 HARNESS = [sys.executable, "-m", "harness"]
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.

@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness.net.process import reserve_port
+from harness.services.process import reserve_port
 
 HARNESS = [sys.executable, "-m", "harness"]
 ITEM = '"id":7,"name":"A blue teapot","price":"19.90","tags":["kitchen","china"],"stock":12'

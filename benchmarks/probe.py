@@ -10,14 +10,14 @@ import statistics
 import sys
 
 from benchmarks import rig
-from harness.net import sandbox
-from harness.net.oracle import Oracle
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
-from harness.work.corpus import Corpus, cassette_of
-from harness.work.strength.probing import Prober
-from harness.work.strength.questions import QuestionPool
-from harness.work.strength.score import RivalScorer
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.strength.probing import Prober
+from harness.jobs.strength.questions import QuestionPool
+from harness.jobs.strength.score import RivalScorer
+from harness.services import sandbox
+from harness.services.oracle import Oracle
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 
 BUDGET, SHARE = 500, 0.9
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.model.settings import Settings
-from harness.net import app_loader
-from harness.net.in_process import InProcess
-from harness.net.service import Service
-from harness.store.settings import SettingsFinder, replica_variables
+from harness.services import app_loader
+from harness.services.in_process import InProcess
+from harness.services.service import Service
+from harness.storage.settings import SettingsFinder, replica_variables
 
 ROOT = Path(__file__).resolve().parent.parent
 

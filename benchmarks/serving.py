@@ -14,8 +14,8 @@ from flask import Flask
 from benchmarks import rig
 from conftest import harness_join
 from harness.model.http import Request
-from harness.net.connection import Connection
-from harness.net.in_process import InProcess
+from harness.services.in_process import InProcess
+from harness.transports.http1.connection import Connection
 from replica import create_app
 
 HEADERS = (("Authorization", "Bearer t"),)

@@ -16,15 +16,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import rig
+from harness.compare.answer_parts import read
 from harness.compare.judge import Judge
-from harness.compare.reading import read
+from harness.engine.runner import Replay
 from harness.formats import selector, times, tree
-from harness.mutate.damage import another, with_value
-from harness.net.service import Service
-from harness.replay.runner import Replay
+from harness.search.mutants.wrong_answers import another, with_value
 from harness.secrets.placeholders import secrets_for
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.real import recording
 from tests.real.services import SERVICES
 from tests.support.project import Project

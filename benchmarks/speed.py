@@ -18,8 +18,8 @@ import yaml
 
 from benchmarks import rig
 from benchmarks.corpus import TOKEN, write_corpus
-from harness.formats.http1 import frame_request
-from harness.store import cassettes, finding
+from harness.storage import cassette_paths, cassettes
+from harness.transports.http1.wire import frame_request
 
 ROUNDS = 7
 START = f"""
@@ -31,7 +31,7 @@ def start():
     fds = listener.fileno(), os.pipe()[1]
     argv = ["gunicorn", "-k", "gthread", "-b", f"fd://{{fds[0]}}", "--log-level=error", APP]
     if "--our-worker" in sys.argv:
-        argv = ["harness.net.serve", APP, *map(str, fds)]
+        argv = ["harness.services.app_server", APP, *map(str, fds)]
     argv = [{sys.executable!r}, "-m", *argv]
     server = subprocess.Popen(argv, pass_fds=fds, start_new_session=True)
     return listener.getsockname()[1], lambda: os.killpg(server.pid, signal.SIGKILL)
@@ -89,7 +89,7 @@ def prepare(folder):
     (folder / "bare.py").write_text(START + BARE)
     wire = []
     reset = f"POST /__reset HTTP/1.1\r\nHost: a\r\nAuthorization: Bearer {TOKEN}\r\n\r\n"
-    for path in finding.find([folder / "cassettes"]):
+    for path in cassette_paths.find([folder / "cassettes"]):
         exchanges = cassettes.load(path).exchanges
         sent = [frame_request(x.request, "a").decode("latin-1") for x in exchanges]
         wire += [reset, *(text.replace("${CAJA_TOKEN}", TOKEN) for text in sent)]

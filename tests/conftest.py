@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from harness.model.settings import Settings
-from harness.net.service import Service
+from harness.services.service import Service
 from tests.support.effects import Bench
 from tests.support.notes import TOKEN
 from tests.support.project import ROOT, Project

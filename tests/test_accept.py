@@ -10,12 +10,12 @@ import requests
 from hypothesis import example
 
 from harness.compare.explain import explain
+from harness.engine.results import check
 from harness.formats.patching import patched
 from harness.model.http import Answer
-from harness.net.service import Service
-from harness.replay.results import check
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.support.effects import STATE
 from tests.support.project import HARNESS, JSON, exchange
 from tests.support.seeded import given

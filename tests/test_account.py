@@ -6,14 +6,14 @@ from dataclasses import replace
 
 import pytest
 
+from harness.engine.results import ResultBuilder, account_of_unrun, check
+from harness.engine.runner import Replay
 from harness.model.account import Unchecked
 from harness.model.cassette import CALL, About, Cassette
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer
 from harness.model.rules import Rule
 from harness.model.settings import Provider, Settings
-from harness.replay.results import ResultBuilder, account_of_unrun, check
-from harness.replay.runner import Replay
 from harness.report import markdown, page
 from harness.report.tally import Tally
 from tests.support.project import exchange

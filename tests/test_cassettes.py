@@ -8,8 +8,8 @@ import vcr
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
-from harness.store import cassettes, finding
-from harness.store.journal import Journal
+from harness.storage import cassette_paths, cassettes
+from harness.storage.journal import Journal
 from tests.support.project import ROOT, exchange
 from tests.support.seeded import given, st
 
@@ -132,7 +132,7 @@ def test_vcrpy_plays_every_one_of_our_cassettes(tmp_path):
     with vcr.use_cassette(path, record_mode="none", match_on=["uri", "raw_body"]):
         answer = requests.post("http://oracle.invalid/msg", data=b'{"m":"ALTA;Lucia;82"}')
     assert (answer.status_code, json.loads(answer.text)) == (201, {"cuentaId": "AC-0001"})
-    for path in finding.find([ROOT / "cassettes"]):
+    for path in cassette_paths.find([ROOT / "cassettes"]):
         with vcr.use_cassette(path, record_mode="none") as played:
             bodies = [response["body"]["string"] for response in played.responses]
         assert bodies == [x.answer.body for x in cassettes.load(path).exchanges]

@@ -19,9 +19,9 @@ from harness.model.http import MAX_BODY, Answer
 from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.model.visible import visible
-from harness.mutate.shrinking import drop_steps
+from harness.report.byte_diff import windows
 from harness.report.titles import title
-from harness.report.windows import windows
+from harness.search.shrinking import drop_steps
 from tests.support.project import exchange
 from tests.support.seeded import given, st
 

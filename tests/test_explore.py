@@ -7,20 +7,20 @@ import pytest
 import requests
 
 from benchmarks.standins import shop
+from harness.engine.results import check
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.symptoms import Sighting
+from harness.jobs.explore.trials import TrialRunner
 from harness.model.differences import Difference, Value, What
 from harness.model.reset import Reset
 from harness.model.settings import Settings
-from harness.mutate import values
-from harness.mutate.moves import Move
-from harness.net.oracle import Oracle
-from harness.net.service import Service
-from harness.replay.results import check
-from harness.store import cassettes
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
-from harness.work.corpus import Corpus
-from harness.work.explore.symptoms import Sighting
-from harness.work.explore.trials import TrialRunner
+from harness.search import values
+from harness.search.moves import Move
+from harness.services.oracle import Oracle
+from harness.services.service import Service
+from harness.storage import cassettes
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.support.project import HARNESS, ROOT, wait_until
 from tests.support.wire import reply, talk
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
-from harness.mutate.follow_ups import follow_ups
-from harness.net.service import Service
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
-from harness.work.corpus import Corpus
+from harness.jobs.corpus import Corpus
+from harness.search.follow_ups import follow_ups
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.support.project import ROOT
 
 OVER_THE_LIMIT = "70000"

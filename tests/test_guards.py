@@ -4,14 +4,14 @@ import socket
 
 import pytest
 
+from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.model.http import MAX_BODY, Request
-from harness.net.connection import Connection
-from harness.net.proxy import Proxy
-from harness.net.service import Service
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
-from harness.work.corpus import Corpus
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
+from harness.transports.http1.connection import Connection
+from harness.transports.http1.server import Proxy
 from tests.support.project import JSON, exchange
 from tests.support.wire import reply, target_of
 

@@ -5,11 +5,11 @@ import gzip
 
 import pytest
 
-from harness.formats import http1
 from harness.formats.addresses import Swap, with_own_domain
+from harness.formats.body_limit import Collector, intake_for, whole_items
 from harness.formats.coding import pack, unpack
-from harness.formats.intake import Collector, intake_for, whole_items
 from harness.model.http import Answer, Request
+from harness.transports.http1 import wire
 from tests.support.project import exchange
 from tests.support.seeded import given, st
 
@@ -19,9 +19,9 @@ SWAP = Swap("https://old.test", "http://127.0.0.1:8080")
 @given(st.lists(st.binary(min_size=1, max_size=30), max_size=5), st.integers(1, 9))
 def test_chunks_read_alike_however_they_arrive(pieces, size):
     trailers = (("Trailer.Sum", "1"),)
-    wire = b"".join(map(http1.chunk, pieces)) + http1.last_chunk(trailers)
-    body = http1.Chunked()
-    content = b"".join(body.feed(wire[at : at + size]) for at in range(0, len(wire), size))
+    data = b"".join(map(wire.chunk, pieces)) + wire.last_chunk(trailers)
+    body = wire.Chunked()
+    content = b"".join(body.feed(data[at : at + size]) for at in range(0, len(data), size))
     assert (content, body.ended, body.trailers) == (b"".join(pieces), True, trailers)
 
 
@@ -33,12 +33,12 @@ def test_chunks_read_alike_however_they_arrive(pieces, size):
     ).map(b"".join)
 )
 def test_any_bytes_are_read_or_refused(data):
-    with contextlib.suppress(http1.WireError):
-        head = http1.read_head(data + b"\r\n\r\n")
+    with contextlib.suppress(wire.WireError):
+        head = wire.read_head(data + b"\r\n\r\n")
         assert head is None or not any("\n" in name + value for name, value in head.headers)
-        assert head is None or len(http1.body_after(head).feed(head.rest)) <= len(head.rest)
-    with contextlib.suppress(http1.WireError):
-        assert len(http1.Chunked().feed(data)) <= len(data)
+        assert head is None or len(wire.body_after(head).feed(head.rest)) <= len(head.rest)
+    with contextlib.suppress(wire.WireError):
+        assert len(wire.Chunked().feed(data)) <= len(data)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from harness.cli.arguments import parser
-from harness.store.schema import KEYS
+from harness.storage.schema import KEYS
 from tests.support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from harness.jobs.openapi_gaps import unseen_in
 from harness.model.http import Request
-from harness.work.documented import unseen_in
 from tests.support.project import JSON
 
 

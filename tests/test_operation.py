@@ -15,7 +15,7 @@ import requests
 
 from harness.model.errors import ServiceError
 from harness.model.http import Request
-from harness.net.connection import Connection
+from harness.transports.http1.connection import Connection
 from replica import create_app
 from tests.support.project import wait_until
 from tests.support.wire import free_port, is_up, talk

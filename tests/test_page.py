@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from harness.model.http import Answer
-from harness.report import page, whole
+from harness.report import full_exchange, page
 from tests.support.project import JSON, PYTEST, exchange
 from tests.support.seeded import given, st
 from tests.support.wire import reply, target_of
@@ -113,7 +113,7 @@ def test_every_line_of_a_card_is_from_its_own_side(old, new, indent):
 def test_the_whole_exchange_is_whole_or_says_that_it_is_not(show):
     trace = "".join(f"frame {n}; " for n in range(2000)) + "KeyError: shelf"
     longer = trace * 2 + "_mark"
-    assert len(trace) < whole.LIMIT < len(longer)
+    assert len(trace) < full_exchange.LIMIT < len(longer)
     asked = exchange("POST /a", body=b"q" * 5000 + b"!", sent=[("X-Long", "h" * 500 + "?")])
     tab = show(
         [

@@ -14,13 +14,13 @@ import requests
 import vcr
 from werkzeug.serving import make_server
 
+from harness.engine.results import check
 from harness.formats.times import DAY
-from harness.net.service import Service
-from harness.replay.results import check
-from harness.store import cassettes, finding
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
-from harness.work.learn import relations
+from harness.jobs.learn import relations
+from harness.services.service import Service
+from harness.storage import cassette_paths, cassettes
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.support import varying
 from tests.support.project import Project, exchange
 from tests.support.wire import reply
@@ -71,7 +71,7 @@ def learnt(tmp_path_factory):
             proxy = project.recorder(url, "--reset", "POST /reset", **state)
             varying.use(proxy.url, requests.Session())
             proxy.end()
-        (path,) = finding.find([folder / "cassettes"])
+        (path,) = cassette_paths.find([folder / "cassettes"])
         today = cassettes.load(path)
         then = tuple(replace(each, at=each.at - YEAR) for each in today.exchanges)
         cassettes.save(path, replace(today, exchanges=then))
@@ -122,7 +122,7 @@ def test_the_rules_are_of_the_kinds_that_the_service_calls_for(learnt):
 
 
 def test_vcrpy_still_plays_what_we_record(learnt):
-    (path,) = finding.find([learnt.path / "cassettes"])
+    (path,) = cassette_paths.find([learnt.path / "cassettes"])
     with vcr.use_cassette(path, record_mode="none"):
         origin = cassettes.load(path).exchanges[0].origin
         assert requests.get(f"{origin}/result").text == "41"

@@ -7,8 +7,8 @@ import time
 import psycopg
 import pytest
 
-from harness.net.quota import Quota
-from harness.store.files import state_folder
+from harness.services.quota import Quota
+from harness.storage.files import state_folder
 from tests.support.project import ROOT
 from tests.test_rows import change_by, follow
 

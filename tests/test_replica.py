@@ -7,8 +7,8 @@ import pytest
 
 from conftest import harness_join
 from harness.model.http import Request, header
-from harness.net.connection import Connection
-from harness.net.in_process import InProcess
+from harness.services.in_process import InProcess
+from harness.transports.http1.connection import Connection
 from replica import create_app, message
 from tests.support.seeded import given, st
 from tests.support.wire import talk

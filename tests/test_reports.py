@@ -6,14 +6,14 @@ from html.parser import HTMLParser
 import pytest
 from markdown_it import MarkdownIt
 
+from harness.engine.results import check
 from harness.model.cassette import Cassette
 from harness.model.http import Answer
 from harness.model.settings import Settings
-from harness.net.in_process import InProcess
-from harness.replay.results import check
 from harness.report import markdown, page
 from harness.report.curl import curl
 from harness.report.tally import Tally
+from harness.services.in_process import InProcess
 from tests.support.notes import TOKEN
 from tests.support.project import exchange
 from tests.support.wire import reply

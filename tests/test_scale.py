@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from harness.work import shards
+from harness.jobs import shards
 from tests.support.project import ROOT, exchange
 from tests.support.wire import free_port, reply, target_of
 

@@ -9,9 +9,9 @@ import trustme
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Request
-from harness.net.connection import Connection
-from harness.net.endpoint import Endpoint
-from harness.store.settings import SettingsFinder
+from harness.storage.settings import SettingsFinder
+from harness.transports.endpoint import Endpoint
+from harness.transports.http1.connection import Connection
 from tests.support.wire import reply
 
 

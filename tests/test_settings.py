@@ -3,7 +3,7 @@ import re
 import pytest
 
 from harness.model.errors import InputError
-from harness.store.settings import SettingsFinder, variables_of
+from harness.storage.settings import SettingsFinder, variables_of
 
 
 def test_lower_files_win_tables_merge_and_flags_win_over_both(project, monkeypatch):

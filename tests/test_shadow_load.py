@@ -13,8 +13,8 @@ import requests
 
 from harness.model.errors import ServiceError
 from harness.model.http import Request
-from harness.net.connection import Connection
 from harness.report.shadow import totals
+from harness.transports.http1.connection import Connection
 from tests.support.manual import block_of
 from tests.support.project import wait_until
 from tests.support.wire import free_port, is_up, reply

@@ -162,11 +162,11 @@ def test_a_bug_that_the_public_examples_miss_is_found_with_its_line(caja, caja_o
 
 SCREENING = """
     from pathlib import Path
-    from harness.store.entries import load_all
-    from harness.store.settings import SettingsFinder
-    from harness.work.corpus import Corpus
-    from harness.work.strength import questions
-    from harness.work.strength.score import RivalScorer
+    from harness.storage.entries import load_all
+    from harness.storage.settings import SettingsFinder
+    from harness.jobs.corpus import Corpus
+    from harness.jobs.strength import questions
+    from harness.jobs.strength.score import RivalScorer
 
     entries = load_all([Path("cassettes").absolute()], SettingsFinder())
     scorer = RivalScorer(entries)

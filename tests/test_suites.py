@@ -3,8 +3,9 @@ import json
 
 import pytest
 
+from harness.model.hooks import Hooks
 from harness.model.http import Request
-from harness.mutate.grammar import Grammar, Hooks
+from harness.search.grammar import Grammar
 from tests.support.notes import TOKEN
 from tests.support.project import JSON, exchange
 from tests.support.wire import reply, target_of

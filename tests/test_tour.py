@@ -6,7 +6,7 @@ import random
 import pytest
 import requests
 
-from harness.mutate.tour import series
+from harness.search.tour import series
 from tests.support.project import ROOT
 
 APP = "tests.support.wallets:app"

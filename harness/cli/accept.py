@@ -4,14 +4,14 @@ import sys
 from argparse import Namespace
 
 from harness.cli.console import say
+from harness.jobs.accept.accepting import accept, prune
 from harness.model.differences import What
 from harness.model.errors import InputError, nearest
 from harness.report import files, terminal
 from harness.report.data import Cause, Report
-from harness.report.words import count
-from harness.store import review_file
-from harness.store.files import display
-from harness.work.accept.accepting import accept, prune
+from harness.report.sentences import count
+from harness.storage import review_file
+from harness.storage.files import display
 
 
 def run(arguments: Namespace) -> int:

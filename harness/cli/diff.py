@@ -5,16 +5,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from harness.cli.console import say
+from harness.jobs.drift import offline
 from harness.model.errors import InputError
 from harness.report import files, terminal
 from harness.report.curl import shell_path
+from harness.report.sentences import count
 from harness.report.tally import Tally
-from harness.report.words import count
-from harness.store import report_folder
-from harness.store.entries import Entry, load_all
-from harness.store.files import display
-from harness.store.settings import SettingsFinder
-from harness.work.drift import offline
+from harness.storage import report_folder
+from harness.storage.entries import Entry, load_all
+from harness.storage.files import display
+from harness.storage.settings import SettingsFinder
 
 
 def _by_name(path: Path) -> dict[str, Entry]:

@@ -4,13 +4,13 @@ from argparse import Namespace
 
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
+from harness.jobs.drift.generation import Generation
+from harness.jobs.drift.survey import Survey
 from harness.model.errors import HarnessError
 from harness.report import files, terminal
-from harness.store import report_folder
-from harness.store.files import display
-from harness.store.settings import replica_flags
-from harness.work.drift.generation import Generation
-from harness.work.drift.survey import Survey
+from harness.storage import report_folder
+from harness.storage.files import display
+from harness.storage.settings import replica_flags
 
 
 def run(arguments: Namespace) -> int:

@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
+from harness.engine.results import check
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.search import Search
 from harness.model.errors import InputError
 from harness.model.reset import RESTART
-from harness.net.service import Service
-from harness.replay.results import check
-from harness.report.view import request_line
-from harness.report.words import count
-from harness.store import cassettes
-from harness.store.files import display
-from harness.work.corpus import Corpus
-from harness.work.explore.search import Search
+from harness.report.mismatch_view import request_line
+from harness.report.sentences import count
+from harness.services.service import Service
+from harness.storage import cassettes
+from harness.storage.files import display
 
 
 def run(arguments: Namespace) -> int:

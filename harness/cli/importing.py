@@ -7,13 +7,13 @@ from harness.cli.console import bar, say, warn
 from harness.cli.session import finder
 from harness.importers.jsonl import FIELDS
 from harness.importers.source import Source
+from harness.jobs.importing import Importer
 from harness.model.errors import InputError, nearest
-from harness.report.variables import closing_lines
-from harness.report.words import count
-from harness.store.files import display
-from harness.store.settings import FILE
-from harness.store.settings_writer import add_settings
-from harness.work.importing import Importer
+from harness.report.needed_variables import closing_lines
+from harness.report.sentences import count
+from harness.storage.files import display
+from harness.storage.settings import FILE
+from harness.storage.settings_writer import add_settings
 
 
 def _remark_on(source: Source) -> None:

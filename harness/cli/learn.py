@@ -6,14 +6,14 @@ from pathlib import Path
 
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
-from harness.report import words
-from harness.report.lessons import says, unguarded
+from harness.jobs.learn.learner import Learner, Lessons
+from harness.jobs.learn.scoping import Scoped
+from harness.report import sentences
+from harness.report.learnt_rules import says, unguarded
 from harness.report.tally import Tally
-from harness.store.files import display
-from harness.store.settings import FILE, read_toml
-from harness.store.settings_writer import add_rules
-from harness.work.learn.learner import Learner, Lessons
-from harness.work.learn.scoping import Scoped
+from harness.storage.files import display
+from harness.storage.settings import FILE, read_toml
+from harness.storage.settings_writer import add_rules
 
 
 def run(arguments: Namespace) -> int:
@@ -31,7 +31,9 @@ def run(arguments: Namespace) -> int:
         add_rules(path, new, replaced)
     for rule, why in new.items():
         say(f"[{rule.label}]", f"    {why}")
-    added = f"Added {words.count(len(new), 'rule')} to {display(path)}, proved on a fresh replay."
+    added = (
+        f"Added {sentences.count(len(new), 'rule')} to {display(path)}, proved on a fresh replay."
+    )
     say(added if new else "No new rule is needed.")
     for old, heirs in lessons.tightened.items():
         verb = "Tightened" if old in replaced else "Could tighten"
@@ -70,5 +72,5 @@ def _say_unexplained(lessons: Lessons, accumulates: bool) -> bool:
             why = "It was the same in the run before, so the oracle may have changed."
         else:
             why = "It varies from run to run, in a way that no rule describes."
-        say(f"Could not explain: {cause['title']}", f"    {words.place(example)}. {why}")
+        say(f"Could not explain: {cause['title']}", f"    {sentences.place(example)}. {why}")
     return bool(report["causes"])

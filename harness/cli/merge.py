@@ -3,11 +3,11 @@
 from argparse import Namespace
 
 from harness.cli.console import say
+from harness.jobs import shards
 from harness.model.errors import InputError
 from harness.report import baseline, files, terminal
-from harness.store import report_folder
-from harness.store.files import display
-from harness.work import shards
+from harness.storage import report_folder
+from harness.storage.files import display
 
 
 def run(arguments: Namespace) -> int:

@@ -6,19 +6,19 @@ from pathlib import Path
 
 from harness.cli.console import bar, say
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
-from harness.mutate.rivals import Rival
-from harness.net.oracle import Oracle
-from harness.report.view import request_line
-from harness.report.words import count
-from harness.store import cassettes
-from harness.store.entries import Entry
-from harness.store.files import display
-from harness.work.corpus import Corpus
-from harness.work.strength import log
-from harness.work.strength.probing import Outcome, Probe, Prober
-from harness.work.strength.program import Program
-from harness.work.strength.questions import QuestionPool
-from harness.work.strength.score import RivalScorer
+from harness.jobs.corpus import Corpus
+from harness.jobs.strength import log
+from harness.jobs.strength.probing import Outcome, Probe, Prober
+from harness.jobs.strength.program import Program
+from harness.jobs.strength.questions import QuestionPool
+from harness.jobs.strength.score import RivalScorer
+from harness.report.mismatch_view import request_line
+from harness.report.sentences import count
+from harness.search.mutants.source_edits import Rival
+from harness.services.oracle import Oracle
+from harness.storage import cassettes
+from harness.storage.entries import Entry
+from harness.storage.files import display
 
 _SHOWN = 3
 

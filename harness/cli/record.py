@@ -15,16 +15,16 @@ from harness.cli.signals import Ending
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
-from harness.net.oracle import ThrottledError, UnansweredError
-from harness.net.proxy import Client, Proxy, own_answer
-from harness.net.relay import Passage, Relay
-from harness.report.variables import closing_lines
-from harness.report.words import count
-from harness.store.files import check_writable, display
-from harness.store.settings import FILE
-from harness.store.settings_writer import add_settings
-from harness.work.effect_watcher import EffectWatcher
-from harness.work.recording import Recorder, Scenario
+from harness.proxy.record.effect_watcher import EffectWatcher
+from harness.proxy.record.recorder import Recorder, Scenario
+from harness.proxy.relay import Passage, Relay
+from harness.report.needed_variables import closing_lines
+from harness.report.sentences import count
+from harness.services.oracle import ThrottledError, UnansweredError
+from harness.storage.files import check_writable, display
+from harness.storage.settings import FILE
+from harness.storage.settings_writer import add_settings
+from harness.transports.http1.server import Client, Proxy, own_answer
 
 _DRAIN = 10.0  # seconds that the end waits for requests under way
 _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from harness.cli.console import bar, warn
 from harness.model.errors import InputError
 from harness.model.settings import Settings
-from harness.net.oracle import Oracle
-from harness.store.entries import Entry, load_all
-from harness.store.settings import SettingsFinder, replica_flags
+from harness.services.oracle import Oracle
+from harness.storage.entries import Entry, load_all
+from harness.storage.settings import SettingsFinder, replica_flags
 
 
 def finder(arguments: Namespace) -> SettingsFinder:

@@ -19,20 +19,20 @@ from harness.cli.signals import Ending
 from harness.model.errors import HarnessError, InputError, ServiceError
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
-from harness.net.cores import keep_to_one_core
-from harness.net.endpoint import Endpoint
-from harness.net.proxy import Proxy
-from harness.net.relay import Relay
+from harness.proxy.relay import Relay
+from harness.proxy.shadow.front import Front, Outbox, Policy
+from harness.proxy.shadow.worker import ENDING, HURRYING, RUNNING, Options, Worker
 from harness.report import shadow, terminal
 from harness.report.data import Report
+from harness.report.needed_variables import closing_lines
+from harness.report.sentences import count
 from harness.report.tally import NOTHING_COMPARED
-from harness.report.variables import closing_lines
-from harness.report.words import count
-from harness.store import report_folder
-from harness.store.files import check_writable, display
-from harness.store.schema import is_route
-from harness.work.shadow.front import Front, Outbox, Policy
-from harness.work.shadow.worker import ENDING, HURRYING, RUNNING, Options, Worker
+from harness.storage import report_folder
+from harness.storage.files import check_writable, display
+from harness.storage.schema import is_route
+from harness.transports.cpu_cores import keep_to_one_core
+from harness.transports.endpoint import Endpoint
+from harness.transports.http1.server import Proxy
 
 _LOG_EVERY = 30  # seconds between lines of progress, where they cannot be rewritten
 _ROUTES_SHOWN = 20

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder
+from harness.engine.results import check
+from harness.jobs.spec import Rulebook
 from harness.model.errors import HarnessError, InputError
-from harness.net.service import Replicas
-from harness.replay.results import check
-from harness.report import manual
+from harness.report import spec_page
 from harness.report.tally import Tally
-from harness.store.entries import load_all
-from harness.store.files import display, read_utf8, write_whole
-from harness.store.settings import variables_of
-from harness.work.spec import Rulebook
+from harness.services.service import Replicas
+from harness.storage.entries import load_all
+from harness.storage.files import display, read_utf8, write_whole
+from harness.storage.settings import variables_of
 
 
 def run(arguments: Namespace) -> int:
@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
                 raise HarnessError(result["error"]["message"])
             tally.add(result)
     spec = rulebook.evaluate(tally.scenarios)
-    page, problems = manual.render(spec), spec["problems"]
+    page, problems = spec_page.render(spec), spec["problems"]
     for rule in spec["rules"]:
         problems += [f"rule {rule['id']}: the replica fails {place}." for place in rule["failing"]]
     if not arguments.out:

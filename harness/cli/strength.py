@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 from harness.cli.console import bar, say
 from harness.cli.session import entries_for
+from harness.jobs.strength.guards import Survey
+from harness.jobs.strength.score import RivalScorer
 from harness.model.errors import InputError
 from harness.report import files
 from harness.report.data import Guards, Strength
+from harness.report.sentences import count, gap_line
 from harness.report.tally import Tally
-from harness.report.words import count, gap_line
-from harness.store import report_folder
-from harness.store.entries import Entry
-from harness.store.files import display
-from harness.work.strength.guards import Survey
-from harness.work.strength.score import RivalScorer
+from harness.storage import report_folder
+from harness.storage.entries import Entry
+from harness.storage.files import display
 
 
 def run(arguments: Namespace) -> int:

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.suites import cases_for, moves_of
 from harness.model.errors import InputError, nearest
-from harness.mutate.cases import Case
-from harness.net.oracle import Oracle, UnansweredError
-from harness.report.view import request_line
-from harness.report.words import count
+from harness.report.mismatch_view import request_line
+from harness.report.sentences import count
+from harness.search.cases import Case
 from harness.secrets.redactor import Redactor
-from harness.store import cassettes
-from harness.store.files import display
-from harness.work.corpus import Corpus, cassette_of
-from harness.work.suites import cases_for, moves_of
+from harness.services.oracle import Oracle, UnansweredError
+from harness.storage import cassettes
+from harness.storage.files import display
 
 
 def run(arguments: Namespace) -> int:

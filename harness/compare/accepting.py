@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from harness.compare.places import locate
+from harness.compare.pairing import locate
 from harness.formats import selector
 from harness.formats.field import JSON_KINDS, Field, Path
 from harness.formats.message import Part

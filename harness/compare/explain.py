@@ -8,9 +8,9 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from harness.compare import fielddiff
-from harness.compare.reading import Divergence, Reading
-from harness.compare.things import names_id
+from harness.compare import field_diff
+from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.resources import names_id
 from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
 from harness.formats.json_values import EXACT, Members, parse
@@ -123,7 +123,7 @@ def _in_target(ours: Part, theirs: Part) -> list[Difference]:
         What.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
     )
     found = [
-        each.difference for each in islice(fielddiff.differences(ours.root, theirs.root), _DETAILS)
+        each.difference for each in islice(field_diff.differences(ours.root, theirs.root), _DETAILS)
     ]
     return [replace(each, in_target=True) for each in found or [whole]]
 
@@ -150,7 +150,7 @@ def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
         return Explanation([], [])
     alike: dict[object, list[Difference]] = {}
     patches: dict[object, Patch] = {}
-    for each in islice(fielddiff.differences(ours, theirs), _LOOKED_AT):
+    for each in islice(field_diff.differences(ours, theirs), _LOOKED_AT):
         alike.setdefault(each.difference.identity, []).append(each.difference)
         patches.setdefault(each.difference.identity, Patch()).add(each.patch)
     if not alike and ours.format == "json" and max(len(oracle), len(replica)) <= _LARGE:
@@ -196,7 +196,7 @@ def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
         for name, text in zip(formats, (a, b), strict=True)
     )
     if a and b and formats[0] == formats[1] not in (*_WITHOUT_FIELDS, "json"):
-        near = fielddiff.place_of(editing.around(oracle.root, Span(at, at))[-1])
+        near = field_diff.place_of(editing.around(oracle.root, Span(at, at))[-1])
         return Difference(What.FORMAT, Form.MARKUP, expected, actual, near)
     return Difference(What.BODY, route, expected, actual)
 

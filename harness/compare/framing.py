@@ -1,6 +1,6 @@
 """The headers of an answer's framing are not compared, except where a client depends on them."""
 
-from harness.compare.reading import Reading
+from harness.compare.answer_parts import Reading
 from harness.model.http import TRAILER, Request, header
 
 _TRAILER = TRAILER.lower()

@@ -6,13 +6,13 @@ recorded claims under the replica's signature, so that the claims are compared l
 
 from collections.abc import Mapping, Sequence
 
-from harness.compare.reading import Reading
+from harness.compare.answer_parts import Reading
 from harness.compare.usage import ISSUED_SECRET, Usages
 from harness.formats import jwt
 from harness.formats.message import BODY, Part
 from harness.model.cassette import Exchange, Specimen
 from harness.model.rules import Rule
-from harness.secrets import specimens
+from harness.secrets import secret_shapes
 from harness.secrets.capture import Capture
 from harness.secrets.detector import is_no_credential
 from harness.secrets.placeholders import expand, mark
@@ -26,7 +26,7 @@ def issued_in(exchange: Exchange, oracle: Reading, replica: Reading) -> dict[str
     found = _captured(exchange, [Capture(oracle.part(n), replica.part(n)) for n in names])
     claims = [
         Capture(
-            Part(BODY, each.claims), Part(BODY, specimens.specimen("", found[each.name]).claims)
+            Part(BODY, each.claims), Part(BODY, secret_shapes.specimen("", found[each.name]).claims)
         )
         for each in exchange.specimens
         if "${" in each.claims and each.name in found
@@ -65,7 +65,7 @@ class Issuing:
         self.secrets |= taken
         recorded = {each.name: each for each in exchange.specimens}
         for name, value in taken.items():
-            stem = specimens.variable_stem(name)
+            stem = secret_shapes.variable_stem(name)
             rule = next((r for r in rules if r.kind == "issued" and r.secret == stem), None)
             if name in recorded and self._is_not_hashed(recorded[name], value):
                 instead[name] = f"({_described(recorded[name])}, not a secret in the clear)"
@@ -92,23 +92,23 @@ class Issuing:
 
     def _due(self, recorded: Specimen, value: str, rule: Rule | None) -> str:
         """What the recorded answer shows in its place: the same value, if it is right."""
-        if not specimens.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
-            is_hash = recorded.alphabet == specimens.HASH or specimens.scheme_of(value)
-            actual = (specimens.of_password if is_hash else specimens.specimen)("", value)
+        if not secret_shapes.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
+            is_hash = recorded.alphabet == secret_shapes.HASH or secret_shapes.scheme_of(value)
+            actual = (secret_shapes.of_password if is_hash else secret_shapes.specimen)("", value)
             return f"({_described(recorded)}, not {_described(actual)})"
         due = value
-        if recorded.alphabet == specimens.JWT:
+        if recorded.alphabet == secret_shapes.JWT:
             claims = expand(recorded.claims, self.secrets)
-            due = specimens.with_claims(recorded, claims, value.rpartition(".")[2])
-        if rule and rule.steady and due == value and specimens.digest(value) != recorded.digest:
+            due = secret_shapes.with_claims(recorded, claims, value.rpartition(".")[2])
+        if rule and rule.steady and due == value and secret_shapes.digest(value) != recorded.digest:
             return "(the same value as when it was recorded)"
         return due
 
 
 def _described(specimen: Specimen) -> str:
-    if specimen.alphabet == specimens.HASH:
+    if specimen.alphabet == secret_shapes.HASH:
         return f"a hash by {specimen.prefix}"
-    if specimen.alphabet == specimens.JWT:
+    if specimen.alphabet == secret_shapes.JWT:
         return f"a JWT with a signature of {specimen.length}"
     alphabet = f"{specimen.alphabet} " if specimen.alphabet.lower() == "hex" else ""
     prefix = f"{specimen.prefix} and " if specimen.prefix else ""

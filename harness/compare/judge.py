@@ -20,14 +20,14 @@ from functools import partial
 from harness.compare import masking, usage
 from harness.compare.accepting import accept, expects, was_reviewed
 from harness.compare.address import Relocations
+from harness.compare.answer_parts import Divergence, Reading, read
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
 from harness.compare.masking import Masks
 from harness.compare.ordering import Lens, reorder
-from harness.compare.places import locate, pairs
-from harness.compare.reading import Divergence, Reading, read
+from harness.compare.pairing import locate, pairs
 from harness.compare.scope import applies
 from harness.formats import editing, selector
 from harness.formats.addresses import swap

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from harness.compare import things
+from harness.compare import resources
 from harness.formats import editing, tree, url
 from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Path, Span
@@ -97,19 +97,19 @@ class Links:
         """The value that the replica must show for this field; None if it reused another's."""
         recorded = field.value
         has_thing = _needs_a_thing(recorded) and not anywhere
-        thing = things.thing_of(field, request) if has_thing else things.UNKNOWN
+        thing = resources.thing_of(field, request) if has_thing else resources.UNKNOWN
         known = {k: v for k, v in self._by_value.get(recorded, {}).items() if not v.for_requests}
-        if thing in known and thing != things.CURSOR:
+        if thing in known and thing != resources.CURSOR:
             return known[thing].live
-        if known and request.method in SAFE_METHODS and thing != things.CURSOR:
+        if known and request.method in SAFE_METHODS and thing != resources.CURSOR:
             # A read makes nothing: it shows a thing that was made here, or one that was there.
             if link := self.link_for(field, request):
                 return link.live
             if live == recorded or any(live == link.live for link in known.values()):
                 return live
-        if (thing, live) in self._taken and thing != things.CURSOR:
+        if (thing, live) in self._taken and thing != resources.CURSOR:
             return None
-        self.add(Link(recorded, live, snake(things.name_of(field)), thing, used_as, anywhere))
+        self.add(Link(recorded, live, snake(resources.name_of(field)), thing, used_as, anywhere))
         return live
 
     def add(self, link: Link) -> None:
@@ -127,7 +127,7 @@ class Links:
         """The link whose recorded value this field holds."""
         if field.value not in self._by_value:
             return None
-        name, thing = things.name_of(field), things.thing_of(field, request)
+        name, thing = resources.name_of(field), resources.thing_of(field, request)
         use = Use(name, thing, url.is_segment(field) or field.is_key)
         return self.look_up(field.value, use, request)
 
@@ -137,16 +137,18 @@ class Links:
             return links[0] if links else None
         name = snake(use.name)
         found = [link for link in links if name in link.used_as]
-        if use.by_position or things.names_id(name) or use.thing == things.CURSOR:
-            subject = things.subject(request)
-            alike = [link for link in links if things.may_be(use.thing, link.thing)]
+        if use.by_position or resources.names_id(name) or use.thing == resources.CURSOR:
+            subject = resources.subject(request)
+            alike = [link for link in links if resources.may_be(use.thing, link.thing)]
             alike.sort(key=lambda link: (link.thing != use.thing, link.thing != subject))
             # `/pages/1` is not about the 1 that `/checkout` made, though `order_id` may be.
             found += [link for link in alike if link.thing or not use.by_position]
             # A word, unlike a number, is seldom the id of two things.
-            found += [link for link in links if link.thing != things.CURSOR and not value.isdigit()]
+            found += [
+                link for link in links if link.thing != resources.CURSOR and not value.isdigit()
+            ]
         if not use.by_position:
-            found += [link for link in links if link.field == name and things.noun(name)]
+            found += [link for link in links if link.field == name and resources.noun(name)]
         found += links if is_distinctive(value) else []
         return found[0] if found else None
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from harness.compare import clocks, numbers
 from harness.compare.links import Link, Links, fits_bare
-from harness.compare.places import Pair, as_parsed
+from harness.compare.pairing import Pair, as_parsed
 from harness.compare.shapes import keeps_shape, only_length_differs
 from harness.compare.usage import Usages
 from harness.formats import editing, times

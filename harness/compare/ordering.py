@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.compare.places import LiveKey, Pairing, counterparts, selected
+from harness.compare.pairing import LiveKey, Pairing, counterparts, selected
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind

@@ -12,7 +12,7 @@ from harness.compare.address import address
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.links import Link, Links
-from harness.compare.places import locate
+from harness.compare.pairing import locate
 from harness.compare.scope import applies
 from harness.formats import editing, selector, times, tree
 from harness.formats.editing import Coverage, Edit

@@ -4,7 +4,7 @@ from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Source
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Headers, Request, has_body, header
-from harness.store.parts import checked
+from harness.storage.message_parts import checked
 
 LOST_REQUEST = "skipped: the request's body was not kept (later steps may depend on it)"
 LEFT_OUT = "the answer's body was left out: only status and headers are compared"

@@ -9,9 +9,9 @@ from harness.importers import goreplay, govcr, har, hoverfly, jsonl, keploy, pos
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
 from harness.model.stepwise import finish
-from harness.store import yamldata
-from harness.store.cassettes import IN_PROGRESS, parsing
-from harness.store.files import as_utf8, read_bytes
+from harness.storage import yaml_data
+from harness.storage.cassettes import IN_PROGRESS, parsing
+from harness.storage.files import as_utf8, read_bytes
 
 _HAR = re.compile(rb'\s*\{[^\[]{0,2000}?"log"\s*:\s*\{', re.DOTALL)
 _ROW = re.compile(rb"\s*(\{.*\})[ \t]*(?:[\r\n]|\Z)")
@@ -88,4 +88,4 @@ def _document(data: bytes, source: Source) -> Any:
             raise InputError(f"{source.name}: broken JSON ({error}). Export it again.") from None
     if data.lstrip()[:1] == b"{" or data.startswith((IN_PROGRESS, b"```")):
         return finish(parsing(data, source.name))
-    return finish(yamldata.loading(data, source.name, foreign=True))
+    return finish(yaml_data.loading(data, source.name, foreign=True))

@@ -2,13 +2,13 @@
 
 import re
 
-from harness.formats import http1
 from harness.importers.bodies import LOST_REQUEST, MANGLED, exchange_with
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, has_body
-from harness.store.parts import NO_ORIGIN, LayoutError, split_uri
+from harness.storage.message_parts import NO_ORIGIN, LayoutError, split_uri
+from harness.transports.http1 import wire
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?\s*([123]) (\w+) (\d{9,20})(?: -?\d+)*(\s*?\n|\r)")
 _SEPARATOR = "\n🐵🙈🙉\n".encode()
@@ -37,20 +37,20 @@ def read(data: bytes, source: Source) -> list[Run]:
         with reading(source, f"record {number}"):
             try:
                 run.exchanges += _exchange(raw, answers[key], str(number), source)
-            except http1.WireError as error:
+            except wire.WireError as error:
                 raise LayoutError(str(error)) from None
     return [run]
 
 
-def _head(raw: bytes) -> http1.Head:
-    if (head := http1.read_head(raw)) is None:
+def _head(raw: bytes) -> wire.Head:
+    if (head := wire.read_head(raw)) is None:
         raise LayoutError("a message ends inside its headers")
     return head
 
 
 def _exchange(asked: bytes, told: bytes, row: str, source: Source) -> list[Exchange]:
     head = _head(asked)
-    line, body = http1.request_line(head), http1.body_after(head, of_request=True)
+    line, body = wire.request_line(head), wire.body_after(head, of_request=True)
     content = body.feed(head.rest)
     if not body.ended:
         source.remarks[LOST_REQUEST] += 1
@@ -61,12 +61,12 @@ def _exchange(asked: bytes, told: bytes, row: str, source: Source) -> list[Excha
         origin, target = split_uri(target)
     request = Request(line.method, target, head.headers + body.trailers, content)
     head = _head(told)
-    while (line := http1.status_line(head)).status < 200:
+    while (line := wire.status_line(head)).status < 200:
         if line.status == 101 or not head.rest:
             source.remarks["skipped: a WebSocket, or no final answer"] += 1
             return []
         head = _head(head.rest)
-    body = http1.body_after(head) if has_body(request.method, line.status) else http1.Sized(0)
+    body = wire.body_after(head) if has_body(request.method, line.status) else wire.Sized(0)
     kept: bytes | None = body.feed(head.rest)
     if not (body.ended or body.ends_at_close):
         source.remarks[MANGLED] += 1

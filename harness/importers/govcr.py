@@ -6,7 +6,7 @@ from harness.importers.bodies import LOST_REQUEST, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.http import TRAILER, Answer, Headers, Request
-from harness.store.parts import read_body, read_status, split_uri, utf8_headers
+from harness.storage.message_parts import read_body, read_status, split_uri, utf8_headers
 
 
 def is_one(document: Any) -> bool:

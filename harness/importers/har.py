@@ -12,7 +12,7 @@ from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, header, to_wire, without
-from harness.store.parts import read_status, split_uri
+from harness.storage.message_parts import read_status, split_uri
 
 _CREDENTIALS = ("cookie", "set-cookie", "authorization")
 _SANITIZED = (

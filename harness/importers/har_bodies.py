@@ -10,8 +10,8 @@ from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.bodies import LEFT_OUT, MANGLED, declared_length
 from harness.importers.source import Source
 from harness.model.http import Headers, header
-from harness.store.files import read_bytes
-from harness.store.parts import LayoutError, from_base64, read_body
+from harness.storage.files import read_bytes
+from harness.storage.message_parts import LayoutError, from_base64, read_body
 
 _PACKING_SLACK = 64  # bytes by which compression may grow a small body
 # Browsers read Latin-1, and text with no charset, as windows-1252 with its gaps filled.

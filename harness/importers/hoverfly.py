@@ -7,7 +7,7 @@ from harness.importers.bodies import LEFT_OUT, exchange_with, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, to_wire, without
-from harness.store.parts import (
+from harness.storage.message_parts import (
     NO_ORIGIN,
     LayoutError,
     from_base64,

@@ -10,8 +10,15 @@ from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, to_wire
-from harness.store import layout
-from harness.store.parts import LayoutError, checked, from_base64, read_body, read_status, split_uri
+from harness.storage import layout
+from harness.storage.message_parts import (
+    LayoutError,
+    checked,
+    from_base64,
+    read_body,
+    read_status,
+    split_uri,
+)
 
 FORMAT = 1
 FIELDS = (

@@ -7,7 +7,7 @@ from harness.importers.bodies import LEFT_OUT, LOST_REQUEST, exchange_with, veri
 from harness.importers.source import Run, Source, reading
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
-from harness.store.parts import read_body, read_status, split_uri, utf8_headers
+from harness.storage.message_parts import read_body, read_status, split_uri, utf8_headers
 
 
 def is_one(document: Any) -> bool:

@@ -14,9 +14,9 @@ from urllib.parse import unquote
 from harness.model.errors import InputError
 from harness.model.http import Request, to_wire
 from harness.model.stepwise import finish
-from harness.store.cassettes import parsing
-from harness.store.files import display, read_utf8, state_folder
-from harness.store.parts import read_body, split_uri
+from harness.storage.cassettes import parsing
+from harness.storage.files import display, read_utf8, state_folder
+from harness.storage.message_parts import read_body, split_uri
 
 _SAMPLES = 25  # for each operation
 _CUT_OUT = ("servers", "host", "basePath", "schemes")

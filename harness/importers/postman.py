@@ -16,7 +16,7 @@ from harness.importers.source import Run, Source, reading
 from harness.model.cassette import REFORMATTED, Exchange
 from harness.model.http import Answer, Headers, Request, header, to_wire, without
 from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used, to_base64
-from harness.store.parts import NO_ORIGIN, checked, read_body, read_status, split_uri
+from harness.storage.message_parts import NO_ORIGIN, checked, read_body, read_status, split_uri
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
 _NESTING, _LONGEST = 5, 2**20  # of variables inside variables, and of a text that they may grow

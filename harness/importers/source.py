@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
-from harness.store.parts import LayoutError
+from harness.storage.message_parts import LayoutError
 
 
 @dataclass

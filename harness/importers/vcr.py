@@ -10,9 +10,9 @@ from harness.importers.source import Run, Source, reading
 from harness.model.errors import InputError
 from harness.model.http import header
 from harness.model.stepwise import finish
-from harness.store import layout
-from harness.store.parts import read_headers
-from harness.store.yamldata import Tagged
+from harness.storage import layout
+from harness.storage.message_parts import read_headers
+from harness.storage.yaml_data import Tagged
 
 _REBUILT = (
     "a request's body was kept as a mapping, not as bytes. It is sent as JSON (as a form, if its "

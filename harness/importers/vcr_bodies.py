@@ -5,8 +5,8 @@ import re
 from typing import Any
 from urllib.parse import urlencode
 
-from harness.store.parts import LayoutError, read_body
-from harness.store.yamldata import Tagged, Unquoted
+from harness.storage.message_parts import LayoutError, read_body
+from harness.storage.yaml_data import Tagged, Unquoted
 
 FORM, JSON = "application/x-www-form-urlencoded", "application/json"
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+(?:e[-+]\d+)?)?", re.ASCII)

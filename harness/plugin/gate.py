@@ -11,9 +11,9 @@ import pytest
 
 from harness.model.errors import HarnessError, InputError
 from harness.model.visible import printable
-from harness.net.service import Replicas
 from harness.plugin.plan import Plan
-from harness.store import report_folder
+from harness.services.service import Replicas
+from harness.storage import report_folder
 
 if TYPE_CHECKING:
     from harness.report.baseline import Known

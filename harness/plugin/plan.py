@@ -11,9 +11,9 @@ from harness.model.settings import Settings
 from harness.report.curl import shell_path
 from harness.report.data import Shard
 from harness.report.rerun import rerun_report_flag
-from harness.store import finding
-from harness.store.files import display
-from harness.store.settings import SettingsFinder, replica_flags
+from harness.storage import cassette_paths
+from harness.storage.files import display
+from harness.storage.settings import SettingsFinder, replica_flags
 
 
 class Plan:
@@ -23,7 +23,7 @@ class Plan:
         if not all(option.oracle):
             raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
         given = [Path(os.path.abspath(path)) for path in option.oracle]
-        everything = finding.find(given)
+        everything = cassette_paths.find(given)
         flags = replica_flags(option.replica, option.replica_command, option.replica_env)
         flags |= (
             {"openapi": os.path.abspath(option.oracle_openapi)} if option.oracle_openapi else {}
@@ -41,7 +41,7 @@ class Plan:
                     f"{display(Path(folder, leaf))} is not among the cassettes of --oracle."
                 )
         if option.oracle_shard:
-            from harness.work.shards import select
+            from harness.jobs.shards import select
 
             mine, self.shard = select(everything, option.oracle_shard)
             self.cassettes = {path: settings[path] for path in mine}

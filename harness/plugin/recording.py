@@ -14,13 +14,13 @@ from requests.adapters import HTTPAdapter
 
 from harness.model.errors import HarnessError, InputError
 from harness.model.http import Request, without
-from harness.net.oracle import Oracle
-from harness.store.cassettes import slug
-from harness.store.files import display
-from harness.store.parts import read_body, split_uri, wire_value
-from harness.store.settings import SettingsFinder
-from harness.work.keeping import FolderSecrets
-from harness.work.recording import Recorder
+from harness.proxy.record.recorder import Recorder
+from harness.services.oracle import Oracle
+from harness.storage.cassettes import slug
+from harness.storage.files import display
+from harness.storage.folder_secrets import FolderSecrets
+from harness.storage.message_parts import read_body, split_uri, wire_value
+from harness.storage.settings import SettingsFinder
 
 _SECRETS = pytest.StashKey[FolderSecrets]()  # one value has one name, in all tests
 

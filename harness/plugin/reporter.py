@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from harness.engine.results import account_of_unrun
 from harness.model.account import Unchecked
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError
@@ -14,14 +15,13 @@ from harness.model.http import Answer, Request
 from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
-from harness.replay.results import account_of_unrun
-from harness.report import baseline, files, terminal, words
+from harness.report import baseline, files, sentences, terminal
 from harness.report.curl import shell_path
 from harness.report.data import Report, Spec
 from harness.report.tally import Tally
-from harness.store import cassettes, review_file
-from harness.store.files import display
-from harness.store.review_file import Reviewed, ReviewFile
+from harness.storage import cassettes, review_file
+from harness.storage.files import display
+from harness.storage.review_file import Reviewed, ReviewFile
 
 _SHOWN = 10  # failures printed in full
 _UNREADABLE = Cassette("", (Exchange(Request("(unreadable", "cassette)"), Answer(0)),))
@@ -69,7 +69,9 @@ class Reporter:
         plan, problems = self._plan, self._problems
         left = len(plan.cassettes) - len(self._tally.scenarios)
         if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
-            problems.append(f"The run stopped early, with {words.count(left, 'cassette')} not run.")
+            problems.append(
+                f"The run stopped early, with {sentences.count(left, 'cassette')} not run."
+            )
         if left > 0:
             self._add_not_run(Unchecked.STOPPED if problems else Unchecked.NOT_SELECTED)
         spec, unseen = self._spec(), self._unseen()
@@ -79,7 +81,7 @@ class Reporter:
             report["spec"] = spec
             # Those mismatches fail the gate by themselves.
             if failing := [rule["id"] for rule in spec["rules"] if rule["failing"]]:
-                rules = words.count(len(failing), "rule")
+                rules = sentences.count(len(failing), "rule")
                 report["notes"].append(
                     f"The replica fails the evidence for {rules} of the specification."
                 )
@@ -132,7 +134,7 @@ class Reporter:
     def _unseen(self) -> list[str]:
         lines: list[str] = []
         for document, paths in self._plan.documented.items():
-            from harness.work.documented import unseen_in
+            from harness.jobs.openapi_gaps import unseen_in
 
             try:
                 recorded = (
@@ -147,7 +149,7 @@ class Reporter:
         paths = self._plan.specs
         if not paths:
             return None
-        from harness.work.spec import Rulebook
+        from harness.jobs.spec import Rulebook
 
         specs = []
         try:
@@ -173,7 +175,7 @@ class Reporter:
             return (yield)
         failed = stats.get("failed", [])
         examples = [report["examples"][cause["keys"][0]]["cassette"] for cause in report["causes"]]
-        wanted = {*examples[:_SHOWN], *(names[0] for _, names in words.errors(report)[:_SHOWN])}
+        wanted = {*examples[:_SHOWN], *(names[0] for _, names in sentences.errors(report)[:_SHOWN])}
         wanted.update(list(self._suites.values())[:_SHOWN])
         if failed:
             names = self._names
@@ -193,7 +195,7 @@ class Reporter:
                 stats["failed"] = failed
         terminalreporter.section("oracle")
         if hidden:
-            terminalreporter.line(f"Not printed above: {words.count(hidden, 'more failure')}.")
+            terminalreporter.line(f"Not printed above: {sentences.count(hidden, 'more failure')}.")
         *lines, verdict = terminal.summary(report)
         for line in [*lines, f"Report: {printable(display(self._folder / 'index.html'))}"]:
             terminalreporter.line(line)

@@ -10,6 +10,14 @@ from typing import Any
 
 import pytest
 
+from harness.engine.results import (
+    ResultBuilder,
+    account_of_unrun,
+    blank_result,
+    failure_of,
+    replaying,
+)
+from harness.engine.runner import Replay
 from harness.model import account
 from harness.model.account import Unchecked
 from harness.model.cassette import Cassette
@@ -17,24 +25,16 @@ from harness.model.errors import HarnessError, InputError
 from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.model.stepwise import Stepwise, finish
-from harness.net.service import Replicas, Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.replay.results import (
-    ResultBuilder,
-    account_of_unrun,
-    blank_result,
-    failure_of,
-    replaying,
-)
-from harness.replay.runner import Replay
 from harness.report import baseline, terminal
 from harness.report.data import miss_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.vault import Vault
-from harness.store.files import display
-from harness.store.read_ahead import ReadAhead
-from harness.store.settings import variables_of
+from harness.services.service import Replicas, Service
+from harness.storage.files import display
+from harness.storage.read_ahead import ReadAhead
+from harness.storage.settings import variables_of
 
 _PHASES = ("protocol", "setup", "call", "teardown")
 

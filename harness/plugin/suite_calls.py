@@ -7,9 +7,9 @@ from dataclasses import replace
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.net.interception import Sent
-from harness.net.surroundings import Surroundings
-from harness.work.call_watcher import Answered, CallWatcher
+from harness.plugin.interception import Sent
+from harness.proxy.record.call_watcher import Answered, CallWatcher
+from harness.services.side_effects import Surroundings
 
 _EXTENSIONS = 10  # times `settle`, for calls that keep coming
 

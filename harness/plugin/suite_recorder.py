@@ -17,16 +17,16 @@ import pytest
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError
 from harness.model.visible import printable
-from harness.net.interception import Sent, watching
-from harness.net.oracle import Oracle
+from harness.plugin.interception import Sent, watching
 from harness.plugin.suite_calls import SuiteCalls
 from harness.plugin.suite_traffic import Scenario, SuiteTraffic
-from harness.report.variables import closing_lines
-from harness.report.words import count
-from harness.store import cassettes
-from harness.store.files import check_writable, display
-from harness.store.settings import SettingsFinder
-from harness.work.keeping import FolderSecrets
+from harness.report.needed_variables import closing_lines
+from harness.report.sentences import count
+from harness.services.oracle import Oracle
+from harness.storage import cassettes
+from harness.storage.files import check_writable, display
+from harness.storage.folder_secrets import FolderSecrets
+from harness.storage.settings import SettingsFinder
 
 _NO_RESET = (
     "Warning: the tests write, and the settings have no `reset`. Each cassette then depends on "

@@ -11,9 +11,9 @@ from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS, header
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
-from harness.net.interception import Sent
-from harness.net.oracle import is_refusal
-from harness.work.recording import asks_for_reset
+from harness.plugin.interception import Sent
+from harness.proxy.record.recorder import asks_for_reset
+from harness.services.oracle import is_refusal
 
 _LONG = 100  # steps; a longer start is not repeated for each test
 

@@ -7,20 +7,20 @@ from pathlib import Path
 
 import pytest
 
+from harness.jobs.corpus import Corpus
+from harness.jobs.suites import FAILING_CALLS, RESET, Checker, cases_for
 from harness.model.errors import HarnessError
 from harness.model.reset import NO_RESET
 from harness.model.results import SuiteResult
 from harness.model.settings import Settings
 from harness.model.visible import printable
-from harness.mutate.cases import Case
-from harness.net.service import Service
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.store import cassettes
-from harness.store.entries import Entry
-from harness.store.files import display
-from harness.work.corpus import Corpus
-from harness.work.suites import FAILING_CALLS, RESET, Checker, cases_for
+from harness.search.cases import Case
+from harness.services.service import Service
+from harness.storage import cassettes
+from harness.storage.entries import Entry
+from harness.storage.files import display
 
 _SAMPLE = 300  # cassettes that suites are derived from, spread evenly over a larger folder
 

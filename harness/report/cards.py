@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from harness.compare.answer_parts import Divergence, Reading
 from harness.compare.explain import Explanation, header_name
-from harness.compare.reading import Divergence, Reading
 from harness.formats.indenting import indent, indented
 from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
@@ -11,8 +11,8 @@ from harness.formats.plain import first_difference, is_text
 from harness.model.differences import Difference, What
 from harness.model.results import Card, Named, Row
 from harness.model.visible import brief
-from harness.report import judgement, titles
-from harness.report.linediff import GONE, NEW, diff_around, line_diff
+from harness.report import severity, titles
+from harness.report.line_diff import GONE, NEW, diff_around, line_diff
 from harness.report.titles import Voice
 
 _CONTEXT, _ROWS = 2, 12
@@ -23,11 +23,11 @@ _GIST_READ, _GIST_SHOWN = 4000, 200  # characters of a body, beside a status
 
 def assessed(difference: Difference, explanation: Explanation, voice: Voice, status: int) -> Named:
     named = titles.named(difference, voice)
-    other_half = judgement.renamed(difference, explanation.causes)
-    named["harm"] = int(judgement.harm(difference))
+    other_half = severity.renamed(difference, explanation.causes)
+    named["harm"] = int(severity.harm(difference))
     named["count"] = explanation.counts.get(difference.identity, 1)
-    named["hint"] = judgement.hint(difference, other_half)
-    named["root"] = judgement.root(difference, status)
+    named["hint"] = severity.hint(difference, other_half)
+    named["root"] = severity.root(difference, status)
     if other_half:
         gone = difference if difference.kind is What.MISSING else other_half
         named["root"] = f"renamed {titles.key(gone)}"
@@ -76,10 +76,10 @@ def _gist(reading: Reading, sign: str) -> list[Row]:
 def _with_its_other_parts(
     difference: Difference, others: Sequence[Difference], status: int
 ) -> list[Difference]:
-    root = judgement.root(difference, status)
-    if root.startswith(judgement.REFUSAL):
-        return [other for other in others if judgement.root(other, status) == root]
-    return [difference, *filter(None, [judgement.renamed(difference, others)])]
+    root = severity.root(difference, status)
+    if root.startswith(severity.REFUSAL):
+        return [other for other in others if severity.root(other, status) == root]
+    return [difference, *filter(None, [severity.renamed(difference, others)])]
 
 
 def card(difference: Difference, explanation: Explanation, shown: Divergence) -> Card:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from harness.model.visible import code
 from harness.report.data import Cause, Example, Scenario
-from harness.report.judgement import REFUSAL, Harm
+from harness.report.severity import REFUSAL, Harm
 
 _MANY = 3  # fields that come or go together, or requests with one answer, to be one cause
 _ONE_ANSWER = "answer "

@@ -12,8 +12,8 @@ from harness.model.errors import InputError
 from harness.report import markdown, page
 from harness.report.data import FORMAT, Report
 from harness.report.tally import Tally
-from harness.store.files import append, display, read_utf8, write_whole
-from harness.store.report_folder import NAMES
+from harness.storage.files import append, display, read_utf8, write_whole
+from harness.storage.report_folder import NAMES
 
 
 @cache

@@ -10,8 +10,8 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
+from harness.compare.answer_parts import Reading
 from harness.compare.explain import Explanation
-from harness.compare.reading import Reading
 from harness.formats.message import BODY, TARGET
 from harness.model.differences import Difference, What
 from harness.model.http import Request

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from harness.model.account import Outcome
-from harness.report import words
+from harness.report import sentences
 from harness.report.data import Cause, Report
 
 CAUSES, CONSEQUENCES, ERRORS = 500, 200, 20  # that have a card
@@ -29,7 +29,7 @@ def links_by_route(report: Report) -> dict[str, list[Link]]:
     """Return the links to each route's errors and causes."""
     links: dict[str, list[Link]] = {}
     by_name = {scenario["name"]: scenario["error"] for scenario in report["scenarios"]}
-    for number, (error, cassettes) in enumerate(words.errors(report)[:ERRORS], 1):
+    for number, (error, cassettes) in enumerate(sentences.errors(report)[:ERRORS], 1):
         errors = filter(None, map(by_name.get, cassettes))
         for route in {each["route"] for each in errors if "route" in each}:
             links.setdefault(route, []).append(Link(f"error-{number}", "error", error["message"]))

@@ -9,9 +9,9 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup, escape
 
 from harness.model.cassette import FIDELITIES
-from harness.report import overview, shadow, words
+from harness.report import overview, sentences, shadow
 from harness.report.data import Report, sides
-from harness.report.judgement import HARMS
+from harness.report.severity import HARMS
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -52,7 +52,7 @@ def render(report: Report) -> str:
     script = (_FOLDER / "page.js").read_text("utf-8")
     return template().render(
         r=report,
-        words=words,
+        words=sentences,
         shadow=shadow,
         overview=overview,
         links=overview.links_by_route(report),

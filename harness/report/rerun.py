@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from harness.report.curl import shell_path
-from harness.store.files import display
+from harness.storage.files import display
 
 _FOLDER = "rerun"
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from harness.model.account import Outcome
 from harness.model.http import SAFE_METHODS, Request
 from harness.report.data import Report, Shadow, ShadowRoute
+from harness.report.sentences import count
 from harness.report.tally import NOTHING_COMPARED, Tally
-from harness.report.words import count
 
 COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
 NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED = "not_comparable", "sampled_out", "not_mirrored"

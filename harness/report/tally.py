@@ -21,7 +21,7 @@ from harness.report.data import (
     Summary,
     miss_of,
 )
-from harness.report.judgement import Harm
+from harness.report.severity import Harm
 
 NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
 _TRAIL = 30  # steps shown before a mismatch

@@ -1,7 +1,7 @@
 """Results as plain text."""
 
 from harness.model.results import Card, Failure, Mismatch, Piece, Result, Row, View
-from harness.report import words
+from harness.report import sentences
 from harness.report.data import Cause, Report, sides
 
 _IN_FULL, _LISTED, _CAUSES = 3, 5, 20
@@ -116,7 +116,7 @@ def cause_lines(number: int, cause: Cause, report: Report, *, example: bool) -> 
     label = f"[{cause['label']}] " if cause["label"] else ""
     lines = [f"and {title}" for title in cause["also"][:_LISTED]]
     lines += [shown["hint"]] if shown.get("hint") else []
-    lines += [f"{words.extent(cause)}; id {cause['id']}", f"shortest: {words.place(shown)}"]
+    lines += [f"{sentences.extent(cause)}; id {cause['id']}", f"shortest: {sentences.place(shown)}"]
     if example and shown["view"]:
         lines += [
             f"  {x}" for x in evidence(shown["view"], shown.get("card"), sides(report["kind"]))
@@ -129,29 +129,32 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
     for label, allowance in report["allowances"].items():
         if allowance["let_through"]:
             lines.append(
-                f"Let through by {label}: {words.count(allowance['let_through'], 'value')}"
+                f"Let through by {label}: {sentences.count(allowance['let_through'], 'value')}"
             )
     idle = [label for label, allowance in report["allowances"].items() if not allowance["matched"]]
     if idle:
         lines.append(f"Rules that matched nothing: {', '.join(idle)}")
     if report["suites"]:
-        lines.append(words.suites_line(report))
+        lines.append(sentences.suites_line(report))
     for number, cause in enumerate(report["causes"][:_CAUSES], 1):
         lines += cause_lines(number, cause, report, example=examples)
     if len(report["causes"]) > _CAUSES:
         lines.append(f"    and {len(report['causes']) - _CAUSES:,} more in the report")
     if report["consequences"]:
-        kinds = words.count(len(report["consequences"]), "other difference")
+        kinds = sentences.count(len(report["consequences"]), "other difference")
         lines.append(f"{kinds} came only after one of these, and may follow from it.")
     lines += [f"[fixed] {title}" for title in report["fixed"][:_CAUSES]]
-    for error, cassettes in words.errors(report)[:_CAUSES]:
+    for error, cassettes in sentences.errors(report)[:_CAUSES]:
         lines.append(
-            f"{words.count(len(cassettes), 'scenario')} not run to the end: {error['message']}"
+            f"{sentences.count(len(cassettes), 'scenario')} not run to the end: {error['message']}"
         )
     if report["causes"] and "accept" in report:
         lines.append(f"If one is intended: {report['accept']} --cause ID --reason TEXT")
-    lines += filter(None, [words.stale_line(report)])
+    lines += filter(None, [sentences.stale_line(report)])
     if unseen := report.get("unseen"):
-        lines += [f"{words.unseen_line(unseen)}:", *(f"    {line}" for line in unseen[:_CAUSES])]
+        lines += [
+            f"{sentences.unseen_line(unseen)}:",
+            *(f"    {line}" for line in unseen[:_CAUSES]),
+        ]
     lines += report["notes"] + report["problems"]
-    return [*lines, f"{words.headline(report)}. {words.parity(report)}."]
+    return [*lines, f"{sentences.headline(report)}. {sentences.parity(report)}."]

@@ -9,7 +9,7 @@ from harness.model.cassette import CALL, About
 from harness.model.differences import Difference, Form, Value, What
 from harness.model.results import Named
 from harness.model.visible import brief, code, printable
-from harness.report.words import count
+from harness.report.sentences import count
 
 
 @dataclass(frozen=True)

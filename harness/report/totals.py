@@ -7,7 +7,7 @@ from harness.model.account import ANSWER, NO_STEP, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, STATE, table_of
 from harness.model.results import Presence, Result
 from harness.report.data import Scenario, Summary, Totals
-from harness.report.words import count, listed
+from harness.report.sentences import count, listed
 
 KINDS = (ANSWER, CALL, STATE)
 HALF_THERE = "An accepted change is only partly there"

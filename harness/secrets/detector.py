@@ -16,9 +16,9 @@ from harness.formats.message import TARGET, Part, body_of
 from harness.formats.selector import value_field
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
-from harness.secrets.moulds import Mould, mould_of
 from harness.secrets.names import STEMS, could_be_secret, looks_secret, snake
 from harness.secrets.placeholders import PLACEHOLDER
+from harness.secrets.redaction_templates import Mould, mould_of
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
 _NOT_SET = (*_NO_VALUE, "nil", "nan", "<nil>", "(null)", "[object object]")

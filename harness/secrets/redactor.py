@@ -13,7 +13,7 @@ from harness.secrets.detector import is_password_hash
 from harness.secrets.names import names_password
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
 from harness.secrets.register import PLAINLY_FAKE, Register
-from harness.secrets.specimens import of_password, specimen
+from harness.secrets.secret_shapes import of_password, specimen
 
 _UNKNOWN_CREDENTIAL = 401  # a 403 may well come from a valid key, which lacks a permission
 

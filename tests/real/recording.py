@@ -3,7 +3,7 @@
 import os
 
 from harness.model.settings import Settings
-from harness.net.service import Service
+from harness.services.service import Service
 from tests.real.services import PASSWORD, make_database
 from tests.support.project import ROOT
 

@@ -7,11 +7,11 @@ import threading
 import pytest
 import requests
 
-from harness.net.service import Service
-from harness.replay.results import check
+from harness.engine.results import check
 from harness.report.tally import Tally
-from harness.store.entries import load_all
-from harness.store.settings import SettingsFinder
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
 from tests.support.wire import free_port, reply, target_of
 
 STATE = '[state.db]\ndatabase = "sqlite:///app.db"\n'

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request
-from harness.store import cassettes, finding
+from harness.storage import cassette_paths, cassettes
 
 ROOT = Path(__file__).resolve().parents[2]
 JSON = (("Content-Type", "application/json"),)
@@ -80,7 +80,7 @@ class Project:
         cassettes.save(self.path / name, Cassette(name, exchanges))
 
     def load(self, folder="cassettes"):
-        return [cassettes.load(path) for path in finding.find([self.path / folder])]
+        return [cassettes.load(path) for path in cassette_paths.find([self.path / folder])]
 
     def start(self, *argv, **env):
         env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "200"} | env

@@ -1,0 +1,255 @@
+"""Answering a service's calls from the cassette, and judging each as it comes.
+
+A call is judged before it is answered, since the recorded answer may echo an id that the call has
+only just shown. It belongs to its step: one that comes earlier is extra, and then missing. The one
+exception is a call from a background job that was recorded under a later step than its cause.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harness.compare import calls
+from harness.compare.answer_parts import Divergence, read
+from harness.compare.clocks import Interval
+from harness.compare.judge import Judge
+from harness.effects.stand_in import REFUSAL
+from harness.engine.step import Step, judge_step
+from harness.engine.timeline import SentStep, Timeline, lag_of
+from harness.model.account import Unchecked
+from harness.model.cassette import CALL, About, Exchange
+from harness.model.differences import What
+from harness.model.http import Answer, Request
+from harness.model.settings import ORACLE, Provider, Settings
+from harness.services.side_effects import Surroundings
+
+_LINGER = 0.05  # seconds after a late call, in which its double would come
+_EXTENSIONS = 5  # times the quiet time, for calls that keep coming
+_NOTHING = Answer(0)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Recorded:
+    call: Exchange
+    step: SentStep
+    position: int  # among its step's calls
+
+    @property
+    def order(self) -> tuple[int, int]:
+        return self.step.number, self.position
+
+
+class CallReplayer:
+    """For one scenario. Calls come on the stand-ins' threads, and are judged under the lock."""
+
+    def __init__(
+        self,
+        judge: Judge,
+        surroundings: Surroundings,
+        settings: Settings,
+        timeline: Timeline,
+        lock: threading.Condition,
+        on_judged: Callable[[Step], object],
+    ) -> None:
+        self.examples: Sequence[Exchange] = ()  # calls whose answers serve for new requests
+        self.instead: Callable[[Exchange], Answer | None] = lambda _: None  # of a recorded answer
+        self.watched = surroundings.addresses()
+        judge.stand_ins = dict(self.watched)
+        self._judge, self._surroundings, self._timeline = judge, surroundings, timeline
+        self._lock, self._on_judged, self._settle = lock, on_judged, settings.settle
+        self._providers = {About(CALL, each.name): each for each in settings.calls}
+        self._real = settings.real_calls and surroundings.side == ORACLE
+        self._open: list[_Recorded] = []  # of the steps sent so far, and not yet made
+        self._came: dict[tuple[int, int], tuple[Request, _Recorded]] = {}  # by their order
+        self._judged: list[Step] = []
+        self._latest_call, self._is_ending = 0.0, False
+        self._template = Exchange(Request("GET", "/"), _NOTHING)
+        self._made: list[Exchange] = []
+
+    def _provider(self, call: Exchange) -> Provider:
+        assert call.about
+        return self._providers[call.about]
+
+    def _still_to_come(self, step: SentStep) -> Iterator[_Recorded]:
+        recorded = (_Recorded(call, step, n) for n, call in enumerate(step.exchange.calls))
+        return (each for each in recorded if each.order not in self._came)
+
+    def expect(self, step: SentStep) -> None:
+        self._open += self._still_to_come(step)
+        self._surroundings.answer_calls(self._replay)
+
+    def finish(self) -> list[Step]:
+        """Return the calls so far, once each that is due has come or is overdue."""
+        with self._lock:
+            if due := self._due():
+                self._lock.wait_for(lambda: not self._due(), max(map(self._patience, due)))
+                self._lock.wait(_LINGER)
+            overdue, polled = self._due(), [each for each in self._open if each.step.is_polled]
+            self._judged += [self._unmatched(What.NO_CALL, x.call, x.step) for x in overdue]
+            self._judged += map(self._left_out_of_poll, polled)
+            self._open = [each for each in self._open if each not in (*overdue, *polled)]
+            judged, self._judged = self._judged, []
+        return judged
+
+    def _due(self) -> list[_Recorded]:
+        required = (each for each in self._open if not each.step.is_polled)
+        return [each for each in required if self._timeline.is_due(each.call, each.step)]
+
+    def _patience(self, recorded: _Recorded) -> float:
+        wait = max(self._provider(recorded.call).wait, self._settle)
+        return wait + lag_of(recorded.call, recorded.step.exchange)
+
+    def _left_out_of_poll(self, recorded: _Recorded) -> Step:
+        """A polled step may make its calls more or less often than it did."""
+        call = recorded.call
+        step = replace(self._unmatched(What.NO_CALL, call, recorded.step), divergence=None)
+        if any(_fits(each.call, call.about, call.request) for _, each in self._came.values()):
+            return replace(step, let_through=["poll"])
+        return replace(step, unchecked=Unchecked.POLLED)
+
+    def wait_until_quiet(self, seconds: float) -> list[Step]:
+        """Return the calls that come at the scenario's end, until none has for that long."""
+        with self._lock:
+            self._is_ending, self._latest_call = True, time.time()
+            latest = time.time() + _EXTENSIONS * seconds
+            while (left := min(self._latest_call + seconds, latest) - time.time()) > 0:
+                self._lock.wait(left)
+            judged, self._judged = self._judged, []
+        return judged
+
+    def _replay(self, name: str, request: Request) -> Answer:
+        with self._lock:
+            self._latest_call = time.time()
+            is_watched = name in dict(self._timeline.current.exchange.watched)
+            call = self._take(About(CALL, name), request) if is_watched else None
+            answer = self._judge.call_answer(call) if call else REFUSAL
+            self._lock.notify_all()
+        if call and self._real:
+            return self._surroundings.pass_on(name, request)
+        return (call and self.instead(call)) or answer
+
+    def _take(self, about: About, request: Request) -> Exchange | None:
+        """Judge a call, and return the recorded one whose answer it gets."""
+
+        def distance(recorded: _Recorded) -> int:
+            found = self._compare(self._judge.trial(), recorded, request).divergence
+            return _distance(found) if found else 0
+
+        candidates = [each for each in self._open if _fits(each.call, about, request)]
+        best = min(candidates, key=distance if len(candidates) > 1 else id, default=None)
+        later = [
+            each for each in self._of_background_jobs(about) if _fits(each.call, about, request)
+        ]
+        if later and (best is None or distance(best)):
+            best = next((each for each in later if not distance(each)), best)
+        if best is None:
+            return self._take_extra(about, request)
+        step = self._compare(self._judge, best, request)
+        self._on_judged(step)
+        overtook = (x.call.about == about and x.order > best.order for _, x in self._came.values())
+        if self._providers[about].ordered and not step.divergence and any(overtook):
+            step.divergence = out_of_order(step)
+        self._open = [each for each in self._open if each is not best]
+        self._came[best.order] = request, best
+        self._judged.append(step)
+        return best.call
+
+    def _take_extra(self, about: About, request: Request) -> Exchange | None:
+        timeline = self._timeline
+        alike = [
+            (r, each.call) for r, each in self._came.values() if _fits(each.call, about, request)
+        ]
+        if timeline.current.is_polled and alike and not self._is_ending:
+            return alike[-1][1]
+        again = any((r.target, r.body) == (request.target, request.body) for r, _ in alike)
+        what = What.REPEATED_CALL if again else What.EXTRA_CALL
+        cause = timeline.last_write if self._is_ending else timeline.current
+        self._judged.append(self._unmatched(what, Exchange(request, _NOTHING, about=about), cause))
+        return None
+
+    def _of_background_jobs(self, about: About) -> Iterator[_Recorded]:
+        """Yield the calls of later steps that a step which was already answered may have caused."""
+        timeline, wait = self._timeline, self._providers[about].wait
+        current = timeline.current
+        for number, exchange in enumerate(timeline.upcoming, current.number + 1):
+            if exchange.at > current.exchange.at + current.exchange.took + wait:
+                return
+            step = SentStep(number, exchange, is_polled=False, start=current.start)
+            for each in self._still_to_come(step):
+                # If both sides made it while they were answering, it is simply too early.
+                is_background = current.answered or lag_of(each.call, exchange)
+                if is_background and timeline.is_as_late(each.call, wait):
+                    yield each
+
+    def _compare(self, judge: Judge, recorded: _Recorded, request: Request) -> Step:
+        call, current = recorded.call, self._timeline.current
+        cause = recorded.step if recorded.step.number <= current.number else current
+        # Calls may come in any order, so whichever is first shows the replica's credential.
+        unseen = {*call.issued, *call.secrets}.difference(judge.secrets, call.signed)
+        step = Step(
+            calls.as_recorded(replace(call, issued=tuple(sorted(unseen))), cause.exchange),
+            request,
+            calls.as_answer(request),
+            Interval(cause.start, time.time()),
+            recorded=call,
+            steps_back=current.number - recorded.step.number,
+        )
+        original = calls.as_recorded(call.pinned.original, cause.exchange) if call.pinned else None
+        return judge_step(judge, step, original)
+
+    def _unmatched(self, what: What, call: Exchange, cause: SentStep) -> Step:
+        steps_back = self._timeline.current.number - cause.number
+        return replace(unmatched(what, call, cause.start), steps_back=steps_back)
+
+    def improvise(self, template: Exchange) -> None:
+        """For a new request: a call gets the answer of a recorded one like it, and is kept."""
+        with self._lock:
+            self._template, self._made = template, []
+        self._surroundings.answer_calls(self._improvise)
+
+    def _improvise(self, name: str, request: Request) -> Answer:
+        about, at = About(CALL, name), time.time()
+        examples = (*self._template.calls, *self.examples)
+        like = next((call for call in examples if _fits(call, about, request)), None)
+        real = self._surroundings.pass_on(name, request) if self._real else None
+        with self._lock:
+            answer = real or (self._judge.call_answer(like) if like else REFUSAL)
+            self._made.append(Exchange(request, answer, complete=True, at=at, about=about))
+            self._lock.notify_all()
+        return answer
+
+    def improvised(self) -> tuple[Exchange, ...]:
+        """A late call is waited for only where the recorded step had one."""
+        step = self._template
+        late = [call for call in step.calls if call.at > step.at + step.took]
+        with self._lock:
+            if late and (self._made or len(late) == len(step.calls)):
+                wait = min(2 * (late[-1].at - step.at) + _LINGER, self._provider(late[-1]).wait)
+                self._lock.wait_for(lambda: len(self._made) >= len(step.calls), wait)
+            return tuple(self._made)
+
+
+def _fits(call: Exchange, about: About | None, request: Request) -> bool:
+    return call.about == about and calls.same_operation(call.request, request)
+
+
+def out_of_order(step: Step) -> Divergence:
+    """Return the difference of a call that came after one that was recorded later."""
+    return Divergence(read(step.answer), read(step.answer), adjusted=False, whole=What.CALL_ORDER)
+
+
+def unmatched(what: What, call: Exchange, since: float) -> Step:
+    """A call that only one side made."""
+    there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)
+    sides = (there, nothing) if what is What.NO_CALL else (nothing, there)
+    step = Step(call, call.request, _NOTHING, Interval(since, time.time()))
+    step.divergence = Divergence(*sides, adjusted=False, whole=what)
+    return step
+
+
+def _distance(divergence: Divergence) -> int:
+    """Roughly, the characters by which two calls differ."""
+    ours, theirs = divergence.oracle.parts, divergence.replica.parts
+    pairs = ((ours.get(name, ""), theirs.get(name, "")) for name in ours | theirs)
+    return 1 + sum(abs(len(a) - len(b)) + sum(map(str.__ne__, a, b)) for a, b in pairs)

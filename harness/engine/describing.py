@@ -1,0 +1,196 @@
+"""Describing what went wrong in a replay, free of secrets. A run that passes never loads this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.explain import Explanation, explain, is_cosmetic
+from harness.compare.reviewing import Reviewer
+from harness.engine.review import review_of
+from harness.engine.runner import Replay
+from harness.engine.step import Step
+from harness.formats.message import BODY, Part
+from harness.model.acceptance import keys_for
+from harness.model.cassette import About, Exchange, digest
+from harness.model.http import SAFE_METHODS, Request
+from harness.model.results import Mismatch, Named, Result, View
+from harness.model.visible import brief, printable
+from harness.report import cards, fingerprints, full_exchange, titles
+from harness.report.curl import curl
+from harness.report.mismatch_view import request_line, view_of
+from harness.report.severity import dropped_headers_hint, half_there_hint, harm
+from harness.report.titles import AS_ACCEPTED, Voice
+from harness.secrets.configured import named_secrets
+from harness.secrets.redactor import Redactor
+from harness.secrets.vault import Vault
+
+_VIEWS = 50  # per scenario
+_CARDS = 60  # per exchange
+_SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
+
+
+def without_secrets(
+    divergence: Divergence, redactor: Redactor, *, keep_claims: bool = False
+) -> Divergence:
+    for side in (divergence.oracle, divergence.replica):
+        redactor.learn_from(side.answer)
+    return _scrubbed(divergence, redactor.vault, keep_claims=keep_claims)
+
+
+def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False) -> Divergence:
+    hidden = (lambda _: "hidden") if keep_claims else None
+
+    def shown(side: Reading) -> Reading:
+        parts = {name: vault.scrub(text, signed_by=hidden) for name, text in side.parts.items()}
+        return replace(side, parts=parts)
+
+    return replace(divergence, oracle=shown(divergence.oracle), replica=shown(divergence.replica))
+
+
+def explain_safely(
+    request: Request, divergence: Divergence, redactor: Redactor, about: About | None = None
+) -> Explanation:
+    """No value in it is a secret, or a piece of one."""
+    shown = without_secrets(divergence, redactor, keep_claims=True)
+    return explain(redactor.hide(request), shown, about)
+
+
+class Describer:
+    """Follows one scenario, whose result so far it is given."""
+
+    def __init__(
+        self,
+        replay: Replay,
+        variables: Mapping[str, str],
+        result: Result,
+        voice: Voice,
+        *,
+        for_review: bool,
+    ) -> None:
+        self._replay, self._variables, self._result = replay, variables, result
+        self._voice, self._for_review = voice, for_review
+        self._redactor: Redactor | None = None
+        self._reviewer: Reviewer | None = None
+        self._seen: set[tuple[str, bool]] = set()
+        self._views = 0
+        self._tainted = False
+
+    def redactor(self) -> Redactor:
+        """It knows every secret of the scenario so far."""
+        if self._redactor is None:
+            names = (name for each in self._replay.cassette.exchanges for name in each.secrets)
+            self._redactor = Redactor(self._replay.settings, taken=names)
+            self._redactor.adopt(named_secrets(self._replay.settings, self._variables))
+            self._redactor.adopt(self._replay.judge.secrets)
+            for exchange in self._replay.cassette.exchanges:
+                self._redactor.learn_from(exchange.request)
+        self._redactor.adopt(self._replay.judge.secrets)
+        return self._redactor
+
+    def mismatch(self, number: int, step: Step, divergence: Divergence) -> Mismatch:
+        """Describe the answer, a call or the state of the step with this number."""
+        redactor, recorded, earlier = self.redactor(), step.exchange, self._result["mismatches"]
+        if recorded.about:
+            redactor.learn_from(step.request)
+        with_claims = without_secrets(divergence, redactor, keep_claims=True)
+        request = redactor.hide(recorded.request)
+        explanation = explain(request, with_claims, recorded.about)
+        voice = AS_ACCEPTED if recorded.pinned and recorded.pinned.whole else self._voice
+        causes = sorted(explanation.causes, key=harm)
+        differences = [
+            cards.assessed(cause, explanation, voice, divergence.oracle.status) for cause in causes
+        ]
+        for cause, named in zip(causes, differences, strict=True):
+            named["values"] = fingerprints.of_values(cause, explanation, with_claims.replica)
+        if differences and (dropped := self._dropped_headers(recorded)):
+            differences[0]["hint"] = dropped_headers_hint(dropped)
+        if differences and step.lacking:
+            differences[0]["hint"] = half_there_hint(printable(min(step.lacking)))
+        mismatch = Mismatch(
+            step=number,
+            row=printable(recorded.row),
+            digest=digest(recorded),
+            differences=differences,
+            after=earlier[0]["step"] if earlier and earlier[0]["step"] < number else 0,
+            tainted=self._tainted,
+        )
+        if not recorded.about:
+            body = with_claims.replica.parts[BODY]
+            mismatch["answer"] = fingerprints.of_answer(step.request, with_claims.replica)
+            mismatch["gist"] = brief(" ".join(redactor.vault.scrub(body[:_SAMPLED]).split()), 60)
+        new = {
+            each["key"] for each in differences if (each["key"], self._tainted) not in self._seen
+        }
+        if new and self._views < _VIEWS:
+            details = [titles.named(detail, voice) for detail in explanation.details]
+            view = mismatch["view"] = self._view(number, step, divergence, details)
+            wanted = [
+                pair for pair in zip(causes, differences, strict=True) if pair[1]["key"] in new
+            ]
+            for cause, named in wanted[:_CARDS]:
+                named["card"] = cards.card(cause, explanation, with_claims)
+                named["card"]["request"] = view["request"]
+            self._seen |= {(key, self._tainted) for key in new}
+            self._views += 1
+        if self._for_review:
+            self._review(number, step, divergence, [each["key"] for each in differences], redactor)
+        if recorded.request.method not in SAFE_METHODS and not recorded.about:
+            bound = bool(self._replay.judge.links)
+            self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
+        return mismatch
+
+    def _view(self, number: int, step: Step, divergence: Divergence, details: list[Named]) -> View:
+        redactor, replay = self.redactor(), self._replay
+
+        def hidden(exchange: Exchange) -> Exchange:
+            request = redactor.hide(exchange.request)
+            names = redactor.vault.values if request != exchange.request else ()
+            return replace(exchange, request=request, secrets=(*exchange.secrets, *names))
+
+        shown = _scrubbed(divergence, redactor.vault)
+        view = view_of(hidden(step.exchange), divergence, shown, details, replay.lasting_origin)
+        client_s = replay.cassette.exchanges[number - 1] if step.exchange.about else step.exchange
+        if step.exchange.about:
+            view["caused_by"] = request_line(hidden(client_s).request, 400)
+            view["curl"] = curl(hidden(client_s), replay.lasting_origin)
+        sides = (client_s.request, divergence.oracle.answer, divergence.replica.answer)
+        view["whole"] = [full_exchange.message(each, redactor) for each in sides]
+        return view
+
+    def _dropped_headers(self, recorded: Exchange) -> list[str]:
+        served = self._replay.settings.app and not recorded.about
+        return [name for name, _ in recorded.request.headers if served and "_" in name]
+
+    def _review(
+        self, number: int, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
+    ) -> None:
+        reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
+        reviewer.known.update(self._replay.judge.secrets)
+        self._result["reviews"].append(
+            review_of(
+                number, self._pin_key(number, step), step, divergence, keys, reviewer, redactor
+            )
+        )
+
+    def _pin_key(self, number: int, step: Step) -> str:
+        """Return the digest of its pin, or one that no other pin or review of the step has."""
+        original = step.recorded or step.exchange
+        if original.pinned:
+            return original.pinned.key
+        taken = {each["digest"] for each in self._result["reviews"] if each["step"] == number}
+        taken |= {pin.digest for pin in self._replay.cassette.pins if pin.step == number}
+        return next(key for key in keys_for(original) if key not in taken)
+
+    def shown(self, values: Sequence[str]) -> list[str]:
+        """A rule may well be about a session id or a token."""
+        redactor = self.redactor()
+        return [redactor.shown(Part(BODY, text[:_SAMPLED])) for text in values]
+
+    def request_of(self, step: Exchange) -> str:
+        return request_line(self.redactor().hide(step.request))
+
+    def trail(self, steps: int) -> list[str]:
+        return [
+            f"{self.request_of(step)} → {step.answer.status}"
+            for step in self._replay.cassette.exchanges[:steps]
+        ]

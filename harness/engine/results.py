@@ -1,0 +1,206 @@
+"""From the steps of a replay to the Result that reports read."""
+
+from bisect import insort
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from harness.engine.recorded_effects import not_recorded
+from harness.engine.runner import Replay
+from harness.engine.step import Step
+from harness.model.account import Account, Entry, Outcome, Unchecked
+from harness.model.cassette import CALL, About, Cassette, Exchange
+from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
+from harness.model.http import shown_route
+from harness.model.results import Allowance, Failure, Presence, Result
+from harness.model.settings import Settings
+from harness.model.stepwise import Stepwise, finish
+from harness.model.visible import brief, printable, printable_lines
+from harness.report.titles import AGAINST_ORACLE, Voice
+from harness.secrets.names import looks_secret
+from harness.secrets.vault import Vault
+from harness.services.service import Target
+
+if TYPE_CHECKING:
+    from harness.engine.describing import Describer
+
+
+def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failure:
+    if isinstance(error, ServiceError):
+        kind, message, log = error.kind, f"the {who} {error}.", error.log
+    elif isinstance(error, CommandError):
+        kind, message, log = "command", error.summary, error.log
+    else:
+        kind, message, log = "input" if isinstance(error, InputError) else "oracle", str(error), ""
+    lines = printable_lines(vault.scrub_text(log)).splitlines()
+    return Failure(
+        kind=kind,
+        message=printable(vault.scrub_text(message))[:1000],
+        log="\n".join(line[:300] for line in lines),
+        step=step,
+    )
+
+
+class ResultBuilder:
+    """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
+
+    def __init__(
+        self,
+        replay: Replay,
+        variables: Mapping[str, str],
+        voice: Voice = AGAINST_ORACLE,
+        *,
+        for_review: bool = False,
+    ) -> None:
+        self._replay, self._variables, self._voice = replay, variables, voice
+        self._for_review = for_review
+        self._accepted: Counter[str] = Counter()  # by reason
+        self._account = Account(replay.cassette, not_recorded(replay.cassette, replay.settings))
+        self.result = blank_result(replay.cassette, replay.settings)
+
+    @cached_property
+    def _describer(self) -> "Describer":
+        from harness.engine.describing import Describer
+
+        return Describer(
+            self._replay, self._variables, self.result, self._voice, for_review=self._for_review
+        )
+
+    def add(self, step: Step) -> None:
+        result, recorded = self.result, step.exchange
+        result["exchanges"] += 1
+        route = shown_route(recorded.request.method, recorded.request.path)
+        result["answers"].append((route, recorded.answer.status, int(step.seconds * 1e6)))
+        result["recorded_micros"].append(int(recorded.took * 1e6))
+        self._note_in_account(result["exchanges"], step)
+        # In the order in which they happened, since the first may explain the rest.
+        calls = [effect for effect in step.effects if effect.exchange.is_call]
+        for each in (*calls, step, *step.effects[len(calls) :]):
+            number = result["exchanges"] - each.steps_back
+            if each.divergence:
+                mismatch = self._describer.mismatch(number, each, each.divergence)
+                insort(result["mismatches"], mismatch, key=lambda earlier: earlier["step"])
+            elif (pinned := each.exchange.pinned) and each.reverted:
+                result["stale"].append((number, pinned.key))
+            elif pinned:
+                self._accepted[pinned.reason] += 1
+            if not each.divergence and (each.exchange.pinned or each.let_through or each.lacking):
+                self._note_presence(number, each)
+
+    def _note_presence(self, number: int, step: Step) -> None:
+        pinned = step.exchange.pinned
+        there = [label for label in step.let_through if label.startswith("accept.")]
+        lacking = [] if pinned and not step.reverted else [*step.lacking]
+        (lacking if step.reverted else there).extend(pinned.titles if pinned else ())
+        for change in (*there, *lacking):
+            blank = Presence(there=0, lacking=[])
+            presence = self.result["accepted"].setdefault(printable(change), blank)
+            presence["there"] += change in there
+            presence["lacking"] += [f"{self.result['name']}, step {number}"] * (change in lacking)
+
+    def _note_in_account(self, number: int, step: Step) -> None:
+        account, replay = self._account, self._replay
+        recorded = replay.cassette.exchanges[number - 1]
+        outcome, reason = step.outcome
+        account.note(number, recorded, outcome, printable(reason))
+        for effect in step.effects:
+            outcome, reason = effect.outcome
+            own = effect.recorded or effect.exchange
+            account.note(number - effect.steps_back, own, outcome, printable(reason))
+        for each in () if replay.sees_effects else (*recorded.calls, *recorded.state):
+            account.note(number, each, Outcome.NOT_CHECKED, Unchecked.ANSWERS_ONLY)
+        for pin in replay.cassette.pins:
+            if pin.dropped and pin.step == number and pin not in replay.lost_pins:
+                gone = Exchange(recorded.request, recorded.answer, about=About(CALL, ""))
+                account.note(number, gone, Outcome.ACCEPTED, printable(pin.reason))
+
+    def fail(self, error: HarnessError, who: str = "replica") -> None:
+        began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
+        step = self.result["exchanges"] + 1 if began else 0
+        redactor = self._describer.redactor()
+        failure = self.result["error"] = failure_of(error, redactor.vault, step, who)
+        for exchange in self._replay.cassette.exchanges[step - 1 : step] if step else ():
+            failure["request"] = self._describer.request_of(exchange)
+            failure["route"] = shown_route(exchange.request.method, exchange.request.path)
+
+    def close(self) -> Result:
+        result, replay = self.result, self._replay
+        reasons = {rule.label: rule.reason for rule in replay.settings.rules}
+        for label in reasons | replay.judge.usage:
+            allowance = Allowance(
+                matched=0, let_through=0, reason=reasons.get(label, ""), samples=[]
+            )
+            result["allowances"][printable(label)] = allowance
+            if usage := replay.judge.usage.get(label):
+                allowance["matched"], allowance["let_through"] = usage.matched, usage.let_through
+                allowance["samples"] = [self._sample(label, pair) for pair in usage.samples]
+        result["stale"] += [(pin.step, pin.digest) for pin in replay.lost_pins]
+        self._accepted.update(pin.reason for pin in replay.cassette.pins if pin.dropped)
+        for reason, n in self._accepted.items():
+            accepted = Allowance(matched=n, let_through=n, reason="", samples=[])
+            result["allowances"][printable(f"answers accepted because: {reason}")] = accepted
+        why_open = Unchecked.ERROR if result["error"] else Unchecked.NOT_JUDGED
+        result["account"] = self._account.close(why_open)
+        if result["mismatches"] or result["error"]:
+            result["trail"] = self._describer.trail(result["exchanges"] + bool(result["error"]))
+        return result
+
+    def _sample(self, label: str, values: Sequence[str]) -> str:
+        if not (values[0].isdigit() and len(values[0]) < 6):
+            values = self._describer.shown(values)
+        rule = next((rule for rule in self._replay.settings.rules if rule.label == label), None)
+        place = rule and f"{rule.header} {rule.json}{rule.field}".strip()
+        if place and (looks_secret(place) or "cookie" in place.lower()):
+            return "(secret values)"
+        return f"oracle {brief(values[0], 60)}, replica {brief(values[1], 60)}"
+
+
+def account_of_unrun(cassette: Cassette, settings: Settings, reason: Unchecked) -> list[Entry]:
+    """Return the account of a cassette of which nothing was sent."""
+    return Account(cassette, not_recorded(cassette, settings)).close(reason)
+
+
+def blank_result(cassette: Cassette, settings: Settings) -> Result:
+    env = " ".join(f"{k}={'…' if looks_secret(k) else v}" for k, v in settings.env.items())
+    return Result(
+        name=printable(cassette.name),
+        about=printable(cassette.about[:300]),
+        source=printable(", ".join(cassette.source.values())[:300]),
+        provenance=printable(cassette.provenance[:100]),
+        replica=printable(settings.replica + (f" with {env}" if env else "")),
+        rerun="",
+        timeout=settings.timeout,
+        recorded=len(cassette.exchanges),
+        exchanges=0,
+        mismatches=[],
+        error=None,
+        trail=[],
+        answers=[],
+        allowances={},
+        recorded_micros=[],
+        reviews=[],
+        stale=[],
+        account=[],
+        accepted={},
+    )
+
+
+def check(
+    cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
+) -> Result:
+    return result_of(Replay(cassette, settings, variables, target), variables)
+
+
+def result_of(run: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE) -> Result:
+    return finish(replaying(run, ResultBuilder(run, variables, voice)))
+
+
+def replaying(run: Replay, builder: ResultBuilder) -> Stepwise[Result]:
+    try:
+        for step in run:
+            builder.add(step)
+            yield
+    except HarnessError as error:
+        builder.fail(error)
+    return builder.close()

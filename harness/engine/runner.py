@@ -1,0 +1,239 @@
+"""The one runner. The gate, learn, drift, explore and probe all send their steps through it.
+
+A step is filled in (links, then secrets, then the signing hook), sent, and judged. Only the target
+changes: a replica behind a socket, the oracle behind its quota, an app in this process, or a newer
+cassette.
+"""
+
+import contextlib
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from harness.compare.answer_parts import Divergence
+from harness.compare.clocks import Interval
+from harness.compare.judge import Judge
+from harness.effects.stand_in import REFUSAL
+from harness.engine import polling
+from harness.engine.recorded_effects import require_settings
+from harness.engine.step import Step, judge_step
+from harness.formats.body_limit import intake_for
+from harness.formats.message import text_of
+from harness.model.acceptance import Pin, with_pins
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError, OracleError, ServiceError
+from harness.model.http import Request, has_body, without
+from harness.model.rules import Rule
+from harness.model.settings import ORACLE, Settings
+from harness.model.visible import brief
+from harness.secrets.placeholders import secrets_for
+from harness.services.service import Target
+from harness.storage.hooks import hooks_for
+
+if TYPE_CHECKING:
+    from harness.engine.effect_replayer import SideEffects
+
+Announce = Callable[[Sequence[Request]], None]
+_STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
+_AHEAD = 50  # requests that are filled in before their turn
+
+
+@dataclass(slots=True)
+class Posted:
+    request: Request
+    timeout: float
+    at: float
+    start: float
+
+
+def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
+    """Whether its request can leave before the answer to the one before has come."""
+    is_plain = has_body(earlier.request.method, earlier.answer.status) and not intake_for(earlier)
+    is_needed = earlier.issued or earlier.origin in text_of(exchange.request)
+    return is_plain and not is_needed
+
+
+class Runner:
+    """For one scenario, on a target that is in its reset state."""
+
+    def __init__(self, settings: Settings, secrets: Mapping[str, str], target: Target) -> None:
+        self.on_judged: Callable[[Step], object] = lambda _: None  # an answer, a call or a state
+        self.now: Callable[[], float] = time.time
+        self.is_settled: Callable[[Divergence], bool] = lambda _: False  # though it still differs
+        self._timed = any(rule.kind == "clock" for rule in settings.rules)
+        self.judge = Judge(settings, secrets, target.origin)
+        self._target, self._timeout = target, settings.timeout
+        self._sign = hooks_for(settings).sign
+        self.effects: SideEffects | None = None
+        if (around := target.surroundings) and (settings.calls or settings.state):
+            from harness.engine import effect_replayer
+
+            self.effects = effect_replayer.SideEffects(
+                self.judge, around, settings, self._would_match, lambda step: self.on_judged(step)
+            )
+        self.calls = self.effects.calls if self.effects and settings.calls else None
+
+    def step(self, exchange: Exchange) -> Step:
+        """Replay a recorded exchange."""
+        if self.effects:
+            self.effects.expect([exchange])
+        return self._judged(self.send(exchange))
+
+    def pipelined(self, exchanges: Sequence[Exchange], announce: Announce) -> Iterator[Step]:
+        """As `step` for each, but the target is told of the requests that no answer can change."""
+        ahead: deque[Posted] = deque()
+        for at, exchange in enumerate(exchanges):
+            if not ahead:
+                ahead.append(self.prepare(exchange))
+                with contextlib.suppress(InputError):  # its own turn reports that
+                    for earlier, following in pairwise(exchanges[at : at + _AHEAD]):
+                        if not _may_follow(following, earlier):
+                            break
+                        ahead.append(self.prepare(following))
+                announce([each.request for each in ahead])
+            posted = ahead.popleft()
+            posted.at, posted.start = self.now(), time.perf_counter()
+            yield self._judged(self.send(exchange, posted))
+
+    @property
+    def can_pipeline(self) -> bool:
+        follows = any(rule.kind not in _STATELESS for rule in self.judge.rules)
+        return not (follows or self.effects or self._sign)
+
+    def _judged(self, step: Step) -> Step:
+        if self.effects is None:
+            self.on_judged(judge_step(self.judge, step))
+            return step
+        with self.effects.lock:
+            self.effects.note_answer()
+            self.on_judged(judge_step(self.judge, step))
+        step.effects = self.effects.collect()
+        return step
+
+    def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
+        """Ask until the last recorded answer comes, or one with a status that none of them has."""
+        statuses = {exchange.answer.status for exchange in run}
+        deadline = time.monotonic() + (rule.within or polling.PATIENCE)
+        if self.effects:
+            self.effects.expect(run, is_polled=True)
+        step = self.send(run[-1])
+        for exchange in run[:-1]:
+            early = replace(step, exchange=exchange, let_through=[rule.label])
+            self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
+            compared = exchange is run[0] and self._would_match(early)
+            if compared:
+                self.judge.compare(exchange, early.answer, early.when)
+            yield early
+        for pause in polling.pauses():
+            over = step.answer.status not in statuses or time.monotonic() >= deadline
+            if over or self._would_match(step):
+                break
+            time.sleep(pause)
+            step = self.send(run[-1])
+        self.judge.usage.note(rule.label, "", "")
+        yield self._judged(step)
+
+    def _would_match(self, step: Step) -> bool:
+        divergence = self.judge.trial().compare(step.exchange, step.answer, step.when)
+        return divergence is None or self.is_settled(divergence)
+
+    def ask(self, template: Exchange) -> Exchange:
+        """Send a new request that is modelled on a recorded one. Its secrets stay placeholders."""
+        secrets = self.judge.secrets
+        # A secret whose step is gone is plain text here, and must be when this is replayed.
+        lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
+        if self.calls:
+            self.calls.improvise(template)
+        step = self.send(template)
+        issued = self.judge.take_issued(template, step.answer)
+        return Exchange(
+            template.request,
+            step.answer,
+            self._target.origin,
+            fidelity=step.fidelity,
+            complete=True,
+            secrets=tuple(name for name in template.secrets if name in secrets),
+            issued=tuple(issued),
+            refused=template.refused,
+            signed=template.signed,
+            literal=tuple(sorted({*template.literal, *lost})),
+            # Only where it is needed, so that one seed gives the same cassettes.
+            at=step.when.start if self._timed else 0,
+            took=step.seconds if self._timed else 0,
+            watched=self.calls.watched if self.calls else (),
+            calls=self.calls.improvised() if self.calls else (),
+        )
+
+    def prepare(self, exchange: Exchange) -> Posted:
+        request, timeout = self.judge.request(exchange), self._timeout
+        if self._sign:
+            host = ("Host", self._target.origin.partition("://")[2])
+            request = self._sign(
+                replace(request, headers=(host, *without(request.headers, "host")))
+            )
+        if intake := intake_for(exchange):
+            request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
+        return Posted(request, timeout, self.now(), time.perf_counter())
+
+    def send(self, exchange: Exchange, posted: Posted | None = None) -> Step:
+        sent = posted or self.prepare(exchange)
+        try:
+            answer = self._target.send(sent.request, sent.timeout)
+        except (ServiceError, OracleError) as error:
+            # Without its query, which in another tool's recording may hold a secret.
+            error.given = f"{exchange.request.method} {brief(exchange.request.path)}"
+            raise
+        when = Interval(sent.at, max(self.now(), sent.at))
+        return Step(exchange, sent.request, answer, when, time.perf_counter() - sent.start)
+
+
+class Replay:
+    """One run of one cassette. Iterate to run it."""
+
+    def __init__(
+        self, cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
+    ) -> None:
+        self.cassette, self.settings = cassette, settings
+        self._variables, self._target = variables, target
+        self.judge = Judge(settings, {}, "")
+        self.lost_pins: list[Pin] = []
+        around = target.surroundings
+        self.sees_effects = around is not None
+        if cassette.pins and not (around and around.side == ORACLE):
+            self.cassette, self.lost_pins = with_pins(cassette, list(cassette.pins), REFUSAL)
+        self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
+        self.announce: Announce | None = None  # the target's, for a caller that runs to the end
+
+    @property
+    def origin(self) -> str:
+        return self._target.origin
+
+    @property
+    def lasting_origin(self) -> str:
+        """Return the target's address, unless it ends with this run."""
+        around = self._target.surroundings
+        return "" if around and around.is_started else self._target.origin
+
+    def __iter__(self) -> Iterator[Step]:
+        try:
+            secrets = secrets_for(self.cassette, self._variables)
+            if self._target.surroundings:
+                require_settings(self.cassette, self.settings)
+        except InputError as error:
+            raise InputError(f"{self.cassette.name}: {error}") from None
+        self.judge.secrets = secrets
+        with self._target.scenario(self.settings):
+            runner = Runner(self.settings, secrets, self._target)
+            self.judge = runner.judge
+            self.prepare(runner)
+            if runner.effects:
+                runner.effects.begin(self.cassette.exchanges)
+            if self.announce and runner.can_pipeline:
+                yield from runner.pipelined(self.cassette.exchanges, self.announce)
+                return
+            for run in polling.repeats(self.cassette.exchanges):
+                rule = polling.rule_for(self.settings.rules, run)
+                yield from runner.poll(rule, run) if rule else map(runner.step, run)

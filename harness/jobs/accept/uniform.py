@@ -1,0 +1,110 @@
+"""A change that is the same wherever it could show becomes one rule."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harness.compare.accepting import accept
+from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.explain import explain
+from harness.formats.message import BODY, Part
+from harness.model.cassette import About, Exchange
+from harness.model.differences import Difference, What
+from harness.model.http import Answer, Request, from_wire, header
+from harness.model.results import Review
+from harness.model.rules import ABSENT, ANY, Rule
+from harness.report import titles
+from harness.secrets.names import snake
+
+_LONGEST = 120  # characters of a value that a rule spells out
+
+
+def sides(review: Review) -> Divergence:
+    """Only the parts that differ."""
+
+    def reading(parts: dict[str, str | None], status: int) -> Reading:
+        present = {name: text for name, text in parts.items() if text is not None}
+        return Reading(status, {BODY: ""} | present, Answer(status), False, review["content_type"])
+
+    statuses = review["statuses"]
+    whole = What(review["whole"]) if review["whole"] else None
+    return Divergence(
+        reading(review["oracle"], statuses[0]),
+        reading(review["replica"], statuses[1]),
+        False,
+        whole,
+    )
+
+
+def request_of(review: Review) -> Request:
+    return Request(review["method"], review["path"])
+
+
+def about_of(review: Review) -> About | None:
+    return About(*review["about"]) if review["about"] else None
+
+
+def _candidate(difference: Difference) -> Rule | None:
+    old, new = difference.expected, difference.actual
+    if any(len(v.text) > _LONGEST or "${" in v.text or not v.text for v in (new, new and old) if v):
+        return None
+    oracle = ABSENT if old is None else ANY if new is None else from_wire(old.text)
+    rule = Rule("accept", "", oracle=oracle, replica=from_wire(new.text) if new else ABSENT)
+    if ANY in (rule.replica, new and rule.oracle):
+        return None
+    if difference.kind is What.HEADER:
+        return replace(rule, header=difference.place.lower())
+    is_member = difference.kind in (What.MISSING, What.EXTRA)
+    return replace(rule, field=difference.selector) if is_member and difference.selector else None
+
+
+def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) -> Rule | None:
+    """`reviews` are those with this key, and `recorded` all the exchanges of the run."""
+    candidates = set()
+    for review in reviews:
+        found = explain(request_of(review), sides(review), about_of(review))
+        own = [each for each in found.causes if titles.key(each) == key and not each.about]
+        rule = _candidate(own[0]) if own else None
+        if rule is None or (rule.field and not _clears(rule, key, review)):
+            return None
+        candidates.add(rule)
+    if len(candidates) != 1:
+        return None
+    (rule,) = candidates
+    routes = sorted({from_wire(request_of(review).route) for review in reviews})
+    could_show = [
+        exchange
+        for exchange in recorded
+        if not rule.header or rule.oracle == ABSENT or header(exchange.answer.headers, rule.header)
+    ]
+    if len(could_show) != len(reviews):
+        rule = replace(rule, route=routes[0] if len(routes) == 1 else tuple(routes))
+    # Where some exchange still answers as recorded, a rule would let that one change unseen.
+    is_uniform = sum(rule.covers(exchange.request) for exchange in could_show) == len(reviews)
+    name = snake(f"{rule.header or rule.field} {'gone' if rule.replica == ABSENT else 'new'}")
+    return replace(rule, name=name.replace("_", "-")[-60:]) if is_uniform else None
+
+
+def with_rules(review: Review, rules: Sequence[Rule]) -> Review:
+    """What is left of a mismatch once these rules hold."""
+    ours, theirs = dict(review["oracle"]), dict(review["replica"])
+    for rule in rules:
+        a, b = ours.get(rule.part), theirs.get(rule.part)
+        if rule.header:
+            ours.pop(rule.part, None)
+            theirs.pop(rule.part, None)
+        elif a is not None and b is not None:
+            left = accept(rule, *(Part(BODY, text, review["content_type"]) for text in (a, b)))
+            ours[BODY], theirs[BODY] = left.recorded, left.live
+    differing = [name for name in ours if ours[name] != theirs[name]]
+    return {
+        **review,
+        "oracle": {name: ours[name] for name in differing},
+        "replica": {name: theirs[name] for name in differing},
+    }
+
+
+def _clears(rule: Rule, key: str, review: Review) -> bool:
+    """Tell whether the rule takes the difference out, and every place in the answer has it."""
+    left, bodies = explain(request_of(review), sides(with_rules(review, [rule]))), sides(review)
+    is_everywhere = not accept(rule, bodies.oracle.part(BODY), bodies.replica.part(BODY)).lacking
+    return is_everywhere and key not in map(titles.key, left.causes)

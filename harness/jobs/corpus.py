@@ -1,0 +1,157 @@
+"""What the cassettes say of a service, and new scenarios that are modelled on them."""
+
+import contextlib
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from harness.engine.runner import Runner
+from harness.engine.timeline import longest_lag
+from harness.jobs.openapi_gaps import scenarios_for
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import ServiceError
+from harness.model.http import Answer, Request, to_wire
+from harness.model.settings import COMMIT_TIME, Settings
+from harness.search.grammar import Grammar
+from harness.search.moves import Move, Observation, lift, observe, resolve
+from harness.search.vocabulary import Vocabulary
+from harness.secrets.placeholders import secrets_for
+from harness.secrets.redactor import Redactor
+from harness.services.service import Target
+from harness.storage import cassettes
+from harness.storage.entries import Entry
+from harness.storage.folder_secrets import redactor_for
+from harness.storage.hooks import hooks_for
+from harness.storage.settings import variables_of
+from harness.storage.settings_writer import carry_over
+
+
+class Corpus:
+    """A service as its cassettes and settings describe it."""
+
+    def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
+        self.entries, self.settings = entries, settings
+        self.variables, self.for_tries = variables_of(settings), settings.for_tries
+        self.grammar = Grammar(hooks_for(settings), settings.never)
+        self.vocabulary = Vocabulary(
+            self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
+        )
+        self.calls = [call for e in entries for each in e.cassette.exchanges for call in each.calls]
+        self.lag = longest_lag(each for entry in entries for each in entry.cassette.exchanges)
+        # A search runs hundreds of scenarios, so it waits only about as long as the oracle lagged.
+        self.settle = min(settings.settle, COMMIT_TIME) + self.lag
+        self.secrets: dict[str, str] = {}
+        for entry in entries:
+            self.secrets |= secrets_for(entry.cassette, self.variables)
+
+    @cached_property
+    def documented(self) -> list[list[Move]]:
+        """Scenarios for what only the OpenAPI document shows."""
+        if not self.settings.openapi:
+            return []
+        recorded = (each.request for entry in self.entries for each in entry.cassette.exchanges)
+        return scenarios_for(Path(self.settings.openapi), self.vocabulary, recorded)
+
+    def adopt_reset(self) -> Exchange | None:
+        """The reset as a step, if it is a request. New scenarios may then use its secrets."""
+        if not self.settings.reset.request:
+            return None
+        method, _, target = self.settings.reset.request.partition(" ")
+        headers = tuple((name, to_wire(value)) for name, value in self.settings.headers.items())
+        reset = Exchange(Request(method, target, headers), Answer(200))
+        self.secrets |= secrets_for(Cassette("", (reset,)), self.variables)
+        return reset
+
+    def save(self, out: Path, path: Path, cassette: Cassette) -> None:
+        """Under `out`, with the settings that the gate needs to replay it there."""
+        carry_over(self.entries[0].path.parent, out)
+        cassettes.save(path, self.fit_to_save(cassette))
+
+    def fit_to_save(self, cassette: Cassette) -> Cassette:
+        """Another tool's cassettes may hold secrets in the clear; what we derive must not."""
+        redactor = redactor_for(self.settings)
+        for entry in self.entries:
+            for exchange in entry.cassette.exchanges:
+                if exchange.answer.status < 400:
+                    redactor.learn_from(exchange.request)
+        return redactor.sweep(cassette)
+
+    @contextlib.contextmanager
+    def session(
+        self, target: Target, settings: Settings | None = None, *, redact: bool = True
+    ) -> Iterator["Session"]:
+        with target.scenario(settings or self.settings):
+            yield Session(self, target, redact)
+
+    def trial(self, replica: Target) -> contextlib.AbstractContextManager["Session"]:
+        """Its answers are neither saved nor shown."""
+        return self.session(replica, self.for_tries, redact=False)
+
+    def try_out(self, replica: Target, moves: Sequence[Move]) -> dict[int, Observation]:
+        """Just these moves, with no login added. By their ids: how each went, until the replica
+        gave no answer.
+        """
+        with self.trial(replica) as session, contextlib.suppress(ServiceError):
+            for move in moves:
+                if self.grammar.allows(move.request):
+                    session.perform(move)
+        return session.steps
+
+    def run(
+        self, moves: Iterable[Move], target: Target, settings: Settings | None = None
+    ) -> list[Observation]:
+        with self.session(target, settings) as session:
+            return [session.perform(move) for move in moves]
+
+
+class Session:
+    def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
+        self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, target)
+        if self._runner.calls:
+            self._runner.calls.examples = corpus.calls
+        self._redactor = Redactor(corpus.settings) if redact else None
+        self.steps: dict[int, Observation] = {}
+        self._surroundings = target.surroundings
+
+    def resolve(self, move: Move) -> Move:
+        request = resolve(self._corpus.grammar, move, self.steps)
+        # An id that the service chose must not make a request that we may not send.
+        same = request == move.request or not self._corpus.grammar.allows(request)
+        return move if same else move.sending(request)
+
+    def run_with_state(self, moves: Sequence[Move]) -> list[Observation]:
+        """The last step also holds what all of them changed."""
+        corpus, around = self._corpus, self._surroundings
+        sources = corpus.settings.state
+        states = [around.follow_state(each, corpus.settle) for each in sources] if around else []
+        firsts = [state.latest for state in states]
+        steps = [self.perform(move) for move in moves]
+        if states and self._redactor:
+            time.sleep(corpus.settle if corpus.lag else 0)
+            known, changes = set(self._redactor.vault.values), list[Exchange]()
+            for state, first in zip(states, firsts, strict=True):
+                state.read()
+                state.require_content()
+                changes += filter(None, [state.changes(first, time.time())])
+            redacted = tuple(self._redactor.redact_effect(each, known) for each in changes)
+            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=redacted))
+        return steps
+
+    def perform(self, move: Move) -> Observation:
+        move = self.resolve(move)
+        exchange, secrets = self._runner.ask(move.template), self._runner.judge.secrets
+        if self._redactor:
+            self._redactor.adopt(secrets)
+            exchange = self._redactor.redact_answer(exchange)
+            secrets |= {name: self._redactor.vault.values[name] for name in exchange.issued}
+        step = observe(self._corpus.grammar, move, exchange)
+        self.steps[move.id] = step
+        return step
+
+
+def cassette_of(steps: Iterable[Observation], about: str = "", tool: str = "") -> Cassette:
+    return Cassette(
+        "", tuple(step.exchange for step in steps), about, {"tool": tool} if tool else {}
+    )

@@ -1,0 +1,121 @@
+"""Finding where a numeric threshold has moved to."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harness.jobs.corpus import Corpus
+from harness.jobs.drift.watch import Reading
+from harness.model.errors import BudgetSpentError
+from harness.model.visible import code, printable
+from harness.search.grammar import Key
+from harness.search.moves import Move, Observation, lift, observe
+from harness.search.values import like, number_in
+from harness.services.oracle import Oracle
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A step whose kind of answer changed, and a number in its request."""
+
+    setup: tuple[Move, ...]
+    step: Observation  # as recorded
+    now: tuple[object, ...]
+    key: Key
+    number: int
+
+
+def suspects(corpus: Corpus, readings: Sequence[Reading]) -> list[Suspect]:
+    """The cheapest one for each field and each change."""
+    found: dict[object, Suspect] = {}
+    for reading in readings:
+        recorded = lift(corpus.grammar, reading.entry.cassette.exchanges)
+        for mismatch in reading.result["mismatches"]:
+            at = mismatch["step"] - 1
+            if mismatch["tainted"] or at >= min(len(recorded), len(reading.steps)):
+                continue
+            step = recorded[at]
+            now = observe(
+                corpus.grammar, step.move, replace(step.exchange, answer=reading.steps[at].answer)
+            )
+            if now.outcome == step.outcome or (now.ok and step.ok):
+                continue
+            # Refusals and reads are left out, to make each question cheap.
+            setup = tuple(
+                s.move
+                for s in recorded[:at]
+                if s.ok and s.operation not in corpus.vocabulary.readers
+            )
+            for key, value in step.values.items():
+                number, same = number_in(value), (step.operation, key, step.outcome, now.outcome)
+                cheaper = same not in found or len(setup) < len(found[same].setup)
+                if isinstance(number, int) and key not in dict(step.move.refs) and cheaper:
+                    found[same] = Suspect(setup, step, now.outcome, key, number)
+    return sorted(found.values(), key=lambda suspect: (not suspect.step.ok, len(suspect.setup)))
+
+
+def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[Reading]) -> Iterator[str]:
+    solved = set()
+    for suspect in suspects(corpus, readings):
+        slot = suspect.step.operation, suspect.key
+        if slot not in solved and (sentence := _bisect(corpus, oracle, suspect)):
+            solved.add(slot)
+            yield sentence
+
+
+def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], object]:
+    def ask(number: int) -> object:
+        move, grammar = suspect.step.move, corpus.grammar
+        request = grammar.with_field(
+            move.request, suspect.key, like(suspect.step.values[suspect.key], number)
+        )
+        if len(suspect.setup) + 1 + corpus.settings.reset.cost > oracle.left:
+            raise BudgetSpentError("the budget is spent.")
+        if not grammar.allows(request):
+            return None
+        return corpus.run([*suspect.setup, move.sending(request)], oracle)[-1].outcome
+
+    return ask
+
+
+def _roundest(low: int, high: int) -> int:
+    """A number well inside the interval, as round as there is: limits usually are."""
+    middle, slack = (low + high) // 2, (high - low) // 4
+    unit = 10 ** len(str(high - low))
+    while unit > 1 and abs(round(middle / unit) * unit - middle) > slack:
+        unit //= 10
+    return round(middle / unit) * unit if unit > 1 else middle
+
+
+def _bisect(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> str:
+    ask, before, changed = _asker(corpus, oracle, suspect), suspect.step.outcome, suspect.number
+    same = None
+    try:
+        others = (changed // 2, changed // 10, 1, changed * 2, changed * 10)
+        for other in dict.fromkeys(others if suspect.step.ok else others[::-1]):
+            if other != changed and ask(other) == before:
+                same = other
+                break
+        if same is None:
+            return ""
+        neighbour = True  # the first value found may be the round limit itself
+        while abs(same - changed) > 1:
+            towards = 1 if changed > same else -1
+            guess = same + towards if neighbour else _roundest(*sorted((same, changed)))
+            kept = ask(guess) == before
+            same, changed = (guess, changed) if kept else (same, guess)
+            neighbour = kept and not neighbour and guess % 100 == 0
+        if ask(changed) == before:
+            return ""
+    except BudgetSpentError:
+        if same is None:
+            return ""
+    field = code(printable(" ".join(map(str, suspect.key))))
+    where = f"{code(printable(suspect.step.operation))}, field {field}"
+    if abs(same - changed) > 1:
+        low, high = sorted((same, changed))
+        found = f"it lies between {low} and {high}; the budget ended there"
+    elif suspect.step.ok:
+        found = f"the new limit is {same}. It still answers {before[0]}, and {changed} does not"
+    else:
+        found = f"the new limit is {changed}. It now answers {suspect.now[0]}, and {same} as before"
+    return f"A threshold moved in {where}: {found}."

@@ -1,0 +1,164 @@
+"""Saving the oracle's new answers as a new generation of cassettes, beside the frozen one."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os.path import commonpath
+from pathlib import Path
+from typing import Any
+
+from harness.compare.answer_parts import UNCOMPARED
+from harness.jobs.drift.watch import Reading
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError
+from harness.model.http import header
+from harness.model.results import Result
+from harness.storage import cassettes
+from harness.storage.entries import Entry
+from harness.storage.files import append, display, read_utf8, write_whole
+from harness.storage.folder_secrets import live_cassette
+from harness.storage.settings import SettingsFinder
+from harness.storage.settings_writer import carry_over, write_copy
+
+FORMAT = 1
+_PROGRESS = ".drift-progress.jsonl"
+
+
+class Generation:
+    def __init__(self, folder: Path, given: Sequence[Path], entries: Sequence[Entry]) -> None:
+        self.folder = Path(os.path.abspath(folder))
+        self._base = Path(
+            commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in given])
+        )
+        self._entries = entries
+        ours, frozen = self.folder.resolve(), self._base.resolve()
+        if ours.is_relative_to(frozen) or frozen.is_relative_to(ours):
+            raise InputError(
+                f"--save {display(folder)} overlaps the frozen "
+                f"{display(self._base)}. Choose a folder beside it."
+            )
+        self._progress = self.folder / _PROGRESS
+        if not self._progress.exists() and any(self.path_of(entry).exists() for entry in entries):
+            raise InputError(
+                f"{display(folder)} already holds a whole generation. Choose a new folder."
+            )
+
+    def path_of(self, entry: Entry) -> Path:
+        return self.folder / entry.path.relative_to(self._base)
+
+    def resumed(self) -> dict[str, Result]:
+        """The results of an earlier, interrupted run, by cassette."""
+        done: dict[str, Result] = {}
+        for line in read_utf8(self._progress).splitlines() if self._progress.exists() else ():
+            try:
+                record = json.loads(line)
+            except ValueError:
+                continue  # cut off by the interruption, so that cassette is asked again
+            if not isinstance(record, dict) or record.get("format") != FORMAT:
+                raise InputError(
+                    f"{display(self._progress)}: its format is unknown here. Choose a new folder."
+                )
+            if "file" in record and (self.folder / record["file"]).exists():
+                done[record["file"]] = record["result"]
+        return {
+            e.cassette.name: done[file]
+            for e in self._entries
+            if (file := str(e.path.relative_to(self._base))) in done
+        }
+
+    def _log(self, **record: Any) -> None:
+        append(self._progress, b"\n" + json.dumps({"format": FORMAT, **record}).encode())
+
+    def begin(self, env: Mapping[str, str]) -> None:
+        """Write the settings, so that the new folder means the same wherever it lies."""
+        self._log()
+        carry_over(self._base, self.folder, env)
+        finder = SettingsFinder()
+        own = {file for entry in self._entries for file in finder.files(entry.path.parent)}
+        for file in own - set(finder.files(self._base)):
+            write_copy(
+                self.folder / file.parent.relative_to(self._base), finder.merged((file,)), env
+            )
+
+    def add(self, reading: Reading) -> None:
+        entry, path = reading.entry, self.path_of(reading.entry)
+        if reading.result["mismatches"] and any(
+            x.watched or x.state or x.watched_state for x in entry.cassette.exchanges
+        ):
+            raise InputError(
+                f"{entry.cassette.name} has changed, and holds calls or state. Record it again "
+                "with `harness record`, which reaches the real providers."
+            )
+        if reading.result["mismatches"]:
+            cassettes.save(path, _renewed(reading))
+        else:
+            write_whole(path, entry.path.read_bytes())
+        self._log(file=str(path.relative_to(self.folder)), result=reading.result)
+
+    def finish(self) -> None:
+        self._progress.unlink(missing_ok=True)
+
+
+def _renewed(reading: Reading) -> Cassette:
+    """Only the answers that changed are replaced, so that a diff shows the change and no noise."""
+    old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
+    sent = [
+        Exchange(
+            step.request,
+            step.answer,
+            origin,
+            step.exchange.row,
+            step.fidelity,
+            complete=True,
+            at=step.when.start,
+            took=step.seconds,
+        )
+        for step in reading.steps
+    ]
+    issued = {name for exchange in old.exchanges for name in exchange.issued}
+    given = {name: value for name, value in judge.secrets.items() if name not in issued}
+    live = live_cassette(sent, reading.entry.settings, given, old.about, "harness drift")
+    timed = any(rule.kind in ("clock", "counter") for rule in judge.rules)
+    if (
+        timed
+        or judge.links
+        or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges))
+    ):
+        return live  # its ids and times are new throughout
+    exchanges = []
+    for step, new in zip(reading.steps, live.exchanges, strict=True):
+        was = step.exchange
+        if step.divergence is None:
+            exchanges.append(was)
+            continue
+        held, excused = (
+            {name.lower() for name, _ in was.answer.headers},
+            step.divergence.oracle.parts,
+        )
+        headers = []
+        for name, value in new.answer.headers:
+            key = name.lower()
+            unchanged = key in UNCOMPARED or excused.get(key) == step.divergence.replica.parts.get(
+                key
+            )
+            if key in held or was.complete or key == "content-encoding":
+                single = header(new.answer.headers, key) == value and key in held
+                headers.append(
+                    (name, header(was.answer.headers, key) if unchanged and single else value)
+                )
+        mentions_itself = origin.partition("://")[2] in f"{headers}{new.answer.body!r}"
+        exchanges.append(
+            replace(
+                was,
+                answer=replace(new.answer, headers=tuple(headers)),
+                origin=origin if mentions_itself else was.origin,
+                fidelity=step.fidelity,
+                secrets=tuple(sorted({*was.secrets, *new.secrets}))
+                if b"${" in new.answer.body or "${" in str(headers)
+                else was.secrets,
+            )
+        )
+    return replace(
+        old, exchanges=tuple(exchanges), source={**old.source, "changes": "harness drift"}
+    )

@@ -1,0 +1,87 @@
+"""Comparing two generations with no network: the newer one stands in for the oracle."""
+
+import contextlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from harness.compare.clocks import recorded_times
+from harness.engine.results import result_of
+from harness.engine.runner import Replay
+from harness.formats.message import rewrite
+from harness.model.cassette import Cassette, Specimen
+from harness.model.http import Answer, Request
+from harness.model.results import Result
+from harness.model.settings import Settings
+from harness.report.titles import AS_CHANGE
+from harness.secrets import secret_shapes
+from harness.secrets.placeholders import expand, names_in_headers, stand_ins
+from harness.storage.entries import Entry
+
+
+class _Playback:
+    surroundings = None
+
+    def __init__(self, cassette: Cassette, secrets: dict[str, str]) -> None:
+        self._waiting, self._secrets = deque(cassette.exchanges), dict(secrets)
+        self._last = cassette.exchanges[0]
+        self._looks = 0
+        self.origin = cassette.exchanges[-1].origin
+
+    @contextlib.contextmanager
+    def scenario(self, settings: Settings) -> Iterator[None]:
+        yield
+
+    def now(self) -> float:
+        """The runner looks before each step, and after it."""
+        self._looks += 1
+        before = self._looks % 2 and self._waiting
+        known = recorded_times(self._waiting[0] if before else self._last)
+        return (known[-1].start if before else known[-1].end) if known else 0
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        exchange = self._last = self._waiting.popleft()
+        for each in filter(_is_jwt, exchange.specimens):
+            signature = secret_shapes.digest(each.name).ljust(each.length, "0")[: each.length]
+            claims = expand(each.claims, self._secrets)
+            self._secrets[each.name] = secret_shapes.with_claims(each, claims, signature)
+        return rewrite(
+            exchange.answer, lambda part: expand(part.text, self._secrets, exchange.secrets)
+        )
+
+
+def _is_jwt(specimen: Specimen) -> bool:
+    return specimen.alphabet == secret_shapes.JWT
+
+
+def same_requests(old: Entry, new: Entry) -> bool:
+    """Where rules bind ids, each generation has its own, so only the routes can be held alike."""
+    loose = any(rule.kind in ("ids", "fresh", "clock") for rule in old.settings.rules)
+    a, b = (
+        [
+            (r.method, r.path.count("/")) if loose else (r.method, r.target, r.body)
+            for r in (x.request for x in entry.cassette.exchanges)
+        ]
+        for entry in (old, new)
+    )
+    return a == b
+
+
+def compare(old: Entry, new: Entry) -> Result:
+    exchanges = (*old.cassette.exchanges, *new.cassette.exchanges)
+    secrets = stand_ins(
+        name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request))
+    )
+    # Of issued secrets, only a JWT's claims are there to compare; and nothing is there to wait for.
+    steps = [
+        replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in old.cassette.exchanges
+    ]
+    rules = tuple(rule for rule in old.settings.rules if rule.kind not in ("issued", "poll"))
+    playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
+    run = Replay(
+        replace(old.cassette, exchanges=tuple(steps), pins=()), settings, secrets, playback
+    )
+    run.prepare = lambda runner: setattr(runner, "now", playback.now)
+    result = result_of(run, secrets, AS_CHANGE)
+    result["replica"] = ""
+    return result

@@ -1,0 +1,188 @@
+"""A whole drift run: choose, replay, save, bisect, and sum up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from harness.jobs.corpus import Corpus
+from harness.jobs.drift import bisection, selection
+from harness.jobs.drift.generation import Generation
+from harness.jobs.drift.watch import Reading, Watch
+from harness.model.errors import HarnessError
+from harness.model.results import Result
+from harness.model.visible import brief, printable
+from harness.report.curl import shell_path
+from harness.report.data import Report
+from harness.report.sentences import count
+from harness.report.tally import Tally
+from harness.search.grammar import Grammar
+from harness.services.oracle import Oracle
+from harness.storage.entries import Entry
+from harness.storage.hooks import hooks_for
+
+_FOR_BISECTION = 0.25  # of the budget, once something has changed
+
+
+@dataclass
+class Survey:
+    entries: Sequence[Entry]
+    oracle: Oracle
+    generation: Generation | None = None
+    bisect: bool = True
+    results: dict[str, Result] = field(default_factory=dict)
+    changed: list[Reading] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    stopped: str = ""  # why the run could not go on
+
+    def run(self) -> None:
+        try:
+            self._replay()
+            if self.bisect and self.changed and self.oracle.can_reset(self.entries[0].settings):
+                self.notes += bisection.thresholds(self._corpus(), self.oracle, self.changed)
+        except HarnessError as error:
+            self.stopped = printable(str(error))
+        except KeyboardInterrupt:
+            self.stopped = "interrupted."
+
+    def _corpus(self) -> Corpus:
+        return Corpus(self.entries, self.entries[0].settings)
+
+    def _plan(self) -> list[tuple[Entry, int]]:
+        todo = [entry for entry in self.entries if entry.cassette.name not in self.results]
+        whole = [(entry, len(entry.cassette.exchanges)) for entry in todo]
+        if sum(length + entry.settings.reset.cost for entry, length in whole) <= self.oracle.left:
+            return whole
+        settings = self.entries[0].settings
+        order = list(
+            selection.by_value(
+                selection.behaviours(todo, Grammar(hooks_for(settings), settings.never)),
+                settings.reset.cost,
+            )
+        )
+        # Only whole cassettes can be saved.
+        first = [
+            whole[index] if self.generation else (todo[index], length) for index, length in order
+        ]
+        chosen = {index for index, _ in order}
+        return first + [pair for index, pair in enumerate(whole) if index not in chosen]
+
+    def _replay(self) -> None:
+        if self.generation:
+            self.results |= self.generation.resumed()
+        watch, budget = Watch(self.oracle), self.oracle.budget
+        plan = self._plan()
+        for entry, length in plan:
+            room = self.oracle.left - entry.settings.reset.cost
+            if (
+                budget
+                and self.bisect
+                and not self.generation
+                and self.changed
+                and bisection.suspects(self._corpus(), self.changed)
+            ):
+                room -= int(budget * _FOR_BISECTION)
+            cut = min(length, room) if not self.results and not self.generation else length
+            if not 0 < cut <= room:
+                continue
+            reading = watch.read(entry, cut, thrifty=budget is not None and not self.generation)
+            self._record(reading)
+        # Those that were confirmed before the oracle showed itself flaky.
+        for reading in [reading for reading in self.changed if self.flaky and not reading.flaky]:
+            watch.confirm(reading)
+            if reading.flaky:
+                self.changed.remove(reading)
+                if self.generation:
+                    self.generation.path_of(reading.entry).unlink(missing_ok=True)
+                self._record(reading)
+
+    def _record(self, reading: Reading) -> None:
+        name, result = reading.entry.cassette.name, reading.result
+        result["replica"] = self.oracle.origin
+        result["rerun"] = (
+            f"harness drift {shell_path(name)} --upstream {shell_path(self.oracle.origin)}"
+        )
+        result["recorded"] = len(reading.entry.cassette.exchanges)
+        self.results[name] = result
+        for mismatch in reading.flaky[:1]:
+            title = mismatch["differences"][0]["title"]
+            self.flaky.append(
+                f"Flaky, since asking again gave another answer: {result['name']}, "
+                f"step {mismatch['step']}: {title}"
+            )
+        if not reading.confirmed:
+            self.notes.append(
+                f"The budget did not allow asking {result['name']} again, to rule out a fluke."
+            )
+        if self.generation and reading.confirmed and not reading.flaky:
+            self.generation.add(reading)
+        if result["mismatches"]:
+            self.changed.append(reading)
+
+    def report(self) -> Report:
+        tally = Tally()
+        for result in self.results.values():
+            tally.add(result)
+        problems = [
+            *self.flaky,
+            *([f"The run stopped early: {self.stopped}"] if self.stopped else []),
+        ]
+        report = tally.report("drift", problems)
+        report["notes"] += [*self.notes, *self._unchanged(), *self._left_out()]
+        if self.stopped:
+            report["verdict"] = "could not finish, so no verdict"
+        elif report["causes"]:
+            report["verdict"] = f"the oracle has changed; {report['verdict']}"
+        elif self.flaky:
+            report["verdict"] = "the oracle is flaky; nothing changed for certain"
+        elif report["passed"]:
+            report["verdict"] = "the oracle is unchanged"
+        return report
+
+    def _unchanged(self) -> list[str]:
+        settings = self.entries[0].settings
+        grammar = Grammar(hooks_for(settings), settings.never)
+        asked: Counter[str] = Counter()
+        touched, working = set(), set()
+        for entry in self.entries:
+            if result := self.results.get(entry.cassette.name):
+                operations = [
+                    grammar.operation(x.request)
+                    for x in entry.cassette.exchanges[: result["exchanges"]]
+                ]
+                asked.update(operations)
+                working |= {
+                    op
+                    for op, x in zip(operations, entry.cassette.exchanges, strict=False)
+                    if x.answer.status < 400
+                }
+                touched |= {operations[mismatch["step"] - 1] for mismatch in result["mismatches"]}
+        same = [
+            f"{brief(op.encode(errors='replace').decode('latin-1'))} ({n})"
+            for op, n in asked.most_common()
+            if op in working - touched
+        ]
+        others = sum(n for op, n in asked.items() if op not in working | touched)
+        same = same[:12] + (
+            [count(others, "refused request") + " of other kinds"] if others else []
+        )
+        return (
+            [f"Did not change: {', '.join(same)}."] if same and touched and not self.flaky else []
+        )
+
+    def _left_out(self) -> list[str]:
+        skipped = [
+            entry.cassette for entry in self.entries if entry.cassette.name not in self.results
+        ]
+        cut = sum(result["recorded"] - result["exchanges"] for result in self.results.values())
+        if not skipped and not cut:
+            return []
+        exchanges = count(cut + sum(len(cassette.exchanges) for cassette in skipped), "exchange")
+        names = ", ".join(printable(c.name.rpartition("/")[2]) for c in skipped[:6]) + ", …" * (
+            len(skipped) > 6
+        )
+        return [
+            f"Left out: {exchanges}, among them {count(len(skipped), 'whole scenario')}"
+            + f" ({names})" * bool(names)
+            + "."
+        ]

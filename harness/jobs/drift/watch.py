@@ -1,0 +1,141 @@
+"""Replaying a cassette against the live oracle: a change, a fluke or an outage?"""
+
+from dataclasses import dataclass, field, replace
+
+from harness.engine.results import ResultBuilder
+from harness.engine.runner import Replay
+from harness.engine.step import Step
+from harness.formats import times
+from harness.model.account import with_unsteady
+from harness.model.cassette import Cassette
+from harness.model.errors import OracleError
+from harness.model.results import Mismatch, Result
+from harness.report.titles import AS_CHANGE
+from harness.search.families import is_credential
+from harness.services.oracle import Oracle
+from harness.storage.entries import Entry
+from harness.storage.settings import variables_of
+
+_GATEWAY = (502, 503, 504)
+_WARY = 4  # times that a doubtful answer must come again
+
+
+@dataclass
+class Reading:
+    entry: Entry
+    result: Result  # without the flaky exchanges
+    steps: list[Step]
+    run: Replay
+    flaky: list[Mismatch] = field(default_factory=list)
+    upto: int = 0  # the steps that are to be asked again
+    repeats: int = 0
+
+    @property
+    def confirmed(self) -> bool:
+        return bool(self.repeats) or not self.upto
+
+
+class Watch:
+    def __init__(self, oracle: Oracle) -> None:
+        self._oracle = oracle
+        self._confirmed: set[str] = set()
+        self._wary = False
+
+    def _once(self, entry: Entry, cassette: Cassette) -> Reading:
+        variables = variables_of(entry.settings)
+        run = Replay(cassette, entry.settings, variables, self._oracle)
+        builder, steps = ResultBuilder(run, variables, AS_CHANGE), list(run)
+        _rule_out_outage(cassette.name, steps)
+        for step in steps:
+            builder.add(step)
+        return Reading(entry, builder.close(), steps, run)
+
+    def read(self, entry: Entry, length: int, *, thrifty: bool) -> Reading:
+        """`thrifty` asks again only about differences that no scenario has confirmed yet."""
+        cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
+        first = self._once(entry, cassette)
+        mismatches = first.result["mismatches"]
+        doubtful: dict[str, int] = {}
+        for mismatch in mismatches:
+            for key in _keys(mismatch) - self._confirmed if thrifty else [str(mismatch["step"])]:
+                if not (thrifty and mismatch["tainted"]):
+                    doubtful.setdefault(key, mismatch["step"])
+        if not doubtful:
+            return first
+        first.upto = max(doubtful.values())
+        self.confirm(first)
+        steady = [
+            mismatch for mismatch in first.result["mismatches"] if mismatch["step"] <= first.upto
+        ]
+        self._confirmed.update(*map(_keys, steady))
+        return first
+
+    def confirm(self, reading: Reading) -> None:
+        """Once is enough, unless it is a server error, or the oracle has been seen to be flaky."""
+        entry, result = reading.entry, reading.result
+        start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])
+        while (
+            result["mismatches"] and reading.upto + entry.settings.reset.cost <= self._oracle.left
+        ):
+            errors = any(
+                reading.steps[m["step"] - 1].answer.status >= 500 for m in result["mismatches"]
+            )
+            if not reading.upto or reading.repeats >= (_WARY if errors or self._wary else 1):
+                return
+            reading.repeats += 1
+            again = {_place(m): m for m in self._once(entry, start).result["mismatches"]}
+            steady = []
+            for mismatch in result["mismatches"]:
+                other = again.pop(_place(mismatch), None)
+                same = other and _titles(other) & _titles(mismatch)
+                if same or (mismatch["step"] > reading.upto and not reading.flaky):
+                    steady.append(mismatch)
+                else:
+                    reading.flaky.append(mismatch)
+            reading.flaky += again.values()
+            result["mismatches"] = steady
+            unsteady = {each["step"] for each in reading.flaky} - {each["step"] for each in steady}
+            result["account"] = with_unsteady(result["account"], unsteady)
+            self._wary |= bool(reading.flaky)
+
+
+def _place(mismatch: Mismatch) -> tuple[int, str]:
+    """A step's answer, calls and state each have a digest of their own."""
+    return mismatch["step"], mismatch["digest"]
+
+
+def _keys(mismatch: Mismatch) -> set[str]:
+    return {difference["key"] for difference in mismatch["differences"]}
+
+
+def _titles(mismatch: Mismatch) -> set[str]:
+    """With their values: an answer that differs in a new way each time is flaky, not changed."""
+    body = str(mismatch.get("view", {}).get("windows", ""))
+    return {
+        # But a clock that is off is off by a new value each time.
+        d["key"]
+        if times.readings(d.get("replica", "").strip('"'))
+        else d["title"] + body * (d["kind"] == "body")
+        for d in mismatch["differences"]
+    }
+
+
+def _rule_out_outage(name: str, steps: list[Step]) -> None:
+    """A refusal that lasts to the end of a scenario says nothing about the service's rules."""
+    signed = [
+        s
+        for s in steps
+        if s.exchange.secrets or any(is_credential(k) for k, _ in s.request.headers)
+    ]
+    for candidates, statuses, why in (
+        (signed, (401, 403), "refuses the token. Check the variables that hold it"),
+        (steps, _GATEWAY, "is unreachable behind its gateway. Try again later"),
+    ):
+        worked = [step for step in candidates if step.exchange.answer.status not in statuses]
+        lasting = (
+            worked[-2:]
+            if statuses is _GATEWAY
+            else [s for s in worked if s.exchange.answer.status < 400][-2:]
+        )
+        if lasting and all(step.answer.status in statuses for step in lasting):
+            raise OracleError(f"{name} got {lasting[-1].answer.status}: the oracle {why}.")

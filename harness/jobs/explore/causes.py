@@ -1,0 +1,127 @@
+"""The differences found so far, and whether another sighting is one of them again.
+
+A symptom mostly stands for its cause. A wrong value in a read does not, since any earlier write
+may be behind it. There, causes are told apart by the operations that they take, and by how far the
+number is off: always the same, or in proportion to an amount that was sent.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.symptoms import READ, Sighting, Symptom
+from harness.jobs.explore.trials import Trial
+from harness.model.differences import What
+from harness.search import guesses
+from harness.search.moves import Observation
+from harness.search.values import amount_in
+
+_RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
+_MOST_ALIKE = 3  # causes that differ only in their gap, which may follow a rule that we cannot see
+_CLOSE = Decimal("0.02")
+
+
+@dataclass(frozen=True)
+class Cause:
+    takes: frozenset[tuple[str, bool]]  # each operation, and whether it succeeded
+    writes: int
+    gap: Decimal  # 0 if it is no number
+    amount: Decimal  # the last that was sent; 0 if none
+
+    def has_gap(self, gap: Decimal, amounts: Sequence[Decimal]) -> bool:
+        """As a flat fee would, or one in proportion to any of these."""
+        in_proportion = (self.gap * each / self.amount for each in amounts if self.amount)
+        return gap == self.gap or any(abs(gap - due) < abs(due) * _CLOSE for due in in_proportion)
+
+    def could_be(self, other: "Cause") -> bool:
+        """Allowing for rounding, and for a read of the other side of a transfer."""
+        if not (self.gap and other.gap):
+            return True
+        if (self.gap > 0) != (other.gap > 0) and self.writes != other.writes:
+            return False
+        ours, theirs = abs(self.gap), abs(other.gap)
+        if ours == theirs or not (self.amount and other.amount):
+            return ours == theirs
+        slack = _unit(ours) / self.amount + _unit(theirs) / other.amount
+        return abs(ours / self.amount - theirs / other.amount) < slack
+
+
+def _unit(number: Decimal) -> Decimal:
+    """Of its last digit."""
+    return Decimal(1).scaleb(int(number.as_tuple().exponent))
+
+
+def _amount(step: Observation) -> Decimal:
+    tied = dict(step.move.refs)
+    sent = (amount_in(value) for key, value in step.values.items() if key not in tied)
+    return Decimal(str(max((abs(number or 0) for number in sent), default=0)))
+
+
+class Causes:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._known: dict[Symptom, list[Cause]] = {}
+        self._retried: Counter[Symptom] = Counter()
+
+    def _cause(self, trial: Trial, symptom: Symptom) -> Cause:
+        readers = self._corpus.vocabulary.readers
+        writes = [step for step in trial.steps if step.operation not in readers]
+        amounts = [amount for step in writes if step.ok and (amount := _amount(step))]
+        return Cause(
+            takes=frozenset((step.operation, step.ok) for step in writes),
+            writes=len(writes),
+            gap=trial.sightings[-1].gap(symptom),
+            amount=amounts[-1] if amounts else Decimal(0),
+        )
+
+    def add(self, trial: Trial) -> None:
+        """What its last step shows."""
+        for symptom in trial.sightings[-1].symptoms:
+            known = self._known.setdefault(symptom, [])
+            if (cause := self._cause(trial, symptom)) not in known:
+                known.append(cause)
+
+    def ignore(self, symptom: Symptom) -> None:
+        self._known[symptom], self._retried[symptom] = [], _RETRIES
+
+    def note_retry(self, symptom: Symptom) -> None:
+        self._retried[symptom] += 1
+
+    def is_found(self, symptom: Symptom) -> bool:
+        return bool(self._known.get(symptom))
+
+    def was_retried(self, symptom: Symptom) -> bool:
+        return bool(self._retried[symptom])
+
+    def new(self, sighting: Sighting) -> list[Symptom]:
+        # A request spelt in a way that no cassette has may meet a rule that is known already.
+        statuses = (symptom for symptom in self._known if symptom.kind == What.STATUS)
+        known = {*self._known, *(replace(symptom, operation="") for symptom in statuses)}
+        return [symptom for symptom in sighting.symptoms if symptom not in known]
+
+    def worth_a_retry(self, trial: Trial) -> Symptom | None:
+        """At its last step, unless an earlier read showed the same, nearer to its cause."""
+        *earlier, last = trial.sightings
+        carried = {symptom for seen in earlier for symptom in seen.symptoms}
+        reads = (each for each in last.symptoms if each.operation == READ and each not in carried)
+        return next((symptom for symptom in reads if self._retried[symptom] < _RETRIES), None)
+
+    def explain(self, trial: Trial, symptom: Symptom) -> bool:
+        """Whether a known cause accounts for a scenario that is not yet shrunk."""
+        seen = self._cause(trial, symptom)
+        unread = {move.id for move in guesses.unread(trial.steps, self._corpus.vocabulary.readers)}
+        amounts = [_amount(step) for step in trial.steps if step.ok]
+        together = sum(_amount(step) for step in trial.steps if step.ok and step.move.id in unread)
+        return bool(seen.gap) and any(
+            cause.takes <= seen.takes and cause.has_gap(seen.gap, [*amounts, Decimal(together)])
+            for cause in self._known.get(symptom, ())
+        )
+
+    def hold(self, trial: Trial, symptom: Symptom) -> bool:
+        """Whether the cause in a shrunk scenario is one of them."""
+        seen = self._cause(trial, symptom)
+        alike = [cause for cause in self._known.get(symptom, ()) if cause.takes == seen.takes]
+        gaps = {cause.gap for cause in alike}
+        return len(gaps) >= _MOST_ALIKE or any(cause.could_be(seen) for cause in alike)

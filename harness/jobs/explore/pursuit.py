@@ -1,0 +1,159 @@
+"""From a scenario that differs to findings.
+
+Each new symptom is cut down by a few cheap guesses, confirmed, and from then on avoided. Shrinking
+it fully costs as much as finding two more, so that is a step of its own, which may have to wait.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.explore.causes import Causes
+from harness.jobs.explore.scout import Scout
+from harness.jobs.explore.shrinker import Shrinker
+from harness.jobs.explore.symptoms import READ, Sighting, Symptom
+from harness.jobs.explore.trials import Trial, TrialRunner
+from harness.model.cassette import Cassette
+from harness.model.differences import Difference
+from harness.model.errors import HarnessError
+
+PLENTY = 1000  # requests that are left
+_SHORT = 6  # steps, which are worth dropping one by one even where requests are scarce
+_FOR_VALUES = 12  # runs of a scenario that must be left, for its values to be simplified
+
+
+@dataclass
+class Finding:
+    title: str
+    cassette: Cassette
+    shrunk: bool
+
+
+class Pursuit:
+    def __init__(self, corpus: Corpus, trials: TrialRunner, scout: Scout, causes: Causes) -> None:
+        self._corpus, self._trials, self._scout, self._causes = corpus, trials, scout, causes
+        self._oracle = trials.oracle
+        self._waiting: deque[Trial] = deque()  # each ends with a step that differed
+        self.rough: list[Shrinker] = []  # confirmed, and not yet fully shrunk
+        self.unstable: list[str] = []
+        self.found_at = 0  # requests
+
+    def follow_up(self, trial: Trial, features: Mapping[int, set[int]]) -> None:
+        """Every difference in it. `features` are those of its moves, by their ids."""
+        self._waiting, retried = deque(trial.up_to_each_difference()), False
+        try:
+            while self._waiting:
+                each = self._waiting.popleft()
+                seen = each.sightings[-1]
+                if self._causes.new(seen):
+                    self._pursue_all(each)
+                elif not retried and (again := self._causes.worth_a_retry(each)):
+                    retried = True
+                    self._pursue(each, again)
+                elif not seen.harmless and (met := features.get(each.steps[-1].move.id)):
+                    self._scout.avoid(next(iter(seen.symptoms)), met)
+        except (HarnessError, KeyboardInterrupt):
+            for seen in (each.sightings[-1] for each in self._waiting):
+                self._note_unconfirmed(seen, self._causes.new(seen)[:1])
+            raise
+
+    def _pursue_all(self, trial: Trial) -> None:
+        """A second symptom has a cause of its own if the first one's shorter scenario lacks it."""
+        seen = trial.sightings[-1]
+        first = self._causes.new(seen)[0]
+        self._pursue(trial, first)
+        if self._causes.is_found(first) and (others := self._causes.new(seen)):
+            self._pursue(trial, others[0])
+
+    def _note_unconfirmed(self, seen: Sighting, symptoms: Iterable[Symptom]) -> None:
+        lines = (f"{seen.title(symptom)} (seen once, not confirmed)" for symptom in symptoms)
+        self.unstable += [line for line in lines if line not in self.unstable]
+
+    def _pursue(self, trial: Trial, symptom: Symptom) -> None:
+        causes, is_scarce = self._causes, self._oracle.left < PLENTY
+        if is_scarce and causes.explain(trial, symptom):
+            return
+        shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
+        try:
+            shrinker.guess()
+            is_dear = is_scarce and len(shrinker.moves) > _SHORT
+            if causes.is_found(symptom) and not (is_dear or causes.hold(shrinker.best, symptom)):
+                shrinker.steps()  # or a known cause, with a needless step, would pass for another
+            if causes.hold(shrinker.best, symptom):
+                causes.note_retry(symptom)
+                self._avoid(trial, shrinker)
+            elif self._confirm(trial, shrinker):
+                self.rough.append(shrinker)
+                self.found_at = self._oracle.spent
+                self._avoid(trial, shrinker)
+            else:
+                return
+        except (HarnessError, KeyboardInterrupt):
+            # A smaller run that shows the same symptom has confirmed it.
+            if shrinker.best is not trial and shrinker not in self.rough:
+                self.rough.append(shrinker)
+            elif not causes.is_found(symptom):
+                self._note_unconfirmed(trial.sightings[-1], [symptom])
+            raise
+        met = (each for run in shrinker.runs for each in run.up_to_each_difference())
+        self._waiting += [each for each in met if causes.new(each.sightings[-1])]
+
+    def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
+        first, symptom = shrinker.best, shrinker.symptom
+        if first is not original and _repeats(original, first, symptom):
+            return True
+        second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
+        if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
+            return True
+        if original.left_out:  # a refusal that was left out may have had an effect after all
+            return False
+        self.unstable.append(f"{first.sightings[-1].title(symptom)} (the oracle varies there)")
+        self._causes.ignore(symptom)
+        return False
+
+    def _avoid(self, trial: Trial, shrinker: Shrinker) -> None:
+        best, symptom = shrinker.best, shrinker.symptom
+        self._causes.add(best)
+        in_read = symptom.operation == READ
+        if best.sightings[-1].harmless and not in_read:
+            return
+        # A wrong value that a read shows was set off by the last write before it.
+        writes = [s for s in best.steps if s.operation not in self._corpus.vocabulary.readers]
+        trigger = (writes if in_read and writes else best.steps)[-1]
+        if in_read and not trigger.ok and self._causes.was_retried(symptom):
+            self._scout.shun(trigger)  # a refusal has little else to show
+        for run in (best, trial):
+            seen = self._scout.replay([step.move for step in run.steps])
+            for step, features in zip(seen.steps, seen.features, strict=True):
+                if step.move.id == trigger.move.id:
+                    what = (symptom, trigger.operation) if in_read else symptom
+                    self._scout.avoid(what, features, silent=in_read)
+
+    def polished(self) -> Finding:
+        """The shortest of the rough ones."""
+        shrinker = min(self.rough, key=lambda each: len(each.moves))
+        shrinker.steps()
+        if self._oracle.left > _FOR_VALUES * self._trials.cost(shrinker.moves):
+            shrinker.values()
+        shrinker.finish()
+        self._causes.add(shrinker.best)
+        self.rough.remove(shrinker)
+        return _finding(shrinker, shrunk=True)
+
+    def as_they_are(self) -> Iterator[Finding]:
+        return (_finding(shrinker, shrunk=False) for shrinker in self.rough)
+
+
+def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
+    """Whether the oracle showed the very same thing in both, so that it is no noise."""
+    if (gap := one.sightings[-1].gap(symptom)) and gap == other.sightings[-1].gap(symptom):
+        return True
+    a, b = (trial.sightings[-1].symptoms[symptom] for trial in (one, other))
+    return isinstance(a, Difference) and isinstance(b, Difference) and a.expected == b.expected
+
+
+def _finding(shrinker: Shrinker, *, shrunk: bool) -> Finding:
+    title = shrinker.best.sightings[-1].title(shrinker.symptom)
+    cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
+    return Finding(title, cassette, shrunk)

@@ -1,0 +1,293 @@
+"""Choosing what to ask. The replica is free, so every candidate is tried on it first.
+
+Each step of a candidate shows *features* (see `search.behaviour`). A feature is worth its weight,
+less for each time that the oracle has been asked about it. The scout keeps a pool of candidates,
+cuts each to the start with the most worth for each request, and leaves out the steps that would
+only meet a known difference again.
+"""
+
+import contextlib
+import math
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from random import Random
+
+from harness.jobs.corpus import Corpus
+from harness.model.errors import ServiceError
+from harness.search.behaviour import DONE, Feature, features, weight
+from harness.search.generator import Walk
+from harness.search.moves import Move, Observation
+from harness.search.novelty import kinds_accepted
+from harness.services.service import Target
+
+_STATES = ("follows", "shows", "leaves", "drains", "again", "above")
+_POOL, _FINALISTS = 60, 3
+_LENGTHS = (6, 12, 18, 24, 30)
+_SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
+_WAYS, _LONGEST_WAY = 100, 8
+# Shares of new candidates.
+_FROM_AN_OPENING = 0.4  # that reached a new state before
+_AIMED = 0.4  # at an operation that seldom succeeds
+_DRILLED = 0.35  # that try one operation with many values in a row
+_ODD = 0.4  # of their steps, where a reset is a restart
+_LONGEST_OPENING = 14
+# The share of a known difference's features that makes a step too like it. Meeting a silent one
+# again costs a whole shrinking, so it gets a wider berth.
+_ALIKE, _ALIKE_IF_SILENT = 0.6, 0.4
+# A refusal or a read is left out if it gains less than this share of what a request lately has.
+_DULL, _MOST_DULL = 0.5, 1.0
+
+
+@dataclass
+class Candidate:
+    steps: list[Observation]
+    features: list[set[int]]
+    fatal: Move | None = None  # the move after these, which the replica did not survive
+
+    @property
+    def moves(self) -> list[Move]:
+        return [step.move for step in self.steps] + ([self.fatal] if self.fatal else [])
+
+
+class Scout:
+    def __init__(
+        self,
+        corpus: Corpus,
+        replica: Target,
+        rng: Random,
+        hints: Sequence[int | str] = (),
+        *,
+        slow_setup: int = 2 * _SETUP,
+    ) -> None:
+        """`slow_setup` is the cost of a scenario in steps, where a reset is slow."""
+        self._corpus, self._replica, self._rng, self._hints = corpus, replica, rng, hints
+        self.asked: Counter[int] = Counter()  # of the oracle
+        self.agreed: set[int] = set()
+        # For each known difference, what all the steps that set it off had in common.
+        self._triggers: list[tuple[object, set[int], float]] = []
+        self._shunned: set[object] = set()
+        self._tried: Counter[object] = Counter()
+        self.last_rate = 0.0
+        self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
+        self._pool: list[Candidate] = []
+        self._openings: list[list[Move]] = [
+            [s.move for s in seed] for seed in corpus.vocabulary.seeds
+        ]
+        self._ways: dict[str, deque[list[Move]]] = {}
+        self._successes: Counter[str] = Counter()
+        for seed in corpus.vocabulary.seeds:
+            self._note_ways(seed)
+        self._numbers: dict[Feature, int] = {}
+        self._weights: list[float] = []
+        self._unreached: set[int] = set()
+        self._fatal: set[str] = (
+            set()
+        )  # routes on which a crash of the replica was put to the oracle
+
+    def features(self, steps: Sequence[Observation]) -> list[set[int]]:
+        """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
+        found = features(steps, self._corpus.vocabulary.templates)
+        return [{self._number(feature) for feature in step} for step in found]
+
+    def _number(self, feature: Feature) -> int:
+        number = self._numbers.setdefault(feature, len(self._numbers))
+        if number == len(self._weights):
+            self._weights.append(weight(feature))
+            if feature[0] == "outcome" or (feature[1] == DONE and feature[0] in _STATES):
+                self._unreached.add(number)
+        return number
+
+    def note_asked(self, steps: Sequence[Observation]) -> None:
+        self.asked.update(set().union(*self.features(steps)))
+        for step in steps:
+            self._tried.update(kinds_accepted(step))
+
+    def avoid(self, what: object, step: set[int], *, silent: bool = False) -> None:
+        """Keep away from steps like this one. Each further one widens what counts as alike."""
+        for other, common, _ in self._triggers:
+            if other == what and (common & step) - self.agreed:
+                common &= step
+                return
+        self._triggers.append((what, set(step), _ALIKE_IF_SILENT if silent else _ALIKE))
+
+    def shun(self, step: Observation) -> None:
+        """Keep away from every step that ends as this one did."""
+        self._shunned.add((step.operation, step.outcome))
+
+    def _avoided(self, candidate: Candidate) -> list[bool]:
+        suspects = [
+            (rest, share * len(rest))
+            for _, common, share in self._triggers
+            if (rest := common - self.agreed)
+        ]
+        return [
+            (step.operation, step.outcome) in self._shunned
+            or any(len(rest & found) >= enough for rest, enough in suspects)
+            for step, found in zip(candidate.steps, candidate.features, strict=True)
+        ]
+
+    def trial(self, script: Callable[[Walk], object]) -> Candidate:
+        fatal: list[Move] = []
+        with self._corpus.trial(self._replica) as session:
+
+            def perform(move: Move) -> Observation:
+                fatal[:] = [move]
+                return session.perform(move)
+
+            walk = Walk(self._corpus.vocabulary, self._rng, perform, self._hints, self._tried)
+            with contextlib.suppress(ServiceError):
+                script(walk)
+                fatal.clear()
+        return Candidate(walk.steps, self.features(walk.steps), *fatal)
+
+    def try_out(self, moves: Sequence[Move]) -> dict[int, Observation]:
+        return self._corpus.try_out(self._replica, moves)
+
+    def replay(self, moves: Iterable[Move], *, read_back: bool = False) -> Candidate:
+        def script(walk: Walk) -> None:
+            walk.follow(moves)
+            if read_back:
+                walk.read_back()
+
+        return self.trial(script)
+
+    def invent(self) -> Candidate:
+        rng = self._rng
+        opening = rng.choice(self._openings) if rng.random() < _FROM_AN_OPENING else []
+        opening = opening[: rng.randint(0, min(len(opening), _LONGEST_OPENING))]
+        if aimed := bool(self._ways) and rng.random() < _AIMED:
+            # The operation that succeeds least by chance needs the most help.
+            rarity = [1 / self._successes[operation] for operation in self._ways]
+            opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
+        # Restarts leave time for few candidates to choose from, so each must hold more oddities.
+        odd = _ODD if self._corpus.for_tries.reset.is_slow else 0
+
+        operations = list(self._corpus.vocabulary.templates)
+        drills = bool(operations) and rng.random() < _DRILLED
+
+        def script(walk: Walk) -> None:
+            walk.follow(opening if aimed or not drills else ())
+            if drills and not aimed:
+                walk.start_on(rng.choice(operations))
+            if drills and walk.steps and walk.steps[-1].ok:
+                walk.drill()
+                walk.read_back(2)
+            if aimed and walk.steps and walk.steps[-1].ok:
+                walk.build_on(walk.steps[-1])
+            walk.grow(len(opening) + (_LENGTHS[-1] if odd else rng.choice(_LENGTHS)), odd)
+            walk.read_back(2)
+
+        candidate = self.trial(script)
+        self._note_ways(candidate.steps)
+        new = [step & self._unreached for step in candidate.features]
+        if any(new):  # a way into a new state, to go on from later
+            self._unreached.difference_update(*new)
+            self._openings.append(
+                candidate.moves[: max(i for i, step in enumerate(new) if step) + 1]
+            )
+        return candidate
+
+    def _note_ways(self, steps: Sequence[Observation]) -> None:
+        """Remember short ways to make each operation on a thing succeed."""
+        first: dict[str, int] = {}
+        for index, step in enumerate(steps):
+            if step.ok and step.move.refs:
+                self._successes[step.operation] += 1
+                first.setdefault(step.operation, index)
+        for operation, index in first.items():
+            if operation in self._corpus.vocabulary.templates and index < _LONGEST_WAY:
+                way = [step.move for step in steps[: index + 1] if step.ok]
+                self._ways.setdefault(operation, deque(maxlen=_WAYS)).append(way)
+
+    def gains(self, candidate: Candidate) -> list[float]:
+        seen: set[int] = set()
+        gains, weights, asked = [], self._weights, self.asked.get
+        for step in candidate.features:
+            # Rounded, so that the order of a set cannot change the run.
+            gains.append(round(sum([weights[f] / (1 + asked(f, 0)) ** 3 for f in step - seen]), 6))
+            seen |= step
+        return gains
+
+    def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> list[bool]:
+        """Not the steps that lead to known differences, nor refusals and reads that say
+        nothing new.
+        """
+        readers, steps = self._corpus.vocabulary.readers, candidate.steps
+        dull = min(_DULL * self.last_rate, _MOST_DULL) or _MOST_DULL
+        valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * dull}
+        return [
+            not avoided
+            and (
+                gains[index] >= dull
+                or (step.ok and step.operation not in readers)
+                # It may count towards a later one.
+                or (bool(step.move.refs) and valued.get((step.operation, step.outcome), -1) > index)
+            )
+            for index, (step, avoided) in enumerate(
+                zip(steps, self._avoided(candidate), strict=True)
+            )
+        ]
+
+    def _best(
+        self, candidate: Candidate, longest: int, *, trimmed: bool
+    ) -> tuple[float, list[Move]]:
+        """The best start of a scenario, and its gain for each request. Trimming makes
+        it a guess.
+        """
+        fatal = candidate.fatal
+        if fatal and fatal.request.route not in self._fatal and len(candidate.steps) < longest:
+            return math.inf, candidate.moves
+        gains = self.gains(candidate)
+        if trimmed:
+            indexes = [i for i, keep in enumerate(self._worth_keeping(candidate, gains)) if keep]
+        else:
+            indexes = list(range([*self._avoided(candidate), True].index(True)))
+        totals = accumulate(gains[index] for index in indexes[:longest])
+        rate, length = max(
+            ((t / (n + self._setup), n) for n, t in enumerate(totals, 1)), default=(0, 0)
+        )
+        return rate, [candidate.steps[index].move for index in indexes[:length]]
+
+    def _at_first_try(self, longest: int) -> Candidate:
+        """Where a reset is slow, each try on the replica costs as much as asking the oracle."""
+        candidate = self.invent()
+        avoided = self._avoided(candidate)
+        kept = [step.move for step, out in zip(candidate.steps, avoided, strict=True) if not out]
+        self.last_rate = sum(self.gains(candidate)) / (len(kept) + _SETUP)
+        if any(avoided):
+            return self.replay(kept[:longest])
+        fatal = candidate.fatal if len(kept) < longest else None
+        if fatal and fatal.request.route in self._fatal:
+            fatal = None
+        self._fatal.update([fatal.request.route] if fatal else [])
+        return Candidate(candidate.steps[:longest], candidate.features[:longest], fatal)
+
+    def choose(self, fresh: int, longest: int) -> Candidate | None:
+        """The scenario that shows the oracle the most new behaviour for each request."""
+        if self._corpus.for_tries.reset.is_slow:
+            return self._at_first_try(longest)
+        self._pool += [self.invent() for _ in range(fresh)]
+        guesses = [(self._best(c, longest, trimmed=True), c) for c in self._pool]
+        guesses.sort(key=lambda pair: -pair[0][0])
+        pool = [candidate for _, candidate in guesses[:_POOL]]
+        # The best guesses are run as they would be sent, and go back into the pool like that.
+        finalists = [self.replay(moves) for (_, moves), _ in guesses[: min(fresh, _FINALISTS)]]
+        rate, moves = max(
+            (self._best(c, longest, trimmed=False) for c in finalists), key=lambda best: best[0]
+        )
+        # The winner stays too, since a difference may cut its run short.
+        self._pool = [*finalists, *pool[len(finalists) :]]
+        self.last_rate = rate
+        if rate == math.inf:
+            self._fatal.add(moves[-1].request.route)
+        chosen = self.replay(moves, read_back=True) if moves else None
+        while (
+            chosen
+            and not chosen.fatal
+            and len(chosen.steps) > len(moves)
+            and not chosen.steps[-1].ok
+        ):
+            del chosen.steps[-1], chosen.features[-1]  # a thing that is gone shows no damage
+        return chosen

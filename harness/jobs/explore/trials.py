@@ -1,0 +1,187 @@
+"""Asking the oracle and the replica the same thing, one scenario at a time."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from harness.compare.clocks import Interval
+from harness.compare.explain import explain
+from harness.compare.judge import Judge
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.symptoms import READ, Comparison, Sighting
+from harness.model.cassette import Exchange
+from harness.model.differences import Difference, What
+from harness.model.errors import BudgetSpentError, ServiceError
+from harness.model.http import Request
+from harness.model.reset import NO_RESET
+from harness.search.moves import Move, Observation, observe, resolve
+from harness.services.oracle import Oracle
+from harness.services.service import Target
+
+
+@dataclass
+class LeftOut:
+    """A step that the oracle alone refused."""
+
+    step: Observation
+    sighting: Sighting
+    after: int  # so many of the trial's steps
+
+
+@dataclass
+class Trial:
+    steps: list[Observation] = field(default_factory=list)  # with the oracle's answers
+    sightings: list[Sighting] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)  # see `run`
+
+    @property
+    def is_parted(self) -> bool:
+        """Whether the two states may differ at its end."""
+        return bool(self.steps) and not self.sightings[-1].harmless
+
+    def first_wrong_number(self) -> int | None:
+        """Where a read first shows that the two states have parted, though it changes nothing."""
+        wrong = (
+            at
+            for at, seen in enumerate(self.sightings)
+            if any(symptom.operation == READ and seen.gap(symptom) for symptom in seen.symptoms)
+        )
+        return next(wrong, None)
+
+    def reached(self) -> set[int]:
+        """The ids of the moves that the oracle answered."""
+        return {step.move.id for step in (*self.steps, *(each.step for each in self.left_out))}
+
+    def refused_by_the_oracle(self) -> set[int]:
+        """The ids of the moves that it refused, and the replica did not in the same way."""
+        pairs = zip(self.steps, self.sightings, strict=True)
+        kept = [step for step, seen in pairs if seen.symptoms and not step.ok]
+        return {step.move.id for step in (*kept, *(each.step for each in self.left_out))}
+
+    def start(self, length: int) -> "Trial":
+        left_out = [each for each in self.left_out if each.after < length]
+        return Trial(self.steps[:length], self.sightings[:length], left_out)
+
+    def up_to_each_difference(self) -> list["Trial"]:
+        """Shortest first. Each ends with a step that differed, which may be one left out."""
+        found = [self.start(n) for n, seen in enumerate(self.sightings, 1) if seen.symptoms]
+        for number, each in enumerate(self.left_out):
+            steps, sightings = self.steps[: each.after], self.sightings[: each.after]
+            earlier = self.left_out[:number]
+            found.append(Trial([*steps, each.step], [*sightings, each.sighting], earlier))
+        return sorted(found, key=lambda trial: len(trial.steps))
+
+
+Wanted = Callable[[Move, Trial], bool]  # a move, after the trial so far
+
+
+def every_move(_move: Move, _so_far: Trial) -> bool:
+    return True
+
+
+def _subject(difference: Difference) -> str:
+    return difference.kind if difference.kind is What.STATUS else difference.place
+
+
+class TrialRunner:
+    def __init__(self, corpus: Corpus, oracle: Oracle, replica: Target) -> None:
+        self._corpus, self.oracle, self._replica = corpus, oracle, replica
+        self._repeatable = oracle.can_reset(corpus.settings)
+        self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
+
+    def cost(self, moves: Sequence[Move]) -> int:
+        return len(moves) + self._corpus.settings.reset.cost
+
+    def _remembered(self, moves: Sequence[Move]) -> list[Observation] | None:
+        node: object = self._answers
+        steps: dict[int, Observation] = {}
+        for move in moves:
+            request = resolve(self._corpus.grammar, move, steps)
+            if not isinstance(node, dict) or request not in node:
+                return None
+            exchange, node = node[request]
+            steps[move.id] = observe(self._corpus.grammar, move.sending(request), exchange)
+        return list(steps.values())
+
+    def _remember(self, steps: Sequence[Observation]) -> None:
+        node: object = self._answers
+        for step in steps:
+            assert isinstance(node, dict)
+            known = node.get(step.exchange.request)
+            if not known or known[0].answer.body != step.exchange.answer.body:
+                known = node[step.exchange.request] = step.exchange, {}
+            node = known[1]
+
+    def run(
+        self,
+        moves: Sequence[Move],
+        stop: Callable[[Sighting], bool],
+        *,
+        anew: bool = False,
+        passable: Callable[[Sighting], bool] = lambda _: False,
+        wanted: Wanted = every_move,
+    ) -> Trial:
+        """Step by step, so that nothing is spent after the step at which `stop` says so.
+
+        A step that the oracle alone refuses has changed nothing there. So if it is `passable`, it
+        is left out, the replica is taken through the others again, and the run goes on. A move
+        that is no longer `wanted` when its turn comes is not sent, unless the two take turns.
+        """
+        trial = Trial()
+
+        def follow(step: Observation) -> bool:
+            sighting = comparison.of(step)
+            if self._repeatable and sighting.is_refusal_of(step) and passable(sighting):
+                trial.left_out.append(LeftOut(step, sighting, len(trial.steps)))
+                held.close()
+                held.enter_context(self._replica.scenario(settings))
+                comparison.start_over(trial.steps)
+                return False
+            trial.steps.append(step)
+            trial.sightings.append(sighting)
+            return stop(sighting)
+
+        # The two sides may share a database, and a state is read only after the last step.
+        in_turns = self._repeatable and self._corpus.settings.shares_something
+        is_known = self._repeatable and not (anew or self._corpus.settings.state)
+        remembered = self._remembered(moves) if is_known else None
+        if remembered is None and self.cost(moves) > self.oracle.left:
+            raise BudgetSpentError("the budget is spent.")
+        # An oracle that keeps its data is compared with a replica that keeps its own.
+        settings = (
+            self._corpus.settings
+            if self._repeatable
+            else replace(self._corpus.settings, reset=NO_RESET)
+        )
+        if remembered is None and in_turns:
+            with self._corpus.session(self.oracle) as session:
+                remembered = session.run_with_state(moves)
+            self._remember(remembered)
+        with contextlib.ExitStack() as held:
+            held.enter_context(self._replica.scenario(settings))
+            comparison = Comparison(self._corpus, self._replica)
+            if remembered is not None:
+                any(map(follow, remembered))
+                return trial
+            with self._corpus.session(self.oracle) as session:
+                any(follow(session.perform(move)) for move in moves if wanted(move, trial))
+        if not trial.left_out:
+            self._remember(trial.steps)
+        return trial
+
+    def agree(self, first: Trial, second: Trial) -> bool:
+        """Whether the oracle said the same twice, at least in what differs from the replica."""
+        if len(first.steps) != len(second.steps):
+            return False
+        judge = Judge(self._corpus.settings, {}, self.oracle.origin)
+        last = None
+        for a, b in zip(first.steps, second.steps, strict=True):
+            when = Interval(b.exchange.at, b.exchange.at + b.exchange.took)
+            last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer, when)
+        if last is None:
+            return True
+        unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))
+        return any(
+            isinstance(seen, ServiceError) or _subject(seen) not in unstable
+            for seen in second.sightings[-1].symptoms.values()
+        )

@@ -1,0 +1,81 @@
+"""Letting each recorded call fail, to see that the replica still answers."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from harness.engine.runner import Replay, Runner
+from harness.jobs.corpus import Corpus
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import ServiceError
+from harness.model.http import Answer
+from harness.model.settings import Settings
+from harness.model.visible import brief, code
+from harness.services.service import Service
+
+_HANG = "hangs"
+_JSON = (("Content-Type", "application/json"),)
+_FAILURES = {
+    "answers 500": Answer(500, (), b"Internal Server Error", "Internal Server Error"),
+    "answers garbage": Answer(200, _JSON, b'\xff{"<html>', "OK"),
+    _HANG: Answer(504, (), b"", "Gateway Timeout"),
+}
+
+
+class Outage:
+    def __init__(self, corpus: Corpus, service: Service, settings: Settings) -> None:
+        self._corpus, self._service, self._settings = corpus, service, settings
+        self.requests = 0
+
+    def _shortest_ways(self) -> list[tuple[Cassette, Exchange]]:
+        """For each kind of call that each route makes: the steps up to it, and the call."""
+        ways: dict[object, tuple[Cassette, Exchange]] = {}
+        for entry in self._corpus.entries:
+            for length, step in enumerate(entry.cassette.exchanges, 1):
+                for call in step.calls:
+                    kind = step.request.route, call.about, call.request.route
+                    if kind not in ways or length < len(ways[kind][0].exchanges):
+                        # Once the one call has failed, the others need not come.
+                        last = replace(
+                            step,
+                            calls=(call, *(c for c in step.calls if c.at < call.at)),
+                            state=(),
+                            watched_state=(),
+                        )
+                        steps = (*entry.cassette.exchanges[: length - 1], last)
+                        ways[kind] = replace(entry.cassette, exchanges=steps), call
+        return list(ways.values())
+
+    def findings(self) -> Iterator[str]:
+        for cassette, call in self._shortest_ways():
+            for failure in _FAILURES:
+                try:
+                    self._try(cassette, call, failure)
+                except ServiceError as error:
+                    asked = code(brief(cassette.exchanges[-1].request.route))
+                    yield (
+                        f"when the call {code(brief(call.request.route))} {failure}, the replica "
+                        f"{error}, given {asked}"
+                    )
+
+    def _try(self, cassette: Cassette, failing: Exchange, failure: str) -> None:
+        over = threading.Event()
+
+        def instead(call: Exchange) -> Answer | None:
+            if call is failing and failure == _HANG:
+                over.wait()
+            return _FAILURES[failure] if call is failing else None
+
+        run = Replay(cassette, self._settings, self._corpus.variables, self._service)
+        run.prepare = partial(_answer_with, instead)
+        try:
+            self.requests += len(list(run))
+        finally:
+            over.set()
+        self._service.check_alive(self._settings)
+
+
+def _answer_with(instead: Callable[[Exchange], Answer | None], runner: Runner) -> None:
+    if runner.calls:
+        runner.calls.instead = instead

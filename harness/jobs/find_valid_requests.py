@@ -1,0 +1,56 @@
+"""Learning from the replica how to succeed at what the cassettes show only being refused."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+
+from harness.jobs.corpus import Corpus
+from harness.model.errors import ServiceError
+from harness.search.grammar import Grammar, text_of
+from harness.search.moves import Move, Observation, invented, slot_noun
+from harness.search.vocabulary import Vocabulary
+from harness.services.service import Target
+
+_SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
+
+
+def _with_real_ids(
+    grammar: Grammar, refused: Observation, before: Sequence[Observation]
+) -> Iterator[Move]:
+    """Each field in turn, as the newest id of each kind, first of the kind that it is named for."""
+    newest = {about: (ref, text) for step in before for about, ref, text in invented(step)}
+    tied = dict(refused.move.refs)
+    free = [k for k, v in refused.values.items() if k not in tied and "${" not in text_of(v)]
+    for key in free[:_FIELDS]:
+        # An id of another kind may fit by chance, where both count from 1.
+        named = slot_noun(refused.exchange.request, key)
+        for about in sorted(newest, key=lambda about: about != named)[:_KINDS]:
+            ref, text = newest[about]
+            request = grammar.with_field(refused.exchange.request, key, text)
+            if grammar.allows(request):
+                yield Move(refused.move.sending(request).template, (*tied.items(), (key, ref)))
+
+
+def rehearse(corpus: Corpus, replica: Target) -> None:
+    """A recording that tried an operation only on a missing id would hide all that it does."""
+    grammar, seeds = corpus.grammar, corpus.vocabulary.seeds
+    known = {step.operation for seed in seeds for step in seed if step.ok}
+    unknown = [seed for seed in seeds if any(s.values and s.operation not in known for s in seed)][
+        :_SCENARIOS
+    ]
+    found: list[list[Observation]] = []
+    for seed in unknown:
+        # A replica that fails here fails again in the search, which reports it.
+        with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
+            before = [session.perform(step.move) for step in seed if step.ok]
+            for refused in {s.operation: s for s in seed if s.operation not in known}.values():
+                for move in _with_real_ids(grammar, refused, before):
+                    if (step := session.perform(move)).ok:
+                        before.append(step)
+                        found.append(list(before))
+                        known |= {refused.operation, step.operation}
+                        break
+    for moves in corpus.documented if not corpus.for_tries.reset.is_slow else ():
+        with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
+            steps = [session.perform(move) for move in moves]
+            found += [steps] if steps[-1].ok else []
+    corpus.vocabulary = Vocabulary(grammar, seeds, found)

@@ -1,0 +1,196 @@
+"""From all that was sampled to rules: which samples belong together, and what counts as steady."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from harness.compare import clocks, resources
+from harness.compare.pairing import selected
+from harness.formats import selector, times
+from harness.formats.field import Kind
+from harness.jobs.learn import relations, value_shapes
+from harness.jobs.learn.sampling import Issue, Sample, Site, is_named_id
+from harness.jobs.learn.scoping import Scoped, Scoper, Spoils, route_of, short_terms
+from harness.jobs.learn.variations import How, distinct_items
+from harness.model.cassette import VERBS
+from harness.model.rules import Rule
+from harness.secrets.names import snake
+
+_WIDEST_ZONE = 14 * times.HOUR
+_WHOLE_BODY = "(?s).+"
+
+
+def _grouped(samples: Iterable[Sample], key: Callable[[Sample], object]) -> list[list[Sample]]:
+    groups: dict[object, list[Sample]] = {}
+    for sample in samples:
+        groups.setdefault(key(sample), []).append(sample)
+    return list(groups.values())
+
+
+def _place(sample: Sample) -> object:
+    return sample.part, short_terms(sample)
+
+
+def _is_time(sample: Sample) -> bool:
+    return value_shapes.is_time(sample.recorded) and not resources.names_id(sample.field.name)
+
+
+def _is_row_list(sample: Sample) -> bool:
+    """A table's rows have no order anyway."""
+    return sample.site.exchange.about is not None and sample.field.step in VERBS
+
+
+def _zone(found: dict[Rule, list[Sample]]) -> float:
+    """A service that writes its times with no zone most likely writes its dates in the same one."""
+    local = (
+        rule.offset
+        for rule, samples in found.items()
+        if rule.offset and not times.readings(samples[0].recorded)[0].zoned
+    )
+    return next((x for x in local if abs(x) <= _WIDEST_ZONE and x % times.HOUR == 0), 0)
+
+
+@dataclass
+class Inference:
+    sites: Sequence[Site]
+    samples: Sequence[Sample]
+    issues: Sequence[Issue]
+    passes: int
+    accumulates: bool  # then a number that grows is data left by the last pass, and no noise
+
+    def __post_init__(self) -> None:
+        self._scoper = Scoper(self.sites)
+        # In the order of the cassettes, whichever pass saw them first.
+        order = {site: number for number, site in enumerate(self.sites)}
+        self.samples = sorted(self.samples, key=lambda s: (order[s.site], s.part, s.field.start))
+
+    def rules(self) -> list[Scoped]:
+        return [*self._of_order(), *self._of_values(), *self._of_bytes(), *self._of_secrets()]
+
+    def _scoped(self, rule: Rule, samples: Sequence[Sample], spoils: Spoils) -> Iterator[Scoped]:
+        return self._scoper.merged(self._scoper.of_fields(rule, samples, spoils), spoils)
+
+    def _of_order(self) -> Iterator[Scoped]:
+        for group in _grouped(
+            (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s)), _place
+        ):
+            shuffled = {sample.site for sample in group}
+
+            def spoils(rule: Rule, site: Site, shuffled: set[Site] = shuffled) -> bool:
+                reading = site.reading
+                if site in shuffled or not reading or rule.part not in reading.parts:
+                    return False
+                return any(distinct_items(f) > 1 for f in selected(rule, reading.part(rule.part)))
+
+            yield from self._scoped(Rule("unordered", ""), group, spoils)
+
+    def _of_values(self) -> Iterator[Scoped]:
+        values = [s for s in self.samples if s.how is How.VALUE and not s.copy_of]
+        varied = {s.occurrence for s in values if s.recorded != s.live}
+        found: dict[Rule, list[Sample]] = {}
+        rest = [s for s in values if s.occurrence in varied and not s.by_looks]
+        # A time is stored, and a counter counts, across routes and under one name.
+        for group in _grouped(rest, lambda s: (snake(s.field.name), _is_time(s))):
+            for rule, samples in self._explained(group):
+                found.setdefault(rule, []).extend(samples)
+        zone = _zone(found)
+        for sample in {s.occurrence: s for s in values if s.occurrence not in varied}.values():
+            if _is_time(sample) and (stopped := relations.stopped_clock(sample, zone)):
+                found.setdefault(stopped, []).append(sample)
+        for rule, samples in found.items():
+            for group in _grouped(samples, _place):
+                yield from self._scoped(rule, group, self._frees_steady(rule, samples))
+
+    def _explained(self, named: list[Sample]) -> Iterator[tuple[Rule, list[Sample]]]:
+        if rule := self._across_routes(named):
+            yield rule, named
+            return
+        for group in _grouped(named, _place):
+            whole = self._relation(group)
+            by_route = _grouped(group, lambda sample: route_of(sample.site))
+            parts = [] if whole and whole.kind != "noise" else by_route
+            rules = [self._relation(each) for each in parts]
+            if whole and all(rule is None or rule.kind == "noise" for rule in rules):
+                yield whole, group
+            else:
+                yield from ((rule, each) for rule, each in zip(rules, parts, strict=True) if rule)
+
+    def _across_routes(self, samples: list[Sample]) -> Rule | None:
+        first = samples[0]
+        if _is_time(first):
+            rule = relations.clock(samples)
+            return rule if rule and rule.offset is not None else None
+        is_data = self.accumulates and not first.part
+        if (
+            is_data
+            or any(map(is_named_id, samples))
+            or value_shapes.names_measurement(first.field.name)
+        ):
+            return None
+        return relations.counter(samples)
+
+    def _relation(self, samples: list[Sample]) -> Rule | None:
+        first, changed = samples[0], relations.has_changed(samples, self.passes)
+        if _is_time(first):
+            if rule := relations.clock(samples):
+                return rule
+            if not changed and not first.recorded.isdigit():
+                return relations.any_time(samples)
+        may_be_measured = value_shapes.names_measurement(first.field.name) or not changed
+        if may_be_measured and not is_named_id(first) and (rule := relations.measure(samples)):
+            return rule
+        if changed and not (is_named_id(first) and relations.was_sent(first, later=True)):
+            return None
+        if rule := relations.ids(samples, [s for s in self.samples if s.copy_of]):
+            return rule
+        is_count = first.field.kind is Kind.NUMBER and relations.moves_steadily(samples)
+        return None if self.accumulates and is_count else relations.token(samples)
+
+    def _frees_steady(self, relation: Rule, samples: list[Sample]) -> Spoils:
+        varied = {sample.occurrence for sample in samples}
+        by_chance = relations.may_repeat(samples) if relation.kind in ("measure", "noise") else None
+
+        def spoils(rule: Rule, site: Site) -> bool:
+            reading = site.reading
+            if not reading or rule.part not in reading.parts:
+                return False
+            is_anchored = rule.kind == "clock" and rule.offset is not None and not rule.early
+            if is_anchored and clocks.recorded_times(site.exchange):
+                return False  # it leaves alone a time that follows no clock
+            fields = map(selector.value_field, selected(rule, reading.part(rule.part)))
+            return any(
+                (site, rule.part, field.name, site.original(field.value)) not in varied
+                and field.value not in site.recorded_as
+                and relations.could_free(rule, field.value)
+                and not (by_chance and by_chance(field.value))
+                for field in fields
+            )
+
+        return spoils
+
+    def _of_bytes(self) -> Iterator[Scoped]:
+        # Even if they repeat from pass to pass: some request may have seeded the generator.
+        samples = [s for s in self.samples if s.how is How.BYTES and len(s.recorded) == len(s.live)]
+        sites = [sample.site for sample in samples]
+
+        def spoils(_: Rule, site: Site) -> bool:
+            return site not in sites
+
+        rule = Rule("noise", "", pattern=_WHOLE_BODY, shape="bytes")
+        for scoped in self._scoper.merged(self._scoper.at_sites(rule, sites, spoils), spoils):
+            yield replace(scoped, samples=tuple(samples))
+
+    def _of_secrets(self) -> Iterator[Scoped]:
+        for stem in dict.fromkeys(issue.stem for issue in self.issues):
+            issues = [issue for issue in self.issues if issue.stem == stem]
+            varying = {issue.site for issue in issues if not issue.same}
+            steady = [issue.site for issue in issues if issue.site not in varying]
+            rule = Rule("issued", "", secret=stem)
+
+            def spoils(_: Rule, site: Site, varying: set[Site] = varying) -> bool:
+                return site in varying
+
+            found = self._scoper.at_sites(replace(rule, steady=True), steady, spoils)
+            yield from self._scoper.merged((each for each in found if not each.too_wide), spoils)
+            odd = [issue.site for issue in issues if not issue.shaped]
+            found = self._scoper.at_sites(replace(rule, loose=True), odd, lambda *_: False)
+            yield from self._scoper.merged(found, lambda *_: False)

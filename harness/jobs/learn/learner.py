@@ -1,0 +1,248 @@
+"""The passes: sample the oracle, infer rules, and prove them on a fresh replay."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from harness.compare import scope
+from harness.compare.answer_parts import Divergence, read
+from harness.engine import polling
+from harness.engine.results import ResultBuilder
+from harness.engine.runner import Replay, Runner
+from harness.engine.step import Step
+from harness.formats import times
+from harness.jobs.learn import relations
+from harness.jobs.learn.inference import Inference
+from harness.jobs.learn.sampling import Issue, Sample, Sampler, Site
+from harness.jobs.learn.scoping import Scoped, Scoper
+from harness.jobs.learn.variations import How, is_in_earnest
+from harness.model.errors import OracleError
+from harness.model.http import SAFE_METHODS
+from harness.model.results import Result
+from harness.model.rules import Rule
+from harness.report.titles import AS_CHANGE
+from harness.secrets.names import snake
+from harness.services.oracle import Oracle
+from harness.storage.entries import Entry
+from harness.storage.settings import variables_of
+
+# Passes that only sample: where nothing varies, as a rule, and where a short list may keep its
+# order by chance.
+_FEWEST, _USUAL, _MOST = 2, 3, 5
+_PROOFS = 3
+_TICK = 1.1  # seconds, for clocks that count in seconds
+_PAUSES = 5  # within a pass, to tell a stored time from the present one
+_PATIENCE_FACTOR = 5  # of the time that the recorded client waited
+
+
+@dataclass
+class Lessons:
+    rules: list[Scoped] = field(default_factory=list)
+    tightened: dict[Rule, list[Rule]] = field(default_factory=dict)  # old rules, and their heirs
+    results: list[Result] = field(default_factory=list)  # of the proof
+    before: list[Result] = field(default_factory=list)  # of the pass before it
+
+
+class Learner:
+    def __init__(
+        self, entries: Sequence[Entry], oracle: Oracle, replaceable: frozenset[str] = frozenset()
+    ) -> None:
+        """The old rules with the `replaceable` labels give way to stricter ones."""
+        self._entries, self._oracle, self._replaceable = entries, oracle, replaceable
+        # By the identity of the recorded exchange, since two steps may well be equal.
+        self._sites = {
+            id(effect or exchange): Site(entry.cassette, index, effect)
+            for entry in entries
+            for index, exchange in enumerate(entry.cassette.exchanges)
+            for effect in (*exchange.calls, None, *exchange.state)
+        }
+        self._all_sites = list(self._sites.values())
+        self._old = {rule for entry in entries for rule in entry.settings.rules}
+        self._samples: list[Sample] = []
+        self._issues: list[Issue] = []
+        self._polls: list[Scoped] = []
+        self._pauses: set[Site] = set()
+        self._passes = 0
+        writes = any(
+            x.request.method not in SAFE_METHODS for e in entries for x in e.cassette.exchanges
+        )
+        self.accumulates = writes and not all(oracle.can_reset(entry.settings) for entry in entries)
+
+    def learn(self) -> Lessons:
+        lessons = Lessons()
+        while self._passes < self._passes_wanted():
+            start = time.monotonic()
+            lessons.before, lessons.results = lessons.results, self._sample()
+            self._pauses = set(self._where_to_pause()) if self._passes == 1 else set()
+            time.sleep(max(start + _TICK - time.monotonic(), 0) if self._passes == 1 else 0)
+        for _ in range(_PROOFS):
+            known, tried = len(self._samples), lessons.rules
+            self._infer(lessons)
+            if [each.rule for each in lessons.rules] == [each.rule for each in tried]:
+                break
+            lessons.before, lessons.results = lessons.results, self._prove(lessons)
+            failing = [s for s in self._samples[known:] if not (s.covered_by or s.by_looks)]
+            if not any(result["mismatches"] for result in lessons.results):
+                break
+        else:
+            lessons.rules = [each for each in lessons.rules if not _fails(each, failing)]
+        used = {
+            label for r in lessons.results for label, a in r["allowances"].items() if a["matched"]
+        }
+        lessons.rules = [each for each in lessons.rules if each.rule.label in used]
+        return lessons
+
+    def _passes_wanted(self) -> int:
+        varied = [s for s in self._samples if not s.by_looks]
+        if any(sample.how is How.ORDER for sample in varied):
+            return _MOST
+        return _USUAL if varied else _FEWEST
+
+    def _sample(self) -> list[Result]:
+        known = len(self._samples), len(self._issues)
+        polls = list(self._polls)
+        results = self._pass([each.rule for each in polls], (), sampling=True)
+        if self._polls != polls:  # all that followed an unfinished job says nothing
+            del self._samples[known[0] :], self._issues[known[1] :]
+        else:
+            self._passes += 1
+        return results
+
+    def _prove(self, lessons: Lessons) -> list[Result]:
+        replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
+        return self._pass([each.rule for each in lessons.rules], replaced, sampling=False)
+
+    def _pass(self, added: list[Rule], without: Sequence[Rule], *, sampling: bool) -> list[Result]:
+        self._oracle.start_afresh()
+        return [
+            self._replay(
+                entry, [*(r for r in entry.settings.rules if r not in without), *added], sampling
+            )
+            for entry in self._entries
+        ]
+
+    def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
+        variables = variables_of(entry.settings)
+        sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
+        run = Replay(
+            entry.cassette, replace(entry.settings, rules=tuple(rules)), variables, self._oracle
+        )
+        builder, samplers, steps = ResultBuilder(run, variables, AS_CHANGE), list[Sampler](), []
+
+        def sample(step: Step) -> None:
+            # A change of state that was never recorded has no site.
+            if site := self._sites.get(id(step.recorded or step.exchange)):
+                samplers[0].add(site, step)
+
+        def prepare(runner: Runner) -> None:
+            samplers.append(Sampler(runner.judge, look_for_clocks=sampling and not self._passes))
+            runner.on_judged = sample
+            if sampling:
+                runner.is_settled = lambda divergence: not is_in_earnest(divergence)
+
+        run.prepare = prepare
+        for index, step in enumerate(run):
+            self._check_credentials(entry, step, run)
+            builder.add(step)
+            steps.append(step)
+            time.sleep(_TICK if self._pauses.intersection(sites[index + 1 : index + 2]) else 0)
+        self._samples += samplers[0].samples
+        self._issues += samplers[0].issues
+        if sampling:
+            self._find_polls(sites, steps, rules)
+        return builder.close()
+
+    @staticmethod
+    def _check_credentials(entry: Entry, step: Step, run: Replay) -> None:
+        if step.answer.status in (401, 403) and step.exchange.answer.status < 400:
+            issued = {name for each in entry.cassette.exchanges for name in each.issued}
+            if names := ", ".join(name for name in run.judge.secrets if name not in issued):
+                raise OracleError(
+                    f"the oracle refuses the credentials in {entry.cassette.name}. Check {names}."
+                )
+
+    def _find_polls(self, sites: list[Site], steps: list[Step], rules: list[Rule]) -> None:
+        """A request that was repeated until its answer changed, and that now changes elsewhen."""
+        at = 0
+        for run in polling.repeats([step.exchange for step in steps]):
+            site, replayed, at = sites[at], steps[at : at + len(run)], at + len(run)
+            known = [*rules, *(each.rule for each in self._polls)]
+            if len(run) < 2 or polling.rule_for(known, run):
+                continue
+            changed = is_in_earnest(Divergence(read(run[-2].answer), read(run[-1].answer), False))
+            waited = run[-1].at - run[0].at
+            moved = any(step.divergence and is_in_earnest(step.divergence) for step in replayed)
+            # The same write, repeated with another answer each time, is only a series of writes.
+            unchanged = not is_in_earnest(
+                Divergence(read(run[0].answer), read(run[-2].answer), False)
+            )
+            only_asks = run[0].request.method in SAFE_METHODS or (unchanged and len(run) > 2)
+            if changed and moved and only_asks and (waited > polling.FIRST_PAUSE or not run[0].at):
+                within = math.ceil(_PATIENCE_FACTOR * waited / polling.PATIENCE) * polling.PATIENCE
+                rule = Rule("poll", "", within=int(within) if within > polling.PATIENCE else None)
+                found = Scoper(self._all_sites).at_sites(rule, [site], lambda *_: False)
+                self._polls = self._named([*self._polls, *found])
+
+    def _where_to_pause(self) -> Iterator[Site]:
+        timed = [s for s in self._samples if not s.by_looks and times.readings(s.recorded)]
+        firsts: dict[str, Site] = {}
+        for name in dict.fromkeys(sample.field.name for sample in timed):
+            named = [sample for sample in timed if sample.field.name == name]
+            rule = relations.clock(named)
+            for sample, moved in relations.repeats_a_time(named, rule) if rule else ():
+                if not moved:
+                    firsts.setdefault(name, sample.site)
+        yield from list(dict.fromkeys(firsts.values()))[:_PAUSES]
+
+    def _infer(self, lessons: Lessons) -> None:
+        def inferred(samples: list[Sample], issues: Sequence[Issue] = ()) -> list[Scoped]:
+            inference = Inference(self._all_sites, samples, issues, self._passes, self.accumulates)
+            return [each for each in inference.rules() if not self._is_known(each)]
+
+        covered = [sample for sample in self._samples if sample.covered_by]
+        stricter = [each for each in inferred(covered) if each.rule.kind != "noise"]
+        lessons.tightened = {}
+        for old in sorted(self._old, key=lambda rule: rule.label):
+            heirs = [each for each in stricter if any(s.covered_by == old for s in each.samples)]
+            explained = {sample.occurrence for each in heirs for sample in each.samples}
+            varied = (s for s in covered if s.covered_by == old and s.recorded != s.live)
+            if heirs and all(sample.occurrence in explained for sample in varied):
+                lessons.tightened[old] = [each.rule for each in heirs]
+        replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
+        free = [s for s in self._samples if not s.covered_by or s.covered_by in replaced]
+        lessons.rules = self._named([*self._polls, *inferred(free, self._issues)])
+
+    def _is_known(self, found: Scoped) -> bool:
+        """What shows even under a rule: a clock that did not tick, and a steady secret."""
+        rule = found.rule
+        sites = {sample.site for sample in found.samples} or set(filter(None, [found.site]))
+        if rule.kind != "issued" and not all(sample.by_looks for sample in found.samples):
+            return False
+        same = [
+            old
+            for old in self._old
+            if (old.kind, old.header, old.secret) == (rule.kind, rule.header, rule.secret)
+            and (old.field or old.json) == rule.field
+        ]
+        return all(any(scope.applies(old, site.exchange) for old in same) for site in sites)
+
+    def _named(self, found: list[Scoped]) -> list[Scoped]:
+        taken, named = {rule.label for rule in self._old}, []
+        for each in found:
+            rule = each.rule
+            route = rule.route if isinstance(rule.route, str) else ""
+            words = snake(
+                f"{rule.call}{rule.state} {route} {rule.header} {rule.field} {rule.secret}"
+            ).split("_")
+            base = "-".join(words if len(words) <= 6 else [*words[:2], *words[-4:]])[:60] or "body"
+            names = (base if number == 1 else f"{base}-{number}" for number in range(1, 10**6))
+            name = next(name for name in names if f"{rule.kind}.{name}" not in taken)
+            taken.add(f"{rule.kind}.{name}")
+            named.append(replace(each, rule=replace(rule, name=name)))
+        return named
+
+
+def _fails(scoped: Scoped, failing: list[Sample]) -> bool:
+    mine = {sample.occurrence for sample in scoped.samples}
+    return any(sample.occurrence in mine for sample in failing)

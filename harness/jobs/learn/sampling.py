@@ -1,0 +1,226 @@
+"""Collecting what varies, over several passes.
+
+While a pass runs, a value that may be an id is linked at once: later steps need it, and its copies
+then need no rule of their own.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from harness.compare import numbers, resources
+from harness.compare.answer_parts import Reading
+from harness.compare.clocks import Interval
+from harness.compare.judge import Judge
+from harness.compare.links import Link, is_distinctive
+from harness.compare.masking import Case
+from harness.compare.pairing import as_parsed
+from harness.engine.step import Step
+from harness.formats import editing, selector, times, tree, url
+from harness.formats.field import Field
+from harness.formats.message import BODY, Part
+from harness.formats.selector import Term, Wild
+from harness.jobs.learn import value_shapes
+from harness.jobs.learn.variations import How, Variation, variations
+from harness.model.cassette import Cassette, Exchange
+from harness.model.http import Request
+from harness.model.rules import Rule
+from harness.secrets import secret_shapes
+from harness.secrets.names import snake
+
+_UNIQUE_DIGITS = 6
+
+
+@dataclass(eq=False)
+class Site:
+    """One step of one cassette."""
+
+    cassette: Cassette
+    index: int
+    effect: Exchange | None = None  # or: one of that step's calls, or a state after it
+    sent: Request | None = None  # in the latest pass
+    reading: Reading | None = None  # the recorded answer, as the latest pass judged it
+    recorded_as: dict[str, str] = field(default_factory=dict)  # that pass's linked values
+
+    @property
+    def exchange(self) -> Exchange:
+        return self.effect or self.cassette.exchanges[self.index]
+
+    def original(self, value: str) -> str:
+        return self.recorded_as.get(value, value)
+
+    def terms(self, found: Field, *, general: bool) -> tuple[Term, ...]:
+        """A key that is an id is any key."""
+        return tuple(
+            Wild.ANY if isinstance(term, str) and self._is_id_key(term, found) else term
+            for term in selector.terms_of(found, general=general)
+        )
+
+    def _is_id_key(self, step: str, found: Field) -> bool:
+        is_key = any(link.key and link.step == step for link in found.lineage())
+        return is_key and (step in self.recorded_as or selector.is_data(step))
+
+
+@dataclass(eq=False)
+class Pass:
+    """One replay of one cassette."""
+
+    # All that was judged, in its order and with its time.
+    steps: list[tuple[Exchange, Interval]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    how: How
+    site: Site
+    run: Pass
+    turn: int  # its place among that pass's steps
+    part: str
+    field: Field  # the recorded one
+    recorded: str
+    live: str
+    exact: tuple[Term, ...]
+    general: tuple[Term, ...]
+    covered_by: Rule | None = None  # a noise rule that lets it through today
+    copy_of: Link | None = None  # an id, under a name that does not say so
+    contradicts: bool = False  # the recorded value stood for another one before
+    by_looks: bool = False  # it did not vary, but is the present time
+
+    @property
+    def occurrence(self) -> tuple[object, ...]:
+        """The same in every pass, even in a list that is shuffled."""
+        return self.site, self.part, self.field.name, self.recorded
+
+
+@dataclass(frozen=True)
+class Issue:
+    """A secret that the oracle handed out again."""
+
+    site: Site
+    stem: str
+    same: bool
+    shaped: bool
+
+
+class Sampler:
+    """For one pass over one cassette."""
+
+    def __init__(self, judge: Judge, *, look_for_clocks: bool) -> None:
+        self.samples: list[Sample] = []
+        self.issues: list[Issue] = []
+        self._judge, self._run, self._look_for_clocks = judge, Pass(), look_for_clocks
+        self._recorded_as: dict[str, str] = {}
+        self._noise: list[Case] = []
+        judge.masks.on_noise = self._noise.append
+        judge.masks.names_lengths = False  # a wider shape is made from both values
+        judge.links.on_add = self._note_link
+
+    def _note_link(self, link: Link) -> None:
+        if not link.for_requests:
+            self._recorded_as[link.live] = link.recorded
+
+    def add(self, site: Site, step: Step) -> None:
+        latest, noise = step.judged, list(self._noise)
+        self._run.steps.append((step.exchange, step.when))
+        self._noise.clear()
+        if latest is None or latest.oracle.status != latest.replica.status:
+            return
+        site.sent, site.reading, site.recorded_as = step.request, latest.oracle, self._recorded_as
+        found = list(variations(latest, self._recorded_as.__contains__)) if step.divergence else []
+        # A short value in the body first: it may explain a longer text, or a header.
+        found.sort(key=lambda v: (len(v.recorded.raw), v.part.name != BODY, v.recorded.depth))
+        self.samples += filter(None, [self._sample(site, variation) for variation in found])
+        for case in noise:
+            recorded = as_parsed(case.pair.recorded, case.part)
+            variation = Variation(How.VALUE, case.part, recorded, case.pair.live)
+            if recorded.parent and not recorded.is_container:
+                self.samples.append(replace(self._plain(site, variation), covered_by=case.rule))
+        if self._look_for_clocks:
+            self.samples += self._coarse_times(site, latest.oracle, noise)
+        for kept in site.exchange.specimens:
+            if value := self._judge.secrets.get(kept.name):
+                same, shaped = (
+                    secret_shapes.digest(value) == kept.digest,
+                    secret_shapes.has_shape(kept, value),
+                )
+                self.issues.append(
+                    Issue(site, secret_shapes.variable_stem(kept.name), same, shaped)
+                )
+
+    def _plain(self, site: Site, variation: Variation) -> Sample:
+        ours, is_value = variation.recorded, variation.how in (How.VALUE, How.BYTES)
+        return Sample(
+            variation.how,
+            site,
+            self._run,
+            len(self._run.steps) - 1,
+            variation.part.name,
+            ours,
+            ours.value if is_value else "",
+            variation.live.value if is_value else "",
+            site.terms(ours, general=False) if is_value else (),
+            site.terms(ours, general=True),
+        )
+
+    def _sample(self, site: Site, variation: Variation) -> Sample | None:
+        sample, links, request = (
+            self._plain(site, variation),
+            self._judge.links,
+            site.exchange.request,
+        )
+        if variation.how is not How.VALUE:
+            return sample
+        recorded, live, ours = sample.recorded, sample.live, variation.recorded
+        if recorded in self._recorded_as and is_distinctive(recorded):
+            return replace(sample, recorded=self._recorded_as[recorded], contradicts=True)
+        link = links.link_for(ours, request)
+        if link and link.live == live and not link.for_requests:
+            return None
+        if editing.splice(recorded, links.edits(Part(BODY, recorded), request)) == live:
+            return None
+        if self._recorded_as.get(live) == recorded and resources.names_id(ours.name):
+            return replace(sample, copy_of=next(x for x in links if x.live == live))
+        name = snake(ours.name)
+        if value_shapes.is_time(recorded) and not resources.names_id(name):
+            if times.readings(recorded)[0].is_instant:
+                links.add(Link(recorded, live, name, "", anywhere=True, for_requests=True))
+        elif _may_be_an_id(ours, sample):
+            unique = recorded.isdigit() and len(recorded) >= _UNIQUE_DIGITS
+            thing = (resources.thing_of(ours, request),)
+            if (
+                links.bind(ours, live, request, thing, anywhere=unique and not is_named_id(sample))
+                != live
+            ):
+                return replace(sample, contradicts=True)
+        elif numbers.is_whole(recorded):
+            links.add(Link(recorded, live, name, name, for_requests=True))
+        return sample
+
+    def _coarse_times(self, site: Site, oracle: Reading, noise: list[Case]) -> Iterator[Sample]:
+        """A date does not tick between two passes."""
+        old = {case.live: case.rule for case in noise}
+        for name, text in oracle.parts.items():
+            for leaf in tree.leaves(oracle.part(name).root) if times.YEAR.search(text) else ():
+                moments = times.readings(leaf.value)
+                if moments and moments[0].precision >= times.MINUTE and leaf.value not in old:
+                    variation = Variation(How.VALUE, oracle.part(name), leaf, leaf)
+                    yield replace(self._plain(site, variation), by_looks=True)
+
+
+def is_named_id(sample: Sample) -> bool:
+    name = resources.name_of(sample.field)
+    return resources.names_id(name) or resources.names_cursor(name) or url.is_segment(sample.field)
+
+
+def _may_be_an_id(ours: Field, sample: Sample) -> bool:
+    value = sample.recorded
+    if not (value_shapes.is_opaque(value) and value_shapes.is_opaque(sample.live)):
+        return False
+    if is_named_id(sample) or ours.is_key:
+        return True
+    if value_shapes.is_measurement(value, ours.name):
+        return False
+    if value.isdigit():
+        return len(value) >= _UNIQUE_DIGITS
+    return is_distinctive(value) and not (
+        value_shapes.is_word(value) and value_shapes.is_word(sample.live)
+    )

@@ -1,0 +1,175 @@
+"""The fields in which two answers of the same service differ.
+
+Differences of structure are only noted: no rule explains them.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from harness.compare.answer_parts import Divergence
+from harness.formats import jwt, tree
+from harness.formats.field import Field, Kind
+from harness.formats.message import BODY, Part
+from harness.formats.plain import first_difference, is_text
+from harness.jobs.learn import value_shapes
+
+
+class How(Enum):
+    VALUE = auto()
+    ORDER = auto()  # the field is a list, or the first of some that repeat
+    BYTES = auto()  # a whole body that is no text
+    STRUCTURE = auto()
+
+
+@dataclass(frozen=True)
+class Variation:
+    how: How
+    part: Part  # the recorded one
+    recorded: Field
+    live: Field
+
+
+def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Iterator[Variation]:
+    """`is_known` tells the ids that both sides already agree on."""
+    oracle, replica = divergence.oracle, divergence.replica
+    for name in sorted(oracle.parts):
+        if oracle.parts[name] != replica.parts.get(name, oracle.parts[name]):
+            ours, theirs = oracle.part(name), replica.part(name)
+            if name == BODY and not (is_text(ours.text) or ours.root.format == "multipart"):
+                yield Variation(How.BYTES, ours, ours.root, theirs.root)
+            else:
+                yield from _Walk(ours, is_known).fields(ours.root, theirs.root)
+
+
+def is_in_earnest(divergence: Divergence) -> bool:
+    """Whether they differ in more than what looks like noise."""
+    return divergence.oracle.status != divergence.replica.status or any(
+        each.part.name == BODY
+        and each.how is not How.ORDER
+        and not (
+            each.how is How.VALUE
+            and value_shapes.is_volatile(each.recorded.value, each.recorded.name)
+        )
+        for each in variations(divergence, lambda _: False)
+    )
+
+
+def _is_single(ours: Field, theirs: Field) -> bool:
+    """Whether they are one value each, though there may be fields inside."""
+    a, b = ours.value, theirs.value
+    if ours.is_container or not (tree.children(ours) and tree.children(theirs)):
+        return not ours.is_container
+    if jwt.read(a):  # one that the cassette holds in the clear has a signature of its own
+        return a.rpartition(".")[2] != b.rpartition(".")[2]
+    is_path = "/" in a[: first_difference(a, b)]
+    return (
+        value_shapes.is_opaque(a) and value_shapes.is_opaque(b) and not is_path and not ours.media
+    )
+
+
+@dataclass
+class _Walk:
+    part: Part
+    is_known: Callable[[str], bool]
+
+    def fields(self, ours: Field, theirs: Field) -> Iterator[Variation]:
+        if ours.raw == theirs.raw:
+            return
+        if ours.kind is not theirs.kind:
+            yield Variation(How.STRUCTURE, self.part, ours, theirs)
+        elif _is_single(ours, theirs):
+            yield Variation(How.VALUE, self.part, ours, theirs)
+        elif ours.kind is Kind.OBJECT:
+            yield from self._members(ours, theirs)
+        else:
+            left, right = _runs(ours), _runs(theirs)
+            if {k: len(v) for k, v in left.items()} != {k: len(v) for k, v in right.items()}:
+                yield Variation(How.STRUCTURE, self.part, ours, theirs)
+            for step, items in left.items():
+                if len(items) == len(right.get(step, ())):
+                    whole = (ours, theirs) if step is None else (items[0], right[step][0])
+                    yield from self._items(items, right[step], whole)
+
+    def _items(
+        self, ours: list[Field], theirs: list[Field], lists: tuple[Field, Field]
+    ) -> Iterator[Variation]:
+        shuffled = self._matched(ours, theirs) if len(ours) > 1 and _may_shuffle(ours[0]) else None
+        if shuffled:
+            yield Variation(How.ORDER, self.part, *lists)
+        for a, b in zip(ours, shuffled or theirs, strict=True):
+            yield from self.fields(a, b)
+
+    def _members(self, ours: Field, theirs: Field) -> Iterator[Variation]:
+        left, right = ({m.identity: m for m in tree.children(side)} for side in (ours, theirs))
+        gone, new = (
+            [m for k, m in a.items() if k not in b] for a, b in ((left, right), (right, left))
+        )
+        ids = all(value_shapes.is_volatile(str(member.step), "") for member in (*gone, *new))
+        if len(gone) != len(new) or not ids:
+            yield Variation(How.STRUCTURE, self.part, ours, theirs)
+            gone = new = []
+        shuffled = self._matched(gone, new) if len(gone) > 1 else None
+        if shuffled or [k for k in left if k in right] != [k for k in right if k in left]:
+            yield Variation(How.ORDER, self.part, ours, theirs)
+        for a, b in zip(gone, shuffled or new, strict=True):
+            if a.key and b.key:
+                yield Variation(How.VALUE, self.part, a.key, b.key)
+            yield from self.fields(a, b)
+        for key in filter(right.__contains__, left):
+            yield from self.fields(left[key], right[key])
+
+    def _matched(self, ours: list[Field], theirs: list[Field]) -> list[Field] | None:
+        """The live items in the recorded order, if they are the same ones in another."""
+        for essence in (_text, self._essence, self._label):
+            a, b = list(map(essence, ours)), list(map(essence, theirs))
+            if a == b:
+                return None
+            if Counter(a) == Counter(b):
+                waiting: dict[object, list[Field]] = {}
+                for key, item in zip(reversed(b), reversed(theirs), strict=True):
+                    waiting.setdefault(key, []).append(item)
+                return [waiting[key].pop() for key in a]
+        return None
+
+    def _essence(self, item: Field) -> object:
+        """An item without what looks like noise, and in any order within itself."""
+        leaves = [leaf for leaf in tree.leaves(item) if not leaf.is_key] or [item]
+        steady = (
+            (leaf.name if leaf is not item else "", leaf.value)
+            for leaf in leaves
+            if self.is_known(leaf.value) or not value_shapes.is_volatile(leaf.value, leaf.name)
+        )
+        return frozenset(Counter(steady).items())
+
+    def _label(self, item: Field) -> object:
+        """Its first plain field, which is most often its name or its id."""
+        return next((leaf.raw for leaf in tree.children(item) if not leaf.is_container), None)
+
+
+def _text(item: Field) -> object:
+    return item.text[item.whole.start : item.whole.end]
+
+
+def _runs(field: Field) -> dict[object, list[Field]]:
+    """Children by their step; items and tokens, which go by their place, under None."""
+    runs: dict[object, list[Field]] = {}
+    for part in tree.children(field):
+        by_place = isinstance(part.step, int) or part.kind is Kind.TOKEN
+        runs.setdefault(None if by_place else part.step, []).append(part)
+    return runs
+
+
+def _may_shuffle(item: Field) -> bool:
+    """Not the words of a sentence, the lines of a header, or the segments of a path."""
+    if item.kind is Kind.TOKEN:
+        return item.text.count(",") == len(tree.children(item.parent or item)) - 1
+    return item.format not in ("url", tree.HEADER)
+
+
+def distinct_items(field: Field) -> int:
+    """Of a list, or of the fields that repeat this one's name."""
+    repeats = field.repeatable and not field.alone and field.parent
+    items = _runs(repeats).get(field.step, []) if repeats else tree.children(field)
+    return len(set(map(_text, items))) if repeats or field.kind is not Kind.ELEMENT else 1

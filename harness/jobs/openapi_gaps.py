@@ -1,0 +1,133 @@
+"""What an OpenAPI document describes and no cassette shows, and scenarios that ask about it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from harness.importers import openapi
+from harness.importers.openapi import Operation, Parameter
+from harness.model.cassette import Exchange
+from harness.model.hooks import Hooks
+from harness.model.http import Answer, Request, without
+from harness.model.visible import printable
+from harness.search.cases import exemplars
+from harness.search.families import is_credential
+from harness.search.grammar import Grammar
+from harness.search.moves import Move, Observation, invented, slot_noun
+from harness.search.vocabulary import Vocabulary
+
+_PLAIN = Grammar(Hooks())
+_FOR_AN_OPERATION = 2  # requests, beyond one for each parameter
+
+
+@dataclass(frozen=True)
+class Unseen:
+    operation: Operation
+    prefix: str
+    parameters: frozenset[Parameter]
+    is_whole: bool  # no cassette has the operation at all
+
+    def __str__(self) -> str:
+        names = ", ".join(sorted(name for _, name in self.parameters))
+        line = f"{self.operation.method} {self.prefix}{self.operation.path}"
+        line += f", with {names}" if names and not self.is_whole else ""
+        if self.operation.unread:
+            line += f" (could not read {'; '.join(self.operation.unread)})"
+        return printable(line[:400])
+
+
+def _given(request: Request) -> set[Parameter]:
+    return {(key[0], key[1]) for key in _PLAIN.fields(request)}
+
+
+def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
+    """The document's `servers` are ignored, so the cassettes tell what its paths start with."""
+    operations = openapi.load(document)
+    requests = {(r.method, r.path, frozenset(_given(r))): r for r in recorded}.values()
+    prefixes = Counter(p for r in requests for p in {o.prefix_in(r) for o in operations} - {None})
+    prefix = min(prefixes, key=lambda p: (-prefixes[p], len(p or "")), default="") or ""
+    shown: dict[Operation, set[Parameter]] = {}
+    for request in requests:
+        # `/users/me` is not a call of `/users/{id}`, where the document has both.
+        fitting = [each for each in operations if each.prefix_in(request) == prefix]
+        if best := min(fitting, key=lambda each: each.path.count("{"), default=None):
+            shown.setdefault(best, set()).update(_given(request))
+    found = (
+        Unseen(each, prefix, each.parameters - shown.get(each, set()), each not in shown)
+        for each in operations
+    )
+    return [each for each in found if each.is_whole or each.parameters or each.operation.unread]
+
+
+def scenarios_for(
+    document: Path, vocabulary: Vocabulary, recorded: Iterable[Request]
+) -> list[list[Move]]:
+    """Each logs in, makes the things that its last step names, and then asks something unseen."""
+    examples = exemplars(vocabulary)
+    return [
+        moves
+        for unseen in unseen_in(document, recorded)
+        if unseen.operation.source
+        for request in _requests(unseen, examples)
+        if vocabulary.grammar.allows((moves := _scenario(request, unseen, examples))[-1].request)
+    ]
+
+
+Examples = Sequence[tuple[tuple[Move, ...], Observation]]
+
+
+def _requests(unseen: Unseen, examples: Examples) -> Iterator[Request]:
+    samples = openapi.samples(unseen.operation, unseen.prefix)
+    known = (step.exchange.request for _, step in examples)
+    usual = next((r for r in known if unseen.operation.prefix_in(r) == unseen.prefix), None)
+    chosen = samples[:_FOR_AN_OPERATION] if unseen.is_whole else []
+    for parameter in sorted(unseen.parameters):
+        having = [each for each in samples if parameter in _given(each)]
+        # Many services take an empty value or a zero for none at all.
+        having.sort(
+            key=lambda each: _PLAIN.fields(each).get(parameter) in ("", 0, "0", None, "false")
+        )
+        if having and usual:  # a request that is known to succeed, with this one thing more
+            added = {k: v for k, v in _PLAIN.fields(having[0]).items() if k[:2] == parameter}
+            chosen.append(_PLAIN.build(usual, _PLAIN.fields(usual) | added))
+        else:
+            chosen += having[:1]
+    return iter(dict.fromkeys(chosen))
+
+
+def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[Move]:
+    setup: dict[int, Move] = {}
+    template = Exchange(request, Answer(200))
+    guarded = [(before, step) for before, step in examples if _credentials(step.exchange.request)]
+    if guarded:
+        before, step = guarded[0]
+        held = _credentials(step.exchange.request)
+        headers = (*without(request.headers, *(name.lower() for name, _ in held)), *held)
+        request, template = (
+            replace(request, headers=headers),
+            replace(step.exchange, issued=(), state=()),
+        )
+        setup |= {move.id: move for move in before if move.template.issued}
+    wild, refs = (unseen.prefix + unseen.operation.path).split("/"), []
+    for key in _PLAIN.fields(request):
+        is_data = key[0] != "path" or wild[min(key[1], len(wild) - 1)].startswith("{")
+        about = slot_noun(request, key) if is_data else None
+        made = (
+            (b, s, ref, text)
+            for b, s in examples
+            for noun, ref, text in invented(s)
+            if noun == about
+        )
+        if about and (maker := next(made, None)):
+            before, step, ref, text = maker
+            setup |= {move.id: move for move in (*before, step.move)}
+            request = _PLAIN.with_field(
+                request, key, step.leaves[ref.path] if key[0] == "json" else text
+            )
+            refs.append((key, ref))
+    return [*setup.values(), Move(replace(template, request=request), tuple(refs))]
+
+
+def _credentials(request: Request) -> tuple[tuple[str, str], ...]:
+    return tuple((name, value) for name, value in request.headers if is_credential(name))

@@ -1,0 +1,220 @@
+"""Scenarios on which rivals might disagree, found by asking the replica alone."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import TypeVar
+
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.scout import Scout
+from harness.jobs.find_valid_requests import rehearse
+from harness.jobs.strength.program import Program
+from harness.jobs.strength.score import Reach
+from harness.jobs.strength.tracing import Tracer
+from harness.jobs.suites import cases_for
+from harness.model.errors import HarnessError
+from harness.model.hooks import Family
+from harness.model.http import Request
+from harness.search import families, values
+from harness.search.cases import Case, exemplars
+from harness.search.follow_ups import follow_ups
+from harness.search.grammar import COMMAND, text_of
+from harness.search.moves import Move, Observation
+from harness.services import sandbox
+
+Value = TypeVar("Value")
+
+_DIED = "the replica dies or hangs on a new request. Run the gate with --oracle-suites=on."
+_WALKS, _FRESH, _LONGEST = 80, 4, 30
+_EXHAUSTED = 0.5  # gain for each request, below which more walks add little
+_PACK = 12  # refusals are asked in one scenario, and share its reset
+_STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
+_LARGEST = 20_000  # bytes of a body
+
+
+def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
+    """Each constant of the source as a value, a length, a size, a depth, a command and a path."""
+    grammar = corpus.grammar
+    numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
+    words = [hint for hint in hints if isinstance(hint, str)]
+
+    def family(request: Request) -> Iterator[Request]:
+        for key, value in grammar.values(request).items():
+            if values.number_in(value) is not None:
+                yield from (
+                    grammar.with_field(request, key, values.like(value, n)) for n in numbers
+                )
+            elif isinstance(value, str):
+                yield from (
+                    grammar.with_field(request, key, values.stretched(value, n))
+                    for n in numbers
+                    if 0 < n < 1100
+                )
+                yield from (grammar.with_field(request, key, word) for word in words)
+        if request.body:
+            yield from (families.padded(request, n) for n in numbers if 1000 <= n < _LARGEST)
+            yield from (families.nested(request, n) for n in numbers if 4 < n < 70)
+        for word in words:
+            if word.startswith("/"):
+                for method in ("GET", "POST"):
+                    yield Request(method, word, request.headers)
+            elif COMMAND in grammar.fields(request):
+                yield grammar.with_field(request, COMMAND, word)
+
+    return family
+
+
+class Collector:
+    """Keeps a scenario only if it shows the replica doing something new."""
+
+    def __init__(
+        self, corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
+    ) -> None:
+        self._corpus, self._hints = corpus, hints
+        self._target = program.target(corpus.settings)
+        self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
+        rehearse(corpus, self._target)
+        self._scout = Scout(corpus, self._target, Random(seed), hints)
+        self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
+
+    def _variants(self, case: Case) -> list[Observation]:
+        """Each variant of the case, as it goes right after the setup."""
+        found: list[Observation] = []
+        grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
+        while case.target and len(found) < len(variants):
+            with self._corpus.trial(self._target) as session:
+                for move in case.setup:
+                    session.perform(move)
+                if (target := session.resolve(case.target)).request != case.target.request:
+                    variants = case.variants(grammar, target)
+                for move in variants[len(found) :]:
+                    # Ids that the variant left alone stay tied to their steps.
+                    before, after = grammar.fields(target.request), grammar.fields(move.request)
+                    refs = tuple(
+                        (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
+                    )
+                    found.append(session.perform(Move(move.template, refs)))
+                    if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
+                        break
+        return found
+
+    def _bend(self, case: Case, seen: set[object], *, every: bool) -> Iterator[list[Move]]:
+        """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
+        readers = self._corpus.vocabulary.readers
+        refused: list[Move] = []
+        for step in self._variants(case):
+            request = step.exchange.request
+            changed = [text_of(v) for k, v in step.values.items() if k not in dict(step.move.refs)]
+            is_edge = (
+                any(text in self._edges for text in changed)
+                or str(len(request.body)) in self._edges
+            )
+            is_edge = is_edge or any(
+                str(len(text)) in self._edges and len(text) > 8 for text in changed
+            )
+            kind = (
+                step.operation if step.ok else "",
+                step.outcome,
+                step.exchange.answer.body[:80] * (not step.ok),
+            )
+            which = (
+                request
+                if every
+                else (
+                    *kind,
+                    is_edge and tuple(changed),
+                    len(request.body) * (len(request.body) > 999),
+                )
+            )
+            key = (which, request.body.count(b"["))
+            if key in seen or len(request.body) > _LARGEST:
+                continue
+            seen.add(key)
+            if step.outcome[0] in _STATELESS or step.operation in readers:
+                refused.append(step.move)
+            else:
+                yield self._scout.replay([*case.setup, step.move], read_back=True).moves
+        for at in range(0, len(refused), _PACK):
+            yield [*case.setup, *refused[at : at + _PACK]]
+
+    def bent(self) -> Iterator[list[Move]]:
+        """Recorded requests with one thing changed."""
+        corpus = self._corpus
+        seen: set[object] = set()
+        near = _near_constants(corpus, self._hints)
+        for setup, step in exemplars(corpus.vocabulary):
+            yield from self._bend(Case("", setup, step.move, near), seen, every=False)
+            yield from self._bend(Case("", setup, step.move, families.truncated), seen, every=True)
+        for cases in cases_for(corpus).values():
+            for case in cases:
+                if case.target:
+                    yield from self._bend(case, seen, every=True)
+                else:
+                    yield list(case.setup)
+
+    def walked(self) -> Iterator[list[Move]]:
+        """Longer scenarios, which reach deep states; and more on each refusal that they meet."""
+        scout, words = self._scout, self._corpus.vocabulary
+        walks = list(words.seeds)
+        for seed in words.seeds:
+            scout.note_asked(seed)
+        for _ in range(_WALKS):
+            if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
+                scout.note_asked(candidate.steps)
+                walks.append(candidate.steps)
+                yield [step.move for step in candidate.steps]
+            if scout.last_rate < _EXHAUSTED:
+                break
+        for moves in follow_ups(words, walks):
+            if steps := scout.replay(moves).steps:  # less what is forbidden, or fatal
+                yield [step.move for step in steps]
+
+
+def _traced(
+    corpus: Corpus, program: Program, scenarios: Sequence[Sequence[Move]]
+) -> tuple[list[list[Observation]], Reach]:
+    tracer, reach, runs = Tracer(program.owners), Reach(), []
+    target = program.target(corpus.settings)
+    with tracer.into(reach.at_start):
+        target.start()
+    target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
+    for moves in scenarios:
+        reach.lines.append(set())
+        start = time.monotonic()
+        with tracer.into(reach.lines[-1]):
+            runs.append(corpus.run(moves, target, corpus.for_tries))
+        reach.slowest = max(reach.slowest, time.monotonic() - start)
+    tracer.finish()
+    return runs, reach
+
+
+def _in_jobs(*works: Callable[[], Value]) -> list[Value]:
+    def guarded(work: Callable[[], Value]) -> Value | str:
+        try:
+            return work()
+        except HarnessError as error:
+            return str(error)
+
+    done, found = dict(sandbox.each(guarded, works)), list[Value]()
+    for work in works:
+        if (value := done[work]) is None or isinstance(value, str):
+            raise HarnessError(value or _DIED)
+        found.append(value)
+    return found
+
+
+def collect(
+    corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
+) -> tuple[list[list[Observation]], Reach]:
+    """Tracing slows everything down, so only what was kept is run again with it."""
+    corpus.adopt_reset()  # here, since what a job learns is lost with it
+    bent, walked = _in_jobs(
+        lambda: list(Collector(corpus, program, hints, seed).bent()),
+        lambda: list(Collector(corpus, program, hints, seed).walked()),
+    )
+    (runs, reach), (more_runs, more) = _in_jobs(
+        lambda: _traced(corpus, program, bent), lambda: _traced(corpus, program, walked)
+    )
+    reach.lines += more.lines
+    reach.slowest = max(reach.slowest, more.slowest)
+    return runs + more_runs, reach

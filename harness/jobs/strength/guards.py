@@ -1,0 +1,116 @@
+"""What the rules leave unguarded. It needs no source: each field of each answer, call and state is
+damaged in turn, and a copy of the gate's own judge says whether it would notice.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from harness.compare import usage
+from harness.compare.answer_parts import read
+from harness.compare.clocks import Interval
+from harness.compare.judge import Judge
+from harness.compare.masking import LINKING
+from harness.engine.results import result_of
+from harness.engine.runner import Replay, Runner
+from harness.jobs.strength.score import require_passing
+from harness.model.cassette import CALL, Exchange
+from harness.model.http import Answer
+from harness.model.results import Result
+from harness.model.visible import brief, code, printable
+from harness.report.data import Gap, Guards
+from harness.search.mutants.wrong_answers import Damage, damages
+from harness.services.service import Replicas
+from harness.storage.entries import Entry
+from harness.storage.settings import variables_of
+
+_FOR_EACH_PLACE, _FOR_EACH_ANSWER = 3, 200
+_NOT_RECORDED = "a cassette that does not hold this header"
+_OWN_CREDENTIALS = "the replica's own credentials for a provider"
+# A new id or token is the replica's own to choose. Its shape and later uses are guarded.
+_OWN_CHOICE = (*(f"{kind}." for kind in (*LINKING, "issued")), usage.ISSUED_SECRET)
+
+
+@dataclass
+class Survey:
+    results: list[Result] = field(default_factory=list)
+    _tried: Counter[tuple[str, str, int]] = field(default_factory=Counter)
+    _places: set[tuple[str, str]] = field(default_factory=set)
+    _gaps: dict[tuple[str, str], Gap] = field(default_factory=dict)
+    _cassette: str = ""
+
+    def run(self, entries: Sequence[Entry], progress: Callable[[], object]) -> Guards:
+        with Replicas() as replicas:
+            for _, cassette, settings in entries:
+                variables, self._cassette = variables_of(settings), printable(cassette.name)
+                replay = Replay(cassette, settings, variables, replicas.get(settings))
+                replay.prepare = self._watch
+                self.results.append(result_of(replay, variables))
+                require_passing(self.results[-1])
+                progress()
+        gaps = sorted(self._gaps.values(), key=lambda gap: (gap["by"], gap["where"], gap["place"]))
+        return Guards(places=len(self._places), gaps=gaps)
+
+    def _watch(self, runner: Runner) -> None:
+        runner.judge.before_compare = self._damage
+
+    def _damage(
+        self, judge: Judge, exchange: Exchange, answer: Answer, when: Interval | None
+    ) -> None:
+        where, tried = _where(exchange), 0
+        undamaged = judge.trial()
+        if undamaged.compare(exchange, answer, when):
+            return
+
+        def excuses(damaged: Answer) -> list[str] | None:
+            """None if it is noticed."""
+            trial = judge.trial()
+            if trial.compare(exchange, damaged, when):
+                return None
+            before, after = undamaged.usage, trial.usage
+            labels = [
+                label
+                for label in after
+                if after[label].checksum != before.get(label, usage.Usage()).checksum
+            ]
+            if dict(trial.secrets) != dict(undamaged.secrets):
+                labels.append(_OWN_CREDENTIALS if exchange.about else usage.ISSUED_SECRET)
+            return labels
+
+        for damage in damages(answer, read(exchange.answer)):
+            place = printable(damage.place)
+            self._tried[kind := (where, place, answer.status)] += 1
+            if self._tried[kind] > _FOR_EACH_PLACE or (where, place) in self._gaps:
+                continue
+            if (tried := tried + 1) > _FOR_EACH_ANSWER:
+                break
+            self._places.add((where, place))
+            if (gap := self._gap(damage, excuses)) is not None:
+                how, by = gap
+                self._gaps[where, place] = Gap(
+                    where=where, place=place, how=how, by=by, cassette=self._cassette
+                )
+
+    @staticmethod
+    def _gap(
+        damage: Damage, excuses: Callable[[Answer], list[str] | None]
+    ) -> tuple[str, str] | None:
+        how, labels = damage.how, excuses(damage.slight())
+        if labels and any(label.startswith(_OWN_CHOICE) for label in labels):
+            how, labels = "a value of another shape", excuses(damage.gross())
+        if labels is None:
+            return None
+        # Equal JSON hides no value, though it is counted wherever another rule has let one through.
+        named = [label for label in labels if label != usage.JSON_EQUALITY] or labels
+        return how, printable(", ".join(named)) or _NOT_RECORDED
+
+
+def _where(exchange: Exchange) -> str:
+    route, about = code(brief(exchange.request.route)), exchange.about
+    if about is None:
+        return route
+    return (
+        f"the call {route} to {code(about.name)}"
+        if about.kind == CALL
+        else f"the state {code(about.name)}"
+    )

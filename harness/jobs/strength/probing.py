@@ -1,0 +1,132 @@
+"""Asking the oracle the question with the most expected information for each request."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.strength.questions import Prediction, Question, QuestionPool
+from harness.model.cassette import Cassette
+from harness.search.moves import Move
+from harness.search.mutants.source_edits import Rival
+from harness.services import sandbox
+from harness.services.oracle import Oracle
+
+
+@dataclass(frozen=True)
+class Probe:
+    """The first `length` steps of a question."""
+
+    question: Question
+    length: int
+    cost: int
+    bits: float
+    dissent: dict[Rival, Prediction]
+
+    @property
+    def moves(self) -> list[Move]:
+        return self.question.moves[: self.length]
+
+
+@dataclass
+class Outcome:
+    probe: Probe
+    cassette: Cassette  # the oracle's answers
+    refuted: list[Rival]
+    replica: Prediction | None = None  # where the replica is wrong, if it is
+    favoured: Sequence[Rival] = ()  # then, the rivals that are right
+
+
+def entropy(groups: Collection[int]) -> float:
+    """Bits, where every hypothesis is as likely as any other."""
+    total = sum(groups)
+    return -sum(n / total * math.log2(n / total) for n in groups if n)
+
+
+def best_probe(
+    question: Question, alive: Collection[Rival], reset_cost: int, room: int, replica: bool = True
+) -> Probe | None:
+    """The prefix with the most bits a request. `replica` is whether it is still a hypothesis."""
+    dissent = {rival: seen for rival, seen in question.dissent.items() if rival in alive}
+    best = None
+    for length in sorted({step for step, _, _ in dissent.values() if step + reset_cost <= room}):
+        early = {rival: seen for rival, seen in dissent.items() if seen[0] <= length}
+        bits = entropy(
+            [
+                len(alive) + replica - len(early),
+                *Counter(seen[:2] for seen in early.values()).values(),
+            ]
+        )
+        cost = length + reset_cost
+        if bits > 0 and (best is None or bits / cost > best.bits / best.cost):
+            best = Probe(question, length, cost, bits, early)
+    return best
+
+
+class Prober:
+    def __init__(self, corpus: Corpus, pool: QuestionPool, survivors: Sequence[Rival]) -> None:
+        self._corpus, self._pool = corpus, pool
+        self.alive = dict.fromkeys(survivors)
+        self.replica_stands = True
+        self._open = [question for question in pool.questions if question.dissent]
+        self._unasked = sorted(pool.questions, key=lambda question: question.promise)
+        self.separable = {rival for question in self._open for rival in question.dissent}
+
+    def choose(self, room: int) -> Probe | None:
+        reset = self._corpus.settings.reset.cost
+        probes = (
+            best_probe(question, self.alive, reset, room, self.replica_stands)
+            for question in self._open
+        )
+        return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
+
+    def choose_blindly(self, room: int) -> Probe | None:
+        """Once no rival can be told apart: the rarest behaviour, for the rules that none thought
+        of.
+        """
+        reset = self._corpus.settings.reset.cost
+        while self._unasked:
+            question = self._unasked.pop()
+            if (cost := len(question.moves) + reset) <= room:
+                return Probe(question, len(question.moves), cost, 0, {})
+        return None
+
+    def ranked(self, room: int) -> Iterator[Probe]:
+        """The questions in the order in which they would go, if the oracle sided with
+        the replica.
+        """
+        while probe := self.choose(room):
+            yield probe
+            room -= probe.cost
+            self._drop(probe.dissent)
+
+    def _drop(self, refuted: Collection[Rival]) -> None:
+        self.alive = {rival: None for rival in self.alive if rival not in refuted}
+
+    def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
+        steps = self._corpus.run(probe.moves, oracle)
+        if probe.length == len(probe.question.moves):
+            self._unasked = [each for each in self._unasked if each is not probe.question]
+        about = f"Tells {len(probe.dissent)} rivals from the replica"
+        cassette = cassette_of(steps, about if probe.dissent else "Rare behaviour", "harness probe")
+
+        def error_of(*rivals: Rival) -> dict[int, Prediction]:
+            return self._pool.predict(rivals, [cassette], [0])
+
+        died: dict[int, Prediction] = {0: (1, b"", "no answer")}
+        own = sandbox.once(error_of)
+        wrong = (died if own is None else own).get(0)
+        if not wrong and self.replica_stands:
+            outcome = Outcome(probe, cassette, list(probe.dissent))
+        else:
+            right = {rival for rival, errors in sandbox.each(error_of, self.alive) if errors == {}}
+            favoured = [rival for rival in self.alive if rival in right]
+            outcome = Outcome(
+                probe, cassette, [r for r in self.alive if r not in right], wrong, favoured
+            )
+        self.replica_stands &= not wrong
+        self._drop(outcome.refuted)
+        if not outcome.refuted:
+            self._open = [each for each in self._open if each is not probe.question]
+        return outcome

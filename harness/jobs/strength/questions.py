@@ -1,0 +1,157 @@
+"""What each rival predicts for each candidate. None of it costs a request.
+
+Every rival meets the most promising candidates. Those that agree with the replica on all of these
+will agree on nearly all the rest, so there they are screened in groups: one program with a dozen
+changes. Only the candidates on which it dissents are then put to each of its members.
+"""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from harness.engine.runner import Replay
+from harness.formats.message import BODY
+from harness.jobs.corpus import Corpus, cassette_of
+from harness.jobs.strength.candidates import collect
+from harness.jobs.strength.program import Program
+from harness.jobs.strength.score import Reach
+from harness.model.cassette import Cassette
+from harness.model.errors import HarnessError
+from harness.model.visible import brief
+from harness.search.moves import Move, Observation
+from harness.search.mutants.source_edits import Rival, constants
+from harness.secrets.vault import Vault
+from harness.services import sandbox
+
+_HANGS = 2  # of one rival, after which it is asked no more
+_ENOUGH = 5  # questions that tell a rival apart, after which it is asked no more
+_STEPS_FOR_ALL, _GROUP = 150, 12
+
+# A rival's first answer that is not the replica's: the step, its digest, and how it reads.
+Prediction = tuple[int, bytes, str]
+
+
+@dataclass
+class Question:
+    moves: list[Move]
+    expected: Cassette  # with the replica's answers
+    dissent: dict[Rival, Prediction] = field(default_factory=dict)
+    promise: float = 0.0
+
+
+def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[float]:
+    """How much rare behaviour each shows for a request. All rivals meet the best ones first."""
+    shown = [
+        {*lines, *(step.outcome for step in steps)}
+        for steps, lines in zip(scenarios, reach.lines, strict=True)
+    ]
+    counts = Counter(item for items in shown for item in items)
+    return [
+        round(sum(1 / counts[item] for item in items) / (len(steps) + 1), 9)
+        for items, steps in zip(shown, scenarios, strict=True)
+    ]
+
+
+def _groups(rivals: Sequence[Rival]) -> list[list[Rival]]:
+    """Neighbours go into different groups, since one change could hide the other."""
+    groups: list[list[Rival]] = [[] for _ in range(math.ceil(len(rivals) / _GROUP))]
+    for rival in rivals:
+        apart = (group for group in groups if not any(map(rival.touches, group)))
+        if (smallest := min(apart, key=len, default=None)) is None:
+            groups.append([rival])
+        else:
+            smallest.append(rival)
+    return groups
+
+
+class QuestionPool:
+    """Questions for a set of rivals."""
+
+    def __init__(self, corpus: Corpus, program: Program) -> None:
+        self._corpus, self._program = corpus, program
+        self.reach = Reach()
+        self.questions: list[Question] = []
+
+    def search(
+        self, rivals: Sequence[Rival], seed: int, progress: Callable[[], object] = lambda: None
+    ) -> None:
+        hints = [
+            hint
+            for file in sorted({r.file for r in rivals})
+            for hint in constants(self._program.sources[file])
+        ]
+        hints = list(dict.fromkeys([*hints, *(hint for rival in rivals for hint in rival.hints)]))
+        scenarios, self.reach = collect(self._corpus, self._program, hints, seed)
+        self.questions = [
+            Question([s.move for s in steps], cassette_of(steps)) for steps in scenarios
+        ]
+        for question, promise in zip(self.questions, _promise(scenarios, self.reach), strict=True):
+            question.promise = promise
+        predictions = self._predictions(rivals, progress)
+        for rival in rivals:
+            for index, prediction in predictions[rival].items():
+                self.questions[index].dissent[rival] = prediction
+
+    def _predictions(
+        self, rivals: Sequence[Rival], progress: Callable[[], object]
+    ) -> dict[Rival, dict[int, Prediction]]:
+        cassettes = [question.expected for question in self.questions]
+        order = sorted(range(len(cassettes)), key=lambda index: -self.questions[index].promise)
+        steps = accumulate(len(cassettes[index].exchanges) for index in order)
+        cut = sum(total <= _STEPS_FOR_ALL for total in steps)
+        best, rest = order[:cut], order[cut:]
+
+        def ask(group: Sequence[Rival], which: list[int], enough: int) -> dict[int, Prediction]:
+            relevant = {index for rival in group for index in self.reach.relevant(rival)}
+            return self.predict(group, cassettes, filter(relevant.__contains__, which), enough)
+
+        found = {}
+        for rival, dissent in sandbox.each(lambda rival: ask([rival], best, _ENOUGH), rivals):
+            found[rival] = dissent or {}
+            if dissent:
+                progress()
+        leads: dict[Rival, list[int]] = {}
+        groups = _groups([rival for rival in rivals if not found[rival]])
+        for group, dissent in sandbox.each(lambda group: ask(group, rest, len(rest)), groups):
+            has_failed = dissent is None or any(not digest for _, digest, _ in dissent.values())
+            leads |= dict.fromkeys(group, rest if has_failed else list(dissent or ()))
+        for rival, dissent in sandbox.each(lambda r: ask([r], leads[r], _ENOUGH), leads):
+            found[rival] = dissent or {}
+            progress()
+        return found
+
+    def predict(
+        self,
+        rivals: Sequence[Rival],
+        cassettes: Sequence[Cassette],
+        which: Iterable[int],
+        enough: int = 1,
+    ) -> dict[int, Prediction]:
+        """Where the answers, with these changes, leave the cassettes'. Only inside a job."""
+        corpus, hangs = self._corpus, 0
+        found: dict[int, Prediction] = {}
+        target = self._program.target(corpus.settings, rivals)
+        target.around = lambda: sandbox.time_limit(self.reach.patience)
+        for index in which:
+            if len(found) == enough:
+                break
+            run, number = Replay(cassettes[index], corpus.for_tries, corpus.variables, target), 0
+            try:
+                for number, step in enumerate(run, 1):
+                    if divergence := step.first_divergence:
+                        answer = divergence.replica
+                        digest = hashlib.sha256(
+                            repr((answer.status, answer.parts)).encode()
+                        ).digest()
+                        shown = brief(Vault(run.judge.secrets).scrub(answer.parts[BODY]))
+                        found[index] = number, digest, f"{answer.status} {shown}"
+                        break
+            except (HarnessError, SystemExit, sandbox.HungError):
+                found[index] = number + 1, b"", "no answer"
+                target.start()
+                if (hangs := hangs + 1) == _HANGS:
+                    break
+        return found

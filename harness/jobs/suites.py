@@ -1,0 +1,196 @@
+"""Running the adversarial suites: against a replica, with checks that need no oracle."""
+
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from harness.effects.stand_in import REFUSAL
+from harness.engine.describing import explain_safely
+from harness.engine.results import failure_of
+from harness.engine.runner import Replay
+from harness.formats.coding import content_of
+from harness.jobs.corpus import Corpus, Session, cassette_of
+from harness.jobs.failing_calls import Outage
+from harness.model.cassette import Exchange
+from harness.model.errors import ServiceError
+from harness.model.http import Request
+from harness.model.reset import NO_RESET, RESTART
+from harness.model.rules import Rule
+from harness.report.mismatch_view import request_line
+from harness.report.titles import AS_CHANGE, title
+from harness.search.cases import Case, richest, suites
+from harness.search.families import families, is_credential
+from harness.search.moves import Move, Observation
+from harness.secrets.redactor import Redactor
+from harness.services.service import Service
+
+RESET, FAILING_CALLS, OPENAPI = "reset", "failing-calls", "openapi"
+_FOR_OPENAPI = ("keys", "numbers")
+_TRACE = re.compile(
+    rb"Traceback \(most recent call last\)|\bat [^\n"
+    rb"]{1,200}?\.(?:[cm]?js|ts|java|kt|cs):(?:line )?\d+"
+    rb"|goroutine \d+ \[|\.rb:\d+:in |Stack trace:|panicked at "
+)
+_USE = 10  # cassettes played before the reset is judged
+_SHOWN = 8  # findings for each suite
+
+
+def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
+    found = suites(corpus.vocabulary, corpus.adopt_reset())
+    for *setup, move in corpus.documented:
+        name, bent = corpus.grammar.operation(move.request), families(corpus.grammar)
+        cases = found.setdefault(OPENAPI, [])
+        number = sum(case.name.startswith(f"{name} example") for case in cases) + 1
+        cases.append(Case(f"{name} example {number}", (*setup, move)))
+        cases += [
+            Case(f"{name} {f}", tuple(setup), move, bent[f]) for f in _FOR_OPENAPI if number == 1
+        ]
+    return found
+
+
+def moves_of(case: Case, corpus: Corpus, session: Session) -> Iterator[Move]:
+    yield from case.setup
+    yield from case.variants(corpus.grammar, session.resolve(case.target) if case.target else None)
+
+
+def _tokens(request: Request) -> set[str]:
+    held = (value for name, value in request.headers if is_credential(name) or "${" in value)
+    return {word for value in held for word in value.split()[-1:]}
+
+
+class Checker:
+    """Knows what the oracle was seen to do, and holds a replica to that."""
+
+    def __init__(self, corpus: Corpus, service: Service) -> None:
+        self._corpus, self._service = corpus, service
+        settings = corpus.settings.without_settling  # no suite compares late effects
+        restart = settings.reset == NO_RESET and not settings.url
+        self._settings = replace(settings, reset=RESTART) if restart else settings
+        recorded = [exchange for entry in corpus.entries for exchange in entry.cassette.exchanges]
+        self._statuses = {exchange.answer.status for exchange in recorded} | {501}
+        self._traces = {e.answer.status for e in recorded if _TRACE.search(_content(e))}
+        accepted = [exchange.request for exchange in recorded if exchange.answer.status < 300]
+        self._tokens = {token for request in accepted for token in _tokens(request)}
+        self._tokens |= {word for value in settings.headers.values() for word in value.split()[-1:]}
+        refused = [
+            exchange.request for exchange in recorded if exchange.answer.status in (401, 403)
+        ]
+        self._open = {request.route for request in accepted if not _tokens(request)}
+        self._guarded = {request.route for request in refused} - self._open
+        self._locked = {request.route for request in refused if not _tokens(request)} - self._open
+        self._redactor = Redactor(settings)
+        self._redactor.adopt(corpus.secrets)
+        for exchange in recorded:
+            self._redactor.learn_from(exchange.request)
+        self.requests = 0
+
+    def run(self, name: str, cases: Sequence[Case]) -> list[str]:
+        findings: list[str] = []
+        try:
+            if name == RESET:
+                findings += self._check_reset()
+            if name == FAILING_CALLS:
+                outage = Outage(self._corpus, self._service, self._settings)
+                findings += outage.findings()
+                self.requests += outage.requests
+            waiting = deque(cases)
+            while waiting and len(findings) < _SHOWN:
+                # Where a reset is slow, running everything twice would take too long.
+                reset, is_first = self._settings.reset, len(waiting) == len(cases)
+                findings += self._check(
+                    waiting, twice=reset.cost > 0 or (reset.is_slow and is_first)
+                )
+        except ServiceError as error:
+            failure = failure_of(error, self._redactor.vault, 0, "replica")
+            findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
+        if self._corpus.settings.reset == NO_RESET:
+            self._service.stop()  # cassettes that come after must not see our writes
+        return [self._redactor.vault.scrub_text(finding) for finding in findings[:_SHOWN]]
+
+    def _line(self, request: Request) -> str:
+        return request_line(self._redactor.hide(request))
+
+    def _check(self, waiting: deque[Case], *, twice: bool) -> Iterator[str]:
+        """The first case; where a reset is slow, also the next ones, while their setup succeeds."""
+        steps: list[Observation] = []
+        name, rules = waiting[0].name, self._settings.rules
+        with self._corpus.session(self._service, self._settings) as session:
+            while waiting and (self._settings.reset.is_slow or not steps):
+                case, is_first = waiting.popleft(), not steps
+                for move in moves_of(case, self._corpus, session):
+                    steps.append(self._perform(session, move, steps))
+                    if problem := self._fault(steps[-1].exchange):
+                        yield f"{problem}, given {self._line(move.request)}"
+                    if case.target and move not in case.setup and steps[-1].ok:
+                        bent = steps[-1].exchange.request
+                        rules = tuple(r.following(case.target.request, bent) for r in rules)
+                    if case.target and move in case.setup and not (is_first or steps[-1].ok):
+                        waiting.appendleft(case)
+                        break
+                if waiting and waiting[0] is case:
+                    break
+        self._service.check_alive(self._settings)
+        if twice and steps and (difference := self._replay(steps, rules)):
+            yield f"the same scenario ({name}) gave other answers the second time: {difference}"
+
+    def _perform(self, session: Session, move: Move, before: list[Observation]) -> Observation:
+        self.requests += 1
+        try:
+            return session.perform(move)
+        except ServiceError as error:
+            if error.kind == "unreachable" and before:
+                last = self._line(before[-1].exchange.request)
+                raise ServiceError("died", f"died after {last}", error.log) from None
+            given = f"{error}, given {self._line(move.request)}"
+            raise ServiceError(error.kind, given, error.log) from None
+
+    def _fault(self, exchange: Exchange) -> str:
+        request, status = exchange.request, exchange.answer.status
+        refused = any(call.answer.status == REFUSAL.status for call in exchange.calls)
+        if status >= 500 and status not in self._statuses and not refused:
+            return f"it answers {status}, which the oracle never did"
+        if status not in self._traces and _TRACE.search(_content(exchange)):
+            return f"its {status} shows a stack trace, which the oracle's never did"
+        tokens = _tokens(request)
+        guarded = self._guarded if tokens else self._locked
+        if status < 300 and request.route in guarded and not tokens & self._tokens:
+            return (
+                f"a guarded route answers {status} with {'wrong' if tokens else 'no'} credentials"
+            )
+        return ""
+
+    def _replay(self, steps: list[Observation], rules: tuple[Rule, ...]) -> str:
+        settings = replace(self._settings, rules=rules)
+        for step in Replay(cassette_of(steps), settings, self._corpus.variables, self._service):
+            self.requests += 1
+            for each in (*step.effects, step):
+                if each.divergence:
+                    request, about = each.exchange.request, each.exchange.about
+                    cause = explain_safely(request, each.divergence, self._redactor, about).causes[
+                        0
+                    ]
+                    return f"{title(cause, AS_CHANGE)}, given {self._line(step.exchange.request)}"
+        return ""
+
+    def _check_reset(self) -> Iterator[str]:
+        """What a new process says must be what it says after use and a reset."""
+        self._service.stop()
+        scenarios = [[step.move for step in seed] for seed in richest(self._corpus.vocabulary)]
+        backwards = [move for moves in scenarios for move in reversed(moves)]
+        with self._corpus.session(self._service, self._settings) as session:
+            fresh = [session.perform(move) for move in backwards]
+            for move in (
+                move
+                for seed in self._corpus.vocabulary.seeds[:_USE]
+                for move in (s.move for s in seed)
+            ):
+                session.perform(move)
+                self.requests += 1
+        self.requests += len(fresh)
+        if difference := self._replay(fresh, self._settings.rules):
+            yield f"the reset leaves something behind: {difference}"
+
+
+def _content(exchange: Exchange) -> bytes:
+    return content_of(exchange.answer.headers, exchange.answer.body)[:100_000]

@@ -1,0 +1,1 @@
+"""Stand between live clients and the oracle, to record their traffic or to shadow it."""

@@ -1,0 +1,1 @@
+"""Turn live traffic, and the calls and state that it causes, into cassettes."""

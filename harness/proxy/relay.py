@@ -1,0 +1,227 @@
+"""One request's passage from a client to the oracle, and its answer's way back.
+
+An answer that is whole within a moment is passed on in one piece. Any other is passed on as it
+arrives, but for its end, which waits for `finish`: the caller can store the exchange first. The
+proxy's address becomes the oracle's on the way in, and the reverse on the way out.
+"""
+
+import contextlib
+import re
+import select
+import socket
+import threading
+import time
+from dataclasses import dataclass, field, replace
+
+from harness.formats import body_limit
+from harness.formats.addresses import Swap, is_binary, swap
+from harness.model.cassette import CUT, DIGEST, Exchange
+from harness.model.errors import InputError, ServiceError
+from harness.model.http import Answer, Request, header, without
+from harness.services.oracle import Incoming, Oracle, UnansweredError
+from harness.storage.message_parts import split_uri
+from harness.transports.http1.connection import SWITCHING
+from harness.transports.http1.server import Client
+
+_GLANCE = 0.05  # seconds between looks at whether the client is still there
+_READ, _READ_BACK = 65_536, 1024  # bytes at once; and those searched for the start of an address
+_HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?", re.ASCII)
+_HOLDS_LINKS = re.compile(r"html|json|xml|javascript|css|event-stream|mpegurl")
+
+
+@dataclass(frozen=True)
+class Relay:
+    oracle: Oracle
+    timeout: float  # seconds for which the oracle may be silent
+    most: int  # bytes of a body that are kept
+    retries_refusals: bool = True
+    translates: bool = True
+    stopping: threading.Event = field(default_factory=threading.Event)  # it ends open streams
+
+
+def _without_h2c(request: Request) -> Request:
+    """An offer to change to HTTP/2, which a server may ignore."""
+    tokens = (each.strip() for each in header(request.headers, "connection").split(","))
+    left = ", ".join(each for each in tokens if each.lower() not in ("upgrade", "http2-settings"))
+    headers = without(request.headers, "upgrade", "http2-settings", "connection")
+    return replace(request, headers=headers + (("Connection", left),) * bool(left))
+
+
+class Passage:
+    def __init__(self, relay: Relay, request: Request, client: Client) -> None:
+        self._relay, self._client = relay, client
+        self._front = ""  # the address by which the client knows us
+        host = client.head.by_name.get("host", "").lower()
+        if request.target[:8].lower().startswith(("http://", "https://")):
+            # Used as a forward proxy: the request still goes to the upstream alone.
+            request = replace(request, target=split_uri(request.target)[1])
+        elif relay.translates and _HOST.fullmatch(host):
+            self._front = f"http://{host}"
+        self.request = _without_h2c(request) if client.head.has("upgrade", "h2c") else request
+        self.exchange: Exchange | None = None  # once it is over; never for another protocol
+        self.leaks_address = False  # the client was shown the oracle's own
+        self._incoming: Incoming | None = None
+        self._outward: Swap | None = None
+        self._stream: _Stream | None = None
+
+    @property
+    def is_upgrade(self) -> bool:
+        return self._incoming is not None and self._incoming.head.status == SWITCHING
+
+    def run(self, seconds: float = float("inf")) -> bool:
+        """Go on for about that long. Returns whether the exchange is over."""
+        incoming = self._incoming or self._ask()
+        if self.exchange or self.is_upgrade:
+            return True
+        self._stream = self._stream or _Stream(self._relay, incoming, self._client, self._outward)
+        try:
+            if not self._stream.flow(seconds):
+                return False
+        except ServiceError as error:
+            incoming.release()
+            raise UnansweredError(error) from None
+        self.leaks_address = self._stream.leaks_address
+        self._note(*self._stream.kept())
+        incoming.release()
+        return True
+
+    def _ask(self) -> Incoming:
+        relay = self._relay
+        if self._front not in ("", origin := relay.oracle.origin):
+            with contextlib.suppress(InputError):  # too large to unpack
+                swapped = swap(self._front, origin).message(self.request)
+                self.request = (
+                    replace(swapped, rest=self.request.rest) if self.request.rest else swapped
+                )
+            self._outward = swap(origin, self._front)
+        incoming = self._incoming = relay.oracle.begin(
+            self.request, relay.timeout, retry=relay.retries_refusals
+        )
+        if incoming.whole:
+            self._note(incoming.whole, "bytes")
+        return incoming
+
+    def _note(self, answer: Answer, fidelity: str) -> None:
+        assert self._incoming
+        at, origin = self._incoming.at, self._relay.oracle.origin
+        self.exchange = Exchange(
+            self.request, answer, origin, "", fidelity, complete=True, at=at, took=time.time() - at
+        )
+
+    def finish(self) -> None:
+        """Let the client have the end of its answer."""
+        if self._stream:
+            self._stream.finish()
+        elif self.exchange:
+            answer = self.exchange.answer
+            with contextlib.suppress(InputError):  # too large to unpack
+                answer = self._outward.message(answer) if self._outward else answer
+            self._client.send(answer)
+        elif self._incoming:
+            self._client.send(self._incoming.head)
+            self._client.stays_open = False
+            _tunnel(self._client, *self._incoming.connection.detach(), self._relay.stopping)
+
+    def fail(self, answer: Answer) -> None:
+        """With this answer; or, if another has begun, by breaking that off as the oracle did."""
+        if self._stream:
+            self._client.stays_open = False
+        else:
+            self._client.send(answer)
+
+
+class _Stream:
+    def __init__(
+        self, relay: Relay, incoming: Incoming, client: Client, outward: Swap | None
+    ) -> None:
+        self._relay, self._incoming, self._client = relay, incoming, client
+        self._connection, head = incoming.connection, incoming.head
+        self._collector = body_limit.Collector(most=relay.most)
+        self._heard, self._held = time.monotonic(), b""
+        self._body = self._connection.body  # the connection may serve another, once it is over
+        length = self._body.length
+        content_type = header(head.headers, "content-type").lower()
+        is_readable = not any(header(head.headers, f"content-{x}") for x in ("encoding", "range"))
+        has_links = _HOLDS_LINKS.search(content_type) or (
+            length is None and not is_binary(incoming.start.decode("latin-1"))
+        )
+        self._outward, self._swaps = outward, bool(outward and is_readable and has_links)
+        self._is_packed_text = bool(has_links) and not is_readable
+        self.leaks_address = False
+        # Its length cannot be known before its end, if addresses may change it.
+        client.begin(outward.message(head) if outward else head, None if self._swaps else length)
+        self._take(incoming.start)
+
+    def flow(self, seconds: float) -> bool:
+        connection, relay, until = self._connection, self._relay, time.monotonic() + seconds
+        while not connection.ended:
+            now = time.monotonic()
+            self._client.check()
+            is_silent = now - self._heard > relay.timeout
+            if self._body.length is None and (self._client.has_left or relay.stopping.is_set()):
+                return True
+            if is_silent and body_limit.is_event_stream(self._incoming.head):
+                return True
+            if is_silent:
+                raise connection.late(relay.timeout)
+            if now > until:
+                return False
+            self._take(connection.read(_GLANCE))
+        return True
+
+    def _take(self, piece: bytes) -> None:
+        data, self._held = self._held + piece, b""
+        if piece:
+            self._heard = time.monotonic()
+            self._collector.add(piece)
+        if self._connection.ended:
+            self._held = data
+        else:
+            if self._outward and self._swaps and piece:
+                cut = len(data) - self._outward.undecided(data[-_READ_BACK:].decode("latin-1"))
+                data, self._held = data[:cut], data[cut:]
+            self._client.write(self._swapped(data))
+
+    def _swapped(self, data: bytes) -> bytes:
+        if not (self._outward and self._swaps):
+            return data
+        return self._outward.text(data.decode("latin-1")).encode("latin-1")
+
+    def kept(self) -> tuple[Answer, str]:
+        """The answer as it is recorded, and its fidelity."""
+        head, collector = self._incoming.head, self._collector
+        answer = replace(head, headers=head.headers + self._body.trailers, body=collector.body())
+        if not self._body.ended:
+            seen = b"" if collector.is_digest else body_limit.whole_items(answer)
+            return replace(answer, body=seen), CUT
+        if self._outward and self._is_packed_text and not collector.is_digest:
+            with contextlib.suppress(InputError):  # too large to unpack
+                self.leaks_address = self._outward.message(answer).body != answer.body
+        return answer, DIGEST if collector.is_digest else "bytes"
+
+    def finish(self) -> None:
+        if self._body.ended:
+            self._client.end(self._swapped(self._held), self._body.trailers)
+        else:
+            self._client.stays_open = False
+
+
+def _tunnel(client: Client, oracle: socket.socket, first: bytes, stop: threading.Event) -> None:
+    """Pass bytes both ways until one side closes."""
+    other = {
+        client.socket.fileno(): (client.socket, oracle),
+        oracle.fileno(): (oracle, client.socket),
+    }
+    poll = select.poll()
+    for fd in other:
+        poll.register(fd, select.POLLIN)
+    with oracle, contextlib.suppress(OSError):
+        oracle.setblocking(True)
+        client.socket.sendall(first)
+        oracle.sendall(client.head.rest)
+        while not stop.is_set():
+            for fd, _ in poll.poll(_GLANCE * 1000):
+                source, sink = other[fd]
+                if not (data := source.recv(_READ)):
+                    return
+                sink.sendall(data)

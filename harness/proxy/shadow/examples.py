@@ -1,0 +1,193 @@
+"""Turning a live exchange into a cassette and a result, free of secrets and personal data."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from harness.compare.answer_parts import Divergence
+from harness.engine.describing import explain_safely
+from harness.engine.results import ResultBuilder
+from harness.engine.runner import Replay
+from harness.engine.step import Step
+from harness.formats import tree
+from harness.formats.message import body_of, rewrite
+from harness.model.account import Outcome
+from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError, ServiceError
+from harness.model.settings import Settings
+from harness.proxy.shadow.history import History
+from harness.proxy.shadow.personal_values import PersonalValues
+from harness.proxy.shadow.sessions import SECRET, Seen, Sessions
+from harness.report import titles
+from harness.report.curl import shell_path
+from harness.report.tally import Tally
+from harness.secrets.personal import Pseudonyms
+from harness.secrets.redactor import Redactor
+from harness.services.service import Target
+from harness.storage import cassettes
+from harness.storage.files import display
+from harness.storage.folder_secrets import FolderSecrets
+
+_FOR_EACH, _MOST = 3, 500  # examples for each cause; and causes, or kinds of behaviour
+_SHAPED = 100_000  # characters of a body whose fields tell its kind
+_DIFFERENCES, _BEHAVIOURS = "differences", "behaviours"
+
+
+def _short(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def kind_of(exchange: Exchange) -> str:
+    """Its route, its status, and the names and types of its answer's outer fields."""
+    body = body_of(exchange.answer)
+    is_json = len(body.text) < _SHAPED and body.text.lstrip()[:1] in ("{", "[")
+    fields = tree.children(body.root) if is_json and body.root.format == "json" else []
+    names = {f"{each.step}:{each.kind}" for each in fields if str(each.step).isidentifier()}
+    shape = sorted(names), bool(fields), body.content_type.partition(";")[0]
+    return f"{exchange.request.route} {exchange.answer.status} {shape}"
+
+
+class Examples:
+    def __init__(
+        self,
+        settings: Settings,
+        out: Path,
+        sessions: Sessions,
+        target: Target,
+        recorded: Sequence[Exchange] | None,
+    ) -> None:
+        """Given what is `recorded`, a match is kept for each new kind of behaviour."""
+        self._settings, self._out, self._sessions, self._target = settings, out, sessions, target
+        self._history, self._secrets = History(sessions), FolderSecrets(settings, out)
+        self.redactor, self.pseudonyms = self._secrets.redactor, Pseudonyms(settings.personal)
+        self.personal = PersonalValues(settings, self.pseudonyms)
+        self.tally, self.differences = Tally(), Counter[str]()
+        self._kept: Counter[str] = Counter()
+        self._kinds = None if recorded is None else set(map(kind_of, recorded))
+        self.written, self.rerun_flags = 0, ""
+        self.on_trouble: Callable[[str], object] = lambda _: None
+
+    def consider(self, seen: Seen, step: Step) -> None:
+        if step.differs:
+            self._differs(seen, step)
+        elif self._kinds is not None and len(self._kinds) < _MOST:
+            kind = kind_of(seen.redacted)
+            if kind not in self._kinds:
+                self._kinds.add(kind)
+                self._save(seen, _BEHAVIOURS, _short(kind), "Live traffic of a new kind.")
+        self._history.add(seen)
+
+    def consider_call(self, seen: Seen, call: Step) -> None:
+        request, answer = seen.exchange.request, seen.exchange.answer
+        self._differs(seen, Step(seen.redacted, request, answer, call.when, effects=[call]))
+
+    def consider_failure(self, seen: Seen, error: ServiceError) -> None:
+        if self._wants([key := f"{error.kind} {seen.redacted.request.route}"]):
+            builder = self._builder(seen, key, f"the replica {error}")
+            builder.fail(error)
+            self._add(builder)
+
+    def _wants(self, keys: list[str]) -> bool:
+        wanted = [
+            k
+            for k in keys
+            if self._kept[k] < _FOR_EACH and (k in self._kept or len(self._kept) < _MOST)
+        ]
+        self._kept.update(wanted)
+        return bool(wanted)
+
+    def _differs(self, seen: Seen, step: Step) -> None:
+        pseudonyms = self.personal.pseudonyms_for(seen.exchange)
+        redactor = Redactor(self._settings)
+        redactor.adopt(self._live_secrets(seen))
+        step = _disguised(step, seen, pseudonyms)
+        named = [
+            titles.named(cause, titles.AGAINST_ORACLE)
+            for each in (*step.effects, step)
+            if each.divergence
+            for cause in explain_safely(
+                each.exchange.request, each.divergence, redactor, each.exchange.about
+            ).causes
+        ]
+        keys = list(dict.fromkeys(each["key"] for each in named))
+        if self._wants(keys):
+            builder = self._builder(seen, keys[0], named[0]["title"], pseudonyms)
+            builder.add(step)
+            self._add(builder)
+        self.differences.update(key for key in keys if key in self._kept)
+
+    def _live_secrets(self, seen: Seen) -> dict[str, str]:
+        """The replica's, by name; and under other names the oracle's."""
+        known = [
+            each
+            for each in self._sessions.known(seen.asks_with | seen.shows | seen.calls_with)
+            if each[0][1] == SECRET
+        ]
+        live = {name: self._sessions.judge.secrets[name] for (name, _), _ in known}
+        return {f"{name}_OF_ORACLE": value.secret for (name, _), value in known} | live
+
+    def _builder(
+        self, seen: Seen, key: str, title: str, pseudonyms: Pseudonyms | None = None
+    ) -> ResultBuilder:
+        """With the steps before this one counted as matching."""
+        about = f"Seen in live traffic: {title}."
+        cassette = self._save(seen, _DIFFERENCES, _short(key), about, pseudonyms)
+        replay = Replay(cassette, self._settings, {}, self._target)
+        replay.judge.secrets = self._live_secrets(seen)
+        builder = ResultBuilder(replay, {})
+        builder.result["exchanges"] = len(cassette.exchanges) - 1
+        builder.result["rerun"] = f"pytest --oracle={shell_path(cassette.name)} {self.rerun_flags}"
+        return builder
+
+    def _add(self, builder: ResultBuilder) -> None:
+        """Keep the example alone: the shadow counts live requests, not its cassettes' steps."""
+        result = builder.close()
+        differing = [each for each in result["account"] if each["outcome"] == Outcome.DIFFERING]
+        self.tally.add(result | {"answers": [], "allowances": {}, "account": differing})
+
+    def _save(
+        self, seen: Seen, folder: str, name: str, about: str, pseudonyms: Pseudonyms | None = None
+    ) -> Cassette:
+        pseudonyms, issued = pseudonyms or self.personal.pseudonyms_for(seen.exchange), set[str]()
+        steps = [replace(s.exchange, calls=tuple(s.calls)) for s in self._history.steps_for(seen)]
+        for exchange in steps:
+            pseudonyms.learn_from(exchange)
+        redacted = [self.redactor.redact(pseudonyms.exchange(each), issued) for each in steps]
+        self.redactor.news.clear()
+        path = cassettes.free_path(self._out / folder, name)
+        cassette = self.redactor.sweep(
+            Cassette("", tuple(redacted), about, {"tool": "harness shadow"})
+        )
+        try:
+            path = cassettes.save_anew(self._out / folder, name, cassette)
+            self.written += 1
+            self._secrets.keep(name for each in redacted for name in each.secrets)
+        except InputError as error:
+            self.on_trouble(str(error))
+        return replace(cassette, name=display(path))
+
+
+def _disguised(step: Step, seen: Seen, pseudonyms: Pseudonyms) -> Step:
+    if not pseudonyms:
+        return step
+    pseudonyms.learn_from(replace(seen.exchange, calls=tuple(seen.calls)))
+    for each in (*step.effects, step):
+        pseudonyms.learn_from(Exchange(each.request, each.answer))
+
+    def disguised(each: Step) -> Step:
+        found = each.divergence
+        if found:
+            sides = [
+                replace(
+                    side,
+                    parts={name: pseudonyms.part(side.part(name)) for name in side.parts},
+                    answer=rewrite(side.answer, pseudonyms.part),
+                )
+                for side in (found.oracle, found.replica)
+            ]
+            found = Divergence(sides[0], sides[1], found.adjusted, found.whole)
+        return replace(each, exchange=pseudonyms.exchange(each.exchange), divergence=found)
+
+    return replace(disguised(step), effects=list(map(disguised, step.effects)))

@@ -1,0 +1,191 @@
+"""The side of the shadow that clients meet. Nothing here waits for the replica, or for a disk."""
+
+import contextlib
+import random
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from multiprocessing.connection import Connection
+
+from harness.effects.stand_in import real_origin
+from harness.model.cassette import CALL, CUT, About, Exchange
+from harness.model.errors import HarnessError
+from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Request, typed_route
+from harness.model.rules import on_route
+from harness.model.settings import Settings
+from harness.proxy.relay import Passage, Relay
+from harness.report.shadow import (
+    DROPPED,
+    NOT_COMPARABLE,
+    NOT_MIRRORED,
+    SAMPLED_OUT,
+    outcome_of_unsent,
+)
+from harness.search.grammar import Grammar
+from harness.services.oracle import UnansweredError, is_refusal
+from harness.storage.hooks import hooks_for
+from harness.transports.http1.server import Client, own_answer
+
+_INTERVAL = 0.02  # seconds between batches
+_BATCH = 100  # exchanges
+_QUEUED_BYTES = 64 * 2**20
+_COUNTED_PATHS = 10_000  # in one batch; beyond that they are counted under their method alone
+
+
+@dataclass(frozen=True)
+class Policy:
+    writes: bool = False
+    routes: Sequence[str] = ()  # mirrored whatever their method
+    sample: float = 1.0  # of the reads; a write that was left out would set the two sides apart
+    queue: int = 10_000
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    outcome: str
+    method: str
+    path: str
+    why: str = ""
+
+
+@dataclass
+class Batch:
+    mirrored: list[Exchange] = field(default_factory=list)
+    unmirrored: list[Exchange] = field(default_factory=list)  # for their secrets and personal data
+    calls: list[Exchange] = field(default_factory=list)
+    skips: Counter[Skip] = field(default_factory=Counter)
+    is_last: bool = False
+
+
+def size_of(exchange: Exchange) -> int:
+    return len(exchange.request.body) + len(exchange.answer.body)
+
+
+class Outbox:
+    """The queue to the other process. What does not fit is counted."""
+
+    def __init__(self, pipe: Connection, most: int) -> None:
+        self._pipe, self._most = pipe, most
+        self._waiting: deque[tuple[Exchange, bool]] = deque()
+        self._skips: Counter[Skip] = Counter()
+        self._bytes, self._lock, self._is_closed = 0, threading.Lock(), False
+
+    @property
+    def has_room_to_spare(self) -> bool:
+        return len(self._waiting) < self._most // 2 and self._bytes < _QUEUED_BYTES // 2
+
+    def put(self, exchange: Exchange, *, mirrored: bool) -> bool:
+        with self._lock:
+            fits = len(self._waiting) < self._most and self._bytes < _QUEUED_BYTES
+            if fits:
+                self._waiting.append((exchange, mirrored))
+                self._bytes += size_of(exchange)
+        return fits
+
+    def count(self, outcome: str, request: Request, why: str = "") -> None:
+        with self._lock:
+            path = typed_route("", request.path)[1:] if len(self._skips) < _COUNTED_PATHS else "/**"
+            self._skips[Skip(outcome, request.method, path, why)] += 1
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def run(self) -> None:
+        """Until it is closed and empty, or the other process is gone."""
+        with contextlib.suppress(OSError):
+            while True:
+                if len(self._waiting) < _BATCH:
+                    time.sleep(_INTERVAL)
+                batch = self._next_batch()
+                if batch != Batch():
+                    self._pipe.send(batch)
+                if batch.is_last:
+                    return
+
+    def _next_batch(self) -> Batch:
+        with self._lock:
+            batch, self._skips = Batch(skips=self._skips), Counter()
+            for _ in range(min(len(self._waiting), _BATCH)):
+                exchange, mirrored = self._waiting.popleft()
+                self._bytes -= size_of(exchange)
+                kind = batch.mirrored if mirrored else batch.unmirrored
+                (batch.calls if exchange.about else kind).append(exchange)
+            batch.is_last = self._is_closed and not self._waiting
+        return batch
+
+
+class Front:
+    def __init__(self, relay: Relay, settings: Settings, policy: Policy, outbox: Outbox) -> None:
+        self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
+        self._grammar = Grammar(hooks_for(settings), settings.never)
+        self._surroundings = relay.oracle.surroundings
+        self._origins = {each.name: real_origin(each) for each in settings.calls}
+        self._watched = self._surroundings.addresses()
+        self._surroundings.answer_calls(self._pass_call_on, always=True, of_any_size=True)
+
+    def serve(self, request: Request, client: Client) -> None:
+        passage = Passage(self._relay, request, client)
+        try:
+            passage.run()
+        except HarnessError as error:
+            may_have_acted = isinstance(error, UnansweredError) and error.may_have_acted
+            is_lost = may_have_acted and self._is_wanted(request)
+            outcome = outcome_of_unsent(request) if is_lost else NOT_COMPARABLE
+            self._outbox.count(outcome, request, "the oracle gave no answer")
+            is_late = isinstance(error, UnansweredError) and error.kind == "timeout"
+            passage.fail(own_answer(504 if is_late else 502, "the service gave no answer"))
+            return
+        try:
+            # Before the client has its answer, so that its next request is queued after this one.
+            self._offer(passage.request, passage.exchange)
+        finally:
+            passage.finish()
+
+    def _is_wanted(self, request: Request) -> bool:
+        policy = self._policy
+        is_chosen = policy.writes or any(on_route(route, request) for route in policy.routes)
+        try:
+            return (request.method in SAFE_METHODS or is_chosen) and self._grammar.allows(request)
+        except HarnessError:  # a hook could not say that it is allowed
+            return False
+
+    def _offer(self, request: Request, exchange: Exchange | None) -> None:
+        outbox, is_read = self._outbox, request.method in SAFE_METHODS
+        if not self._is_wanted(request):
+            self._leave_out(NOT_MIRRORED, request, exchange)
+        elif request.rest:
+            outbox.count(outcome_of_unsent(request), request, "its body is over the limit")
+        # A write whose client left is mirrored all the same, since the oracle has acted on it.
+        elif exchange is None or (exchange.fidelity == CUT and is_read):
+            outbox.count(NOT_COMPARABLE, request, "it is a WebSocket or an endless stream")
+        elif is_refusal(self._settings.refusal, exchange.answer):
+            outbox.count(NOT_COMPARABLE, request, "the oracle's gateway refused it")
+        elif is_read and random.random() >= self._policy.sample:
+            self._leave_out(SAMPLED_OUT, request, exchange)
+        else:
+            exchange = replace(exchange, watched=self._watched) if self._watched else exchange
+            if not outbox.put(exchange, mirrored=True):
+                outbox.count(DROPPED, request, "the queue was full")
+
+    def _leave_out(self, outcome: str, request: Request, exchange: Exchange | None) -> None:
+        """The other process still learns what a write issued, and the personal data of a read."""
+        self._outbox.count(outcome, request)
+        is_of_use = request.method not in SAFE_METHODS or (
+            self._settings.personal and self._outbox.has_room_to_spare
+        )
+        if exchange and is_of_use and not request.rest:
+            self._outbox.put(exchange, mirrored=False)
+
+    def _pass_call_on(self, name: str, request: Request) -> Answer:
+        at, answer = (
+            time.time(),
+            self._surroundings.pass_on(name, replace(request, intake=UNLIMITED)),
+        )
+        call = Exchange(
+            request, answer, self._origins[name], complete=True, about=About(CALL, name)
+        )
+        if not request.rest and len(answer.body) <= MAX_BODY:
+            self._outbox.put(replace(call, at=at, took=time.time() - at), mirrored=False)
+        return answer

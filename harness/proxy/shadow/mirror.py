@@ -1,0 +1,313 @@
+"""Sending live exchanges to the replica, and counting what comes of each."""
+
+import contextlib
+import select
+import threading
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from harness.engine.runner import Posted, Runner
+from harness.engine.step import Step, judge_step
+from harness.model.cassette import Exchange
+from harness.model.errors import InputError, ServiceError
+from harness.model.http import Answer, Request
+from harness.model.settings import Settings
+from harness.proxy.shadow.calls import Desk
+from harness.proxy.shadow.counts import Counts
+from harness.proxy.shadow.examples import Examples
+from harness.proxy.shadow.excuses import Excuse, brought_along, excuse, is_an_old_session
+from harness.proxy.shadow.schedule import Schedule, is_read
+from harness.proxy.shadow.sessions import SECRET, Seen, Sessions
+from harness.report.shadow import DROPPED, NOT_COMPARABLE
+from harness.transports.endpoint import NEVER_SENT
+from harness.transports.http1.connection import Connection
+from harness.transports.http1.pool import Pool
+
+_OUTAGE = 3  # failures in a row
+_ROUTES_OF_A_SECRET = 100
+_REST = 1.0  # seconds for which a replica that is down is not asked
+_LEAST = 0.05  # seconds, to read an answer whose time went by while another was awaited
+_DOUBT, _DOUBTFUL = 10.0, 1000  # seconds for which a refusal awaits a login; and how many may
+_NO_ANSWER = "the replica gave no answer"
+_RACED = "it crossed with a write, and matches once the replica has that too"
+
+
+class Lanes:
+    """The replica as a target that works on several requests at once."""
+
+    surroundings = None
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self.origin = pool, pool.endpoint.origin if pool.endpoint.host else ""
+        self._posted: dict[int, Connection] = {}
+
+    def scenario(self, _settings: Settings) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
+
+    def post(self, request: Request, timeout: float) -> None:
+        connection = self._pool.take()
+        connection.post(request, timeout)
+        self._posted[id(request)] = connection
+
+    def first_answered(self, waiting: Sequence[Posted]) -> Posted:
+        """Or the oldest, if none answers soon."""
+        poll, by_socket = select.poll(), {self._posted[id(p.request)].fileno(): p for p in waiting}
+        for fd in by_socket:
+            poll.register(fd, select.POLLIN)
+        ready = poll.poll(100) if len(waiting) > 1 else ()
+        return by_socket[ready[0][0]] if ready else waiting[0]
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        connection = self._posted.pop(id(request))
+        try:
+            return connection.send(request, timeout)
+        finally:
+            self._pool.give_back(connection)
+
+
+@dataclass(frozen=True)
+class _Failure:
+    seen: Seen
+    error: ServiceError
+
+
+@dataclass
+class _Parked:
+    """A read that differs, and may have crossed with a write."""
+
+    seen: Seen
+    step: Step
+    is_steady: bool = False  # asked again at once, it still differed
+
+
+@dataclass(frozen=True)
+class _Refusal:
+    """The replica refused secrets that a login still to come may show to be the oracle's."""
+
+    seen: Seen
+    step: Step
+    secrets: dict[str, str]
+    until: float
+
+
+class Mirror:
+    def __init__(
+        self,
+        settings: Settings,
+        lanes: Lanes,
+        sessions: Sessions,
+        schedule: Schedule,
+        examples: Examples,
+        counts: Counts,
+    ) -> None:
+        self._lanes, self._sessions, self._schedule = lanes, sessions, schedule
+        self._examples, self._counts = examples, counts
+        self._runner = Runner(replace(settings, calls=()), {}, lanes)
+        self.lock = threading.Condition()  # calls come on the stand-ins' threads
+        self.desk = Desk(settings, sessions, self.lock)
+        self._has_calls = bool(settings.calls)
+        self._parked: list[_Parked] = []
+        self._doubtful: deque[_Refusal] = deque()
+        self._failures: list[_Failure] = []  # in a row
+        self._failed_rounds, self._rests_until = 0, 0.0
+        self.outage = ""  # what the replica did when it first stopped answering
+        self.skipped_a_write = False
+
+    def pass_over(self, exchange: Exchange) -> None:
+        """A write that the replica does not get."""
+        with self.lock, contextlib.suppress(InputError):
+            self._sessions.tidy()
+            self._without_replica(self._sessions.see(exchange))
+
+    def _without_replica(self, seen: Seen) -> None:
+        self._sessions.orphan(seen)
+        self.skipped_a_write |= not is_read(seen.exchange)
+        if self._has_calls:
+            self.desk.finish(seen, is_excused=True)
+
+    def _skip(self, seen: Seen, outcome: str, why: str) -> None:
+        self._counts.skip(outcome, seen.redacted.request, why)
+        self._without_replica(seen)
+
+    def compare(self, group: Sequence[Exchange]) -> None:
+        with self.lock:
+            self._sessions.tidy()
+            to_send = [seen for seen in map(self._admit, group) if seen]
+        outcomes = self._ask(to_send)
+        with self.lock:
+            steps = [each for each in outcomes if isinstance(each[1], Step)]
+            if outcomes:
+                self._note_health(answered=bool(steps))
+            for seen, outcome in outcomes:
+                if isinstance(outcome, ServiceError):
+                    self._failures.append(_Failure(seen, outcome))
+                    self._without_replica(seen)
+                else:
+                    self._judge(seen, outcome)
+            if self._failed_rounds >= _OUTAGE:
+                self.give_up()
+        if self._parked:
+            self._try_parked(again=not is_read(group[0]))
+
+    def _admit(self, exchange: Exchange) -> Seen | None:
+        try:
+            seen = self._sessions.see(exchange)
+        except InputError:
+            self._counts.not_sent(exchange.request, "its body is over the limit")
+            return None
+        if time.monotonic() < self._rests_until:
+            self._skip(
+                seen, DROPPED, _NO_ANSWER if self.outage else "it was still queued at the end"
+            )
+        elif not is_read(exchange) and self._sessions.asks_with_orphan_id(seen):
+            self._skip(seen, DROPPED, Excuse.NEVER_ISSUED)  # it could change another thing there
+        else:
+            return seen
+        return None
+
+    def _ask(self, group: Sequence[Seen]) -> list[tuple[Seen, Step | ServiceError]]:
+        runner, outcomes = self._runner, list[tuple[Seen, Step | ServiceError]]()
+        waiting: dict[int, tuple[Seen, Posted]] = {}
+        for seen in group:
+            try:
+                with self.lock:
+                    runner.judge = self._sessions.judge
+                    self._sessions.attend(seen, seen.asks_with)
+                    posted = runner.prepare(seen.redacted)
+                    self.desk.begin(seen)
+                self._lanes.post(posted.request, posted.timeout)
+                waiting[id(posted)] = seen, posted
+            except ServiceError as error:
+                outcomes.append((seen, error))
+            except InputError:
+                self._counts.not_sent(seen.redacted.request, "it cannot be sent again")
+        while waiting:
+            first = self._lanes.first_answered([posted for _, posted in waiting.values()])
+            seen, posted = waiting.pop(id(first))
+            posted.timeout = max(posted.timeout - (time.perf_counter() - posted.start), _LEAST)
+            try:
+                outcomes.append((seen, runner.send(seen.redacted, posted)))
+            except ServiceError as error:
+                outcomes.append((seen, error))
+        return sorted(outcomes, key=lambda outcome: outcome[0].number)
+
+    def _judged(self, seen: Seen, step: Step) -> Step:
+        self._sessions.attend(seen, seen.shows)
+        judge_step(self._sessions.judge, step)
+        self._sessions.adopt_issued(seen.redacted)
+        return step
+
+    def _judge(self, seen: Seen, step: Step) -> None:
+        sessions = self._sessions
+        try:
+            self._judged(seen, step)
+        except InputError:
+            self._skip(seen, NOT_COMPARABLE, "its body is over the limit")
+            return
+        lost = self._counts.lost_a_write
+        if step.divergence and (why := excuse(seen, step.answer, sessions, lost_a_write=lost)):
+            self._skip(seen, NOT_COMPARABLE, why)
+            self.desk.take_judged(seen)
+            return
+        if step.answer.status != seen.exchange.answer.status:
+            sessions.orphan(seen)
+        if self._has_calls:
+            self.desk.finish(seen, is_excused=False)
+            step.effects = self.desk.take_judged(seen)
+        if step.divergence and (secrets := brought_along(seen, step.answer, sessions)):
+            self._doubtful.append(_Refusal(seen, step, secrets, time.monotonic() + _DOUBT))
+        elif step.divergence and is_read(seen.exchange) and not step.effects:
+            self._parked.append(_Parked(seen, step))
+        else:
+            self._conclude(seen, step)
+
+    def end_doubts(self, now: float) -> None:
+        """Judge the refusals that have waited for a login to show what the oracle issues."""
+        while self._doubtful and (
+            self._doubtful[0].until <= now or len(self._doubtful) > _DOUBTFUL
+        ):
+            refusal = self._doubtful.popleft()
+            with self.lock:
+                if is_an_old_session(refusal.secrets, self._sessions):
+                    request = refusal.seen.redacted.request
+                    self._counts.skip(NOT_COMPARABLE, request, Excuse.NEVER_ISSUED)
+                else:
+                    self._conclude(refusal.seen, refusal.step)
+
+    def _conclude(self, seen: Seen, step: Step) -> None:
+        self._counts.compared(seen, step)
+        if step.answer.status == seen.exchange.answer.status < 300:
+            for (_, thing), value in self._sessions.known(seen.asks_with):
+                if thing == SECRET and len(value.served_on) < _ROUTES_OF_A_SECRET:
+                    value.served_on |= {seen.redacted.request.route}
+        self._examples.consider(seen, step)
+
+    def _try_parked(self, *, again: bool) -> None:
+        """A read that differs is asked again after each write that the oracle had during it."""
+        parked, self._parked = self._parked, []
+        for each in parked:
+            is_open = self._schedule.has_write_during(each.seen.exchange)
+            # An answer that changes with no write in between is no race.
+            is_worth_it = again if each.is_steady else is_open
+            retried = self._retry(each.seen) if is_worth_it else None
+            matches = retried is not None and not retried.differs
+            with self.lock:
+                if matches and each.is_steady:
+                    self._counts.raced(each.seen.redacted.request, _RACED)
+                elif is_open and not matches:
+                    self._parked.append(replace(each, is_steady=True))
+                else:
+                    self._conclude(each.seen, each.step)
+
+    def _retry(self, seen: Seen) -> Step | None:
+        outcomes = self._ask([seen]) if not self._failures else []
+        with self.lock, contextlib.suppress(InputError):
+            steps = (self._judged(seen, step) for _, step in outcomes if isinstance(step, Step))
+            return next(steps, None)
+        return None
+
+    def look_at_calls(self, sent_up_to: float) -> None:
+        """Those that came, or failed to, after their step was over."""
+        with self.lock:
+            may_be_lost = self.skipped_a_write or self._counts.lost_a_write
+            self.desk.expire(sent_up_to, may_be_lost=may_be_lost)
+            late, self.desk.judged = self.desk.judged, []
+            for each in late:
+                if each.step.divergence:
+                    self._counts.differs_after_all(each.seen)
+                    self._examples.consider_call(each.seen, each.step)
+
+    def _note_health(self, *, answered: bool) -> None:
+        """A replica that failed on one request, and then answers others, has a fault."""
+        self._failed_rounds = 0 if answered else self._failed_rounds + 1
+        if not answered:
+            return
+        if any(each.error.kind in NEVER_SENT for each in self._failures):
+            self.give_up()
+            self._rests_until = 0
+        for each in self._failures:
+            self._counts.compared(each.seen, None)
+            self._examples.consider_failure(each.seen, each.error)
+        self._failures.clear()
+
+    @property
+    def is_failing(self) -> bool:
+        return self._failed_rounds > 1
+
+    def give_up(self, seconds: float = _REST) -> None:
+        """On the requests that have failed, and on all that are due in the next seconds."""
+        for each in self._failures:
+            self._counts.skip(DROPPED, each.seen.redacted.request, _NO_ANSWER)
+            self.outage = self.outage or str(each.error)
+        self._failures.clear()
+        self._rests_until = time.monotonic() + seconds
+
+    def close(self) -> None:
+        if not self._failed_rounds:
+            self._note_health(answered=True)
+        self.give_up()
+        self.end_doubts(float("inf"))
+        for each in self._parked:
+            self._conclude(each.seen, each.step)

@@ -1,0 +1,71 @@
+"""All that a person needs to see about one mismatch."""
+
+from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.explain import header_name
+from harness.formats.message import BODY
+from harness.formats.plain import first_difference, is_text
+from harness.model.cassette import CALL, Exchange
+from harness.model.http import Request
+from harness.model.results import Named, Side, View
+from harness.model.visible import brief
+from harness.report import cards
+from harness.report.byte_diff import hex_rows, windows
+from harness.report.curl import curl
+
+_HEADERS = 40
+
+
+def request_line(request: Request, limit: int = 120) -> str:
+    """Of a request whose secrets are hidden."""
+    body = request.body[: limit + 1].decode("latin-1")
+    return f"{request.method} {brief(request.target, limit)} {brief(body, limit)}".rstrip()
+
+
+def view_of(
+    exchange: Exchange, real: Divergence, shown: Divergence, details: list[Named], address: str
+) -> View:
+    """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes.
+
+    `address` is the replica's, if it will still be there after the run.
+    """
+    a, b = shown.oracle.parts[BODY], shown.replica.parts[BODY]
+    binary = not (is_text(a) and is_text(b))
+    around = first_difference(a, b) or 0
+
+    def side(ours: Reading, theirs: Reading, size: int) -> Side:
+        lines = [
+            (
+                f"{brief(header_name(part, ours))}: {brief(text, 200)}",
+                text != theirs.parts.get(part),
+            )
+            for part, text in ours.parts.items()
+            if part != BODY
+        ]
+        return Side(
+            status=ours.status,
+            size=size,
+            coding=brief(ours.parts.get("content-encoding", "")),
+            headers=lines[:_HEADERS],
+            hex=hex_rows(ours.parts[BODY], theirs.parts[BODY], around) if binary else [],
+        )
+
+    request = exchange.request
+    view = View(
+        request=request_line(request, 400),
+        request_headers=[brief(f"{k}: {v}", 200) for k, v in request.headers[:_HEADERS]],
+        curl="" if exchange.about else curl(exchange, address),
+        offset=first_difference(real.oracle.parts[BODY], real.replica.parts[BODY]),
+        adjusted=real.adjusted,
+        fidelity=exchange.fidelity,
+        windows=windows(a, b),
+        oracle=side(shown.oracle, shown.replica, len(real.oracle.parts[BODY])),
+        replica=side(shown.replica, shown.oracle, len(real.replica.parts[BODY])),
+        details=details,
+        rows=cards.whole(shown),
+        lines=not binary and any("\n" in text.strip() for text in (a, b)),
+    )
+    if about := exchange.about:
+        view["about"], view["request_headers"] = about.kind, []
+        line = f"{request.method} {brief(request.target, 200)} to " * (about.kind == CALL)
+        view["request"] = line + brief(about.name)
+    return view

@@ -1,0 +1,95 @@
+"""The adversarial suites of one service, as scenarios."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from harness.model.cassette import Exchange
+from harness.model.hooks import Family
+from harness.model.http import SAFE_METHODS
+from harness.search.families import PER_ROUTE, families, mutants
+from harness.search.grammar import Grammar
+from harness.search.moves import Move, Observation
+from harness.search.vocabulary import Vocabulary
+
+STEPS = "steps"
+_SCENARIOS, _LENGTH = 3, 12  # whose steps are repeated, dropped and swapped
+
+
+@dataclass(frozen=True)
+class Case:
+    """After `setup`, the variants of `target`. They are made only once its ids are known."""
+
+    name: str
+    setup: tuple[Move, ...]
+    target: Move | None = None
+    family: Family | None = None
+
+    def variants(self, grammar: Grammar, target: Move | None = None) -> list[Move]:
+        target = target or self.target
+        if not (target and self.family):
+            return []
+        return [
+            Move(target.sending(r).template) for r in mutants(grammar, self.family, target.request)
+        ]
+
+
+def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[Move, ...], Observation]]:
+    """For each operation, its earliest success, and the writes that came before it."""
+    best: dict[str, tuple[tuple[Move, ...], Observation]] = {}
+    for seed in (*vocabulary.seeds, *vocabulary.rehearsed):
+        setup: list[Move] = []
+        for step in seed:
+            if not step.ok:
+                continue
+            needed = tuple(setup) if step.move.refs or step.exchange.secrets else ()
+            if step.operation not in best or len(needed) < len(best[step.operation][0]):
+                best[step.operation] = needed, step
+            is_read = (
+                step.exchange.request.method in SAFE_METHODS or step.operation in vocabulary.readers
+            )
+            if not is_read or step.exchange.issued:
+                setup.append(step.move)
+    return sorted(
+        best.values(), key=lambda pair: (len(pair[0]), not pair[1].values, pair[1].operation)
+    )
+
+
+def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[Case]]:
+    grammar, found = vocabulary.grammar, {}
+    examples = exemplars(vocabulary)
+    for name, family in families(grammar).items():
+        cases, routes = [], set()
+        for setup, step in examples:
+            route = step.exchange.request.route
+            if not (name in PER_ROUTE and route in routes):
+                cases.append(Case(step.operation, setup, step.move, family))
+                routes.add(route)
+        if name == "credentials" and reset and reset.request.route not in routes:
+            cases.append(Case(reset.request.route, (), Move(reset), family))
+        found[name] = [case for case in cases if case.variants(grammar)]
+    found[STEPS] = [
+        case
+        for number, seed in enumerate(richest(vocabulary), 1)
+        for case in _reordered(number, seed)
+    ]
+    return {name: cases for name, cases in found.items() if cases}
+
+
+def richest(vocabulary: Vocabulary) -> list[list[Observation]]:
+    seeds = [[step for step in seed if step.ok][:_LENGTH] for seed in vocabulary.seeds]
+    seeds.sort(key=lambda seed: -len({step.operation for step in seed}))
+    return [seed for seed in seeds[:_SCENARIOS] if seed]
+
+
+def _reordered(number: int, seed: Sequence[Observation]) -> Iterator[Case]:
+    moves = [step.move for step in seed]
+    yield Case(
+        f"scenario {number} with each step twice",
+        tuple(m for move in moves for m in (move, move.again())),
+    )
+    for at in range(0, len(moves) - 1, 1 + len(moves) // 5):
+        yield Case(f"scenario {number} without step {at + 1}", (*moves[:at], *moves[at + 1 :]))
+        yield Case(
+            f"scenario {number} with steps {at + 1} and {at + 2} swapped",
+            (*moves[:at], moves[at + 1], moves[at], *moves[at + 2 :]),
+        )

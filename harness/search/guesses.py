@@ -1,0 +1,95 @@
+"""Which steps of a scenario its last step's difference is likely to need, the likeliest first.
+
+A guess names only those steps. The shrinker adds what they need in order to go as they did.
+"""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping, Sequence
+
+from harness.search.grammar import text_of
+from harness.search.moves import Move, Observation
+
+Steps = Sequence[Observation]
+Guesses = Iterator[list[Move]]
+
+_SUSPECTS = 2
+_A_COUNT = 3  # steps alike, from which their number is the likeliest cause
+
+
+def _related(steps: Steps) -> list[Observation]:
+    """The earlier steps that touch what the last one does."""
+    *before, last = steps
+    reach: dict[int, set[int]] = {}
+    for step in steps:
+        used = (reach.get(ref.move, ()) for _, ref in step.move.refs)
+        reach[step.move.id] = {step.move.id}.union(*used)
+    return [s for s in before if not last.move.refs or reach[s.move.id] & reach[last.move.id]]
+
+
+def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
+    return [step for step in _related(steps) if step.operation not in readers]
+
+
+def _ending_in(last: Observation, steps: Steps) -> list[Move]:
+    return [*(step.move for step in steps), last.move]
+
+
+def _sent(step: Observation) -> list[str]:
+    """In any order, so that a step with its things swapped sends the same."""
+    return sorted(map(text_of, step.values.values()))
+
+
+def unread(steps: Steps, readers: Container[str]) -> list[Move]:
+    """The writes that the last step, a read, is the first to look at."""
+    read, writes = steps[-1].move, list[Move]()
+    makers = {ref.move for _, ref in read.refs}
+    for step in _related(steps):
+        if step.move.request == read.request or step.move.id in makers:
+            writes.clear()
+        if step.operation not in readers:
+            writes.append(step.move)
+    return writes
+
+
+def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
+    """The last step reads what the write before it did wrong."""
+    read, writes = steps[-1], _writes(steps, readers)
+    for culprit in writes[-1:]:
+        yield _ending_in(read, [culprit])
+        yield _ending_in(read, [step for step in writes if _sent(step) == _sent(culprit)])
+        yield _ending_in(read, [step for step in writes if step.move.refs == culprit.move.refs])
+        yield _ending_in(read, [step for step in writes if step.operation == culprit.operation])
+    yield _ending_in(read, writes)
+
+
+def for_many_writes(steps: Steps, readers: Container[str]) -> Guesses:
+    """The last step reads what the latest writes do wrong only after earlier ones."""
+    read, writes = steps[-1], _writes(steps, readers)
+    for operation, _ in Counter(step.operation for step in writes).most_common(1):
+        yield _ending_in(read, [step for step in writes if step.operation == operation])
+    yield _ending_in(read, writes)
+
+
+def for_a_step(steps: Steps, readers: Container[str], novelty: Mapping[int, int]) -> Guesses:
+    """The last step differs, but not on its own. `novelty` is by the ids of the moves."""
+    *before, last = steps
+    writes = _writes(steps, readers)
+    alike = [step for step in before if step.operation == last.operation]
+    for previous in writes[-1:]:
+        if previous.operation != last.operation or _sent(previous) == _sent(last):
+            yield _ending_in(last, [previous])
+    on_the_same = [step for step in alike if step.move.refs == last.move.refs]
+    for same in ([step for step in on_the_same if step.values == last.values], on_the_same):
+        if len(same) + 1 >= _A_COUNT:
+            yield _ending_in(last, same)
+    accepted = [step for step in writes if step.ok]
+    if alike and last.operation not in readers:
+        yield _ending_in(last, alike[-1:])
+        yield _ending_in(last, [step for step in alike if step.ok])
+    for suspect in sorted(accepted, key=lambda s: novelty.get(s.move.id, 0))[::-1][:_SUSPECTS]:
+        yield _ending_in(last, [suspect])
+    for operation, times in Counter(step.operation for step in accepted).most_common(2):
+        if times >= _A_COUNT:
+            yield _ending_in(last, [step for step in accepted if step.operation == operation])
+    for wanted in (alike, accepted, _related(steps), before):
+        yield _ending_in(last, wanted)

@@ -1,0 +1,1 @@
+"""Make wrong replicas and wrong answers on purpose, to see whether the gate notices."""

@@ -1,0 +1,283 @@
+"""Rival replicas: one small edit of a Python source each."""
+
+import ast
+import difflib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from harness.search.mutants.porting_mistakes import (
+    Change,
+    counters,
+    is_check,
+    refusers,
+    reorderings,
+    slips,
+)
+
+_SWAPS: dict[type, list[type]] = {
+    ast.Lt: [ast.LtE],
+    ast.LtE: [ast.Lt],
+    ast.Gt: [ast.GtE],
+    ast.GtE: [ast.Gt],
+    ast.Eq: [ast.NotEq],
+    ast.NotEq: [ast.Eq],
+    ast.Add: [ast.Sub],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.FloorDiv],
+    ast.FloorDiv: [ast.Mult],
+    ast.And: [ast.Or],
+    ast.Or: [ast.And],
+}
+_NORMALISERS = {"strip", "lstrip", "rstrip", "lower", "upper", "casefold", "title", "translate"}
+_LOOSER = (
+    (r"\[1-9\]", "[0-9]"),
+    (r"\[0-9\]", r"\\d"),
+    (r"\{(\d+),\d+\}", r"{\1,}"),
+    (r"\{(\d+)\}", r"{\1,}"),
+    (r"(?<=[\]dw])\+", "*"),
+    (r"\[a-z", "[A-Za-z"),
+    (r"\$$", ""),
+)
+
+
+@dataclass(frozen=True)
+class Rival:
+    file: str
+    title: str
+    start: int  # byte offsets into the source
+    end: int
+    text: bytes
+    line: int
+    lines: tuple[int, ...]  # it can act only where one of these runs
+    hints: tuple[int | str, ...] = ()
+
+    def apply(self, source: bytes) -> bytes:
+        return source[: self.start] + self.text + source[self.end :]
+
+    def touches(self, other: "Rival") -> bool:
+        overlaps = self.start <= other.end and other.start <= self.end
+        return self.file == other.file and (overlaps or self.line == other.line)
+
+    def diff(self, source: bytes) -> str:
+        before, after = (
+            text.decode(errors="replace").splitlines() for text in (source, self.apply(source))
+        )
+        changed = list(difflib.unified_diff(before, after, lineterm="", n=0))[2:]
+        return "\n".join(line for line in changed if not line.startswith("@@"))
+
+
+def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Rival | None:
+    """None unless `old` stands in the source exactly once."""
+    if source.count(old.encode()) != 1:
+        return None
+    start = source.index(old.encode())
+    line = source.count(b"\n", 0, start) + 1
+    lines = [
+        n for n, first in statement_lines(source).items() if line <= n <= line + old.count("\n")
+    ]
+    hints = tuple(int(number) for number in re.findall(r"\b\d{1,12}\b", new))
+    hints += tuple(found[1] for found in re.findall(r"""(["'])(.{1,40}?)\1""", new))
+    starts = tuple(sorted({statement_lines(source)[n] for n in lines}))
+    return Rival(file, title, start, start + len(old.encode()), new.encode(), line, starts, hints)
+
+
+def statement_lines(source: bytes) -> dict[int, int]:
+    """For each line of code, the first line of the innermost statement that it is part of."""
+    owner: dict[int, int] = {}
+    for node in ast.walk(ast.parse(source)):  # outer statements come first
+        if isinstance(node, ast.stmt):
+            first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
+            owner |= dict.fromkeys(range(first, (node.end_lineno or first) + 1), node.lineno)
+    return owner
+
+
+def runnable_lines(source: bytes) -> set[int]:
+    return {
+        node.lineno
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.stmt) and not _is_inert(node) and not isinstance(node, ast.Try)
+    }
+
+
+def _is_inert(node: ast.AST) -> bool:
+    if isinstance(node, ast.AnnAssign):
+        return node.value is None
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_text or isinstance(node, ast.Global | ast.Nonlocal)
+
+
+def constants(source: bytes) -> list[int | str]:
+    """The numbers and short words of a source: what its rules turn on."""
+    found: dict[int | str, None] = {}
+    for node in _code(ast.parse(source)):
+        value = node.value if isinstance(node, ast.Constant) else None
+        if type(value) is int or (isinstance(value, str) and re.fullmatch(r"[\w/.-]{1,24}", value)):
+            found[value] = None
+    return list(found)
+
+
+def _code(node: ast.AST) -> Iterator[ast.AST]:
+    """Every node that runs and matters: no annotations, docstrings, imports or logging."""
+    called = (
+        ast.unparse(node.value.func)
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+        else ""
+    )
+    if _is_inert(node) or re.search(r"(?:^|\.)(?:log|logger|logging|print)(?:\.|$)", called):
+        return
+    if isinstance(node, ast.If) and re.search("__name__|TYPE_CHECKING", ast.unparse(node.test)):
+        return
+    if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "__all__":
+        return
+    yield node
+    if isinstance(node, ast.JoinedStr):  # before Python 3.12, its parts have no true positions
+        return
+    for name, value in ast.iter_fields(node):
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and name not in ("annotation", "returns"):
+                yield from _code(child)
+
+
+def rivals_of(file: str, source: bytes) -> list[Rival]:
+    tree, owner = ast.parse(source), statement_lines(source)
+    offsets = [0]
+    for line in source.splitlines(keepends=True):
+        offsets.append(offsets[-1] + len(line))
+
+    def span(node: ast.AST) -> tuple[int, int]:
+        at = vars(node)
+        return offsets[at["lineno"] - 1] + at["col_offset"], offsets[at["end_lineno"] - 1] + at[
+            "end_col_offset"
+        ]
+
+    found: dict[bytes, Rival] = {}
+
+    def add(first: ast.AST, last: ast.AST, text: bytes, title: str) -> None:
+        line = vars(first)["lineno"]
+        hints = tuple(
+            c.value for c in ast.walk(first) if isinstance(c, ast.Constant) and type(c.value) is int
+        )
+        rival = Rival(file, title, span(first)[0], span(last)[1], text, line, (owner[line],), hints)
+        if (changed := rival.apply(source)) != source:
+            found.setdefault(changed, rival)
+
+    counted, functions = counters(tree), refusers(tree)
+    for node in _code(tree):
+        changes = (*_expression_changes(node), *_statement_changes(node), *slips(node, counted))
+        for target, text, title in changes:
+            add(target, target, text.encode(), title)
+        for body in (getattr(node, name, []) for name in ("body", "orelse")):
+            is_block = isinstance(body, list) and not isinstance(node, ast.Module | ast.ClassDef)
+            for order in reorderings(body, functions) if is_block else ():
+                first, last = body[min(order)], body[max(order)]
+                texts = (source[slice(*span(body[at]))] for at in order)
+                glue = b"\n" + source[offsets[first.lineno - 1] : span(first)[0]]
+                add(first, last, glue.join(texts), "two checks in the other order")
+    return sorted(found.values(), key=lambda rival: (rival.line, rival.start))
+
+
+def _statement_changes(node: ast.AST) -> Iterator[Change]:
+    if isinstance(node, ast.If | ast.IfExp):
+        yield node.test, "False", "a check dropped"
+        if not is_check(node):
+            yield node.test, "True", "a condition that always holds"
+    stores = isinstance(node, ast.Assign) and not isinstance(node.targets[0], ast.Name | ast.Tuple)
+    if stores or isinstance(node, ast.Expr | ast.AugAssign | ast.Delete):
+        yield node, "pass", "a statement dropped"
+
+
+def _with(node: ast.AST, **changes: object) -> str:
+    return ast.unparse(type(node)(**(dict(ast.iter_fields(node)) | changes)))
+
+
+def _expression_changes(node: ast.AST) -> Iterator[Change]:
+    if isinstance(node, ast.Constant):
+        yield from _constant_changes(node)
+    elif isinstance(node, ast.Compare):
+        for index, operator in enumerate(node.ops):
+            for other in _SWAPS.get(type(operator), []):
+                operators = [*node.ops[:index], other(), *node.ops[index + 1 :]]
+                title = (
+                    "a comparison reversed" if other in (ast.Eq, ast.NotEq) else "a boundary moved"
+                )
+                yield node, _with(node, ops=operators), title
+        yield from _normalised(node)
+    elif isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
+        for other in _SWAPS.get(type(node.op), []):
+            text = _with(node, op=other())
+            yield node, text if isinstance(node, ast.AugAssign) else f"({text})", "another operator"
+        for value in node.values if isinstance(node, ast.BoolOp) else ():
+            rest = [other for other in getattr(node, "values", []) if other is not value]
+            yield node, f"({_with(node, values=rest)})", "part of a condition dropped"
+    elif isinstance(node, ast.Call):
+        yield from _call_changes(node)
+
+
+def _constant_changes(node: ast.Constant) -> Iterator[Change]:
+    value = node.value
+    if isinstance(value, bool):
+        yield node, repr(not value), "a flag flipped"
+    elif isinstance(value, int | float):
+        for other in (value + 1, value - 1):
+            yield node, repr(other) if other >= 0 else f"({other})", f"{value} made {other}"
+    elif isinstance(value, str) and value:
+        yield node, repr(value + "x"), "another text"
+
+
+def _normalised(node: ast.Compare) -> Iterator[Change]:
+    sides = [node.left, *node.comparators]
+    if len(sides) != 2 or any(
+        isinstance(s, ast.Constant) and not isinstance(s.value, str) for s in sides
+    ):
+        return
+    if not isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+        return
+    for method in ("lower", "strip"):
+        left, right = (ast.parse(f"({ast.unparse(s)}).{method}()", mode="eval").body for s in sides)
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            yield node, _with(node, left=left, comparators=[right]), f"compared after {method}()"
+        elif isinstance(node.left, ast.Name | ast.Attribute | ast.Subscript):
+            yield node, _with(node, left=left), f"looked up after {method}()"
+
+
+def _call_changes(node: ast.Call) -> Iterator[Change]:
+    name = node.func.attr if isinstance(node.func, ast.Attribute) else ast.unparse(node.func)
+    if isinstance(node.func, ast.Attribute):
+        subject = ast.unparse(node.func.value)
+        if name in _NORMALISERS:
+            yield node, f"({subject})", f"{name}() dropped"
+        if name == "translate":
+            yield node, f"({subject}).upper()", "Unicode's upper case instead"
+        if name == "fullmatch":
+            yield node.func, f"{subject}.match", "a pattern that need only match the start"
+            if node.args:
+                yield (
+                    node.args[-1],
+                    f"({ast.unparse(node.args[-1])}).strip()",
+                    "matched after strip()",
+                )
+    if name in ("abs", "round") and node.args:
+        yield node, f"({ast.unparse(node.args[0])})", f"{name}() dropped"
+    if name in ("min", "max") and isinstance(node.func, ast.Name):
+        yield node.func, "max" if name == "min" else "min", "the other extreme"
+    for keyword in node.keywords if name in ("_replace", "replace", "update") else ():
+        yield (
+            node,
+            _with(node, keywords=[k for k in node.keywords if k is not keyword]),
+            f"{keyword.arg} left as it was",
+        )
+    first = node.args[0] if node.args else None
+    if (
+        name in ("compile", "match", "fullmatch", "search")
+        and isinstance(first, ast.Constant)
+        and isinstance(first.value, str)
+    ):
+        patterns = [re.sub(old, new, first.value) for old, new in _LOOSER]
+        for by in (1, -1):
+            pieces = re.split(r"(?<=[{,])(\d+)(?=\})", first.value)
+            pieces[1::2] = [str(int(bound) + by) for bound in pieces[1::2]]
+            patterns.append("".join(pieces))
+        for pattern in patterns:
+            if pattern != first.value:
+                yield first, repr(pattern), "another pattern"

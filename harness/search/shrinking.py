@@ -1,0 +1,55 @@
+"""Making a scenario smaller while a test of the caller's still holds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from harness.search import values
+
+Item = TypeVar("Item")
+
+
+def drop_steps(
+    steps: Sequence[Item], holds: Callable[[list[Item]], bool], *, singly: bool = False
+) -> list[Item]:
+    """Delta debugging. No single step of the result can be dropped, but for the last.
+
+    `singly` is for a scenario that is likely to be as short as it gets.
+    """
+    kept = list(steps)
+    size = 1 if singly else max((len(kept) - 1) // 2, 1)
+    while True:
+        end, dropped = len(kept) - 1, False
+        while end > 0:
+            start = max(end - size, 0)
+            if holds(fewer := kept[:start] + kept[end:]):
+                kept, dropped = fewer, True
+            end = start
+        if size == 1 and not dropped:
+            return kept
+        size = max(size // 2, 1)
+
+
+def simplify(value: Any, usual: Any, holds: Callable[[Any], bool]) -> Any:
+    """The usual value if that will do; else the least round number or length that does."""
+    if usual is not None and (repr(value) == repr(usual) or holds(usual)):
+        return usual
+    steps = list(_smaller(value, usual))
+    low, high = 0, len(steps)
+    while low < high:
+        middle = (low + high) // 2
+        if holds(steps[middle]):
+            high = middle
+        else:
+            low = middle + 1
+    return steps[high] if high < len(steps) else value
+
+
+def _smaller(value: Any, usual: Any) -> Iterator[Any]:
+    if (number := values.number_in(value)) is not None:
+        floor = values.number_in(usual) or 0
+        yield from (values.like(value, bound) for bound in values.LADDER if floor < bound < number)
+    elif isinstance(value, str) and len(value) > values.LENGTHS[4]:
+        floor = len(usual) if isinstance(usual, str) else 0
+        yield from (value[:length] for length in values.LENGTHS if floor < length < len(value))
+    elif isinstance(value, list):
+        yield from (value[:length] for length in range(1, len(value)))

@@ -1,0 +1,92 @@
+"""Short legs for where rules gather: nothing left, one thing twice, and many of the same."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from harness.compare.links import Ref
+from harness.search.moves import Move
+from harness.search.tour.editing import amount_keys, anew, with_amounts
+from harness.search.tour.legs import Leg
+from harness.search.tour.stage import Stage
+from harness.search.tour.ways import Way, succeed
+
+_MANY = 13  # past any limit of up to a dozen
+_MODEST, _SIZABLE, _A_LITTLE = (101, 199), (2001, 9999), 3  # amounts
+
+
+def on_itself(stage: Stage, way: Way) -> Iterator[Leg]:
+    """An operation on two things, given one of them for both."""
+    if stage.is_on_two_alike(way.last):
+        thing = way.used[0]
+        move = way.last.move.between(thing, thing)
+        yield Leg(way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True)
+
+
+def among_several(stage: Stage, way: Way) -> Iterator[Leg]:
+    """An operation on two things: passed on along a chain, and from one thing to three others."""
+    if not stage.is_on_two_alike(way.last) or len(way.makers) != len(way.used):
+        return
+    (first, second), maker = way.used, way.makers[-1]
+    more = [stage.renamed(maker, maker.move).again() for _ in range(2)]
+    third, fourth = (Ref(move.id, second.path) for move in more)
+    pairs = (first, second), (second, third), (first, third), (first, fourth)
+    amounts = sorted(stage.rng.sample(range(*_MODEST), len(pairs)), reverse=True)
+    moves = [
+        with_amounts(stage.words, way.last, amount).between(*pair)
+        for pair, amount in zip(pairs, amounts, strict=True)
+    ]
+    undoing = [e.move.again({way.last.move.id: moves[0].id}) for e in stage.own_events(way)[:1]]
+    leg = stage.leg_before(way)
+    if stage.takes(leg, [*more, *moves]):
+        yield replace(leg, rounds=[[*more, *moves, *undoing]])
+
+
+def used_up(stage: Stage, way: Way) -> Iterator[Leg]:
+    """Every number of the way the same, so that its last step takes all that there is."""
+    if not (supplies := stage.leg_before(way).supplies):
+        return
+    read, number = stage.reads(way, way.used)[:1], stage.rng.randint(*_SIZABLE)
+    least, sizable = (
+        [with_amounts(stage.words, step, each) for step in way.steps] for each in (1, number)
+    )
+    if succeed(stage.try_out, least):
+        refills = [each.step.move.again() for each in supplies if each.step.move.refs]
+        relieved = [*refills, least[-1].again()] if refills else []
+        yield Leg(rounds=[[*least, *_asking_for_more(stage, least), *anew(read), *relieved]])
+    if succeed(stage.try_out, sizable):
+        nearly_all = with_amounts(stage.words, way.last, number - _A_LITTLE)
+        yield Leg(rounds=[[*sizable, *anew(read), *_undoing(stage, way, read)]])
+        yield Leg(rounds=[[*sizable[:-1], nearly_all, *anew(read)]])
+
+
+def _undoing(stage: Stage, way: Way, read: Sequence[Move]) -> Iterator[Move]:
+    """The oldest step first: to undo what brought a supply in may leave less than nothing."""
+    for length in range(1, len(way.steps) + 1):
+        start = Way(way.steps[:length])
+        for event in stage.own_events(start)[:1] if start.used else ():
+            yield from (event.move, *anew(read))
+
+
+def _asking_for_more(stage: Stage, moves: Sequence[Move]) -> list[Move]:
+    """Many times if the replica counts refusals, as for a lock-out: the oracle may count on."""
+    more = [moves[-1].again() for _ in range(_MANY)]
+    went = stage.try_out([*moves, *more])
+    return more if len({went[m.id].outcome for m in more if m.id in went}) > 1 else more[:1]
+
+
+def on_large_things(stage: Stage, way: Way) -> Iterator[Leg]:
+    """The last step as it was, on things whose other numbers are large, such as a price."""
+    supplies = stage.leg_before(way).supplies
+    if sum(len(amount_keys(stage.words, step)) for step in way.makers) > len(supplies):
+        number = stage.rng.randint(*_SIZABLE)
+        moves = [*(with_amounts(stage.words, step, number) for step in way.setup), way.last.move]
+        if succeed(stage.try_out, moves):
+            yield Leg(rounds=[moves])
+
+
+def repeated(stage: Stage, way: Way) -> Iterator[Leg]:
+    """A step with no values to sweep, for as long as it goes the same way."""
+    leg, moves = stage.leg_before(way), [way.last.move.again() for _ in range(_MANY)]
+    went = stage.try_out([*stage.amounts.setup_for(leg), *moves])
+    if all(move.id in went and went[move.id].outcome == way.last.outcome for move in moves):
+        yield replace(leg, rounds=[moves])

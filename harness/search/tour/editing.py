@@ -1,0 +1,45 @@
+"""Copies of steps, with other values in their fields."""
+
+from collections.abc import Iterable
+
+from harness.search.grammar import Fields, Key, text_of
+from harness.search.moves import Move, Observation
+from harness.search.values import amount_in, written_as
+from harness.search.vocabulary import Vocabulary
+
+
+def free_keys(words: Vocabulary, step: Observation) -> list[Key]:
+    """The fields that hold neither an id nor a secret."""
+    tied = dict(step.move.refs)
+    return [
+        key
+        for key, value in step.values.items()
+        if key not in tied
+        and key[0] != "path"
+        and (step.operation, key) not in words.ids
+        and "${" not in text_of(value)
+    ]
+
+
+def amount_keys(words: Vocabulary, step: Observation) -> list[Key]:
+    return [key for key in free_keys(words, step) if amount_in(step.values[key]) is not None]
+
+
+def with_fields(words: Vocabulary, move: Move, fields: Fields) -> Move:
+    grammar = words.grammar
+    return move.sending(grammar.build(move.request, grammar.fields(move.request) | fields))
+
+
+def with_amounts(words: Vocabulary, step: Observation, number: int) -> Move:
+    fields = {key: written_as(step.values[key], number) for key in amount_keys(words, step)}
+    return with_fields(words, step.move, fields)
+
+
+def anew(moves: Iterable[Move]) -> list[Move]:
+    """The same once more. A step that used what these made uses the new thing."""
+    renamed: dict[int, int] = {}
+    copies = []
+    for move in moves:
+        copies.append(move.again(renamed))
+        renamed[move.id] = copies[-1].id
+    return copies

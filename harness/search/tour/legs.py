@@ -1,0 +1,33 @@
+"""A leg of the tour: a setup, and rounds of steps that need nothing but that setup.
+
+Since no round needs another, a leg can be cut wherever a difference ends a scenario, and go on
+after a new setup.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.search.grammar import Key
+from harness.search.moves import Move, Observation
+
+Round = Sequence[Move]
+
+
+@dataclass(frozen=True)
+class Supply:
+    """A field of the setup that the rounds use up: a first deposit, or a stock."""
+
+    step: Observation
+    key: Key
+
+
+@dataclass(frozen=True)
+class Leg:
+    setup: Sequence[Move] = ()
+    rounds: Sequence[Round] = ()
+    supplies: Sequence[Supply] = ()
+    closing: Sequence[Move] = ()  # reads that end each of its scenarios
+    # Both are sent once, around the first rounds: what the one makes is old for the other.
+    opening: Sequence[Move] = ()
+    finale: Sequence[Move] = ()
+    refused: bool = False  # by the replica; else the first step of each round succeeds

@@ -1,0 +1,134 @@
+"""The shortest way to make each operation succeed, as the cassettes show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from harness.compare.links import Ref
+from harness.search.moves import Move, Observation
+from harness.search.reads import Things, note_things
+from harness.search.shrinking import drop_steps
+from harness.search.tour.editing import amount_keys
+from harness.search.values import amount_in
+from harness.search.vocabulary import Vocabulary
+
+# Runs moves on a replica that was just reset. By their ids: how each went, if it was answered.
+TryOut = Callable[[Sequence[Move]], dict[int, Observation]]
+# An operation, and those that made its things: undoing a deposit is not undoing a transfer.
+Kind = tuple[str, tuple[str, ...]]
+
+_LONGEST = 40  # writes of a cassette that a way is looked for in
+
+
+@dataclass(frozen=True)
+class Way:
+    """Each step succeeds, and the last one needs all the others."""
+
+    steps: Sequence[Observation]
+
+    @property
+    def setup(self) -> Sequence[Observation]:
+        return self.steps[:-1]
+
+    @property
+    def last(self) -> Observation:
+        return self.steps[-1]
+
+    @property
+    def moves(self) -> list[Move]:
+        return [step.move for step in self.steps]
+
+    @property
+    def used(self) -> list[Ref]:
+        """The things that the last step is given."""
+        return [ref for _, ref in self.last.move.refs]
+
+    @property
+    def makers(self) -> list[Observation]:
+        by_id = {step.move.id: step for step in self.steps}
+        return [by_id[ref.move] for ref in self.used if ref.move in by_id]
+
+    @property
+    def kind(self) -> Kind:
+        return self.last.operation, tuple(step.operation for step in self.makers)
+
+    @property
+    def things(self) -> Things:
+        things: Things = {}
+        for step in self.steps:
+            note_things(things, step)
+        return things
+
+    def made(self, words: Vocabulary) -> dict[str, Ref]:
+        """What the last step makes that another operation can be given, by what it is."""
+        return {
+            about: ref
+            for about, things in self.things.items()
+            for ref, _ in reversed(things)
+            if ref.move == self.last.move.id and about in words.ids.values()
+        }
+
+
+def succeed(try_out: TryOut, moves: Sequence[Move]) -> Way | None:
+    """The moves as they went, if all of them succeed."""
+    went = try_out(moves)
+    steps = [went[move.id] for move in moves if move.id in went and went[move.id].ok]
+    return Way(steps) if len(steps) == len(moves) else None
+
+
+def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[Way]]:
+    """For each kind the plainest way; then the one with the largest amount, if it is another."""
+    recorded: dict[Kind, list[Way]] = {}
+    for way in _recorded(words):
+        recorded.setdefault(way.kind, []).append(way)
+    ways: dict[Kind, list[Way]] = {}
+    for kind, found in recorded.items():
+        found.sort(key=lambda way: (_has_twins(way), len(way.steps)))
+        largest = max(found, key=lambda way: _largest_amount(words, way.last))
+        chosen = [found[0]] if largest is found[0] else [found[0], largest]
+        if short := [each for way in chosen if (each := _shortened(way, try_out))]:
+            ways[kind] = short
+    for way in _on_other_makers(words, [each[0] for each in ways.values()], try_out):
+        ways.setdefault(way.kind, [way])
+    return sorted(ways.values(), key=lambda each: len(each[0].steps))
+
+
+def _recorded(words: Vocabulary) -> Iterator[Way]:
+    for steps in (*words.seeds, *words.rehearsed):
+        before: list[Observation] = []
+        for step in steps:
+            if step.ok and len(before) < _LONGEST:
+                yield Way([*before, step])
+                if step.operation not in words.readers or step.named or step.exchange.issued:
+                    before.append(step)
+
+
+def _has_twins(way: Way) -> bool:
+    """Two things that were made alike are often exempt from a rule."""
+    return len({step.exchange.request for step in way.makers}) < len(way.makers)
+
+
+def _largest_amount(words: Vocabulary, step: Observation) -> float:
+    return max((amount_in(step.values[key]) or 0 for key in amount_keys(words, step)), default=0)
+
+
+def _shortened(way: Way, try_out: TryOut) -> Way | None:
+    recorded = {move.id for move in way.moves}
+
+    def holds(moves: list[Move]) -> bool:
+        needed = {ref.move for move in moves for _, ref in move.refs} & recorded
+        return needed <= {move.id for move in moves} and bool(succeed(try_out, moves))
+
+    return succeed(try_out, drop_steps(way.moves, holds))
+
+
+def _on_other_makers(words: Vocabulary, ways: Sequence[Way], try_out: TryOut) -> Iterator[Way]:
+    """An operation on a thing, where another operation than in the cassettes made that thing."""
+    kinds = {way.kind for way in ways}
+    for step in (way.last for way in ways if len(way.used) == 1):
+        ((key, _),) = step.move.refs
+        for maker in ways:
+            ref = maker.made(words).get(words.ids.get((step.operation, key), ""))
+            if ref and (step.operation, (maker.last.operation,)) not in kinds:
+                move = Move(step.move.template, ((key, ref),))
+                if way := succeed(try_out, [*maker.moves, move]):
+                    yield way

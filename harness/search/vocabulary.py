@@ -1,0 +1,98 @@
+"""What the cassettes show of a service: its operations, ids, words and numbers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_high
+from typing import Any
+
+from harness.compare.links import Ref
+from harness.model.http import SAFE_METHODS
+from harness.search import values
+from harness.search.grammar import COMMAND, Grammar, Key, text_of
+from harness.search.moves import Observation, invented, slot_noun
+
+Slot = tuple[str, Key]
+
+
+class Vocabulary:
+    """`seeds` hold the oracle's answers. `rehearsed` hold the replica's, and each adds only its
+    last step: a success that no seed shows.
+    """
+
+    def __init__(
+        self,
+        grammar: Grammar,
+        seeds: Sequence[Sequence[Observation]],
+        rehearsed: Sequence[Sequence[Observation]] = (),
+    ) -> None:
+        self.rehearsed = rehearsed
+        self.grammar, self.seeds = grammar, [list(seed) for seed in seeds if seed]
+        self.templates: dict[str, list[Observation]] = {}
+        self.refused: list[Observation] = []
+        self.ids: dict[Slot, str] = {}  # what the id in a field names
+        self.creators: dict[str, str] = {}  # what is named -> the operation that makes one
+        self.seen: dict[Slot, list[Any]] = {}
+        # By the name of a secret: the step that is given it, such as a login.
+        self.issuers = {n: s for seed in self.seeds for s in seed for n in s.exchange.issued}
+        for seed in self.seeds:
+            named = {ref: about for step in seed for about, ref, _ in invented(step)}
+            for step in seed:
+                if step.ok:
+                    self._learn(step, named)
+                else:
+                    self.refused.append(step)
+        for *before, step in rehearsed:
+            self._learn(step, {ref: about for each in before for about, ref, _ in invented(each)})
+        for operation, steps in self.templates.items():
+            for key in steps[0].values:
+                if (about := slot_noun(steps[0].exchange.request, key)) in self.creators:
+                    self.ids.setdefault((operation, key), str(about))
+        everything = [
+            value for seed in self.seeds for step in seed for value in step.values.values()
+        ]
+        numbers = map(values.number_in, everything)
+        self.numbers = sorted({int(number) for number in numbers if number is not None})
+        self.words = sorted(
+            {v for seen in self.seen.values() for v in seen if isinstance(v, str)}
+            - {*map(str, self.numbers)}
+        )
+        self.readers = [op for op, steps in self.templates.items() if self._reads(steps)]
+        # Operations whose new thing is worth reading back: a read may show what they were sent.
+        shown = {
+            text_of(v) for op in self.readers for s in self.templates[op] for v in s.leaves.values()
+        }
+        self.echoed = {
+            operation
+            for (operation, _), seen in self.seen.items()
+            if not shown.isdisjoint(map(text_of, seen))
+        }
+
+    def _learn(self, step: Observation, named: dict[Ref, str]) -> None:
+        self.templates.setdefault(step.operation, []).append(step)
+        refs = dict(step.move.refs)
+        for key, value in step.values.items():
+            if refs.get(key) in named:
+                self.ids[step.operation, key] = named[refs[key]]
+            else:
+                self.seen.setdefault((step.operation, key), []).append(value)
+        for about, ref, _ in invented(step):
+            if step.exchange.request.method not in SAFE_METHODS and (len(ref.path) <= 2):
+                self.creators.setdefault(about, step.operation)
+
+    def _reads(self, steps: list[Observation]) -> bool:
+        """With one method for everything, a read is what takes only ids and reports a number."""
+        step = steps[0]
+        if COMMAND not in self.grammar.fields(step.exchange.request):
+            return step.exchange.request.method == "GET"
+        only_ids = step.values and all((step.operation, key) in self.ids for key in step.values)
+        return bool(only_ids) and bool(step.amounts) and not step.named
+
+    def usual(self, slot: Slot) -> Any:
+        seen = self.seen.get(slot, [])
+        common = Counter(map(repr, seen)).most_common(1)
+        return next((value for value in seen if repr(value) == common[0][0]), None)
+
+    def middling(self, slot: Slot) -> Any:
+        """The median of its numbers, which a cassette's odd ones do not move."""
+        numbers = [n for n in map(values.number_in, self.seen.get(slot, [])) if n is not None]
+        return median_high(numbers) if numbers else self.usual(slot)

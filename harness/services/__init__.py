@@ -1,0 +1,1 @@
+"""Start, reset and reach the oracle and the replica."""

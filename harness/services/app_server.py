@@ -1,0 +1,185 @@
+"""The program that serves an app: gunicorn, one worker, on a socket that we hand over.
+
+Run as a script: APP LISTENING_FD READY_FD FOLDER... It reads no gunicorn.conf.py, which could
+add workers or listen elsewhere.
+"""
+
+import contextlib
+import gc
+import os
+import select
+import socket
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.http import RequestParser
+from gunicorn.http.errors import NoMoreData
+from gunicorn.workers.base_async import AsyncWorker
+
+from harness.model.http import has_body
+from harness.services import app_loader
+from harness.transports.cpu_cores import stay_awake
+
+_PARENT_CHECK_MS = 1000
+
+
+class _Client(socket.socket):
+    """gunicorn writes an answer's head and its body apart, which would wake the gate twice."""
+
+    head: bytes | None = None  # empty while one is awaited
+
+    def sendall(self, data: Any, flags: int = 0) -> None:
+        if self.head == b"":
+            self.head = bytes(data)
+        else:
+            head, self.head = self.head, None
+            super().sendall(head + data if head else data, flags)
+
+    def flush(self) -> None:
+        head, self.head = self.head, None
+        if head:
+            super().sendall(head)
+
+
+@dataclass(frozen=True)
+class _Connection:
+    client: _Client
+    address: object
+    requests: RequestParser
+
+
+def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], object]) -> None:
+    import uvicorn
+
+    class Uvicorn(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            if self.started:
+                on_started()
+
+    Uvicorn(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30)).run([listener])
+
+
+def _close_if_short(_worker: object, request: Any, _environ: object, answer: Any) -> None:
+    """As the default worker would; or the next answer would pass for the rest of this one."""
+    promised = answer and answer.response_length
+    if promised and answer.sent < promised and has_body(request.method, answer.status_code):
+        request.force_close()
+
+
+class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
+    """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
+    at a time. Unlike that one, it keeps connections open.
+    """
+
+    def run(self) -> None:
+        gc.freeze()  # what the app imported need not be scanned again and again
+        listener, app = self.sockets[0], self.app.wsgi()
+        if app_loader.is_asgi(app):
+            _serve_asgi(app, listener.sock, lambda: self.app.say_ready(app_loader.ASGI))
+            sys.exit(Arbiter.WORKER_BOOT_ERROR)  # or gunicorn would start it again and again
+        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
+        self.app.say_ready(app_loader.WSGI)
+        name, waiting = listener.getsockname(), select.poll()
+        waiting.register(listener, select.POLLIN)
+        connections: dict[int, _Connection] = {}
+        while self.alive and self.ppid == os.getppid():
+            stay_awake(waiting)
+            for fd, _ in waiting.poll(_PARENT_CHECK_MS):
+                if fd not in connections:
+                    with contextlib.suppress(OSError):
+                        new = self._accept(listener)
+                        connections[new.client.fileno()] = new
+                        waiting.register(new.client, select.POLLIN)
+                elif not self._answer_all(connections[fd], name):
+                    waiting.unregister(fd)
+                    connections.pop(fd).client.close()
+
+    def _accept(self, listener: socket.socket) -> _Connection:
+        accepted, address = listener.accept()
+        client = _Client(fileno=accepted.detach())
+        client.setblocking(True)
+        return _Connection(client, address, RequestParser(self.cfg, client, address))
+
+    def _answer_all(self, connection: _Connection, listener_name: object) -> bool:
+        """Those too that the parser read ahead. Whether the connection stays open."""
+        while self._answer(connection, listener_name):
+            if not connection.requests.unreader.buf.getvalue():
+                return True
+        return False
+
+    def _answer(self, connection: _Connection, listener_name: object) -> bool:
+        client, request = connection.client, None
+        try:
+            request = next(connection.requests)
+            client.head = b""
+            try:
+                self.handle_request(listener_name, request, client, connection.address)
+            finally:
+                client.flush()
+            request.body.read()  # what the app left unread would pass for the next request
+            return not request.should_close()
+        except (StopIteration, NoMoreData, BrokenPipeError, ConnectionResetError):
+            return False
+        except OSError:
+            self.log.exception("Socket error processing request.")
+            return False
+        except (Exception, SystemExit) as error:
+            self.handle_error(request, client, connection.address, error)
+            return False
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, app: str, listener: int, ready: int) -> None:
+        self._app, self._listener, self._ready = app, listener, ready
+        super().__init__()
+
+    def load_config(self) -> None:
+        wanted = {
+            "bind": f"fd://{self._listener}",
+            "workers": 1,
+            "worker_class": f"{__name__}.{KeepAliveWorker.__name__}",
+            "keepalive": 30,
+            "timeout": 0,
+            "graceful_timeout": 1,
+            "loglevel": "warning",
+            # Odd requests are the app's to answer, not gunicorn's.
+            "limit_request_line": 0,
+            "permit_unconventional_http_method": True,
+            # Loopback, which is trusted anyway, is the only peer: spare checking each request.
+            "forwarded_allow_ips": "*",
+            "sendfile": False,  # it would overtake a head that is held back
+            "post_request": _close_if_short,
+            "control_socket_disable": True,
+        }
+        for name, value in wanted.items():
+            if name in self.cfg.settings:
+                self.cfg.set(name, value)
+        # Each request reads some twenty settings, and gunicorn's own look-up is slow.
+        plain = (name for name in self.cfg.settings if not hasattr(type(self.cfg), name))
+        for name in plain:
+            object.__setattr__(self.cfg, name, getattr(self.cfg, name))
+
+    def say_ready(self, kind: bytes) -> None:
+        os.write(self._ready, kind)
+
+    def load(self) -> Any:
+        gc.freeze()  # or the app's imports make the collector visit all of gunicorn again
+        return app_loader.load(self._app)
+
+
+def main(app: str, listener: str, ready: str, *folders: str) -> None:
+    app_loader.prefer(app, [Path(folder) for folder in folders])
+    # The app may have a package of our name. What we need of ours is loaded by now.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "harness"]:
+        del sys.modules[name]
+    Server(app, int(listener), int(ready)).run()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

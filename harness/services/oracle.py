@@ -1,0 +1,221 @@
+"""The one sender to an oracle: every request is paced, counted and paid for here."""
+
+import contextlib
+import itertools
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from email.utils import parsedate_to_datetime
+
+from harness.formats.body_limit import is_event_stream
+from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
+from harness.model.http import Answer, Request, header, to_wire
+from harness.model.reset import NO_RESET, RESTART
+from harness.model.settings import ORACLE, Refusal, Settings
+from harness.services.quota import LONGEST_WAIT, Quota
+from harness.services.service import Service, control_request
+from harness.services.side_effects import Surroundings
+from harness.storage.settings import variables_of
+from harness.transports.endpoint import NEVER_SENT, Endpoint
+from harness.transports.http1.connection import SWITCHING, Connection
+from harness.transports.http1.pool import Pool
+
+_ATTEMPTS = 4
+_MOMENT, _AT_ONCE = 0.05, 2**20  # seconds and bytes within which an answer counts as whole
+
+
+class ThrottledError(OracleError):
+    def __init__(self, answer: Answer) -> None:
+        super().__init__(
+            "the oracle is throttled: its gateway keeps answering "
+            f"{answer.status}. Lower --rate, or "
+            "try later. If that is the service's own answer, say how to tell with `refusal`."
+        )
+        self.answer = answer
+
+
+def is_refusal(refusal: Refusal, answer: Answer) -> bool:
+    name, _, value = refusal.header.partition(":")
+    return (
+        refusal.status in (0, answer.status)
+        and refusal != Refusal()
+        and (
+            not name
+            or any(k.lower() == name.lower() and value.strip() in v for k, v in answer.headers)
+        )
+        and to_wire(refusal.body).encode("latin-1") in answer.body
+    )
+
+
+def retry_after(answer: Answer) -> float | None:
+    value = header(answer.headers, "retry-after").strip()
+    try:
+        if value.replace(".", "", 1).isdigit():
+            return min(float(value), 86_400)
+        return min(max(parsedate_to_datetime(value).timestamp() - time.time(), 0), 86_400)
+    except ValueError:
+        return None
+
+
+@dataclass(slots=True)
+class Incoming:
+    """An answer that has begun. Unless it is `whole`, read the rest, and then `release`."""
+
+    at: float
+    head: Answer
+    start: bytes
+    whole: Answer | None
+    connection: Connection
+    pool: Pool
+
+    def release(self) -> None:
+        self.pool.give_back(self.connection)
+
+
+class Oracle(contextlib.AbstractContextManager["Oracle"]):
+    """`upstream` is a URL; or, with `command`, an original that we start and can restart."""
+
+    def __init__(
+        self, upstream: str, settings: Settings, budget: int | None = None, *, command: bool = False
+    ) -> None:
+        self.spent, self.budget = 0, budget
+        self.on_request: Callable[[], object] = lambda: None
+        self._refusal = settings.refusal
+        self._counting = threading.Lock()
+        self._service = None
+        if command:
+            own = replace(settings, app="", url="", command=upstream, env={})
+            self._service = Service(own, ORACLE)
+        self.surroundings = (
+            self._service.surroundings
+            if self._service
+            else Surroundings(settings, ORACLE, started=False)
+        )
+        endpoint = Endpoint("http://127.0.0.1" if command else upstream, settings.tls)
+        self._pool = Pool(endpoint, strict=False)
+        self.quota = Quota(endpoint.address, settings.rate, settings.daily)
+        self.is_counted = True
+
+    @property
+    def origin(self) -> str:
+        return self.endpoint.origin
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._service.endpoint if self._service else self._pool.endpoint
+
+    @property
+    def left(self) -> int:
+        return 10**9 if self.budget is None else self.budget - self.spent
+
+    def can_reset(self, settings: Settings) -> bool:
+        return bool(self._service) if settings.reset == RESTART else settings.reset != NO_RESET
+
+    def start_afresh(self) -> None:
+        """A new process for the next scenario, if the process is ours."""
+        if self._service:
+            self._service.stop()
+
+    @contextlib.contextmanager
+    def scenario(self, settings: Settings) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            # A reset by request is paid for, so we send it ourselves.
+            own = replace(settings, reset=NO_RESET) if settings.reset.request else settings
+            own = replace(own, own_state=False)  # that is said of the replica
+            try:
+                stack.enter_context((self._service or self.surroundings).scenario(own))
+            except ServiceError as error:
+                raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
+            if settings.reset.request:
+                self._reset(settings)
+            yield
+
+    def _reset(self, settings: Settings) -> None:
+        try:
+            request = control_request(settings.reset.request, settings, variables_of(settings))
+        except InputError as error:
+            raise InputError(f"for the reset, {error}") from None
+        status = self.send(request, settings.timeout).status
+        if status >= 300:
+            why = "the token is refused" if status in (401, 403) else "it cannot be reset"
+            raise OracleError(
+                f"the oracle answers {status} to `{settings.reset.request}`, so {why}. "
+                "Check the `reset` and `headers` settings, and the variables that they name."
+            )
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        for attempt in itertools.count():
+            self.pay()
+            try:
+                answer = (self._service or self._pool).send(request, timeout)
+            except ServiceError as error:
+                raise UnansweredError(error) from None
+            if not self._is_to_be_repeated(answer, attempt):
+                break
+        return answer
+
+    def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
+        """As `send`, for a caller that passes a long answer on while it arrives."""
+        for attempt in itertools.count():
+            self.pay()
+            try:
+                incoming = self._begin(request, timeout)
+            except ServiceError as error:
+                raise UnansweredError(error) from None
+            if not (retry and incoming.whole and self._is_to_be_repeated(incoming.whole, attempt)):
+                break
+        return incoming
+
+    def _begin(self, request: Request, timeout: float) -> Incoming:
+        if self._pool.endpoint is not self.endpoint:  # it was started anew
+            self._pool.close()
+            self._pool = Pool(self.endpoint, strict=False)
+        pool, at = self._pool, time.time()
+        connection = pool.take()
+        head, start = connection.begin(request, timeout), b""
+        is_urgent = connection.body.length is None and is_event_stream(head)
+        until = time.monotonic() + (0 if is_urgent else _MOMENT)
+        while not connection.ended and len(start) < _AT_ONCE:
+            if (left := until - time.monotonic()) <= 0:
+                break
+            start += connection.read(left)
+        incoming = Incoming(at, head, start, None, connection, pool)
+        if connection.ended and head.status != SWITCHING:
+            headers = head.headers + connection.body.trailers
+            incoming.whole = Answer(head.status, headers, start, head.reason)
+            incoming.release()
+        return incoming
+
+    def _is_to_be_repeated(self, answer: Answer, attempt: int) -> bool:
+        """A refused request never reached the service, so only such a one is sent again."""
+        if not is_refusal(self._refusal, answer):
+            if answer.status == 429 and (wait := retry_after(answer)):
+                self.quota.hold(min(wait, LONGEST_WAIT))
+            return False
+        wait = retry_after(answer)
+        self.quota.hold(0.25 * 2**attempt if wait is None else wait)
+        if attempt + 1 == _ATTEMPTS or (wait or 0) > LONGEST_WAIT:
+            raise ThrottledError(answer)
+        return True
+
+    def pay(self) -> None:
+        with self._counting:
+            if self.left <= 0:
+                raise BudgetSpentError(f"the budget of {self.budget} requests is spent.")
+            if self.is_counted:
+                self.quota.take()
+            self.spent += 1
+        self.on_request()
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.close()
+        self.quota.close()
+        (self._service or self.surroundings).close()
+
+
+class UnansweredError(OracleError):
+    def __init__(self, error: ServiceError) -> None:
+        self.kind, self.may_have_acted = error.kind, error.kind not in NEVER_SENT
+        super().__init__(f"the oracle is unreachable: it {error}. Check --upstream and `timeout`.")
+        self.what = f"the oracle {error}"

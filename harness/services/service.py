@@ -1,0 +1,295 @@
+"""A service that scenarios run against: started, made ready, reset, and stopped."""
+
+import contextlib
+import os
+import socket
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from harness.model.errors import InputError, ServiceError
+from harness.model.http import Answer, Request, to_wire
+from harness.model.reset import RESTART
+from harness.model.settings import REPLICA, Settings
+from harness.secrets.configured import exported_secrets
+from harness.secrets.placeholders import expand, values_in
+from harness.secrets.vault import Vault
+from harness.services.app_loader import WSGI
+from harness.services.process import Process, environment, listening_socket, reserve_port
+from harness.services.side_effects import Surroundings
+from harness.storage.settings import replica_variables, variables_of
+from harness.transports.endpoint import Endpoint, Habit, is_readable
+from harness.transports.http1.connection import Connection, Meanwhile
+
+_START_ATTEMPTS = 2
+
+
+class Target(Protocol):
+    """A replica behind a socket, one in this process, or the oracle."""
+
+    @property
+    def origin(self) -> str: ...
+
+    @property
+    def surroundings(self) -> Surroundings | None: ...
+
+    def scenario(self, settings: Settings) -> contextlib.AbstractContextManager[None]:
+        """Hold the target, from its reset state, for one scenario."""
+
+    def send(self, request: Request, timeout: float) -> Answer: ...
+
+
+def control_request(line: str, settings: Settings, variables: Mapping[str, str]) -> Request:
+    """The reset or the health check."""
+
+    def fill(text: str) -> str:
+        return expand(to_wire(text), values_in(text, variables))
+
+    method, _, target = line.partition(" ")
+    return Request(method, fill(target), tuple((k, fill(v)) for k, v in settings.headers.items()))
+
+
+@dataclass(frozen=True)
+class _Started:
+    process: Process
+    port: int
+    claim: socket.socket | None = None
+    signal: int = -1  # the pipe on which gunicorn's worker says that the app is loaded
+
+    def stop(self, *, gently: bool) -> None:
+        self.process.stop(gently=gently)
+        if self.claim:
+            self.claim.close()
+        if self.signal >= 0:
+            os.close(self.signal)
+
+
+class Service(contextlib.AbstractContextManager["Service"]):
+    def __init__(self, settings: Settings, side: str = REPLICA) -> None:
+        if not settings.replica:
+            raise InputError(
+                "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
+                "--replica-command='CMD {port}', or set `app`, `url` or `command` in the settings."
+            )
+        if settings.url and settings.reset == RESTART:
+            raise InputError(
+                'reset = "restart" needs a replica that the harness starts, not a URL. '
+                'Use --replica-command, or reset = "POST /path".'
+            )
+        if settings.command and "{port}" not in settings.command:
+            raise InputError("the command must hold {port}, where the port to listen on goes.")
+        self._settings = settings
+        self.surroundings = Surroundings(settings, side, started=not settings.url)
+        self._variables = variables_of(settings)
+        self._habit, self._strict = Habit(), side == REPLICA
+        self._connection = self._connect(settings.url or "http://127.0.0.1")
+        self._started: _Started | None = None
+        self._spare: _Started | None = None  # for the next scenario
+        self._ready = self._used = False
+        self.meanwhile: Meanwhile | None = None
+        self._takes_pipelined = False
+        self._failed_starts: list[ServiceError] = []
+
+    @property
+    def origin(self) -> str:
+        return self._connection.origin
+
+    @property
+    def endpoint(self) -> Endpoint:
+        return self._connection.endpoint
+
+    def _connect(self, url: str) -> Connection:
+        return Connection(Endpoint(url, self._settings.tls, self._habit), strict=self._strict)
+
+    def launch(self) -> None:
+        """Start it, without waiting."""
+        if not (self._started or self._settings.url):
+            self._started, self._spare = self._spare or self._start(), None
+            self._connection = self._connect(f"http://127.0.0.1:{self._started.port}")
+
+    def _start(self) -> _Started:
+        settings = self._settings
+        env = environment(replica_variables(settings) | self.surroundings.variables())
+        if settings.command:
+            port, claim = reserve_port()
+            argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
+            return _Started(Process(argv, settings.root, env), port, claim=claim)
+        signal, tell = os.pipe()
+        with listening_socket() as listener, open(tell, "wb"):
+            port, fds = listener.getsockname()[1], (listener.fileno(), tell)
+            # -P: a folder of the user's that is named `harness` must not replace ours.
+            argv = [sys.executable, "-P", "-m", "harness.services.app_server", settings.app]
+            argv += map(str, (*fds, *settings.import_from))
+            return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
+
+    @property
+    def _process(self) -> Process | None:
+        return self._started.process if self._started else None
+
+    @property
+    def _signal(self) -> int:
+        return self._started.signal if self._started else -1
+
+    def is_booting(self) -> bool:
+        return self._signal >= 0 and not self._ready and not is_readable(self._signal, 0)
+
+    def make_ready(self) -> None:
+        if self._ready:
+            return
+        if len(self._failed_starts) >= _START_ATTEMPTS:
+            raise self._failed_starts[-1]
+        self.launch()
+        try:
+            self._await(time.monotonic() + self._settings.patience)
+        except ServiceError as error:
+            self._failed_starts.append(self._give_up(error))
+            raise error from None
+        self._failed_starts.clear()
+        self._ready = True
+
+    def _await(self, deadline: float) -> None:
+        settings = self._settings
+        probe = Request("GET", "/")
+        if settings.health:
+            probe = control_request(settings.health, settings, self._variables)
+        problem, is_loaded = "is still loading", False
+        while (left := deadline - time.monotonic()) > 0:
+            if self._process and (status := self._process.exit_status()) is not None:
+                raise ServiceError("start", f"did not start: it exited with status {status}")
+            if settings.app and not is_loaded and not is_readable(self._signal, min(left, 0.02)):
+                continue
+            if settings.app and not is_loaded:
+                said = os.read(self._signal, 1)
+                is_loaded, self._takes_pipelined = bool(said), said == WSGI
+            if is_loaded and not settings.health:
+                return
+            try:
+                if settings.url and not settings.health:
+                    self.endpoint.connect(left).close()  # a request might change its state
+                    return
+                answer = self._connection.send(probe, left)
+            except ServiceError as error:
+                if error.kind == "untrusted":
+                    raise
+                problem = "gave no answer" if error.kind == "timeout" else str(error)
+            else:
+                if not settings.health or answer.status < 300:
+                    return
+                problem = f"answers {answer.status} to `{settings.health}`"
+            time.sleep(0.01)
+        raise ServiceError(
+            "start",
+            f"was not ready within {settings.patience:g} s: it {problem}. "
+            "If it needs longer, set `start_timeout`",
+        )
+
+    def _give_up(self, error: ServiceError) -> ServiceError:
+        """Attach the log, and see that the next scenario gets a fresh process."""
+        if self._process:
+            if error.kind in ("died", "unreachable"):
+                time.sleep(0.05)  # its last words may still be on their way
+            known = self._variables | replica_variables(self._settings)
+            error.log = Vault(exported_secrets(known)).scrub_text(self._process.log())
+        self.stop(gently=False)
+        return error
+
+    @contextlib.contextmanager
+    def scenario(self, settings: Settings) -> Iterator[None]:
+        with self._exclusive(), self.surroundings.scenario(settings):
+            if (settings.reset == RESTART and self._used) or self._connection.is_ahead:
+                self.stop()
+            self.make_ready()
+            self._used = True
+            if settings.reset == RESTART and settings.own_state and not self._spare:
+                self._spare = self._start()
+            if settings.reset.request:
+                reset = control_request(settings.reset.request, settings, self._variables)
+                if (status := self.send(reset, settings.timeout).status) >= 300:
+                    message = (
+                        f"refused the reset: `{settings.reset.request}` got {status}. "
+                        "Check the `reset` and `headers` settings"
+                    )
+                    raise self._give_up(ServiceError("reset", message))
+            yield
+
+    def _exclusive(self) -> contextlib.AbstractContextManager[object]:
+        """A running service has one state, so its users on this machine take turns."""
+        if not self._settings.url:
+            return contextlib.nullcontext()
+        from filelock import FileLock
+
+        host, port = self._connection.address
+        name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
+        return FileLock(os.path.join(tempfile.gettempdir(), name))
+
+    def announce(self, requests: Sequence[Request]) -> None:
+        """These are sent next, in this order, whatever the answers."""
+        if self._takes_pipelined:
+            self._connection.announce(requests)
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        try:
+            return self._connection.send(request, timeout, self.meanwhile)
+        except ServiceError as error:
+            raise self._give_up(error) from None
+
+    def check_alive(self, settings: Settings) -> None:
+        if self._process and (status := self._process.exit_status()) is not None:
+            raise self._give_up(ServiceError("died", f"exited with status {status}"))
+        if settings.health:
+            answer = self.send(
+                control_request(settings.health, settings, self._variables), settings.timeout
+            )
+            if answer.status >= 300:
+                raise self._give_up(
+                    ServiceError("died", f"now answers {answer.status} to `{settings.health}`")
+                )
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.stop()
+        if self._spare:
+            self._spare.stop(gently=not self._settings.app)
+        self._spare = None
+        self.surroundings.close()
+
+    def stop(self, *, gently: bool = True) -> None:
+        self._connection.close()
+        self._habit.stop_watching()
+        if self._started:
+            self._started.stop(gently=gently and not self._settings.app)
+        self._started = None
+        self._ready = self._used = False
+
+
+class Replicas(contextlib.AbstractContextManager["Replicas"]):
+    """One process for each distinct way of starting the replica."""
+
+    MOST = 8  # running at once
+
+    def __init__(self) -> None:
+        self._services: dict[object, Service] = {}
+
+    def get(self, settings: Settings) -> Service:
+        key = (
+            (settings.app, settings.command, settings.url, settings.import_from, settings.health),
+            (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
+            (settings.calls, repr(settings.state), settings.tls),
+        )
+        if key not in self._services:
+            if len(self._services) >= self.MOST:
+                self._services.pop(next(iter(self._services))).close()
+            self._services[key] = Service(settings)
+        return self._services[key]
+
+    def close(self) -> None:
+        while self._services:
+            self._services.popitem()[1].close()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

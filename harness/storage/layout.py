@@ -1,0 +1,343 @@
+"""vcrpy's cassette layout, to and from our values. docs/formats.md describes it."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from datetime import UTC, datetime
+from http import HTTPStatus
+from typing import Any
+
+from harness.formats.coding import coding_of, unpack
+from harness.model.cassette import (
+    CALL,
+    CUT,
+    DIGEST,
+    FIDELITIES,
+    LOSSY_ROWS,
+    REFORMATTED,
+    About,
+    Cassette,
+    Exchange,
+    Specimen,
+    state_of,
+)
+from harness.model.errors import InputError, nearest
+from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
+from harness.model.stepwise import Stepwise
+from harness.storage.message_parts import (
+    LayoutError,
+    checked,
+    read_body,
+    read_headers,
+    read_status,
+    split_uri,
+    text_or_binary,
+)
+
+FORMAT = 4
+_NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
+_ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
+_SPECIMEN_KEYS = [field.name for field in fields(Specimen) if field.name != "name"]
+_AMENDS = "amends"
+_CHANGES, _LOSSY_CHANGES, _OUTPUT = "changes", "rows", "output"  # the content of a state
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
+
+
+def _mapping(data: Any, key: str, allowed: tuple[str, ...] = ()) -> dict[str, Any]:
+    value = data.get(key) if isinstance(data, dict) else None
+    if not isinstance(value, dict):
+        raise LayoutError(f"`{key}` is missing or is not a mapping")
+    for name in value if allowed else ():
+        if name not in allowed:
+            raise LayoutError(
+                f"unknown key `{name}` in `{key}`. {nearest(str(name), allowed)}"[:-1]
+            )
+    return value
+
+
+def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
+    request = _mapping(data, "request", ("method", "uri", "headers", "body"))
+    response = _mapping(data, "response")
+    extra = shared | _mapping(data, "harness") if "harness" in data else shared
+    origin, target = split_uri(request.get("uri"))
+    if "target" in extra:
+        target = read_body(extra["target"]).decode("latin-1")
+    headers = read_headers(request.get("headers"))
+    if isinstance(order := extra.get("header_order"), list):
+        headers = _interleave(headers, order)
+    if not isinstance(request.get("method"), str):
+        raise LayoutError("the request has no `method`")
+    status = response.get("status", response.get("status_code"))
+    reason = status.get("message") if isinstance(status, dict) else ""
+    if "headers" not in response or not ("body" in response or "content" in response):
+        raise LayoutError("the response lacks its `headers` or its `body`")
+    fidelity = extra.get("fidelity", "bytes" if "body" in response else "decoded")
+    if not isinstance(fidelity, str) or fidelity not in FIDELITIES:
+        raise LayoutError(f"`fidelity` is none of {', '.join(FIDELITIES)}")
+    return Exchange(
+        checked(Request(request["method"], target, headers, read_body(request.get("body")))),
+        Answer(
+            read_status(status.get("code") if isinstance(status, dict) else status),
+            read_headers(response["headers"]),
+            read_body(response.get("body", response.get("content"))),
+            reason if isinstance(reason, str) else "",
+        ),
+        origin,
+        str(extra.get("row", "")),
+        fidelity,
+        extra.get("headers") == "complete",
+        **name_lists(extra),
+        **(_additions(extra) if not _ADDED.isdisjoint(extra) else {}),
+    )
+
+
+def _specimen(name: str, kept: dict[str, Any]) -> Specimen:
+    values: dict[str, Any] = {k: int(v) if k == "length" else to_wire(v) for k, v in kept.items()}
+    return Specimen(name, **values)
+
+
+def read_specimens(data: dict[str, Any]) -> tuple[Specimen, ...]:
+    return tuple(_specimen(name, kept) for name, kept in data.items())
+
+
+def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
+    def data(specimen: Specimen) -> dict[str, Any]:
+        kept = ((key, getattr(specimen, key)) for key in _SPECIMEN_KEYS)
+        return {k: from_wire(v) if isinstance(v, str) else v for k, v in kept if v != ""}
+
+    return {specimen.name: data(specimen) for specimen in specimens}
+
+
+def _read_state(name: str, data: dict[str, Any]) -> Exchange:
+    key = next((key for key in (_CHANGES, _LOSSY_CHANGES) if key in data), _OUTPUT)
+    fidelity, more = LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
+    state = state_of(
+        name, read_body(data[key]), rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity
+    )
+    return replace(state, specimens=more.get("specimens", ()), **name_lists(data))
+
+
+def _state_key(state: Exchange) -> str:
+    if not state.answer.headers:
+        return _OUTPUT
+    return _LOSSY_CHANGES if state.fidelity == LOSSY_ROWS else _CHANGES
+
+
+def _state_data(state: Exchange) -> dict[str, Any]:
+    lists = {key: list(getattr(state, key)) for key in _NAME_LISTS if getattr(state, key)}
+    return _additions_data(state) | lists | {_state_key(state): text_or_binary(state.answer.body)}
+
+
+def amendment_data(
+    step: int, calls: Sequence[Exchange], state: Sequence[Exchange]
+) -> dict[str, Any]:
+    """For a recording in progress: what came of a step after it was written."""
+    return {_AMENDS: step, **_effects_data(calls, state)}
+
+
+def _effects_data(calls: Sequence[Exchange], state: Sequence[Exchange]) -> dict[str, Any]:
+    data = {
+        "calls": [{"to": call.about.name, **exchange_data(call)} for call in calls if call.about],
+        "state": {each.about.name: _state_data(each) for each in state if each.about},
+    }
+    return {key: value for key, value in data.items() if value}
+
+
+def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
+    more, step = _additions(data), str(data[_AMENDS])
+    if not (step.isdigit() and 0 < int(step) <= len(exchanges)):
+        raise LayoutError("`amends` names no earlier step")
+    was = exchanges[int(step) - 1]
+    state = {each.about: each for each in was.state}
+    for later in more["state"]:
+        # It replaces an earlier reading, which was the first to show the secrets that it issued.
+        first = state.get(later.about, later)
+        state[later.about] = replace(
+            later,
+            issued=tuple(dict.fromkeys(first.issued + later.issued)),
+            specimens=tuple(dict.fromkeys(first.specimens + later.specimens)),
+        )
+    exchanges[int(step) - 1] = replace(
+        was, calls=was.calls + more["calls"], state=tuple(state.values())
+    )
+
+
+def _additions(extra: dict[str, Any]) -> dict[str, Any]:
+    """What format 2 added."""
+    found: dict[str, Any] = {}
+    try:
+        if "at" in extra:
+            at = datetime.fromisoformat(extra["at"])
+            found["at"] = at.replace(tzinfo=at.tzinfo or UTC).timestamp()
+            found["took"] = int(extra.get("took_ms", 0)) / 1000
+        if "specimens" in extra:
+            found["specimens"] = read_specimens(extra["specimens"])
+        found["watched"] = tuple((k, str(v)) for k, v in extra.get("watched", {}).items())
+        found["calls"] = tuple(
+            replace(_read_exchange(call, {}), about=About(CALL, call["to"]))
+            for call in extra.get("calls", ())
+        )
+        found["state"] = tuple(_read_state(*each) for each in extra.get("state", {}).items())
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise LayoutError("a key under `harness` is not as it was recorded") from None
+    return found
+
+
+def _additions_data(exchange: Exchange) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if exchange.at:
+        data["at"] = datetime.fromtimestamp(exchange.at, UTC).isoformat(timespec="milliseconds")
+        data["took_ms"] = math.ceil(round(exchange.took * 1000, 3))
+    data |= {"specimens": specimens_data(exchange.specimens)} if exchange.specimens else {}
+    data |= {"watched": dict(exchange.watched)} if exchange.watched else {}
+    has_effects = exchange.calls or exchange.state
+    return data | _effects_data(exchange.calls, exchange.state) if has_effects else data
+
+
+def name_lists(extra: dict[str, Any]) -> dict[str, Any]:
+    lists = {key: extra[key] for key in _NAME_LISTS if key in extra}
+    if not all(isinstance(names, list) for names in lists.values()):
+        raise LayoutError(f"each of {', '.join(_NAME_LISTS)} must be a list of names")
+    return {key: tuple(map(str, names)) for key, names in lists.items()}
+
+
+def _interleave(headers: Headers, order: list[Any]) -> Headers:
+    if sorted(map(str, order)) != sorted(name for name, _ in headers):
+        raise LayoutError("`header_order` does not list the request's headers")
+    left = list(headers)
+    return tuple(left.pop([key for key, _ in left].index(name)) for name in order)
+
+
+def reading(data: Any, name: str) -> Stepwise[Cassette]:
+    if data is None:
+        raise InputError(f"{name}: the file is empty. Record it again, or delete it.")
+    if not isinstance(data, dict) or "interactions" not in data:
+        raise InputError(
+            f"{name}: not a cassette (it has no `interactions`). Convert it with "
+            "`harness import`, or move it out of the cassette folder."
+        )
+    if "version" not in data or data["version"] is None:
+        raise InputError(
+            f"{name}: the closing `version: 1` is missing, so the file is truncated. "
+            "Restore it from version control, or record it again."
+        )
+    ours = data.get("harness") or {}
+    if not isinstance(ours, dict) or not isinstance(ours.get("source", {}), dict):
+        raise InputError(f"{name}: `harness` and its `source` must be mappings. Mend them.")
+    versions = (("version", data["version"], 1), ("format", ours.get("format", 1), FORMAT))
+    for key, found, newest in versions:
+        if str(found) not in map(str, range(1, newest + 1)):
+            raise InputError(f"{name}: {key} {found} is unknown here. Upgrade pytest-oracle.")
+    if not isinstance(data["interactions"], list) or not data["interactions"]:
+        raise InputError(f"{name}: the cassette is empty. Record it again, or delete it.")
+    shared = {key: ours[key] for key in ("fidelity", "headers") if key in ours}
+    exchanges: list[Exchange] = []
+    for step, interaction in enumerate(data["interactions"], 1):
+        try:
+            if isinstance(interaction, dict) and _AMENDS in interaction:
+                _amend(exchanges, interaction)
+            else:
+                exchanges.append(_read_exchange(interaction, shared))
+        except LayoutError as error:
+            raise InputError(
+                f"{name}, step {step}: {error}. Mend it, or record it again."
+            ) from None
+        yield
+    source = {str(key): str(value) for key, value in ours.get("source", {}).items()}
+    return Cassette(name, tuple(exchanges), str(ours.get("about") or ""), source)
+
+
+def format_for(cassette: Cassette) -> int:
+    """The oldest that holds it all: a revised cassette then changes in few lines."""
+    exchanges = cassette.exchanges
+    if any(map(_needs_format_4, exchanges)):
+        return 4
+    if any(
+        exchange.fidelity in (CUT, DIGEST, REFORMATTED) or _has_trailers(exchange)
+        for exchange in exchanges
+    ):
+        return 3
+    return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
+
+
+def _needs_format_4(exchange: Exchange) -> bool:
+    exact = (state.specimens or _state_key(state) == _CHANGES for state in exchange.state)
+    return bool(exchange.watched_state) or any(exact)
+
+
+def _has_trailers(exchange: Exchange) -> bool:
+    headers = (*exchange.request.headers, *exchange.answer.headers)
+    return any(name.startswith(TRAILER) for name, _ in headers)
+
+
+def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
+    head = {"format": version, "about": about, "source": dict(source)}
+    return {key: value for key, value in head.items() if value}
+
+
+def _headers_data(headers: Headers) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for name, value in headers:
+        grouped.setdefault(name, []).append(value)
+    return grouped
+
+
+def _unpacked(exchange: Exchange) -> Exchange:
+    """A reviewer can read content, and vcrpy hands requests a body as it is stored."""
+    coding = coding_of(exchange.answer.headers)
+    content = unpack(exchange.answer.body, coding) if coding else None
+    if content is None or unpack(content, coding) is not None:  # it would pass for packed
+        return exchange
+    return replace(exchange, answer=replace(exchange.answer, body=content), fidelity="decoded")
+
+
+def exchange_data(exchange: Exchange) -> dict[str, Any]:
+    exchange = _unpacked(exchange)
+    request, answer = exchange.request, exchange.answer
+    extra: dict[str, Any] = {}
+    if exchange.row:
+        plain = re.fullmatch(r"0|[1-9][0-9]{0,15}", exchange.row)
+        extra["row"] = int(exchange.row) if plain else exchange.row
+    extra["fidelity"] = exchange.fidelity
+    if exchange.complete:
+        extra["headers"] = "complete"
+    extra |= {key: list(getattr(exchange, key)) for key in _NAME_LISTS if getattr(exchange, key)}
+    extra |= _additions_data(exchange)
+    raw_target = request.target.encode("latin-1")
+    target = text_or_binary(raw_target)
+    if isinstance(target, bytes) or not target.startswith("/"):
+        extra["target"] = target
+        target = "/" + raw_target.decode(errors="replace").removeprefix("/")
+    headers = _headers_data(request.headers)
+    if len(headers) < len(request.headers) and read_headers(headers) != request.headers:
+        extra["header_order"] = [name for name, _ in request.headers]
+    return {
+        "request": {
+            "method": request.method,
+            "uri": exchange.origin + target,
+            "headers": headers,
+            "body": text_or_binary(request.body) or None,
+        },
+        "response": {
+            "status": {
+                "code": answer.status,
+                "message": answer.reason or _PHRASES.get(answer.status, ""),
+            },
+            "headers": _answer_headers_data(answer),
+            "body": {"string": text_or_binary(answer.body)},
+        },
+        "harness": extra,
+    }
+
+
+def _answer_headers_data(answer: Answer) -> dict[str, list[str]]:
+    """One spelling for each name keeps the values of a repeated header in order."""
+    spellings: dict[str, str] = {}
+    grouped: dict[str, list[str]] = {}
+    for name, value in answer.headers:
+        grouped.setdefault(spellings.setdefault(name.lower(), name), []).append(value)
+    if answer.body and (name := spellings.get("content-length", "")):
+        # Redaction and decoding change the length, and vcrpy's clients check it.
+        grouped[name] = [str(len(answer.body))] * len(grouped[name])
+    return grouped

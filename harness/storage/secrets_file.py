@@ -1,0 +1,42 @@
+"""The dotenv file that holds the values of a recording's variables, for its owner alone."""
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from harness.model.errors import InputError
+from harness.storage.files import cannot_write, display, read_utf8
+
+OWNER_ONLY = 0o600
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+
+
+def read(path: Path) -> dict[str, str]:
+    """A file that is not there holds nothing: in CI, the environment has the values."""
+    if not path.exists():
+        return {}
+    from dotenv.parser import parse_stream
+
+    values = {}
+    for entry in parse_stream(io.StringIO(read_utf8(path).decode(), newline=None)):
+        if entry.error or (entry.key and entry.value is None):
+            text = entry.original.string
+            line = entry.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            raise InputError(f'{display(path)}, line {line}: write it as NAME="value".')
+        if entry.key and entry.value:
+            values[entry.key] = entry.value
+    return values
+
+
+def add(path: Path, values: Mapping[str, str]) -> None:
+    lines = "".join(f'{name}="{value.translate(_ESCAPES)}"\n' for name, value in values.items())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, OWNER_ONLY), "r+b") as file:
+            os.fchmod(file.fileno(), OWNER_ONLY)
+            size = os.fstat(file.fileno()).st_size
+            unended = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+            file.write(b"\n" * unended + lines.encode())
+    except OSError as error:
+        raise cannot_write(path, error) from None

@@ -1,0 +1,91 @@
+"""Adding to a harness.toml, and leaving all that the user wrote as it is."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from harness.model.errors import InputError
+from harness.model.rules import Rule
+from harness.model.visible import printable
+from harness.storage.files import display, read_utf8, write_whole
+from harness.storage.schema import FORMAT
+from harness.storage.settings import FILE, PATH_KEYS, SettingsFinder, merge
+
+_LINE = 90  # characters of a list that stay on one line
+
+
+def _document(path: Path) -> tomlkit.TOMLDocument:
+    return tomlkit.parse(read_utf8(path).decode() if path.exists() else f"format = {FORMAT}\n")
+
+
+def _save(path: Path, document: tomlkit.TOMLDocument) -> None:
+    if "format" in document:
+        document["format"] = FORMAT
+    text = tomlkit.dumps(document)
+    try:
+        tomllib.loads(text)
+    except ValueError:
+        raise InputError(
+            f"{display(path)}: cannot add to an inline table of rules. Write them as [noise.name]."
+        ) from None
+    write_whole(path, text)
+
+
+def add_settings(path: Path, values: Mapping[str, Any]) -> None:
+    document = _document(path)
+    for key, value in values.items():
+        document.setdefault(key, value)
+    _save(path, document)
+
+
+def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -> None:
+    """Another folder's settings, unless this one has its own."""
+    # A specification cites the cassettes of the folder that it came from.
+    copy = {"format": FORMAT} | {key: value for key, value in table.items() if key != "spec"}
+    copy |= {key: os.path.relpath(str(copy[key]), folder) for key in PATH_KEYS if key in copy}
+    if not (folder / FILE).exists():
+        write_whole(folder / FILE, tomlkit.dumps(merge(copy, {"env": dict(env)}) if env else copy))
+
+
+def carry_over(source: Path, folder: Path, env: Mapping[str, str] | None = None) -> None:
+    """Give a new folder the settings of `source` that it would not inherit anyway."""
+    finder = SettingsFinder()
+    inherited = finder.files(folder)
+    missing = tuple(file for file in finder.files(source) if file not in inherited)
+    if missing or env:
+        write_copy(folder, finder.merged(missing), env or {})
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, tuple) and isinstance(value[0], tuple):
+        pairs = tomlkit.inline_table()
+        pairs.update(value)
+        return pairs
+    if isinstance(value, tuple):
+        items = tomlkit.array()
+        items.extend(value)
+        return items.multiline(len(str(value)) > _LINE)
+    if isinstance(value, str) and ("\\" in value or '"' in value) and "'" not in value:
+        return tomlkit.string(value, literal=value.isprintable())
+    return value
+
+
+def add_rules(path: Path, rules: Mapping[Rule, str], without: Iterable[Rule] = ()) -> None:
+    """Each rule comes with the comment that says why."""
+    document = _document(path)
+    for rule in without:
+        tables: Any = document[rule.kind]
+        del tables[rule.name]
+    for rule, why in rules.items():
+        table = tomlkit.table()
+        table.add(tomlkit.comment(printable(why)))
+        for field in fields(rule)[2:]:
+            if (value := getattr(rule, field.name)) != field.default:
+                table[field.name] = _written(value)
+        document.setdefault(rule.kind, tomlkit.table(is_super_table=True))[rule.name] = table
+    _save(path, document)

@@ -1,0 +1,96 @@
+"""The one address that the user gave: connecting to it, and whether a connection may be used twice.
+
+Some servers (uWSGI, for one) close after each answer without saying so. A request that crosses with
+that close is lost, and may not be sent again. So unless a server says `Connection: keep-alive`, its
+first connection is only watched, while new ones carry the requests. If that one stays open, they
+are reused from then on.
+"""
+
+import select
+import socket
+import threading
+import time
+from urllib.parse import urlsplit
+
+from harness.model.errors import InputError, ServiceError
+from harness.model.settings import Tls
+
+PROBATION = 0.5  # seconds for which the first connection is watched
+NEVER_SENT = ("unreachable", "untrusted")  # kinds of error after which the service knows nothing
+
+
+class Habit:
+    """Whether a server keeps its connections open. It outlives the server's restarts."""
+
+    def __init__(self) -> None:
+        self.keeps_open: bool | None = None
+        self.until = 0.0  # when the watch ends, or 0
+        self._watched: socket.socket | None = None
+        self._lock = threading.Lock()
+
+    def watch(self, sock: socket.socket, seconds: float) -> None:
+        """It takes the socket over."""
+        with self._lock:
+            if self._watched or self.keeps_open is not None:
+                sock.close()
+            else:
+                self._watched, self.until = sock, time.monotonic() + seconds
+
+    def settle(self) -> None:
+        """A server with one thread serves nobody else until the watch ends."""
+        with self._lock:
+            if self._watched and time.monotonic() >= self.until:
+                self.keeps_open = self.keeps_open is None and not is_readable(self._watched, 0)
+                self._end_watch()
+
+    def stop_watching(self) -> None:
+        with self._lock:
+            self._end_watch()
+
+    def _end_watch(self) -> None:
+        if self._watched:
+            self._watched.close()
+        self._watched, self.until = None, 0.0
+
+
+def is_readable(file: socket.socket | int, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(file, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))
+
+
+class Endpoint:
+    def __init__(self, url: str, tls: Tls | None = None, habit: Habit | None = None) -> None:
+        try:
+            parts = urlsplit(url)
+            port = parts.port
+        except ValueError:
+            parts, port = urlsplit(""), None
+        if parts.scheme not in ("http", "https") or not parts.hostname or not url.isascii():
+            raise InputError("an address is written as http://host:port or https://host.")
+        if parts.username or parts.path.strip("/") or parts.query:
+            raise InputError(
+                f"give the address as {parts.scheme}://{parts.netloc.rpartition('@')[2]} alone: "
+                "paths and credentials come from the requests."
+            )
+        self.host = parts.netloc.lower()  # for the Host header; if empty, a request keeps its own
+        self.address = parts.hostname, port or (443 if parts.scheme == "https" else 80)
+        self.origin = f"{parts.scheme}://{self.host}"
+        self.habit = habit or Habit()
+        self.tls = None
+        if parts.scheme == "https":
+            from harness.transports.tls import Securer
+
+            self.tls = Securer(tls or Tls(), parts.hostname, self.origin)
+
+    def connect(self, timeout: float) -> socket.socket:
+        try:
+            sock = socket.create_connection(self.address, timeout)
+        except OSError as error:
+            raise ServiceError(
+                "unreachable", f"cannot be reached at {self.origin} ({error.strerror or error})"
+            ) from None
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        sock = self.tls.wrap(sock) if self.tls else sock
+        sock.setblocking(False)
+        return sock
