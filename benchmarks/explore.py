@@ -31,7 +31,7 @@ from harness.model.http import Request
 from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.search import values
-from harness.search.moves import Move
+from harness.search.moves import StepTemplate
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry, load_all
 from harness.storage.settings import SettingsFinder
@@ -95,7 +95,7 @@ def shown_by(cassettes, corpus, replica, single):
     """Whether the one rule changes an answer in any of these scenarios."""
 
     def answers(service, cassette):
-        steps = corpus.run([Move(exchange) for exchange in cassette.exchanges], service)
+        steps = corpus.run([StepTemplate(exchange) for exchange in cassette.exchanges], service)
         return [(step.exchange.answer.status, step.exchange.answer.body) for step in steps]
 
     return any(answers(single, cassette) != answers(replica, cassette) for cassette in cassettes)

@@ -14,7 +14,7 @@ from harness.model.http import Answer, Request
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.proxy.record.recorder import Recorder
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 HOSTILE = ["<a ", "<a b='", "<!--", "<a>", "</", "&#", "[", '{"a":', '"', "\\", ':"', "a=%", "ey"]
 HOSTILE += ["--b\r\n", "/a?b=", "a://", "1.", "a-", " ", ",", "\n", "{a(", "2026-01-"]
@@ -45,7 +45,7 @@ def unordered_noise(size):
 
 class Logins:
     origin = "http://127.0.0.1"
-    surroundings = Surroundings(Settings(), ORACLE, started=False)
+    side_effects = SideEffects(Settings(), ORACLE, started=False)
 
     def send(self, _request, _timeout):
         return answer({}, ("Set-Cookie", f"sid={uuid.uuid4().hex}"))

@@ -13,7 +13,7 @@ from benchmarks import rig
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.probing import Prober
 from harness.jobs.strength.questions import QuestionPool
-from harness.jobs.strength.score import RivalScorer
+from harness.jobs.strength.score import MutantScorer
 from harness.services import sandbox
 from harness.services.oracle import Oracle
 from harness.storage.entries import load_all
@@ -54,7 +54,7 @@ def main():
     seeds = [int(seed) for seed in sys.argv[1:]] or range(1, 6)
     settings = rig.caja_settings()
     entries = load_all([rig.ROOT / "cassettes/v2/public-examples"], SettingsFinder())
-    corpus, scorer = Corpus(entries, settings), RivalScorer(entries)
+    corpus, scorer = Corpus(entries, settings), MutantScorer(entries)
     strength, survivors = scorer.score()
     print(f"The examples rule out {strength['ruled_out']} of {strength['rivals']} rivals.")
     everything = Corpus(load_all([rig.ROOT / "cassettes/v2"], SettingsFinder()), settings)

@@ -9,7 +9,7 @@ import pytest
 from harness.engine.results import ResultBuilder, account_of_unrun, check
 from harness.engine.runner import Replay
 from harness.model.account import Unchecked
-from harness.model.cassette import CALL, About, Cassette
+from harness.model.cassette import CALL, Cassette, EffectId
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer
 from harness.model.rules import Rule
@@ -43,7 +43,7 @@ scenarios = st.tuples(
 
 
 class Scripted:
-    origin, surroundings = "", None
+    origin, side_effects = "", None
 
     def __init__(self, ending):
         self._ending = ending
@@ -67,7 +67,7 @@ def play(tally, name, fates, ending, effect):
         for fate in fates
     ]
     if effect == "call":
-        steps[0] = replace(steps[0], calls=(exchange(about=About(CALL, "pay")),))
+        steps[0] = replace(steps[0], calls=(exchange(about=EffectId(CALL, "pay")),))
     cassette = Cassette(name, tuple(steps))
     settings = Settings(rules=RULES, calls=(Provider("pay"),) * bool(effect))
     reached = [*fates, "dies"].index("dies") if ending == "runs" else 0

@@ -9,13 +9,13 @@ import requests
 from benchmarks.standins import shop
 from harness.engine.results import check
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.symptoms import Sighting
+from harness.jobs.explore.symptoms import StepDifferences
 from harness.jobs.explore.trials import TrialRunner
-from harness.model.differences import Difference, Value, What
+from harness.model.differences import Difference, DifferenceKind, Value
 from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.search import values
-from harness.search.moves import Move
+from harness.search.moves import StepTemplate
 from harness.services.oracle import Oracle
 from harness.services.service import Service
 from harness.storage import cassettes
@@ -160,7 +160,9 @@ def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, 
     corpus, first = Corpus([entry], entry.settings), entry.cassette.exchanges[0]
     bodies = ({"price": 200_000}, {}, {"name": "n" * 50})
     sent = (json.dumps(json.loads(first.request.body) | body).encode() for body in bodies)
-    moves = [Move(replace(first, request=replace(first.request, body=body))) for body in sent]
+    moves = [
+        StepTemplate(replace(first, request=replace(first.request, body=body))) for body in sent
+    ]
     url = serve(SHOP, HIDDEN="price-ceiling,long-name")
     with Oracle(url, entry.settings, 10) as oracle, Service(entry.settings) as replica:
         runner = TrialRunner(corpus, oracle, replica)
@@ -175,5 +177,7 @@ def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, 
     [('"1.05"', '"1.00"', "0.05"), ("NaN", "1", "0"), ("a", "b", "0"), ("9e999999", "1", "0")],
 )
 def test_a_wrong_number_is_known_again_by_how_far_it_is_off(expected, actual, gap):
-    seen = Difference(What.VALUE, "total", Value("string", expected), Value("string", actual))
-    assert str(Sighting({"total": seen}, True).gap("total")) == gap
+    seen = Difference(
+        DifferenceKind.VALUE, "total", Value("string", expected), Value("string", actual)
+    )
+    assert str(StepDifferences({"total": seen}, True).gap("total")) == gap

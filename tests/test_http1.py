@@ -6,7 +6,7 @@ import gzip
 import pytest
 
 from harness.formats.addresses import Swap, with_own_domain
-from harness.formats.body_limit import Collector, intake_for, whole_items
+from harness.formats.body_limit import BodyCollector, body_limit_for, whole_items
 from harness.formats.coding import pack, unpack
 from harness.model.http import Answer, Request
 from harness.transports.http1 import wire
@@ -80,7 +80,7 @@ def test_a_replica_may_name_only_its_own_host_as_a_cookie_s_domain(domain, due):
 def test_a_stream_is_measured_in_events_so_that_noise_may_change_its_length():
     headers = [("Content-Type", "text/event-stream")]
     cut = whole_items(Answer(200, tuple(headers), b"data: 1\n\ndata: 2\n\nda"))
-    collector = Collector(intake_for(exchange(answer=cut, headers=headers, fidelity="cut")))
+    collector = BodyCollector(body_limit_for(exchange(answer=cut, headers=headers, fidelity="cut")))
     for byte in b"data: 100\n\ndata: 200\n\ndata: 300\n\n":
         collector.add(bytes([byte]))
     assert collector.body() == b"data: 100\n\ndata: 200\n\n"

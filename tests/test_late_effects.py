@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 import requests
 
-from harness.model.cassette import CALL, About
+from harness.model.cassette import CALL, EffectId
 from tests.support.effects import STATE, later
 from tests.support.project import exchange
 
@@ -40,7 +40,7 @@ def test_a_call_that_comes_steps_too_early_fails(bench, early, delay):
 def test_a_late_call_that_was_recorded_under_a_later_step_still_matches(bench):
     """The oracle's job for step 1 called while step 3 was answered. The replica is slower."""
     watched = (("pay", "http://127.0.0.1:1"),)
-    call = exchange("POST /charge", about=About(CALL, "pay"), at=100.1)
+    call = exchange("POST /charge", about=EffectId(CALL, "pay"), at=100.1)
     bench.settings(bench.calls + "wait = 0.5")
     bench.project.cassette(
         "cassettes/a.yaml",

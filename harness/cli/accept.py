@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from harness.cli.console import say
 from harness.jobs.accept.accepting import accept, prune
-from harness.model.differences import What
+from harness.model.differences import DifferenceKind
 from harness.model.errors import InputError, nearest
 from harness.report import files, terminal
 from harness.report.data import Cause, Report
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> int:
         f"reviewed answers of {count(written.pins, 'exchange')}.",
         *(f"  {display(path)}" for path in written.files[:20]),
     )
-    if any(key.endswith(What.CALL_ORDER) for key in reasons):
+    if any(key.endswith(DifferenceKind.CALL_ORDER) for key in reasons):
         say("An order of calls cannot be accepted. If it is free, remove `ordered`.")
     if report["summary"]["errors"] or any(suite["findings"] for suite in report["suites"]):
         say("Errors and failed suites cannot be accepted, and will still fail the gate.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
-from harness.jobs.learn.learner import Learner, Lessons
+from harness.jobs.learn.learner import Learner, LearntRules
 from harness.jobs.learn.scoping import Scoped
 from harness.report import sentences
 from harness.report.learnt_rules import says, unguarded
@@ -53,7 +53,7 @@ def _why(found: Scoped) -> str:
     return f"{where}{says(found.rule)}{by_looks * (found.rule.kind == 'clock')}."
 
 
-def _say_unexplained(lessons: Lessons, accumulates: bool) -> bool:
+def _say_unexplained(lessons: LearntRules, accumulates: bool) -> bool:
     tally = Tally()
     for result in lessons.results:
         tally.add(result)

@@ -11,10 +11,10 @@ from harness.jobs.strength import log
 from harness.jobs.strength.probing import Outcome, Probe, Prober
 from harness.jobs.strength.program import Program
 from harness.jobs.strength.questions import QuestionPool
-from harness.jobs.strength.score import RivalScorer
+from harness.jobs.strength.score import MutantScorer
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
-from harness.search.mutants.source_edits import Rival
+from harness.search.mutants.source_edits import Mutant
 from harness.services.oracle import Oracle
 from harness.storage import cassettes
 from harness.storage.entries import Entry
@@ -24,7 +24,7 @@ _SHOWN = 3
 
 
 def _prepare(entries: list[Entry], seed: int) -> tuple[Corpus, Program, Prober]:
-    corpus, scorer = Corpus(entries, one_replica(entries)), RivalScorer(entries)
+    corpus, scorer = Corpus(entries, one_replica(entries)), MutantScorer(entries)
     with bar("rivals", len(scorer.rivals), " rivals") as progress:
         strength, survivors = scorer.score(progress.update)
     say(
@@ -46,7 +46,7 @@ def _describe(number: int, probe: Probe, corpus: Corpus) -> str:
     )
 
 
-def _list(heading: str, rivals: Sequence[Rival], program: Program) -> None:
+def _list(heading: str, rivals: Sequence[Mutant], program: Program) -> None:
     if rivals:
         say(
             f"{heading} ({len(rivals)}):",
@@ -115,7 +115,7 @@ def _ask(
     return wrong
 
 
-def _explain(wrong: Outcome, favoured: list[Rival], program: Program) -> None:
+def _explain(wrong: Outcome, favoured: list[Mutant], program: Program) -> None:
     assert wrong.replica
     step, _, predicted = wrong.replica
     exchange = wrong.cassette.exchanges[step - 1]

@@ -11,13 +11,13 @@ from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for
-from harness.cli.signals import Ending
+from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
 from harness.proxy.record.recorder import Recorder, Scenario
-from harness.proxy.relay import Passage, Relay
+from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.needed_variables import closing_lines
 from harness.report.sentences import count
 from harness.services.oracle import ThrottledError, UnansweredError
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
-        ending = Ending()
+        ending = StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
         proxy.start(on_one_core=not recorder.takes_turns)
         say(
@@ -79,7 +79,7 @@ def _prepared(arguments: Namespace) -> Settings:
 
 
 def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -> None:
-    passage = Passage(relay, request, client)
+    passage = ProxiedExchange(relay, request, client)
     try:
         recorder.relay(passage)
     except HarnessError as error:

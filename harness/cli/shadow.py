@@ -15,7 +15,7 @@ from pathlib import Path
 
 from harness.cli.console import say, status_line, warn
 from harness.cli.session import finder, oracle_for
-from harness.cli.signals import Ending
+from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, ServiceError
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
         check_writable(folder)
     report_folder.clear(arguments.report)
     of_oracle, of_replica = _sides(arguments, settings)
-    ending, context = Ending(), multiprocessing.get_context("fork")
+    ending, context = StopSignal(), multiprocessing.get_context("fork")
     (ours, theirs), phase = context.Pipe(), context.RawValue(c_int, RUNNING)
     gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
     worker = context.Process(target=_compare, args=(arguments, of_replica, theirs, ours, phase))
@@ -101,7 +101,7 @@ def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings
 
 
 def _serve(
-    arguments: Namespace, settings: Settings, pipe: Connection, ending: Ending, phase: c_int
+    arguments: Namespace, settings: Settings, pipe: Connection, ending: StopSignal, phase: c_int
 ) -> None:
     policy = Policy(arguments.writes, arguments.mirror, arguments.sample, arguments.queue)
     with oracle_for(arguments, settings, quiet=True) as oracle, oracle.scenario(settings):

@@ -8,7 +8,7 @@ _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _TICK = 0.05
 
 
-class Ending:
+class StopSignal:
     """From its making on, these signals only ask to end, so none breaks off the closing."""
 
     def __init__(self) -> None:

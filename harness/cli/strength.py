@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from harness.cli.console import bar, say
 from harness.cli.session import entries_for
 from harness.jobs.strength.guards import Survey
-from harness.jobs.strength.score import RivalScorer
+from harness.jobs.strength.score import MutantScorer
 from harness.model.errors import InputError
 from harness.report import files
 from harness.report.data import Guards, Strength
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _rivals(entries: Sequence[Entry]) -> Strength:
-    scorer = RivalScorer(entries)
+    scorer = MutantScorer(entries)
     with bar("rivals", len(scorer.rivals), " rivals") as progress:
         strength = scorer.score(progress.update)[0]
     if not strength["rivals"]:

@@ -10,7 +10,7 @@ from harness.jobs.suites import cases_for, moves_of
 from harness.model.errors import InputError, nearest
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
-from harness.search.cases import Case
+from harness.search.cases import SuiteCase
 from harness.secrets.redactor import Redactor
 from harness.services.oracle import Oracle, UnansweredError
 from harness.storage import cassettes
@@ -46,11 +46,11 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _cost(corpus: Corpus, case: Case) -> int:
+def _cost(corpus: Corpus, case: SuiteCase) -> int:
     return corpus.settings.reset.cost + len(case.setup) + len(case.variants(corpus.grammar))
 
 
-def _list(corpus: Corpus, cases: list[tuple[str, Case]]) -> None:
+def _list(corpus: Corpus, cases: list[tuple[str, SuiteCase]]) -> None:
     redactor = Redactor(corpus.settings)
     for name, case in cases:
         say(f"{name}: {case.name} ({count(_cost(corpus, case), 'request')})")
@@ -66,7 +66,7 @@ def _list(corpus: Corpus, cases: list[tuple[str, Case]]) -> None:
     )
 
 
-def _record(corpus: Corpus, oracle: Oracle, case: Case, out: Path, path: Path) -> bool:
+def _record(corpus: Corpus, oracle: Oracle, case: SuiteCase, out: Path, path: Path) -> bool:
     with corpus.session(oracle) as session:
         try:
             for move in moves_of(case, corpus, session):

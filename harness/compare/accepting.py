@@ -36,10 +36,10 @@ def written(field: Field | None) -> str | None:
 
 
 def accept(rule: Rule, recorded: Part, live: Part) -> Acceptance:
-    ours, theirs = locate(rule, recorded), locate(rule, live)
+    expected, actual = locate(rule, recorded), locate(rule, live)
     old, new, excused = Patch(), Patch(), []
-    for path in ours | theirs:
-        left, right = ours.get(path), theirs.get(path)
+    for path in expected | actual:
+        left, right = expected.get(path), actual.get(path)
         a, b = written(left), written(right)
         if a == b or not (expects(rule.oracle, a) and expects(rule.replica, b)):
             continue
@@ -50,19 +50,19 @@ def accept(rule: Rule, recorded: Part, live: Part) -> Acceptance:
             old.gone.append(holder(left))
         elif right:
             new.gone.append(holder(right))
-    lacking = _lacking(rule, ours, theirs, live)
+    lacking = _lacking(rule, expected, actual, live)
     return Acceptance(patched(recorded.text, [old]), patched(live.text, [new]), excused, lacking)
 
 
-def _lacking(rule: Rule, ours: dict[Path, Field], theirs: dict[Path, Field], live: Part) -> int:
+def _lacking(rule: Rule, expected: dict[Path, Field], actual: dict[Path, Field], live: Part) -> int:
     if rule.oracle != ABSENT:
         as_recorded = (
-            written(x) for path, x in ours.items() if written(x) == written(theirs.get(path))
+            written(x) for path, x in expected.items() if written(x) == written(actual.get(path))
         )
         return sum(expects(rule.oracle, value) for value in as_recorded)
     terms = selector.parse(rule.field) if rule.field and not rule.pattern else ()
     holders = selector.select(live.root, selector.show(terms[:-1])) if terms else []
-    having = {holder(field).parent for field in theirs.values()}
+    having = {holder(field).parent for field in actual.values()}
     return sum(each.is_container and each not in having for each in holders)
 
 

@@ -58,22 +58,24 @@ class Relocations:
             text = text.replace(recorded, live)
         return text
 
-    def follow(self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]) -> None:
+    def follow(
+        self, origin: str, live: str, expected: dict[str, str], actual: dict[str, str]
+    ) -> None:
         """Put the replica's address into the recorded parts, wherever its own have it too."""
         moved = address(origin, live)
-        for name, text in ours.items():
-            other = theirs.get(name, "")
+        for name, text in expected.items():
+            other = actual.get(name, "")
             if text != other and (edits := moved.edits(text, other)):
                 for edit in edits:
                     self._usage.note(OWN_ADDRESS, text[edit.start : edit.end], edit.new)
                 self._live[origin] = live
-                ours[name] = splice(text, edits)
+                expected[name] = splice(text, edits)
 
     def follow_cookie_domain(
-        self, origin: str, live: str, ours: dict[str, str], theirs: dict[str, str]
+        self, origin: str, live: str, expected: dict[str, str], actual: dict[str, str]
     ) -> None:
         """Where the oracle named its own host, the replica may name its own."""
-        a, b = ours.get("set-cookie", ""), theirs.get("set-cookie", "")
+        a, b = expected.get("set-cookie", ""), actual.get("set-cookie", "")
         if a != b and (moved := with_own_domain(a, origin, like=b, new=live)) != a:
             self._usage.note(OWN_ADDRESS, origin, live)
-            ours["set-cookie"] = moved
+            expected["set-cookie"] = moved

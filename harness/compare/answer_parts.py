@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from harness.formats.coding import unpack
 from harness.formats.message import BODY, Part
-from harness.model.differences import What
+from harness.model.differences import DifferenceKind
 from harness.model.http import Answer
 
 # About the connection, the clock or the server's make.
@@ -15,7 +15,7 @@ UNCOMPARED = frozenset(
 
 
 @dataclass(slots=True)
-class Reading:
+class AnswerParts:
     """Wire text: the decoded body under BODY, and each header, a line a value, under its name."""
 
     status: int
@@ -37,13 +37,13 @@ class Reading:
 
 @dataclass(slots=True)
 class Divergence:
-    oracle: Reading  # as the rules have moved it
-    replica: Reading
+    oracle: AnswerParts  # as the rules have moved it
+    replica: AnswerParts
     adjusted: bool
-    whole: What | None = None  # a call that is missing, extra or repeated
+    whole: DifferenceKind | None = None  # a call that is missing, extra or repeated
 
 
-def read(answer: Answer) -> Reading:
+def read(answer: Answer) -> AnswerParts:
     parts: dict[str, str] = {}
     framing: dict[str, str] = {}
     for name, value in answer.headers:
@@ -52,7 +52,7 @@ def read(answer: Answer) -> Reading:
         among[name] = f"{among[name]}\n{value}" if name in among else value
     content = unpack(answer.body, parts.get("content-encoding", "").lower())
     parts[BODY] = (answer.body if content is None else content).decode("latin-1")
-    return Reading(
+    return AnswerParts(
         answer.status,
         parts,
         answer,

@@ -44,6 +44,6 @@ def as_recorded(call: Exchange, step: Exchange) -> Exchange:
 
 def same_operation(recorded: Request, live: Request) -> bool:
     """The paths may differ where they hold ids."""
-    ours, theirs = recorded.route.split("/"), live.route.split("/")
-    alike = (a == b or "*" in (a, b) for a, b in zip(ours, theirs, strict=False))
-    return len(ours) == len(theirs) and all(alike)
+    expected, actual = recorded.route.split("/"), live.route.split("/")
+    alike = (a == b or "*" in (a, b) for a, b in zip(expected, actual, strict=False))
+    return len(expected) == len(actual) and all(alike)

@@ -164,7 +164,9 @@ class Clocks:
 
 def alike(recorded: str, live: str) -> list[tuple[Moment, Moment]]:
     """The readings in which both have the same format, zone and precision."""
-    theirs = {moment.layout: moment for moment in times.readings(live)}
+    actual = {moment.layout: moment for moment in times.readings(live)}
     return [
-        (ours, theirs[ours.layout]) for ours in times.readings(recorded) if ours.layout in theirs
+        (expected, actual[expected.layout])
+        for expected in times.readings(recorded)
+        if expected.layout in actual
     ]

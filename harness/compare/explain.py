@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from harness.compare import field_diff
-from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.resources import names_id
 from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
@@ -17,8 +17,8 @@ from harness.formats.json_values import EXACT, Members, parse
 from harness.formats.message import BODY, TARGET, Part
 from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
-from harness.model.cassette import CALL, ROWS, VERBS, About
-from harness.model.differences import Difference, Form, Value, What
+from harness.model.cassette import CALL, ROWS, VERBS, EffectId
+from harness.model.differences import Difference, DifferenceKind, Form, Value
 from harness.model.http import Request, from_wire
 
 _DETAILS = 25  # of one body
@@ -42,12 +42,17 @@ class Explanation:
 
 def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
     expected, actual = difference.expected, difference.actual
-    if difference.kind is What.TYPE and expected and actual and names_id(difference.place):
+    if (
+        difference.kind is DifferenceKind.TYPE
+        and expected
+        and actual
+        and names_id(difference.place)
+    ):
         return ids_bound or expected.text.strip('"') == actual.text.strip('"')
     return difference.says_nothing_of_state
 
 
-def explain(request: Request, divergence: Divergence, about: About | None = None) -> Explanation:
+def explain(request: Request, divergence: Divergence, about: EffectId | None = None) -> Explanation:
     if about is None:
         return _of_answers(request, divergence)
     route = from_wire(request.route) if about.kind == CALL else ""
@@ -57,8 +62,8 @@ def explain(request: Request, divergence: Divergence, about: About | None = None
 
     def placed(each: Difference) -> Difference:
         kind = (
-            What.ROWS
-            if rows and each.kind is What.LENGTH and each.place.endswith(VERBS)
+            DifferenceKind.ROWS
+            if rows and each.kind is DifferenceKind.LENGTH and each.place.endswith(VERBS)
             else each.kind
         )
         return replace(each, kind=kind, about=about, route=route)
@@ -74,39 +79,39 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
     body = _body(route, oracle.part(BODY), replica.part(BODY))
     others = _headers(oracle, replica)
     if replica.undecodable:
-        others.insert(0, Difference(What.CODING, ""))
+        others.insert(0, Difference(DifferenceKind.CODING, ""))
     details = [*body.details, *others]
     if oracle.status != replica.status:
         # Another status is another answer altogether: its body and headers are only details.
         same_body = oracle.parts[BODY] == replica.parts[BODY]
         status = Difference(
-            What.STATUS,
+            DifferenceKind.STATUS,
             "" if same_body else route,
             Value("status", "" if same_body else _gist(oracle), oracle.status),
             Value("status", "" if same_body else _gist(replica), replica.status),
             detail=details[0] if len(details) == 1 and details[0].path else None,
         )
         return Explanation([status], [status, *details])
-    secret = [] if details else [Difference(What.SECRET, "")]
+    secret = [] if details else [Difference(DifferenceKind.SECRET, "")]
     causes = {each.identity: each for each in reversed(others)}
     return replace(
         body, causes=[*body.causes, *reversed(causes.values()), *secret], details=details + secret
     )
 
 
-def _gist(reading: Reading) -> str:
+def _gist(reading: AnswerParts) -> str:
     """The words in which an error says what it is."""
     root = tree.read_json(reading.parts[BODY][:_CACHED]) if reading.status >= 400 else None
     members = tree.children(root) if root and root.kind is Kind.OBJECT else []
     return " ".join([member.value for member in members if member.kind is Kind.STRING][:2])
 
 
-def header_name(part: str, *sides: Reading) -> str:
+def header_name(part: str, *sides: AnswerParts) -> str:
     names = (name for side in sides for name, _ in side.answer.headers)
     return next((name for name in names if name.lower() == part), part)
 
 
-def _headers(oracle: Reading, replica: Reading) -> list[Difference]:
+def _headers(oracle: AnswerParts, replica: AnswerParts) -> list[Difference]:
     found = []
     for part in oracle.parts | replica.parts:
         a, b = oracle.parts.get(part), replica.parts.get(part)
@@ -114,13 +119,15 @@ def _headers(oracle: Reading, replica: Reading) -> list[Difference]:
             found += _in_target(oracle.part(part), replica.part(part))
         elif part != BODY and a != b:
             old, new = (None if text is None else Value(Kind.TEXT, text) for text in (a, b))
-            found.append(Difference(What.HEADER, header_name(part, oracle, replica), old, new))
+            found.append(
+                Difference(DifferenceKind.HEADER, header_name(part, oracle, replica), old, new)
+            )
     return found
 
 
 def _in_target(ours: Part, theirs: Part) -> list[Difference]:
     whole = Difference(
-        What.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
+        DifferenceKind.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
     )
     found = [
         each.difference for each in islice(field_diff.differences(ours.root, theirs.root), _DETAILS)
@@ -167,7 +174,7 @@ def _wrong_values(alike: list[Difference], patch: Patch) -> list[str]:
     """Return what the replica has in their place, and a word for each item too many or too few."""
     values = [edit.new for edit in patch.edits]
     for each in alike:
-        if each.kind is What.LENGTH and each.expected and each.actual:
+        if each.kind is DifferenceKind.LENGTH and each.expected and each.actual:
             more = each.actual.number - each.expected.number
             values += ["(one more)" if more > 0 else "(one less)"] * abs(more)
     return values
@@ -185,9 +192,9 @@ def _root(part: Part) -> Field:
 def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
     a, b = oracle.text, replica.text
     if a.rstrip("\r\n") == b.rstrip("\r\n"):
-        return Difference(What.FORMAT, Form.FINAL_NEWLINE)
+        return Difference(DifferenceKind.FORMAT, Form.FINAL_NEWLINE)
     if a.replace("\r\n", "\n") == b.replace("\r\n", "\n"):
-        return Difference(What.FORMAT, Form.LINE_ENDS)
+        return Difference(DifferenceKind.FORMAT, Form.LINE_ENDS)
     at, formats = first_difference(a, b) or 0, [_root(part).format for part in (oracle, replica)]
     start = a.rfind("\n", max(at - _EXCERPT // 4, 0), at) + 1 or max(at - _EXCERPT // 4, 0)
     start = start if formats[0] == formats[1] else 0
@@ -197,8 +204,8 @@ def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
     )
     if a and b and formats[0] == formats[1] not in (*_WITHOUT_FIELDS, "json"):
         near = field_diff.place_of(editing.around(oracle.root, Span(at, at))[-1])
-        return Difference(What.FORMAT, Form.MARKUP, expected, actual, near)
-    return Difference(What.BODY, route, expected, actual)
+        return Difference(DifferenceKind.FORMAT, Form.MARKUP, expected, actual, near)
+    return Difference(DifferenceKind.BODY, route, expected, actual)
 
 
 def _spelling(oracle: str, replica: str) -> list[Difference]:
@@ -222,7 +229,7 @@ def _spelling(oracle: str, replica: str) -> list[Difference]:
         Form.SPACING: blanks[0] != blanks[1],
     }
     forms = [form for form, found in differs.items() if found] or [Form.SPACING]
-    return [Difference(What.FORMAT, form, Value("json"), Value("json")) for form in forms]
+    return [Difference(DifferenceKind.FORMAT, form, Value("json"), Value("json")) for form in forms]
 
 
 def _keys(value: Any) -> list[str]:

@@ -18,7 +18,7 @@ from harness.formats.field import JSON_KINDS, Field, Kind, Step
 from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
 from harness.formats.selector import Wild
-from harness.model.differences import Difference, Value, What
+from harness.model.differences import Difference, DifferenceKind, Value
 from harness.model.http import to_wire
 
 _SHOWN = 200  # characters of a value that are kept
@@ -95,13 +95,15 @@ def differences(ours: Field, theirs: Field) -> Iterator[Found]:
     if ours.literal == theirs.literal:
         return
     if ours.kind is not theirs.kind:
-        yield _replaced(What.TYPE, ours, theirs)
+        yield _replaced(DifferenceKind.TYPE, ours, theirs)
     elif ours.is_container:
         yield from _in_children(ours, theirs)
     elif ours.value != theirs.value:
         inner = list(_in_children(ours, theirs)) if _opens(ours) and _opens(theirs) else []
         same = ours.kind is Kind.NUMBER and _same_number(ours.raw, theirs.raw)
-        yield from inner or [_replaced(What.NOTATION if same else What.VALUE, ours, theirs)]
+        yield from inner or [
+            _replaced(DifferenceKind.NOTATION if same else DifferenceKind.VALUE, ours, theirs)
+        ]
 
 
 def _opens(field: Field) -> bool:
@@ -115,7 +117,7 @@ def _same_number(a: str, b: str) -> bool:
         return False
 
 
-def _replaced(kind: What, ours: Field, theirs: Field) -> Found:
+def _replaced(kind: DifferenceKind, ours: Field, theirs: Field) -> Found:
     return Found(_difference(kind, ours, theirs), patching.replacing(ours, theirs))
 
 
@@ -128,10 +130,12 @@ def _in_children(ours: Field, theirs: Field) -> Iterator[Found]:
         ):
             yield from differences(a[0], b[0])  # of a repeated attribute, browsers read the first
         elif step != 0 and not (a and b):
-            yield from (Found(_difference(What.MISSING, f, None), Patch(gone=[f])) for f in a)
+            yield from (
+                Found(_difference(DifferenceKind.MISSING, f, None), Patch(gone=[f])) for f in a
+            )
             for field in b:
                 patch = patching.inserting(field, ours, _before(field, ours))
-                yield Found(_difference(What.EXTRA, None, field), patch)
+                yield Found(_difference(DifferenceKind.EXTRA, None, field), patch)
         else:
             yield from _in_list(a, b, (ours, theirs), has_items=step == 0)
 
@@ -149,11 +153,11 @@ def _in_list(
 ) -> Iterator[Found]:
     """Unless the parents have items, these are fields that repeat."""
     found = _align(ours, theirs)
-    odd = [_difference(What.MISSING, field, None) for field in found.gone[:1]]
-    odd += [_difference(What.EXTRA, None, field) for field in found.new[:1]]
+    odd = [_difference(DifferenceKind.MISSING, field, None) for field in found.gone[:1]]
+    odd += [_difference(DifferenceKind.EXTRA, None, field) for field in found.new[:1]]
     named = parents[0] if has_items else ours[0]
     had, has = (Value(Kind.ARRAY, number=len(side)) for side in (ours, theirs))
-    whole = replace(_difference(What.LENGTH, named, None), expected=had, actual=has)
+    whole = replace(_difference(DifferenceKind.LENGTH, named, None), expected=had, actual=has)
     if len(ours) != len(theirs):
         hidden = all(each.presentational for each in odd) and bool(odd)
         length = replace(whole, detail=odd[0] if odd else None, presentational=hidden)
@@ -171,11 +175,11 @@ def _in_list(
                     for e in patching.replacing(*pair).edits
                 ]
             )
-            yield Found(replace(whole, kind=What.ORDER), patch)
+            yield Found(replace(whole, kind=DifferenceKind.ORDER), patch)
             return
         patch = _realigning(found, ours, theirs, parents[0])
         for gone, new in zip(found.gone, found.new, strict=False):
-            yield Found(_difference(What.VALUE, gone, new), patch)
+            yield Found(_difference(DifferenceKind.VALUE, gone, new), patch)
             patch = Patch()
     for a, b in found.pairs:
         yield from differences(a, b)
@@ -197,7 +201,7 @@ def _before_the_run(new: Field, parent: Field) -> Field | None:
     return other if other and other.step != new.step else None
 
 
-def _difference(kind: What, ours: Field | None, theirs: Field | None) -> Difference:
+def _difference(kind: DifferenceKind, ours: Field | None, theirs: Field | None) -> Difference:
     field = ours or theirs
     assert field
     path = selector.show(selector.terms_of(field))

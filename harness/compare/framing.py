@@ -1,17 +1,17 @@
 """The headers of an answer's framing are not compared, except where a client depends on them."""
 
-from harness.compare.answer_parts import Reading
+from harness.compare.answer_parts import AnswerParts
 from harness.model.http import TRAILER, Request, header
 
 _TRAILER = TRAILER.lower()
 
 
-def add_framing(request: Request, oracle: Reading, replica: Reading) -> None:
-    ours, theirs = oracle.answer.headers, replica.answer.headers
+def add_framing(request: Request, oracle: AnswerParts, replica: AnswerParts) -> None:
+    expected, actual = oracle.answer.headers, replica.answer.headers
     # The length is all that a HEAD says of its body. That of packed content is its packer's.
     if request.method == "HEAD" and "content-encoding" not in oracle.parts and oracle.status < 300:
-        for side, headers in ((oracle, ours), (replica, theirs)):
-            if header(ours, "content-length") and (length := header(headers, "content-length")):
+        for side, headers in ((oracle, expected), (replica, actual)):
+            if header(expected, "content-length") and (length := header(headers, "content-length")):
                 side.parts["content-length"] = length.partition(",")[0].strip()
     if replica.transfer_codings not in ("", "chunked", oracle.transfer_codings):
         replica.parts["transfer-encoding"] = replica.transfer_codings

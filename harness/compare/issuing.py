@@ -6,11 +6,11 @@ recorded claims under the replica's signature, so that the claims are compared l
 
 from collections.abc import Mapping, Sequence
 
-from harness.compare.answer_parts import Reading
+from harness.compare.answer_parts import AnswerParts
 from harness.compare.usage import ISSUED_SECRET, Usages
 from harness.formats import jwt
 from harness.formats.message import BODY, Part
-from harness.model.cassette import Exchange, Specimen
+from harness.model.cassette import Exchange, SecretShape
 from harness.model.rules import Rule
 from harness.secrets import secret_shapes
 from harness.secrets.capture import Capture
@@ -21,7 +21,7 @@ _TELLING = 6  # characters; a hash may hold a shorter secret by chance
 _OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
 
 
-def issued_in(exchange: Exchange, oracle: Reading, replica: Reading) -> dict[str, str]:
+def issued_in(exchange: Exchange, oracle: AnswerParts, replica: AnswerParts) -> dict[str, str]:
     names = [name for name, text in oracle.parts.items() if "${" in text and name in replica.parts]
     found = _captured(exchange, [Capture(oracle.part(n), replica.part(n)) for n in names])
     claims = [
@@ -49,7 +49,7 @@ class Issuing:
         self.taken: dict[str, str] = {}  # from the last answer that issued any
 
     def fill(
-        self, exchange: Exchange, rules: Sequence[Rule], oracle: Reading, replica: Reading
+        self, exchange: Exchange, rules: Sequence[Rule], oracle: AnswerParts, replica: AnswerParts
     ) -> None:
         taken = self.taken = issued_in(exchange, oracle, replica) if exchange.issued else {}
         instead: dict[str, str] = {}
@@ -84,13 +84,13 @@ class Issuing:
         for name, text in oracle.parts.items():
             oracle.parts[name] = expand(text, values | instead, like=replica.parts.get(name, ""))
 
-    def _is_not_hashed(self, recorded: Specimen, value: str) -> bool:
+    def _is_not_hashed(self, recorded: SecretShape, value: str) -> bool:
         """Tell whether a stored password holds another secret of the scenario as it is."""
         others = (each for name, each in self.secrets.items() if name != recorded.name)
         is_stored = not recorded.digest
         return is_stored and any(len(each) >= _TELLING and each in value for each in others)
 
-    def _due(self, recorded: Specimen, value: str, rule: Rule | None) -> str:
+    def _due(self, recorded: SecretShape, value: str, rule: Rule | None) -> str:
         """What the recorded answer shows in its place: the same value, if it is right."""
         if not secret_shapes.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
             is_hash = recorded.alphabet == secret_shapes.HASH or secret_shapes.scheme_of(value)
@@ -105,7 +105,7 @@ class Issuing:
         return due
 
 
-def _described(specimen: Specimen) -> str:
+def _described(specimen: SecretShape) -> str:
     if specimen.alphabet == secret_shapes.HASH:
         return f"a hash by {specimen.prefix}"
     if specimen.alphabet == secret_shapes.JWT:

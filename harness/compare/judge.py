@@ -20,13 +20,13 @@ from functools import partial
 from harness.compare import masking, usage
 from harness.compare.accepting import accept, expects, was_reviewed
 from harness.compare.address import Relocations
-from harness.compare.answer_parts import Divergence, Reading, read
+from harness.compare.answer_parts import AnswerParts, Divergence, read
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
 from harness.compare.masking import Masks
-from harness.compare.ordering import Lens, reorder
+from harness.compare.ordering import ItemMatchKey, reorder
 from harness.compare.pairing import locate, pairs
 from harness.compare.scope import applies
 from harness.formats import editing, selector
@@ -139,51 +139,51 @@ class Judge:
         oracle, replica = read(exchange.answer), read(answer)
         replica.content_type = oracle.content_type or replica.content_type
         oracle.content_type = replica.content_type
-        ours, theirs = oracle.parts, replica.parts
+        expected, actual = oracle.parts, replica.parts
         if not exchange.complete:
-            _keep_recorded_headers(ours, theirs)
+            _keep_recorded_headers(expected, actual)
         elif oracle.undecodable and exchange.fidelity in ("bytes", DIGEST):
             # The oracle really sent broken compression, and the replica may do the same.
             replica.undecodable = False
         add_framing(exchange.request, oracle, replica)
         if exchange.secrets:
             self._issuing.fill(exchange, rules, oracle, replica)
-        recorded_body = ours[BODY]
-        if exchange.fidelity == "no-body" or (exchange.fidelity == CUT and not ours[BODY]):
-            self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", theirs[BODY])
-            ours[BODY] = theirs[BODY]
-        if ours != theirs:
-            self._moved.follow(exchange.origin, self.origin, ours, theirs)
+        recorded_body = expected[BODY]
+        if exchange.fidelity == "no-body" or (exchange.fidelity == CUT and not expected[BODY]):
+            self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", actual[BODY])
+            expected[BODY] = actual[BODY]
+        if expected != actual:
+            self._moved.follow(exchange.origin, self.origin, expected, actual)
             for name, recorded in exchange.watched:
-                self._moved.follow(recorded, self.stand_ins.get(name, recorded), ours, theirs)
-            self._moved.follow_cookie_domain(exchange.origin, self.origin, ours, theirs)
-            self._follow_allow(ours, theirs)
+                self._moved.follow(recorded, self.stand_ins.get(name, recorded), expected, actual)
+            self._moved.follow_cookie_domain(exchange.origin, self.origin, expected, actual)
+            self._follow_allow(expected, actual)
         if rules or self.links:
             self._apply(rules, exchange.request, oracle, replica)
         for rule in rules:
             if rule.kind == "accept" and self._accept(rule, oracle, replica):
                 self.usage.lacking.update([rule.label] * was_reviewed(rule, exchange))
         by_value = self._json_equality or exchange.fidelity == REFORMATTED
-        if by_value and ours[BODY] != theirs[BODY] and _equal_json(oracle, replica):
+        if by_value and expected[BODY] != actual[BODY] and _equal_json(oracle, replica):
             label = usage.JSON_EQUALITY if self._json_equality else usage.FORM_NOT_KEPT
-            self.usage.note(label, ours[BODY], theirs[BODY])
-            ours[BODY] = theirs[BODY]
-        self.latest = Divergence(oracle, replica, ours[BODY] != recorded_body)
-        same = oracle.status == replica.status and ours == theirs and not replica.undecodable
+            self.usage.note(label, expected[BODY], actual[BODY])
+            expected[BODY] = actual[BODY]
+        self.latest = Divergence(oracle, replica, expected[BODY] != recorded_body)
+        same = oracle.status == replica.status and expected == actual and not replica.undecodable
         return None if same else self.latest
 
-    def _follow_allow(self, ours: dict[str, str], theirs: dict[str, str]) -> None:
+    def _follow_allow(self, expected: dict[str, str], actual: dict[str, str]) -> None:
         """It is a set, and Flask for one writes it in another order in each process."""
-        a, b = ours.get("allow", ""), theirs.get("allow", "")
+        a, b = expected.get("allow", ""), actual.get("allow", "")
         if a != b and sorted(a.split(", ")) == sorted(b.split(", ")):
             self.usage.note(usage.ALLOW_ORDER, a, b)
-            ours["allow"] = b
+            expected["allow"] = b
 
     def _apply(
-        self, rules: list[Rule], request: Request, oracle: Reading, replica: Reading
+        self, rules: list[Rule], request: Request, oracle: AnswerParts, replica: AnswerParts
     ) -> None:
-        ours, theirs = oracle.parts, replica.parts
-        both = [rule for rule in rules if (name := rule.part) in ours and name in theirs]
+        expected, actual = oracle.parts, replica.parts
+        both = [rule for rule in rules if (name := rule.part) in expected and name in actual]
         masks = sorted([rule for rule in both if rule.kind in masking.KINDS], key=_turn)
         # Outer lists first: the lists inside them are found by their place.
         for rule in sorted([rule for rule in both if rule.kind == "unordered"], key=_depth):
@@ -198,12 +198,12 @@ class Judge:
                 masked = Coverage(edits.setdefault(name, []))
                 edits[name] += [edit for edit in linked if not masked.touches(edit)]
         for name, changes in edits.items():
-            recorded, oracle.parts[name] = ours[name], editing.splice(ours[name], changes)
-            if ours[name] != recorded and not self.usage.latest:
+            recorded, oracle.parts[name] = expected[name], editing.splice(expected[name], changes)
+            if expected[name] != recorded and not self.usage.latest:
                 self.usage.latest.add(usage.LINKED_VALUE)
 
     def _masked(
-        self, rule: Rule, request: Request, oracle: Reading, replica: Reading
+        self, rule: Rule, request: Request, oracle: AnswerParts, replica: AnswerParts
     ) -> list[Edit | None]:
         name = rule.part
         if self.masks.is_whole_header(rule, oracle.parts[name], replica.parts[name]):
@@ -217,42 +217,53 @@ class Judge:
         return link.live if link else None
 
     def _reorder(
-        self, rule: Rule, masks: list[Rule], request: Request, oracle: Reading, replica: Reading
+        self,
+        rule: Rule,
+        masks: list[Rule],
+        request: Request,
+        oracle: AnswerParts,
+        replica: AnswerParts,
     ) -> None:
-        ours, theirs = oracle.part(rule.part), replica.part(rule.part)
+        expected, actual = oracle.part(rule.part), replica.part(rule.part)
 
-        def lenses() -> Sequence[Lens]:
-            linked = self.links.edits(ours, request) if self.links else []
-            found = [Lens(linked, [])]
+        def lenses() -> Sequence[ItemMatchKey]:
+            linked = self.links.edits(expected, request) if self.links else []
+            found = [ItemMatchKey(linked, [])]
             for is_id in (False, True):
                 cut = [m for m in masks if m.part == rule.part and (m.kind == "ids") == is_id]
-                holes = [_holes(cut, part) for part in (ours, theirs)]
-                found.append(Lens([*holes[0], *found[-1].recorded], [*holes[1], *found[-1].live]))
+                holes = [_holes(cut, part) for part in (expected, actual)]
+                found.append(
+                    ItemMatchKey([*holes[0], *found[-1].recorded], [*holes[1], *found[-1].live])
+                )
             return [*found, replace(found[-1], scrambled=True)]
 
-        ordered = reorder(rule, ours, theirs, partial(self._key, request), lenses)
+        ordered = reorder(rule, expected, actual, partial(self._key, request), lenses)
         if ordered is not None:
             if rule is not _ROWS_IN_ANY_ORDER:
-                self.usage.note(rule.label, ours.text, ordered)
+                self.usage.note(rule.label, expected.text, ordered)
             oracle.parts[rule.part] = ordered
 
-    def _accept(self, rule: Rule, oracle: Reading, replica: Reading) -> bool:
+    def _accept(self, rule: Rule, oracle: AnswerParts, replica: AnswerParts) -> bool:
         """Take an accepted difference out. Return whether a place lacks the accepted change."""
-        ours, theirs, name = oracle.parts, replica.parts, rule.part
+        expected, actual, name = oracle.parts, replica.parts, rule.part
         if rule.status:
             if (str(oracle.status), str(replica.status)) == (rule.oracle, rule.replica):
                 self.usage.note(rule.label, rule.oracle, rule.replica)
                 oracle.status = replica.status
         elif rule.header and not (rule.pattern or rule.field):
-            a, b = ours.get(name), theirs.get(name)
+            a, b = expected.get(name), actual.get(name)
             if a != b and expects(rule.oracle, a) and expects(rule.replica, b):
-                self.usage.note(rule.label, ours.pop(name, ABSENT), theirs.pop(name, ABSENT))
+                self.usage.note(rule.label, expected.pop(name, ABSENT), actual.pop(name, ABSENT))
             return a == b and expects(rule.oracle, a)
-        elif name in ours and name in theirs and (ours[name] != theirs[name] or rule.reviewed):
+        elif (
+            name in expected
+            and name in actual
+            and (expected[name] != actual[name] or rule.reviewed)
+        ):
             accepted = accept(rule, oracle.part(name), replica.part(name))
             if rule.reviewed and accepted.lacking:
                 return True  # so that an answer with half of the change differs
-            ours[name], theirs[name] = accepted.recorded, accepted.live
+            expected[name], actual[name] = accepted.recorded, accepted.live
             for values in accepted.excused:
                 self.usage.note(rule.label, *values)
         return False
@@ -271,21 +282,21 @@ def _holes(rules: list[Rule], part: Part) -> list[Edit]:
     return [editing.edit(field, "") for rule in rules for field in locate(rule, part).values()]
 
 
-def _equal_json(oracle: Reading, replica: Reading) -> bool:
+def _equal_json(oracle: AnswerParts, replica: AnswerParts) -> bool:
     """A bare `3.10` is a number only if it says that it is JSON."""
     a, b = oracle.parts[BODY], replica.parts[BODY]
     is_json = a.lstrip()[:1] in ("{", "[") or "json" in oracle.content_type.lower()
     return is_json and same_json(a.encode("latin-1"), b.encode("latin-1"))
 
 
-def _keep_recorded_headers(ours: dict[str, str], theirs: dict[str, str]) -> None:
-    for name in theirs.keys() - ours.keys():
-        del theirs[name]
-    for name, value in theirs.items():
+def _keep_recorded_headers(expected: dict[str, str], actual: dict[str, str]) -> None:
+    for name in actual.keys() - expected.keys():
+        del actual[name]
+    for name, value in actual.items():
         # Some recorders join a repeated header with commas, and some with line breaks.
         if (
             name
             and "\n" in value
-            and ours[name] in (value.replace("\n", ", "), value.replace("\n", ","))
+            and expected[name] in (value.replace("\n", ", "), value.replace("\n", ","))
         ):
-            ours[name] = value
+            expected[name] = value

@@ -28,7 +28,7 @@ _FIRST_LINE: Path = (0, 0)  # of a header
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class RuleMatch:
     rule: Rule
     pair: Pair
     part: Part  # the recorded one
@@ -47,7 +47,7 @@ class Masks:
         self._sent_times: set[str] = set()
         self.in_accepted = False
         self.names_lengths = True  # in place of a long id that is wrong in nothing else
-        self.on_noise: Callable[[Case], object] | None = None
+        self.on_noise: Callable[[RuleMatch], object] | None = None
 
     def forget_the_past(self) -> None:
         self._counters = numbers.Counters()
@@ -58,19 +58,19 @@ class Masks:
 
     def edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
         """What the recorded field becomes; None if the rule has nothing to say of it."""
-        ours, theirs = pair.recorded, pair.live
-        a, b = (ours.value, theirs.value) if rule.field else (ours.raw, theirs.raw)
-        due = _PREDICTIONS[rule.kind](self, Case(rule, pair, part, request, a, b))
+        expected, actual = pair.recorded, pair.live
+        a, b = (expected.value, actual.value) if rule.field else (expected.raw, actual.raw)
+        due = _PREDICTIONS[rule.kind](self, RuleMatch(rule, pair, part, request, a, b))
         if due is None:
             return None
-        if due not in (b, theirs.value):
+        if due not in (b, actual.value):
             # It must stay JSON, or the difference could not be named.
-            quoted = ours.kind is Kind.NUMBER and not fits_bare(due)
-            return editing.edit(ours, f'"{due}"') if quoted else editing.write(ours, due)
+            quoted = expected.kind is Kind.NUMBER and not fits_bare(due)
+            return editing.edit(expected, f'"{due}"') if quoted else editing.write(expected, due)
         self._usage.note(rule.label, a, b)
         # A string where a number was stays as recorded, so that it is explained as that.
-        same_type = (ours.kind is Kind.STRING) == (theirs.kind is Kind.STRING)
-        return editing.copy(ours, theirs if same_type else ours)
+        same_type = (expected.kind is Kind.STRING) == (actual.kind is Kind.STRING)
+        return editing.copy(expected, actual if same_type else expected)
 
     def is_whole_header(self, rule: Rule, recorded: str, live: str) -> bool:
         """Such noise is the commonest rule, and needs no fields."""
@@ -88,14 +88,14 @@ class Masks:
             rule.shape != "counter" or self._counters.rises((rule.name, path), int(a), int(b))
         )
 
-    def _noise(self, case: Case) -> str | None:
+    def _noise(self, case: RuleMatch) -> str | None:
         if not self._is_noise(case.rule, case.pair.path, case.recorded, case.live):
             return None
         if self.on_noise:
             self.on_noise(case)
         return case.live
 
-    def _linked(self, case: Case) -> str | None:
+    def _linked(self, case: RuleMatch) -> str | None:
         rule, live = case.rule, case.pair.live.value
         if not keeps_shape(rule, case.recorded, case.live):
             return _wrong_length(case) if self.names_lengths else None
@@ -105,7 +105,7 @@ class Masks:
             return field.value
         return due or f"(not {live} again)"
 
-    def _clock(self, case: Case) -> str | None:
+    def _clock(self, case: RuleMatch) -> str | None:
         name, a, b = case.pair.recorded.name, case.recorded, case.live
         readings = clocks.alike(a, b)
         misses = [self.clocks.miss(case.rule, name, *reading) for reading in readings]
@@ -130,7 +130,7 @@ class Masks:
             self._sent_times.update([value] if any(map(finder.find, texts)) else [])
         return value in self._sent_times
 
-    def _counter(self, case: Case) -> str | None:
+    def _counter(self, case: RuleMatch) -> str | None:
         name, a, b = snake(case.pair.recorded.name), case.recorded, case.live
         if not (numbers.is_whole(a) and numbers.is_whole(b)):
             return None
@@ -138,19 +138,19 @@ class Masks:
         due = self._counters.miss(case.rule, name, int(a), int(b))
         return b if due is None else str(due)
 
-    def _measure(self, case: Case) -> str | None:
+    def _measure(self, case: RuleMatch) -> str | None:
         return case.live if numbers.measures_alike(case.rule, case.recorded, case.live) else None
 
 
-def _wrong_length(case: Case) -> str | None:
-    ours, theirs = case.pair.recorded, case.pair.live
-    is_text = Kind.NUMBER not in (ours.kind, theirs.kind)
+def _wrong_length(case: RuleMatch) -> str | None:
+    expected, actual = case.pair.recorded, case.pair.live
+    is_text = Kind.NUMBER not in (expected.kind, actual.kind)
     if is_text and only_length_differs(case.rule, case.recorded, case.live):
-        return f"({len(ours.value)} characters, not {len(theirs.value)})"
+        return f"({len(expected.value)} characters, not {len(actual.value)})"
     return None
 
 
-_PREDICTIONS: dict[str, Callable[[Masks, Case], str | None]] = {
+_PREDICTIONS: dict[str, Callable[[Masks, RuleMatch], str | None]] = {
     "noise": Masks._noise,
     "ids": Masks._linked,
     "fresh": Masks._linked,

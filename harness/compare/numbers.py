@@ -32,10 +32,13 @@ def measurement(text: str) -> Measurement | None:
 
 
 def measures_alike(rule: Rule, recorded: str, live: str) -> bool:
-    ours, theirs = measurement(recorded), measurement(live)
-    if not (ours and theirs) or (ours.negative, ours.unit) != (theirs.negative, theirs.unit):
+    expected, actual = measurement(recorded), measurement(live)
+    if not (expected and actual) or (expected.negative, expected.unit) != (
+        actual.negative,
+        actual.unit,
+    ):
         return False
-    return rule.whole in (None, theirs.whole)
+    return rule.whole in (None, actual.whole)
 
 
 class Counters:

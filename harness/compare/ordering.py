@@ -17,7 +17,7 @@ from harness.model.rules import Rule
 
 
 @dataclass(frozen=True)
-class Lens:
+class ItemMatchKey:
     """How to look at items: with these edits made in the recorded part, and in the live one."""
 
     recorded: Sequence[Edit]
@@ -33,10 +33,10 @@ def _lists(
     pairing = Pairing(live.root if repeats else None, live_key)
     for parent, step in repeats.items():
         if parent and (other := pairing.counterpart(parent)):
-            ours, theirs = (
+            expected, actual = (
                 [f for f in tree.children(p) if f.step == step] for p in (parent, other)
             )
-            yield ours, theirs
+            yield expected, actual
     for field, other in counterparts(rule, recorded, live, live_key):
         is_list = field.kind is other.kind and (rule.field or field.kind is Kind.ARRAY)
         if is_list and not (field.repeatable and not field.alone):
@@ -75,7 +75,7 @@ def reorder(
     recorded: Part,
     live: Part,
     live_key: LiveKey,
-    lenses: Callable[[], Sequence[Lens]],
+    lenses: Callable[[], Sequence[ItemMatchKey]],
 ) -> str | None:
     """The recorded text in the replica's order; None if the rule found no list."""
     lists = list(_lists(rule, recorded, live, live_key))
@@ -83,8 +83,8 @@ def reorder(
         return None
     readers = [(_reader(x.recorded, x.scrambled), _reader(x.live, x.scrambled)) for x in lenses()]
     edits: list[Edit] = []
-    for ours, theirs in lists:
-        slots, wanted = ([editing.place(f, f.whole) for f in side] for side in (ours, theirs))
+    for expected, actual in lists:
+        slots, wanted = ([editing.place(f, f.whole) for f in side] for side in (expected, actual))
         placed: dict[int, int] = {}  # a place in the replica's list -> the oracle's item for it
         rest = list(range(len(slots)))
         for recorded_key, live_key_of in readers:

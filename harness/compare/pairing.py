@@ -67,10 +67,10 @@ def _path(field: Field) -> Path:
 
 
 def pairs(rule: Rule, recorded: Part, live: Part, live_key: LiveKey) -> Iterator[Pair]:
-    for ours, theirs in counterparts(rule, recorded, live, live_key):
-        a, b = (_matches(rule, selector.value_field(field)) for field in (ours, theirs))
+    for expected, actual in counterparts(rule, recorded, live, live_key):
+        a, b = (_matches(rule, selector.value_field(field)) for field in (expected, actual))
         for number, (left, right) in enumerate(zip(a, b, strict=False)):
-            yield Pair(left, right, (*_path(ours), number))
+            yield Pair(left, right, (*_path(expected), number))
 
 
 def counterparts(
@@ -118,10 +118,10 @@ class Pairing:
     def _pair_leftovers(self, holder: Field) -> None:
         """Members whose keys are new on both sides pair up in their order."""
         if (other := self.counterpart(holder)) is not None:
-            ours = tree.children(holder)
-            paired = set(map(self.counterpart, ours))
+            expected = tree.children(holder)
+            paired = set(map(self.counterpart, expected))
             spare = [member for member in tree.children(other) if member not in paired]
-            lonely = [member for member in ours if self._found[member] is None]
+            lonely = [member for member in expected if self._found[member] is None]
             self._found.update(zip(lonely, spare, strict=False))
 
 

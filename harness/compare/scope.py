@@ -2,7 +2,7 @@
 
 from harness.formats import selector
 from harness.formats.message import TARGET, Part, body_of
-from harness.model.cassette import CALL, STATE, About, Exchange
+from harness.model.cassette import CALL, STATE, EffectId, Exchange
 from harness.model.http import Request, from_wire, header
 from harness.model.rules import ABSENT, Rule
 
@@ -26,7 +26,7 @@ def meets(request: Request, path: str, wanted: str) -> bool:
 
 def applies(rule: Rule, exchange: Exchange) -> bool:
     """A rule that names no call and no state holds for those too."""
-    if (rule.call or rule.state) and exchange.about != About(
+    if (rule.call or rule.state) and exchange.about != EffectId(
         CALL if rule.call else STATE, rule.call or rule.state
     ):
         return False

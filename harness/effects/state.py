@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from harness.effects import rows
 from harness.effects.rows import Query, Snapshot
-from harness.model.cassette import LOSSY_ROWS, STATE, About, Exchange, state_of
+from harness.model.cassette import LOSSY_ROWS, STATE, EffectId, Exchange, state_of
 from harness.model.errors import CommandError, InputError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ Content = Snapshot | bytes | None
 
 
 class State(Protocol):
-    about: About
+    about: EffectId
     has_rows: bool
 
     @property
@@ -53,7 +53,7 @@ class DatabaseState:
     has_rows = True
 
     def __init__(self, reader: "Reader", query: Query) -> None:
-        self.about, self._reader, self._query = About(STATE, query.source.name), reader, query
+        self.about, self._reader, self._query = EffectId(STATE, query.source.name), reader, query
         self.latest = self._snapshot(None)
 
     def _snapshot(self, last: Snapshot | None) -> Snapshot:
@@ -90,7 +90,7 @@ class CommandState:
     has_rows = is_partial = False
 
     def __init__(self, name: str, run: Callable[[], bytes]) -> None:
-        self.about, self._run = About(STATE, name), run
+        self.about, self._run = EffectId(STATE, name), run
         self.latest: bytes | None = None
         self._error: CommandError | None = None
 

@@ -18,11 +18,11 @@ from harness.effects.stand_in import REFUSAL
 from harness.engine.step import Step, judge_step
 from harness.engine.timeline import SentStep, Timeline, lag_of
 from harness.model.account import Unchecked
-from harness.model.cassette import CALL, About, Exchange
-from harness.model.differences import What
+from harness.model.cassette import CALL, EffectId, Exchange
+from harness.model.differences import DifferenceKind
 from harness.model.http import Answer, Request
 from harness.model.settings import ORACLE, Provider, Settings
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 _LINGER = 0.05  # seconds after a late call, in which its double would come
 _EXTENSIONS = 5  # times the quiet time, for calls that keep coming
@@ -46,7 +46,7 @@ class CallReplayer:
     def __init__(
         self,
         judge: Judge,
-        surroundings: Surroundings,
+        side_effects: SideEffects,
         settings: Settings,
         timeline: Timeline,
         lock: threading.Condition,
@@ -54,12 +54,12 @@ class CallReplayer:
     ) -> None:
         self.examples: Sequence[Exchange] = ()  # calls whose answers serve for new requests
         self.instead: Callable[[Exchange], Answer | None] = lambda _: None  # of a recorded answer
-        self.watched = surroundings.addresses()
+        self.watched = side_effects.addresses()
         judge.stand_ins = dict(self.watched)
-        self._judge, self._surroundings, self._timeline = judge, surroundings, timeline
+        self._judge, self._side_effects, self._timeline = judge, side_effects, timeline
         self._lock, self._on_judged, self._settle = lock, on_judged, settings.settle
-        self._providers = {About(CALL, each.name): each for each in settings.calls}
-        self._real = settings.real_calls and surroundings.side == ORACLE
+        self._providers = {EffectId(CALL, each.name): each for each in settings.calls}
+        self._real = settings.real_calls and side_effects.side == ORACLE
         self._open: list[_Recorded] = []  # of the steps sent so far, and not yet made
         self._came: dict[tuple[int, int], tuple[Request, _Recorded]] = {}  # by their order
         self._judged: list[Step] = []
@@ -77,7 +77,7 @@ class CallReplayer:
 
     def expect(self, step: SentStep) -> None:
         self._open += self._still_to_come(step)
-        self._surroundings.answer_calls(self._replay)
+        self._side_effects.answer_calls(self._replay)
 
     def finish(self) -> list[Step]:
         """Return the calls so far, once each that is due has come or is overdue."""
@@ -86,7 +86,9 @@ class CallReplayer:
                 self._lock.wait_for(lambda: not self._due(), max(map(self._patience, due)))
                 self._lock.wait(_LINGER)
             overdue, polled = self._due(), [each for each in self._open if each.step.is_polled]
-            self._judged += [self._unmatched(What.NO_CALL, x.call, x.step) for x in overdue]
+            self._judged += [
+                self._unmatched(DifferenceKind.NO_CALL, x.call, x.step) for x in overdue
+            ]
             self._judged += map(self._left_out_of_poll, polled)
             self._open = [each for each in self._open if each not in (*overdue, *polled)]
             judged, self._judged = self._judged, []
@@ -103,7 +105,9 @@ class CallReplayer:
     def _left_out_of_poll(self, recorded: _Recorded) -> Step:
         """A polled step may make its calls more or less often than it did."""
         call = recorded.call
-        step = replace(self._unmatched(What.NO_CALL, call, recorded.step), divergence=None)
+        step = replace(
+            self._unmatched(DifferenceKind.NO_CALL, call, recorded.step), divergence=None
+        )
         if any(_fits(each.call, call.about, call.request) for _, each in self._came.values()):
             return replace(step, let_through=["poll"])
         return replace(step, unchecked=Unchecked.POLLED)
@@ -122,14 +126,14 @@ class CallReplayer:
         with self._lock:
             self._latest_call = time.time()
             is_watched = name in dict(self._timeline.current.exchange.watched)
-            call = self._take(About(CALL, name), request) if is_watched else None
+            call = self._take(EffectId(CALL, name), request) if is_watched else None
             answer = self._judge.call_answer(call) if call else REFUSAL
             self._lock.notify_all()
         if call and self._real:
-            return self._surroundings.pass_on(name, request)
+            return self._side_effects.pass_on(name, request)
         return (call and self.instead(call)) or answer
 
-    def _take(self, about: About, request: Request) -> Exchange | None:
+    def _take(self, about: EffectId, request: Request) -> Exchange | None:
         """Judge a call, and return the recorded one whose answer it gets."""
 
         def distance(recorded: _Recorded) -> int:
@@ -155,7 +159,7 @@ class CallReplayer:
         self._judged.append(step)
         return best.call
 
-    def _take_extra(self, about: About, request: Request) -> Exchange | None:
+    def _take_extra(self, about: EffectId, request: Request) -> Exchange | None:
         timeline = self._timeline
         alike = [
             (r, each.call) for r, each in self._came.values() if _fits(each.call, about, request)
@@ -163,12 +167,12 @@ class CallReplayer:
         if timeline.current.is_polled and alike and not self._is_ending:
             return alike[-1][1]
         again = any((r.target, r.body) == (request.target, request.body) for r, _ in alike)
-        what = What.REPEATED_CALL if again else What.EXTRA_CALL
+        what = DifferenceKind.REPEATED_CALL if again else DifferenceKind.EXTRA_CALL
         cause = timeline.last_write if self._is_ending else timeline.current
         self._judged.append(self._unmatched(what, Exchange(request, _NOTHING, about=about), cause))
         return None
 
-    def _of_background_jobs(self, about: About) -> Iterator[_Recorded]:
+    def _of_background_jobs(self, about: EffectId) -> Iterator[_Recorded]:
         """Yield the calls of later steps that a step which was already answered may have caused."""
         timeline, wait = self._timeline, self._providers[about].wait
         current = timeline.current
@@ -198,7 +202,7 @@ class CallReplayer:
         original = calls.as_recorded(call.pinned.original, cause.exchange) if call.pinned else None
         return judge_step(judge, step, original)
 
-    def _unmatched(self, what: What, call: Exchange, cause: SentStep) -> Step:
+    def _unmatched(self, what: DifferenceKind, call: Exchange, cause: SentStep) -> Step:
         steps_back = self._timeline.current.number - cause.number
         return replace(unmatched(what, call, cause.start), steps_back=steps_back)
 
@@ -206,13 +210,13 @@ class CallReplayer:
         """For a new request: a call gets the answer of a recorded one like it, and is kept."""
         with self._lock:
             self._template, self._made = template, []
-        self._surroundings.answer_calls(self._improvise)
+        self._side_effects.answer_calls(self._improvise)
 
     def _improvise(self, name: str, request: Request) -> Answer:
-        about, at = About(CALL, name), time.time()
+        about, at = EffectId(CALL, name), time.time()
         examples = (*self._template.calls, *self.examples)
         like = next((call for call in examples if _fits(call, about, request)), None)
-        real = self._surroundings.pass_on(name, request) if self._real else None
+        real = self._side_effects.pass_on(name, request) if self._real else None
         with self._lock:
             answer = real or (self._judge.call_answer(like) if like else REFUSAL)
             self._made.append(Exchange(request, answer, complete=True, at=at, about=about))
@@ -230,19 +234,21 @@ class CallReplayer:
             return tuple(self._made)
 
 
-def _fits(call: Exchange, about: About | None, request: Request) -> bool:
+def _fits(call: Exchange, about: EffectId | None, request: Request) -> bool:
     return call.about == about and calls.same_operation(call.request, request)
 
 
 def out_of_order(step: Step) -> Divergence:
     """Return the difference of a call that came after one that was recorded later."""
-    return Divergence(read(step.answer), read(step.answer), adjusted=False, whole=What.CALL_ORDER)
+    return Divergence(
+        read(step.answer), read(step.answer), adjusted=False, whole=DifferenceKind.CALL_ORDER
+    )
 
 
-def unmatched(what: What, call: Exchange, since: float) -> Step:
+def unmatched(what: DifferenceKind, call: Exchange, since: float) -> Step:
     """A call that only one side made."""
     there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)
-    sides = (there, nothing) if what is What.NO_CALL else (nothing, there)
+    sides = (there, nothing) if what is DifferenceKind.NO_CALL else (nothing, there)
     step = Step(call, call.request, _NOTHING, Interval(since, time.time()))
     step.divergence = Divergence(*sides, adjusted=False, whole=what)
     return step
@@ -250,6 +256,6 @@ def unmatched(what: What, call: Exchange, since: float) -> Step:
 
 def _distance(divergence: Divergence) -> int:
     """Roughly, the characters by which two calls differ."""
-    ours, theirs = divergence.oracle.parts, divergence.replica.parts
-    pairs = ((ours.get(name, ""), theirs.get(name, "")) for name in ours | theirs)
+    expected, actual = divergence.oracle.parts, divergence.replica.parts
+    pairs = ((expected.get(name, ""), actual.get(name, "")) for name in expected | actual)
     return 1 + sum(abs(len(a) - len(b)) + sum(map(str.__ne__, a, b)) for a, b in pairs)

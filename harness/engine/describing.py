@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import Explanation, explain, is_cosmetic
 from harness.compare.reviewing import Reviewer
 from harness.engine.review import review_of
@@ -11,7 +11,7 @@ from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats.message import BODY, Part
 from harness.model.acceptance import keys_for
-from harness.model.cassette import About, Exchange, digest
+from harness.model.cassette import EffectId, Exchange, digest
 from harness.model.http import SAFE_METHODS, Request
 from harness.model.results import Mismatch, Named, Result, View
 from harness.model.visible import brief, printable
@@ -19,7 +19,7 @@ from harness.report import cards, fingerprints, full_exchange, titles
 from harness.report.curl import curl
 from harness.report.mismatch_view import request_line, view_of
 from harness.report.severity import dropped_headers_hint, half_there_hint, harm
-from harness.report.titles import AS_ACCEPTED, Voice
+from harness.report.titles import AS_ACCEPTED, Wording
 from harness.secrets.configured import named_secrets
 from harness.secrets.redactor import Redactor
 from harness.secrets.vault import Vault
@@ -40,7 +40,7 @@ def without_secrets(
 def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False) -> Divergence:
     hidden = (lambda _: "hidden") if keep_claims else None
 
-    def shown(side: Reading) -> Reading:
+    def shown(side: AnswerParts) -> AnswerParts:
         parts = {name: vault.scrub(text, signed_by=hidden) for name, text in side.parts.items()}
         return replace(side, parts=parts)
 
@@ -48,7 +48,7 @@ def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False
 
 
 def explain_safely(
-    request: Request, divergence: Divergence, redactor: Redactor, about: About | None = None
+    request: Request, divergence: Divergence, redactor: Redactor, about: EffectId | None = None
 ) -> Explanation:
     """No value in it is a secret, or a piece of one."""
     shown = without_secrets(divergence, redactor, keep_claims=True)
@@ -63,7 +63,7 @@ class Describer:
         replay: Replay,
         variables: Mapping[str, str],
         result: Result,
-        voice: Voice,
+        voice: Wording,
         *,
         for_review: bool,
     ) -> None:

@@ -11,25 +11,25 @@ from harness.engine.step import Step, judge_step
 from harness.engine.timeline import Timeline, longest_lag
 from harness.model.cassette import LOSSY_ROWS, Exchange
 from harness.model.settings import Settings
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 
-class SideEffects:
+class EffectReplayer:
     """For one scenario. Calls come on other threads, so the judge is used under `lock`."""
 
     def __init__(
         self,
         judge: Judge,
-        surroundings: Surroundings,
+        side_effects: SideEffects,
         settings: Settings,
         would_match: Callable[[Step], bool],
         on_judged: Callable[[Step], object],
     ) -> None:
-        self._judge, self._surroundings, self._settings = judge, surroundings, settings
+        self._judge, self._side_effects, self._settings = judge, side_effects, settings
         self._would_match, self._on_judged = would_match, on_judged
         self.lock, self._timeline = threading.Condition(), Timeline()
         self.calls = CallReplayer(
-            judge, surroundings, settings, self._timeline, self.lock, on_judged
+            judge, side_effects, settings, self._timeline, self.lock, on_judged
         )
         self._states: list[StateReplayer] = []
         self._steps: Sequence[Exchange] = ()
@@ -47,7 +47,7 @@ class SideEffects:
         settle = self._settings.settle
         self._states = [
             StateReplayer(
-                self._surroundings.follow_state(source, settle, as_format_3=source.name in lossy),
+                self._side_effects.follow_state(source, settle, as_format_3=source.name in lossy),
                 self._timeline,
                 settle,
                 self._locked_would_match,

@@ -1,22 +1,22 @@
 """Whether the settings name the same providers and states as a cassette was recorded with."""
 
-from harness.model.cassette import CALL, STATE, About, Cassette, table_of
+from harness.model.cassette import CALL, STATE, Cassette, EffectId, table_of
 from harness.model.errors import InputError
 from harness.model.settings import Settings
 
 
-def _configured(settings: Settings) -> set[About]:
-    calls = {About(CALL, each.name) for each in settings.calls}
-    return calls | {About(STATE, each.name) for each in settings.state}
+def _configured(settings: Settings) -> set[EffectId]:
+    calls = {EffectId(CALL, each.name) for each in settings.calls}
+    return calls | {EffectId(STATE, each.name) for each in settings.state}
 
 
-def _recorded(cassette: Cassette, settings: Settings) -> set[About]:
+def _recorded(cassette: Cassette, settings: Settings) -> set[EffectId]:
     # A command that was watched and left no output failed, so there is nothing to compare with.
     commands = {each.name for each in settings.state if each.command}
-    found: set[About] = set()
+    found: set[EffectId] = set()
     for step in cassette.exchanges:
-        found.update(About(CALL, name) for name, _ in step.watched)
-        found.update(About(STATE, name) for name in step.watched_state if name not in commands)
+        found.update(EffectId(CALL, name) for name, _ in step.watched)
+        found.update(EffectId(STATE, name) for name in step.watched_state if name not in commands)
         found.update(effect.about for effect in (*step.calls, *step.state) if effect.about)
     return found
 
@@ -30,7 +30,7 @@ def require_settings(cassette: Cassette, settings: Settings) -> None:
         )
 
 
-def not_recorded(cassette: Cassette, settings: Settings) -> list[About]:
+def not_recorded(cassette: Cassette, settings: Settings) -> list[EffectId]:
     """Return the providers and states that the settings name and the cassette did not watch."""
     configured = _configured(settings) if cassette.exchanges else set()
     return sorted(configured - _recorded(cassette, settings), key=repr) if configured else []

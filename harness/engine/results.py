@@ -10,14 +10,14 @@ from harness.engine.recorded_effects import not_recorded
 from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.model.account import Account, Entry, Outcome, Unchecked
-from harness.model.cassette import CALL, About, Cassette, Exchange
+from harness.model.cassette import CALL, Cassette, EffectId, Exchange
 from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
 from harness.model.http import shown_route
 from harness.model.results import Allowance, Failure, Presence, Result
 from harness.model.settings import Settings
 from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
-from harness.report.titles import AGAINST_ORACLE, Voice
+from harness.report.titles import AGAINST_ORACLE, Wording
 from harness.secrets.names import looks_secret
 from harness.secrets.vault import Vault
 from harness.services.service import Target
@@ -49,7 +49,7 @@ class ResultBuilder:
         self,
         replay: Replay,
         variables: Mapping[str, str],
-        voice: Voice = AGAINST_ORACLE,
+        voice: Wording = AGAINST_ORACLE,
         *,
         for_review: bool = False,
     ) -> None:
@@ -112,7 +112,7 @@ class ResultBuilder:
             account.note(number, each, Outcome.NOT_CHECKED, Unchecked.ANSWERS_ONLY)
         for pin in replay.cassette.pins:
             if pin.dropped and pin.step == number and pin not in replay.lost_pins:
-                gone = Exchange(recorded.request, recorded.answer, about=About(CALL, ""))
+                gone = Exchange(recorded.request, recorded.answer, about=EffectId(CALL, ""))
                 account.note(number, gone, Outcome.ACCEPTED, printable(pin.reason))
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:
@@ -192,7 +192,7 @@ def check(
     return result_of(Replay(cassette, settings, variables, target), variables)
 
 
-def result_of(run: Replay, variables: Mapping[str, str], voice: Voice = AGAINST_ORACLE) -> Result:
+def result_of(run: Replay, variables: Mapping[str, str], voice: Wording = AGAINST_ORACLE) -> Result:
     return finish(replaying(run, ResultBuilder(run, variables, voice)))
 
 

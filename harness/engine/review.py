@@ -44,11 +44,11 @@ def review_of(
             text, signed_by=lambda s: secret_shapes.signature_mark(tokens.get(s, ""), s)
         )
 
-    ours, theirs = (
+    expected, actual = (
         {name: kept(side.part(name)) if name in side.parts else None for name in differing}
         for side in (oracle, replica)
     )
-    names = {*tokens.values(), *(name for text in theirs.values() for name in names_in(text or ""))}
+    names = {*tokens.values(), *(name for text in actual.values() for name in names_in(text or ""))}
     names = {name for name in names if name in vault.values}
     issued = {name for name in names if name in exchange.issued or name not in reviewer.known}
     reviewer.known |= issued
@@ -66,8 +66,8 @@ def review_of(
         whole=str(divergence.whole or ""),
         statuses=[oracle.status, replica.status],
         content_type=oracle.content_type,
-        oracle=ours,
-        replica=theirs,
+        oracle=expected,
+        replica=actual,
         secrets=sorted(names),
         issued=sorted(issued),
         specimens=[

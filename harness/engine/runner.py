@@ -20,7 +20,7 @@ from harness.effects.stand_in import REFUSAL
 from harness.engine import polling
 from harness.engine.recorded_effects import require_settings
 from harness.engine.step import Step, judge_step
-from harness.formats.body_limit import intake_for
+from harness.formats.body_limit import body_limit_for
 from harness.formats.message import text_of
 from harness.model.acceptance import Pin, with_pins
 from harness.model.cassette import Cassette, Exchange
@@ -34,7 +34,7 @@ from harness.services.service import Target
 from harness.storage.hooks import hooks_for
 
 if TYPE_CHECKING:
-    from harness.engine.effect_replayer import SideEffects
+    from harness.engine.effect_replayer import EffectReplayer
 
 Announce = Callable[[Sequence[Request]], None]
 _STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
@@ -42,7 +42,7 @@ _AHEAD = 50  # requests that are filled in before their turn
 
 
 @dataclass(slots=True)
-class Posted:
+class PreparedRequest:
     request: Request
     timeout: float
     at: float
@@ -51,7 +51,9 @@ class Posted:
 
 def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
     """Whether its request can leave before the answer to the one before has come."""
-    is_plain = has_body(earlier.request.method, earlier.answer.status) and not intake_for(earlier)
+    is_plain = has_body(earlier.request.method, earlier.answer.status) and not body_limit_for(
+        earlier
+    )
     is_needed = earlier.issued or earlier.origin in text_of(exchange.request)
     return is_plain and not is_needed
 
@@ -67,11 +69,11 @@ class Runner:
         self.judge = Judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
-        self.effects: SideEffects | None = None
-        if (around := target.surroundings) and (settings.calls or settings.state):
+        self.effects: EffectReplayer | None = None
+        if (around := target.side_effects) and (settings.calls or settings.state):
             from harness.engine import effect_replayer
 
-            self.effects = effect_replayer.SideEffects(
+            self.effects = effect_replayer.EffectReplayer(
                 self.judge, around, settings, self._would_match, lambda step: self.on_judged(step)
             )
         self.calls = self.effects.calls if self.effects and settings.calls else None
@@ -84,7 +86,7 @@ class Runner:
 
     def pipelined(self, exchanges: Sequence[Exchange], announce: Announce) -> Iterator[Step]:
         """As `step` for each, but the target is told of the requests that no answer can change."""
-        ahead: deque[Posted] = deque()
+        ahead: deque[PreparedRequest] = deque()
         for at, exchange in enumerate(exchanges):
             if not ahead:
                 ahead.append(self.prepare(exchange))
@@ -167,18 +169,18 @@ class Runner:
             calls=self.calls.improvised() if self.calls else (),
         )
 
-    def prepare(self, exchange: Exchange) -> Posted:
+    def prepare(self, exchange: Exchange) -> PreparedRequest:
         request, timeout = self.judge.request(exchange), self._timeout
         if self._sign:
             host = ("Host", self._target.origin.partition("://")[2])
             request = self._sign(
                 replace(request, headers=(host, *without(request.headers, "host")))
             )
-        if intake := intake_for(exchange):
+        if intake := body_limit_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
-        return Posted(request, timeout, self.now(), time.perf_counter())
+        return PreparedRequest(request, timeout, self.now(), time.perf_counter())
 
-    def send(self, exchange: Exchange, posted: Posted | None = None) -> Step:
+    def send(self, exchange: Exchange, posted: PreparedRequest | None = None) -> Step:
         sent = posted or self.prepare(exchange)
         try:
             answer = self._target.send(sent.request, sent.timeout)
@@ -200,7 +202,7 @@ class Replay:
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
-        around = target.surroundings
+        around = target.side_effects
         self.sees_effects = around is not None
         if cassette.pins and not (around and around.side == ORACLE):
             self.cassette, self.lost_pins = with_pins(cassette, list(cassette.pins), REFUSAL)
@@ -214,13 +216,13 @@ class Replay:
     @property
     def lasting_origin(self) -> str:
         """Return the target's address, unless it ends with this run."""
-        around = self._target.surroundings
+        around = self._target.side_effects
         return "" if around and around.is_started else self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
         try:
             secrets = secrets_for(self.cassette, self._variables)
-            if self._target.surroundings:
+            if self._target.side_effects:
                 require_settings(self.cassette, self.settings)
         except InputError as error:
             raise InputError(f"{self.cassette.name}: {error}") from None

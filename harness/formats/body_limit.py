@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from harness.model.cassette import CUT, DIGEST, Exchange
-from harness.model.http import Answer, Intake, header
+from harness.model.http import Answer, BodyLimit, header
 
 # A stream is measured in events or lines where it has them, since noise changes their length.
 _EVENT_END, _LINE_END = rb"\r?\n\r?\n", rb"\n"
@@ -29,20 +29,20 @@ def whole_items(answer: Answer) -> bytes:
     return answer.body[: max((end.end() for end in re.finditer(separator, answer.body)), default=0)]
 
 
-def intake_for(exchange: Exchange) -> Intake | None:
+def body_limit_for(exchange: Exchange) -> BodyLimit | None:
     """How to read a live answer, so that it can be compared with this one."""
     if exchange.fidelity == DIGEST:
-        return Intake(digest=True)
+        return BodyLimit(digest=True)
     if exchange.fidelity != CUT:
         return None
     body, separator = exchange.answer.body, _separator(exchange.answer)
-    return Intake(len(re.findall(separator, body)) if separator else len(body), separator)
+    return BodyLimit(len(re.findall(separator, body)) if separator else len(body), separator)
 
 
-class Collector:
+class BodyCollector:
     """Gathers a body. One of over `most` bytes becomes a line with its size and digest."""
 
-    def __init__(self, intake: Intake | None = None, most: float = float("inf")) -> None:
+    def __init__(self, intake: BodyLimit | None = None, most: float = float("inf")) -> None:
         self._intake = intake if intake and not intake.digest else None
         self._most = -1 if intake and intake.digest else most
         self._kept, self._hash = bytearray(), hashlib.sha256()

@@ -42,26 +42,26 @@ def _quoted(field: Field) -> Span:
     return Span(field.start - quotes, field.end + quotes)
 
 
-def replacing(ours: Field, theirs: Field) -> Patch:
-    here, there = editing.place(ours, _quoted(ours)), editing.place(theirs, _quoted(theirs))
+def replacing(expected: Field, actual: Field) -> Patch:
+    here, there = editing.place(expected, _quoted(expected)), editing.place(actual, _quoted(actual))
     return Patch([Edit(here.start, here.end, there.new, here.layer)])
 
 
 def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
     """`new` comes from another text, with its separator. It goes into `parent`, after a child."""
     assert new.parent
-    ours, theirs = tree.children(parent), tree.children(new.parent)
-    at = bisect_left(theirs, new.whole.start, key=lambda sibling: sibling.whole.start)
+    expected, actual = tree.children(parent), tree.children(new.parent)
+    at = bisect_left(actual, new.whole.start, key=lambda sibling: sibling.whole.start)
     start, end = new.whole.start, new.whole.end
     if new.format in ("xml", "html"):
         start = _before_blanks(new.text, start)
     elif after and at:
-        start = theirs[at - 1].whole.end
-    elif at + 1 < len(theirs):
-        end, after = theirs[at + 1].whole.start, None
-    if not ours or (new.format in ("xml", "html") and not _fits(new, after, ours[0])):
+        start = actual[at - 1].whole.end
+    elif at + 1 < len(actual):
+        end, after = actual[at + 1].whole.start, None
+    if not expected or (new.format in ("xml", "html") and not _fits(new, after, expected[0])):
         return replacing(parent, new.parent)
-    anchor = after or ours[0]
+    anchor = after or expected[0]
     place = after.whole.end if after else anchor.whole.start
     here = editing.edit(anchor, "", Span(place, place))
     patch = Patch([replace(here, new=editing.place(new, Span(start, end)).new)])

@@ -15,7 +15,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import COMMIT_TIME, Settings
 from harness.search.grammar import Grammar
-from harness.search.moves import Move, Observation, lift, observe, resolve
+from harness.search.moves import Observation, StepTemplate, lift, observe, resolve
 from harness.search.vocabulary import Vocabulary
 from harness.secrets.placeholders import secrets_for
 from harness.secrets.redactor import Redactor
@@ -47,7 +47,7 @@ class Corpus:
             self.secrets |= secrets_for(entry.cassette, self.variables)
 
     @cached_property
-    def documented(self) -> list[list[Move]]:
+    def documented(self) -> list[list[StepTemplate]]:
         """Scenarios for what only the OpenAPI document shows."""
         if not self.settings.openapi:
             return []
@@ -89,7 +89,7 @@ class Corpus:
         """Its answers are neither saved nor shown."""
         return self.session(replica, self.for_tries, redact=False)
 
-    def try_out(self, replica: Target, moves: Sequence[Move]) -> dict[int, Observation]:
+    def try_out(self, replica: Target, moves: Sequence[StepTemplate]) -> dict[int, Observation]:
         """Just these moves, with no login added. By their ids: how each went, until the replica
         gave no answer.
         """
@@ -100,7 +100,7 @@ class Corpus:
         return session.steps
 
     def run(
-        self, moves: Iterable[Move], target: Target, settings: Settings | None = None
+        self, moves: Iterable[StepTemplate], target: Target, settings: Settings | None = None
     ) -> list[Observation]:
         with self.session(target, settings) as session:
             return [session.perform(move) for move in moves]
@@ -113,17 +113,17 @@ class Session:
             self._runner.calls.examples = corpus.calls
         self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
-        self._surroundings = target.surroundings
+        self._side_effects = target.side_effects
 
-    def resolve(self, move: Move) -> Move:
+    def resolve(self, move: StepTemplate) -> StepTemplate:
         request = resolve(self._corpus.grammar, move, self.steps)
         # An id that the service chose must not make a request that we may not send.
         same = request == move.request or not self._corpus.grammar.allows(request)
         return move if same else move.sending(request)
 
-    def run_with_state(self, moves: Sequence[Move]) -> list[Observation]:
+    def run_with_state(self, moves: Sequence[StepTemplate]) -> list[Observation]:
         """The last step also holds what all of them changed."""
-        corpus, around = self._corpus, self._surroundings
+        corpus, around = self._corpus, self._side_effects
         sources = corpus.settings.state
         states = [around.follow_state(each, corpus.settle) for each in sources] if around else []
         firsts = [state.latest for state in states]
@@ -139,7 +139,7 @@ class Session:
             steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=redacted))
         return steps
 
-    def perform(self, move: Move) -> Observation:
+    def perform(self, move: StepTemplate) -> Observation:
         move = self.resolve(move)
         exchange, secrets = self._runner.ask(move.template), self._runner.judge.secrets
         if self._redactor:

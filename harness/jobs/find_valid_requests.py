@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.search.grammar import Grammar, text_of
-from harness.search.moves import Move, Observation, invented, slot_noun
+from harness.search.moves import Observation, StepTemplate, invented, slot_noun
 from harness.search.vocabulary import Vocabulary
 from harness.services.service import Target
 
@@ -15,7 +15,7 @@ _SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
 
 def _with_real_ids(
     grammar: Grammar, refused: Observation, before: Sequence[Observation]
-) -> Iterator[Move]:
+) -> Iterator[StepTemplate]:
     """Each field in turn, as the newest id of each kind, first of the kind that it is named for."""
     newest = {about: (ref, text) for step in before for about, ref, text in invented(step)}
     tied = dict(refused.move.refs)
@@ -27,7 +27,9 @@ def _with_real_ids(
             ref, text = newest[about]
             request = grammar.with_field(refused.exchange.request, key, text)
             if grammar.allows(request):
-                yield Move(refused.move.sending(request).template, (*tied.items(), (key, ref)))
+                yield StepTemplate(
+                    refused.move.sending(request).template, (*tied.items(), (key, ref))
+                )
 
 
 def rehearse(corpus: Corpus, replica: Target) -> None:

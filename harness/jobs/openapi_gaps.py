@@ -14,7 +14,7 @@ from harness.model.visible import printable
 from harness.search.cases import exemplars
 from harness.search.families import is_credential
 from harness.search.grammar import Grammar
-from harness.search.moves import Move, Observation, invented, slot_noun
+from harness.search.moves import Observation, StepTemplate, invented, slot_noun
 from harness.search.vocabulary import Vocabulary
 
 _PLAIN = Grammar(Hooks())
@@ -62,7 +62,7 @@ def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
 
 def scenarios_for(
     document: Path, vocabulary: Vocabulary, recorded: Iterable[Request]
-) -> list[list[Move]]:
+) -> list[list[StepTemplate]]:
     """Each logs in, makes the things that its last step names, and then asks something unseen."""
     examples = exemplars(vocabulary)
     return [
@@ -74,7 +74,7 @@ def scenarios_for(
     ]
 
 
-Examples = Sequence[tuple[tuple[Move, ...], Observation]]
+Examples = Sequence[tuple[tuple[StepTemplate, ...], Observation]]
 
 
 def _requests(unseen: Unseen, examples: Examples) -> Iterator[Request]:
@@ -96,8 +96,8 @@ def _requests(unseen: Unseen, examples: Examples) -> Iterator[Request]:
     return iter(dict.fromkeys(chosen))
 
 
-def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[Move]:
-    setup: dict[int, Move] = {}
+def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[StepTemplate]:
+    setup: dict[int, StepTemplate] = {}
     template = Exchange(request, Answer(200))
     guarded = [(before, step) for before, step in examples if _credentials(step.exchange.request)]
     if guarded:
@@ -126,7 +126,7 @@ def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[Move
                 request, key, step.leaves[ref.path] if key[0] == "json" else text
             )
             refs.append((key, ref))
-    return [*setup.values(), Move(replace(template, request=request), tuple(refs))]
+    return [*setup.values(), StepTemplate(replace(template, request=request), tuple(refs))]
 
 
 def _credentials(request: Request) -> tuple[tuple[str, str], ...]:

@@ -19,9 +19,9 @@ from harness.model.reset import NO_RESET, RESTART
 from harness.model.rules import Rule
 from harness.report.mismatch_view import request_line
 from harness.report.titles import AS_CHANGE, title
-from harness.search.cases import Case, richest, suites
+from harness.search.cases import SuiteCase, richest, suites
 from harness.search.families import families, is_credential
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.secrets.redactor import Redactor
 from harness.services.service import Service
 
@@ -36,20 +36,22 @@ _USE = 10  # cassettes played before the reset is judged
 _SHOWN = 8  # findings for each suite
 
 
-def cases_for(corpus: Corpus) -> dict[str, list[Case]]:
+def cases_for(corpus: Corpus) -> dict[str, list[SuiteCase]]:
     found = suites(corpus.vocabulary, corpus.adopt_reset())
     for *setup, move in corpus.documented:
         name, bent = corpus.grammar.operation(move.request), families(corpus.grammar)
         cases = found.setdefault(OPENAPI, [])
         number = sum(case.name.startswith(f"{name} example") for case in cases) + 1
-        cases.append(Case(f"{name} example {number}", (*setup, move)))
+        cases.append(SuiteCase(f"{name} example {number}", (*setup, move)))
         cases += [
-            Case(f"{name} {f}", tuple(setup), move, bent[f]) for f in _FOR_OPENAPI if number == 1
+            SuiteCase(f"{name} {f}", tuple(setup), move, bent[f])
+            for f in _FOR_OPENAPI
+            if number == 1
         ]
     return found
 
 
-def moves_of(case: Case, corpus: Corpus, session: Session) -> Iterator[Move]:
+def moves_of(case: SuiteCase, corpus: Corpus, session: Session) -> Iterator[StepTemplate]:
     yield from case.setup
     yield from case.variants(corpus.grammar, session.resolve(case.target) if case.target else None)
 
@@ -85,7 +87,7 @@ class Checker:
             self._redactor.learn_from(exchange.request)
         self.requests = 0
 
-    def run(self, name: str, cases: Sequence[Case]) -> list[str]:
+    def run(self, name: str, cases: Sequence[SuiteCase]) -> list[str]:
         findings: list[str] = []
         try:
             if name == RESET:
@@ -111,7 +113,7 @@ class Checker:
     def _line(self, request: Request) -> str:
         return request_line(self._redactor.hide(request))
 
-    def _check(self, waiting: deque[Case], *, twice: bool) -> Iterator[str]:
+    def _check(self, waiting: deque[SuiteCase], *, twice: bool) -> Iterator[str]:
         """The first case; where a reset is slow, also the next ones, while their setup succeeds."""
         steps: list[Observation] = []
         name, rules = waiting[0].name, self._settings.rules
@@ -134,7 +136,9 @@ class Checker:
         if twice and steps and (difference := self._replay(steps, rules)):
             yield f"the same scenario ({name}) gave other answers the second time: {difference}"
 
-    def _perform(self, session: Session, move: Move, before: list[Observation]) -> Observation:
+    def _perform(
+        self, session: Session, move: StepTemplate, before: list[Observation]
+    ) -> Observation:
         self.requests += 1
         try:
             return session.perform(move)

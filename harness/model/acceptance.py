@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from harness.model.cassette import (
-    About,
     Cassette,
+    EffectId,
     Exchange,
     Pinned,
-    Specimen,
+    SecretShape,
     digest,
     unchanged_state,
 )
@@ -30,7 +30,7 @@ class Pin:
     parts: Mapping[str, str | None] = field(default_factory=dict)  # wire text; None is absent
     secrets: tuple[str, ...] = ()
     issued: tuple[str, ...] = ()
-    specimens: tuple[Specimen, ...] = ()
+    specimens: tuple[SecretShape, ...] = ()
     moved: Mapping[str, str] = field(default_factory=dict)  # a rule's label -> its field's place
     whole: bool = False  # nothing that differed was left out
     dropped: bool = False  # a call that the replica no longer makes
@@ -99,7 +99,7 @@ def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cas
         calls = [pinned(step, call, is_call=True) for call in was.calls]
         for pin in [pin for pin in pins if pin.step == step and pin.added and was.watched]:
             name, method = pin.added or ("", "")
-            new = Exchange(Request(method, "/"), refusal, at=was.at, about=About("call", name))
+            new = Exchange(Request(method, "/"), refusal, at=was.at, about=EffectId("call", name))
             calls.append(_pinned(new, waiting.pop((step, pin.digest)), is_call=True))
         state = [pinned(step, each) for each in was.state]
         unchanged = (pinned(step, each) for each in _unchanged_states(cassette.exchanges[:step]))

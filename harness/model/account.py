@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypedDict
 
-from harness.model.cassette import About, Cassette, Exchange
+from harness.model.cassette import Cassette, EffectId, Exchange
 from harness.model.http import shown_route
 
 ANSWER = "answer"  # the third kind of item, beside a call and a state
@@ -63,13 +63,13 @@ class Entry(TypedDict):
 @dataclass(slots=True)
 class _Item:
     step: int
-    about: About | None
+    about: EffectId | None
     outcome: Outcome = Outcome.NOT_CHECKED
     reason: str = ""
 
 
 class Account:
-    def __init__(self, cassette: Cassette, not_recorded: Iterable[About] = ()) -> None:
+    def __init__(self, cassette: Cassette, not_recorded: Iterable[EffectId] = ()) -> None:
         """Open an item for each answer, call and state, and one for each table that it lacks."""
         self._routes = [shown_route(x.request.method, x.request.path) for x in cassette.exchanges]
         # By identity, since two calls of one step may be equal.
@@ -94,7 +94,7 @@ class Account:
 
     def close(self, reason: Unchecked = Unchecked.NOT_JUDGED) -> list[Entry]:
         """Return the entries, with this reason for each item that has no outcome."""
-        steps: dict[tuple[About | None, str, Outcome, str], list[int]] = {}
+        steps: dict[tuple[EffectId | None, str, Outcome, str], list[int]] = {}
         for item in (*self._recorded.values(), *self._others):
             route = "" if item.step == NO_STEP else self._routes[item.step - 1]
             why = item.reason or (reason if item.outcome is Outcome.NOT_CHECKED else "")

@@ -26,7 +26,7 @@ CALL, STATE = "call", "state"
 
 
 @dataclass(frozen=True, slots=True)
-class About:
+class EffectId:
     kind: str  # CALL or STATE
     name: str
 
@@ -37,7 +37,7 @@ def table_of(kind: str, name: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Specimen:
+class SecretShape:
     """What is kept of a secret that an answer issued."""
 
     name: str
@@ -62,11 +62,11 @@ class Exchange:
     refused: tuple[str, ...] = ()  # secrets that the oracle never accepted: any wrong value will do
     signed: tuple[str, ...] = ()  # signatures made for this request alone, which need no variable
     literal: tuple[str, ...] = ()  # `${NAME}` in a request header that is plain text
-    specimens: tuple[Specimen, ...] = ()
+    specimens: tuple[SecretShape, ...] = ()
     at: float = 0.0  # when the request was sent, in seconds since 1970; 0 if that is not known
     took: float = 0.0  # seconds
     # The service's calls and its state are exchanges too, each `about` a table of the settings.
-    about: About | None = None
+    about: EffectId | None = None
     watched: tuple[tuple[str, str], ...] = ()  # whose calls were recorded, and at what address
     calls: tuple["Exchange", ...] = ()
     # What changed since the last step that has one. Older cassettes have it only at their end.
@@ -100,7 +100,7 @@ def state_of(
 ) -> Exchange:
     answer = Answer(0, (("Content-Type", ROWS),) if rows else (), content)
     return Exchange(
-        Request("STATE", f"/{name}"), answer, fidelity=fidelity, at=at, about=About(STATE, name)
+        Request("STATE", f"/{name}"), answer, fidelity=fidelity, at=at, about=EffectId(STATE, name)
     )
 
 

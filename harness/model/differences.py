@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from harness.model.cassette import About
+from harness.model.cassette import EffectId
 
 
-class What(StrEnum):
+class DifferenceKind(StrEnum):
     STATUS = "status"
     HEADER = "header"
     CODING = "coding"  # the body is not packed as it says
@@ -48,13 +48,13 @@ class Value:
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    kind: What
+    kind: DifferenceKind
     place: str  # the same for like differences: a field with no index, a header, or a route
     expected: Value | None = None  # None is absent
     actual: Value | None = None
     path: str = ""  # the selector of this very field
     detail: "Difference | None" = None  # the item that makes a length; all that a status brings
-    about: About | None = None  # a call or a state, where it is not the answer
+    about: EffectId | None = None  # a call or a state, where it is not the answer
     route: str = ""  # of that call
     in_target: bool = False  # of that call
     selector: str = ""  # of all the fields at this place
@@ -64,12 +64,12 @@ class Difference:
     def identity(self) -> tuple[object, ...]:
         """Equal for like differences in one answer."""
         types = [value and value.type for value in (self.expected, self.actual)]
-        kind = What.LENGTH if self.kind is What.ROWS else self.kind
-        return kind, self.place, self.in_target, *(types if kind is What.TYPE else ())
+        kind = DifferenceKind.LENGTH if self.kind is DifferenceKind.ROWS else self.kind
+        return kind, self.place, self.in_target, *(types if kind is DifferenceKind.TYPE else ())
 
     @property
     def lost_its_json(self) -> bool:
-        if self.kind is not What.BODY or not (self.expected and self.actual):
+        if self.kind is not DifferenceKind.BODY or not (self.expected and self.actual):
             return False
         return self.expected.type == "json" != self.actual.type
 
@@ -79,5 +79,12 @@ class Difference:
         return self.kind in _COSMETIC
 
 
-_COSMETIC = {What.HEADER, What.FORMAT, What.NOTATION, What.TYPE, What.EXTRA, What.MISSING}
-_COSMETIC |= {What.CODING}
+_COSMETIC = {
+    DifferenceKind.HEADER,
+    DifferenceKind.FORMAT,
+    DifferenceKind.NOTATION,
+    DifferenceKind.TYPE,
+    DifferenceKind.EXTRA,
+    DifferenceKind.MISSING,
+}
+_COSMETIC |= {DifferenceKind.CODING}

@@ -26,7 +26,7 @@ _LONGEST_ROUTE = 300  # characters that are shown
 
 
 @dataclass(frozen=True, slots=True)
-class Intake:
+class BodyLimit:
     """How much of an answer's body to read, where that is not all of it."""
 
     items: int = 0  # each ends with the separator; with none, they are bytes
@@ -34,7 +34,7 @@ class Intake:
     digest: bool = False  # read it all, and keep its size and digest
 
 
-UNLIMITED = Intake(sys.maxsize)  # all of it, also beyond MAX_BODY
+UNLIMITED = BodyLimit(sys.maxsize)  # all of it, also beyond MAX_BODY
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ class Request:
     target: str
     headers: Headers = ()
     body: bytes = b""
-    intake: Intake | None = field(default=None, compare=False, repr=False)
+    intake: BodyLimit | None = field(default=None, compare=False, repr=False)
     # In place of a body that is too large to hold: its pieces, which are passed on as they come.
     rest: Iterator[bytes] | None = field(default=None, compare=False, repr=False)
 

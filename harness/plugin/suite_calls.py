@@ -9,14 +9,14 @@ from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.plugin.interception import Sent
 from harness.proxy.record.call_watcher import Answered, CallWatcher
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 _EXTENSIONS = 10  # times `settle`, for calls that keep coming
 
 
 class SuiteCalls:
-    def __init__(self, surroundings: Surroundings, settings: Settings) -> None:
-        self._watcher, self._settle = CallWatcher(surroundings, settings), settings.settle
+    def __init__(self, side_effects: SideEffects, settings: Settings) -> None:
+        self._watcher, self._settle = CallWatcher(side_effects, settings), settings.settle
         self._calls: list[Exchange] = []
         # Whose a call is can be told only afterwards, since a test may send requests at once.
         no_step = Exchange(Request("GET", "/"), Answer(0))

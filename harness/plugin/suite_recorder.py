@@ -68,7 +68,7 @@ class SuiteRecorder:
             check_writable(self._out)
             self._secrets = FolderSecrets(self._settings, self._out)
             self._oracle = self._held.enter_context(Oracle(option.oracle_record, self._settings))
-            self._calls = SuiteCalls(self._oracle.surroundings, self._settings)
+            self._calls = SuiteCalls(self._oracle.side_effects, self._settings)
         except HarnessError as error:
             raise pytest.UsageError(printable(str(error))) from None
         self._traffic = SuiteTraffic(self._settings)

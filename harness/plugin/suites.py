@@ -16,7 +16,7 @@ from harness.model.settings import Settings
 from harness.model.visible import printable
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.search.cases import Case
+from harness.search.cases import SuiteCase
 from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.entries import Entry
@@ -63,7 +63,7 @@ def _not_run(error: HarnessError) -> tuple[int, list[str]]:
 
 
 def _run(
-    corpus: Corpus, service: Callable[[Settings], Service], name: str, cases: list[Case]
+    corpus: Corpus, service: Callable[[Settings], Service], name: str, cases: list[SuiteCase]
 ) -> tuple[int, list[str]]:
     try:
         checker = Checker(corpus, service(corpus.settings))

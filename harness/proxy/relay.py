@@ -47,7 +47,7 @@ def _without_h2c(request: Request) -> Request:
     return replace(request, headers=headers + (("Connection", left),) * bool(left))
 
 
-class Passage:
+class ProxiedExchange:
     def __init__(self, relay: Relay, request: Request, client: Client) -> None:
         self._relay, self._client = relay, client
         self._front = ""  # the address by which the client knows us
@@ -136,7 +136,7 @@ class _Stream:
     ) -> None:
         self._relay, self._incoming, self._client = relay, incoming, client
         self._connection, head = incoming.connection, incoming.head
-        self._collector = body_limit.Collector(most=relay.most)
+        self._collector = body_limit.BodyCollector(most=relay.most)
         self._heard, self._held = time.monotonic(), b""
         self._body = self._connection.body  # the connection may serve another, once it is over
         length = self._body.length

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import Explanation, header_name
 from harness.formats.indenting import indent, indented
 from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
 from harness.formats.plain import first_difference, is_text
-from harness.model.differences import Difference, What
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.results import Card, Named, Row
 from harness.model.visible import brief
 from harness.report import severity, titles
 from harness.report.line_diff import GONE, NEW, diff_around, line_diff
-from harness.report.titles import Voice
+from harness.report.titles import Wording
 
 _CONTEXT, _ROWS = 2, 12
 _WHOLE_CONTEXT, _WHOLE_ROWS = 3, 120
@@ -21,7 +21,9 @@ _ANCHORS = ((40, 20), (16, 8), (6, 4), (0, 12), (24, 0), (8, 0))  # characters b
 _GIST_READ, _GIST_SHOWN = 4000, 200  # characters of a body, beside a status
 
 
-def assessed(difference: Difference, explanation: Explanation, voice: Voice, status: int) -> Named:
+def assessed(
+    difference: Difference, explanation: Explanation, voice: Wording, status: int
+) -> Named:
     named = titles.named(difference, voice)
     other_half = severity.renamed(difference, explanation.causes)
     named["harm"] = int(severity.harm(difference))
@@ -29,7 +31,7 @@ def assessed(difference: Difference, explanation: Explanation, voice: Voice, sta
     named["hint"] = severity.hint(difference, other_half)
     named["root"] = severity.root(difference, status)
     if other_half:
-        gone = difference if difference.kind is What.MISSING else other_half
+        gone = difference if difference.kind is DifferenceKind.MISSING else other_half
         named["root"] = f"renamed {titles.key(gone)}"
     return named
 
@@ -55,7 +57,7 @@ def _place_in_both(expected: str, changed: str, actual: str) -> tuple[int, int]:
     return at, min(at, len(actual))
 
 
-def _head(reading: Reading, parts: list[str], other: Reading) -> str:
+def _head(reading: AnswerParts, parts: list[str], other: AnswerParts) -> str:
     lines = (
         f"{header_name(part, other, reading)}: {line}\n"
         for part in parts
@@ -64,7 +66,7 @@ def _head(reading: Reading, parts: list[str], other: Reading) -> str:
     return "".join(lines)
 
 
-def _gist(reading: Reading, sign: str) -> list[Row]:
+def _gist(reading: AnswerParts, sign: str) -> list[Row]:
     """The status, where it leads, and how the body begins."""
     body = reading.parts[BODY][:_GIST_READ]
     lines = [f"Location: {reading.parts['location']}"] if "location" in reading.parts else []
@@ -86,11 +88,11 @@ def card(difference: Difference, explanation: Explanation, shown: Divergence) ->
     oracle, replica = shown.oracle, shown.replica
     a, b = oracle.parts[BODY], replica.parts[BODY]
     changed = b
-    if difference.kind is What.HEADER or (difference.about and a == b):
-        parts = [difference.place.lower()] if difference.kind is What.HEADER else [TARGET]
+    if difference.kind is DifferenceKind.HEADER or (difference.about and a == b):
+        parts = [difference.place.lower()] if difference.kind is DifferenceKind.HEADER else [TARGET]
         a, b = _head(oracle, parts, oracle), _head(replica, parts, oracle)
         changed = b
-    elif difference.kind is What.STATUS:
+    elif difference.kind is DifferenceKind.STATUS:
         return Card(rows=[*_gist(oracle, GONE), *_gist(replica, NEW)], bytes=[])
     elif difference.identity in explanation.patches:
         together = _with_its_other_parts(difference, explanation.causes, oracle.status)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 
 from harness.model.visible import code
 from harness.report.data import Cause, Example, Scenario
-from harness.report.severity import REFUSAL, Harm
+from harness.report.severity import REFUSAL, Severity
 
 _MANY = 3  # fields that come or go together, or requests with one answer, to be one cause
 _ONE_ANSWER = "answer "
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Occurrence:
     scenario: int
     step: int
     first: bool  # the first divergence of its scenario
@@ -26,21 +26,23 @@ class Sighting:
 def _stands_alone(example: Example) -> bool:
     """No state excuses a crash, a string in place of a number, or another way of writing JSON."""
     other_type = example["kind"] == "type" and "null" not in example.get("values", ())
-    return other_type or example["kind"] in ("format", "notation") or _harm(example) == Harm.ERROR
+    return (
+        other_type or example["kind"] in ("format", "notation") or _harm(example) == Severity.ERROR
+    )
 
 
 def _harm(example: Example) -> int:
-    return example.get("harm", Harm.DATA)
+    return example.get("harm", Severity.DATA)
 
 
 def _by_answer(
-    seen: Mapping[str, list[Sighting]], examples: Mapping[str, Example]
+    seen: Mapping[str, list[Occurrence]], examples: Mapping[str, Example]
 ) -> dict[str, list[str]]:
     """Return the keys that come only from one answer, which the replica gives to many requests."""
     keys: dict[str, list[str]] = {}
     for key in sorted(seen):
         answer, *others = {each.answer for each in seen[key]}
-        if answer and not others and _harm(examples[key]) <= Harm.DATA:
+        if answer and not others and _harm(examples[key]) <= Severity.DATA:
             keys.setdefault(answer, []).append(key)
 
     def is_for_many(own: list[str]) -> bool:
@@ -60,10 +62,10 @@ def _title(name: str, example: Example, routes: int) -> str:
 
 
 def _by_root(
-    seen: Mapping[str, list[Sighting]], examples: Mapping[str, Example]
+    seen: Mapping[str, list[Occurrence]], examples: Mapping[str, Example]
 ) -> dict[str, list[str]]:
     """The keys of each cause, by what its id is made from."""
-    alike: dict[tuple[str, bool, tuple[Sighting, ...]], list[str]] = {}
+    alike: dict[tuple[str, bool, tuple[Occurrence, ...]], list[str]] = {}
     for key in sorted(seen):
         root = examples[key].get("root", "")
         one_change = examples[key]["kind"] == "type" or root.startswith("renamed ")
@@ -82,7 +84,7 @@ def group(
     scenarios: Iterable[Scenario], examples: Mapping[str, Example]
 ) -> tuple[list[Cause], list[Cause]]:
     """The causes, and the differences that were only seen where the state may have diverged."""
-    seen: dict[str, list[Sighting]] = {}
+    seen: dict[str, list[Occurrence]] = {}
     for number, scenario in enumerate(scenarios):
         entries = scenario["account"] if scenario["mismatches"] else ()
         routes = {step: entry["route"] for entry in entries for step in entry["steps"]}
@@ -90,7 +92,9 @@ def group(
             step, answer = miss["step"], miss.get("answer", "")
             for key in miss["keys"]:
                 tainted = miss["tainted"] and not _stands_alone(examples[key])
-                sighting = Sighting(number, step, not index, tainted, routes.get(step, ""), answer)
+                sighting = Occurrence(
+                    number, step, not index, tainted, routes.get(step, ""), answer
+                )
                 seen.setdefault(key, []).append(sighting)
     groups, by_answer = [], _by_answer(seen, examples)
     taken = {key for keys in by_answer.values() for key in keys}

@@ -10,10 +10,10 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from harness.compare.answer_parts import Reading
+from harness.compare.answer_parts import AnswerParts
 from harness.compare.explain import Explanation
 from harness.formats.message import BODY, TARGET
-from harness.model.differences import Difference, What
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.http import Request
 
 _HALF = 6  # characters of each of a fingerprint's two digests
@@ -43,21 +43,25 @@ def without_random_parts(fingerprint: str) -> str:
     return fingerprint[:_HALF]
 
 
-def _wrong_texts(difference: Difference, explanation: Explanation, replica: Reading) -> list[str]:
+def _wrong_texts(
+    difference: Difference, explanation: Explanation, replica: AnswerParts
+) -> list[str]:
     kind, parts = difference.kind, replica.parts
     if difference.identity in explanation.values:
         # Of a hidden value there is only the judge's remark, in brackets, in the oracle's place.
         said = difference.expected.text if difference.expected else ""
         return [*explanation.values[difference.identity], *[said] * said.startswith('"(')]
-    if kind in (What.EXTRA_CALL, What.REPEATED_CALL):
+    if kind in (DifferenceKind.EXTRA_CALL, DifferenceKind.REPEATED_CALL):
         return [parts[TARGET], parts[BODY]]
     # A crash's page changes with every edit of the replica's source.
-    if kind is What.BODY or (kind is What.STATUS and replica.status < 500):
+    if kind is DifferenceKind.BODY or (kind is DifferenceKind.STATUS and replica.status < 500):
         return [parts[BODY]]
     return [difference.actual.text] if difference.actual else []
 
 
-def of_values(difference: Difference, explanation: Explanation, replica: Reading) -> dict[str, int]:
+def of_values(
+    difference: Difference, explanation: Explanation, replica: AnswerParts
+) -> dict[str, int]:
     """Count the replica's wrong values at a difference's place, by their fingerprints."""
     texts = Counter(_wrong_texts(difference, explanation, replica))
     counts: Counter[str] = Counter()
@@ -73,7 +77,7 @@ def _joined(fingerprints: Iterable[str]) -> str:
     return _digest("".join(loose)) + _digest("".join(exact))
 
 
-def of_answer(request: Request, replica: Reading) -> str:
+def of_answer(request: Request, replica: AnswerParts) -> str:
     """Return the same text for the same status and body, even if that names the request's path."""
     body = (
         replica.parts[BODY].replace(request.path, "")

@@ -35,14 +35,14 @@ def _marked(wire: str) -> str:
 def _changed(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
     if max(len(a), len(b)) > _WIDTH:
         return _first_change(a, b)
-    ours, theirs = _TOKEN.findall(a), _TOKEN.findall(b)
-    matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
-    if matcher.ratio() < _ALIKE and a.strip() and b.strip() and min(len(ours), len(theirs)) > 3:
+    expected, actual = _TOKEN.findall(a), _TOKEN.findall(b)
+    matcher = SequenceMatcher(None, expected, actual, autojunk=False)
+    if matcher.ratio() < _ALIKE and a.strip() and b.strip() and min(len(expected), len(actual)) > 3:
         return [(_plain(a), False)], [(_plain(b), False)]
     old: list[Piece] = []
     new: list[Piece] = []
     for tag, a0, a1, b0, b1 in matcher.get_opcodes():
-        for side, text in ((old, "".join(ours[a0:a1])), (new, "".join(theirs[b0:b1]))):
+        for side, text in ((old, "".join(expected[a0:a1])), (new, "".join(actual[b0:b1]))):
             side += (
                 [(_plain(text), False) if tag == "equal" else (_marked(text), True)] if text else []
             )
@@ -54,8 +54,8 @@ def _first_change(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
     head = first_difference(a, b) or 0
     tail = first_difference(a[head:][::-1], b[head:][::-1]) or 0
     ends = len(a) - tail, len(b) - tail
-    ours, theirs = a[head : ends[0]][:_WIDTH], b[head : ends[1]][:_WIDTH]
-    near = SequenceMatcher(None, ours, theirs, autojunk=False)
+    expected, actual = a[head : ends[0]][:_WIDTH], b[head : ends[1]][:_WIDTH]
+    near = SequenceMatcher(None, expected, actual, autojunk=False)
     if again := next((m for m in near.get_matching_blocks() if m.size >= _AGREEING), None):
         ends = head + again.a, head + again.b
     lead = "…" * (head > _MARGIN) + _plain(a[max(head - _MARGIN, 0) : head])
@@ -76,21 +76,21 @@ def _blocks(a: list[str], b: list[str]) -> Iterator[tuple[list[str], list[str]]]
     head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
     tail = next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
     yield a[:head], b[:head]
-    ours, theirs = a[head : len(a) - tail], b[head : len(b) - tail]
-    if max(len(ours), len(theirs)) > _ALIGNED:
-        yield ours, theirs
+    expected, actual = a[head : len(a) - tail], b[head : len(b) - tail]
+    if max(len(expected), len(actual)) > _ALIGNED:
+        yield expected, actual
     else:
-        for _, a0, a1, b0, b1 in SequenceMatcher(None, ours, theirs).get_opcodes():
-            yield ours[a0:a1], theirs[b0:b1]
+        for _, a0, a1, b0, b1 in SequenceMatcher(None, expected, actual).get_opcodes():
+            yield expected[a0:a1], actual[b0:b1]
     yield a[len(a) - tail :], b[len(b) - tail :]
 
 
-def _unequal(ours: list[str], theirs: list[str], room: int) -> list[Row]:
+def _unequal(expected: list[str], actual: list[str], room: int) -> list[Row]:
     """Where there are more than fit, each side gets half of the room."""
-    each = max(room - min(len(ours), len(theirs), room // 2), 1)
-    pairs = [_changed(a, b) for a, b in zip(ours[:each], theirs[:each], strict=False)]
+    each = max(room - min(len(expected), len(actual), room // 2), 1)
+    pairs = [_changed(a, b) for a, b in zip(expected[:each], actual[:each], strict=False)]
     rows: list[Row] = []
-    for side, (sign, lines) in enumerate(((GONE, ours), (NEW, theirs))):
+    for side, (sign, lines) in enumerate(((GONE, expected), (NEW, actual))):
         rows += [(sign, pair[side]) for pair in pairs]
         rest = lines[len(pairs) : each]
         only_blanks = not "".join(rest).strip()
@@ -102,19 +102,23 @@ def _unequal(ours: list[str], theirs: list[str], room: int) -> list[Row]:
 def line_diff(oracle: str, replica: str, *, context: int, most: int) -> list[Row]:
     blocks = [pair for pair in _blocks(_LINE.findall(oracle), _LINE.findall(replica)) if any(pair)]
     rows: list[Row] = []
-    for index, (ours, theirs) in enumerate(blocks):
-        if ours != theirs and len(rows) + 2 > most:
+    for index, (expected, actual) in enumerate(blocks):
+        if expected != actual and len(rows) + 2 > most:
             while rows and rows[-1][0] in (SAME, FOLD):
                 rows.pop()
             return [*rows, (FOLD, [("more differences", False)])]
-        if ours != theirs:
-            rows += _unequal(ours, theirs, most - len(rows))
+        if expected != actual:
+            rows += _unequal(expected, actual, most - len(rows))
             continue
         before, after = context * (index > 0), context * (index < len(blocks) - 1)
-        folded = len(ours) - before - after
-        shown: list[Row] = [(SAME, [(_plain(line), False)]) for line in ours[: before + 1 + after]]
+        folded = len(expected) - before - after
+        shown: list[Row] = [
+            (SAME, [(_plain(line), False)]) for line in expected[: before + 1 + after]
+        ]
         if folded > 1:
-            last: list[Row] = [(SAME, [(_plain(x), False)]) for x in ours[len(ours) - after :]]
+            last: list[Row] = [
+                (SAME, [(_plain(x), False)]) for x in expected[len(expected) - after :]
+            ]
             shown = [*shown[:before], (FOLD, [(f"{folded:,} equal lines", False)]), *last]
         rows += shown
     return rows
@@ -124,11 +128,11 @@ def diff_around(
     oracle: str, replica: str, places: tuple[int, int], *, context: int, most: int
 ) -> list[Row]:
     """Return the lines that differ at a place of each text, with no other differences."""
-    ours, theirs = _LINE.findall(oracle), _LINE.findall(replica)
-    if max(len(ours), len(theirs)) <= 1:
+    expected, actual = _LINE.findall(oracle), _LINE.findall(replica)
+    if max(len(expected), len(actual)) <= 1:
         return _line_from(oracle, replica, places)
     line, other_line = oracle.count("\n", 0, places[0]), replica.count("\n", 0, places[1])
-    blocks = [pair for pair in _blocks(ours, theirs) if any(pair)]
+    blocks = [pair for pair in _blocks(expected, actual) if any(pair)]
     starts = [(0, 0)]
     for old, new in blocks:
         starts.append((starts[-1][0] + len(old), starts[-1][1] + len(new)))
@@ -144,8 +148,8 @@ def diff_around(
     room = most - 2 * context
     if len(old) == len(new) == 1 and max(len(old[0]), len(new[0])) > _WIDTH:
         columns = (
-            places[0] - len("".join(ours[: starts[index][0]])),
-            places[1] - len("".join(theirs[: starts[index][1]])),
+            places[0] - len("".join(expected[: starts[index][0]])),
+            places[1] - len("".join(actual[: starts[index][1]])),
         )
         own = _line_from(old[0], new[0], columns)
     elif len(old) + len(new) > room:
@@ -168,8 +172,8 @@ def _context(
     """Return the equal lines next to a difference, and a fold for what lies beyond them."""
     if not blocks:
         return []
-    ours, theirs = blocks[-1 if is_before else 0]
-    equal = ours if ours == theirs else []
+    expected, actual = blocks[-1 if is_before else 0]
+    equal = expected if expected == actual else []
     shown = len(equal) if len(equal) <= lines + 1 else lines
     near = equal[len(equal) - shown :] if is_before else equal[:shown]
     rows: list[Row] = [(SAME, [(_plain(line), False)]) for line in near]

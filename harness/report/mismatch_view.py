@@ -1,6 +1,6 @@
 """All that a person needs to see about one mismatch."""
 
-from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import header_name
 from harness.formats.message import BODY
 from harness.formats.plain import first_difference, is_text
@@ -32,21 +32,21 @@ def view_of(
     binary = not (is_text(a) and is_text(b))
     around = first_difference(a, b) or 0
 
-    def side(ours: Reading, theirs: Reading, size: int) -> Side:
+    def side(expected: AnswerParts, actual: AnswerParts, size: int) -> Side:
         lines = [
             (
-                f"{brief(header_name(part, ours))}: {brief(text, 200)}",
-                text != theirs.parts.get(part),
+                f"{brief(header_name(part, expected))}: {brief(text, 200)}",
+                text != actual.parts.get(part),
             )
-            for part, text in ours.parts.items()
+            for part, text in expected.parts.items()
             if part != BODY
         ]
         return Side(
-            status=ours.status,
+            status=expected.status,
             size=size,
-            coding=brief(ours.parts.get("content-encoding", "")),
+            coding=brief(expected.parts.get("content-encoding", "")),
             headers=lines[:_HEADERS],
-            hex=hex_rows(ours.parts[BODY], theirs.parts[BODY], around) if binary else [],
+            hex=hex_rows(expected.parts[BODY], actual.parts[BODY], around) if binary else [],
         )
 
     request = exchange.request

@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 from harness.model.cassette import FIDELITIES
 from harness.report import overview, sentences, shadow
 from harness.report.data import Report, sides
-from harness.report.severity import HARMS
+from harness.report.severity import SEVERITIES
 
 _FOLDER = Path(__file__).with_name("templates")
 
@@ -58,7 +58,7 @@ def render(report: Report) -> str:
         links=overview.links_by_route(report),
         sides=sides(report["kind"]),
         fidelities=FIDELITIES,
-        harms=HARMS,
+        harms=SEVERITIES,
         style=Markup((_FOLDER / "page.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -6,11 +6,11 @@ from enum import IntEnum
 
 from harness.formats import times
 from harness.formats.field import Kind
-from harness.model.differences import Difference, What
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.visible import code, printable
 
 
-class Harm(IntEnum):
+class Severity(IntEnum):
     ERROR = 0
     STATUS = 1
     DATA = 2
@@ -21,48 +21,57 @@ class Harm(IntEnum):
     FORM = 7
 
 
-HARMS = {
-    Harm.ERROR: "server error",
-    Harm.STATUS: "status",
-    Harm.DATA: "lost or wrong data",
-    Harm.EFFECTS: "calls and state",
-    Harm.TYPE: "type",
-    Harm.ADDITION: "addition",
-    Harm.HEADER: "header",
-    Harm.FORM: "form",
+SEVERITIES = {
+    Severity.ERROR: "server error",
+    Severity.STATUS: "status",
+    Severity.DATA: "lost or wrong data",
+    Severity.EFFECTS: "calls and state",
+    Severity.TYPE: "type",
+    Severity.ADDITION: "addition",
+    Severity.HEADER: "header",
+    Severity.FORM: "form",
 }
 _BY_KIND = {
-    What.STATUS: Harm.STATUS,
-    What.TYPE: Harm.TYPE,
-    What.NOTATION: Harm.TYPE,
-    What.EXTRA: Harm.ADDITION,
-    What.HEADER: Harm.HEADER,
-    What.FORMAT: Harm.FORM,
+    DifferenceKind.STATUS: Severity.STATUS,
+    DifferenceKind.TYPE: Severity.TYPE,
+    DifferenceKind.NOTATION: Severity.TYPE,
+    DifferenceKind.EXTRA: Severity.ADDITION,
+    DifferenceKind.HEADER: Severity.HEADER,
+    DifferenceKind.FORMAT: Severity.FORM,
 }
 REFUSAL = "refusal"  # the root of an error's code and its message
 _POWERS = {10: "10", 100: "100", 1000: "1,000"}
 
 
-def harm(difference: Difference) -> Harm:
+def harm(difference: Difference) -> Severity:
     actual = difference.actual
     if difference.about:
-        return Harm.EFFECTS
-    if difference.kind is What.STATUS and actual and actual.number >= 500:
-        return Harm.ERROR
-    if difference.kind is What.TYPE and actual and actual.type == Kind.NULL:
-        return Harm.DATA
+        return Severity.EFFECTS
+    if difference.kind is DifferenceKind.STATUS and actual and actual.number >= 500:
+        return Severity.ERROR
+    if difference.kind is DifferenceKind.TYPE and actual and actual.type == Kind.NULL:
+        return Severity.DATA
     if difference.presentational:
-        return Harm.FORM
-    if difference.kind is What.LENGTH and difference.detail and _adds_markup(difference.detail):
-        return Harm.ADDITION
-    return _BY_KIND.get(difference.kind, Harm.DATA)
+        return Severity.FORM
+    if (
+        difference.kind is DifferenceKind.LENGTH
+        and difference.detail
+        and _adds_markup(difference.detail)
+    ):
+        return Severity.ADDITION
+    return _BY_KIND.get(difference.kind, Severity.DATA)
 
 
 def _adds_markup(item: Difference) -> bool:
     """One more element in a page. One more row of a table or a list is data."""
     is_element = item.actual is not None and item.actual.type in (Kind.ELEMENT, Kind.TEXT)
     tag = item.place.rpartition(" ")[2].partition(".")[0]
-    return item.kind is What.EXTRA and is_element and " " in item.place and tag not in ("tr", "li")
+    return (
+        item.kind is DifferenceKind.EXTRA
+        and is_element
+        and " " in item.place
+        and tag not in ("tr", "li")
+    )
 
 
 def _parent(difference: Difference) -> str:
@@ -73,20 +82,25 @@ def root(difference: Difference, status: int) -> str:
     """Equal for differences that may be one change; empty for one that stands alone."""
     kind, expected, actual = difference.kind, difference.expected, difference.actual
     if difference.about:
-        return f"rows {difference.about.name}" if kind is What.ROWS else ""
-    if kind is What.VALUE and status >= 400:
+        return f"rows {difference.about.name}" if kind is DifferenceKind.ROWS else ""
+    if kind is DifferenceKind.VALUE and status >= 400:
         return f"{REFUSAL} {_parent(difference)}"
-    if kind is What.TYPE and expected and actual:
+    if kind is DifferenceKind.TYPE and expected and actual:
         return f"type {_parent(difference)} {expected.type}/{actual.type}"
-    if kind is What.HEADER and not (expected and actual):
+    if kind is DifferenceKind.HEADER and not (expected and actual):
         return f"header {'missing' if expected else 'extra'}"
-    is_member = kind in (What.MISSING, What.EXTRA) and not difference.presentational
+    is_member = (
+        kind in (DifferenceKind.MISSING, DifferenceKind.EXTRA) and not difference.presentational
+    )
     return f"{kind} {_parent(difference)}" if is_member else ""
 
 
 def renamed(difference: Difference, others: Sequence[Difference]) -> Difference | None:
     """The other half, where a field is gone and one with its value has come beside it."""
-    halves = {What.MISSING: What.EXTRA, What.EXTRA: What.MISSING}
+    halves = {
+        DifferenceKind.MISSING: DifferenceKind.EXTRA,
+        DifferenceKind.EXTRA: DifferenceKind.MISSING,
+    }
 
     def signature(each: Difference) -> tuple[object, ...]:
         return _parent(each), each.expected or each.actual
@@ -114,11 +128,14 @@ def _number(text: str) -> Decimal | None:
 def hint(difference: Difference, other_half: Difference | None) -> str:
     expected, actual = difference.expected, difference.actual
     if other_half:
-        new = other_half if difference.kind is What.MISSING else difference
+        new = other_half if difference.kind is DifferenceKind.MISSING else difference
         return f"Probably renamed: {code(printable(new.place[:120]))} has the same value."
-    if difference.kind is What.ORDER:
+    if difference.kind is DifferenceKind.ORDER:
         return "Only the order differs. If no client relies on it, add an `unordered` rule."
-    if not (expected and actual) or difference.kind in (What.STATUS, What.FORMAT):
+    if not (expected and actual) or difference.kind in (
+        DifferenceKind.STATUS,
+        DifferenceKind.FORMAT,
+    ):
         return ""
     a, b = expected.text.strip('"'), actual.text.strip('"')
     return (

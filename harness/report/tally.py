@@ -21,7 +21,7 @@ from harness.report.data import (
     Summary,
     miss_of,
 )
-from harness.report.severity import Harm
+from harness.report.severity import Severity
 
 NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
 _TRAIL = 30  # steps shown before a mismatch
@@ -79,7 +79,7 @@ class Tally:
                         trail=result["trail"][max(step - 1 - _TRAIL, 0) : step - 1],
                         view=mismatch.get("view"),
                         values=[difference.get("oracle", ""), difference.get("replica", "")],
-                        harm=difference.get("harm", Harm.DATA),
+                        harm=difference.get("harm", Severity.DATA),
                         hint=difference.get("hint", ""),
                         root=difference.get("root", ""),
                         card=difference.get("card"),

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from harness.formats.field import Kind
 from harness.formats.plain import first_difference
-from harness.model.cassette import CALL, About
-from harness.model.differences import Difference, Form, Value, What
+from harness.model.cassette import CALL, EffectId
+from harness.model.differences import Difference, DifferenceKind, Form, Value
 from harness.model.results import Named
 from harness.model.visible import brief, code, printable
 from harness.report.sentences import count
 
 
 @dataclass(frozen=True)
-class Voice:
+class Wording:
     """How the recorded side is spoken of."""
 
     sends: str
@@ -26,7 +26,7 @@ class Voice:
     does: Mapping[str, str]  # of a call, of a state, and to rows
 
 
-AGAINST_ORACLE = Voice(
+AGAINST_ORACLE = Wording(
     "the oracle sends",
     "the oracle sends",
     "is missing, the oracle sends",
@@ -43,7 +43,7 @@ AGAINST_ORACLE = Voice(
     },
 )
 # Where a service is compared with itself, a difference is a change.
-AS_CHANGE = Voice(
+AS_CHANGE = Wording(
     "it was",
     "it had",
     "is gone, it was",
@@ -98,62 +98,64 @@ def key(difference: Difference) -> str:
         return printable(f"{about.kind} {about.name} {difference.route[:_LONGEST_PLACE]}: ") + own
     kind, place = difference.kind, _place(difference)
     expected, actual = difference.expected, difference.actual
-    if kind is What.STATUS and expected and actual:
+    if kind is DifferenceKind.STATUS and expected and actual:
         return f"status {expected.number}/{actual.number} {place}".rstrip()
-    if kind is What.HEADER:
+    if kind is DifferenceKind.HEADER:
         how = "missing" if actual is None else "extra" if expected is None else "value"
         return f"header {place.lower()} {how}"
-    if kind is What.TYPE:
+    if kind is DifferenceKind.TYPE:
         return f"type {place} {_type(expected)}/{_type(actual)}"
     if difference.lost_its_json:
         return "body not JSON"
-    return str(kind) if kind in (What.CODING, What.SECRET) else f"{kind} {place}"
+    return (
+        str(kind) if kind in (DifferenceKind.CODING, DifferenceKind.SECRET) else f"{kind} {place}"
+    )
 
 
-def title(difference: Difference, voice: Voice = AGAINST_ORACLE) -> str:
+def title(difference: Difference, voice: Wording = AGAINST_ORACLE) -> str:
     if difference.about:
         return _of_effect(difference, difference.about, voice)
     expected, actual = difference.expected, difference.actual
     name = code(_place(difference)) if difference.place else "the body"
     match difference.kind:
-        case What.STATUS:
+        case DifferenceKind.STATUS:
             return _of_status(difference, voice)
-        case What.HEADER:
+        case DifferenceKind.HEADER:
             return _of_header(difference, voice)
-        case What.FORMAT:
+        case DifferenceKind.FORMAT:
             return _of_format(difference, voice)
-        case What.BODY:
+        case DifferenceKind.BODY:
             return _of_body(difference, voice)
-        case What.CODING:
+        case DifferenceKind.CODING:
             return "the body is not packed as its `Content-Encoding` says"
-        case What.SECRET:
+        case DifferenceKind.SECRET:
             return "the answers differ only inside a secret"
-        case What.MISSING:
+        case DifferenceKind.MISSING:
             return f"{name} {voice.missing} {code(_shown(expected))}"
-        case What.EXTRA:
+        case DifferenceKind.EXTRA:
             return f"{name} {voice.extra}"
-        case What.TYPE:
+        case DifferenceKind.TYPE:
             return f"{name} is {_type(actual)}, {voice.sends} {_type(expected)}"
-        case What.ORDER:
+        case DifferenceKind.ORDER:
             return f"{name} has the same items in another order"
-        case What.LENGTH if expected and actual:
+        case DifferenceKind.LENGTH if expected and actual:
             return f"{name} has {count(actual.number, 'item')}, {voice.holds} {expected.number}"
     return f"{name} is {code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
 
 
-def _of_effect(difference: Difference, about: About, voice: Voice) -> str:
+def _of_effect(difference: Difference, about: EffectId, voice: Wording) -> str:
     name, expected, actual = code(printable(about.name)), difference.expected, difference.actual
     call = f"the call {code(printable(difference.route[:_LONGEST_PLACE]))} to {name}"
     match difference.kind:
-        case What.NO_CALL:
+        case DifferenceKind.NO_CALL:
             return f"{call} is missing, {voice.does['call']} it"
-        case What.EXTRA_CALL:
+        case DifferenceKind.EXTRA_CALL:
             return f"{call} is extra, {voice.no_call}"
-        case What.REPEATED_CALL:
+        case DifferenceKind.REPEATED_CALL:
             return f"{call} is repeated, {voice.does['call']} it once"
-        case What.CALL_ORDER:
+        case DifferenceKind.CALL_ORDER:
             return f"{call} comes after a call that was recorded later"
-        case What.ROWS if expected and actual:
+        case DifferenceKind.ROWS if expected and actual:
             table, _, verb = _place(difference).rpartition(".")
             row = f"{'new' if verb == 'inserted' else verb} row"
             has = count(actual.number, row) if actual.number else f"no {row}"
@@ -161,14 +163,14 @@ def _of_effect(difference: Difference, about: About, voice: Voice) -> str:
             return f"{code(table)} has {has}, {voice.does[verb]} {had}"
     if about.kind == CALL:
         return f"in {call}, {title(replace(difference, about=None), voice)}"
-    if difference.kind is What.BODY:
+    if difference.kind is DifferenceKind.BODY:
         had = f"{voice.does['state']} {code(_shown(expected))}"
         return f"the state {name} is {code(_shown(actual))}, {had}"
     stored = replace(voice, sends=voice.does["state"], holds=voice.does["state"])
     return f"in the state {name}, {title(replace(difference, about=None), stored)}"
 
 
-def _of_status(difference: Difference, voice: Voice) -> str:
+def _of_status(difference: Difference, voice: Wording) -> str:
     expected, actual = difference.expected, difference.actual
     assert expected and actual
 
@@ -181,7 +183,7 @@ def _of_status(difference: Difference, voice: Voice) -> str:
     return text + (f"; {title(difference.detail, voice)}" if difference.detail else "")
 
 
-def _of_header(difference: Difference, voice: Voice) -> str:
+def _of_header(difference: Difference, voice: Wording) -> str:
     name, expected, actual = code(_place(difference)), difference.expected, difference.actual
     if expected is None:
         return f"header {name} {voice.extra}"
@@ -194,7 +196,7 @@ def _of_header(difference: Difference, voice: Voice) -> str:
     return f"header {name} is {new}, {voice.sends} {old}"
 
 
-def _of_format(difference: Difference, voice: Voice) -> str:
+def _of_format(difference: Difference, voice: Wording) -> str:
     expected, actual = difference.expected, difference.actual
     if difference.place != Form.MARKUP:
         return ("the JSON is equal, but " if expected else "") + _FORMS[Form(difference.place)]
@@ -205,7 +207,7 @@ def _of_format(difference: Difference, voice: Voice) -> str:
     )
 
 
-def _of_body(difference: Difference, voice: Voice) -> str:
+def _of_body(difference: Difference, voice: Wording) -> str:
     route, expected, actual = code(_place(difference)), difference.expected, difference.actual
     if actual is None:
         return f"{route} has no body, {voice.had_one}"
@@ -219,15 +221,19 @@ def _of_body(difference: Difference, voice: Voice) -> str:
     return text
 
 
-def named(difference: Difference, voice: Voice = AGAINST_ORACLE) -> Named:
-    kind = What.VALUE if difference.kind is What.SECRET else difference.kind
+def named(difference: Difference, voice: Wording = AGAINST_ORACLE) -> Named:
+    kind = DifferenceKind.VALUE if difference.kind is DifferenceKind.SECRET else difference.kind
     shown = Named(
         key=key(difference),
         kind=difference.about.kind if difference.about else str(kind),
         title=title(difference, voice),
     )
-    field = (difference.detail or difference) if kind in (What.LENGTH, What.ROWS) else difference
-    if field.path and kind is not What.FORMAT:
+    field = (
+        (difference.detail or difference)
+        if kind in (DifferenceKind.LENGTH, DifferenceKind.ROWS)
+        else difference
+    )
+    if field.path and kind is not DifferenceKind.FORMAT:
         shown["path"] = printable(field.path[:200])
         shown["oracle"], shown["replica"] = _shown(field.expected), _shown(field.actual)
     return shown

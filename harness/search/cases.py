@@ -8,7 +8,7 @@ from harness.model.hooks import Family
 from harness.model.http import SAFE_METHODS
 from harness.search.families import PER_ROUTE, families, mutants
 from harness.search.grammar import Grammar
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
 STEPS = "steps"
@@ -16,28 +16,29 @@ _SCENARIOS, _LENGTH = 3, 12  # whose steps are repeated, dropped and swapped
 
 
 @dataclass(frozen=True)
-class Case:
+class SuiteCase:
     """After `setup`, the variants of `target`. They are made only once its ids are known."""
 
     name: str
-    setup: tuple[Move, ...]
-    target: Move | None = None
+    setup: tuple[StepTemplate, ...]
+    target: StepTemplate | None = None
     family: Family | None = None
 
-    def variants(self, grammar: Grammar, target: Move | None = None) -> list[Move]:
+    def variants(self, grammar: Grammar, target: StepTemplate | None = None) -> list[StepTemplate]:
         target = target or self.target
         if not (target and self.family):
             return []
         return [
-            Move(target.sending(r).template) for r in mutants(grammar, self.family, target.request)
+            StepTemplate(target.sending(r).template)
+            for r in mutants(grammar, self.family, target.request)
         ]
 
 
-def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[Move, ...], Observation]]:
+def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Observation]]:
     """For each operation, its earliest success, and the writes that came before it."""
-    best: dict[str, tuple[tuple[Move, ...], Observation]] = {}
+    best: dict[str, tuple[tuple[StepTemplate, ...], Observation]] = {}
     for seed in (*vocabulary.seeds, *vocabulary.rehearsed):
-        setup: list[Move] = []
+        setup: list[StepTemplate] = []
         for step in seed:
             if not step.ok:
                 continue
@@ -54,7 +55,7 @@ def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[Move, ...], Observatio
     )
 
 
-def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[Case]]:
+def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[SuiteCase]]:
     grammar, found = vocabulary.grammar, {}
     examples = exemplars(vocabulary)
     for name, family in families(grammar).items():
@@ -62,10 +63,10 @@ def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[Cas
         for setup, step in examples:
             route = step.exchange.request.route
             if not (name in PER_ROUTE and route in routes):
-                cases.append(Case(step.operation, setup, step.move, family))
+                cases.append(SuiteCase(step.operation, setup, step.move, family))
                 routes.add(route)
         if name == "credentials" and reset and reset.request.route not in routes:
-            cases.append(Case(reset.request.route, (), Move(reset), family))
+            cases.append(SuiteCase(reset.request.route, (), StepTemplate(reset), family))
         found[name] = [case for case in cases if case.variants(grammar)]
     found[STEPS] = [
         case
@@ -81,15 +82,15 @@ def richest(vocabulary: Vocabulary) -> list[list[Observation]]:
     return [seed for seed in seeds[:_SCENARIOS] if seed]
 
 
-def _reordered(number: int, seed: Sequence[Observation]) -> Iterator[Case]:
+def _reordered(number: int, seed: Sequence[Observation]) -> Iterator[SuiteCase]:
     moves = [step.move for step in seed]
-    yield Case(
+    yield SuiteCase(
         f"scenario {number} with each step twice",
         tuple(m for move in moves for m in (move, move.again())),
     )
     for at in range(0, len(moves) - 1, 1 + len(moves) // 5):
-        yield Case(f"scenario {number} without step {at + 1}", (*moves[:at], *moves[at + 1 :]))
-        yield Case(
+        yield SuiteCase(f"scenario {number} without step {at + 1}", (*moves[:at], *moves[at + 1 :]))
+        yield SuiteCase(
             f"scenario {number} with steps {at + 1} and {at + 2} swapped",
             (*moves[:at], moves[at + 1], moves[at], *moves[at + 2 :]),
         )

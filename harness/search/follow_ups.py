@@ -13,16 +13,16 @@ from typing import Any
 from harness.search import values
 from harness.search.behaviour import MALFORMED_STATUSES
 from harness.search.grammar import Key, text_of
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
-Way = Sequence[Observation]
+SuccessPath = Sequence[Observation]
 
 _NINES = str.maketrans(string.digits, "9" * 10)
 _UNKNOWN_NUMBER = 999_999
 
 
-def follow_ups(words: Vocabulary, scenarios: Iterable[Way]) -> Iterator[list[Move]]:
+def follow_ups(words: Vocabulary, scenarios: Iterable[SuccessPath]) -> Iterator[list[StepTemplate]]:
     for way in _shortest_ways(words, scenarios):
         yield _about_unknown_things(words, way)
         if way[-1].outcome[0] not in MALFORMED_STATUSES:
@@ -30,8 +30,8 @@ def follow_ups(words: Vocabulary, scenarios: Iterable[Way]) -> Iterator[list[Mov
             yield from _on_near_twins(words, way)
 
 
-def _shortest_ways(words: Vocabulary, scenarios: Iterable[Way]) -> list[Way]:
-    ways: dict[object, Way] = {}
+def _shortest_ways(words: Vocabulary, scenarios: Iterable[SuccessPath]) -> list[SuccessPath]:
+    ways: dict[object, SuccessPath] = {}
     for steps in scenarios:
         writes: list[Observation] = []
         for step in steps:
@@ -45,7 +45,7 @@ def _shortest_ways(words: Vocabulary, scenarios: Iterable[Way]) -> list[Way]:
     return list(ways.values())
 
 
-def _moves(way: Way) -> list[Move]:
+def _moves(way: SuccessPath) -> list[StepTemplate]:
     return [step.move for step in way]
 
 
@@ -54,7 +54,7 @@ def _unknown(value: Any) -> Any:
     return values.like(value, _UNKNOWN_NUMBER) if is_number else text_of(value).translate(_NINES)
 
 
-def _about_unknown_things(words: Vocabulary, way: Way) -> list[Move]:
+def _about_unknown_things(words: Vocabulary, way: SuccessPath) -> list[StepTemplate]:
     """Two faults at once show which is checked first."""
     last, moves = way[-1], _moves(way)
     keys = [key for key, _ in last.move.refs if key in last.values]
@@ -64,11 +64,13 @@ def _about_unknown_things(words: Vocabulary, way: Way) -> list[Move]:
         template = replace(
             last.exchange, request=words.grammar.build(last.exchange.request, fields)
         )
-        moves.append(Move(template, tuple(pair for pair in last.move.refs if pair[0] not in lost)))
+        moves.append(
+            StepTemplate(template, tuple(pair for pair in last.move.refs if pair[0] not in lost))
+        )
     return moves
 
 
-def _relieved(words: Vocabulary, way: Way) -> Iterator[list[Move]]:
+def _relieved(words: Vocabulary, way: SuccessPath) -> Iterator[list[StepTemplate]]:
     """Each other write to its things, and then the refusals again: does it clear a counter?"""
     last = way[-1]
     refusals = [step.move for step in way if not step.ok and step.operation == last.operation]
@@ -76,7 +78,7 @@ def _relieved(words: Vocabulary, way: Way) -> Iterator[list[Move]]:
         yield [*_moves(way), write, *(move.again() for move in refusals)]
 
 
-def _writes_to(words: Vocabulary, step: Observation) -> Iterator[Move]:
+def _writes_to(words: Vocabulary, step: Observation) -> Iterator[StepTemplate]:
     """As recorded, and with each number at its least."""
     things = [(words.ids.get((step.operation, key)), ref) for key, ref in step.move.refs]
     for operation, (example, *_) in words.templates.items():
@@ -94,7 +96,7 @@ def _writes_to(words: Vocabulary, step: Observation) -> Iterator[Move]:
             if [about for about, _ in chosen] == [words.ids[operation, key] for key in keys]:
                 refs = tuple(zip(keys, (ref for _, ref in chosen), strict=True))
                 for each in dict.fromkeys((request, smallest)):
-                    yield Move(replace(example.exchange, request=each), refs)
+                    yield StepTemplate(replace(example.exchange, request=each), refs)
 
 
 def _near_twins(text: str) -> list[tuple[str, str]]:
@@ -107,14 +109,14 @@ def _near_twins(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def _on_near_twins(words: Vocabulary, way: Way) -> Iterator[list[Move]]:
+def _on_near_twins(words: Vocabulary, way: SuccessPath) -> Iterator[list[StepTemplate]]:
     """With its two things made under one name, or nearly: how loosely are names compared?"""
     used = {ref.move for _, ref in way[-1].move.refs}
     makers = [step for step in way if step.move.id in used]
     if len(makers) != 2 or makers[0].operation != makers[1].operation:
         return
 
-    def named(maker: Observation, key: Key, name: str) -> Move:
+    def named(maker: Observation, key: Key, name: str) -> StepTemplate:
         return maker.move.sending(words.grammar.with_field(maker.move.request, key, name))
 
     for key in makers[0].values:

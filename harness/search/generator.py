@@ -15,13 +15,13 @@ from harness.compare.links import Ref
 from harness.model.http import Request
 from harness.search import families, values
 from harness.search.grammar import COMMAND, Key, text_of
-from harness.search.moves import Move, Observation, invented
+from harness.search.moves import Observation, StepTemplate, invented
 from harness.search.novelty import NewValues
 from harness.search.odds import draw
 from harness.search.reads import Things, note_things, reads_after, reads_of
 from harness.search.vocabulary import Vocabulary
 
-Perform = Callable[[Move], Observation]
+Perform = Callable[[StepTemplate], Observation]
 
 _REPEATS = (1, 1, 2, 2, 3, 4, 5, 6, 8, 10, 12, 16, 21)
 _DRILLS, _OPTIONS = (8, 14, 22, 30), 5  # steps; and values to choose the newest from
@@ -69,7 +69,7 @@ class Walk:
         self._focus: set[Ref] = set()
         self._unique = rng.random() < _UNIQUE_NAMES
 
-    def do(self, move: Move) -> None:
+    def do(self, move: StepTemplate) -> None:
         if not self._grammar.allows(move.request):
             return
         for name in move.template.secrets:
@@ -83,7 +83,7 @@ class Walk:
         note_things(self._things, step)
         self._values.note(step)
 
-    def follow(self, moves: Iterable[Move]) -> None:
+    def follow(self, moves: Iterable[StepTemplate]) -> None:
         for move in moves:
             self.do(move)
 
@@ -205,7 +205,7 @@ class Walk:
             if len(block) == 1 and self.steps[-1].ok:
                 self._echo(self.steps[-1].move, _AFTER_A_DRILLED_STEP)
 
-    def _echo(self, move: Move, shares: Mapping[str, int]) -> None:
+    def _echo(self, move: StepTemplate, shares: Mapping[str, int]) -> None:
         """Maybe the same again; or with its two things swapped, or one of them for both."""
         if (then := draw(self._rng, shares)) == "again":
             self.do(move.again())
@@ -250,7 +250,9 @@ class Walk:
         for _ in range(rng.choice((1, 2, 4, 8)) if free else 0):
             key = rng.choice(free)
             changed = fields | {key: self._values.novel(step.operation, key, fields[key])}
-            move = Move(replace(step.exchange, request=self._grammar.build(request, changed)), refs)
+            move = StepTemplate(
+                replace(step.exchange, request=self._grammar.build(request, changed)), refs
+            )
             self.do(move)
             if not self.steps[-1].ok:
                 if rng.random() < _GIVE_UP_SWEEP:
@@ -276,7 +278,7 @@ class Walk:
             return rng.choice(near)
         return rng.choice((things[0], things[-1], rng.choice(things)))
 
-    def _draft(self, step: Observation, change: float) -> Move:
+    def _draft(self, step: Observation, change: float) -> StepTemplate:
         """The step, about things that exist now, and with the chance `change` of a new value."""
         rng, request = self._rng, step.exchange.request
         fields = self._grammar.fields(request)
@@ -300,7 +302,7 @@ class Walk:
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
             fields[key] = self._values.novel(step.operation, key, fields[key])
-        return Move(
+        return StepTemplate(
             replace(step.exchange, request=self._grammar.build(request, fields)),
             tuple(refs.items()),
         )
@@ -337,7 +339,7 @@ class Walk:
         after = grammar.fields(request)
         # An id stays tied to its step only if putting it back would not undo the change.
         kept = tuple((key, ref) for key, ref in move.refs if after.get(key) == fields[key])
-        self.do(Move(replace(move.template, request=request), kept))
+        self.do(StepTemplate(replace(move.template, request=request), kept))
 
     def read_back(self, most: int = 4) -> None:
         """Look at what was written to, so that silent damage shows."""

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from harness.search.grammar import text_of
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 
 Steps = Sequence[Observation]
-Guesses = Iterator[list[Move]]
+Guesses = Iterator[list[StepTemplate]]
 
 _SUSPECTS = 2
 _A_COUNT = 3  # steps alike, from which their number is the likeliest cause
@@ -30,7 +30,7 @@ def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
     return [step for step in _related(steps) if step.operation not in readers]
 
 
-def _ending_in(last: Observation, steps: Steps) -> list[Move]:
+def _ending_in(last: Observation, steps: Steps) -> list[StepTemplate]:
     return [*(step.move for step in steps), last.move]
 
 
@@ -39,9 +39,9 @@ def _sent(step: Observation) -> list[str]:
     return sorted(map(text_of, step.values.values()))
 
 
-def unread(steps: Steps, readers: Container[str]) -> list[Move]:
+def unread(steps: Steps, readers: Container[str]) -> list[StepTemplate]:
     """The writes that the last step, a read, is the first to look at."""
-    read, writes = steps[-1].move, list[Move]()
+    read, writes = steps[-1].move, list[StepTemplate]()
     makers = {ref.move for _, ref in read.refs}
     for step in _related(steps):
         if step.move.request == read.request or step.move.id in makers:

@@ -23,7 +23,7 @@ _AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class StepTemplate:
     template: Exchange  # its request is the one to send; the rest says which secrets it uses
     refs: tuple[tuple[Key, Ref], ...] = ()
     id: int = field(default_factory=_serial.__next__)
@@ -32,27 +32,27 @@ class Move:
     def request(self) -> Request:
         return self.template.request
 
-    def sending(self, request: Request) -> "Move":
+    def sending(self, request: Request) -> "StepTemplate":
         return replace(self, template=replace(self.template, request=request))
 
-    def again(self, instead: Mapping[int, int] | None = None) -> "Move":
+    def again(self, instead: Mapping[int, int] | None = None) -> "StepTemplate":
         """`instead` maps moves whose things it uses to others, whose things it is to use."""
         if not instead:
-            return Move(self.template, self.refs)
+            return StepTemplate(self.template, self.refs)
         refs = ((key, Ref(instead.get(ref.move, ref.move), ref.path)) for key, ref in self.refs)
-        return Move(self.template, tuple(refs))
+        return StepTemplate(self.template, tuple(refs))
 
-    def between(self, first: Ref, second: Ref) -> "Move":
+    def between(self, first: Ref, second: Ref) -> "StepTemplate":
         """A step on two things, again on these."""
         (one, _), (other, _) = self.refs
-        return Move(self.template, ((one, first), (other, second)))
+        return StepTemplate(self.template, ((one, first), (other, second)))
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
     """A move as it went."""
 
-    move: Move
+    move: StepTemplate
     exchange: Exchange
     operation: str
     values: Fields  # of the request
@@ -74,7 +74,7 @@ def _leaves(value: Any, path: Key) -> Iterator[tuple[Key, Any]]:
             yield from _leaves(item, (*path, key))
 
 
-def observe(grammar: Grammar, move: Move, exchange: Exchange) -> Observation:
+def observe(grammar: Grammar, move: StepTemplate, exchange: Exchange) -> Observation:
     answer = exchange.answer
     read = tuple([pair for pair in answer.headers if pair[0].lower() in _HEADERS_READ])
     gist = _remembered if len(answer.body) < _SMALL else _gist
@@ -126,7 +126,7 @@ def _outcome(answer: Answer, document: Any, sent: list[str]) -> tuple[object, ..
     )
 
 
-def resolve(grammar: Grammar, move: Move, earlier: Mapping[int, Observation]) -> Request:
+def resolve(grammar: Grammar, move: StepTemplate, earlier: Mapping[int, Observation]) -> Request:
     """An id whose step is gone keeps the value that it last had."""
     live = {
         key: earlier[ref.move].leaves[ref.path]
@@ -174,7 +174,7 @@ def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
     for exchange in exchanges:
         if not grammar.allows(exchange.request):
             break  # what follows shows that step's effects
-        step = observe(grammar, Move(exchange), exchange)
+        step = observe(grammar, StepTemplate(exchange), exchange)
         refs = []
         for key, value in step.values.items():
             about = slot_noun(exchange.request, key) or ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from harness.compare.links import Ref
 from harness.search.behaviour import MALFORMED_STATUSES
-from harness.search.moves import Move, Observation, invented
+from harness.search.moves import Observation, StepTemplate, invented
 from harness.search.vocabulary import Vocabulary
 
 Things = dict[str, list[tuple[Ref, str]]]  # by what they are: where each was named, and its id
@@ -17,7 +17,7 @@ def note_things(things: Things, step: Observation) -> None:
             things[about].append((ref, text))
 
 
-def reads_of(words: Vocabulary, things: Things, made_by: Sequence[int]) -> list[Move]:
+def reads_of(words: Vocabulary, things: Things, made_by: Sequence[int]) -> list[StepTemplate]:
     """Of the things that these moves made, in their order."""
     reads = []
     for operation in words.readers:
@@ -26,19 +26,21 @@ def reads_of(words: Vocabulary, things: Things, made_by: Sequence[int]) -> list[
         for ref, text in things.get(words.ids[operation, key], []) if key else ():
             if ref.move in made_by:
                 request = words.grammar.with_field(step.exchange.request, key, text)
-                reads.append(Move(replace(step.exchange, request=request), ((key, ref),)))
+                reads.append(StepTemplate(replace(step.exchange, request=request), ((key, ref),)))
     return sorted(reads, key=lambda read: made_by.index(read.refs[0][1].move))
 
 
-def reads_after(words: Vocabulary, things: Things, steps: Sequence[Observation]) -> list[Move]:
+def reads_after(
+    words: Vocabulary, things: Things, steps: Sequence[Observation]
+) -> list[StepTemplate]:
     """Listings, and then each thing that was written to and not read since, the latest first."""
     return [*_listings(words), *reads_of(words, things, _stale(words, steps)[::-1])]
 
 
-def _listings(words: Vocabulary) -> list[Move]:
+def _listings(words: Vocabulary) -> list[StepTemplate]:
     examples = (words.templates[operation][0] for operation in words.readers if words.creators)
     return [
-        Move(step.exchange)
+        StepTemplate(step.exchange)
         for step in examples
         if not any((step.operation, key) in words.ids for key in step.values)
         and any(isinstance(part, int) for path in step.leaves for part in path)

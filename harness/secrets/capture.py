@@ -45,9 +45,11 @@ class Capture:
         span = Span(*self._marks[name].span())
         field = editing.around(self._recorded.root, span)[-1]
         if not field.is_container and field.kind is not Kind.TOKEN and field.parent:
-            ours, theirs = (_namesakes(part.root, field) for part in (self._recorded, self._live))
+            expected, actual = (
+                _namesakes(part.root, field) for part in (self._recorded, self._live)
+            )
             values = (
-                _between(a, b, span) for a, b in zip(ours, theirs, strict=False) if a is field
+                _between(a, b, span) for a, b in zip(expected, actual, strict=False) if a is field
             )
             if value := next(values, None):
                 return value

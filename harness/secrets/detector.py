@@ -18,7 +18,7 @@ from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
 from harness.secrets.names import STEMS, could_be_secret, looks_secret, snake
 from harness.secrets.placeholders import PLACEHOLDER
-from harness.secrets.redaction_templates import Mould, mould_of
+from harness.secrets.redaction_templates import RedactionTemplate, mould_of
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
 _NOT_SET = (*_NO_VALUE, "nil", "nan", "<nil>", "(null)", "[object object]")
@@ -56,7 +56,7 @@ _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class SecretMatch:
     name: str  # of the field
     field: Field  # the secret, and no more
     per_request: bool = False  # a signature that is of no use for another request
@@ -73,7 +73,7 @@ class Detector:
         self._hints = (*STEMS, *_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
         patterns = (pattern.pattern for pattern in _PATTERN_HINTS.values())
         self._any_hint = re.compile("|".join([*map(re.escape, self._hints), *patterns]))
-        self._moulds: dict[object, tuple[Mould, Sighting]] = {}
+        self._moulds: dict[object, tuple[RedactionTemplate, SecretMatch]] = {}
         # Headers repeat, and a part is looked at once to name its secrets and once to hide them.
         self._remembered = lru_cache(_REMEMBERED)(self._sightings)
         self._suspect_headers = lru_cache(_REMEMBERED)(self._headers_with_one)
@@ -90,7 +90,7 @@ class Detector:
         key = snake(name)
         return key not in self._never and (key in self._always or looks_secret(name))
 
-    def find(self, part: Part, *, in_answer: bool) -> Sequence[Sighting]:
+    def find(self, part: Part, *, in_answer: bool) -> Sequence[SecretMatch]:
         look = self._remembered if len(part.text) <= _LONGEST else self._sightings
         return look(part.name, part.text, part.content_type, in_answer)
 
@@ -110,10 +110,10 @@ class Detector:
 
     def _sightings(
         self, name: str, text: str, content_type: str, in_answer: bool
-    ) -> list[Sighting]:
+    ) -> list[SecretMatch]:
         kind = name, content_type, in_answer, len(text)
         if (known := self._moulds.get(kind)) and (secret := known[0].secret_in(text)):
-            return [Sighting(known[1].name, secret, known[1].per_request)]
+            return [SecretMatch(known[1].name, secret, known[1].per_request)]
         found = list(self._look(Part(name, text, content_type), in_answer))
         if len(found) == 1 and len(text) <= _LONGEST and (mould := mould_of(text, found[0].field)):
             if len(self._moulds) >= _REMEMBERED:
@@ -121,7 +121,7 @@ class Detector:
             self._moulds[kind] = mould, found[0]
         return found
 
-    def _look(self, part: Part, in_answer: bool) -> Iterator[Sighting]:
+    def _look(self, part: Part, in_answer: bool) -> Iterator[SecretMatch]:
         if part.is_header and self.is_secret(part.name):
             found = self._in_credentials(part)
         elif part.name.endswith("cookie") or self._has_hint(part.text):
@@ -133,19 +133,19 @@ class Detector:
             if value.lower() not in _NO_VALUE and not PLACEHOLDER.search(value):
                 yield sighting
 
-    def _in_credentials(self, part: Part) -> Iterator[Sighting]:
+    def _in_credentials(self, part: Part) -> Iterator[SecretMatch]:
         for line in tree.children(part.root):
             parameters = tree.children(line) if line.media == "parameters" else []
             if any(each.step in _REQUEST_SIGNATURES for each in parameters):
                 for each in parameters:
                     if each.step in _REQUEST_SIGNATURES:
-                        yield Sighting("request_signature", each, per_request=True)
+                        yield SecretMatch("request_signature", each, per_request=True)
                     elif self.is_secret(each.name) and each.step != _KEY_ID:
-                        yield Sighting(each.name, each)
+                        yield SecretMatch(each.name, each)
             else:
-                yield Sighting(part.name, _past(_SCHEME_OF_HEADER, line))
+                yield SecretMatch(part.name, _past(_SCHEME_OF_HEADER, line))
 
-    def _beneath(self, parent: Field, in_answer: bool) -> Iterator[Sighting]:
+    def _beneath(self, parent: Field, in_answer: bool) -> Iterator[SecretMatch]:
         if parent.parent is None and parent.format in ("tokens", ""):
             whole = Field(Kind.TEXT, parent.text, 0, len(parent.text), parts=[])
             yield from self._by_shape(whole, *_SHAPES)
@@ -154,7 +154,7 @@ class Detector:
                 yield from self._by_shape(field.key, "jwt")
             name = _name_of(field)
             if not field.is_container and (secret := self._by_name(field, name, in_answer)):
-                yield Sighting(name, secret, snake(name) == _AWS_SIGNATURE and not in_answer)
+                yield SecretMatch(name, secret, snake(name) == _AWS_SIGNATURE and not in_answer)
             elif self._may_hold_one(field):
                 yield from self._within(field, in_answer)
 
@@ -164,7 +164,7 @@ class Detector:
             return True
         return field.format == tree.HEADER or self._has_hint(field.raw)
 
-    def _within(self, field: Field, in_answer: bool) -> Iterator[Sighting]:
+    def _within(self, field: Field, in_answer: bool) -> Iterator[SecretMatch]:
         if not field.is_container:
             yield from self._by_shape(field, "private_key", "password_hash")
             if not tree.children(field) or jwt.read(field.value):
@@ -172,7 +172,7 @@ class Detector:
                 return
         yield from self._beneath(field, in_answer)
 
-    def _by_shape(self, field: Field, *shapes: str) -> Iterator[Sighting]:
+    def _by_shape(self, field: Field, *shapes: str) -> Iterator[SecretMatch]:
         if snake(field.name) in self._never:
             return
         for shape in shapes:
@@ -182,7 +182,7 @@ class Detector:
                 if shape != "jwt" or jwt.read(found[0]):
                     named = field.kind is not Kind.TOKEN and len(found[0]) == len(field.value)
                     name = field.name if named and field.name else shape
-                    yield Sighting(name, tree.within(field, Span(*found.span())))
+                    yield SecretMatch(name, tree.within(field, Span(*found.span())))
 
     def _by_name(self, field: Field, name: str, in_answer: bool) -> Field | None:
         key = snake(name)

@@ -15,7 +15,7 @@ _OPAQUE = re.compile(r"(?=.*\d)[\w-]{16,}", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Mould:
+class RedactionTemplate:
     before: str
     after: str
     size: int  # of the whole text
@@ -29,10 +29,10 @@ class Mould:
         return Field(Kind.TEXT, text, start, end, escaping=self.escaping, parts=[])
 
 
-def mould_of(text: str, secret: Field) -> Mould | None:
+def mould_of(text: str, secret: Field) -> RedactionTemplate | None:
     if not _OPAQUE.fullmatch(secret.raw):
         return None
     place, (escaping, *outer) = editing.place(secret), editing.spelling_of(secret) or [VERBATIM]
     if outer or place.layer or place.new != secret.value:
         return None
-    return Mould(text[: place.start], text[place.end :], len(text), escaping)
+    return RedactionTemplate(text[: place.start], text[place.end :], len(text), escaping)

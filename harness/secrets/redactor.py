@@ -7,7 +7,7 @@ from harness.formats import editing
 from harness.formats.escaping import FORM, PERCENT
 from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
-from harness.model.cassette import Cassette, Exchange, Specimen
+from harness.model.cassette import Cassette, Exchange, SecretShape
 from harness.model.http import Answer, Request
 from harness.secrets.detector import is_password_hash
 from harness.secrets.names import names_password
@@ -100,7 +100,7 @@ class Redactor(Register):
             specimens=() if effect.is_call else self._password_specimens(own),
         )
 
-    def _password_specimens(self, names: Iterable[str]) -> tuple[Specimen, ...]:
+    def _password_specimens(self, names: Iterable[str]) -> tuple[SecretShape, ...]:
         def is_password(name: str) -> bool:
             is_named = name in self.origins and names_password(self.origins[name].field)
             return is_named or is_password_hash(self.vault.values[name])
@@ -132,14 +132,14 @@ class Redactor(Register):
     def _new_names(self) -> list[str]:
         return [self.vault.names[value] for value in self.news]
 
-    def _specimens(self, names: set[str]) -> tuple[Specimen, ...]:
+    def _specimens(self, names: set[str]) -> tuple[SecretShape, ...]:
         kept = [specimen(name, self.vault.values[name]) for name in sorted(names)]
         for each in kept:
             if each.claims:
                 self.learn_from(Answer(200, (), each.claims.encode("latin-1")))
         return tuple(self._with_claims_hidden(each) if each.claims else each for each in kept)
 
-    def _with_claims_hidden(self, kept: Specimen) -> Specimen:
+    def _with_claims_hidden(self, kept: SecretShape) -> SecretShape:
         hidden = self.hide(Answer(200, (), kept.claims.encode("latin-1")))
         return replace(kept, claims=hidden.body.decode("latin-1"))
 

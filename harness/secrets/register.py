@@ -16,7 +16,7 @@ from harness.formats.message import BODY, TARGET, Part, parts_of
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.secrets.detector import Detector, Sighting, password_in_basic
+from harness.secrets.detector import Detector, SecretMatch, password_in_basic
 from harness.secrets.names import names_signature, variable_for
 from harness.secrets.vault import Vault
 
@@ -124,11 +124,11 @@ class Register:
         for part in parts_of(answer) if names else ():
             for field in tree.leaves(part.root):
                 if field.name in names and len(field.value) >= _SEARCHABLE:
-                    self._register(Sighting(field.name, field), part)
+                    self._register(SecretMatch(field.name, field), part)
 
     def _register(
         self,
-        sighting: Sighting,
+        sighting: SecretMatch,
         part: Part,
         request: Request | None = None,
         refused: bool = False,

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from harness.formats import jwt
 from harness.formats.escaping import BASE64URL
-from harness.model.cassette import Specimen
+from harness.model.cassette import SecretShape
 
 JWT, KEY, HASH = "jwt", "key", "hash"
 _DIGEST = 4  # bytes: enough to notice another value, and too few to single one out
@@ -35,14 +35,14 @@ def digest(value: str) -> str:
     return hashlib.blake2b(value.encode("latin-1"), digest_size=_DIGEST).hexdigest()
 
 
-def specimen(name: str, value: str) -> Specimen:
+def specimen(name: str, value: str) -> SecretShape:
     if (token := jwt.PATTERN.fullmatch(value)) and jwt.read(value):
         header, claims = BASE64URL.decode(token[1]), BASE64URL.decode(token[2])
-        return Specimen(name, JWT, len(token[3]), digest(value), header=header, claims=claims)
+        return SecretShape(name, JWT, len(token[3]), digest(value), header=header, claims=claims)
     prefix = found[0] if (found := _PREFIX.match(value)) else ""
     rest = value.removeprefix(prefix)
     alphabet = next(name for name, pattern in _ALPHABETS.items() if pattern.fullmatch(rest))
-    return Specimen(name, alphabet, len(rest), digest(value), prefix)
+    return SecretShape(name, alphabet, len(rest), digest(value), prefix)
 
 
 def scheme_of(password_hash: str) -> str:
@@ -55,14 +55,14 @@ def scheme_of(password_hash: str) -> str:
     return "bcrypt" if _BCRYPT.fullmatch(scheme) else scheme
 
 
-def of_password(name: str, stored: str) -> Specimen:
+def of_password(name: str, stored: str) -> SecretShape:
     """Return a stored password's scheme, or else its shape. No digest: that could test a guess."""
     if scheme := scheme_of(stored):
-        return Specimen(name, HASH, 0, prefix=scheme)
+        return SecretShape(name, HASH, 0, prefix=scheme)
     return replace(specimen(name, stored), digest="")
 
 
-def has_shape(recorded: Specimen, value: str, *, loosely: bool = False) -> bool:
+def has_shape(recorded: SecretShape, value: str, *, loosely: bool = False) -> bool:
     if recorded.alphabet == HASH:
         return scheme_of(value) == recorded.prefix
     if recorded.alphabet == JWT:
@@ -76,7 +76,7 @@ def has_shape(recorded: Specimen, value: str, *, loosely: bool = False) -> bool:
     return bool(fits) and abs(len(rest) - recorded.length) <= leeway
 
 
-def with_claims(recorded: Specimen, claims: str, signature: str) -> str:
+def with_claims(recorded: SecretShape, claims: str, signature: str) -> str:
     return f"{BASE64URL.encode(recorded.header)}.{BASE64URL.encode(claims)}.{signature}"
 
 
@@ -90,6 +90,6 @@ def signature_mark(name: str, signature: str) -> str:
     return f"hidden-{len(signature)}-{name}"
 
 
-def from_marked(token: str) -> Specimen | None:
+def from_marked(token: str) -> SecretShape | None:
     found = _MARK.fullmatch(token.rpartition(".")[2])
     return found and replace(specimen(found[2], token), length=int(found[1]))

@@ -10,7 +10,7 @@ from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.services.app_loader import is_asgi
 from harness.services.service import control_request
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 from harness.storage.settings import variables_of
 from harness.transports import wsgi
 from harness.transports.asgi import AsgiCaller
@@ -21,8 +21,8 @@ class InProcess:
 
     origin = f"http://{wsgi.HOST}"
 
-    def __init__(self, load: Callable[[], Any], surroundings: Surroundings | None = None) -> None:
-        self.surroundings = surroundings
+    def __init__(self, load: Callable[[], Any], side_effects: SideEffects | None = None) -> None:
+        self.side_effects = side_effects
         self._load = load
         self._app: Callable[[Request], Answer] | None = None
         self._used = False
@@ -40,7 +40,7 @@ class InProcess:
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with (
-            self.surroundings.scenario(settings) if self.surroundings else contextlib.nullcontext()
+            self.side_effects.scenario(settings) if self.side_effects else contextlib.nullcontext()
         ):
             self._reset(settings)
             yield

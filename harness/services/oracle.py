@@ -15,7 +15,7 @@ from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import ORACLE, Refusal, Settings
 from harness.services.quota import LONGEST_WAIT, Quota
 from harness.services.service import Service, control_request
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 from harness.storage.settings import variables_of
 from harness.transports.endpoint import NEVER_SENT, Endpoint
 from harness.transports.http1.connection import SWITCHING, Connection
@@ -87,10 +87,10 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         if command:
             own = replace(settings, app="", url="", command=upstream, env={})
             self._service = Service(own, ORACLE)
-        self.surroundings = (
-            self._service.surroundings
+        self.side_effects = (
+            self._service.side_effects
             if self._service
-            else Surroundings(settings, ORACLE, started=False)
+            else SideEffects(settings, ORACLE, started=False)
         )
         endpoint = Endpoint("http://127.0.0.1" if command else upstream, settings.tls)
         self._pool = Pool(endpoint, strict=False)
@@ -124,7 +124,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             own = replace(settings, reset=NO_RESET) if settings.reset.request else settings
             own = replace(own, own_state=False)  # that is said of the replica
             try:
-                stack.enter_context((self._service or self.surroundings).scenario(own))
+                stack.enter_context((self._service or self.side_effects).scenario(own))
             except ServiceError as error:
                 raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
             if settings.reset.request:
@@ -211,7 +211,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def __exit__(self, *_: object) -> None:
         self._pool.close()
         self.quota.close()
-        (self._service or self.surroundings).close()
+        (self._service or self.side_effects).close()
 
 
 class UnansweredError(OracleError):

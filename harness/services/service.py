@@ -19,9 +19,9 @@ from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
 from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 from harness.storage.settings import replica_variables, variables_of
-from harness.transports.endpoint import Endpoint, Habit, is_readable
+from harness.transports.endpoint import Endpoint, KeepAliveState, is_readable
 from harness.transports.http1.connection import Connection, Meanwhile
 
 _START_ATTEMPTS = 2
@@ -34,7 +34,7 @@ class Target(Protocol):
     def origin(self) -> str: ...
 
     @property
-    def surroundings(self) -> Surroundings | None: ...
+    def side_effects(self) -> SideEffects | None: ...
 
     def scenario(self, settings: Settings) -> contextlib.AbstractContextManager[None]:
         """Hold the target, from its reset state, for one scenario."""
@@ -82,9 +82,9 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if settings.command and "{port}" not in settings.command:
             raise InputError("the command must hold {port}, where the port to listen on goes.")
         self._settings = settings
-        self.surroundings = Surroundings(settings, side, started=not settings.url)
+        self.side_effects = SideEffects(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
-        self._habit, self._strict = Habit(), side == REPLICA
+        self._habit, self._strict = KeepAliveState(), side == REPLICA
         self._connection = self._connect(settings.url or "http://127.0.0.1")
         self._started: _Started | None = None
         self._spare: _Started | None = None  # for the next scenario
@@ -112,7 +112,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def _start(self) -> _Started:
         settings = self._settings
-        env = environment(replica_variables(settings) | self.surroundings.variables())
+        env = environment(replica_variables(settings) | self.side_effects.variables())
         if settings.command:
             port, claim = reserve_port()
             argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
@@ -198,7 +198,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
-        with self._exclusive(), self.surroundings.scenario(settings):
+        with self._exclusive(), self.side_effects.scenario(settings):
             if (settings.reset == RESTART and self._used) or self._connection.is_ahead:
                 self.stop()
             self.make_ready()
@@ -256,7 +256,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if self._spare:
             self._spare.stop(gently=not self._settings.app)
         self._spare = None
-        self.surroundings.close()
+        self.side_effects.close()
 
     def stop(self, *, gently: bool = True) -> None:
         self._connection.close()

@@ -34,7 +34,7 @@ _at_fixed_port = cache(StandIn)
 _snapshots: dict[object, dict[Path, bytes]] = {}  # here, so that forked jobs inherit them
 
 
-class Surroundings:
+class SideEffects:
     def __init__(self, settings: Settings, side: str, *, started: bool) -> None:
         """`started` says whether we start the service, and so can set its variables."""
         for provider in () if started else settings.calls:

@@ -16,10 +16,10 @@ from harness.model.cassette import (
     FIDELITIES,
     LOSSY_ROWS,
     REFORMATTED,
-    About,
     Cassette,
+    EffectId,
     Exchange,
-    Specimen,
+    SecretShape,
     state_of,
 )
 from harness.model.errors import InputError, nearest
@@ -38,7 +38,7 @@ from harness.storage.message_parts import (
 FORMAT = 4
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
-_SPECIMEN_KEYS = [field.name for field in fields(Specimen) if field.name != "name"]
+_SPECIMEN_KEYS = [field.name for field in fields(SecretShape) if field.name != "name"]
 _AMENDS = "amends"
 _CHANGES, _LOSSY_CHANGES, _OUTPUT = "changes", "rows", "output"  # the content of a state
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -92,17 +92,17 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
     )
 
 
-def _specimen(name: str, kept: dict[str, Any]) -> Specimen:
+def _specimen(name: str, kept: dict[str, Any]) -> SecretShape:
     values: dict[str, Any] = {k: int(v) if k == "length" else to_wire(v) for k, v in kept.items()}
-    return Specimen(name, **values)
+    return SecretShape(name, **values)
 
 
-def read_specimens(data: dict[str, Any]) -> tuple[Specimen, ...]:
+def read_specimens(data: dict[str, Any]) -> tuple[SecretShape, ...]:
     return tuple(_specimen(name, kept) for name, kept in data.items())
 
 
-def specimens_data(specimens: Sequence[Specimen]) -> dict[str, Any]:
-    def data(specimen: Specimen) -> dict[str, Any]:
+def specimens_data(specimens: Sequence[SecretShape]) -> dict[str, Any]:
+    def data(specimen: SecretShape) -> dict[str, Any]:
         kept = ((key, getattr(specimen, key)) for key in _SPECIMEN_KEYS)
         return {k: from_wire(v) if isinstance(v, str) else v for k, v in kept if v != ""}
 
@@ -175,7 +175,7 @@ def _additions(extra: dict[str, Any]) -> dict[str, Any]:
             found["specimens"] = read_specimens(extra["specimens"])
         found["watched"] = tuple((k, str(v)) for k, v in extra.get("watched", {}).items())
         found["calls"] = tuple(
-            replace(_read_exchange(call, {}), about=About(CALL, call["to"]))
+            replace(_read_exchange(call, {}), about=EffectId(CALL, call["to"]))
             for call in extra.get("calls", ())
         )
         found["state"] = tuple(_read_state(*each) for each in extra.get("state", {}).items())

@@ -5,7 +5,7 @@ import contextlib
 from typing import Any
 from urllib.parse import unquote
 
-from harness.formats.body_limit import Collector
+from harness.formats.body_limit import BodyCollector
 from harness.model.http import Answer, Request, has_body
 from harness.transports.http1 import wire
 
@@ -66,7 +66,7 @@ class AsgiCaller:
 
     async def _answer(self, request: Request) -> Answer:
         unread = [{"type": "http.request", "body": request.body}]
-        head, collector, over = dict[str, Any](), Collector(request.intake), asyncio.Event()
+        head, collector, over = dict[str, Any](), BodyCollector(request.intake), asyncio.Event()
 
         async def receive() -> Message:
             if unread:

@@ -19,7 +19,7 @@ PROBATION = 0.5  # seconds for which the first connection is watched
 NEVER_SENT = ("unreachable", "untrusted")  # kinds of error after which the service knows nothing
 
 
-class Habit:
+class KeepAliveState:
     """Whether a server keeps its connections open. It outlives the server's restarts."""
 
     def __init__(self) -> None:
@@ -60,7 +60,9 @@ def is_readable(file: socket.socket | int, seconds: float) -> bool:
 
 
 class Endpoint:
-    def __init__(self, url: str, tls: Tls | None = None, habit: Habit | None = None) -> None:
+    def __init__(
+        self, url: str, tls: Tls | None = None, habit: KeepAliveState | None = None
+    ) -> None:
         try:
             parts = urlsplit(url)
             port = parts.port
@@ -76,12 +78,12 @@ class Endpoint:
         self.host = parts.netloc.lower()  # for the Host header; if empty, a request keeps its own
         self.address = parts.hostname, port or (443 if parts.scheme == "https" else 80)
         self.origin = f"{parts.scheme}://{self.host}"
-        self.habit = habit or Habit()
+        self.habit = habit or KeepAliveState()
         self.tls = None
         if parts.scheme == "https":
-            from harness.transports.tls import Securer
+            from harness.transports.tls import TlsWrapper
 
-            self.tls = Securer(tls or Tls(), parts.hostname, self.origin)
+            self.tls = TlsWrapper(tls or Tls(), parts.hostname, self.origin)
 
     def connect(self, timeout: float) -> socket.socket:
         try:

@@ -32,7 +32,7 @@ def _no_password() -> str:
     raise InputError("`client_key` is encrypted. Give a key with no password.")
 
 
-class Securer:
+class TlsWrapper:
     NOT_YET = (ssl.SSLWantReadError, ssl.SSLWantWriteError)
 
     def __init__(self, tls: Tls, hostname: str, origin: str) -> None:

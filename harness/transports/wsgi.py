@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote
 
-from harness.formats.body_limit import Collector
+from harness.formats.body_limit import BodyCollector
 from harness.model.http import Answer, Request, has_body
 
 HOST = "127.0.0.1:8000"
@@ -50,7 +50,7 @@ def _environ(request: Request) -> dict[str, Any]:
 
 def call(app: Any, request: Request) -> Answer:
     head: list[Any] = []
-    collector = Collector(request.intake)
+    collector = BodyCollector(request.intake)
 
     def start_response(status: str, headers: Any, _error: Any = None) -> Callable[[bytes], None]:
         head[:] = int(status[:3]), tuple(headers)

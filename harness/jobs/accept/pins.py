@@ -9,8 +9,8 @@ from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
 from harness.jobs.accept.uniform import about_of, request_of, sides
 from harness.model.acceptance import Pin
-from harness.model.cassette import Specimen
-from harness.model.differences import What
+from harness.model.cassette import SecretShape
+from harness.model.differences import DifferenceKind
 from harness.model.results import Review
 from harness.report import titles
 from harness.secrets import secret_shapes
@@ -23,7 +23,9 @@ def _parts(review: Review, accepted: Collection[str]) -> dict[str, str | None]:
     found = explain(request_of(review), sides(review), about_of(review))
     parts: dict[str, str | None] = {}
     in_body = [
-        cause for cause in found.causes if cause.kind is not What.HEADER and not cause.in_target
+        cause
+        for cause in found.causes
+        if cause.kind is not DifferenceKind.HEADER and not cause.in_target
     ]
     for cause in found.causes:
         if cause not in in_body and titles.key(cause) in accepted:
@@ -38,7 +40,7 @@ def _parts(review: Review, accepted: Collection[str]) -> dict[str, str | None]:
     return parts
 
 
-def _without_tokens(text: str, found: dict[str, Specimen]) -> str:
+def _without_tokens(text: str, found: dict[str, SecretShape]) -> str:
     """A JWT goes back to being a placeholder, with its claims beside it."""
     for token in list(jwt.ANYWHERE.finditer(text)):
         if kept := secret_shapes.from_marked(token[0]):
@@ -50,11 +52,11 @@ def _without_tokens(text: str, found: dict[str, Specimen]) -> str:
 def pin_for(review: Review, accepted: Collection[str], reason: str, said: list[str]) -> Pin | None:
     whole = all(key in accepted for key in review["keys"])
     pin = Pin(review["step"], review["digest"], reason, tuple(said), whole=whole)
-    if review["whole"] == What.NO_CALL:
+    if review["whole"] == DifferenceKind.NO_CALL:
         return replace(pin, dropped=True)
-    if review["whole"] == What.CALL_ORDER:
+    if review["whole"] == DifferenceKind.CALL_ORDER:
         return None
-    kept = {each["name"]: Specimen(**each) for each in review["specimens"] if whole}
+    kept = {each["name"]: SecretShape(**each) for each in review["specimens"] if whole}
     parts = {
         name: text and _without_tokens(text, kept)
         for name, text in _parts(review, accepted).items()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.compare.accepting import accept
-from harness.compare.answer_parts import Divergence, Reading
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import explain
 from harness.formats.message import BODY, Part
-from harness.model.cassette import About, Exchange
-from harness.model.differences import Difference, What
+from harness.model.cassette import EffectId, Exchange
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.http import Answer, Request, from_wire, header
 from harness.model.results import Review
 from harness.model.rules import ABSENT, ANY, Rule
@@ -21,12 +21,14 @@ _LONGEST = 120  # characters of a value that a rule spells out
 def sides(review: Review) -> Divergence:
     """Only the parts that differ."""
 
-    def reading(parts: dict[str, str | None], status: int) -> Reading:
+    def reading(parts: dict[str, str | None], status: int) -> AnswerParts:
         present = {name: text for name, text in parts.items() if text is not None}
-        return Reading(status, {BODY: ""} | present, Answer(status), False, review["content_type"])
+        return AnswerParts(
+            status, {BODY: ""} | present, Answer(status), False, review["content_type"]
+        )
 
     statuses = review["statuses"]
-    whole = What(review["whole"]) if review["whole"] else None
+    whole = DifferenceKind(review["whole"]) if review["whole"] else None
     return Divergence(
         reading(review["oracle"], statuses[0]),
         reading(review["replica"], statuses[1]),
@@ -39,8 +41,8 @@ def request_of(review: Review) -> Request:
     return Request(review["method"], review["path"])
 
 
-def about_of(review: Review) -> About | None:
-    return About(*review["about"]) if review["about"] else None
+def about_of(review: Review) -> EffectId | None:
+    return EffectId(*review["about"]) if review["about"] else None
 
 
 def _candidate(difference: Difference) -> Rule | None:
@@ -51,9 +53,9 @@ def _candidate(difference: Difference) -> Rule | None:
     rule = Rule("accept", "", oracle=oracle, replica=from_wire(new.text) if new else ABSENT)
     if ANY in (rule.replica, new and rule.oracle):
         return None
-    if difference.kind is What.HEADER:
+    if difference.kind is DifferenceKind.HEADER:
         return replace(rule, header=difference.place.lower())
-    is_member = difference.kind in (What.MISSING, What.EXTRA)
+    is_member = difference.kind in (DifferenceKind.MISSING, DifferenceKind.EXTRA)
     return replace(rule, field=difference.selector) if is_member and difference.selector else None
 
 

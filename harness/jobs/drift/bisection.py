@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.drift.watch import Reading
+from harness.jobs.drift.watch import DriftResult
 from harness.model.errors import BudgetSpentError
 from harness.model.visible import code, printable
 from harness.search.grammar import Key
-from harness.search.moves import Move, Observation, lift, observe
+from harness.search.moves import Observation, StepTemplate, lift, observe
 from harness.search.values import like, number_in
 from harness.services.oracle import Oracle
 
@@ -17,14 +17,14 @@ from harness.services.oracle import Oracle
 class Suspect:
     """A step whose kind of answer changed, and a number in its request."""
 
-    setup: tuple[Move, ...]
+    setup: tuple[StepTemplate, ...]
     step: Observation  # as recorded
     now: tuple[object, ...]
     key: Key
     number: int
 
 
-def suspects(corpus: Corpus, readings: Sequence[Reading]) -> list[Suspect]:
+def suspects(corpus: Corpus, readings: Sequence[DriftResult]) -> list[Suspect]:
     """The cheapest one for each field and each change."""
     found: dict[object, Suspect] = {}
     for reading in readings:
@@ -53,7 +53,7 @@ def suspects(corpus: Corpus, readings: Sequence[Reading]) -> list[Suspect]:
     return sorted(found.values(), key=lambda suspect: (not suspect.step.ok, len(suspect.setup)))
 
 
-def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[Reading]) -> Iterator[str]:
+def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[DriftResult]) -> Iterator[str]:
     solved = set()
     for suspect in suspects(corpus, readings):
         slot = suspect.step.operation, suspect.key

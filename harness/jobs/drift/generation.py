@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.compare.answer_parts import UNCOMPARED
-from harness.jobs.drift.watch import Reading
+from harness.jobs.drift.watch import DriftResult
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import header
@@ -81,7 +81,7 @@ class Generation:
                 self.folder / file.parent.relative_to(self._base), finder.merged((file,)), env
             )
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: DriftResult) -> None:
         entry, path = reading.entry, self.path_of(reading.entry)
         if reading.result["mismatches"] and any(
             x.watched or x.state or x.watched_state for x in entry.cassette.exchanges
@@ -100,7 +100,7 @@ class Generation:
         self._progress.unlink(missing_ok=True)
 
 
-def _renewed(reading: Reading) -> Cassette:
+def _renewed(reading: DriftResult) -> Cassette:
     """Only the answers that changed are replaced, so that a diff shows the change and no noise."""
     old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
     sent = [

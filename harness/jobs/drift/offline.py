@@ -9,7 +9,7 @@ from harness.compare.clocks import recorded_times
 from harness.engine.results import result_of
 from harness.engine.runner import Replay
 from harness.formats.message import rewrite
-from harness.model.cassette import Cassette, Specimen
+from harness.model.cassette import Cassette, SecretShape
 from harness.model.http import Answer, Request
 from harness.model.results import Result
 from harness.model.settings import Settings
@@ -20,7 +20,7 @@ from harness.storage.entries import Entry
 
 
 class _Playback:
-    surroundings = None
+    side_effects = None
 
     def __init__(self, cassette: Cassette, secrets: dict[str, str]) -> None:
         self._waiting, self._secrets = deque(cassette.exchanges), dict(secrets)
@@ -50,7 +50,7 @@ class _Playback:
         )
 
 
-def _is_jwt(specimen: Specimen) -> bool:
+def _is_jwt(specimen: SecretShape) -> bool:
     return specimen.alphabet == secret_shapes.JWT
 
 

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 
 from harness.search.grammar import Grammar
-from harness.search.moves import Move, observe
+from harness.search.moves import StepTemplate, observe
 from harness.search.values import number_in
 from harness.storage.entries import Entry
 
@@ -13,7 +13,10 @@ Behaviour = tuple[object, ...]
 
 def behaviours(entries: Sequence[Entry], grammar: Grammar) -> list[list[dict[Behaviour, float]]]:
     """For each step of each cassette: what it shows, and how much that counts."""
-    runs = [[observe(grammar, Move(x), x) for x in entry.cassette.exchanges] for entry in entries]
+    runs = [
+        [observe(grammar, StepTemplate(x), x) for x in entry.cassette.exchanges]
+        for entry in entries
+    ]
     known = {step.operation for run in runs for step in run if step.ok}
     accepted = {
         (step.operation, key) for run in runs for step in run if step.ok for key in step.values

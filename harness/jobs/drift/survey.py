@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from harness.jobs.corpus import Corpus
 from harness.jobs.drift import bisection, selection
 from harness.jobs.drift.generation import Generation
-from harness.jobs.drift.watch import Reading, Watch
+from harness.jobs.drift.watch import DriftResult, Watch
 from harness.model.errors import HarnessError
 from harness.model.results import Result
 from harness.model.visible import brief, printable
@@ -30,7 +30,7 @@ class Survey:
     generation: Generation | None = None
     bisect: bool = True
     results: dict[str, Result] = field(default_factory=dict)
-    changed: list[Reading] = field(default_factory=list)
+    changed: list[DriftResult] = field(default_factory=list)
     flaky: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     stopped: str = ""  # why the run could not go on
@@ -96,7 +96,7 @@ class Survey:
                     self.generation.path_of(reading.entry).unlink(missing_ok=True)
                 self._record(reading)
 
-    def _record(self, reading: Reading) -> None:
+    def _record(self, reading: DriftResult) -> None:
         name, result = reading.entry.cassette.name, reading.result
         result["replica"] = self.oracle.origin
         result["rerun"] = (

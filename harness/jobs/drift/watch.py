@@ -21,7 +21,7 @@ _WARY = 4  # times that a doubtful answer must come again
 
 
 @dataclass
-class Reading:
+class DriftResult:
     entry: Entry
     result: Result  # without the flaky exchanges
     steps: list[Step]
@@ -41,16 +41,16 @@ class Watch:
         self._confirmed: set[str] = set()
         self._wary = False
 
-    def _once(self, entry: Entry, cassette: Cassette) -> Reading:
+    def _once(self, entry: Entry, cassette: Cassette) -> DriftResult:
         variables = variables_of(entry.settings)
         run = Replay(cassette, entry.settings, variables, self._oracle)
         builder, steps = ResultBuilder(run, variables, AS_CHANGE), list(run)
         _rule_out_outage(cassette.name, steps)
         for step in steps:
             builder.add(step)
-        return Reading(entry, builder.close(), steps, run)
+        return DriftResult(entry, builder.close(), steps, run)
 
-    def read(self, entry: Entry, length: int, *, thrifty: bool) -> Reading:
+    def read(self, entry: Entry, length: int, *, thrifty: bool) -> DriftResult:
         """`thrifty` asks again only about differences that no scenario has confirmed yet."""
         cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
         first = self._once(entry, cassette)
@@ -70,7 +70,7 @@ class Watch:
         self._confirmed.update(*map(_keys, steady))
         return first
 
-    def confirm(self, reading: Reading) -> None:
+    def confirm(self, reading: DriftResult) -> None:
         """Once is enough, unless it is a server error, or the oracle has been seen to be flaky."""
         entry, result = reading.entry, reading.result
         start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])

@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.symptoms import READ, Sighting, Symptom
+from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial
-from harness.model.differences import What
+from harness.model.differences import DifferenceKind
 from harness.search import guesses
 from harness.search.moves import Observation
 from harness.search.values import amount_in
@@ -95,9 +95,9 @@ class Causes:
     def was_retried(self, symptom: Symptom) -> bool:
         return bool(self._retried[symptom])
 
-    def new(self, sighting: Sighting) -> list[Symptom]:
+    def new(self, sighting: StepDifferences) -> list[Symptom]:
         # A request spelt in a way that no cassette has may meet a rule that is known already.
-        statuses = (symptom for symptom in self._known if symptom.kind == What.STATUS)
+        statuses = (symptom for symptom in self._known if symptom.kind == DifferenceKind.STATUS)
         known = {*self._known, *(replace(symptom, operation="") for symptom in statuses)}
         return [symptom for symptom in sighting.symptoms if symptom not in known]
 

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 
 from harness.jobs.explore.trials import Trial
 from harness.model.http import SAFE_METHODS
-from harness.search.moves import Move
+from harness.search.moves import StepTemplate
 from harness.search.tour.legs import Round
 
 _A_STREAK = 2  # refusals
 _A_COUNT = 2  # rounds that must have agreed first
 
 
-class Pilot:
-    def __init__(self, setup: Sequence[Move], rounds: Sequence[Round]) -> None:
+class SweepController:
+    def __init__(self, setup: Sequence[StepTemplate], rounds: Sequence[Round]) -> None:
         self._setup, self._rounds = {move.id for move in setup}, rounds
         self._round_of = {move.id: at for at, each in enumerate(rounds) for move in each}
         self._asked: list[int] = []
@@ -30,7 +30,7 @@ class Pilot:
             return self._cut_at
         return max([self._passed, *(self._round_of.get(id_, -1) + 1 for id_ in trial.reached())])
 
-    def wants(self, move: Move, so_far: Trial) -> bool:
+    def wants(self, move: StepTemplate, so_far: Trial) -> bool:
         refused = so_far.refused_by_the_oracle()
         if not refused.isdisjoint(self._setup):
             return False

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.explore.causes import Causes
-from harness.jobs.explore.scout import Scout
+from harness.jobs.explore.scout import ScenarioPicker
 from harness.jobs.explore.shrinker import Shrinker
-from harness.jobs.explore.symptoms import READ, Sighting, Symptom
+from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.model.cassette import Cassette
 from harness.model.differences import Difference
@@ -30,8 +30,10 @@ class Finding:
     shrunk: bool
 
 
-class Pursuit:
-    def __init__(self, corpus: Corpus, trials: TrialRunner, scout: Scout, causes: Causes) -> None:
+class FindingConfirmer:
+    def __init__(
+        self, corpus: Corpus, trials: TrialRunner, scout: ScenarioPicker, causes: Causes
+    ) -> None:
         self._corpus, self._trials, self._scout, self._causes = corpus, trials, scout, causes
         self._oracle = trials.oracle
         self._waiting: deque[Trial] = deque()  # each ends with a step that differed
@@ -66,7 +68,7 @@ class Pursuit:
         if self._causes.is_found(first) and (others := self._causes.new(seen)):
             self._pursue(trial, others[0])
 
-    def _note_unconfirmed(self, seen: Sighting, symptoms: Iterable[Symptom]) -> None:
+    def _note_unconfirmed(self, seen: StepDifferences, symptoms: Iterable[Symptom]) -> None:
         lines = (f"{seen.title(symptom)} (seen once, not confirmed)" for symptom in symptoms)
         self.unstable += [line for line in lines if line not in self.unstable]
 

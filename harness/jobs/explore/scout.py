@@ -18,7 +18,7 @@ from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.search.behaviour import DONE, Feature, features, weight
 from harness.search.generator import Walk
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.novelty import kinds_accepted
 from harness.services.service import Target
 
@@ -44,14 +44,14 @@ _DULL, _MOST_DULL = 0.5, 1.0
 class Candidate:
     steps: list[Observation]
     features: list[set[int]]
-    fatal: Move | None = None  # the move after these, which the replica did not survive
+    fatal: StepTemplate | None = None  # the move after these, which the replica did not survive
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[StepTemplate]:
         return [step.move for step in self.steps] + ([self.fatal] if self.fatal else [])
 
 
-class Scout:
+class ScenarioPicker:
     def __init__(
         self,
         corpus: Corpus,
@@ -72,10 +72,10 @@ class Scout:
         self.last_rate = 0.0
         self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
-        self._openings: list[list[Move]] = [
+        self._openings: list[list[StepTemplate]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds
         ]
-        self._ways: dict[str, deque[list[Move]]] = {}
+        self._ways: dict[str, deque[list[StepTemplate]]] = {}
         self._successes: Counter[str] = Counter()
         for seed in corpus.vocabulary.seeds:
             self._note_ways(seed)
@@ -129,10 +129,10 @@ class Scout:
         ]
 
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
-        fatal: list[Move] = []
+        fatal: list[StepTemplate] = []
         with self._corpus.trial(self._replica) as session:
 
-            def perform(move: Move) -> Observation:
+            def perform(move: StepTemplate) -> Observation:
                 fatal[:] = [move]
                 return session.perform(move)
 
@@ -142,10 +142,10 @@ class Scout:
                 fatal.clear()
         return Candidate(walk.steps, self.features(walk.steps), *fatal)
 
-    def try_out(self, moves: Sequence[Move]) -> dict[int, Observation]:
+    def try_out(self, moves: Sequence[StepTemplate]) -> dict[int, Observation]:
         return self._corpus.try_out(self._replica, moves)
 
-    def replay(self, moves: Iterable[Move], *, read_back: bool = False) -> Candidate:
+    def replay(self, moves: Iterable[StepTemplate], *, read_back: bool = False) -> Candidate:
         def script(walk: Walk) -> None:
             walk.follow(moves)
             if read_back:
@@ -232,7 +232,7 @@ class Scout:
 
     def _best(
         self, candidate: Candidate, longest: int, *, trimmed: bool
-    ) -> tuple[float, list[Move]]:
+    ) -> tuple[float, list[StepTemplate]]:
         """The best start of a scenario, and its gain for each request. Trimming makes
         it a guess.
         """

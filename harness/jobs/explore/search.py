@@ -11,9 +11,9 @@ from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
-from harness.jobs.explore.pursuit import PLENTY, Finding, Pursuit
-from harness.jobs.explore.scout import Candidate, Scout
-from harness.jobs.explore.symptoms import NO_ANSWER, Comparison, Sighting, Symptom
+from harness.jobs.explore.pursuit import PLENTY, Finding, FindingConfirmer
+from harness.jobs.explore.scout import Candidate, ScenarioPicker
+from harness.jobs.explore.symptoms import NO_ANSWER, Comparison, StepDifferences, Symptom
 from harness.jobs.explore.tour import Tour
 from harness.jobs.explore.trials import Trial, TrialRunner, Wanted, every_move
 from harness.jobs.find_valid_requests import rehearse
@@ -43,11 +43,11 @@ class Search:
                 "every cassette starts with a request that must never be sent. Record others."
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
-        self._scout = Scout(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
+        self._scout = ScenarioPicker(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
         self._seed = seed
         self._trials = TrialRunner(corpus, oracle, twin)
         self._causes = Causes(corpus)
-        self._pursuit = Pursuit(corpus, self._trials, self._scout, self._causes)
+        self._pursuit = FindingConfirmer(corpus, self._trials, self._scout, self._causes)
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable = self._pursuit.unstable
         self.scenarios = 0
@@ -142,11 +142,11 @@ class Search:
         allowed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable
         passed: set[Symptom] = set()
 
-        def passable(seen: Sighting) -> bool:
+        def passable(seen: StepDifferences) -> bool:
             passed.update(self._causes.new(seen)[:1])
             return len(passed) <= allowed or not self._causes.new(seen)
 
-        def stop(seen: Sighting) -> bool:
+        def stop(seen: StepDifferences) -> bool:
             return not (seen.harmless and passable(seen))
 
         self.scenarios += 1

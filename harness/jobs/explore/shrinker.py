@@ -12,11 +12,11 @@ from functools import partial
 from typing import Any
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.scout import Scout
+from harness.jobs.explore.scout import ScenarioPicker
 from harness.jobs.explore.symptoms import READ, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.search import guesses
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.shrinking import drop_steps, simplify
 from harness.search.vocabulary import Slot
 
@@ -28,7 +28,12 @@ class Shrinker:
     """`best` always shows the symptom, so it can be saved whenever the budget ends."""
 
     def __init__(
-        self, corpus: Corpus, trials: TrialRunner, scout: Scout, trial: Trial, symptom: Symptom
+        self,
+        corpus: Corpus,
+        trials: TrialRunner,
+        scout: ScenarioPicker,
+        trial: Trial,
+        symptom: Symptom,
     ) -> None:
         self._corpus, self._trials, self._scout = corpus, trials, scout
         self.best, self.symptom = trial, symptom
@@ -36,10 +41,10 @@ class Shrinker:
         self._outcomes = self._on_replica(self.moves)
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[StepTemplate]:
         return [step.move for step in self.best.steps]
 
-    def _on_replica(self, moves: Sequence[Move]) -> dict[int, tuple[object, object]]:
+    def _on_replica(self, moves: Sequence[StepTemplate]) -> dict[int, tuple[object, object]]:
         """For each step, the kind of the replica's answer, and the signs of the numbers in it."""
         return {
             step.move.id: (
@@ -49,17 +54,19 @@ class Shrinker:
             for step in self._scout.try_out(moves).values()
         }
 
-    def _keeps(self, moves: Sequence[Move], wanted: Sequence[Move], parts: int = 1) -> bool:
+    def _keeps(
+        self, moves: Sequence[StepTemplate], wanted: Sequence[StepTemplate], parts: int = 1
+    ) -> bool:
         now = self._on_replica(moves)
         return all(
             now.get(m.id, ())[:parts] == self._outcomes.get(m.id, ())[:parts] for m in wanted
         )
 
-    def holds(self, moves: list[Move], intact: Sequence[Move] = ()) -> bool:
+    def holds(self, moves: list[StepTemplate], intact: Sequence[StepTemplate] = ()) -> bool:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
         return self._keeps(moves, [*intact, moves[-1]]) and self._shows_it(moves)
 
-    def _shows_it(self, moves: list[Move]) -> bool:
+    def _shows_it(self, moves: list[StepTemplate]) -> bool:
         trial = self._trials.run(
             moves, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
@@ -70,12 +77,14 @@ class Shrinker:
         self._outcomes = self._on_replica(self.moves)
         return True
 
-    def _holds_intact(self, moves: list[Move]) -> bool:
+    def _holds_intact(self, moves: list[StepTemplate]) -> bool:
         """Not worth asking if a step that the replica accepted is now refused."""
         accepted = {step.move.id for step in self.best.steps if step.ok}
         return self.holds(moves, [move for move in moves if move.id in accepted])
 
-    def _around(self, wanted: Sequence[Move], among: Sequence[Move]) -> list[Move]:
+    def _around(
+        self, wanted: Sequence[StepTemplate], among: Sequence[StepTemplate]
+    ) -> list[StepTemplate]:
         """These steps, those that name their things, and what the replica needs to answer them
         as before.
         """
@@ -87,7 +96,7 @@ class Shrinker:
             among, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
         )
 
-    def _ends_at_the_culprit(self, suspects: Sequence[Move]) -> bool:
+    def _ends_at_the_culprit(self, suspects: Sequence[StepTemplate]) -> bool:
         """Which of these did the damage that the last step reads? One run tells, if it reads after
         each. That run is the best from then on, unless the damage needs earlier steps too.
         """
@@ -116,7 +125,7 @@ class Shrinker:
         pairs = zip(seen.steps, seen.features, strict=True)
         return {step.move.id: len(features - self._scout.agreed) for step, features in pairs}
 
-    def _one_holds(self, candidates: Iterable[list[Move]]) -> bool:
+    def _one_holds(self, candidates: Iterable[list[StepTemplate]]) -> bool:
         """It gives up once they have cost as much as the scenario that they would replace."""
         oracle, among = self._trials.oracle, self.moves
         limit = oracle.spent + self._trials.cost(among)
@@ -147,7 +156,9 @@ class Shrinker:
             ):
                 yield step.operation, key
 
-    def _holds_with(self, slot: Slot, new: Any, only: Move | None, moves: list[Move]) -> bool:
+    def _holds_with(
+        self, slot: Slot, new: Any, only: StepTemplate | None, moves: list[StepTemplate]
+    ) -> bool:
         grammar, changed = self._corpus.grammar, []
         for move in moves:
             request = move.request

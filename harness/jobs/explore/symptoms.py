@@ -9,7 +9,7 @@ from harness.compare.explain import is_cosmetic
 from harness.engine.describing import explain_safely
 from harness.engine.runner import Runner
 from harness.jobs.corpus import Corpus
-from harness.model.differences import Difference, What
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.errors import ServiceError
 from harness.model.http import SAFE_METHODS
 from harness.report import titles
@@ -22,7 +22,13 @@ READ = "a read"  # in place of an operation: any write before it may be the caus
 NO_ANSWER = "no answer"
 _GAP_DIGITS = 100  # beyond any amount, and far below what a Decimal can be multiplied to
 # The same fault whatever the operation.
-_GENERAL = (What.HEADER, What.FORMAT, What.CODING, What.TYPE, What.NOTATION)
+_GENERAL = (
+    DifferenceKind.HEADER,
+    DifferenceKind.FORMAT,
+    DifferenceKind.CODING,
+    DifferenceKind.TYPE,
+    DifferenceKind.NOTATION,
+)
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Symptom:
 
 
 @dataclass
-class Sighting:
+class StepDifferences:
     """The differences at one step."""
 
     symptoms: dict[Symptom, Difference | ServiceError]
@@ -43,7 +49,9 @@ class Sighting:
 
     def is_refusal_of(self, step: Observation) -> bool:
         """Whether the oracle refused a change that the replica may have made."""
-        return not (step.ok or self.harmless) and any(s.kind == What.STATUS for s in self.symptoms)
+        return not (step.ok or self.harmless) and any(
+            s.kind == DifferenceKind.STATUS for s in self.symptoms
+        )
 
     def gap(self, symptom: Symptom) -> Decimal:
         """By how much a number is off; 0 for any other difference."""
@@ -75,14 +83,16 @@ class Comparison:
         for step in steps:
             self.of(step)
 
-    def of(self, step: Observation) -> Sighting:
+    def of(self, step: Observation) -> StepDifferences:
         exchange, judge = step.exchange, self._runner.judge
         try:
             replayed = self._runner.step(exchange)
         except ServiceError as error:
-            return Sighting({Symptom(NO_ANSWER, (error.kind,), step.operation): error}, False)
+            return StepDifferences(
+                {Symptom(NO_ANSWER, (error.kind,), step.operation): error}, False
+            )
         if not replayed.differs:
-            return Sighting({}, True)
+            return StepDifferences({}, True)
         answer, redactor = replayed.answer, Redactor(self._corpus.settings)
         redactor.adopt(judge.secrets)
         causes = [
@@ -97,7 +107,7 @@ class Comparison:
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         is_read = exchange.request.method in SAFE_METHODS
         untouched = exchange.answer.status == answer.status and answer.status in (404, 405)
-        return Sighting(
+        return StepDifferences(
             {self._symptom(cause, step, theirs): cause for cause in causes},
             cosmetic or untouched or (is_read and not any(cause.about for cause in causes)),
         )
@@ -110,7 +120,7 @@ class Comparison:
             return Symptom(kind, what)
         if difference.lost_its_json:
             return Symptom(kind, (*what, ours.outcome[0]))
-        if kind is What.STATUS:
+        if kind is DifferenceKind.STATUS:
             # One route can hide many rules, so the command and the error's code count too.
             words = [side.outcome[-1] for side in (ours, theirs) if not side.ok]
             return Symptom(kind, (ours.outcome[0], theirs.outcome[0], *words), operation)

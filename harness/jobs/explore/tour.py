@@ -5,12 +5,12 @@ from dataclasses import replace
 from random import Random
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.pilot import Pilot
-from harness.jobs.explore.scout import Candidate, Scout
+from harness.jobs.explore.pilot import SweepController
+from harness.jobs.explore.scout import Candidate, ScenarioPicker
 from harness.jobs.explore.trials import Trial
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.tour.editing import anew
-from harness.search.tour.legs import Leg, Round
+from harness.search.tour.legs import PlannedScenario, Round
 from harness.search.tour.plan import plan
 from harness.search.tour.supplies import Amounts
 
@@ -21,16 +21,16 @@ _GONE = 404
 
 
 class Tour:
-    def __init__(self, corpus: Corpus, scout: Scout, rng: Random, requests: int) -> None:
+    def __init__(self, corpus: Corpus, scout: ScenarioPicker, rng: Random, requests: int) -> None:
         self._words, self._scout = corpus.vocabulary, scout
         self._amounts = Amounts(self._words)
         reset, self._reset_cost = corpus.settings.reset.request, corpus.settings.reset.cost
-        self._legs: Iterator[Leg] = iter(())
+        self._legs: Iterator[PlannedScenario] = iter(())
         if not corpus.for_tries.reset.is_slow:  # planning takes hundreds of tries
             self._legs = plan(self._words, scout.try_out, rng, self._amounts, requests, reset)
-        self._leg = Leg()  # what is left of it
+        self._leg = PlannedScenario()  # what is left of it
         self._failures, self._left = 0, requests
-        self.pilot = Pilot((), ())  # of the latest scenario
+        self.pilot = SweepController((), ())  # of the latest scenario
 
     def next_scenario(self, room: int) -> Candidate | None:
         """Of at most `room` steps. None when the tour is over."""
@@ -44,18 +44,21 @@ class Tour:
 
     def _has_a_leg(self) -> bool:
         if not self._leg.rounds:
-            self._leg, self._failures = next((leg for leg in self._legs if leg.rounds), Leg()), 0
+            self._leg, self._failures = (
+                next((leg for leg in self._legs if leg.rounds), PlannedScenario()),
+                0,
+            )
         return bool(self._leg.rounds)
 
-    def _scenario(self, setup: Sequence[Move], rounds: Sequence[Round]) -> Candidate:
-        self.pilot = Pilot(setup, rounds)
+    def _scenario(self, setup: Sequence[StepTemplate], rounds: Sequence[Round]) -> Candidate:
+        self.pilot = SweepController(setup, rounds)
         moves = [*setup, *(move for each in rounds for move in each)]
         last = [*moves, *self._leg.finale][-1]
         ending = [*self._leg.finale, *anew(r for r in self._leg.closing if not _is_same(r, last))]
         went = self._scout.try_out([*moves, *ending])
         return self._scout.replay([*moves, *(m for m in ending if m.id in went and went[m.id].ok)])
 
-    def _rounds_that_fit(self, setup: Sequence[Move], room: int) -> list[Round]:
+    def _rounds_that_fit(self, setup: Sequence[StepTemplate], room: int) -> list[Round]:
         """Up to one that needs a new setup, and without steps on things that are gone."""
         leg, fitting = self._leg, list[Round]()
         length = len(setup) + len(leg.finale) + len(leg.closing)
@@ -82,7 +85,7 @@ class Tour:
         has_failed = not done or (done == 1 and trial.is_parted)
         self._failures = self._failures + 1 if has_failed else 0
         if self._failures >= (_FAILED_STARTS if done else _FAILED_SETUPS):
-            self._leg = Leg()
+            self._leg = PlannedScenario()
             return
         if not done:
             self._amounts.distrust(leg)
@@ -98,5 +101,5 @@ class Tour:
         return trial.steps[: max(reads, default=0)]
 
 
-def _is_same(one: Move, other: Move) -> bool:
+def _is_same(one: StepTemplate, other: StepTemplate) -> bool:
     return (one.template, one.refs) == (other.template, other.refs)

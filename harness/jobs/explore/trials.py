@@ -8,13 +8,13 @@ from harness.compare.clocks import Interval
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.symptoms import READ, Comparison, Sighting
+from harness.jobs.explore.symptoms import READ, Comparison, StepDifferences
 from harness.model.cassette import Exchange
-from harness.model.differences import Difference, What
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.errors import BudgetSpentError, ServiceError
 from harness.model.http import Request
 from harness.model.reset import NO_RESET
-from harness.search.moves import Move, Observation, observe, resolve
+from harness.search.moves import Observation, StepTemplate, observe, resolve
 from harness.services.oracle import Oracle
 from harness.services.service import Target
 
@@ -24,14 +24,14 @@ class LeftOut:
     """A step that the oracle alone refused."""
 
     step: Observation
-    sighting: Sighting
+    sighting: StepDifferences
     after: int  # so many of the trial's steps
 
 
 @dataclass
 class Trial:
     steps: list[Observation] = field(default_factory=list)  # with the oracle's answers
-    sightings: list[Sighting] = field(default_factory=list)
+    sightings: list[StepDifferences] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)  # see `run`
 
     @property
@@ -72,15 +72,15 @@ class Trial:
         return sorted(found, key=lambda trial: len(trial.steps))
 
 
-Wanted = Callable[[Move, Trial], bool]  # a move, after the trial so far
+Wanted = Callable[[StepTemplate, Trial], bool]  # a move, after the trial so far
 
 
-def every_move(_move: Move, _so_far: Trial) -> bool:
+def every_move(_move: StepTemplate, _so_far: Trial) -> bool:
     return True
 
 
 def _subject(difference: Difference) -> str:
-    return difference.kind if difference.kind is What.STATUS else difference.place
+    return difference.kind if difference.kind is DifferenceKind.STATUS else difference.place
 
 
 class TrialRunner:
@@ -89,10 +89,10 @@ class TrialRunner:
         self._repeatable = oracle.can_reset(corpus.settings)
         self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
 
-    def cost(self, moves: Sequence[Move]) -> int:
+    def cost(self, moves: Sequence[StepTemplate]) -> int:
         return len(moves) + self._corpus.settings.reset.cost
 
-    def _remembered(self, moves: Sequence[Move]) -> list[Observation] | None:
+    def _remembered(self, moves: Sequence[StepTemplate]) -> list[Observation] | None:
         node: object = self._answers
         steps: dict[int, Observation] = {}
         for move in moves:
@@ -114,11 +114,11 @@ class TrialRunner:
 
     def run(
         self,
-        moves: Sequence[Move],
-        stop: Callable[[Sighting], bool],
+        moves: Sequence[StepTemplate],
+        stop: Callable[[StepDifferences], bool],
         *,
         anew: bool = False,
-        passable: Callable[[Sighting], bool] = lambda _: False,
+        passable: Callable[[StepDifferences], bool] = lambda _: False,
         wanted: Wanted = every_move,
     ) -> Trial:
         """Step by step, so that nothing is spent after the step at which `stop` says so.

@@ -8,7 +8,7 @@ from harness.compare.pairing import selected
 from harness.formats import selector, times
 from harness.formats.field import Kind
 from harness.jobs.learn import relations, value_shapes
-from harness.jobs.learn.sampling import Issue, Sample, Site, is_named_id
+from harness.jobs.learn.sampling import IssuedSecret, Sample, StepLocation, is_named_id
 from harness.jobs.learn.scoping import Scoped, Scoper, Spoils, route_of, short_terms
 from harness.jobs.learn.variations import How, distinct_items
 from harness.model.cassette import VERBS
@@ -51,9 +51,9 @@ def _zone(found: dict[Rule, list[Sample]]) -> float:
 
 @dataclass
 class Inference:
-    sites: Sequence[Site]
+    sites: Sequence[StepLocation]
     samples: Sequence[Sample]
-    issues: Sequence[Issue]
+    issues: Sequence[IssuedSecret]
     passes: int
     accumulates: bool  # then a number that grows is data left by the last pass, and no noise
 
@@ -75,7 +75,9 @@ class Inference:
         ):
             shuffled = {sample.site for sample in group}
 
-            def spoils(rule: Rule, site: Site, shuffled: set[Site] = shuffled) -> bool:
+            def spoils(
+                rule: Rule, site: StepLocation, shuffled: set[StepLocation] = shuffled
+            ) -> bool:
                 reading = site.reading
                 if site in shuffled or not reading or rule.part not in reading.parts:
                     return False
@@ -149,7 +151,7 @@ class Inference:
         varied = {sample.occurrence for sample in samples}
         by_chance = relations.may_repeat(samples) if relation.kind in ("measure", "noise") else None
 
-        def spoils(rule: Rule, site: Site) -> bool:
+        def spoils(rule: Rule, site: StepLocation) -> bool:
             reading = site.reading
             if not reading or rule.part not in reading.parts:
                 return False
@@ -172,7 +174,7 @@ class Inference:
         samples = [s for s in self.samples if s.how is How.BYTES and len(s.recorded) == len(s.live)]
         sites = [sample.site for sample in samples]
 
-        def spoils(_: Rule, site: Site) -> bool:
+        def spoils(_: Rule, site: StepLocation) -> bool:
             return site not in sites
 
         rule = Rule("noise", "", pattern=_WHOLE_BODY, shape="bytes")
@@ -186,7 +188,7 @@ class Inference:
             steady = [issue.site for issue in issues if issue.site not in varying]
             rule = Rule("issued", "", secret=stem)
 
-            def spoils(_: Rule, site: Site, varying: set[Site] = varying) -> bool:
+            def spoils(_: Rule, site: StepLocation, varying: set[StepLocation] = varying) -> bool:
                 return site in varying
 
             found = self._scoper.at_sites(replace(rule, steady=True), steady, spoils)

@@ -14,7 +14,7 @@ from harness.engine.step import Step
 from harness.formats import times
 from harness.jobs.learn import relations
 from harness.jobs.learn.inference import Inference
-from harness.jobs.learn.sampling import Issue, Sample, Sampler, Site
+from harness.jobs.learn.sampling import IssuedSecret, Sample, Sampler, StepLocation
 from harness.jobs.learn.scoping import Scoped, Scoper
 from harness.jobs.learn.variations import How, is_in_earnest
 from harness.model.errors import OracleError
@@ -37,7 +37,7 @@ _PATIENCE_FACTOR = 5  # of the time that the recorded client waited
 
 
 @dataclass
-class Lessons:
+class LearntRules:
     rules: list[Scoped] = field(default_factory=list)
     tightened: dict[Rule, list[Rule]] = field(default_factory=dict)  # old rules, and their heirs
     results: list[Result] = field(default_factory=list)  # of the proof
@@ -52,7 +52,7 @@ class Learner:
         self._entries, self._oracle, self._replaceable = entries, oracle, replaceable
         # By the identity of the recorded exchange, since two steps may well be equal.
         self._sites = {
-            id(effect or exchange): Site(entry.cassette, index, effect)
+            id(effect or exchange): StepLocation(entry.cassette, index, effect)
             for entry in entries
             for index, exchange in enumerate(entry.cassette.exchanges)
             for effect in (*exchange.calls, None, *exchange.state)
@@ -60,17 +60,17 @@ class Learner:
         self._all_sites = list(self._sites.values())
         self._old = {rule for entry in entries for rule in entry.settings.rules}
         self._samples: list[Sample] = []
-        self._issues: list[Issue] = []
+        self._issues: list[IssuedSecret] = []
         self._polls: list[Scoped] = []
-        self._pauses: set[Site] = set()
+        self._pauses: set[StepLocation] = set()
         self._passes = 0
         writes = any(
             x.request.method not in SAFE_METHODS for e in entries for x in e.cassette.exchanges
         )
         self.accumulates = writes and not all(oracle.can_reset(entry.settings) for entry in entries)
 
-    def learn(self) -> Lessons:
-        lessons = Lessons()
+    def learn(self) -> LearntRules:
+        lessons = LearntRules()
         while self._passes < self._passes_wanted():
             start = time.monotonic()
             lessons.before, lessons.results = lessons.results, self._sample()
@@ -109,7 +109,7 @@ class Learner:
             self._passes += 1
         return results
 
-    def _prove(self, lessons: Lessons) -> list[Result]:
+    def _prove(self, lessons: LearntRules) -> list[Result]:
         replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
         return self._pass([each.rule for each in lessons.rules], replaced, sampling=False)
 
@@ -162,7 +162,7 @@ class Learner:
                     f"the oracle refuses the credentials in {entry.cassette.name}. Check {names}."
                 )
 
-    def _find_polls(self, sites: list[Site], steps: list[Step], rules: list[Rule]) -> None:
+    def _find_polls(self, sites: list[StepLocation], steps: list[Step], rules: list[Rule]) -> None:
         """A request that was repeated until its answer changed, and that now changes elsewhen."""
         at = 0
         for run in polling.repeats([step.exchange for step in steps]):
@@ -184,9 +184,9 @@ class Learner:
                 found = Scoper(self._all_sites).at_sites(rule, [site], lambda *_: False)
                 self._polls = self._named([*self._polls, *found])
 
-    def _where_to_pause(self) -> Iterator[Site]:
+    def _where_to_pause(self) -> Iterator[StepLocation]:
         timed = [s for s in self._samples if not s.by_looks and times.readings(s.recorded)]
-        firsts: dict[str, Site] = {}
+        firsts: dict[str, StepLocation] = {}
         for name in dict.fromkeys(sample.field.name for sample in timed):
             named = [sample for sample in timed if sample.field.name == name]
             rule = relations.clock(named)
@@ -195,8 +195,8 @@ class Learner:
                     firsts.setdefault(name, sample.site)
         yield from list(dict.fromkeys(firsts.values()))[:_PAUSES]
 
-    def _infer(self, lessons: Lessons) -> None:
-        def inferred(samples: list[Sample], issues: Sequence[Issue] = ()) -> list[Scoped]:
+    def _infer(self, lessons: LearntRules) -> None:
+        def inferred(samples: list[Sample], issues: Sequence[IssuedSecret] = ()) -> list[Scoped]:
             inference = Inference(self._all_sites, samples, issues, self._passes, self.accumulates)
             return [each for each in inference.rules() if not self._is_known(each)]
 

@@ -17,7 +17,7 @@ from harness.formats.finder import Finder
 from harness.formats.message import parts_of
 from harness.formats.times import DAY, HOUR, MINUTE
 from harness.jobs.learn import value_shapes
-from harness.jobs.learn.sampling import Pass, Sample, is_named_id
+from harness.jobs.learn.sampling import Sample, SampleRun, is_named_id
 from harness.model.http import SAFE_METHODS
 from harness.model.rules import Rule
 from harness.secrets.names import snake
@@ -35,8 +35,8 @@ def _rule(kind: str, **keys: object) -> Rule:
     return Rule(kind, "", **keys)  # type: ignore[arg-type]
 
 
-def _by_pass(samples: Iterable[Sample]) -> dict[Pass, list[Sample]]:
-    passes: dict[Pass, list[Sample]] = {}
+def _by_pass(samples: Iterable[Sample]) -> dict[SampleRun, list[Sample]]:
+    passes: dict[SampleRun, list[Sample]] = {}
     for sample in samples:
         passes.setdefault(sample.run, []).append(sample)
     for each in passes.values():
@@ -107,16 +107,16 @@ def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Samp
     """The reads that show a time again, each with whether the clock had moved on by then."""
     for state, sample in _timed(samples):
         for reading in clocks.alike(sample.recorded, sample.live)[:1]:
-            ours, theirs = state.dated(rule, *reading)
-            again = state.was_shown(sample.field.name, ours)
-            state.miss(rule, sample.field.name, ours, theirs)
+            expected, actual = state.dated(rule, *reading)
+            again = state.was_shown(sample.field.name, expected)
+            state.miss(rule, sample.field.name, expected, actual)
             if (
                 again
-                and ours.precision <= 1
+                and expected.precision <= 1
                 and sample.site.exchange.request.method in SAFE_METHODS
             ):
-                over = theirs.seconds + theirs.precision - (rule.offset or 0)
-                yield sample, ours.precision < 1 or state.now.start > over
+                over = actual.seconds + actual.precision - (rule.offset or 0)
+                yield sample, expected.precision < 1 or state.now.start > over
 
 
 def clock(samples: Sequence[Sample]) -> Rule | None:

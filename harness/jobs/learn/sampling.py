@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from harness.compare import numbers, resources
-from harness.compare.answer_parts import Reading
+from harness.compare.answer_parts import AnswerParts
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.links import Link, is_distinctive
-from harness.compare.masking import Case
+from harness.compare.masking import RuleMatch
 from harness.compare.pairing import as_parsed
 from harness.engine.step import Step
 from harness.formats import editing, selector, times, tree, url
@@ -31,14 +31,14 @@ _UNIQUE_DIGITS = 6
 
 
 @dataclass(eq=False)
-class Site:
+class StepLocation:
     """One step of one cassette."""
 
     cassette: Cassette
     index: int
     effect: Exchange | None = None  # or: one of that step's calls, or a state after it
     sent: Request | None = None  # in the latest pass
-    reading: Reading | None = None  # the recorded answer, as the latest pass judged it
+    reading: AnswerParts | None = None  # the recorded answer, as the latest pass judged it
     recorded_as: dict[str, str] = field(default_factory=dict)  # that pass's linked values
 
     @property
@@ -61,7 +61,7 @@ class Site:
 
 
 @dataclass(eq=False)
-class Pass:
+class SampleRun:
     """One replay of one cassette."""
 
     # All that was judged, in its order and with its time.
@@ -71,8 +71,8 @@ class Pass:
 @dataclass(frozen=True, eq=False)
 class Sample:
     how: How
-    site: Site
-    run: Pass
+    site: StepLocation
+    run: SampleRun
     turn: int  # its place among that pass's steps
     part: str
     field: Field  # the recorded one
@@ -92,10 +92,10 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Issue:
+class IssuedSecret:
     """A secret that the oracle handed out again."""
 
-    site: Site
+    site: StepLocation
     stem: str
     same: bool
     shaped: bool
@@ -106,10 +106,10 @@ class Sampler:
 
     def __init__(self, judge: Judge, *, look_for_clocks: bool) -> None:
         self.samples: list[Sample] = []
-        self.issues: list[Issue] = []
-        self._judge, self._run, self._look_for_clocks = judge, Pass(), look_for_clocks
+        self.issues: list[IssuedSecret] = []
+        self._judge, self._run, self._look_for_clocks = judge, SampleRun(), look_for_clocks
         self._recorded_as: dict[str, str] = {}
-        self._noise: list[Case] = []
+        self._noise: list[RuleMatch] = []
         judge.masks.on_noise = self._noise.append
         judge.masks.names_lengths = False  # a wider shape is made from both values
         judge.links.on_add = self._note_link
@@ -118,7 +118,7 @@ class Sampler:
         if not link.for_requests:
             self._recorded_as[link.live] = link.recorded
 
-    def add(self, site: Site, step: Step) -> None:
+    def add(self, site: StepLocation, step: Step) -> None:
         latest, noise = step.judged, list(self._noise)
         self._run.steps.append((step.exchange, step.when))
         self._noise.clear()
@@ -143,25 +143,25 @@ class Sampler:
                     secret_shapes.has_shape(kept, value),
                 )
                 self.issues.append(
-                    Issue(site, secret_shapes.variable_stem(kept.name), same, shaped)
+                    IssuedSecret(site, secret_shapes.variable_stem(kept.name), same, shaped)
                 )
 
-    def _plain(self, site: Site, variation: Variation) -> Sample:
-        ours, is_value = variation.recorded, variation.how in (How.VALUE, How.BYTES)
+    def _plain(self, site: StepLocation, variation: Variation) -> Sample:
+        expected, is_value = variation.recorded, variation.how in (How.VALUE, How.BYTES)
         return Sample(
             variation.how,
             site,
             self._run,
             len(self._run.steps) - 1,
             variation.part.name,
-            ours,
-            ours.value if is_value else "",
+            expected,
+            expected.value if is_value else "",
             variation.live.value if is_value else "",
-            site.terms(ours, general=False) if is_value else (),
-            site.terms(ours, general=True),
+            site.terms(expected, general=False) if is_value else (),
+            site.terms(expected, general=True),
         )
 
-    def _sample(self, site: Site, variation: Variation) -> Sample | None:
+    def _sample(self, site: StepLocation, variation: Variation) -> Sample | None:
         sample, links, request = (
             self._plain(site, variation),
             self._judge.links,
@@ -169,25 +169,27 @@ class Sampler:
         )
         if variation.how is not How.VALUE:
             return sample
-        recorded, live, ours = sample.recorded, sample.live, variation.recorded
+        recorded, live, expected = sample.recorded, sample.live, variation.recorded
         if recorded in self._recorded_as and is_distinctive(recorded):
             return replace(sample, recorded=self._recorded_as[recorded], contradicts=True)
-        link = links.link_for(ours, request)
+        link = links.link_for(expected, request)
         if link and link.live == live and not link.for_requests:
             return None
         if editing.splice(recorded, links.edits(Part(BODY, recorded), request)) == live:
             return None
-        if self._recorded_as.get(live) == recorded and resources.names_id(ours.name):
+        if self._recorded_as.get(live) == recorded and resources.names_id(expected.name):
             return replace(sample, copy_of=next(x for x in links if x.live == live))
-        name = snake(ours.name)
+        name = snake(expected.name)
         if value_shapes.is_time(recorded) and not resources.names_id(name):
             if times.readings(recorded)[0].is_instant:
                 links.add(Link(recorded, live, name, "", anywhere=True, for_requests=True))
-        elif _may_be_an_id(ours, sample):
+        elif _may_be_an_id(expected, sample):
             unique = recorded.isdigit() and len(recorded) >= _UNIQUE_DIGITS
-            thing = (resources.thing_of(ours, request),)
+            thing = (resources.thing_of(expected, request),)
             if (
-                links.bind(ours, live, request, thing, anywhere=unique and not is_named_id(sample))
+                links.bind(
+                    expected, live, request, thing, anywhere=unique and not is_named_id(sample)
+                )
                 != live
             ):
                 return replace(sample, contradicts=True)
@@ -195,7 +197,9 @@ class Sampler:
             links.add(Link(recorded, live, name, name, for_requests=True))
         return sample
 
-    def _coarse_times(self, site: Site, oracle: Reading, noise: list[Case]) -> Iterator[Sample]:
+    def _coarse_times(
+        self, site: StepLocation, oracle: AnswerParts, noise: list[RuleMatch]
+    ) -> Iterator[Sample]:
         """A date does not tick between two passes."""
         old = {case.live: case.rule for case in noise}
         for name, text in oracle.parts.items():
@@ -211,13 +215,13 @@ def is_named_id(sample: Sample) -> bool:
     return resources.names_id(name) or resources.names_cursor(name) or url.is_segment(sample.field)
 
 
-def _may_be_an_id(ours: Field, sample: Sample) -> bool:
+def _may_be_an_id(expected: Field, sample: Sample) -> bool:
     value = sample.recorded
     if not (value_shapes.is_opaque(value) and value_shapes.is_opaque(sample.live)):
         return False
-    if is_named_id(sample) or ours.is_key:
+    if is_named_id(sample) or expected.is_key:
         return True
-    if value_shapes.is_measurement(value, ours.name):
+    if value_shapes.is_measurement(value, expected.name):
         return False
     if value.isdigit():
         return len(value) >= _UNIQUE_DIGITS

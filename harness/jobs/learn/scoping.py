@@ -14,7 +14,7 @@ from harness.formats.field import Field, Kind
 from harness.formats.message import TARGET, Part, body_of
 from harness.formats.selector import Having, Term, Wild
 from harness.jobs.learn import value_shapes
-from harness.jobs.learn.sampling import Sample, Site
+from harness.jobs.learn.sampling import Sample, StepLocation
 from harness.model.cassette import CALL
 from harness.model.http import Request, from_wire, header
 from harness.model.rules import ABSENT, Rule
@@ -29,18 +29,18 @@ _OPERATION_NAMES = ("operation", "operationname", "action", "method")
 
 Condition = tuple[str, str]
 # Whether a rule would free something steady at a site.
-Spoils = Callable[[Rule, Site], bool]
+Spoils = Callable[[Rule, StepLocation], bool]
 
 
 @dataclass(frozen=True)
 class Scoped:
     rule: Rule
     samples: tuple[Sample, ...] = ()
-    site: Site | None = None
+    site: StepLocation | None = None
     too_wide: bool = False
 
 
-def route_of(site: Site, *, exact: bool = False) -> str:
+def route_of(site: StepLocation, *, exact: bool = False) -> str:
     """With `*` for a segment that a link or a secret goes into; and unless `exact`, for any id."""
     request = site.exchange.request
     segments = request.path.split("/")
@@ -108,11 +108,13 @@ def _conditions(request: Request) -> list[Condition]:
     return [(path, from_wire(value)) for _, path, value in sorted(found, key=lambda each: each[0])]
 
 
-def _telling_apart(site: Site, others: list[Site], alike: list[Site]) -> list[Condition] | None:
+def _telling_apart(
+    site: StepLocation, others: list[StepLocation], alike: list[StepLocation]
+) -> list[Condition] | None:
     """As few conditions as keep the others out, and of those, the ones that most alike meet."""
     request, chosen = site.exchange.request, []
 
-    def kept(sites: list[Site], condition: Condition) -> list[Site]:
+    def kept(sites: list[StepLocation], condition: Condition) -> list[StepLocation]:
         return [each for each in sites if scope.meets(each.exchange.request, *condition)]
 
     def rank(condition: Condition) -> tuple[int, bool, int]:
@@ -131,14 +133,16 @@ def _telling_apart(site: Site, others: list[Site], alike: list[Site]) -> list[Co
 
 
 class Scoper:
-    def __init__(self, sites: Sequence[Site]) -> None:
+    def __init__(self, sites: Sequence[StepLocation]) -> None:
         self._sites = sites
 
-    def _spoilt(self, rule: Rule, spoils: Spoils) -> list[Site]:
+    def _spoilt(self, rule: Rule, spoils: Spoils) -> list[StepLocation]:
         covered = (site for site in self._sites if scope.applies(rule, site.exchange))
         return [site for site in covered if spoils(rule, site)]
 
-    def at_sites(self, rule: Rule, sites: Sequence[Site], spoils: Spoils) -> Iterator[Scoped]:
+    def at_sites(
+        self, rule: Rule, sites: Sequence[StepLocation], spoils: Spoils
+    ) -> Iterator[Scoped]:
         """Rules that cover these sites, and as few as can be of those that they would spoil."""
         waiting = list(dict.fromkeys(sites))
         while waiting:
@@ -146,7 +150,9 @@ class Scoper:
             yield found
             waiting = [s for s in waiting[1:] if not scope.applies(found.rule, s.exchange)]
 
-    def _at_site(self, rule: Rule, site: Site, alike: list[Site], spoils: Spoils) -> Scoped:
+    def _at_site(
+        self, rule: Rule, site: StepLocation, alike: list[StepLocation], spoils: Spoils
+    ) -> Scoped:
         if about := site.exchange.about:
             rule = (
                 replace(rule, call=about.name)
@@ -163,7 +169,7 @@ class Scoper:
 
     def of_fields(self, rule: Rule, samples: Sequence[Sample], spoils: Spoils) -> list[Scoped]:
         by_terms: dict[tuple[str, tuple[Term, ...]], list[Sample]] = {}
-        by_site: dict[tuple[Site, str, tuple[Term, ...]], list[Sample]] = {}
+        by_site: dict[tuple[StepLocation, str, tuple[Term, ...]], list[Sample]] = {}
         for sample in samples:
             by_site.setdefault((sample.site, sample.part, sample.general), []).append(sample)
         for (site, part, general), here in by_site.items():

@@ -36,11 +36,11 @@ def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Itera
     oracle, replica = divergence.oracle, divergence.replica
     for name in sorted(oracle.parts):
         if oracle.parts[name] != replica.parts.get(name, oracle.parts[name]):
-            ours, theirs = oracle.part(name), replica.part(name)
-            if name == BODY and not (is_text(ours.text) or ours.root.format == "multipart"):
-                yield Variation(How.BYTES, ours, ours.root, theirs.root)
+            expected, actual = oracle.part(name), replica.part(name)
+            if name == BODY and not (is_text(expected.text) or expected.root.format == "multipart"):
+                yield Variation(How.BYTES, expected, expected.root, actual.root)
             else:
-                yield from _Walk(ours, is_known).fields(ours.root, theirs.root)
+                yield from _Walk(expected, is_known).fields(expected.root, actual.root)
 
 
 def is_in_earnest(divergence: Divergence) -> bool:
@@ -56,16 +56,19 @@ def is_in_earnest(divergence: Divergence) -> bool:
     )
 
 
-def _is_single(ours: Field, theirs: Field) -> bool:
+def _is_single(expected: Field, actual: Field) -> bool:
     """Whether they are one value each, though there may be fields inside."""
-    a, b = ours.value, theirs.value
-    if ours.is_container or not (tree.children(ours) and tree.children(theirs)):
-        return not ours.is_container
+    a, b = expected.value, actual.value
+    if expected.is_container or not (tree.children(expected) and tree.children(actual)):
+        return not expected.is_container
     if jwt.read(a):  # one that the cassette holds in the clear has a signature of its own
         return a.rpartition(".")[2] != b.rpartition(".")[2]
     is_path = "/" in a[: first_difference(a, b)]
     return (
-        value_shapes.is_opaque(a) and value_shapes.is_opaque(b) and not is_path and not ours.media
+        value_shapes.is_opaque(a)
+        and value_shapes.is_opaque(b)
+        and not is_path
+        and not expected.media
     )
 
 
@@ -74,45 +77,49 @@ class _Walk:
     part: Part
     is_known: Callable[[str], bool]
 
-    def fields(self, ours: Field, theirs: Field) -> Iterator[Variation]:
-        if ours.raw == theirs.raw:
+    def fields(self, expected: Field, actual: Field) -> Iterator[Variation]:
+        if expected.raw == actual.raw:
             return
-        if ours.kind is not theirs.kind:
-            yield Variation(How.STRUCTURE, self.part, ours, theirs)
-        elif _is_single(ours, theirs):
-            yield Variation(How.VALUE, self.part, ours, theirs)
-        elif ours.kind is Kind.OBJECT:
-            yield from self._members(ours, theirs)
+        if expected.kind is not actual.kind:
+            yield Variation(How.STRUCTURE, self.part, expected, actual)
+        elif _is_single(expected, actual):
+            yield Variation(How.VALUE, self.part, expected, actual)
+        elif expected.kind is Kind.OBJECT:
+            yield from self._members(expected, actual)
         else:
-            left, right = _runs(ours), _runs(theirs)
+            left, right = _runs(expected), _runs(actual)
             if {k: len(v) for k, v in left.items()} != {k: len(v) for k, v in right.items()}:
-                yield Variation(How.STRUCTURE, self.part, ours, theirs)
+                yield Variation(How.STRUCTURE, self.part, expected, actual)
             for step, items in left.items():
                 if len(items) == len(right.get(step, ())):
-                    whole = (ours, theirs) if step is None else (items[0], right[step][0])
+                    whole = (expected, actual) if step is None else (items[0], right[step][0])
                     yield from self._items(items, right[step], whole)
 
     def _items(
-        self, ours: list[Field], theirs: list[Field], lists: tuple[Field, Field]
+        self, expected: list[Field], actual: list[Field], lists: tuple[Field, Field]
     ) -> Iterator[Variation]:
-        shuffled = self._matched(ours, theirs) if len(ours) > 1 and _may_shuffle(ours[0]) else None
+        shuffled = (
+            self._matched(expected, actual)
+            if len(expected) > 1 and _may_shuffle(expected[0])
+            else None
+        )
         if shuffled:
             yield Variation(How.ORDER, self.part, *lists)
-        for a, b in zip(ours, shuffled or theirs, strict=True):
+        for a, b in zip(expected, shuffled or actual, strict=True):
             yield from self.fields(a, b)
 
-    def _members(self, ours: Field, theirs: Field) -> Iterator[Variation]:
-        left, right = ({m.identity: m for m in tree.children(side)} for side in (ours, theirs))
+    def _members(self, expected: Field, actual: Field) -> Iterator[Variation]:
+        left, right = ({m.identity: m for m in tree.children(side)} for side in (expected, actual))
         gone, new = (
             [m for k, m in a.items() if k not in b] for a, b in ((left, right), (right, left))
         )
         ids = all(value_shapes.is_volatile(str(member.step), "") for member in (*gone, *new))
         if len(gone) != len(new) or not ids:
-            yield Variation(How.STRUCTURE, self.part, ours, theirs)
+            yield Variation(How.STRUCTURE, self.part, expected, actual)
             gone = new = []
         shuffled = self._matched(gone, new) if len(gone) > 1 else None
         if shuffled or [k for k in left if k in right] != [k for k in right if k in left]:
-            yield Variation(How.ORDER, self.part, ours, theirs)
+            yield Variation(How.ORDER, self.part, expected, actual)
         for a, b in zip(gone, shuffled or new, strict=True):
             if a.key and b.key:
                 yield Variation(How.VALUE, self.part, a.key, b.key)
@@ -120,15 +127,15 @@ class _Walk:
         for key in filter(right.__contains__, left):
             yield from self.fields(left[key], right[key])
 
-    def _matched(self, ours: list[Field], theirs: list[Field]) -> list[Field] | None:
+    def _matched(self, expected: list[Field], actual: list[Field]) -> list[Field] | None:
         """The live items in the recorded order, if they are the same ones in another."""
         for essence in (_text, self._essence, self._label):
-            a, b = list(map(essence, ours)), list(map(essence, theirs))
+            a, b = list(map(essence, expected)), list(map(essence, actual))
             if a == b:
                 return None
             if Counter(a) == Counter(b):
                 waiting: dict[object, list[Field]] = {}
-                for key, item in zip(reversed(b), reversed(theirs), strict=True):
+                for key, item in zip(reversed(b), reversed(actual), strict=True):
                     waiting.setdefault(key, []).append(item)
                 return [waiting[key].pop() for key in a]
         return None

@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.scout import Scout
+from harness.jobs.explore.scout import ScenarioPicker
 from harness.jobs.find_valid_requests import rehearse
 from harness.jobs.strength.program import Program
 from harness.jobs.strength.score import Reach
@@ -16,10 +16,10 @@ from harness.model.errors import HarnessError
 from harness.model.hooks import Family
 from harness.model.http import Request
 from harness.search import families, values
-from harness.search.cases import Case, exemplars
+from harness.search.cases import SuiteCase, exemplars
 from harness.search.follow_ups import follow_ups
 from harness.search.grammar import COMMAND, text_of
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.services import sandbox
 
 Value = TypeVar("Value")
@@ -74,10 +74,10 @@ class Collector:
         self._target = program.target(corpus.settings)
         self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
         rehearse(corpus, self._target)
-        self._scout = Scout(corpus, self._target, Random(seed), hints)
+        self._scout = ScenarioPicker(corpus, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
 
-    def _variants(self, case: Case) -> list[Observation]:
+    def _variants(self, case: SuiteCase) -> list[Observation]:
         """Each variant of the case, as it goes right after the setup."""
         found: list[Observation] = []
         grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
@@ -93,15 +93,17 @@ class Collector:
                     refs = tuple(
                         (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
                     )
-                    found.append(session.perform(Move(move.template, refs)))
+                    found.append(session.perform(StepTemplate(move.template, refs)))
                     if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
                         break
         return found
 
-    def _bend(self, case: Case, seen: set[object], *, every: bool) -> Iterator[list[Move]]:
+    def _bend(
+        self, case: SuiteCase, seen: set[object], *, every: bool
+    ) -> Iterator[list[StepTemplate]]:
         """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
         readers = self._corpus.vocabulary.readers
-        refused: list[Move] = []
+        refused: list[StepTemplate] = []
         for step in self._variants(case):
             request = step.exchange.request
             changed = [text_of(v) for k, v in step.values.items() if k not in dict(step.move.refs)]
@@ -137,14 +139,16 @@ class Collector:
         for at in range(0, len(refused), _PACK):
             yield [*case.setup, *refused[at : at + _PACK]]
 
-    def bent(self) -> Iterator[list[Move]]:
+    def bent(self) -> Iterator[list[StepTemplate]]:
         """Recorded requests with one thing changed."""
         corpus = self._corpus
         seen: set[object] = set()
         near = _near_constants(corpus, self._hints)
         for setup, step in exemplars(corpus.vocabulary):
-            yield from self._bend(Case("", setup, step.move, near), seen, every=False)
-            yield from self._bend(Case("", setup, step.move, families.truncated), seen, every=True)
+            yield from self._bend(SuiteCase("", setup, step.move, near), seen, every=False)
+            yield from self._bend(
+                SuiteCase("", setup, step.move, families.truncated), seen, every=True
+            )
         for cases in cases_for(corpus).values():
             for case in cases:
                 if case.target:
@@ -152,7 +156,7 @@ class Collector:
                 else:
                     yield list(case.setup)
 
-    def walked(self) -> Iterator[list[Move]]:
+    def walked(self) -> Iterator[list[StepTemplate]]:
         """Longer scenarios, which reach deep states; and more on each refusal that they meet."""
         scout, words = self._scout, self._corpus.vocabulary
         walks = list(words.seeds)
@@ -171,7 +175,7 @@ class Collector:
 
 
 def _traced(
-    corpus: Corpus, program: Program, scenarios: Sequence[Sequence[Move]]
+    corpus: Corpus, program: Program, scenarios: Sequence[Sequence[StepTemplate]]
 ) -> tuple[list[list[Observation]], Reach]:
     tracer, reach, runs = Tracer(program.owners), Reach(), []
     target = program.target(corpus.settings)

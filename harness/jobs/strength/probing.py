@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.questions import Prediction, Question, QuestionPool
 from harness.model.cassette import Cassette
-from harness.search.moves import Move
-from harness.search.mutants.source_edits import Rival
+from harness.search.moves import StepTemplate
+from harness.search.mutants.source_edits import Mutant
 from harness.services import sandbox
 from harness.services.oracle import Oracle
 
@@ -22,10 +22,10 @@ class Probe:
     length: int
     cost: int
     bits: float
-    dissent: dict[Rival, Prediction]
+    dissent: dict[Mutant, Prediction]
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[StepTemplate]:
         return self.question.moves[: self.length]
 
 
@@ -33,9 +33,9 @@ class Probe:
 class Outcome:
     probe: Probe
     cassette: Cassette  # the oracle's answers
-    refuted: list[Rival]
+    refuted: list[Mutant]
     replica: Prediction | None = None  # where the replica is wrong, if it is
-    favoured: Sequence[Rival] = ()  # then, the rivals that are right
+    favoured: Sequence[Mutant] = ()  # then, the rivals that are right
 
 
 def entropy(groups: Collection[int]) -> float:
@@ -45,7 +45,7 @@ def entropy(groups: Collection[int]) -> float:
 
 
 def best_probe(
-    question: Question, alive: Collection[Rival], reset_cost: int, room: int, replica: bool = True
+    question: Question, alive: Collection[Mutant], reset_cost: int, room: int, replica: bool = True
 ) -> Probe | None:
     """The prefix with the most bits a request. `replica` is whether it is still a hypothesis."""
     dissent = {rival: seen for rival, seen in question.dissent.items() if rival in alive}
@@ -65,7 +65,7 @@ def best_probe(
 
 
 class Prober:
-    def __init__(self, corpus: Corpus, pool: QuestionPool, survivors: Sequence[Rival]) -> None:
+    def __init__(self, corpus: Corpus, pool: QuestionPool, survivors: Sequence[Mutant]) -> None:
         self._corpus, self._pool = corpus, pool
         self.alive = dict.fromkeys(survivors)
         self.replica_stands = True
@@ -101,7 +101,7 @@ class Prober:
             room -= probe.cost
             self._drop(probe.dissent)
 
-    def _drop(self, refuted: Collection[Rival]) -> None:
+    def _drop(self, refuted: Collection[Mutant]) -> None:
         self.alive = {rival: None for rival in self.alive if rival not in refuted}
 
     def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
@@ -111,7 +111,7 @@ class Prober:
         about = f"Tells {len(probe.dissent)} rivals from the replica"
         cassette = cassette_of(steps, about if probe.dissent else "Rare behaviour", "harness probe")
 
-        def error_of(*rivals: Rival) -> dict[int, Prediction]:
+        def error_of(*rivals: Mutant) -> dict[int, Prediction]:
             return self._pool.predict(rivals, [cassette], [0])
 
         died: dict[int, Prediction] = {0: (1, b"", "no answer")}

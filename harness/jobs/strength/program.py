@@ -14,10 +14,10 @@ from typing import Any
 from harness.model.errors import InputError
 from harness.model.settings import REPLICA, Settings
 from harness.search.mutants import source_edits
-from harness.search.mutants.source_edits import Rival
+from harness.search.mutants.source_edits import Mutant
 from harness.services import app_loader, sandbox
 from harness.services.in_process import InProcess
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 from harness.storage.files import display, read_utf8
 from harness.storage.settings import replica_variables
 
@@ -82,7 +82,7 @@ class Program:
     def _inspect(self) -> tuple[dict[str, str], list[str]] | str:
         before, top = set(sys.modules), self.settings.app.partition(":")[0].partition(".")[0]
         try:
-            self._enter(self.settings, Surroundings(self.settings, REPLICA, started=True))
+            self._enter(self.settings, SideEffects(self.settings, REPLICA, started=True))
             with sandbox.time_limit(self.settings.patience * 2):
                 app_loader.load(self.settings.app)
         except BaseException as error:
@@ -104,12 +104,12 @@ class Program:
         return own, libraries
 
     @staticmethod
-    def _enter(settings: Settings, surroundings: Surroundings) -> None:
+    def _enter(settings: Settings, side_effects: SideEffects) -> None:
         os.chdir(settings.root)
-        os.environ.update(replica_variables(settings) | surroundings.variables())
+        os.environ.update(replica_variables(settings) | side_effects.variables())
         app_loader.prefer(settings.app, settings.import_from)
 
-    def target(self, settings: Settings, changes: Sequence[Rival] = ()) -> InProcess:
+    def target(self, settings: Settings, changes: Sequence[Mutant] = ()) -> InProcess:
         """Only inside a job. The changes must not overlap."""
         changed: dict[str, bytes] = {}
         for rival in sorted(changes, key=lambda rival: -rival.start):
@@ -117,7 +117,7 @@ class Program:
         code = self._code | {
             file: compile(text, file, "exec", dont_inherit=True) for file, text in changed.items()
         }
-        environment, surroundings = dict(os.environ), Surroundings(settings, REPLICA, started=True)
+        environment, side_effects = dict(os.environ), SideEffects(settings, REPLICA, started=True)
 
         def load() -> Any:
             for name in self._own:
@@ -128,13 +128,13 @@ class Program:
             ]
             os.environ.clear()
             os.environ.update(environment)
-            self._enter(settings, surroundings)
+            self._enter(settings, side_effects)
             with sandbox.time_limit(settings.patience):
                 return app_loader.load(settings.app)
 
-        return InProcess(load, surroundings)
+        return InProcess(load, side_effects)
 
-    def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Rival]:
+    def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Mutant]:
         found = [
             rival
             for file in self.mutable
@@ -157,8 +157,8 @@ class Program:
             found.append(rival)
         return found
 
-    def place(self, rival: Rival) -> str:
+    def place(self, rival: Mutant) -> str:
         return f"{display(Path(rival.file))}:{rival.line}"
 
-    def diff(self, rival: Rival) -> str:
+    def diff(self, rival: Mutant) -> str:
         return rival.diff(self.sources[rival.file])

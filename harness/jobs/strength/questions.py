@@ -21,8 +21,8 @@ from harness.jobs.strength.score import Reach
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
 from harness.model.visible import brief
-from harness.search.moves import Move, Observation
-from harness.search.mutants.source_edits import Rival, constants
+from harness.search.moves import Observation, StepTemplate
+from harness.search.mutants.source_edits import Mutant, constants
 from harness.secrets.vault import Vault
 from harness.services import sandbox
 
@@ -36,9 +36,9 @@ Prediction = tuple[int, bytes, str]
 
 @dataclass
 class Question:
-    moves: list[Move]
+    moves: list[StepTemplate]
     expected: Cassette  # with the replica's answers
-    dissent: dict[Rival, Prediction] = field(default_factory=dict)
+    dissent: dict[Mutant, Prediction] = field(default_factory=dict)
     promise: float = 0.0
 
 
@@ -55,9 +55,9 @@ def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[f
     ]
 
 
-def _groups(rivals: Sequence[Rival]) -> list[list[Rival]]:
+def _groups(rivals: Sequence[Mutant]) -> list[list[Mutant]]:
     """Neighbours go into different groups, since one change could hide the other."""
-    groups: list[list[Rival]] = [[] for _ in range(math.ceil(len(rivals) / _GROUP))]
+    groups: list[list[Mutant]] = [[] for _ in range(math.ceil(len(rivals) / _GROUP))]
     for rival in rivals:
         apart = (group for group in groups if not any(map(rival.touches, group)))
         if (smallest := min(apart, key=len, default=None)) is None:
@@ -76,7 +76,7 @@ class QuestionPool:
         self.questions: list[Question] = []
 
     def search(
-        self, rivals: Sequence[Rival], seed: int, progress: Callable[[], object] = lambda: None
+        self, rivals: Sequence[Mutant], seed: int, progress: Callable[[], object] = lambda: None
     ) -> None:
         hints = [
             hint
@@ -96,15 +96,15 @@ class QuestionPool:
                 self.questions[index].dissent[rival] = prediction
 
     def _predictions(
-        self, rivals: Sequence[Rival], progress: Callable[[], object]
-    ) -> dict[Rival, dict[int, Prediction]]:
+        self, rivals: Sequence[Mutant], progress: Callable[[], object]
+    ) -> dict[Mutant, dict[int, Prediction]]:
         cassettes = [question.expected for question in self.questions]
         order = sorted(range(len(cassettes)), key=lambda index: -self.questions[index].promise)
         steps = accumulate(len(cassettes[index].exchanges) for index in order)
         cut = sum(total <= _STEPS_FOR_ALL for total in steps)
         best, rest = order[:cut], order[cut:]
 
-        def ask(group: Sequence[Rival], which: list[int], enough: int) -> dict[int, Prediction]:
+        def ask(group: Sequence[Mutant], which: list[int], enough: int) -> dict[int, Prediction]:
             relevant = {index for rival in group for index in self.reach.relevant(rival)}
             return self.predict(group, cassettes, filter(relevant.__contains__, which), enough)
 
@@ -113,7 +113,7 @@ class QuestionPool:
             found[rival] = dissent or {}
             if dissent:
                 progress()
-        leads: dict[Rival, list[int]] = {}
+        leads: dict[Mutant, list[int]] = {}
         groups = _groups([rival for rival in rivals if not found[rival]])
         for group, dissent in sandbox.each(lambda group: ask(group, rest, len(rest)), groups):
             has_failed = dissent is None or any(not digest for _, digest, _ in dissent.values())
@@ -125,7 +125,7 @@ class QuestionPool:
 
     def predict(
         self,
-        rivals: Sequence[Rival],
+        rivals: Sequence[Mutant],
         cassettes: Sequence[Cassette],
         which: Iterable[int],
         enough: int = 1,

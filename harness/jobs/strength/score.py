@@ -14,10 +14,10 @@ from harness.model.results import Result
 from harness.model.settings import REPLICA, Settings
 from harness.model.visible import printable, printable_lines
 from harness.report.data import SourceFile, Strength, Survivor
-from harness.search.mutants.source_edits import Rival, runnable_lines
+from harness.search.mutants.source_edits import Mutant, runnable_lines
 from harness.services import sandbox
 from harness.services.in_process import InProcess
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 from harness.storage.entries import Entry
 from harness.storage.files import display
 from harness.storage.hooks import hooks_for
@@ -35,7 +35,7 @@ class Reach:
     results: list[Result] = field(default_factory=list)
     slowest: float = 0.0  # seconds, of a scenario
 
-    def relevant(self, rival: Rival) -> list[int]:
+    def relevant(self, rival: Mutant) -> list[int]:
         """The scenarios that reach its change. What runs at the start reaches them all."""
         changed = {(rival.file, line) for line in rival.lines}
         everything = not changed or not changed.isdisjoint(self.at_start)
@@ -61,7 +61,7 @@ def require_passing(result: Result) -> None:
         )
 
 
-class RivalScorer:
+class MutantScorer:
     def __init__(self, entries: Sequence[Entry]) -> None:
         if len({entry.settings.app for entry in entries}) > 1:
             raise InputError(
@@ -106,14 +106,12 @@ class RivalScorer:
     def _try_quick_resets(self) -> None:
         """They serve only if the replica itself passes with them, twice over."""
         for settings in self._quick.values():
-            with Surroundings(replace(settings, calls=()), REPLICA, started=True).scenario(
-                settings
-            ):
+            with SideEffects(replace(settings, calls=()), REPLICA, started=True).scenario(settings):
                 pass  # it takes the snapshot, for every job to inherit
         if sandbox.once(lambda: {self._fate(None) for _ in range(2)}) != {SURVIVED}:
             self._quick = {settings: settings for settings in self._quick}
 
-    def _fate(self, rival: Rival | None) -> str:
+    def _fate(self, rival: Mutant | None) -> str:
         targets: dict[Settings, InProcess] = {}
         loaded = False
         try:
@@ -142,12 +140,12 @@ class RivalScorer:
             return RULED_OUT if loaded else BROKEN
         return SURVIVED
 
-    def fates(self) -> Iterator[tuple[Rival, str]]:
+    def fates(self) -> Iterator[tuple[Mutant, str]]:
         reached = [rival for rival in self.rivals if self.reach.relevant(rival)]
         yield from ((rival, SURVIVED) for rival in self.rivals if not self.reach.relevant(rival))
         yield from ((rival, fate or RULED_OUT) for rival, fate in sandbox.each(self._fate, reached))
 
-    def score(self, progress: Callable[[], object] = lambda: None) -> tuple[Strength, list[Rival]]:
+    def score(self, progress: Callable[[], object] = lambda: None) -> tuple[Strength, list[Mutant]]:
         fates = {}
         for rival, fate in self.fates():
             fates[rival] = fate

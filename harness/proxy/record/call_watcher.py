@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harness.effects.stand_in import real_origin
-from harness.model.cassette import CALL, About, Exchange
+from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.http import SAFE_METHODS, Answer, Request
 from harness.model.settings import Settings
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 Amend = Callable[[Exchange], object]
 
@@ -32,9 +32,9 @@ class CallWatcher:
     write, if that was within the provider's `wait`; and else to the last request of any kind.
     """
 
-    def __init__(self, surroundings: Surroundings, settings: Settings) -> None:
-        self.watched = surroundings.addresses()
-        self._surroundings = surroundings
+    def __init__(self, side_effects: SideEffects, settings: Settings) -> None:
+        self.watched = side_effects.addresses()
+        self._side_effects = side_effects
         self._origins = {each.name: real_origin(each) for each in settings.calls}
         self._waits = {each.name: each.wait for each in settings.calls}
         self._lock = threading.Lock()
@@ -44,7 +44,7 @@ class CallWatcher:
         self._under_way: list[Request] = []
         self._latest_end = 0.0
         self.latest_late = 0.0  # when the last call between two requests came
-        surroundings.answer_calls(self._pass_on, always=True)
+        side_effects.answer_calls(self._pass_on, always=True)
 
     @property
     def latest_activity(self) -> float:
@@ -73,13 +73,13 @@ class CallWatcher:
         self.latest_late = at if began_in is None else self.latest_late
         self._under_way.append(request)
         try:
-            answer = self._surroundings.pass_on(name, request)
+            answer = self._side_effects.pass_on(name, request)
         finally:
             self._latest_end = time.time()
             self._under_way.remove(request)
         origin, took = self._origins[name], time.time() - at
         call = Exchange(
-            request, answer, origin, complete=True, at=at, took=took, about=About(CALL, name)
+            request, answer, origin, complete=True, at=at, took=took, about=EffectId(CALL, name)
         )
         with self._lock:
             if began_in is not None and began_in is self._during:

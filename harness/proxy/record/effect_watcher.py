@@ -15,7 +15,7 @@ from harness.model.http import SAFE_METHODS, Request
 from harness.model.settings import COMMIT_TIME, SETTLE, Settings
 from harness.proxy.record.call_watcher import Amend, Answered, CallWatcher
 from harness.proxy.record.state_watcher import LONGEST_LAG, StateWatcher
-from harness.services.side_effects import Surroundings
+from harness.services.side_effects import SideEffects
 
 _GLANCE = 0.05  # seconds between two readings, at the least
 _EXTENSIONS = 10  # times the quiet time, after which the effects are taken never to stop
@@ -23,11 +23,11 @@ _EXTENSIONS = 10  # times the quiet time, after which the effects are taken neve
 
 class EffectWatcher:
     def __init__(
-        self, surroundings: Surroundings, settings: Settings, lock: threading.RLock
+        self, side_effects: SideEffects, settings: Settings, lock: threading.RLock
     ) -> None:
         """`lock` is the one under which exchanges are stored."""
-        self._surroundings, self._settings, self._lock = surroundings, settings, lock
-        self.calls = CallWatcher(surroundings, settings)
+        self._side_effects, self._settings, self._lock = side_effects, settings, lock
+        self.calls = CallWatcher(side_effects, settings)
         self._states: list[StateWatcher] = []
         self._answered = self._written = self._changed = 0.0  # when each last happened
         self._is_in_step = False
@@ -41,7 +41,7 @@ class EffectWatcher:
 
     def begin_scenario(self) -> None:
         """Note the state before the first step."""
-        follow, settings = self._surroundings.follow_state, self._settings
+        follow, settings = self._side_effects.follow_state, self._settings
         self._states = [StateWatcher(follow(each, settings.settle)) for each in settings.state]
         self._scenario_ended = ended = threading.Event()
         if self._states:

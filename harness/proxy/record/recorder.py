@@ -14,7 +14,7 @@ from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
-from harness.proxy.relay import Passage
+from harness.proxy.relay import ProxiedExchange
 from harness.secrets.placeholders import PLACEHOLDER
 from harness.secrets.written_words import WrittenWords
 from harness.services.oracle import Oracle, UnansweredError
@@ -82,7 +82,7 @@ class Recorder:
         self._was_reset = bool(name)  # a caller that names the scenario has reset the oracle
         self.failed_reset = ""  # why the oracle is not in its reset state, until a reset succeeds
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
-        self.watcher = EffectWatcher(oracle.surroundings, settings, self._lock)
+        self.watcher = EffectWatcher(oracle.side_effects, settings, self._lock)
 
     def take_charge(self) -> None:
         """Start the oracle if it is ours, and reset it for each scenario if no request does."""
@@ -93,7 +93,7 @@ class Recorder:
         """Read each database once, so that a bad one stops the job. Return warnings."""
         warnings = []
         for source in (each for each in self._settings.state if each.database):
-            state = self._oracle.surroundings.follow_state(source, 0)
+            state = self._oracle.side_effects.follow_state(source, 0)
             try:
                 state.require_content()
             except InputError as error:  # the first request may still make the tables
@@ -120,7 +120,7 @@ class Recorder:
             self._keep(name, exchange, calls)
         return answer
 
-    def relay(self, passage: Passage) -> None:
+    def relay(self, passage: ProxiedExchange) -> None:
         """Take it as far as its end, which the caller then lets the client have."""
         name, passage.request = _named(passage.request)
         try:
@@ -136,7 +136,7 @@ class Recorder:
                 self.end_at_hole(error.what, passage.request, name)
             raise
 
-    def _relay_slowly(self, name: str, passage: Passage) -> None:
+    def _relay_slowly(self, name: str, passage: ProxiedExchange) -> None:
         with self._step(name, passage.request) as calls:
             if passage.run(_TURN if self.takes_turns else 0):
                 self._keep_passage(name, passage, calls)
@@ -174,7 +174,11 @@ class Recorder:
                 yield calls
 
     def _keep_passage(
-        self, name: str, passage: Passage, calls: list[Exchange], began_in: Scenario | None = None
+        self,
+        name: str,
+        passage: ProxiedExchange,
+        calls: list[Exchange],
+        began_in: Scenario | None = None,
     ) -> None:
         if passage.exchange is None:
             self.tallies.upgrades += 1

@@ -17,12 +17,12 @@ from harness.effects.stand_in import REFUSAL
 from harness.engine.call_replayer import out_of_order, unmatched
 from harness.engine.step import Step, judge_step
 from harness.formats.message import body_of, text_of
-from harness.model.cassette import CALL, About, Exchange
-from harness.model.differences import What
+from harness.model.cassette import CALL, EffectId, Exchange
+from harness.model.differences import DifferenceKind
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
 from harness.proxy.shadow.schedule import end_of, is_read
-from harness.proxy.shadow.sessions import SECRET, Seen, Sessions
+from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange
 
 ID_LIKE = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{8,}")
 _MOST = 10_000  # calls that wait
@@ -40,25 +40,27 @@ class _Call:
     ids: set[str]
     owner: Exchange | None = None
     shared: int = 0  # ids, with its owner
-    maker: Seen | None = None  # the step that it is compared under, once that has been sent
+    maker: ShadowedExchange | None = (
+        None  # the step that it is compared under, once that has been sent
+    )
     due: float = 0.0  # when it is overdue
     is_taken: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Judged:
-    seen: Seen
+    seen: ShadowedExchange
     step: Step
 
 
-class Desk:
+class ShadowCalls:
     def __init__(self, settings: Settings, sessions: Sessions, lock: threading.Condition) -> None:
         self._sessions, self._lock = sessions, lock
         self._wait = max((each.wait for each in settings.calls), default=0)
         self._ordered = {each.name for each in settings.calls if each.ordered}
         self._calls: deque[_Call] = deque(maxlen=_MOST)
-        self._current: Seen | None = None
-        self._last_write: Seen | None = None
+        self._current: ShadowedExchange | None = None
+        self._last_write: ShadowedExchange | None = None
         self._start = 0.0
         self.judged: list[Judged] = []  # for the caller to take out
 
@@ -81,11 +83,11 @@ class Desk:
                 if shared >= call.shared:
                     call.owner, call.shared = exchange if shared > call.shared else None, shared
 
-    def begin(self, seen: Seen) -> None:
+    def begin(self, seen: ShadowedExchange) -> None:
         self._current, self._start = seen, time.time()
         self._last_write = self._last_write if is_read(seen.exchange) else seen
 
-    def finish(self, seen: Seen, *, is_excused: bool) -> None:
+    def finish(self, seen: ShadowedExchange, *, is_excused: bool) -> None:
         """Once the calls that it owns are there or overdue. An excused step need make none."""
         exchange, now = seen.exchange, time.monotonic()
         for call in self._calls:
@@ -104,7 +106,7 @@ class Desk:
             self._give_up(call)
         self._current = None
 
-    def take_judged(self, seen: Seen) -> list[Step]:
+    def take_judged(self, seen: ShadowedExchange) -> list[Step]:
         """This step's calls, which then no longer count as late."""
         own = [each.step for each in self.judged if each.seen is seen]
         self.judged = [each for each in self.judged if each.seen is not seen]
@@ -125,10 +127,12 @@ class Desk:
         if not call.is_taken and call.maker:
             call.maker.calls.append(call.exchange)
             hidden = self._redacted(call, call.maker)
-            self.judged.append(Judged(call.maker, unmatched(What.NO_CALL, hidden, self._start)))
+            self.judged.append(
+                Judged(call.maker, unmatched(DifferenceKind.NO_CALL, hidden, self._start))
+            )
         call.is_taken = True
 
-    def _redacted(self, call: _Call, seen: Seen) -> Exchange:
+    def _redacted(self, call: _Call, seen: ShadowedExchange) -> Exchange:
         hidden = self._sessions.redactor.redact_effect(call.exchange, self._sessions.issued)
         self._sessions.note_secrets(seen, hidden)
         seen.calls_with |= {(name, SECRET) for name in hidden.secrets}
@@ -136,7 +140,7 @@ class Desk:
 
     def answer(self, name: str, request: Request) -> Answer:
         with self._lock:
-            about, sessions = About(CALL, name), self._sessions
+            about, sessions = EffectId(CALL, name), self._sessions
             call = self._likeliest(about, request)
             is_late = call is not None and call.owner is None and self._is_over(call)
             seen = (call.maker if call and is_late else None) or self._current or self._last_write
@@ -144,7 +148,9 @@ class Desk:
                 return REFUSAL
             if call is None:
                 extra = Exchange(request, Answer(0), about=about)
-                self.judged.append(Judged(seen, unmatched(What.EXTRA_CALL, extra, self._start)))
+                self.judged.append(
+                    Judged(seen, unmatched(DifferenceKind.EXTRA_CALL, extra, self._start))
+                )
                 return REFUSAL
             call.is_taken = True
             seen.calls.append(call.exchange)
@@ -168,7 +174,7 @@ class Desk:
         """Whether it was made before the step that is under way began."""
         return self._current is None or call.exchange.at < self._current.exchange.at
 
-    def _likeliest(self, about: About, request: Request) -> _Call | None:
+    def _likeliest(self, about: EffectId, request: Request) -> _Call | None:
         current = self._current.exchange if self._current else None
         text = _without_ids(request)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from harness.engine.step import Step
 from harness.model.account import MATCHES, Outcome
 from harness.model.http import SAFE_METHODS, Request, shown_route, typed_route
-from harness.proxy.shadow.sessions import Seen
+from harness.proxy.shadow.sessions import ShadowedExchange
 from harness.report import shadow
 from harness.report.data import Shadow, ShadowRoute
 from harness.report.shadow import COMPARED, DROPPED, MATCHED, NOT_COMPARABLE
@@ -51,7 +51,7 @@ class Counts:
             reasons, reason = self.data["reasons"], f"{shadow.OUTCOMES[outcome]}: {why}"
             reasons[reason] = reasons.get(reason, 0) + number
 
-    def compared(self, seen: Seen, step: Step | None) -> None:
+    def compared(self, seen: ShadowedExchange, step: Step | None) -> None:
         """With no step, the replica gave no answer to this one request."""
         if step and step.unchecked and not step.differs:
             self.skip(NOT_COMPARABLE, seen.redacted.request, "its client left before the body")
@@ -65,7 +65,7 @@ class Counts:
             shadow.note_latency(route["oracle"], seen.exchange.took)
             shadow.note_latency(route["replica"], step.seconds)
 
-    def differs_after_all(self, seen: Seen) -> None:
+    def differs_after_all(self, seen: ShadowedExchange) -> None:
         _count(self._route(seen.redacted.request), seen.outcome, -1)
         seen.outcome = Outcome.DIFFERING
 

@@ -19,7 +19,7 @@ from harness.model.errors import InputError, ServiceError
 from harness.model.settings import Settings
 from harness.proxy.shadow.history import History
 from harness.proxy.shadow.personal_values import PersonalValues
-from harness.proxy.shadow.sessions import SECRET, Seen, Sessions
+from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange
 from harness.report import titles
 from harness.report.curl import shell_path
 from harness.report.tally import Tally
@@ -69,7 +69,7 @@ class Examples:
         self.written, self.rerun_flags = 0, ""
         self.on_trouble: Callable[[str], object] = lambda _: None
 
-    def consider(self, seen: Seen, step: Step) -> None:
+    def consider(self, seen: ShadowedExchange, step: Step) -> None:
         if step.differs:
             self._differs(seen, step)
         elif self._kinds is not None and len(self._kinds) < _MOST:
@@ -79,11 +79,11 @@ class Examples:
                 self._save(seen, _BEHAVIOURS, _short(kind), "Live traffic of a new kind.")
         self._history.add(seen)
 
-    def consider_call(self, seen: Seen, call: Step) -> None:
+    def consider_call(self, seen: ShadowedExchange, call: Step) -> None:
         request, answer = seen.exchange.request, seen.exchange.answer
         self._differs(seen, Step(seen.redacted, request, answer, call.when, effects=[call]))
 
-    def consider_failure(self, seen: Seen, error: ServiceError) -> None:
+    def consider_failure(self, seen: ShadowedExchange, error: ServiceError) -> None:
         if self._wants([key := f"{error.kind} {seen.redacted.request.route}"]):
             builder = self._builder(seen, key, f"the replica {error}")
             builder.fail(error)
@@ -98,7 +98,7 @@ class Examples:
         self._kept.update(wanted)
         return bool(wanted)
 
-    def _differs(self, seen: Seen, step: Step) -> None:
+    def _differs(self, seen: ShadowedExchange, step: Step) -> None:
         pseudonyms = self.personal.pseudonyms_for(seen.exchange)
         redactor = Redactor(self._settings)
         redactor.adopt(self._live_secrets(seen))
@@ -118,7 +118,7 @@ class Examples:
             self._add(builder)
         self.differences.update(key for key in keys if key in self._kept)
 
-    def _live_secrets(self, seen: Seen) -> dict[str, str]:
+    def _live_secrets(self, seen: ShadowedExchange) -> dict[str, str]:
         """The replica's, by name; and under other names the oracle's."""
         known = [
             each
@@ -129,7 +129,7 @@ class Examples:
         return {f"{name}_OF_ORACLE": value.secret for (name, _), value in known} | live
 
     def _builder(
-        self, seen: Seen, key: str, title: str, pseudonyms: Pseudonyms | None = None
+        self, seen: ShadowedExchange, key: str, title: str, pseudonyms: Pseudonyms | None = None
     ) -> ResultBuilder:
         """With the steps before this one counted as matching."""
         about = f"Seen in live traffic: {title}."
@@ -148,7 +148,12 @@ class Examples:
         self.tally.add(result | {"answers": [], "allowances": {}, "account": differing})
 
     def _save(
-        self, seen: Seen, folder: str, name: str, about: str, pseudonyms: Pseudonyms | None = None
+        self,
+        seen: ShadowedExchange,
+        folder: str,
+        name: str,
+        about: str,
+        pseudonyms: Pseudonyms | None = None,
     ) -> Cassette:
         pseudonyms, issued = pseudonyms or self.personal.pseudonyms_for(seen.exchange), set[str]()
         steps = [replace(s.exchange, calls=tuple(s.calls)) for s in self._history.steps_for(seen)]
@@ -169,7 +174,7 @@ class Examples:
         return replace(cassette, name=display(path))
 
 
-def _disguised(step: Step, seen: Seen, pseudonyms: Pseudonyms) -> Step:
+def _disguised(step: Step, seen: ShadowedExchange, pseudonyms: Pseudonyms) -> Step:
     if not pseudonyms:
         return step
     pseudonyms.learn_from(replace(seen.exchange, calls=tuple(seen.calls)))

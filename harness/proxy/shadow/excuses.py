@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from harness.formats.message import body_of
 from harness.model.http import Answer, header
-from harness.proxy.shadow.sessions import SECRET, Seen, Sessions, Value
+from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange, Value
 from harness.secrets.placeholders import names_in_headers
 
 _WORD = re.compile(r"[\w-]{8,}")
@@ -31,7 +31,9 @@ def _is_turned_away(expected: Answer, actual: Answer) -> bool:
     return actual.status in _REDIRECTS and len(paths) > 1
 
 
-def _secrets_in_doubt(seen: Seen, answer: Answer, sessions: Sessions) -> dict[str, Value]:
+def _secrets_in_doubt(
+    seen: ShadowedExchange, answer: Answer, sessions: Sessions
+) -> dict[str, Value]:
     """Return the request's secrets that this answer may be refusing, by their names."""
     if not _is_turned_away(seen.exchange.answer, answer):
         return {}
@@ -46,7 +48,9 @@ def _secrets_in_doubt(seen: Seen, answer: Answer, sessions: Sessions) -> dict[st
     }
 
 
-def excuse(seen: Seen, answer: Answer, sessions: Sessions, *, lost_a_write: bool) -> Excuse | None:
+def excuse(
+    seen: ShadowedExchange, answer: Answer, sessions: Sessions, *, lost_a_write: bool
+) -> Excuse | None:
     if not _is_turned_away(seen.exchange.answer, answer):
         return None
     secrets, request = _secrets_in_doubt(seen, answer, sessions), seen.exchange.request
@@ -64,7 +68,7 @@ def excuse(seen: Seen, answer: Answer, sessions: Sessions, *, lost_a_write: bool
     return Excuse.AFTER_A_LOSS if lost_a_write and names_a_thing and answer.status == 404 else None
 
 
-def brought_along(seen: Seen, answer: Answer, sessions: Sessions) -> dict[str, str]:
+def brought_along(seen: ShadowedExchange, answer: Answer, sessions: Sessions) -> dict[str, str]:
     """Return the secrets that this answer may be refusing, and that nobody was seen to issue."""
     doubtful = _secrets_in_doubt(seen, answer, sessions)
     return {name: value.secret for name, value in doubtful.items() if not value.maker}

@@ -10,12 +10,12 @@ from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 
 from harness.effects.stand_in import real_origin
-from harness.model.cassette import CALL, CUT, About, Exchange
+from harness.model.cassette import CALL, CUT, EffectId, Exchange
 from harness.model.errors import HarnessError
 from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Request, typed_route
 from harness.model.rules import on_route
 from harness.model.settings import Settings
-from harness.proxy.relay import Passage, Relay
+from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.shadow import (
     DROPPED,
     NOT_COMPARABLE,
@@ -120,13 +120,13 @@ class Front:
     def __init__(self, relay: Relay, settings: Settings, policy: Policy, outbox: Outbox) -> None:
         self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
         self._grammar = Grammar(hooks_for(settings), settings.never)
-        self._surroundings = relay.oracle.surroundings
+        self._side_effects = relay.oracle.side_effects
         self._origins = {each.name: real_origin(each) for each in settings.calls}
-        self._watched = self._surroundings.addresses()
-        self._surroundings.answer_calls(self._pass_call_on, always=True, of_any_size=True)
+        self._watched = self._side_effects.addresses()
+        self._side_effects.answer_calls(self._pass_call_on, always=True, of_any_size=True)
 
     def serve(self, request: Request, client: Client) -> None:
-        passage = Passage(self._relay, request, client)
+        passage = ProxiedExchange(self._relay, request, client)
         try:
             passage.run()
         except HarnessError as error:
@@ -181,10 +181,10 @@ class Front:
     def _pass_call_on(self, name: str, request: Request) -> Answer:
         at, answer = (
             time.time(),
-            self._surroundings.pass_on(name, replace(request, intake=UNLIMITED)),
+            self._side_effects.pass_on(name, replace(request, intake=UNLIMITED)),
         )
         call = Exchange(
-            request, answer, self._origins[name], complete=True, about=About(CALL, name)
+            request, answer, self._origins[name], complete=True, about=EffectId(CALL, name)
         )
         if not request.rest and len(answer.body) <= MAX_BODY:
             self._outbox.put(replace(call, at=at, took=time.time() - at), mirrored=False)

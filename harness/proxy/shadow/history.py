@@ -10,32 +10,32 @@ from collections.abc import Iterator
 from harness.formats.message import body_of
 from harness.proxy.shadow.calls import ID_LIKE
 from harness.proxy.shadow.schedule import is_read
-from harness.proxy.shadow.sessions import SECRET, Key, Seen, Sessions
+from harness.proxy.shadow.sessions import SECRET, Key, Sessions, ShadowedExchange
 
 _WRITES, _BYTES = 5000, 32 * 2**20  # that are remembered
 MOST_STEPS = 100
 
 
-def _size(seen: Seen) -> int:
+def _size(seen: ShadowedExchange) -> int:
     return len(seen.exchange.request.body) + len(seen.exchange.answer.body)
 
 
-def _area(seen: Seen) -> str:
+def _area(seen: ShadowedExchange) -> str:
     return seen.exchange.request.route.partition(" ")[2].partition("/*")[0]
 
 
 class History:
     def __init__(self, sessions: Sessions) -> None:
-        self._sessions, self._writes, self._bytes = sessions, deque[Seen](), 0
+        self._sessions, self._writes, self._bytes = sessions, deque[ShadowedExchange](), 0
 
-    def add(self, seen: Seen) -> None:
+    def add(self, seen: ShadowedExchange) -> None:
         if not is_read(seen.exchange) and seen.exchange.answer.status < 400:
             self._writes.append(seen)
             self._bytes += _size(seen)
             while len(self._writes) > _WRITES or self._bytes > _BYTES:
                 self._bytes -= _size(self._writes.popleft())
 
-    def steps_for(self, last: Seen) -> list[Seen]:
+    def steps_for(self, last: ShadowedExchange) -> list[ShadowedExchange]:
         steps, open_steps = {last}, deque([last])
         while open_steps:
             seen = open_steps.popleft()
@@ -47,7 +47,7 @@ class History:
             open_steps.extend(new if len(steps) < 2 * MOST_STEPS else ())
         return sorted(steps, key=lambda each: each.number)
 
-    def _writes_for(self, seen: Seen) -> Iterator[Seen]:
+    def _writes_for(self, seen: ShadowedExchange) -> Iterator[ShadowedExchange]:
         """The newest first."""
         before = [each for each in reversed(self._writes) if each.number < seen.number]
         if things := {key for key in seen.asks_with if key[1] != SECRET}:
@@ -66,15 +66,15 @@ class History:
             return (each for each in own if each.exchange.request.route != route)
         return iter(own)
 
-    def _logs_in(self, seen: Seen) -> bool:
+    def _logs_in(self, seen: ShadowedExchange) -> bool:
         return bool(seen.redacted.issued) and not self._user(seen)
 
-    def _user(self, seen: Seen) -> set[Key]:
+    def _user(self, seen: ShadowedExchange) -> set[Key]:
         """The credentials in its headers."""
         head = "".join(value for _, value in seen.redacted.request.headers)
         return {key for key in seen.asks_with if key[1] == SECRET and f"${{{key[0]}" in head}
 
-    def _forgets(self, writes: list[Seen]) -> bool:
+    def _forgets(self, writes: list[ShadowedExchange]) -> bool:
         """Whether these show that their route's answer does not depend on its earlier requests."""
         answers: dict[bytes, set[str]] = {}
         for each in writes:

@@ -8,18 +8,18 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from harness.engine.runner import Posted, Runner
+from harness.engine.runner import PreparedRequest, Runner
 from harness.engine.step import Step, judge_step
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.proxy.shadow.calls import Desk
+from harness.proxy.shadow.calls import ShadowCalls
 from harness.proxy.shadow.counts import Counts
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.excuses import Excuse, brought_along, excuse, is_an_old_session
 from harness.proxy.shadow.schedule import Schedule, is_read
-from harness.proxy.shadow.sessions import SECRET, Seen, Sessions
+from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange
 from harness.report.shadow import DROPPED, NOT_COMPARABLE
 from harness.transports.endpoint import NEVER_SENT
 from harness.transports.http1.connection import Connection
@@ -34,10 +34,10 @@ _NO_ANSWER = "the replica gave no answer"
 _RACED = "it crossed with a write, and matches once the replica has that too"
 
 
-class Lanes:
+class ConcurrentTarget:
     """The replica as a target that works on several requests at once."""
 
-    surroundings = None
+    side_effects = None
 
     def __init__(self, pool: Pool) -> None:
         self._pool, self.origin = pool, pool.endpoint.origin if pool.endpoint.host else ""
@@ -51,7 +51,7 @@ class Lanes:
         connection.post(request, timeout)
         self._posted[id(request)] = connection
 
-    def first_answered(self, waiting: Sequence[Posted]) -> Posted:
+    def first_answered(self, waiting: Sequence[PreparedRequest]) -> PreparedRequest:
         """Or the oldest, if none answers soon."""
         poll, by_socket = select.poll(), {self._posted[id(p.request)].fileno(): p for p in waiting}
         for fd in by_socket:
@@ -69,7 +69,7 @@ class Lanes:
 
 @dataclass(frozen=True)
 class _Failure:
-    seen: Seen
+    seen: ShadowedExchange
     error: ServiceError
 
 
@@ -77,7 +77,7 @@ class _Failure:
 class _Parked:
     """A read that differs, and may have crossed with a write."""
 
-    seen: Seen
+    seen: ShadowedExchange
     step: Step
     is_steady: bool = False  # asked again at once, it still differed
 
@@ -86,7 +86,7 @@ class _Parked:
 class _Refusal:
     """The replica refused secrets that a login still to come may show to be the oracle's."""
 
-    seen: Seen
+    seen: ShadowedExchange
     step: Step
     secrets: dict[str, str]
     until: float
@@ -96,7 +96,7 @@ class Mirror:
     def __init__(
         self,
         settings: Settings,
-        lanes: Lanes,
+        lanes: ConcurrentTarget,
         sessions: Sessions,
         schedule: Schedule,
         examples: Examples,
@@ -106,7 +106,7 @@ class Mirror:
         self._examples, self._counts = examples, counts
         self._runner = Runner(replace(settings, calls=()), {}, lanes)
         self.lock = threading.Condition()  # calls come on the stand-ins' threads
-        self.desk = Desk(settings, sessions, self.lock)
+        self.desk = ShadowCalls(settings, sessions, self.lock)
         self._has_calls = bool(settings.calls)
         self._parked: list[_Parked] = []
         self._doubtful: deque[_Refusal] = deque()
@@ -121,13 +121,13 @@ class Mirror:
             self._sessions.tidy()
             self._without_replica(self._sessions.see(exchange))
 
-    def _without_replica(self, seen: Seen) -> None:
+    def _without_replica(self, seen: ShadowedExchange) -> None:
         self._sessions.orphan(seen)
         self.skipped_a_write |= not is_read(seen.exchange)
         if self._has_calls:
             self.desk.finish(seen, is_excused=True)
 
-    def _skip(self, seen: Seen, outcome: str, why: str) -> None:
+    def _skip(self, seen: ShadowedExchange, outcome: str, why: str) -> None:
         self._counts.skip(outcome, seen.redacted.request, why)
         self._without_replica(seen)
 
@@ -151,7 +151,7 @@ class Mirror:
         if self._parked:
             self._try_parked(again=not is_read(group[0]))
 
-    def _admit(self, exchange: Exchange) -> Seen | None:
+    def _admit(self, exchange: Exchange) -> ShadowedExchange | None:
         try:
             seen = self._sessions.see(exchange)
         except InputError:
@@ -167,9 +167,11 @@ class Mirror:
             return seen
         return None
 
-    def _ask(self, group: Sequence[Seen]) -> list[tuple[Seen, Step | ServiceError]]:
-        runner, outcomes = self._runner, list[tuple[Seen, Step | ServiceError]]()
-        waiting: dict[int, tuple[Seen, Posted]] = {}
+    def _ask(
+        self, group: Sequence[ShadowedExchange]
+    ) -> list[tuple[ShadowedExchange, Step | ServiceError]]:
+        runner, outcomes = self._runner, list[tuple[ShadowedExchange, Step | ServiceError]]()
+        waiting: dict[int, tuple[ShadowedExchange, PreparedRequest]] = {}
         for seen in group:
             try:
                 with self.lock:
@@ -193,13 +195,13 @@ class Mirror:
                 outcomes.append((seen, error))
         return sorted(outcomes, key=lambda outcome: outcome[0].number)
 
-    def _judged(self, seen: Seen, step: Step) -> Step:
+    def _judged(self, seen: ShadowedExchange, step: Step) -> Step:
         self._sessions.attend(seen, seen.shows)
         judge_step(self._sessions.judge, step)
         self._sessions.adopt_issued(seen.redacted)
         return step
 
-    def _judge(self, seen: Seen, step: Step) -> None:
+    def _judge(self, seen: ShadowedExchange, step: Step) -> None:
         sessions = self._sessions
         try:
             self._judged(seen, step)
@@ -236,7 +238,7 @@ class Mirror:
                 else:
                     self._conclude(refusal.seen, refusal.step)
 
-    def _conclude(self, seen: Seen, step: Step) -> None:
+    def _conclude(self, seen: ShadowedExchange, step: Step) -> None:
         self._counts.compared(seen, step)
         if step.answer.status == seen.exchange.answer.status < 300:
             for (_, thing), value in self._sessions.known(seen.asks_with):
@@ -261,7 +263,7 @@ class Mirror:
                 else:
                     self._conclude(each.seen, each.step)
 
-    def _retry(self, seen: Seen) -> Step | None:
+    def _retry(self, seen: ShadowedExchange) -> Step | None:
         outcomes = self._ask([seen]) if not self._failures else []
         with self.lock, contextlib.suppress(InputError):
             steps = (self._judged(seen, step) for _, step in outcomes if isinstance(step, Step))

@@ -17,7 +17,7 @@ from harness.compare.usage import Usage
 from harness.formats import jwt
 from harness.formats.message import parts_of
 from harness.model.account import Outcome
-from harness.model.cassette import Exchange, Specimen
+from harness.model.cassette import Exchange, SecretShape
 from harness.model.results import Allowance
 from harness.model.settings import Settings
 from harness.model.visible import printable
@@ -36,7 +36,7 @@ _SHAPES = 1000  # of issued secrets, that are remembered
 
 
 @dataclass(slots=True, eq=False)
-class Seen:
+class ShadowedExchange:
     """One exchange, and the values that it has to do with."""
 
     number: int
@@ -51,7 +51,7 @@ class Seen:
 
 @dataclass(slots=True)
 class Value:
-    maker: Seen | None  # None for a secret that a client brought along
+    maker: ShadowedExchange | None  # None for a secret that a client brought along
     link: Link | None = None
     secret: str = ""  # the oracle's
     is_orphan: bool = False  # the oracle issued it, and the replica did not
@@ -67,12 +67,12 @@ class Sessions:
         self.values: OrderedDict[Key, Value] = OrderedDict()
         self._expired = array("I", [0]) * _EXPIRED_SLOTS
         self._room = self._stale = self._count = 0
-        self._current: Seen | None = None
+        self._current: ShadowedExchange | None = None
         self._used: set[Key] = set()
         self.judge = Judge(settings, {}, origin)
         self.configured = set(named_secrets(settings, variables_of(settings)))
         self._names_issued: set[str] = set()  # such as SESSIONID
-        self._shapes_issued: set[Specimen] = set()
+        self._shapes_issued: set[SecretShape] = set()
         for exchange in recorded:
             self._note_kinds(exchange)
         self._build()
@@ -98,11 +98,11 @@ class Sessions:
         if self._stale > self._most // 2:
             self._build()
 
-    def see(self, exchange: Exchange) -> Seen:
+    def see(self, exchange: Exchange) -> ShadowedExchange:
         redacted = self.redactor.redact(exchange, self.issued)
         self.redactor.news.clear()
         self._count += 1
-        seen = Seen(self._count, exchange, redacted)
+        seen = ShadowedExchange(self._count, exchange, redacted)
         if redacted.secrets:
             asked = names_used(redacted.request).intersection(redacted.secrets)
             seen.redacted = self._with_reissued(redacted, asked)
@@ -111,7 +111,7 @@ class Sessions:
             self.note_secrets(seen, seen.redacted)
         return seen
 
-    def note_secrets(self, seen: Seen, redacted: Exchange) -> None:
+    def note_secrets(self, seen: ShadowedExchange, redacted: Exchange) -> None:
         if redacted.issued and not redacted.about:
             self._note_kinds(redacted)
         for name in redacted.secrets:
@@ -151,7 +151,7 @@ class Sessions:
         specimens = (*redacted.specimens, *(specimen(name, values[name]) for name in again))
         return replace(redacted, issued=(*redacted.issued, *again), specimens=specimens)
 
-    def attend(self, seen: Seen, used: set[Key]) -> None:
+    def attend(self, seen: ShadowedExchange, used: set[Key]) -> None:
         """From now on, new links are this step's, and those that it uses go to `used`."""
         self._current, self._used = seen, used
 
@@ -161,13 +161,13 @@ class Sessions:
             if value := self.values.get((name, SECRET)):
                 value.is_orphan = name not in self.judge.taken
 
-    def orphan(self, seen: Seen) -> None:
+    def orphan(self, seen: ShadowedExchange) -> None:
         """The replica did not make what the oracle made in this write."""
         if not is_read(seen.exchange) and self._orphans.rules:
             self.attend(seen, set())
             self._orphans.compare(seen.exchange, seen.exchange.answer)
 
-    def asks_with_orphan_id(self, seen: Seen) -> bool:
+    def asks_with_orphan_id(self, seen: ShadowedExchange) -> bool:
         request, found = seen.exchange.request, list[Link]()
         self._orphans.links.on_use = found.append
         for part in parts_of(request) if self._orphans.links else ():
@@ -230,8 +230,8 @@ class Sessions:
                 self._expired[digest % _EXPIRED_SLOTS] = digest
 
 
-def _shape(kept: Specimen) -> Specimen:
-    return Specimen("", kept.alphabet, kept.length, prefix=kept.prefix)
+def _shape(kept: SecretShape) -> SecretShape:
+    return SecretShape("", kept.alphabet, kept.length, prefix=kept.prefix)
 
 
 def _digest(text: str) -> int:

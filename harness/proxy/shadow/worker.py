@@ -16,7 +16,7 @@ from harness.model.settings import Settings
 from harness.proxy.shadow.counts import Counts
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.front import Batch
-from harness.proxy.shadow.mirror import Lanes, Mirror
+from harness.proxy.shadow.mirror import ConcurrentTarget, Mirror
 from harness.proxy.shadow.schedule import Schedule, is_read
 from harness.proxy.shadow.sessions import Sessions
 from harness.report import files, shadow
@@ -69,13 +69,13 @@ class Worker(contextlib.ExitStack):
         with contextlib.ExitStack() as starting:
             service = starting.enter_context(Service(settings))
             plain = replace(settings, reset=NO_RESET, state=())
-            starting.enter_context(service.surroundings.scenario(plain))
+            starting.enter_context(service.side_effects.scenario(plain))
             if not settings.url:  # one that is down must not keep clients waiting
                 service.make_ready()
             self.push(starting.pop_all())
         endpoint = copy.copy(service.endpoint)
         endpoint.host = "" if options.keep_host else endpoint.host
-        lanes = Lanes(Pool(endpoint, strict=True))
+        lanes = ConcurrentTarget(Pool(endpoint, strict=True))
         recorded = _recorded_in(options.out)
         self._sessions = sessions = Sessions(settings, lanes.origin, options.links, recorded)
         known = recorded if options.keep_matches else None
@@ -92,8 +92,8 @@ class Worker(contextlib.ExitStack):
         self._mirror = Mirror(
             settings, lanes, sessions, self._schedule, self.examples, self._counts
         )
-        service.surroundings.answer_calls(self._mirror.desk.answer, always=True)
-        sessions.judge.stand_ins = dict(service.surroundings.addresses())
+        service.side_effects.answer_calls(self._mirror.desk.answer, always=True)
+        sessions.judge.stand_ins = dict(service.side_effects.addresses())
         self._replica = service.origin
         self._is_open, self._sent_up_to = True, 0.0
 

@@ -42,7 +42,7 @@ _LOOSER = (
 
 
 @dataclass(frozen=True)
-class Rival:
+class Mutant:
     file: str
     title: str
     start: int  # byte offsets into the source
@@ -55,7 +55,7 @@ class Rival:
     def apply(self, source: bytes) -> bytes:
         return source[: self.start] + self.text + source[self.end :]
 
-    def touches(self, other: "Rival") -> bool:
+    def touches(self, other: "Mutant") -> bool:
         overlaps = self.start <= other.end and other.start <= self.end
         return self.file == other.file and (overlaps or self.line == other.line)
 
@@ -67,7 +67,7 @@ class Rival:
         return "\n".join(line for line in changed if not line.startswith("@@"))
 
 
-def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Rival | None:
+def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Mutant | None:
     """None unless `old` stands in the source exactly once."""
     if source.count(old.encode()) != 1:
         return None
@@ -79,7 +79,7 @@ def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Rival |
     hints = tuple(int(number) for number in re.findall(r"\b\d{1,12}\b", new))
     hints += tuple(found[1] for found in re.findall(r"""(["'])(.{1,40}?)\1""", new))
     starts = tuple(sorted({statement_lines(source)[n] for n in lines}))
-    return Rival(file, title, start, start + len(old.encode()), new.encode(), line, starts, hints)
+    return Mutant(file, title, start, start + len(old.encode()), new.encode(), line, starts, hints)
 
 
 def statement_lines(source: bytes) -> dict[int, int]:
@@ -139,7 +139,7 @@ def _code(node: ast.AST) -> Iterator[ast.AST]:
                 yield from _code(child)
 
 
-def rivals_of(file: str, source: bytes) -> list[Rival]:
+def rivals_of(file: str, source: bytes) -> list[Mutant]:
     tree, owner = ast.parse(source), statement_lines(source)
     offsets = [0]
     for line in source.splitlines(keepends=True):
@@ -151,14 +151,16 @@ def rivals_of(file: str, source: bytes) -> list[Rival]:
             "end_col_offset"
         ]
 
-    found: dict[bytes, Rival] = {}
+    found: dict[bytes, Mutant] = {}
 
     def add(first: ast.AST, last: ast.AST, text: bytes, title: str) -> None:
         line = vars(first)["lineno"]
         hints = tuple(
             c.value for c in ast.walk(first) if isinstance(c, ast.Constant) and type(c.value) is int
         )
-        rival = Rival(file, title, span(first)[0], span(last)[1], text, line, (owner[line],), hints)
+        rival = Mutant(
+            file, title, span(first)[0], span(last)[1], text, line, (owner[line],), hints
+        )
         if (changed := rival.apply(source)) != source:
             found.setdefault(changed, rival)
 

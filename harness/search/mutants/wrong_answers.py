@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from harness.compare.answer_parts import Reading, read
+from harness.compare.answer_parts import AnswerParts, read
 from harness.compare.field_diff import place_of
 from harness.formats import editing, times, tree
 from harness.formats.coding import pack
@@ -80,7 +80,7 @@ class Damage:
         )
 
 
-def damages(answer: Answer, recorded: Reading) -> Iterator[Damage]:
+def damages(answer: Answer, recorded: AnswerParts) -> Iterator[Damage]:
     """First where it is not as recorded, since only a rule lets that pass."""
     reading, found = read(answer), list[Damage]()
     for name in filter(reading.parts.get, reading.parts):

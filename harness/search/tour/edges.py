@@ -4,25 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from harness.compare.links import Ref
-from harness.search.moves import Move
+from harness.search.moves import StepTemplate
 from harness.search.tour.editing import amount_keys, anew, with_amounts
-from harness.search.tour.legs import Leg
-from harness.search.tour.stage import Stage
-from harness.search.tour.ways import Way, succeed
+from harness.search.tour.legs import PlannedScenario
+from harness.search.tour.stage import PlanningContext
+from harness.search.tour.ways import SuccessPath, succeed
 
 _MANY = 13  # past any limit of up to a dozen
 _MODEST, _SIZABLE, _A_LITTLE = (101, 199), (2001, 9999), 3  # amounts
 
 
-def on_itself(stage: Stage, way: Way) -> Iterator[Leg]:
+def on_itself(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """An operation on two things, given one of them for both."""
     if stage.is_on_two_alike(way.last):
         thing = way.used[0]
         move = way.last.move.between(thing, thing)
-        yield Leg(way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True)
+        yield PlannedScenario(
+            way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True
+        )
 
 
-def among_several(stage: Stage, way: Way) -> Iterator[Leg]:
+def among_several(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """An operation on two things: passed on along a chain, and from one thing to three others."""
     if not stage.is_on_two_alike(way.last) or len(way.makers) != len(way.used):
         return
@@ -41,7 +43,7 @@ def among_several(stage: Stage, way: Way) -> Iterator[Leg]:
         yield replace(leg, rounds=[[*more, *moves, *undoing]])
 
 
-def used_up(stage: Stage, way: Way) -> Iterator[Leg]:
+def used_up(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """Every number of the way the same, so that its last step takes all that there is."""
     if not (supplies := stage.leg_before(way).supplies):
         return
@@ -52,39 +54,43 @@ def used_up(stage: Stage, way: Way) -> Iterator[Leg]:
     if succeed(stage.try_out, least):
         refills = [each.step.move.again() for each in supplies if each.step.move.refs]
         relieved = [*refills, least[-1].again()] if refills else []
-        yield Leg(rounds=[[*least, *_asking_for_more(stage, least), *anew(read), *relieved]])
+        yield PlannedScenario(
+            rounds=[[*least, *_asking_for_more(stage, least), *anew(read), *relieved]]
+        )
     if succeed(stage.try_out, sizable):
         nearly_all = with_amounts(stage.words, way.last, number - _A_LITTLE)
-        yield Leg(rounds=[[*sizable, *anew(read), *_undoing(stage, way, read)]])
-        yield Leg(rounds=[[*sizable[:-1], nearly_all, *anew(read)]])
+        yield PlannedScenario(rounds=[[*sizable, *anew(read), *_undoing(stage, way, read)]])
+        yield PlannedScenario(rounds=[[*sizable[:-1], nearly_all, *anew(read)]])
 
 
-def _undoing(stage: Stage, way: Way, read: Sequence[Move]) -> Iterator[Move]:
+def _undoing(
+    stage: PlanningContext, way: SuccessPath, read: Sequence[StepTemplate]
+) -> Iterator[StepTemplate]:
     """The oldest step first: to undo what brought a supply in may leave less than nothing."""
     for length in range(1, len(way.steps) + 1):
-        start = Way(way.steps[:length])
+        start = SuccessPath(way.steps[:length])
         for event in stage.own_events(start)[:1] if start.used else ():
             yield from (event.move, *anew(read))
 
 
-def _asking_for_more(stage: Stage, moves: Sequence[Move]) -> list[Move]:
+def _asking_for_more(stage: PlanningContext, moves: Sequence[StepTemplate]) -> list[StepTemplate]:
     """Many times if the replica counts refusals, as for a lock-out: the oracle may count on."""
     more = [moves[-1].again() for _ in range(_MANY)]
     went = stage.try_out([*moves, *more])
     return more if len({went[m.id].outcome for m in more if m.id in went}) > 1 else more[:1]
 
 
-def on_large_things(stage: Stage, way: Way) -> Iterator[Leg]:
+def on_large_things(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """The last step as it was, on things whose other numbers are large, such as a price."""
     supplies = stage.leg_before(way).supplies
     if sum(len(amount_keys(stage.words, step)) for step in way.makers) > len(supplies):
         number = stage.rng.randint(*_SIZABLE)
         moves = [*(with_amounts(stage.words, step, number) for step in way.setup), way.last.move]
         if succeed(stage.try_out, moves):
-            yield Leg(rounds=[moves])
+            yield PlannedScenario(rounds=[moves])
 
 
-def repeated(stage: Stage, way: Way) -> Iterator[Leg]:
+def repeated(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """A step with no values to sweep, for as long as it goes the same way."""
     leg, moves = stage.leg_before(way), [way.last.move.again() for _ in range(_MANY)]
     went = stage.try_out([*stage.amounts.setup_for(leg), *moves])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from harness.search.grammar import Fields, Key, text_of
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Vocabulary
 
@@ -25,17 +25,17 @@ def amount_keys(words: Vocabulary, step: Observation) -> list[Key]:
     return [key for key in free_keys(words, step) if amount_in(step.values[key]) is not None]
 
 
-def with_fields(words: Vocabulary, move: Move, fields: Fields) -> Move:
+def with_fields(words: Vocabulary, move: StepTemplate, fields: Fields) -> StepTemplate:
     grammar = words.grammar
     return move.sending(grammar.build(move.request, grammar.fields(move.request) | fields))
 
 
-def with_amounts(words: Vocabulary, step: Observation, number: int) -> Move:
+def with_amounts(words: Vocabulary, step: Observation, number: int) -> StepTemplate:
     fields = {key: written_as(step.values[key], number) for key in amount_keys(words, step)}
     return with_fields(words, step.move, fields)
 
 
-def anew(moves: Iterable[Move]) -> list[Move]:
+def anew(moves: Iterable[StepTemplate]) -> list[StepTemplate]:
     """The same once more. A step that used what these made uses the new thing."""
     renamed: dict[int, int] = {}
     copies = []

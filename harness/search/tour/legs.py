@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.search.grammar import Key
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 
-Round = Sequence[Move]
+Round = Sequence[StepTemplate]
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,12 @@ class Supply:
 
 
 @dataclass(frozen=True)
-class Leg:
-    setup: Sequence[Move] = ()
+class PlannedScenario:
+    setup: Sequence[StepTemplate] = ()
     rounds: Sequence[Round] = ()
     supplies: Sequence[Supply] = ()
-    closing: Sequence[Move] = ()  # reads that end each of its scenarios
+    closing: Sequence[StepTemplate] = ()  # reads that end each of its scenarios
     # Both are sent once, around the first rounds: what the one makes is old for the other.
-    opening: Sequence[Move] = ()
-    finale: Sequence[Move] = ()
+    opening: Sequence[StepTemplate] = ()
+    finale: Sequence[StepTemplate] = ()
     refused: bool = False  # by the replica; else the first step of each round succeeds

@@ -4,23 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
-from harness.search.moves import Move
+from harness.search.moves import StepTemplate
 from harness.search.tour.editing import amount_keys, with_fields
-from harness.search.tour.legs import Leg
+from harness.search.tour.legs import PlannedScenario
 from harness.search.tour.series import thinned
-from harness.search.tour.stage import Event, Stage
-from harness.search.tour.ways import Way
+from harness.search.tour.stage import Event, PlanningContext
+from harness.search.tour.ways import SuccessPath
 from harness.search.values import written_as
 
 # Above the least amounts, which rules often spare; and what is made holds more than is taken.
 _MADE_WITH, _CHANGED_BY = (20, 48), (5, 19)
 
 
-def orders(stage: Stage, way: Way) -> Iterator[Leg]:
+def orders(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
     """For the thing that the way's last step makes. Each round makes a new one."""
     if not (own := stage.own_events(way)):
         return
-    leg, around = stage.leg_before(way), stage.events(Way(way.setup), way.used)
+    leg, around = stage.leg_before(way), stage.events(SuccessPath(way.setup), way.used)
     sequences = [(first, first, then) for first in own for then in own]
     sequences += [(outer, inner, outer) for outer in around for inner in own]
     reads = cycle(leg.closing)
@@ -31,8 +31,12 @@ def orders(stage: Stage, way: Way) -> Iterator[Leg]:
     yield replace(leg, rounds=rounds)
 
 
-def _round(stage: Stage, leg: Leg, way: Way, events: Sequence[Event]) -> list[Move]:
-    def varied(move: Move, of: Way, bounds: tuple[int, int], before: Sequence[Move]) -> Move:
+def _round(
+    stage: PlanningContext, leg: PlannedScenario, way: SuccessPath, events: Sequence[Event]
+) -> list[StepTemplate]:
+    def varied(
+        move: StepTemplate, of: SuccessPath, bounds: tuple[int, int], before: Sequence[StepTemplate]
+    ) -> StepTemplate:
         """With amounts of its own, so that no step is a repeat, if the replica takes them."""
         sent = of.last.values
         fields = {

@@ -6,9 +6,9 @@ from random import Random
 from harness.model.http import SAFE_METHODS
 from harness.search.tour import edges
 from harness.search.tour.editing import free_keys
-from harness.search.tour.legs import Leg
+from harness.search.tour.legs import PlannedScenario
 from harness.search.tour.orders import orders
-from harness.search.tour.stage import Stage
+from harness.search.tour.stage import PlanningContext
 from harness.search.tour.supplies import Amounts
 from harness.search.tour.sweeps import sweeps
 from harness.search.tour.ways import TryOut, find_ways
@@ -20,7 +20,7 @@ _LEAST_SHARE = 0.25  # of that; with less, a sweep is too thin to meet a band or
 
 def plan(
     words: Vocabulary, try_out: TryOut, rng: Random, amounts: Amounts, requests: int, reset: str
-) -> Iterator[Leg]:
+) -> Iterator[PlannedScenario]:
     """Each is planned when it is due, with the amounts that the oracle has taken until then.
 
     `reset` is the operation that resets the service, which is not toured.
@@ -31,7 +31,7 @@ def plan(
         return
     kinds = [ways for ways in find_ways(words, try_out) if ways[0].last.operation != reset]
     writes = [ways[0] for ways in kinds if ways[0].last.operation in changing]
-    stage = Stage(words, try_out, rng, amounts, writes, share)
+    stage = PlanningContext(words, try_out, rng, amounts, writes, share)
     # Shorter ways come first, so a field is swept before a setup depends on it.
     for ways in kinds:
         if ways[0].last.operation in changing:

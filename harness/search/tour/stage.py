@@ -6,13 +6,13 @@ from itertools import product
 from random import Random
 
 from harness.compare.links import Ref
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.reads import reads_of
 from harness.search.tour.editing import amount_keys, free_keys, with_amounts, with_fields
-from harness.search.tour.legs import Leg
+from harness.search.tour.legs import PlannedScenario
 from harness.search.tour.series import namesake
 from harness.search.tour.supplies import Amounts, supplies_of
-from harness.search.tour.ways import TryOut, Way, succeed
+from harness.search.tour.ways import SuccessPath, TryOut, succeed
 from harness.search.vocabulary import Vocabulary
 
 _CLOSING_READS = 3
@@ -22,8 +22,8 @@ _CLOSING_READS = 3
 class Event:
     """A write that can be done to a thing."""
 
-    move: Move
-    way: Way  # of its operation, on other things
+    move: StepTemplate
+    way: SuccessPath  # of its operation, on other things
 
     @property
     def deletes(self) -> bool:
@@ -31,30 +31,30 @@ class Event:
 
 
 @dataclass
-class Stage:
+class PlanningContext:
     words: Vocabulary
     try_out: TryOut
     rng: Random
     amounts: Amounts
-    writes: Sequence[Way]
+    writes: Sequence[SuccessPath]
     share: float  # of a full leg's rounds that the budget allows
 
-    def leg_before(self, way: Way, length: int = 1) -> Leg:
+    def leg_before(self, way: SuccessPath, length: int = 1) -> PlannedScenario:
         """With no rounds yet: for repeating the way's last steps, so many of them."""
         setup, block = way.steps[:-length], way.steps[-length:]
         used = [ref for step in block for _, ref in step.move.refs]
         is_read = way.last.operation in self.words.readers
-        return Leg(
+        return PlannedScenario(
             setup=[step.move for step in setup],
             supplies=supplies_of(self.words, self.try_out, setup, block),
-            closing=[] if is_read else self.reads(Way(setup), used)[:_CLOSING_READS],
+            closing=[] if is_read else self.reads(SuccessPath(setup), used)[:_CLOSING_READS],
         )
 
-    def takes(self, leg: Leg, moves: Sequence[Move]) -> bool:
+    def takes(self, leg: PlannedScenario, moves: Sequence[StepTemplate]) -> bool:
         """Whether these succeed after its setup."""
         return bool(succeed(self.try_out, [*self.amounts.setup_for(leg), *moves]))
 
-    def reads(self, way: Way, refs: Iterable[Ref]) -> list[Move]:
+    def reads(self, way: SuccessPath, refs: Iterable[Ref]) -> list[StepTemplate]:
         """Of these things, and of those that they were made from."""
         uses = {step.move.id: step.move.refs for step in way.steps}
         wanted = [ref.move for ref in refs]
@@ -62,11 +62,11 @@ class Stage:
             wanted += [ref.move for _, ref in uses.get(maker, ()) if ref.move not in wanted]
         return reads_of(self.words, way.things, wanted)
 
-    def events(self, way: Way, refs: Iterable[Ref]) -> list[Event]:
+    def events(self, way: SuccessPath, refs: Iterable[Ref]) -> list[Event]:
         """On any of these things, with whatever else the way has made. Deleting comes last."""
         return sorted(self._events(way, set(refs)), key=lambda event: event.deletes)
 
-    def _events(self, way: Way, refs: set[Ref]) -> Iterator[Event]:
+    def _events(self, way: SuccessPath, refs: set[Ref]) -> Iterator[Event]:
         things = way.things
         for operation, other in {w.last.operation: w for w in reversed(self.writes)}.items():
             keys = [key for key, _ in other.last.move.refs]
@@ -74,9 +74,9 @@ class Stage:
             for chosen in product(*([ref for ref, _ in things.get(k, [])] for k in kinds)):
                 if len(set(chosen)) == len(chosen) and not refs.isdisjoint(chosen):
                     tied = tuple(zip(keys, chosen, strict=True))
-                    yield Event(Move(other.last.move.template, tied), other)
+                    yield Event(StepTemplate(other.last.move.template, tied), other)
 
-    def own_events(self, way: Way) -> list[Event]:
+    def own_events(self, way: SuccessPath) -> list[Event]:
         """What can be done to the thing that its last step makes, without making another."""
         events = self.events(way, way.made(self.words).values())
         own = [event for event in events if not event.way.made(self.words)]
@@ -87,12 +87,12 @@ class Stage:
         kinds = [self.words.ids.get((step.operation, key)) for key, _ in step.move.refs]
         return len(kinds) == 2 and kinds[0] == kinds[1]
 
-    def small(self, leg: Leg, step: Observation) -> Move:
+    def small(self, leg: PlannedScenario, step: Observation) -> StepTemplate:
         """The step with amounts that use up little, if it may have such."""
         move = with_amounts(self.words, step, 2)
         return move if step.move.refs and self.takes(leg, [move]) else step.move
 
-    def renamed(self, step: Observation, move: Move) -> Move:
+    def renamed(self, step: Observation, move: StepTemplate) -> StepTemplate:
         """A maker under another name, since many a service refuses a name twice."""
         words = self.words
         if step.operation not in words.creators.values():

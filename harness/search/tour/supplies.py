@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.tour.editing import amount_keys, anew, with_amounts, with_fields
-from harness.search.tour.legs import Leg, Supply
+from harness.search.tour.legs import PlannedScenario, Supply
 from harness.search.tour.ways import TryOut
 from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Slot, Vocabulary
@@ -22,7 +22,7 @@ def supplies_of(
     once = [with_amounts(words, step, 2) for step in block]
     moves = [*(step.move for step in setup), *once, *anew(once)]
 
-    def successes(moves: Sequence[Move]) -> set[int]:
+    def successes(moves: Sequence[StepTemplate]) -> set[int]:
         return {id_ for id_, step in try_out(moves).items() if step.ok}
 
     plain, found = successes(moves), []
@@ -49,13 +49,13 @@ class Amounts:
                 taken = self._taken.setdefault((step.operation, key), {})
                 taken[amount_in(step.values[key]) or 0] = step.values[key]
 
-    def distrust(self, leg: Leg) -> None:
+    def distrust(self, leg: PlannedScenario) -> None:
         """Its setup went wrong, so the next one gets other amounts."""
         for supply in leg.supplies:
             taken = self._taken.get((supply.step.operation, supply.key), {})
             taken.pop(self._enough(supply, self._need(leg)), None)
 
-    def setup_for(self, leg: Leg) -> list[Move]:
+    def setup_for(self, leg: PlannedScenario) -> list[StepTemplate]:
         """With as much as can be had, while the leg has no rounds yet."""
         moves, need = {move.id: move for move in leg.setup}, self._need(leg)
         for supply in leg.supplies:
@@ -70,7 +70,7 @@ class Amounts:
         taken = self._taken.get((supply.step.operation, supply.key), {})
         return min((number for number in taken if number >= need), default=max(taken, default=0))
 
-    def _need(self, leg: Leg) -> float:
+    def _need(self, leg: PlannedScenario) -> float:
         if not leg.rounds:
             return math.inf
         supplying = {supply.step.move.id for supply in leg.supplies}

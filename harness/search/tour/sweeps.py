@@ -11,12 +11,12 @@ from itertools import cycle, pairwise, zip_longest
 from typing import Any
 
 from harness.search.grammar import Fields, Key
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.tour.editing import amount_keys, anew, free_keys, with_fields
-from harness.search.tour.legs import Leg
+from harness.search.tour.legs import PlannedScenario
 from harness.search.tour.series import digits, thinned, values_for
-from harness.search.tour.stage import Stage
-from harness.search.tour.ways import Way
+from harness.search.tour.stage import PlanningContext
+from harness.search.tour.ways import SuccessPath
 from harness.search.values import amount_in
 
 Series = dict[Key, list[Any]]
@@ -29,7 +29,13 @@ _UNANSWERED = 2  # values of a field, after which the rest are not tried: each m
 
 
 class Sweep:
-    def __init__(self, stage: Stage, way: Way, leg: Leg, block: Sequence[Move]) -> None:
+    def __init__(
+        self,
+        stage: PlanningContext,
+        way: SuccessPath,
+        leg: PlannedScenario,
+        block: Sequence[StepTemplate],
+    ) -> None:
         """`block` is the ending of the way that is repeated, and `leg` holds the rest."""
         self._stage, self._way, self._leg, self._block = stage, way, leg, block
         self._is_write = way.last.operation not in stage.words.readers
@@ -37,7 +43,7 @@ class Sweep:
         self.untaken: Series = {}  # numbers that this way does not allow
         self._refusals: dict[object, Fields] = {}
 
-    def _round(self, fields: Fields) -> list[Move]:
+    def _round(self, fields: Fields) -> list[StepTemplate]:
         block = _renamed(self._stage, self._way, self._block) if self._renames else self._block
         *before, last = block
         return anew([*before, with_fields(self._stage.words, last, fields)])
@@ -73,7 +79,7 @@ class Sweep:
         kind = key, step and step.outcome, text.isascii(), len(text) > _LONG_TEXT
         self._refusals.setdefault(kind, {key: value})
 
-    def leg(self, series: Series, *, is_first: bool) -> Leg:
+    def leg(self, series: Series, *, is_first: bool) -> PlannedScenario:
         """Only the first leg of an operation goes beyond values and reads."""
         known = {key: each for key, each in series.items() if key in self._way.last.values}
         columns = ([(key, value) for value in self._taken(key, known[key])] for key in known)
@@ -88,7 +94,7 @@ class Sweep:
         leg = replace(self._leg, rounds=rounds)
         return self._with_finale(leg) if goes_on and rounds else leg
 
-    def refusals(self) -> Leg:
+    def refusals(self) -> PlannedScenario:
         """The replica may refuse what the oracle takes."""
         return replace(
             self._leg, rounds=list(map(self._round, self._refusals.values())), refused=True
@@ -98,7 +104,7 @@ class Sweep:
         keys = amount_keys(self._stage.words, self._way.last)
         return max((digits(row[key]) for key in keys if key in row), default=0)
 
-    def _after(self, move: Move, size: int) -> list[Move]:
+    def _after(self, move: StepTemplate, size: int) -> list[StepTemplate]:
         stage, step, moves = self._stage, self._way.last, []
         if not move.refs:
             return []
@@ -110,7 +116,7 @@ class Sweep:
                 moves.append(event.move.again({step.move.id: move.id}))
         return moves
 
-    def _with_finale(self, leg: Leg) -> Leg:
+    def _with_finale(self, leg: PlannedScenario) -> PlannedScenario:
         """What so many steps have done may show only in another operation, or on an old thing."""
         stage, way = self._stage, self._way
         if not way.used:
@@ -119,18 +125,20 @@ class Sweep:
         on_old = [event for event in stage.own_events(way) if not event.deletes][:1]
         others = [
             event
-            for event in stage.events(Way(way.setup), way.used)
+            for event in stage.events(SuccessPath(way.setup), way.used)
             if event.way.last.operation != way.last.operation and not event.deletes
         ]
         moves = [event.move for event in (*on_old, *others[:_LAST_EVENTS])]
         return replace(leg, opening=self._block if on_old else (), finale=moves)
 
 
-def _renamed(stage: Stage, way: Way, block: Sequence[Move]) -> list[Move]:
+def _renamed(
+    stage: PlanningContext, way: SuccessPath, block: Sequence[StepTemplate]
+) -> list[StepTemplate]:
     return [stage.renamed(*pair) for pair in zip(way.steps[-len(block) :], block, strict=True)]
 
 
-def sweeps(stage: Stage, ways: Sequence[Way]) -> Iterator[Leg]:
+def sweeps(stage: PlanningContext, ways: Sequence[SuccessPath]) -> Iterator[PlannedScenario]:
     """Of one operation. A further way gets the numbers that the one before does not allow."""
     series = _series(stage, ways[0].last)
     for way in ways:
@@ -141,7 +149,7 @@ def sweeps(stage: Stage, ways: Sequence[Way]) -> Iterator[Leg]:
             series = sweep.untaken
 
 
-def _series(stage: Stage, step: Observation) -> Series:
+def _series(stage: PlanningContext, step: Observation) -> Series:
     words, series = stage.words, {}
     for key in free_keys(words, step):
         values = values_for(stage.rng, step.values[key], words.middling((step.operation, key)))
@@ -149,7 +157,7 @@ def _series(stage: Stage, step: Observation) -> Series:
     return series
 
 
-def _sweep_of(stage: Stage, way: Way) -> Sweep | None:
+def _sweep_of(stage: PlanningContext, way: SuccessPath) -> Sweep | None:
     """With the shortest ending of the way that goes the same a second time."""
     for length in range(1, len(way.steps) + 1):
         leg, steps = stage.leg_before(way, length), way.steps[-length:]

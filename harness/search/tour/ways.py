@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.compare.links import Ref
-from harness.search.moves import Move, Observation
+from harness.search.moves import Observation, StepTemplate
 from harness.search.reads import Things, note_things
 from harness.search.shrinking import drop_steps
 from harness.search.tour.editing import amount_keys
@@ -12,7 +12,7 @@ from harness.search.values import amount_in
 from harness.search.vocabulary import Vocabulary
 
 # Runs moves on a replica that was just reset. By their ids: how each went, if it was answered.
-TryOut = Callable[[Sequence[Move]], dict[int, Observation]]
+TryOut = Callable[[Sequence[StepTemplate]], dict[int, Observation]]
 # An operation, and those that made its things: undoing a deposit is not undoing a transfer.
 Kind = tuple[str, tuple[str, ...]]
 
@@ -20,7 +20,7 @@ _LONGEST = 40  # writes of a cassette that a way is looked for in
 
 
 @dataclass(frozen=True)
-class Way:
+class SuccessPath:
     """Each step succeeds, and the last one needs all the others."""
 
     steps: Sequence[Observation]
@@ -34,7 +34,7 @@ class Way:
         return self.steps[-1]
 
     @property
-    def moves(self) -> list[Move]:
+    def moves(self) -> list[StepTemplate]:
         return [step.move for step in self.steps]
 
     @property
@@ -68,19 +68,19 @@ class Way:
         }
 
 
-def succeed(try_out: TryOut, moves: Sequence[Move]) -> Way | None:
+def succeed(try_out: TryOut, moves: Sequence[StepTemplate]) -> SuccessPath | None:
     """The moves as they went, if all of them succeed."""
     went = try_out(moves)
     steps = [went[move.id] for move in moves if move.id in went and went[move.id].ok]
-    return Way(steps) if len(steps) == len(moves) else None
+    return SuccessPath(steps) if len(steps) == len(moves) else None
 
 
-def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[Way]]:
+def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[SuccessPath]]:
     """For each kind the plainest way; then the one with the largest amount, if it is another."""
-    recorded: dict[Kind, list[Way]] = {}
+    recorded: dict[Kind, list[SuccessPath]] = {}
     for way in _recorded(words):
         recorded.setdefault(way.kind, []).append(way)
-    ways: dict[Kind, list[Way]] = {}
+    ways: dict[Kind, list[SuccessPath]] = {}
     for kind, found in recorded.items():
         found.sort(key=lambda way: (_has_twins(way), len(way.steps)))
         largest = max(found, key=lambda way: _largest_amount(words, way.last))
@@ -92,17 +92,17 @@ def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[Way]]:
     return sorted(ways.values(), key=lambda each: len(each[0].steps))
 
 
-def _recorded(words: Vocabulary) -> Iterator[Way]:
+def _recorded(words: Vocabulary) -> Iterator[SuccessPath]:
     for steps in (*words.seeds, *words.rehearsed):
         before: list[Observation] = []
         for step in steps:
             if step.ok and len(before) < _LONGEST:
-                yield Way([*before, step])
+                yield SuccessPath([*before, step])
                 if step.operation not in words.readers or step.named or step.exchange.issued:
                     before.append(step)
 
 
-def _has_twins(way: Way) -> bool:
+def _has_twins(way: SuccessPath) -> bool:
     """Two things that were made alike are often exempt from a rule."""
     return len({step.exchange.request for step in way.makers}) < len(way.makers)
 
@@ -111,17 +111,19 @@ def _largest_amount(words: Vocabulary, step: Observation) -> float:
     return max((amount_in(step.values[key]) or 0 for key in amount_keys(words, step)), default=0)
 
 
-def _shortened(way: Way, try_out: TryOut) -> Way | None:
+def _shortened(way: SuccessPath, try_out: TryOut) -> SuccessPath | None:
     recorded = {move.id for move in way.moves}
 
-    def holds(moves: list[Move]) -> bool:
+    def holds(moves: list[StepTemplate]) -> bool:
         needed = {ref.move for move in moves for _, ref in move.refs} & recorded
         return needed <= {move.id for move in moves} and bool(succeed(try_out, moves))
 
     return succeed(try_out, drop_steps(way.moves, holds))
 
 
-def _on_other_makers(words: Vocabulary, ways: Sequence[Way], try_out: TryOut) -> Iterator[Way]:
+def _on_other_makers(
+    words: Vocabulary, ways: Sequence[SuccessPath], try_out: TryOut
+) -> Iterator[SuccessPath]:
     """An operation on a thing, where another operation than in the cassettes made that thing."""
     kinds = {way.kind for way in ways}
     for step in (way.last for way in ways if len(way.used) == 1):
@@ -129,6 +131,6 @@ def _on_other_makers(words: Vocabulary, ways: Sequence[Way], try_out: TryOut) ->
         for maker in ways:
             ref = maker.made(words).get(words.ids.get((step.operation, key), ""))
             if ref and (step.operation, (maker.last.operation,)) not in kinds:
-                move = Move(step.move.template, ((key, ref),))
+                move = StepTemplate(step.move.template, ((key, ref),))
                 if way := succeed(try_out, [*maker.moves, move]):
                     yield way

@@ -6,7 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from harness.formats.body_limit import Collector
+from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
 from harness.model.http import MAX_BODY, UNLIMITED, Answer, Request, has_body, header
 from harness.transports.cpu_cores import stay_awake
@@ -75,7 +75,7 @@ class Connection:
     def send(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
         """`timeout` covers the whole exchange, so an answer that drips for ever is cut off."""
         deadline = time.monotonic() + timeout
-        head, collector = self.begin(request, timeout, meanwhile), Collector(request.intake)
+        head, collector = self.begin(request, timeout, meanwhile), BodyCollector(request.intake)
         try:
             while not (self.ended or collector.has_enough):
                 if (left := deadline - time.monotonic()) <= 0:
