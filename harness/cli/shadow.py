@@ -17,6 +17,7 @@ from harness.cli.console import say, status_line, warn
 from harness.cli.session import finder, oracle_for
 from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, ServiceError
+from harness.model.options import is_route
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
 from harness.proxy.relay import Relay
@@ -29,7 +30,6 @@ from harness.report.sentences import count
 from harness.report.tally import NOTHING_COMPARED
 from harness.storage import report_folder
 from harness.storage.files import check_writable, display
-from harness.storage.schema import is_route
 from harness.transports.cpu_cores import keep_to_one_core
 from harness.transports.endpoint import Endpoint
 from harness.transports.http1.server import Proxy

@@ -10,11 +10,11 @@ from harness.formats.coding import content_of
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import from_wire
+from harness.model.options import Check, check_keys
 from harness.model.visible import printable
 from harness.report.data import Scenario, Spec, SpecRule
 from harness.storage import cassette_paths, cassettes
 from harness.storage.files import display
-from harness.storage.schema import Check, check_keys
 from harness.storage.settings import read_toml
 
 _TEXT: Check = (lambda v: isinstance(v, str) and v.strip(), "text in quotes")

@@ -9,16 +9,15 @@ from typing import Any
 from harness.model.errors import InputError
 from harness.model.http import from_wire, to_wire
 from harness.model.reset import Reset
-from harness.model.rules import KINDS
 from harness.model.settings import Refusal, Settings, Tls
 from harness.secrets.placeholders import expand, values_in
 from harness.storage import secrets_file
 from harness.storage.files import display, read_utf8
+from harness.storage.rule_tables import build_rule, rule_kinds
 from harness.storage.schema import (
     REPLICA_KEYS,
     TLS_KEYS,
     build_provider,
-    build_rule,
     build_state,
     check_settings,
 )
@@ -121,7 +120,7 @@ class SettingsFinder:
 
         rules = [
             build_rule(kind, name, rule, file_of(kind, name))
-            for kind in KINDS
+            for kind in rule_kinds()
             for name, rule in table.pop(kind, {}).items()
         ]
         for kind, build in (("calls", build_provider), ("state", build_state)):
