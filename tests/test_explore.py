@@ -137,21 +137,13 @@ def test_it_needs_a_reset_or_the_flag(store, raw, serve):
     assert store.harness(*arguments(serve(SHOP), 20), "--no-reset").status == 0
 
 
-@pytest.mark.parametrize("start", ["word", ["a", 1], json.loads("[" * 30 + "0" + "]" * 30)])
-def test_a_value_that_is_varied_again_and_again_stays_small(start):
+def test_a_text_that_is_varied_again_and_again_stays_small():
     rng = random.Random(1)
-
-    def vary(value):
-        if isinstance(value, list):
-            return values.vary_list(rng, value, vary) or value
-        return values.vary_text(rng, value, []) if isinstance(value, str) else value
-
     for _ in range(20):
-        value = start
+        value = "word"
         for _ in range(30):  # explore favours the longest of a few tries
-            value = max((vary(value) for _ in range(3)), key=len)
-        assert len(value) > len(start)
-        assert len(str(value)) < (20_000 if start == "word" else 1_000_000)
+            value = max((values.vary_text(rng, value, []) for _ in range(3)), key=len)
+        assert len("word") < len(value) < 20_000
 
 
 def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, monkeypatch):

@@ -90,10 +90,10 @@ def test_a_forbidden_route_is_forbidden_in_every_spelling():
 def test_fields_come_apart_and_go_together():
     grammar = Grammar(Hooks())
     request = Request("PUT", "/a/7?q=x%20y&k=${KEY:url}", (), b'{"a": {"b": 1}, "c": []}')
-    assert grammar.build(request, grammar.fields(request)) == request
+    assert grammar.with_fields(request, grammar.fields(request)) == request
     assert (
-        grammar.with_field(request, ("json", "a", "b"), "é").body.decode()
-        == '{"a":{"b":"é"},"c":[]}'
+        grammar.with_field(request, ("body", "a", "b"), "é").body.decode()
+        == '{"a": {"b": "é"}, "c": []}'
     )
     assert grammar.with_field(request, ("query", "q"), "a&b").target == "/a/7?q=a%26b&k=${KEY:url}"
     assert grammar.with_field(request, ("path", 2), "a/b").target.startswith("/a/a%2Fb?q=x%20y")

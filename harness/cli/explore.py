@@ -74,6 +74,8 @@ def run(arguments: Namespace) -> int:
             f"The cassettes already show {count(len(search.already), 'difference')}, "
             "not saved again."
         )
+    for operation, reason in corpus.vocabulary.unexplored().items():
+        say(f"Not explored: {operation}: {reason}.")
     if not search.scenarios and not interrupted:
         raise InputError("the budget is too small for one scenario. Raise --budget.")
     ending = "Interrupted. " if interrupted else ""

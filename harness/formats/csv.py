@@ -33,6 +33,8 @@ def read(text: str) -> Field | None:
     if not rows:
         return None
     columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
+    for cell in rows[0]:
+        cell.is_data = False
     for row in rows[1:]:
         for cell, column in zip(row, columns, strict=False):
             cell.step = column or cell.step

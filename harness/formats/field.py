@@ -54,6 +54,7 @@ class Field:
     extent: Span | None = None  # with its key, quotes or tags
     key: "Field | None" = field(default=None, repr=False)  # a JSON key is a field too
     parts: "list[Field] | Callable[[Field], list[Field]] | None" = field(default=None, repr=False)
+    is_data: bool = True  # as against a part of the format itself, such as the names of columns
     # `tree` sets the rest, when it first hands the field out.
     parent: "Field | None" = field(default=None, repr=False)
     format: str = ""

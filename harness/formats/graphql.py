@@ -35,6 +35,7 @@ def read(text: str) -> Field | None:
             # A bare word is a type, an enum or a variable, and no value of the argument's own.
             name = "word" if which == "word" and not found[0][-1].isdigit() else label
             parts.append(Field(Kind.TEXT, text, *found.span(which), label, spelling, name))
+            parts[-1].is_data = name == label
         elif which == "word" and not (depth or named or found[0] in _KEYWORDS):
             parts.append(Field(Kind.TEXT, text, *found.span(), OPERATION))
             named = True

@@ -31,6 +31,7 @@ def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
         attributes.append(
             Field(Kind.TEXT, text, *value, f"@{called}", MARKUP, called, extent=Span(*found.span()))
         )
+        attributes[-1].is_data = not called.startswith("xmlns")
     return attributes, limit
 
 

@@ -42,7 +42,7 @@ class _Reader:
     def header_value(self, _: bytes, start: int, end: int) -> None:
         self._at, step = self._shift + end, f"@{self._header}"
         field = Field(Kind.TEXT, self._text, self._shift + start, self._at, step, name=self._header)
-        field.media = media_of_header(self._header)
+        field.media, field.is_data = media_of_header(self._header), False
         self._headers.append(field)
 
     def content(self, _: bytes, start: int, end: int) -> None:

@@ -23,7 +23,7 @@ _CUT_OUT = ("servers", "host", "basePath", "schemes")
 _OF_THE_CLIENT = ("user-agent", "x-schemathesis-testcaseid", "connection", "accept-encoding")
 _OUTSIDE = "x-reference-not-followed"
 _COMBINED = ("allOf", "anyOf", "oneOf")
-Parameter = tuple[str, str]  # "query", "json" or "form"; and its name
+Parameter = tuple[str, str]  # "query" or "body"; and its name
 
 
 @dataclass(frozen=True)
@@ -91,11 +91,11 @@ def _broken(error: Any) -> Operation:
 def _operation(source: Any, document: dict[str, Any]) -> Operation:
     parameters = {("query", each.name) for each in source.query}
     for body in source.body:
-        kind = "json" if "json" in body.media_type else "form" * ("urlencoded" in body.media_type)
+        is_read = "json" in body.media_type or "urlencoded" in body.media_type
         whole = body.definition.get("schema")
-        if kind and isinstance(whole, dict):
+        if is_read and isinstance(whole, dict):
             # Schemathesis may have copied what the schema refers to into the schema itself.
-            parameters |= {(kind, name) for name in _properties(whole, whole | document, set())}
+            parameters |= {("body", name) for name in _properties(whole, whole | document, set())}
     definition, shared = source.definition.raw, document["paths"][source.path].get("parameters")
     request = [shared, definition.get("parameters"), definition.get("requestBody")]
     broken = dict.fromkeys(_broken_references(request, document, set()))

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from harness.formats.json_values import parse
 from harness.importers import openapi
 from harness.importers.openapi import Operation, Parameter
 from harness.model.cassette import Exchange
@@ -38,7 +40,16 @@ class Unseen:
 
 
 def _given(request: Request) -> set[Parameter]:
-    return {(key[0], key[1]) for key in _PLAIN.fields(request)}
+    document = parse(request.body)
+    members = {("body", name) for name in document} if isinstance(document, dict) else set()
+    return members | {key[:2] for key in _PLAIN.fields(request)}
+
+
+def _value(request: Request, parameter: Parameter) -> Any:
+    document = parse(request.body) if parameter[0] == "body" else None
+    if isinstance(document, dict):  # its member is taken whole
+        return document.get(parameter[1])
+    return _PLAIN.fields(request).get(parameter)
 
 
 def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
@@ -85,12 +96,9 @@ def _requests(unseen: Unseen, examples: Examples) -> Iterator[Request]:
     for parameter in sorted(unseen.parameters):
         having = [each for each in samples if parameter in _given(each)]
         # Many services take an empty value or a zero for none at all.
-        having.sort(
-            key=lambda each: _PLAIN.fields(each).get(parameter) in ("", 0, "0", None, "false")
-        )
+        having.sort(key=lambda each: _value(each, parameter) in ("", 0, "0", None, "false"))
         if having and usual:  # a request that is known to succeed, with this one thing more
-            added = {k: v for k, v in _PLAIN.fields(having[0]).items() if k[:2] == parameter}
-            chosen.append(_PLAIN.build(usual, _PLAIN.fields(usual) | added))
+            chosen.append(_PLAIN.with_field(usual, parameter, _value(having[0], parameter)))
         else:
             chosen += having[:1]
     return iter(dict.fromkeys(chosen))
@@ -113,18 +121,11 @@ def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[Step
     for key in _PLAIN.fields(request):
         is_data = key[0] != "path" or wild[min(key[1], len(wild) - 1)].startswith("{")
         about = slot_noun(request, key) if is_data else None
-        made = (
-            (b, s, ref, text)
-            for b, s in examples
-            for noun, ref, text in invented(s)
-            if noun == about
-        )
+        made = ((b, s, ref) for b, s in examples for noun, ref, _ in invented(s) if noun == about)
         if about and (maker := next(made, None)):
-            before, step, ref, text = maker
+            before, step, ref = maker
             setup |= {move.id: move for move in (*before, step.move)}
-            request = _PLAIN.with_field(
-                request, key, step.leaves[ref.path] if key[0] == "json" else text
-            )
+            request = _PLAIN.with_field(request, key, step.leaves[ref.path])
             refs.append((key, ref))
     return [*setup.values(), StepTemplate(replace(template, request=request), tuple(refs))]
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
-from harness.search.grammar import Key, text_of
+from harness.search.fields import Key, text_of
 from harness.search.moves import Observation
 from harness.search.values import classes, number_in
 

@@ -10,7 +10,8 @@ from harness.formats.json_values import parse
 from harness.model.hooks import Family, Hooks
 from harness.model.http import Request, without
 from harness.search import values
-from harness.search.grammar import Grammar, text_of
+from harness.search.fields import text_of
+from harness.search.grammar import Grammar
 from harness.secrets.names import looks_secret
 
 # These bend the envelope, so one request for each route is enough.
@@ -43,7 +44,7 @@ def truncated(request: Request) -> Iterator[Request]:
     yield from _bodies(request, b"", b" ", body[:1], body[: len(body) // 2], body[:-1], body + body)
     # Inside the envelope too: text cut at each of its separators.
     for key, value in _PLAIN.fields(request).items():
-        if key[0] == "json" and isinstance(value, str) and "${" not in value:
+        if key[0] == "body" and isinstance(value, str) and "${" not in value:
             cuts = [found.start() for found in re.finditer(r"\W", value)][-3:]
             for text in {value[: cut + keep]: 0 for cut in cuts for keep in (0, 1)}:
                 yield _PLAIN.with_field(request, key, text)
@@ -83,30 +84,26 @@ def nesting(request: Request) -> Iterator[Request]:
 
 
 def json_types(request: Request) -> Iterator[Request]:
-    if not isinstance(parse(request.body), dict):
+    if not isinstance(parse(request.body), dict | list):
         return
     yield from _bodies(request, b"null", b"7", b'"text"', b"[]", b"[" + request.body + b"]")
     for number in (b"NaN", b"1e400", b"9" * 5000):
         yield with_member(request, b'"x":' + number)
     for key in _PLAIN.fields(request):
-        if key[0] == "json":
+        if key[0] == "body":
             yield from (_PLAIN.with_field(request, key, value) for value in values.WRONG_TYPES)
 
 
 def keys(grammar: Grammar, request: Request) -> Iterator[Request]:
     for reader in dict.fromkeys((grammar, _PLAIN)):
         fields = reader.fields(request)
-        for key in reader.values(request):
-            yield reader.build(request, {k: v for k, v in fields.items() if k != key})
-            if key[0] == "json" and len(key) == 2:
+        for key, value in reader.values(request).items():
+            yield (fewer := reader.without_field(request, key))
+            if key[0] == "body" and len(key) == 2 and isinstance(key[1], str):
+                yield reader.with_field(fewer, ("body", key[1].upper()), value)
                 yield with_member(request, f"{json.dumps(key[1])}:null".encode())
-                yield reader.build(
-                    request, {(k[0], k[1].upper()) if k == key else k: v for k, v in fields.items()}
-                )
-            if key[0] == "query":
-                yield replace(
-                    request, target=f"{request.target}&{request.target.partition('?')[2]}"
-                )
+        if query := request.target.partition("?")[2]:
+            yield replace(request, target=f"{request.target}&{query}")
         for kind in dict.fromkeys([key[0] for key in fields if key[0] != "path"] or ["query"]):
             yield reader.with_field(request, (kind, len(fields) if kind == "arg" else "extra"), "1")
 

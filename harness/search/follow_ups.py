@@ -12,7 +12,7 @@ from typing import Any
 
 from harness.search import values
 from harness.search.behaviour import MALFORMED_STATUSES
-from harness.search.grammar import Key, text_of
+from harness.search.fields import Key, text_of
 from harness.search.moves import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
@@ -59,10 +59,9 @@ def _about_unknown_things(words: Vocabulary, way: SuccessPath) -> list[StepTempl
     last, moves = way[-1], _moves(way)
     keys = [key for key, _ in last.move.refs if key in last.values]
     for lost in dict.fromkeys([*((key,) for key in keys), tuple(keys)]):
-        fields = words.grammar.fields(last.exchange.request)
-        fields |= {key: _unknown(last.values[key]) for key in lost}
+        fields = {key: _unknown(last.values[key]) for key in lost}
         template = replace(
-            last.exchange, request=words.grammar.build(last.exchange.request, fields)
+            last.exchange, request=words.grammar.with_fields(last.exchange.request, fields)
         )
         moves.append(
             StepTemplate(template, tuple(pair for pair in last.move.refs if pair[0] not in lost))
@@ -91,7 +90,7 @@ def _writes_to(words: Vocabulary, step: Observation) -> Iterator[StepTemplate]:
             for key, value in example.values.items()
             if key not in keys and values.number_in(value) is not None
         }
-        smallest = words.grammar.build(request, words.grammar.fields(request) | least)
+        smallest = words.grammar.with_fields(request, least)
         for chosen in permutations(things, len(keys)):
             if [about for about, _ in chosen] == [words.ids[operation, key] for key in keys]:
                 refs = tuple(zip(keys, (ref for _, ref in chosen), strict=True))

@@ -14,7 +14,8 @@ from string import ascii_lowercase
 from harness.compare.links import Ref
 from harness.model.http import Request
 from harness.search import families, values
-from harness.search.grammar import COMMAND, Key, text_of
+from harness.search.fields import Key, name_in, text_of
+from harness.search.grammar import COMMAND
 from harness.search.moves import Observation, StepTemplate, invented
 from harness.search.novelty import NewValues
 from harness.search.odds import draw
@@ -224,7 +225,7 @@ class Walk:
             usual = self._words.usual((step.operation, key))
             start = fields[key] if usual is None else usual
             fields[key] = self._values.novel(step.operation, key, start, _OPTIONS)
-        return self._grammar.build(request, fields)
+        return self._grammar.with_fields(request, fields)
 
     def start_on(self, operation: str) -> None:
         self._new(self._rng.choice(self._words.templates[operation]), 0)
@@ -251,7 +252,7 @@ class Walk:
             key = rng.choice(free)
             changed = fields | {key: self._values.novel(step.operation, key, fields[key])}
             move = StepTemplate(
-                replace(step.exchange, request=self._grammar.build(request, changed)), refs
+                replace(step.exchange, request=self._grammar.with_fields(request, changed)), refs
             )
             self.do(move)
             if not self.steps[-1].ok:
@@ -303,7 +304,7 @@ class Walk:
             key, change = rng.choice(free), change / 3
             fields[key] = self._values.novel(step.operation, key, fields[key])
         return StepTemplate(
-            replace(step.exchange, request=self._grammar.build(request, fields)),
+            replace(step.exchange, request=self._grammar.with_fields(request, fields)),
             tuple(refs.items()),
         )
 
@@ -321,13 +322,13 @@ class Walk:
             request = grammar.with_field(request, COMMAND, rng.choice(self._values.hinted_texts))
         elif how != "family" and COMMAND not in fields and self._words.seen:
             (_, key), seen = rng.choice(list(self._words.seen.items()))
-            name, value = str(key[-1]), rng.choice(seen)
+            name, value = name_in(key), rng.choice(seen)
             if request.method == "GET" and rng.random() < 0.5:
                 name, value = (
                     rng.choice(("", "_")) + rng.choice(_LISTING),
                     rng.choice(("1", "2", name)),
                 )
-            kind = "json" if any(k[0] == "json" for k in fields) else "query"
+            kind = "body" if any(k[0] == "body" for k in fields) else "query"
             request = grammar.with_field(
                 request, (kind, rng.choice((name, name, name, "id"))), value
             )

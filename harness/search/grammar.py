@@ -1,34 +1,36 @@
-"""Taking a request apart into fields, and putting it together again.
+"""Take a request apart into the values that a search can vary, and edit them in place.
 
-Path segments, queries, forms and JSON need no help. A dialect adds a service's own format.
+The path, the query and a body in any known format need no help. The hooks `harness_split` and
+`harness_join` add a *dialect*: a service's own format.
 """
 
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from typing import Any
-from urllib.parse import parse_qsl, quote, unquote
+from urllib.parse import unquote
 
-from harness.formats.json_values import parse
+from harness.formats import editing, tree
+from harness.formats.field import Field, Kind
+from harness.formats.message import BODY, TARGET, Part, body_of, rewrite
 from harness.model.hooks import Hooks
-from harness.model.http import Request, header
+from harness.model.http import Request
 from harness.model.rules import on_route
+from harness.search import fields as editor
+from harness.search.fields import Fields, Key, Length, locate, text_of, value_of
 
-Key = tuple[Any, ...]  # ("path", 2), ("query", "q"), ("json", "a", "b"), ("form", "a"), ("arg", 1)
-Fields = dict[Key, Any]
-
-COMMAND: Key = ("arg", 0)
-_KEPT = "${}:,@"  # a placeholder must stay one
-_DEEPEST = 6
+COMMAND: Key = ("arg", 0)  # a dialect's first field
+MOST_FIELDS, _ITEMS, _DEPTH = 100, 8, 12  # of a body; of each list in it; and levels
 REMEMBERED = 512  # of anything that a search, which replays its steps, works out again and again
+_CONTROLS = frozenset(map(chr, range(32))) - set("\t\r\n")
 
 
 class Grammar:
     def __init__(self, hooks: Hooks, never: Sequence[str] = ()) -> None:
         self.hooks = hooks
         self._never = never
-        self._fields = lru_cache(REMEMBERED)(self._taken_apart)
+        self._fields = lru_cache(REMEMBERED)(self._read_fields)
         self.allows = lru_cache(REMEMBERED)(self._allows)
 
     def _allows(self, request: Request) -> bool:
@@ -47,96 +49,119 @@ class Grammar:
             for route in self._never
         )
 
-    def _arguments(self, request: Request) -> Sequence[str] | None:
-        return self.hooks.split(request) if self.hooks.split else None
-
-    def operation(self, request: Request, fields: Fields | None = None) -> str:
-        """The route; with a dialect, also its first field."""
-        command = (self.fields(request) if fields is None else fields).get(COMMAND)
+    def operation(self, request: Request) -> str:
+        """Return the route, and the command where one route serves many."""
+        fields = self._fields(request)
+        command = fields.get(_command_key(fields))
         return request.route + (f" {str(command).upper()}" if command else "")
 
     def fields(self, request: Request) -> Fields:
         return dict(self._fields(request))
 
-    def _taken_apart(self, request: Request) -> Fields:
-        arguments = self._arguments(request)
-        if arguments is not None:
-            return {("arg", index): value for index, value in enumerate(arguments)}
-        path, _, query = request.target.partition("?")
-        found: Fields = {("path", i): unquote(p) for i, p in enumerate(path.split("/")) if i}
-        found |= {("query", name): value for name, value in parse_qsl(query, True)}
-        if _is_form(request):
-            found |= {("form", k): v for k, v in parse_qsl(request.body.decode("latin-1"), True)}
-        elif isinstance(document := parse(request.body), dict):
-            found |= _flatten(document, ("json",))
-        return found
-
-    def build(self, request: Request, fields: Fields) -> Request:
-        """`request` with these fields. Parts whose fields did not change keep their bytes."""
-        before = self._fields(request)
-
-        def part(kind: str, source: Fields = fields) -> list[tuple[Key, Any]]:
-            return [(key[1:], value) for key, value in source.items() if key[0] == kind]
-
-        def changed(kind: str) -> bool:
-            return repr(part(kind)) != repr(part(kind, before))
-
-        if COMMAND in before and self.hooks.join:
-            arguments = [text_of(value) for _, value in part("arg")]
-            return self.hooks.join(request, arguments) if changed("arg") else request
-        path, mark, query = request.target.partition("?")
-        body = request.body
-        if changed("path"):
-            path = "/" + "/".join(_quote(value) for _, value in part("path"))
-        if changed("query"):
-            query = _encode(part("query"))
-            mark = "?" if query else ""
-        if changed("form"):
-            body = _encode(part("form")).encode()
-        elif changed("json"):
-            document: dict[str, Any] = {}
-            for key, value in part("json"):
-                inner = document
-                for name in key[:-1]:
-                    inner = inner.setdefault(name, {})
-                inner[key[-1]] = value
-            text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
-            body = text.encode("utf-8", "backslashreplace")
-        return replace(request, target=path + mark + query, body=body)
-
-    def with_field(self, request: Request, key: Key, value: Any) -> Request:
-        return self.build(request, self.fields(request) | {key: value})
-
-    def values(self, request: Request, fields: Fields | None = None) -> Fields:
-        """The fields that carry data, as against those that name the operation."""
-        wild = request.route.partition(" ")[2].split("/")
+    def values(self, request: Request) -> Fields:
+        """Return the fields that carry data, as against those that name the operation."""
+        fields, route = self._fields(request), request.route.partition(" ")[2].split("/")
+        command = _command_key(fields)
         return {
             key: value
-            for key, value in (self.fields(request) if fields is None else fields).items()
-            if key != COMMAND and (key[0] != "path" or wild[key[1]] == "*")
+            for key, value in fields.items()
+            if key != command and (key[0] != "path" or route[key[1] : key[1] + 1] == ["*"])
         }
 
+    def _read_fields(self, request: Request) -> Fields:
+        if self.hooks.split and (arguments := self.hooks.split(request)) is not None:
+            return {("arg", index): value for index, value in enumerate(arguments)}
+        return {key: value_of(field) for key, field in _located(request).items()}
 
-def text_of(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value)
+    def unexplored(self, request: Request) -> str:
+        """Say why the request's body cannot be varied in full, if it cannot."""
+        fields = self._fields(request)
+        if not request.body or COMMAND in fields:
+            return ""
+        if _body_root(request) is None:
+            return "its body is in no format that we can take apart"
+        is_cut = sum(key[0] == "body" for key in fields) >= MOST_FIELDS
+        return f"only the first {MOST_FIELDS} fields of its body are varied" if is_cut else ""
+
+    def with_field(self, request: Request, key: Key, value: Any) -> Request:
+        return self.with_fields(request, {key: value})
+
+    def with_fields(self, request: Request, fields: Fields) -> Request:
+        """Return the request with these values. Every other byte stays as it is."""
+        before = self._fields(request)
+        changed = {k: v for k, v in fields.items() if k not in before or repr(v) != repr(before[k])}
+        if changed and COMMAND in before:
+            return self._joined(request, before | changed)
+        # Lists come last, so that the items which they repeat have their new values.
+        lengths = {key: value for key, value in changed.items() if isinstance(value, Length)}
+        request = _edited(request, {k: v for k, v in changed.items() if k not in lengths})
+        for key in (key for key in changed if key not in before and key not in lengths):
+            request = _extended(request, key, changed[key])
+        return _edited(request, lengths)
+
+    def without_field(self, request: Request, key: Key) -> Request:
+        if COMMAND in (fields := self._fields(request)):
+            return self._joined(request, {k: v for k, v in fields.items() if k != key})
+        field = _located(request)[key]
+        return _with_part(request, key, partial(editor.without_field, field=field))
+
+    def _joined(self, request: Request, fields: Fields) -> Request:
+        arguments = [text_of(value) for key, value in fields.items() if key[0] == "arg"]
+        return self.hooks.join(request, arguments) if self.hooks.join else request
 
 
-def _is_form(request: Request) -> bool:
-    return "urlencoded" in header(request.headers, "content-type") and request.body[:1] != b"{"
+def _command_key(fields: Fields) -> Key:
+    """Return where a dialect, JSON-RPC or GraphQL names its command."""
+    if ("body", "jsonrpc") in fields:
+        return "body", "method"
+    return next((key for key in fields if key[1:] == ("query", "operation")), COMMAND)
 
 
-def _flatten(document: dict[str, Any], prefix: Key) -> Fields:
-    found: Fields = {}
-    for name, value in document.items():
-        nested = isinstance(value, dict) and value and len(prefix) < _DEEPEST
-        found |= _flatten(value, (*prefix, name)) if nested else {(*prefix, name): value}
+def _body_root(request: Request) -> Field | None:
+    """Return the body as fields, unless it is binary and no format reads it."""
+    body = body_of(request)
+    parts = tree.children(body.root)
+    is_words = body.root.kind is Kind.TEXT or (parts and parts[0].kind is Kind.TOKEN)
+    return None if is_words and not _CONTROLS.isdisjoint(body.text) else body.root
+
+
+@lru_cache(REMEMBERED)
+def _located(request: Request) -> dict[Key, Field]:
+    found: dict[Key, Field] = {}
+    for part in tree.children(Part(TARGET, request.target).root):
+        if part.step == "path":
+            found |= {("path", at): each for at, each in enumerate(tree.children(part), 1)}
+        elif part.step == "query":
+            found.update(locate(part, ("query",), _ITEMS, _DEPTH))
+    if request.body and (root := _body_root(request)):
+        if root.kind is Kind.ARRAY or not root.is_container:
+            found["body",] = root
+        found.update(islice(locate(root, ("body",), _ITEMS, _DEPTH), MOST_FIELDS))
     return found
 
 
-def _quote(value: Any) -> str:
-    text = text_of(value)
-    return quote(text, safe=_KEPT if "${" in text else ":,@", errors="replace")
+def _with_part(request: Request, key: Key, change: Callable[[str], str]) -> Request:
+    """Change the text of the part that holds this field: the body, or the target."""
+    name = BODY if key[0] == "body" else TARGET
+    changed = rewrite(request, lambda part: change(part.text) if part.name == name else part.text)
+    return replace(request, target=changed.target, body=changed.body)
 
 
-def _encode(pairs: list[tuple[Key, Any]]) -> str:
-    return "&".join(f"{_quote(key[0])}={_quote(value)}" for key, value in pairs)
+def _edited(request: Request, fields: Fields) -> Request:
+    located = _located(request) if fields else {}
+    for is_body in (True, False):
+        if keys := [key for key in fields if key in located and (key[0] == "body") == is_body]:
+            edits = [editor.setting(located[key], fields[key]) for key in keys]
+            request = _with_part(request, keys[0], partial(editing.splice, edits=edits))
+    return request
+
+
+def _extended(request: Request, key: Key, value: Any) -> Request:
+    """Add a query parameter, or a field at the top of the body."""
+    if len(key) != 2 or key[0] not in ("query", "body"):
+        return request
+    if key[0] == "query":
+        mark = "&" if "?" in request.target else "?"
+        return replace(request, target=request.target + mark + editor.pair(key[1], value))
+    root = body_of(request).root
+    return _with_part(request, key, lambda _: editor.with_new_field(root, key[1], value))

@@ -6,7 +6,7 @@ A guess names only those steps. The shrinker adds what they need in order to go 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from harness.search.grammar import text_of
+from harness.search.fields import text_of
 from harness.search.moves import Observation, StepTemplate
 
 Steps = Sequence[Observation]

@@ -4,21 +4,24 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from harness.compare.links import Link, Links, Ref, Use, is_distinctive
 from harness.compare.resources import names_id, noun, subject
-from harness.formats.coding import content_of
-from harness.formats.json_values import NOT_JSON, parse
+from harness.formats import tree
+from harness.formats.field import Field, Kind
+from harness.formats.message import body_of
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, header
-from harness.search.grammar import REMEMBERED, Fields, Grammar, Key, text_of
+from harness.search.fields import Fields, Key, locate, name_in, text_of, value_of
+from harness.search.grammar import REMEMBERED, Grammar
+from harness.search.values import number_in
 
 _serial = count()
-_ITEMS, _DEPTH = 5, 4  # how far into an answer we look
+_ITEMS, _DEPTH = 5, 5  # how far into an answer we look
 _SMALL = 5_000  # bytes of an answer that is worth remembering
-_HEADERS_READ = ("content-encoding", "location")
+_HEADERS_READ = ("content-encoding", "content-type", "location")
 _AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 
@@ -57,51 +60,45 @@ class Observation:
     operation: str
     values: Fields  # of the request
     leaves: Fields  # of the answer
+    ok: bool
     outcome: tuple[object, ...]
     amounts: Sequence[tuple[object, int]]  # the numbers in the answer, by name
     named: Sequence[tuple[str, Key, str]]  # see `invented`
-
-    @property
-    def ok(self) -> bool:
-        return self.exchange.answer.status < 400
-
-
-def _leaves(value: Any, path: Key) -> Iterator[tuple[Key, Any]]:
-    if not isinstance(value, dict | list):
-        yield path, value
-    elif len(path) < _DEPTH:
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value[:_ITEMS]):
-            yield from _leaves(item, (*path, key))
 
 
 def observe(grammar: Grammar, move: StepTemplate, exchange: Exchange) -> Observation:
     answer = exchange.answer
     read = tuple([pair for pair in answer.headers if pair[0].lower() in _HEADERS_READ])
-    gist = _remembered if len(answer.body) < _SMALL else _gist
-    return Observation(
-        move, exchange, *gist(grammar, exchange.request, Answer(answer.status, read, answer.body))
-    )
+    summary = _remembered if len(answer.body) < _SMALL else _summary
+    answer = Answer(answer.status, read, answer.body)
+    return Observation(move, exchange, *summary(grammar, exchange.request, answer))
 
 
-def _gist(grammar: Grammar, request: Request, answer: Answer) -> tuple[Any, ...]:
-    """The fields of an Observation that follow from the request and the answer."""
-    fields = grammar.fields(request)
-    values = grammar.values(request, fields)
-    document = parse(content_of(answer.headers, answer.body))
-    leaves = {} if document is NOT_JSON else dict(_leaves(document, ()))
+def _summary(grammar: Grammar, request: Request, answer: Answer) -> tuple[Any, ...]:
+    """Return the fields of an Observation that follow from the request and the answer."""
+    values, body = grammar.values(request), body_of(answer)
+    # A web page is slow to read, and its `id` attributes name no resource.
+    root = body.holding("").root if "<html" in body.text[:1000].lower() else body.root
+    found = locate(root, (), _ITEMS, _DEPTH)
+    leaves = {key: value_of(field) for key, field in found if field.kind is not Kind.ARRAY}
     if location := header(answer.headers, "location"):
         leaves["Location", "id"] = location.rpartition("/")[2]
+    # GraphQL and JSON-RPC refuse with a 200.
+    errors = (value for key, value in leaves.items() if key[0] in ("error", "errors"))
+    ok = answer.status < 400 and (
+        request.method != "POST" or answer.status != 200 or not any(errors)
+    )
     sent = [text_of(value) for value in values.values()]
-    named = list(_named(request, leaves, sent)) if answer.status < 400 else []
-    outcome = _outcome(answer, document, sent)
-    return grammar.operation(request, fields), values, leaves, outcome, _amounts(leaves), named
+    named = list(_named(request, leaves, sent)) if ok else []
+    outcome = answer.status, *_shape(root, leaves, sent, ok=ok)
+    return grammar.operation(request), values, leaves, ok, outcome, _amounts(leaves), named
 
 
-_remembered = lru_cache(8 * REMEMBERED)(_gist)
+_remembered = lru_cache(8 * REMEMBERED)(_summary)
 
 
 def _amounts(leaves: Fields) -> list[tuple[object, int]]:
-    """`"12.50"` counts in its smallest unit."""
+    """Return the numbers among the leaves. `"12.50"` counts in its smallest unit."""
     return [
         (path[-1:], int(str(value).replace(".", "")))
         for path, value in leaves.items()
@@ -109,35 +106,35 @@ def _amounts(leaves: Fields) -> list[tuple[object, int]]:
     ]
 
 
-def _outcome(answer: Answer, document: Any, sent: list[str]) -> tuple[object, ...]:
-    """The kind of an answer, without its data."""
-    if not isinstance(document, dict):
-        return answer.status, min(len(document), 2) if isinstance(document, list) else bool(
-            answer.body
-        )
-    if answer.status < 400:
-        flags = [value for value in document.values() if isinstance(value, bool)]
-        return answer.status, *list(document)[:12], *flags[:2]
-    words = [v for v in document.values() if isinstance(v, str) and len(v) <= 60]
-    return (
-        answer.status,
-        len(document),
-        *[w for w in words if not any(len(s) > 4 and s in w for s in sent)][:1],
+def _shape(root: Field, leaves: Fields, sent: list[str], *, ok: bool) -> list[object]:
+    """Return what kind of body an answer has: a success's keys, or a refusal's first words."""
+    parts = tree.children(root)
+    if root.kind is Kind.ARRAY or (ok and root.kind is not Kind.OBJECT):
+        return [min(len(parts), 2 if root.kind is Kind.ARRAY else 1)]
+    if ok:
+        flags = [part.raw for part in parts if part.kind is Kind.BOOLEAN]
+        return [*(part.step for part in parts[:12]), *flags[:2]]
+    texts = ((key, text) for key, text in leaves.items() if isinstance(text, str))
+    is_code = root.kind is Kind.OBJECT  # which may hold digits, at the top of the answer
+    words = (
+        text
+        for key, text in texts
+        if len(text) <= 60
+        and ((is_code and len(key) == 1) or not any(map(str.isdigit, text)))
+        and not any(len(value) > 4 and value in text for value in sent)
     )
+    return [len(parts) * is_code, *islice(words, 1)]
 
 
 def resolve(grammar: Grammar, move: StepTemplate, earlier: Mapping[int, Observation]) -> Request:
-    """An id whose step is gone keeps the value that it last had."""
-    live = {
-        key: earlier[ref.move].leaves[ref.path]
-        for key, ref in move.refs
-        if ref.move in earlier and ref.path in earlier[ref.move].leaves
-    }
-    if not live:
-        return move.request
-    fields = grammar.fields(move.request)
-    live = {k: v if k[0] == "json" else text_of(v) for k, v in live.items() if k in fields}
-    return grammar.build(move.request, fields | live)
+    """Fill in the ids that earlier steps were given. One whose step is gone keeps its value."""
+    fields, live = grammar.fields(move.request) if move.refs else {}, {}
+    for key, ref in move.refs:
+        if key in fields and ref.move in earlier and ref.path in earlier[ref.move].leaves:
+            text = text_of(earlier[ref.move].leaves[ref.path])
+            number = None if isinstance(fields[key], str) else number_in(text)
+            live[key] = text if number is None else number
+    return grammar.with_fields(move.request, live) if live else move.request
 
 
 def invented(step: Observation) -> list[tuple[str, Ref, str]]:
@@ -147,8 +144,7 @@ def invented(step: Observation) -> list[tuple[str, Ref, str]]:
 
 def _named(request: Request, leaves: Fields, sent: list[str]) -> Iterator[tuple[str, Key, str]]:
     for path, value in leaves.items():
-        name = next((part for part in reversed(path) if isinstance(part, str)), "")
-        text = text_of(value)
+        name, text = name_in(path), text_of(value)
         opaque = is_distinctive(text) and " " not in text and any(map(str.isdigit, text))
         if type(value) in (str, int) and (names_id(name) or (opaque and isinstance(value, str))):
             created = request.method == "POST" and name == "id"
@@ -160,11 +156,7 @@ def slot_noun(request: Request, key: Key) -> str | None:
     """What a field names, if it looks like the place of an id."""
     if key[0] == "path":
         return noun(request.path.split("/")[key[1] - 1])
-    return (
-        (noun(key[-1]) or subject(request))
-        if isinstance(key[-1], str) and names_id(key[-1])
-        else None
-    )
+    return (noun(name_in(key)) or subject(request)) if names_id(name_in(key)) else None
 
 
 def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
@@ -178,7 +170,7 @@ def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
         refs = []
         for key, value in step.values.items():
             about = slot_noun(exchange.request, key) or ""
-            use = Use(str(key[-1]), about, by_position=key[0] == "path")
+            use = Use(name_in(key), about, by_position=key[0] == "path")
             link = links.look_up(text_of(value), use, exchange.request)
             refs += [(key, link.source)] if link and link.source else []
         step = replace(step, move=replace(step.move, refs=tuple(refs)))

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from harness.search import values
-from harness.search.grammar import Key
+from harness.search.fields import Key, Length
 from harness.search.moves import Observation
 from harness.search.vocabulary import Slot, Vocabulary
 
@@ -65,6 +65,6 @@ class NewValues:
             return values.vary_number(rng, value, self._recent, seen)
         if isinstance(value, str):
             return values.vary_text(rng, value, self._words.words + self.hinted_texts)
-        if isinstance(value, list):
-            return values.vary_list(rng, value, self._vary)
+        if isinstance(value, Length):
+            return Length(rng.choice((0, 2, 3, 6, 11, 30)))
         return not value if isinstance(value, bool) else rng.choice(values.WRONG_TYPES)

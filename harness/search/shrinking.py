@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from harness.search import values
+from harness.search.fields import Length
 
 Item = TypeVar("Item")
 
@@ -51,5 +52,5 @@ def _smaller(value: Any, usual: Any) -> Iterator[Any]:
     elif isinstance(value, str) and len(value) > values.LENGTHS[4]:
         floor = len(usual) if isinstance(usual, str) else 0
         yield from (value[:length] for length in values.LENGTHS if floor < length < len(value))
-    elif isinstance(value, list):
-        yield from (value[:length] for length in range(1, len(value)))
+    elif isinstance(value, Length):
+        yield from map(Length, range(1, value.items))

@@ -1,18 +1,18 @@
 """Values worth trying in a field, and the classes that tell one value from another."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any
 
+from harness.search.fields import Length
 from harness.search.odds import draw
 
 LADDER = tuple(step * 10**power for power in range(13) for step in (1, 2, 5))
 LENGTHS = (1, 2, 3, 5, 9, 13, 17, 21, 26, 33, 41, 51, 65, 81, 101, 129, 201, 256, 501, 1025, 4097)
 BOUNDARIES = (0, -1, 1, 255, 256, 65536, 2**31 - 1, 2**31, 2**32, 2**53 + 1, 2**63, 10**30)
 WRONG_TYPES: tuple[Any, ...] = (None, True, 0, 1.5, "", "text", [], ["a"], {}, {"a": 1})
-_MOST_ITEMS = 120
 _NOTABLE = (7, 13, 42, 99, 101, 666, 777, 999, 1001, 1234, 9999, 12345)
 _ODD_WORDS: tuple[str, ...] = (
     "",
@@ -129,16 +129,12 @@ def vary_text(rng: Random, value: str, words: Sequence[str]) -> str:
     return rng.choice((odd, odd, value + odd, odd + value))
 
 
-def vary_list(rng: Random, value: list[Any], vary: Callable[[Any], Any]) -> list[Any]:
-    """Lists inside it stay as they are: growing each level would grow it exponentially."""
-    items = ((value or ["x"]) * rng.choice((0, 2, 3, 6, 11, 30)))[:_MOST_ITEMS]
-    return [item if isinstance(item, list) or rng.random() < 0.5 else vary(item) for item in items]
-
-
 def classes(value: Any) -> Sequence[tuple[str, object]]:
     """Bounds are cumulative: a value is in the class of every bound that it passes."""
+    if isinstance(value, Length):
+        return [("form", ("list", min(value.items, 12)))]
     if isinstance(value, list | dict):
-        return [("form", (type(value).__name__, min(len(value), 12)))]
+        return [("form", type(value).__name__)]
     return _classes_of_scalar(value)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from harness.compare.links import Ref
 from harness.model.http import SAFE_METHODS
 from harness.search import values
-from harness.search.grammar import COMMAND, Grammar, Key, text_of
+from harness.search.fields import Key, text_of
+from harness.search.grammar import COMMAND, Grammar
 from harness.search.moves import Observation, invented, slot_noun
 
 Slot = tuple[str, Key]
@@ -76,7 +77,8 @@ class Vocabulary:
             else:
                 self.seen.setdefault((step.operation, key), []).append(value)
         for about, ref, _ in invented(step):
-            if step.exchange.request.method not in SAFE_METHODS and (len(ref.path) <= 2):
+            is_own = len(ref.path) <= 2 or not any(isinstance(part, int) for part in ref.path)
+            if is_own and step.exchange.request.method not in SAFE_METHODS:
                 self.creators.setdefault(about, step.operation)
 
     def _reads(self, steps: list[Observation]) -> bool:
@@ -86,6 +88,15 @@ class Vocabulary:
             return step.exchange.request.method == "GET"
         only_ids = step.values and all((step.operation, key) in self.ids for key in step.values)
         return bool(only_ids) and bool(step.amounts) and not step.named
+
+    def unexplored(self) -> dict[str, str]:
+        """Return the operations with a body that cannot be varied in full, and why."""
+        return {
+            operation: reason
+            for operation, steps in self.templates.items()
+            for step in steps
+            if (reason := self.grammar.unexplored(step.exchange.request))
+        }
 
     def usual(self, slot: Slot) -> Any:
         seen = self.seen.get(slot, [])

@@ -17,8 +17,9 @@ from harness.model.hooks import Family
 from harness.model.http import Request
 from harness.search import families, values
 from harness.search.cases import SuiteCase, exemplars
+from harness.search.fields import text_of
 from harness.search.follow_ups import follow_ups
-from harness.search.grammar import COMMAND, text_of
+from harness.search.grammar import COMMAND
 from harness.search.moves import Observation, StepTemplate
 from harness.services import sandbox
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from harness.search.grammar import Fields, Key, text_of
+from harness.search.fields import Fields, Key, text_of
 from harness.search.moves import Observation, StepTemplate
 from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Vocabulary
@@ -26,8 +26,7 @@ def amount_keys(words: Vocabulary, step: Observation) -> list[Key]:
 
 
 def with_fields(words: Vocabulary, move: StepTemplate, fields: Fields) -> StepTemplate:
-    grammar = words.grammar
-    return move.sending(grammar.build(move.request, grammar.fields(move.request) | fields))
+    return move.sending(words.grammar.with_fields(move.request, fields))
 
 
 def with_amounts(words: Vocabulary, step: Observation, number: int) -> StepTemplate:

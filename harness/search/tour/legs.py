@@ -7,7 +7,7 @@ after a new setup.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from harness.search.grammar import Key
+from harness.search.fields import Key
 from harness.search.moves import Observation, StepTemplate
 
 Round = Sequence[StepTemplate]

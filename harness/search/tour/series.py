@@ -6,6 +6,7 @@ from random import Random
 from string import ascii_lowercase
 from typing import Any, TypeVar
 
+from harness.search.fields import Length
 from harness.search.values import amount_in, stretched, written_as
 
 Item = TypeVar("Item")
@@ -33,8 +34,8 @@ def values_for(rng: Random, value: Any, usual: Any) -> list[Any]:
         texts = _texts(value)
         # Or the longest would always meet the largest numbers, and one refusal hide both.
         return rng.sample(texts, len(texts))
-    if isinstance(value, list):
-        return [((value or ["x"]) * count)[:count] for count in _ITEMS]
+    if isinstance(value, Length):
+        return [Length(count) for count in _ITEMS]
     return [not value] if isinstance(value, bool) else []
 
 

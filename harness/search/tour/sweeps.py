@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import cycle, pairwise, zip_longest
 from typing import Any
 
-from harness.search.grammar import Fields, Key
+from harness.search.fields import Fields, Key
 from harness.search.moves import Observation, StepTemplate
 from harness.search.tour.editing import amount_keys, anew, free_keys, with_fields
 from harness.search.tour.legs import PlannedScenario
