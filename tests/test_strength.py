@@ -166,10 +166,10 @@ SCREENING = """
     from harness.storage.settings import SettingsFinder
     from harness.jobs.corpus import Corpus
     from harness.jobs.strength import questions
-    from harness.jobs.strength.score import RivalScorer
+    from harness.jobs.strength.score import MutantScorer
 
     entries = load_all([Path("cassettes").absolute()], SettingsFinder())
-    scorer = RivalScorer(entries)
+    scorer = MutantScorer(entries)
     survivors = scorer.score()[1]
     for questions._STEPS_FOR_ALL in (0, 10**6):
         pool = questions.QuestionPool(Corpus(entries, entries[0].settings), scorer.program)
