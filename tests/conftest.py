@@ -22,7 +22,8 @@ from tests.support.wire import RawServer, free_port
 def isolated(tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_STATE", str(tmp_path / ".state"))
     for name in list(os.environ):
-        if name.startswith(("CAJA_", "GITHUB_", "PYTEST_XDIST")):
+        # With TOX_ENV_DIR, the pytest runs of all tests would share one cache, and one --lf.
+        if name.startswith(("CAJA_", "GITHUB_", "PYTEST_XDIST", "TOX_ENV_DIR")):
             monkeypatch.delenv(name)
 
 

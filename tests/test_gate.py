@@ -59,6 +59,7 @@ def test_pytest_s_own_options_work(notes):
     assert "1 failed, 1 passed" in notes.gate("--junitxml=out.xml", FAULT="limit").text
     cases = list(ElementTree.parse(notes.path / "out.xml").iter("testcase"))
     assert [case.find("failure") is not None for case in cases] == [False, True]
+    assert "scenario-002" in notes.read(".pytest_cache/v/cache/lastfailed")
     assert "1 passed, 1 deselected" in notes.gate("--lf").text
     assert "1 failed in" in notes.gate("-x", FAULT="byte").text
     assert "stopped early, with 1 cassette not run" in notes.read("reports/summary.md")
