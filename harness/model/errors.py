@@ -14,6 +14,10 @@ class InputError(HarnessError):
     """A file, a flag or a setting is wrong."""
 
 
+class PluginError(HarnessError):
+    """A plugin's code raised an exception."""
+
+
 class ServiceError(HarnessError):
     """A service gave no usable answer, which is not the same as a wrong one."""
 
