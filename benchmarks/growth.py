@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.compare.judge import Judge
 from harness.formats import tree
+from harness.formats.media import FORMATS
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.model.rules import Rule
@@ -81,7 +82,7 @@ def main():
             f"{10 * small:,}: {each[1] / each[0]:.2f}×"
         )
     growths = []
-    for media in tree.READERS:
+    for media in FORMATS.all:
         for unit in HOSTILE:
             small, large = (seconds(read_all, media, unit, size) for size in (4000, 40_000))
             growths.append((large / max(small, 0.001) / 10, media, unit))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from harness.formats import editing, selector, times, tree
+from harness.formats.media import FORMATS
 from tests.support.seeded import given, st
 
 
@@ -74,13 +75,13 @@ def damaged(draw, text):
 
 
 def test_every_reader_has_a_sample():
-    assert SAMPLES.keys() == tree.READERS.keys()
+    assert SAMPLES.keys() == FORMATS.all.keys()
 
 
 @each_format
 def test_a_selector_finds_the_decoded_value(media):
     text, path, value = SAMPLES[media]
-    assert tree.read(text, media).format == media
+    assert tree.read(text, media).format.name == media
     assert value_at(text, media, path).value == value
 
 

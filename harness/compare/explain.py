@@ -27,7 +27,6 @@ _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many tim
 _LARGE = 200_000  # bytes; beyond this, how equal JSON is written is not looked at
 _EXCERPT = 80
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
-_WITHOUT_FIELDS = ("", "tokens", "url", "graphql")
 
 
 @dataclass(frozen=True)
@@ -153,14 +152,14 @@ def _body(route: str, oracle: Part, replica: Part) -> Explanation:
 
 def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
     ours, theirs = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
-    if ours.format != theirs.format or ours.format in _WITHOUT_FIELDS:
+    if ours.format.name != theirs.format.name or ours.traits.diff_whole:
         return Explanation([], [])
     alike: dict[object, list[Difference]] = {}
     patches: dict[object, Patch] = {}
     for each in islice(field_diff.differences(ours, theirs), _LOOKED_AT):
         alike.setdefault(each.difference.identity, []).append(each.difference)
         patches.setdefault(each.difference.identity, Patch()).add(each.patch)
-    if not alike and ours.format == "json" and max(len(oracle), len(replica)) <= _LARGE:
+    if not alike and ours.traits.is_json and max(len(oracle), len(replica)) <= _LARGE:
         forms = _spelling(oracle, replica)
         return Explanation(forms, forms)
     causes = [found[0] for found in alike.values()]
@@ -185,7 +184,7 @@ _by_fields_cached = lru_cache(maxsize=1024)(_by_fields)
 
 def _root(part: Part) -> Field:
     """A bare `1` or `"a"` is JSON too, unless it is declared as something else."""
-    is_bare = part.root.format in _WITHOUT_FIELDS and "text/" not in part.content_type
+    is_bare = part.root.traits.diff_whole and "text/" not in part.content_type
     return (tree.read_json(part.text) if is_bare else None) or part.root
 
 
@@ -195,14 +194,15 @@ def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
         return Difference(DifferenceKind.FORMAT, Form.FINAL_NEWLINE)
     if a.replace("\r\n", "\n") == b.replace("\r\n", "\n"):
         return Difference(DifferenceKind.FORMAT, Form.LINE_ENDS)
-    at, formats = first_difference(a, b) or 0, [_root(part).format for part in (oracle, replica)]
+    at, roots = first_difference(a, b) or 0, [_root(part) for part in (oracle, replica)]
+    formats, traits = [root.format.name for root in roots], roots[0].traits
     start = a.rfind("\n", max(at - _EXCERPT // 4, 0), at) + 1 or max(at - _EXCERPT // 4, 0)
     start = start if formats[0] == formats[1] else 0
     expected, actual = (
         Value(name, text[start : start + _EXCERPT]) if text else None
         for name, text in zip(formats, (a, b), strict=True)
     )
-    if a and b and formats[0] == formats[1] not in (*_WITHOUT_FIELDS, "json"):
+    if a and b and formats[0] == formats[1] and not (traits.diff_whole or traits.is_json):
         near = field_diff.place_of(editing.around(oracle.root, Span(at, at))[-1])
         return Difference(DifferenceKind.FORMAT, Form.MARKUP, expected, actual, near)
     return Difference(DifferenceKind.BODY, route, expected, actual)

@@ -26,8 +26,6 @@ _LEAD = 24  # characters before the first that differs
 _ELLIPSIS = to_wire("…")
 _NARROW = 20  # a container of plain values is shown in full up to this many
 _ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
-# A value in one of these formats is named by the field inside it. Others read better whole.
-_OPENED = ("json", "jwt", "xml", "html", "multipart", "form")
 _NOT_SHOWN = ("script", "style", "link", "svg")
 _SHOWN_OR_SENT = (markup.TEXT, "@value", "@href", "@action", "@src")
 _HTML_STEPS = 3  # the rest of the way from <html> says little
@@ -107,7 +105,7 @@ def differences(ours: Field, theirs: Field) -> Iterator[Found]:
 
 
 def _opens(field: Field) -> bool:
-    return any(part.format in _OPENED for part in tree.children(field)[:1])
+    return any(not part.traits.diff_whole_if_nested for part in tree.children(field)[:1])
 
 
 def _same_number(a: str, b: str) -> bool:
@@ -125,9 +123,7 @@ def _in_children(ours: Field, theirs: Field) -> Iterator[Found]:
     left, right = _by_step(ours), _by_step(theirs)
     for step in left | right:
         a, b = left.get(step, []), right.get(step, [])
-        if len(a) == len(b) == 1 or (
-            a and b and str(step).startswith("@") and a[0].format == "html"
-        ):
+        if len(a) == len(b) == 1 or (a and b and str(step).startswith("@") and a[0].traits.is_page):
             yield from differences(a[0], b[0])  # of a repeated attribute, browsers read the first
         elif step != 0 and not (a and b):
             yield from (
@@ -222,7 +218,7 @@ def _difference(kind: DifferenceKind, ours: Field | None, theirs: Field | None) 
 
 
 def _shows_no_text(field: Field) -> bool:
-    if field.format != "html":
+    if not field.traits.is_page:
         return False
     if any(link.name in _NOT_SHOWN for link in field.lineage() if link.kind is Kind.ELEMENT):
         return True
@@ -249,7 +245,7 @@ def _value(field: Field | None, skip: int) -> Value | None:
 
 def place_of(field: Field) -> str:
     """One item of a list and the same item fetched alone are the same place."""
-    html = [link for link in field.lineage() if link.format == "html" and link.parent]
+    html = [link for link in field.lineage() if link.traits.is_page and link.parent]
     if html and html[-1] is field:
         steps = [_label(link) for link in html if link.step != markup.TEXT]
         inside = " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")

@@ -55,7 +55,7 @@ class Issuing:
         instead: dict[str, str] = {}
         for name, value in taken.items():
             # Two sessions that were different must not become one.
-            unique = value.rpartition(".")[2] or value if jwt.read(value) else value
+            unique = value.rpartition(".")[2] or value if jwt.is_jwt(value) else value
             # But two logins in one second give one JWT, whose claims are compared anyway.
             is_excused = self.secrets.get(name) == value or (
                 unique != value and value in self._values

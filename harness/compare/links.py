@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from harness.compare import resources
-from harness.formats import editing, tree, url
+from harness.formats import editing, tree
 from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Path, Span
 from harness.formats.finder import Finder, Hit, needs_no_escape, spell
@@ -128,7 +128,7 @@ class Links:
         if field.value not in self._by_value:
             return None
         name, thing = resources.name_of(field), resources.thing_of(field, request)
-        use = Use(name, thing, url.is_segment(field) or field.is_key)
+        use = Use(name, thing, field.is_segment or field.is_key)
         return self.look_up(field.value, use, request)
 
     def look_up(self, value: str, use: Use, request: Request) -> Link | None:
@@ -193,8 +193,9 @@ class Links:
 def _in_place_of(hit: Hit, part: Part, live: str) -> Edit:
     if live == hit.value:
         return Edit(hit.start, hit.end, part.text[hit.start : hit.end])
+    writer = editing.writer_of(part.root) if len(live) != hit.end - hit.start else None
     if not needs_no_escape(live):
         field = editing.around(part.root, Span(hit.start, hit.end))[-1]
         if not field.is_container and field.escaping.positional:
-            return Edit(hit.start, hit.end, editing.write(field, live).new)
-    return Edit(hit.start, hit.end, spell(live, hit.spelling))
+            return Edit(hit.start, hit.end, editing.write(field, live).new, writer=writer)
+    return Edit(hit.start, hit.end, spell(live, hit.spelling), writer=writer)

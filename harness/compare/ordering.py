@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from harness.compare.pairing import LiveKey, Pairing, counterparts, selected
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
-from harness.formats.field import Field, Kind
+from harness.formats.field import Field, Kind, Role
 from harness.formats.message import Part
 from harness.model.rules import Rule
 
@@ -47,8 +47,7 @@ def _lists(
 
 
 def _items(field: Field) -> list[Field]:
-    is_table = field.format == "csv" and field.parent is None
-    return tree.children(field)[1:] if is_table else tree.children(field)
+    return [item for item in tree.children(field) if field.parent or item.role is not Role.HEADING]
 
 
 def _reader(edits: Sequence[Edit], scrambled: bool) -> Callable[[Edit], str]:

@@ -25,7 +25,7 @@ def selected(rule: Rule, part: Part) -> list[Field]:
     """What `json`, `field` or `header` chooses, before any `pattern`."""
     if rule.json:
         root = part.root if part.text.lstrip(" \t\r\n")[:1] in "[{" else None
-        root = root if root and root.format == "json" else tree.read_json(part.text)
+        root = root if root and root.traits.is_json else tree.read_json(part.text)
         return selector.select(root, rule.json, nested=False) if root else []
     if rule.field:
         return selector.select(part.root, rule.field)
@@ -81,7 +81,7 @@ def counterparts(
         return
     fields = selected(rule, recorded)
     root = live.root if fields else None
-    if root and rule.json and root.format != "json":
+    if root and rule.json and not root.traits.is_json:
         root = tree.read_json(live.text)
     pairing = Pairing(root, live_key)
     for field in fields:

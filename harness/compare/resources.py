@@ -8,7 +8,6 @@ that the harness knows; where they fall short, a rule's `used_as` says the rest.
 import re
 from functools import lru_cache
 
-from harness.formats import url
 from harness.formats.field import Field, Kind
 from harness.model.cassette import VERBS
 from harness.model.http import Request
@@ -59,14 +58,14 @@ def name_of(field: Field) -> str:
 
 def thing_of(field: Field, request: Request) -> str:
     name = name_of(field)
-    if names_cursor(name) and not (url.is_segment(field) or names_id(name)):
+    if names_cursor(name) and not (field.is_segment or names_id(name)):
         return CURSOR
     if thing := noun(name):
         return thing
     for holder in field.ancestors():
         if holder.name == "items":  # a list of anything
             break
-        if holder.format in ("json", "xml") and holder.name not in VERBS and noun(holder.name):
+        if holder.traits.has_records and holder.name not in VERBS and noun(holder.name):
             return noun(holder.name)
     return subject(request)
 

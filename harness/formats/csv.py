@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.formats.escaping import DOUBLED_QUOTES, VERBATIM
-from harness.formats.field import Field, Kind, Span, group
+from harness.formats.field import Field, Format, Kind, Role, Span, Traits, group, spanning
 from harness.model.http import from_wire
 
 _DELIMITERS = ",;\t"
@@ -27,22 +27,22 @@ def _rows(text: str, delimiter: str) -> Iterator[list[Field]]:
             row = []
 
 
-def read(text: str) -> Field | None:
-    delimiter = max(_DELIMITERS, key=text.partition("\n")[0].count)
-    rows = list(_rows(text, delimiter))
-    if not rows:
-        return None
-    columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
-    for cell in rows[0]:
-        cell.is_data = False
-    for row in rows[1:]:
-        for cell, column in zip(row, columns, strict=False):
-            cell.step = column or cell.step
-    steps: list[str | int] = ["columns", *range(len(rows) - 1)]
-    return group(
-        text,
-        [
-            group(text, row, step, Span(row[0].whole.start, row[-1].whole.end))
-            for step, row in zip(steps, rows, strict=True)
-        ],
-    )
+class Csv(Format):
+    name, media_types = "csv", ("csv", "tab-separated")
+    traits = Traits(diff_whole_if_nested=True)
+
+    def read(self, text: str) -> Field | None:
+        delimiter = max(_DELIMITERS, key=text.partition("\n")[0].count)
+        rows = list(_rows(text, delimiter))
+        if not rows:
+            return None
+        columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
+        for cell in rows[0]:
+            cell.is_data = False
+        for row in rows[1:]:
+            for cell, column in zip(row, columns, strict=False):
+                cell.step = column or cell.step
+        steps: list[str | int] = ["columns", *range(len(rows) - 1)]
+        lines = [spanning(row, step) for step, row in zip(steps, rows, strict=True)]
+        lines[0].role = Role.HEADING
+        return group(text, lines)

@@ -2,7 +2,7 @@
 
 An edit in a nested field is carried outwards, host by host. Most hosts say exactly where each
 character of their value is spelt. Base64 does not, so its value is a *layer*: the edits in it are
-made first, and it is then encoded as a whole.
+made first, and it is then encoded as a whole. So is a value whose format makes its own edits.
 """
 
 from bisect import bisect_right
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from harness.formats import tree
 from harness.formats.escaping import VERBATIM, Offsets
-from harness.formats.field import Field, Span
+from harness.formats.field import Field, Span, Writer
 from harness.formats.finder import Spelling
 
 _SAMPLE = 2000  # characters of a field that show how it is spelt
@@ -24,6 +24,7 @@ class Edit:
     end: int
     new: str
     layer: Field | None = None  # the host in whose value it lies; None for the message itself
+    writer: Writer | None = None  # of the layer's format, if that makes its own edits
 
 
 def host_of(field: Field) -> Field | None:
@@ -31,16 +32,22 @@ def host_of(field: Field) -> Field | None:
     return next((above for above in field.ancestors() if above.nesting < field.nesting), None)
 
 
+def writer_of(field: Field) -> Writer | None:
+    return getattr(field.format, "write", None)
+
+
 def edit(field: Field, raw: str, span: Span | None = None) -> Edit:
     """Put `raw`, spelt as the field's own format wants it, in its place; or in a span beside it."""
     start, end = (span.start, span.end) if span else (field.start, field.end)
     host = host_of(field) if field.nesting else None
-    while host is not None and host.escaping.positional:
+    writer = writer_of(field)
+    while host is not None and host.escaping.positional and not writer:
         offsets = host.offsets = host.offsets or Offsets(host.escaping, host.raw)
         start, end = host.start + offsets.raw(start), host.start + offsets.raw(end)
         raw = _spelt_like(host, raw)
+        writer = writer_of(host)
         host = host_of(host)
-    return Edit(start, end, raw, host)
+    return Edit(start, end, raw, host, writer)
 
 
 def _spelt_like(field: Field, value: str) -> str:
@@ -67,7 +74,7 @@ def place(field: Field, span: Span | None = None) -> Edit:
     found = edit(field, "", span)
     outermost = field.lineage()[0] if field.nesting else field
     text = found.layer.value if found.layer else outermost.text
-    return Edit(found.start, found.end, text[found.start : found.end], found.layer)
+    return Edit(found.start, found.end, text[found.start : found.end], found.layer, found.writer)
 
 
 def around(root: Field, span: Span) -> list[Field]:
@@ -96,9 +103,9 @@ def spelling_of(field: Field) -> Spelling:
 def copy(field: Field, source: Field) -> Edit:
     """Give a field the very bytes that its counterpart has in another message."""
     if not (field.nesting or source.nesting):
-        return Edit(field.start, field.end, source.raw)
+        return Edit(field.start, field.end, source.raw, None, writer_of(field))
     here = edit(field, "")
-    return Edit(here.start, here.end, place(source).new, here.layer)
+    return Edit(here.start, here.end, place(source).new, here.layer, here.writer)
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:
@@ -114,11 +121,14 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
 
 
 def _splice(text: str, edits: list[Edit]) -> str:
-    out, at = [], 0
+    out, at, kept, writer = [], 0, [], None
     for each in sorted(edits, key=lambda each: each.start):
         if each.start >= at:
             out += [text[at : each.start], each.new]
-            at = each.end
+            at, writer = each.end, writer or each.writer
+            kept.append(each)
+    if writer:
+        return writer(text, [(Span(each.start, each.end), each.new) for each in kept])
     return "".join([*out, text[at:]]) if out else text
 
 

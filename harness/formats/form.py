@@ -1,7 +1,7 @@
 """`a=1&b=2`: a form, or the query of a URL."""
 
 from harness.formats.escaping import FORM
-from harness.formats.field import Field, Kind, Span, group, pieces
+from harness.formats.field import Field, Format, Kind, Span, Traits, group, pieces
 from harness.model.http import from_wire
 
 
@@ -15,5 +15,9 @@ def parameters(text: str, span: Span) -> list[Field]:
     return found
 
 
-def read(text: str) -> Field | None:
-    return group(text, parameters(text, Span(0, len(text)))) if "=" in text else None
+class Form(Format):
+    name, media_types = "form", ("urlencoded",)
+    traits = Traits(trust=0.3, separator="&")  # curl declares any body a form
+
+    def read(self, text: str) -> Field | None:
+        return group(text, parameters(text, Span(0, len(text)))) if "=" in text else None

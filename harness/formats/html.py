@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 from itertools import accumulate
 
 from harness.formats.escaping import MARKUP, VERBATIM
-from harness.formats.field import Field, Span
-from harness.formats.markup import Builder, start_tag
+from harness.formats.field import Field, Format, Role, Span, Traits
+from harness.formats.markup import Builder, may_be_markup, start_tag
 from harness.model.http import from_wire
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
@@ -60,6 +60,7 @@ class _Reader(HTMLParser):
         for attribute in attributes:
             if attribute.step in _CARRIES_THE_VALUE and "name" in given:
                 attribute.name = given["name"]
+            attribute.role = Role.LABEL if attribute.step == "@name" else None
         # An id with a digit is likely data, which would make the step another in each answer.
         called = given.get("name") or given.get("id", "")
         called = "" if any(map(str.isdigit, called)) else called
@@ -104,5 +105,12 @@ class _Reader(HTMLParser):
         return self._builder.finish()
 
 
-def read(text: str) -> Field | None:
-    return _Reader(text).fields()
+class Html(Format):
+    name, media_types = "html", ("text/html",)
+    traits = Traits(trust=0.5, is_markup=True, is_page=True)
+
+    def claims(self, text: str, declared: Format) -> float:
+        return 0.7 if may_be_markup(text, declared) else 0
+
+    def read(self, text: str) -> Field | None:
+        return _Reader(text).fields()

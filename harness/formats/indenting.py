@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from harness.formats import json, xml
+from harness.formats import tree
+from harness.formats.xml import Xml
 
 _LONG = 60  # characters; a shorter line reads well as it is
 _LARGEST = 300_000
@@ -22,9 +23,9 @@ def indented(text: str) -> str | None:
 @lru_cache(maxsize=4)  # each card of one answer starts from the same recorded text
 def indent(text: str) -> str | None:
     """As `indented`, whatever its length."""
-    if text.lstrip()[:1] in "[{" and json.read(text):
+    if text.lstrip()[:1] in "[{" and tree.read_json(text):
         return _json(text)
-    return _xml(text) if text.lstrip()[:1] == "<" and xml.read(text) else None
+    return _xml(text) if text.lstrip()[:1] == "<" and Xml().read(text) else None
 
 
 def _line_at(depth: int) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 
 from harness.formats import escaping
-from harness.formats.field import Field, Kind, Span, Step, trimmed
+from harness.formats.field import Field, Format, Kind, Span, Step, Traits, opener, trimmed
 from harness.model.http import from_wire
 
 KEY = "~"  # the step from a member to its key
@@ -14,8 +14,18 @@ _GAP = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _KINDS = {"{": Kind.OBJECT, "[": Kind.ARRAY, "t": Kind.BOOLEAN, "f": Kind.BOOLEAN, "n": Kind.NULL}
 
 
-def read(text: str) -> Field | None:
-    return read_span(text, trimmed(text, Span(0, len(text))), "")
+class Json(Format):
+    name, media_types = "json", ("json",)
+    traits = Traits(trust=0.5, separator=",", unique_names=True, has_records=True, is_json=True)
+
+    def claims(self, text: str, declared: Format) -> float:
+        return 0.9 if opener(text)[:1] in ("{", "[") else 0  # clients send it under any type
+
+    def read(self, text: str) -> Field | None:
+        return read_span(text, trimmed(text, Span(0, len(text))), "")
+
+
+JSON = Json()
 
 
 def read_span(text: str, span: Span, step: Step) -> Field | None:
@@ -24,7 +34,11 @@ def read_span(text: str, span: Span, step: Step) -> Field | None:
         length = _SKIP.raw_decode(text[span.start : span.end])[1]
     except (ValueError, RecursionError):
         return None
-    return _field(text, span.start, span.end, step) if span.start + length == span.end else None
+    if span.start + length != span.end:
+        return None
+    root = _field(text, span.start, span.end, step)
+    root.format = JSON  # also as a line of NDJSON
+    return root
 
 
 def _field(text: str, start: int, end: int, step: Step) -> Field:

@@ -3,9 +3,8 @@
 import re
 
 from harness.formats.escaping import BASE64URL
-from harness.formats.field import Field, Kind, group
+from harness.formats.field import Field, Format, Kind, Traits, group, opener
 
-SIGNATURE = "signature"
 _REST = r"[\w-]{8,}+)\.(e[\w-]{2,}+)\.([\w-]*+)"
 # `ey` is how `{"` and `{ ` begin in base64.
 PATTERN = re.compile(f"(ey{_REST}", re.ASCII)
@@ -16,14 +15,27 @@ ANYWHERE = re.compile(
 )
 
 
-def read(text: str) -> Field | None:
-    found = PATTERN.fullmatch(text)
-    if found is None:
-        return None
-    parts = [
-        Field(Kind.TEXT, text, *found.span(number), step, BASE64URL, media="json")
-        for number, step in ((1, "header"), (2, "claims"))
-    ]
-    if not all(part.value.startswith("{") and part.value.rstrip().endswith("}") for part in parts):
-        return None
-    return group(text, [*parts, Field(Kind.TEXT, text, *found.span(3), SIGNATURE, parts=[])])
+class Jwt(Format):
+    name = "jwt"
+    traits = Traits(unique_names=True)
+
+    def claims(self, text: str, declared: Format) -> float:
+        return 0.2 if opener(text) == "ey" else 0
+
+    def read(self, text: str) -> Field | None:
+        found = PATTERN.fullmatch(text)
+        if found is None:
+            return None
+        parts = [
+            Field(Kind.TEXT, text, *found.span(number), step, BASE64URL, media="json")
+            for number, step in ((1, "header"), (2, "claims"))
+        ]
+        if not all(
+            part.value.startswith("{") and part.value.rstrip().endswith("}") for part in parts
+        ):
+            return None
+        return group(text, [*parts, Field(Kind.TEXT, text, *found.span(3), "signature", parts=[])])
+
+
+def is_jwt(text: str) -> bool:
+    return Jwt().read(text) is not None

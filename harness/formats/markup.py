@@ -7,7 +7,7 @@ its text without the blanks around it (`#text`).
 import re
 
 from harness.formats.escaping import MARKUP, Escaping
-from harness.formats.field import MAX_DEPTH, Field, Kind, Span, group, trimmed
+from harness.formats.field import MAX_DEPTH, Field, Format, Kind, Span, group, opener, trimmed
 from harness.model.http import from_wire
 
 TEXT = "#text"
@@ -17,6 +17,11 @@ _TAG_NAME = re.compile(r"<[^\s/>]*", re.ASCII)
 _ATTRIBUTE = re.compile(
     r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+)))?|>""", re.ASCII
 )
+
+
+def may_be_markup(text: str, declared: Format) -> bool:
+    """Tell whether it starts with a tag, and nothing credible declares another format."""
+    return (declared.traits.is_markup or declared.traits.trust < 0.5) and opener(text)[:1] == "<"
 
 
 def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:

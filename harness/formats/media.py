@@ -1,32 +1,25 @@
-"""Which format a header or a Content-Type announces."""
+"""Find the formats, and the one that a Content-Type or a header's name declares."""
 
-# The first of these words that a media type holds decides.
-_BODIES = {
-    "ndjson": "ndjson",
-    "jsonl": "ndjson",
-    "json": "json",
-    "event-stream": "events",
-    "text/html": "html",
-    "xml": "xml",
-    "urlencoded": "form",
-    "multipart/": "multipart",
-    "csv": "csv",
-    "tab-separated": "csv",
-    "graphql": "graphql",
-}
-_HEADERS = {
-    "cookie": "cookie",
-    "set-cookie": "set-cookie",
-    **dict.fromkeys(("location", "content-location", "referer"), "url"),
-    **dict.fromkeys(("content-type", "content-disposition", "link"), "parameters"),
-    **dict.fromkeys(("authorization", "proxy-authorization", "www-authenticate"), "parameters"),
-}
+from functools import lru_cache
+
+from harness.formats.field import Format
+from harness.registry import Registry
+
+FORMATS = Registry[Format](
+    "format",
+    "harness_formats",
+    "harness.formats.built_in",
+    needs=("read", "claims", "media_types", "headers", "traits"),
+)
 
 
+@lru_cache(maxsize=256)
 def media_of_body(content_type: str) -> str:
-    declared = content_type.partition(";")[0].lower()
-    return next((media for word, media in _BODIES.items() if word in declared), "")
+    """Return the declared format's name. The last registered wins, so a plugin's goes first."""
+    declared, formats = content_type.partition(";")[0].lower(), [*FORMATS.all.values()][::-1]
+    return next((f.name for f in formats if any(t.lower() in declared for t in f.media_types)), "")
 
 
+@lru_cache(maxsize=256)
 def media_of_header(name: str) -> str:
-    return _HEADERS.get(name.lower(), "")
+    return next((f.name for f in [*FORMATS.all.values()][::-1] if name.lower() in f.headers), "")

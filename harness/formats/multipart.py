@@ -7,7 +7,7 @@ content (`#text`), like an element.
 import logging
 import re
 
-from harness.formats.field import Field, Kind, group
+from harness.formats.field import Field, Format, Kind, Role, Traits, group, opener
 from harness.formats.markup import TEXT
 from harness.formats.media import media_of_body, media_of_header
 from harness.formats.parameters import parameter
@@ -42,7 +42,8 @@ class _Reader:
     def header_value(self, _: bytes, start: int, end: int) -> None:
         self._at, step = self._shift + end, f"@{self._header}"
         field = Field(Kind.TEXT, self._text, self._shift + start, self._at, step, name=self._header)
-        field.media, field.is_data = media_of_header(self._header), False
+        field.media, field.role = media_of_header(self._header), Role.PART_HEADER
+        field.is_data = False
         self._headers.append(field)
 
     def content(self, _: bytes, start: int, end: int) -> None:
@@ -59,24 +60,31 @@ class _Reader:
         self.parts.append(Field(Kind.ELEMENT, self._text, self._start, self._at, step, parts=parts))
 
 
-def read(text: str) -> Field | None:
-    from python_multipart.multipart import MultipartParser
+class Multipart(Format):
+    name, media_types = "multipart", ("multipart/",)
+    traits = Traits(trust=0.5, is_binary=True)
 
-    first = _BOUNDARY.search(text)
-    if first is None:
-        return None
-    reader = _Reader(text, first)
-    try:
-        MultipartParser(
-            first[1],
-            {
-                "on_part_begin": reader.begin,
-                "on_header_field": reader.header_name,
-                "on_header_value": reader.header_value,
-                "on_part_data": reader.content,
-                "on_part_end": reader.end,
-            },
-        ).write(text[first.start() :].encode("latin-1"))
-    except ValueError:
-        return None
-    return group(text, reader.parts) if reader.parts else None
+    def claims(self, text: str, declared: Format) -> float:
+        return 0.2 if opener(text) == "--" else 0
+
+    def read(self, text: str) -> Field | None:
+        from python_multipart.multipart import MultipartParser
+
+        first = _BOUNDARY.search(text)
+        if first is None:
+            return None
+        reader = _Reader(text, first)
+        try:
+            MultipartParser(
+                first[1],
+                {
+                    "on_part_begin": reader.begin,
+                    "on_header_field": reader.header_name,
+                    "on_header_value": reader.header_value,
+                    "on_part_data": reader.content,
+                    "on_part_end": reader.end,
+                },
+            ).write(text[first.start() :].encode("latin-1"))
+        except ValueError:
+            return None
+        return group(text, reader.parts) if reader.parts else None

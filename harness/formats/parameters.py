@@ -5,9 +5,10 @@
 
 import re
 
-from harness.formats.field import Field, Kind, Span, group
+from harness.formats.field import Field, Format, Kind, Role, Span, Traits, group
 from harness.model.http import from_wire
 
+_AUTHENTICATION = ("authorization", "proxy-authorization", "www-authenticate")
 _PART = re.compile(
     r"<(?P<url>[^<>]*+)>"
     r'|(?P<name>[^\s;,="<>]++)[ \t]*+=(?![=\s;,]|\Z)'
@@ -17,14 +18,22 @@ _PART = re.compile(
 )
 
 
-def read(text: str) -> Field | None:
-    parts = []
-    for found in _PART.finditer(text):
-        which = found.lastgroup or ""
-        step = from_wire(found["name"]).lower() if found["name"] else which
-        media, extent = "url" if which == "url" else "", Span(*found.span())
-        parts.append(Field(Kind.TEXT, text, *found.span(which), step, media=media, extent=extent))
-    return group(text, parts)
+class Parameters(Format):
+    name = "parameters"
+    headers = ("content-type", "content-disposition", "link", *_AUTHENTICATION)
+    traits = Traits(trust=0.5, diff_whole_if_nested=True)
+
+    def read(self, text: str) -> Field | None:
+        parts = []
+        for found in _PART.finditer(text):
+            which = found.lastgroup or ""
+            step = from_wire(found["name"]).lower() if found["name"] else which
+            media, extent = "url" if which == "url" else "", Span(*found.span())
+            parts.append(
+                Field(Kind.TEXT, text, *found.span(which), step, media=media, extent=extent)
+            )
+            parts[-1].role = Role.LABEL if step == "name" else None
+        return group(text, parts)
 
 
 def parameter(text: str, name: str) -> str:

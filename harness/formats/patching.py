@@ -10,7 +10,6 @@ from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Span
 
 _BLANKS = " \t\r\n"
-_SEPARATORS = {"json": ",", "form": "&"}  # for a field that brings none along
 
 
 @dataclass
@@ -44,7 +43,7 @@ def _quoted(field: Field) -> Span:
 
 def replacing(expected: Field, actual: Field) -> Patch:
     here, there = editing.place(expected, _quoted(expected)), editing.place(actual, _quoted(actual))
-    return Patch([Edit(here.start, here.end, there.new, here.layer)])
+    return Patch([replace(here, new=there.new)])
 
 
 def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
@@ -53,20 +52,20 @@ def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
     expected, actual = tree.children(parent), tree.children(new.parent)
     at = bisect_left(actual, new.whole.start, key=lambda sibling: sibling.whole.start)
     start, end = new.whole.start, new.whole.end
-    if new.format in ("xml", "html"):
+    if new.traits.is_markup:
         start = _before_blanks(new.text, start)
     elif after and at:
         start = actual[at - 1].whole.end
     elif at + 1 < len(actual):
         end, after = actual[at + 1].whole.start, None
-    if not expected or (new.format in ("xml", "html") and not _fits(new, after, expected[0])):
+    if not expected or (new.traits.is_markup and not _fits(new, after, expected[0])):
         return replacing(parent, new.parent)
     anchor = after or expected[0]
     place = after.whole.end if after else anchor.whole.start
     here = editing.edit(anchor, "", Span(place, place))
     patch = Patch([replace(here, new=editing.place(new, Span(start, end)).new)])
-    if (start, end) == (new.whole.start, new.whole.end) and new.format in _SEPARATORS and not after:
-        patch.joints[parent] = editing.edit(anchor, _SEPARATORS[new.format], Span(place, place))
+    if (start, end) == (new.whole.start, new.whole.end) and new.traits.separator and not after:
+        patch.joints[parent] = editing.edit(anchor, new.traits.separator, Span(place, place))
     return patch
 
 
@@ -96,13 +95,10 @@ def _cuts(fields: list[Field]) -> Iterator[Edit]:
 
 def _with_separator(parent: Field, siblings: list[Field], first: int, last: int) -> list[Edit]:
     start, end = siblings[first].whole.start, siblings[last].whole.end
-    if siblings[first].format in ("xml", "html"):
-        return [
-            editing.edit(
-                each, "", Span(_before_blanks(each.text, each.whole.start), each.whole.end)
-            )
-            for each in siblings[first : last + 1]
-        ]
+    if siblings[first].traits.is_markup:
+        run = siblings[first : last + 1]
+        spans = [Span(_before_blanks(f.text, f.whole.start), f.whole.end) for f in run]
+        return [editing.edit(run[0], "", span) for span in spans]
     if first:
         start = siblings[first - 1].whole.end
     elif last + 1 < len(siblings):

@@ -14,7 +14,7 @@ from enum import Enum, auto
 from functools import cache
 
 from harness.formats import markup, tree
-from harness.formats.field import Field, Kind
+from harness.formats.field import Field, Kind, Role
 from harness.model.http import to_wire
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
@@ -92,7 +92,7 @@ def show(terms: Sequence[Term]) -> str:
 def terms_of(field: Field, *, general: bool = False) -> list[Term]:
     """What selects this field; if `general`, also those like it in a list's other items."""
     terms: list[Term] = []
-    steps = [link for link in field.lineage()[1:] if link.format != tree.HEADER]
+    steps = [link for link in field.lineage()[1:] if link.role is not Role.HEADER_LINE]
     for link, below in zip(steps, [*steps[1:], None], strict=False):
         if link.is_key:
             terms[-1] = Wild.KEYS
@@ -118,7 +118,7 @@ def _ordinal(field: Field) -> int:
 
 def select(root: Field, selector: str, *, nested: bool = True) -> list[Field]:
     """Without `nested`, it stays within the root's own format."""
-    starts = tree.children(root) if root.format == tree.HEADER else [root]
+    starts = tree.children(root) if root.role is Role.HEADER else [root]
     search = _Search(parse(selector), nested)
     return list(dict.fromkeys(found for start in starts for found in search.below(start, 0)))
 
@@ -169,7 +169,7 @@ def _matches(term: Term, field: Field) -> bool:
             for part in tree.children(field)
         )
     if term is Wild.EACH:
-        return isinstance(field.step, int) or field.format == "json"
+        return isinstance(field.step, int) or field.traits.is_json
     return term is Wild.ANY or term == field.step
 
 

@@ -5,101 +5,47 @@ JSON in an event. The inner fields have their positions in the host's decoded va
 reader takes has no fields, and is compared by its bytes alone.
 """
 
-import re
 from collections.abc import Iterator
 
-from harness.formats import (
-    cookies,
-    csv,
-    events,
-    form,
-    graphql,
-    html,
-    json,
-    jwt,
-    multipart,
-    ndjson,
-    parameters,
-    tokens,
-    url,
-    xml,
-)
-from harness.formats.field import MAX_DEPTH, Field, Kind, Path, Reader, Span, Step, group, pieces
-from harness.formats.media import media_of_header
+from harness.formats.field import MAX_DEPTH, NO_FORMAT, Field, Kind, Path, Role, Span, Step, pieces
+from harness.formats.json import JSON
+from harness.formats.media import FORMATS, media_of_header
+from harness.model.errors import PluginError
 
-READERS: dict[str, Reader] = {
-    "json": json.read,
-    "ndjson": ndjson.read,
-    "events": events.read,
-    "xml": xml.read,
-    "html": html.read,
-    "form": form.read,
-    "multipart": multipart.read,
-    "csv": csv.read,
-    "graphql": graphql.read,
-    "url": url.read,
-    "cookie": cookies.read_cookie,
-    "set-cookie": cookies.read_set_cookie,
-    "parameters": parameters.read,
-    "jwt": jwt.read,
-    "tokens": tokens.read,
-}
 MAX_NESTING = 6
-HEADER = "header"
-# Frameworks call any text HTML, unless they are told otherwise.
-_XML_AS_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:[A-Z]+[a-z]|\w+:|[a-z]+[A-Z_])")
-
-
-def _likely_formats(text: str, media: str) -> Iterator[str]:
-    """JSON and XML go by their looks: clients send them under any Content-Type."""
-    opener = text[:1000].lstrip("\xef\xbb\xbf \t\r\n")[:2]
-    if opener[:1] in ("{", "[") and media not in ("csv", "ndjson"):
-        yield from ("json", "ndjson")
-    if opener[:1] == "<" and media in ("", "xml", "form"):
-        yield from ("html",) if not media and "html" in text[:100].lower() else ("xml", "html")
-    if media == "html" and _XML_AS_HTML.match(text):
-        yield "xml"
-    if media:
-        yield media
-    if opener == "--":
-        yield "multipart"
-    if opener == "ey":
-        yield "jwt"
-    if url.EVIDENT.fullmatch(text):
-        yield "url"
-    if graphql.EVIDENT.match(text):
-        yield "graphql"
-    yield "tokens"
 
 
 def _read(text: str, media: str) -> Field | None:
-    for name in _likely_formats(text, media):
-        if (root := READERS[name](text)) is not None:
-            root.format = name
+    """Offer the text to the formats that bid for it, the highest bid first."""
+    formats = FORMATS.all
+    declared = formats.get(media, NO_FORMAT)
+    bids = [(bid, each) for each in formats.values() if (bid := each.claims(text, declared))]
+    bids.append((declared.traits.trust, declared))
+    for each in {f.name: f for _, f in sorted(bids, key=lambda bid: -bid[0])}.values():
+        if (root := each.read(text)) is not None:
+            if not isinstance(root, Field):
+                raise PluginError(f"the format `{each.name}` must read text into a Field or None.")
+            root.format = each
             return root
     return None
 
 
 def read(text: str, media: str = "") -> Field:
-    """The root of a body or a target."""
+    """Return the root field of a body or a target. `media` names its declared format."""
     return _read(text, media) or Field(Kind.TEXT, text, 0, len(text), parts=[])
 
 
-def read_json(text: str) -> Field | None:
-    if (root := json.read(text)) is not None:
-        root.format = "json"
-    return root
+read_json = JSON.read
 
 
 def read_header(name: str, text: str) -> Field:
-    """`text` holds a line for each time that the header came."""
+    """Return a header's root field. `text` has a line for each time that the header came."""
+    media, role = media_of_header(name), Role.HEADER_LINE
     lines = [
-        Field(Kind.TEXT, text, span.start, span.end, number, name=name, media=media_of_header(name))
+        Field(Kind.TEXT, text, span.start, span.end, number, name=name, media=media, role=role)
         for number, span in enumerate(pieces(text, "\n"))
     ]
-    root = group(text, lines)
-    root.format, root.name = HEADER, name
-    return root
+    return Field(Kind.GROUP, text, 0, len(text), name=name, parts=lines, role=Role.HEADER)
 
 
 def children(field: Field) -> list[Field]:
@@ -125,18 +71,16 @@ def _adopt(parent: Field) -> list[Field]:
             return []
         source, nesting = inner, nesting + 1
     parts = source.parts(source) if callable(source.parts) else source.parts or []
-    # The rows of NDJSON are JSON.
-    inherited = "json" if source.format == "ndjson" else source.format
     seen: dict[Step, int] = {}
     for position, part in enumerate(parts):
-        part.parent, part.format, part.depth = parent, inherited, parent.depth + 1
-        part.nesting = nesting
+        part.parent, part.depth, part.nesting = parent, parent.depth + 1, nesting
+        part.format = source.format if part.format is NO_FORMAT else part.format
         before = seen.get(part.step, 0)
         seen[part.step] = before + 1
         part.nth = position if part.kind is Kind.TOKEN else before
         part.name = part.name or (part.step if isinstance(part.step, str) else parent.name)
         if key := part.key:
-            key.parent, key.format, key.depth, key.nesting = part, inherited, part.depth, nesting
+            key.parent, key.format, key.depth, key.nesting = part, part.format, part.depth, nesting
             key.name = parent.name
     for part in parts if len(seen) < len(parts) else ():
         part.alone = seen[part.step] == 1
@@ -148,7 +92,7 @@ def _inside(host: Field) -> Field | None:
     if value.isalnum() and not host.media:
         return None
     inner = _read(value, host.media)
-    if inner is not None and inner.format == "tokens" and isinstance(inner.parts, list):
+    if inner is not None and inner.traits.is_prose and isinstance(inner.parts, list):
         only = inner.parts[0]
         if only.end - only.start == len(value):
             return None

@@ -4,7 +4,7 @@ import re
 
 from harness.formats import form
 from harness.formats.escaping import PERCENT
-from harness.formats.field import Field, Kind, Span, group, pieces
+from harness.formats.field import Field, Format, Kind, Role, Span, Traits, group, pieces
 from harness.model.http import from_wire
 
 # `urlsplit` gives no positions, and drops some characters.
@@ -20,25 +20,32 @@ EVIDENT = re.compile(
 )
 
 
-def read(text: str) -> Field | None:
-    found = _URL.fullmatch(text)
-    if found is None:
-        return None
-    parts = [
-        Field(Kind.TEXT, text, *found.span(step), step, PERCENT)
-        for step in ("scheme", "user", "password", "host")
-        if found[step] is not None
-    ]
-    if found["path"]:
-        path = Span(*found.span("path"))
-        parts.append(group(text, _segments(text, path), "path", path))
-    for step in ("query", "fragment"):
-        span = Span(*found.span(step))
-        if found[step] and (step == "query" or "=" in found[step]):
-            parts.append(group(text, form.parameters(text, span), step, span))
-        elif found[step]:
-            parts.append(Field(Kind.TEXT, text, span.start, span.end, step, PERCENT))
-    return group(text, parts)
+class Url(Format):
+    name, headers = "url", ("location", "content-location", "referer")
+    traits = Traits(trust=0.5, fixed_order=True, diff_whole=True, diff_whole_if_nested=True)
+
+    def claims(self, text: str, declared: Format) -> float:
+        return 0.15 if EVIDENT.fullmatch(text) else 0
+
+    def read(self, text: str) -> Field | None:
+        found = _URL.fullmatch(text)
+        if found is None:
+            return None
+        parts = [
+            Field(Kind.TEXT, text, *found.span(step), step, PERCENT)
+            for step in ("scheme", "user", "password", "host")
+            if found[step] is not None
+        ]
+        if found["path"]:
+            path = Span(*found.span("path"))
+            parts.append(group(text, _segments(text, path), "path", path))
+        for step in ("query", "fragment"):
+            span = Span(*found.span(step))
+            if found[step] and (step == "query" or "=" in found[step]):
+                parts.append(group(text, form.parameters(text, span), step, span))
+            elif found[step]:
+                parts.append(Field(Kind.TEXT, text, span.start, span.end, step, PERCENT))
+        return group(text, parts)
 
 
 def _segments(text: str, path: Span) -> list[Field]:
@@ -48,8 +55,5 @@ def _segments(text: str, path: Span) -> list[Field]:
     for number, span in enumerate(pieces(text, "/", start, path.end)):
         name = from_wire(segments[-1].value) if segments else ""
         segments.append(Field(Kind.TEXT, text, span.start, span.end, number, PERCENT, name))
+        segments[-1].role = Role.SEGMENT
     return segments
-
-
-def is_segment(field: Field) -> bool:
-    return field.format == "url" and isinstance(field.step, int)

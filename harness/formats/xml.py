@@ -1,11 +1,15 @@
 """XML, through expat. A document that declares entities is not read, so none is ever expanded."""
 
+import re
 from typing import NoReturn
 from xml.parsers import expat
 
 from harness.formats.escaping import VERBATIM
-from harness.formats.field import Field, Span
-from harness.formats.markup import Builder, start_tag
+from harness.formats.field import Field, Format, Span, Traits
+from harness.formats.markup import Builder, may_be_markup, start_tag
+
+# Frameworks call any text HTML, unless they are told otherwise.
+_XML_AS_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:[A-Z]+[a-z]|\w+:|[a-z]+[A-Z_])")
 
 
 def _refuse(*_: object) -> NoReturn:
@@ -58,12 +62,22 @@ class _Reader:
         self.builder.close(self._at)
 
 
-def read(text: str) -> Field | None:
-    if "\0" in text:  # UTF-16, whose positions are not those of wire text
-        return None
-    reader = _Reader(text)
-    try:
-        reader.parser.Parse(text.encode("latin-1"), True)
-    except (expat.ExpatError, ValueError, LookupError):
-        return None
-    return reader.builder.finish()
+class Xml(Format):
+    name, media_types = "xml", ("xml",)
+    traits = Traits(trust=0.5, is_markup=True, has_records=True)
+
+    def claims(self, text: str, declared: Format) -> float:
+        if declared.traits.is_page:
+            return 0.8 if _XML_AS_HTML.match(text) else 0
+        fits = may_be_markup(text, declared) and (declared.name or "html" not in text[:100].lower())
+        return 0.8 if fits else 0
+
+    def read(self, text: str) -> Field | None:
+        if "\0" in text:  # UTF-16, whose positions are not those of wire text
+            return None
+        reader = _Reader(text)
+        try:
+            reader.parser.Parse(text.encode("latin-1"), True)
+        except (expat.ExpatError, ValueError, LookupError):
+            return None
+        return reader.builder.finish()

@@ -10,9 +10,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from harness.formats import cookies, jwt, markup, tree, url
-from harness.formats.field import Field, Kind, Span
+from harness.formats import jwt, markup, tree, url
+from harness.formats.field import Field, Kind, Role, Span
 from harness.formats.message import TARGET, Part, body_of
+from harness.formats.parameters import Parameters
 from harness.formats.selector import value_field
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
@@ -135,7 +136,7 @@ class Detector:
 
     def _in_credentials(self, part: Part) -> Iterator[SecretMatch]:
         for line in tree.children(part.root):
-            parameters = tree.children(line) if line.media == "parameters" else []
+            parameters = tree.children(line) if part.name in Parameters.headers else []
             if any(each.step in _REQUEST_SIGNATURES for each in parameters):
                 for each in parameters:
                     if each.step in _REQUEST_SIGNATURES:
@@ -146,7 +147,7 @@ class Detector:
                 yield SecretMatch(part.name, _past(_SCHEME_OF_HEADER, line))
 
     def _beneath(self, parent: Field, in_answer: bool) -> Iterator[SecretMatch]:
-        if parent.parent is None and parent.format in ("tokens", ""):
+        if parent.parent is None and parent.traits.is_prose and parent.role is not Role.HEADER:
             whole = Field(Kind.TEXT, parent.text, 0, len(parent.text), parts=[])
             yield from self._by_shape(whole, *_SHAPES)
         for field in tree.children(parent):
@@ -159,15 +160,15 @@ class Detector:
                 yield from self._within(field, in_answer)
 
     def _may_hold_one(self, field: Field) -> bool:
-        """A row's names stand in the first line, and a list's items take the name of the list."""
-        if field.is_container and (field.format in ("csv", "set-cookie") or _has_own_name(field)):
-            return True
-        return field.format == tree.HEADER or self._has_hint(field.raw)
+        """Tell whether to look inside. The names in a row or a list stand outside its own text."""
+        is_named_list = field.kind is Kind.ARRAY and isinstance(field.step, str)
+        is_named_outside = is_named_list or field.kind is Kind.GROUP
+        return is_named_outside or field.role is Role.HEADER_LINE or self._has_hint(field.raw)
 
     def _within(self, field: Field, in_answer: bool) -> Iterator[SecretMatch]:
         if not field.is_container:
             yield from self._by_shape(field, "private_key", "password_hash")
-            if not tree.children(field) or jwt.read(field.value):
+            if not tree.children(field) or jwt.is_jwt(field.value):
                 yield from self._by_shape(field, "jwt")
                 return
         yield from self._beneath(field, in_answer)
@@ -179,20 +180,18 @@ class Detector:
             if shape == "password_hash" and not _may_hold_a_hash(field.value):
                 continue  # its pattern is slow on long text
             for found in _SHAPES[shape].finditer(field.value):
-                if shape != "jwt" or jwt.read(found[0]):
+                if shape != "jwt" or jwt.is_jwt(found[0]):
                     named = field.kind is not Kind.TOKEN and len(found[0]) == len(field.value)
                     name = field.name if named and field.name else shape
                     yield SecretMatch(name, tree.within(field, Span(*found.span())))
 
     def _by_name(self, field: Field, name: str, in_answer: bool) -> Field | None:
         key = snake(name)
-        if field.format == "json" and not (key in self._always or could_be_secret(name)):
-            return None
         if key in self._never or key == _AWS_KEY_ID or len(field.raw) > _LONGEST:
             return None
         if key in self._always:
             return _past(_SCHEME_ECHOED, field)
-        if cookies.is_value(field) and len(field.raw) >= _OPAQUE:
+        if field.role is Role.COOKIE and len(field.raw) >= _OPAQUE:
             return field
         if not could_be_secret(name):
             return None
@@ -212,7 +211,7 @@ def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> boo
     opaque = len(value) >= _OPAQUE and " " not in value and any(map(str.isdigit, value))
     if field.kind is Kind.NUMBER:
         return "passw" in snake(name) and not in_answer
-    if url.is_segment(field) or not looks_secret(name):  # such as /token/refresh
+    if field.is_segment or not looks_secret(name):  # such as /token/refresh
         return opaque and len(value) >= 2 * _OPAQUE and not url.EVIDENT.fullmatch(value)
     if field.kind is Kind.TOKEN:  # prose, unless it is written as an assignment
         return opaque or (not in_answer and field.text[field.start - 1] in "=\"'")
@@ -221,14 +220,10 @@ def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> boo
     return True
 
 
-def _has_own_name(field: Field) -> bool:
-    return field.kind is Kind.ARRAY and isinstance(field.step, str)
-
-
 def _name_of(field: Field) -> str:
     """In a pair such as {"name": "password", "value": …}, the value goes by that name."""
     holder = field.parent if field.step == markup.TEXT and field.parent else field
-    if field.name.lower() == "value" and field.format in ("json", "xml") and holder.parent:
+    if field.name.lower() == "value" and field.traits.has_records and holder.parent:
         for sibling in tree.children(holder.parent)[:4]:
             if sibling.name.lower() in ("name", "key") and sibling is not holder:
                 return from_wire(value_field(sibling).value[:100])

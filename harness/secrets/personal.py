@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
-from harness.formats.field import Field, Kind
+from harness.formats.field import Field, Kind, Role
 from harness.formats.finder import Finder, spell
 from harness.formats.message import Part, parts_of, rewrite
 from harness.model.cassette import Exchange
@@ -53,10 +53,10 @@ class Pseudonyms:
         def within(field: Field, is_personal: bool) -> Iterator[Field]:
             if is_personal and field.key and field.parent and _is_data(field.key, field.parent):
                 yield field.key
-            if _is_syntax(field):
+            if field.role is Role.LABEL:  # the `name` of a form's field is no person's
                 return
-            is_part_s_header = field.format == "multipart" and str(field.step).startswith("@")
-            is_personal = not is_part_s_header and (is_personal or self._is_named(field))
+            is_personal = is_personal or self._is_named(field)
+            is_personal = is_personal and field.role is not Role.PART_HEADER
             if is_personal and not field.is_container:
                 yield from [field] if field.kind not in (Kind.BOOLEAN, Kind.NULL) else []
             else:
@@ -131,11 +131,6 @@ def _ends_a_word(text: str, start: int, value: str) -> bool:
     before = text[max(start - 3, 0) : start]
     is_short_word = len(value) < _SHORT and value.isalpha() and value.islower()
     return is_short_word and before.isascii() and before.isalpha() and len(before) == 3
-
-
-def _is_syntax(field: Field) -> bool:
-    """Tell the name of a form's field from a field that is called `name`."""
-    return (field.format, field.step) in (("html", "@name"), ("parameters", "name"))
 
 
 def _is_data(key: Field, holder: Field) -> bool:

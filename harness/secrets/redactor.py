@@ -221,7 +221,8 @@ class Redactor(Register):
                     spelling = tuple(e for e in spelling if unknown and e in (FORM, PERCENT))
                 elif " " not in value or "+" not in place.new:
                     spelling = tuple(PERCENT if each is FORM else each for each in spelling)
-                edits.append(replace(place, new=mark(name, spelling)))
+                # Not through the format's own writer: a replay only fills the placeholder in.
+                edits.append(editing.Edit(place.start, place.end, mark(name, spelling)))
         return editing.splice(part.text, [*edits, *self.vault.edits(part.text)])
 
     def _put_in(self, before: Message, after: Message) -> set[str]:

@@ -36,7 +36,7 @@ def digest(value: str) -> str:
 
 
 def specimen(name: str, value: str) -> SecretShape:
-    if (token := jwt.PATTERN.fullmatch(value)) and jwt.read(value):
+    if (token := jwt.PATTERN.fullmatch(value)) and jwt.is_jwt(value):
         header, claims = BASE64URL.decode(token[1]), BASE64URL.decode(token[2])
         return SecretShape(name, JWT, len(token[3]), digest(value), header=header, claims=claims)
     prefix = found[0] if (found := _PREFIX.match(value)) else ""

@@ -122,7 +122,7 @@ class Vault:
                 f"{found[1]}.{found[2]}.{signed_by(found[3])}" if signed_by else "[a JWT]",
             )
             for found in jwt.ANYWHERE.finditer(text)
-            if jwt.read(found[0])
+            if jwt.is_jwt(found[0])
         ]
         while self._unfragmented:
             value = self._unfragmented.pop()

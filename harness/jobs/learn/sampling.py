@@ -15,7 +15,7 @@ from harness.compare.links import Link, is_distinctive
 from harness.compare.masking import RuleMatch
 from harness.compare.pairing import as_parsed
 from harness.engine.step import Step
-from harness.formats import editing, selector, times, tree, url
+from harness.formats import editing, selector, times, tree
 from harness.formats.field import Field
 from harness.formats.message import BODY, Part
 from harness.formats.selector import Term, Wild
@@ -212,7 +212,7 @@ class Sampler:
 
 def is_named_id(sample: Sample) -> bool:
     name = resources.name_of(sample.field)
-    return resources.names_id(name) or resources.names_cursor(name) or url.is_segment(sample.field)
+    return resources.names_id(name) or resources.names_cursor(name) or sample.field.is_segment
 
 
 def _may_be_an_id(expected: Field, sample: Sample) -> bool:

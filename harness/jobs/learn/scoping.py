@@ -55,7 +55,7 @@ def route_of(site: StepLocation, *, exact: bool = False) -> str:
 
 def short_terms(sample: Sample) -> tuple[Term, ...]:
     """In HTML, only the end of the way, which is the same on every page that has the field."""
-    elements = [f for f in sample.field.lineage() if f.format == "html" and f.kind is Kind.ELEMENT]
+    elements = [f for f in sample.field.lineage() if f.traits.is_page and f.kind is Kind.ELEMENT]
     if len(elements) <= _HTML_STEPS or elements[0].nesting:
         return sample.general
     named = elements[-1] if "#" in str(elements[-1].step) else elements[-_HTML_STEPS]

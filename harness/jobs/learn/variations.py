@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 from harness.compare.answer_parts import Divergence
 from harness.formats import jwt, tree
-from harness.formats.field import Field, Kind
+from harness.formats.field import Field, Kind, Role
 from harness.formats.message import BODY, Part
 from harness.formats.plain import first_difference, is_text
 from harness.jobs.learn import value_shapes
@@ -37,7 +37,7 @@ def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Itera
     for name in sorted(oracle.parts):
         if oracle.parts[name] != replica.parts.get(name, oracle.parts[name]):
             expected, actual = oracle.part(name), replica.part(name)
-            if name == BODY and not (is_text(expected.text) or expected.root.format == "multipart"):
+            if name == BODY and not (is_text(expected.text) or expected.root.traits.is_binary):
                 yield Variation(How.BYTES, expected, expected.root, actual.root)
             else:
                 yield from _Walk(expected, is_known).fields(expected.root, actual.root)
@@ -61,7 +61,7 @@ def _is_single(expected: Field, actual: Field) -> bool:
     a, b = expected.value, actual.value
     if expected.is_container or not (tree.children(expected) and tree.children(actual)):
         return not expected.is_container
-    if jwt.read(a):  # one that the cassette holds in the clear has a signature of its own
+    if jwt.is_jwt(a):  # one that the cassette holds in the clear has a signature of its own
         return a.rpartition(".")[2] != b.rpartition(".")[2]
     is_path = "/" in a[: first_difference(a, b)]
     return (
@@ -172,7 +172,7 @@ def _may_shuffle(item: Field) -> bool:
     """Not the words of a sentence, the lines of a header, or the segments of a path."""
     if item.kind is Kind.TOKEN:
         return item.text.count(",") == len(tree.children(item.parent or item)) - 1
-    return item.format not in ("url", tree.HEADER)
+    return not item.traits.fixed_order and item.role is not Role.HEADER_LINE
 
 
 def distinct_items(field: Field) -> int:

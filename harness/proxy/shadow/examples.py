@@ -43,7 +43,7 @@ def kind_of(exchange: Exchange) -> str:
     """Its route, its status, and the names and types of its answer's outer fields."""
     body = body_of(exchange.answer)
     is_json = len(body.text) < _SHAPED and body.text.lstrip()[:1] in ("{", "[")
-    fields = tree.children(body.root) if is_json and body.root.format == "json" else []
+    fields = tree.children(body.root) if is_json and body.root.traits.is_json else []
     names = {f"{each.step}:{each.kind}" for each in fields if str(each.step).isidentifier()}
     shape = sorted(names), bool(fields), body.content_type.partition(";")[0]
     return f"{exchange.request.route} {exchange.answer.status} {shape}"

@@ -144,7 +144,7 @@ class Sessions:
             name
             for name in redacted.secrets
             if name in self.issued and name not in others
-            if not is_read(redacted) or jwt.read(values[name])
+            if not is_read(redacted) or jwt.is_jwt(values[name])
         ]
         if not again:
             return redacted
