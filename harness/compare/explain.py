@@ -13,6 +13,7 @@ from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.resources import names_id
 from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
+from harness.formats.json import JSON
 from harness.formats.json_values import EXACT, Members, parse
 from harness.formats.message import BODY, TARGET, Part
 from harness.formats.patching import Patch
@@ -205,7 +206,8 @@ def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
     if a and b and formats[0] == formats[1] and not (traits.diff_whole or traits.is_json):
         near = field_diff.place_of(editing.around(oracle.root, Span(at, at))[-1])
         return Difference(DifferenceKind.FORMAT, Form.MARKUP, expected, actual, near)
-    return Difference(DifferenceKind.BODY, route, expected, actual)
+    lost = bool(b) and traits.is_json and not roots[1].traits.is_json
+    return Difference(DifferenceKind.BODY, route, expected, actual, lost_its_json=lost)
 
 
 def _spelling(oracle: str, replica: str) -> list[Difference]:
@@ -229,7 +231,10 @@ def _spelling(oracle: str, replica: str) -> list[Difference]:
         Form.SPACING: blanks[0] != blanks[1],
     }
     forms = [form for form, found in differs.items() if found] or [Form.SPACING]
-    return [Difference(DifferenceKind.FORMAT, form, Value("json"), Value("json")) for form in forms]
+    return [
+        Difference(DifferenceKind.FORMAT, form, Value(JSON.name), Value(JSON.name))
+        for form in forms
+    ]
 
 
 def _keys(value: Any) -> list[str]:

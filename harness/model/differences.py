@@ -59,6 +59,7 @@ class Difference:
     in_target: bool = False  # of that call
     selector: str = ""  # of all the fields at this place
     presentational: bool = False  # in HTML, nothing that a reader sees as text
+    lost_its_json: bool = False  # the expected body is JSON, and the actual one is something else
 
     @property
     def identity(self) -> tuple[object, ...]:
@@ -66,12 +67,6 @@ class Difference:
         types = [value and value.type for value in (self.expected, self.actual)]
         kind = DifferenceKind.LENGTH if self.kind is DifferenceKind.ROWS else self.kind
         return kind, self.place, self.in_target, *(types if kind is DifferenceKind.TYPE else ())
-
-    @property
-    def lost_its_json(self) -> bool:
-        if self.kind is not DifferenceKind.BODY or not (self.expected and self.actual):
-            return False
-        return self.expected.type == "json" != self.actual.type
 
     @property
     def says_nothing_of_state(self) -> bool:
