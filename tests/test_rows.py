@@ -9,9 +9,9 @@ import pytest
 
 from harness.compare.explain import explain
 from harness.effects import rows
-from harness.effects.database import reader_for
-from harness.effects.rows import Query
-from harness.effects.state import DatabaseState
+from harness.effects.sql import Database
+from harness.effects.state import State
+from harness.model.effect import EffectContext
 from harness.model.errors import InputError
 from harness.model.settings import StateSource
 from tests.support.seeded import given, st
@@ -21,10 +21,10 @@ LOCK_TIMEOUT = 0.2
 
 
 def follow(address, root=None, *, as_format_3=False, **keys):
-    if "query" in keys:
-        keys["query"] = {"oracle": keys["query"]}
-    query = Query(StateSource("s", **keys), "oracle", LOCK_TIMEOUT, as_format_3)
-    return DatabaseState(reader_for(address, root), query)
+    options = Database.Options(address, **keys)
+    context = EffectContext("s", "oracle", root, LOCK_TIMEOUT, str, None, as_format_3)
+    source = StateSource("s", Database.name, True, options)
+    return State(source, Database().start(options, context), lossy=as_format_3)
 
 
 def change_by(run, statement, state):

@@ -35,8 +35,8 @@ from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
-from harness.model.cassette import CUT, DIGEST, REFORMATTED, ROWS, Exchange
-from harness.model.http import Answer, Request, header, without
+from harness.model.cassette import CUT, DIGEST, REFORMATTED, Exchange
+from harness.model.http import Answer, Request, without
 from harness.model.rules import ABSENT, Rule
 from harness.model.settings import Settings
 from harness.secrets.placeholders import expand, fill_request
@@ -131,7 +131,7 @@ class Judge:
         if exchange.pinned:
             rules += self.moved_rules(exchange)
         self.masks.in_accepted = exchange.pinned is not None
-        if exchange.about and header(exchange.answer.headers, "content-type") == ROWS:
+        if exchange.has_rows:
             rules.append(_ROWS_IN_ANY_ORDER)
         if self._has_clocks and when:
             self.masks.clocks.step(exchange, when)

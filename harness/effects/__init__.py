@@ -1,1 +1,1 @@
-"""Reading what a service stores: the rows of a database, or the output of a command."""
+"""Observe what a service does besides answering: its outgoing calls, and what it stores."""

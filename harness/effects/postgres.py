@@ -91,16 +91,15 @@ def _begin(connection: Connection, query: Query) -> None:
 
 
 def _snapshot(connection: Connection, query: Query, version: object) -> Snapshot:
-    source = query.source
-    if source.query:
-        table = _table(connection, query, source.name, source.query[query.side], ())
-        return Snapshot({source.name: table}, version)
+    if query.statement:
+        table = _table(connection, query, query.name, query.statement, ())
+        return Snapshot({query.name: table}, version)
     relations = list(_relations(connection))
     by_name = {name: each for each in relations for name in (each.full_name, each.short_name)}
     query.require_named_tables(list(by_name))
     tables = [each for each in relations if each.is_table]
-    if source.tables:
-        chosen = {name: by_name[name] for name in source.tables}
+    if query.tables:
+        chosen = {name: by_name[name] for name in query.tables}
     elif query.as_format_3:
         chosen = {each.name: each for each in tables if each.is_on_search_path}
     else:
@@ -108,12 +107,12 @@ def _snapshot(connection: Connection, query: Query, version: object) -> Snapshot
 
     def read_all(name: str, relation: _Relation) -> Table:
         # A table that inherits from this one is read by itself.
-        alone = relation.kind == "r" and not (query.as_format_3 or source.tables)
+        alone = relation.kind == "r" and not (query.as_format_3 or query.tables)
         table = f"{rows.quoted(relation.schema)}.{rows.quoted(relation.name)}"
         statement = f"SELECT * FROM {'ONLY ' if alone else ''}{table}"
         return _table(connection, query, name, statement, relation.key)
 
-    is_partial = query.as_format_3 and not source.tables and len(chosen) < len(tables)
+    is_partial = query.as_format_3 and not query.tables and len(chosen) < len(tables)
     return Snapshot({name: read_all(name, chosen[name]) for name in chosen}, version, is_partial)
 
 

@@ -6,7 +6,7 @@ a backslash, and a text that really starts with one gets a second.
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from json.encoder import encode_basestring
@@ -14,7 +14,6 @@ from typing import Any
 
 from harness.model.cassette import VERBS
 from harness.model.errors import InputError, nearest
-from harness.model.settings import StateSource
 
 Row = tuple[str, ...]  # the JSON of each value
 NULL, JSON_NULL = "null", encode_basestring("\\json null")
@@ -35,31 +34,35 @@ class Snapshot:
     # While the database gives the same one, nothing in it has changed. None: it cannot tell.
     version: object = field(default=None, compare=False)
     is_partial: bool = False  # it has tables that the older format leaves out
+    problem: str = ""  # why it holds nothing that could be compared
 
 
 @dataclass(frozen=True)
 class Query:
     """What to read of one side's database."""
 
-    source: StateSource
+    name: str  # of the state
     side: str
+    statement: str  # the `query` setting
+    tables: tuple[str, ...]
+    max_rows: int
     lock_timeout: float  # seconds
     as_format_3: bool = False  # as cassettes up to format 3 hold rows
 
     def limited(self, statement: str) -> str:
         """Return the statement with a limit that shows whether it has too many rows."""
         inner = statement.rstrip().rstrip(";")
-        return f"SELECT * FROM ({inner}\n) AS chosen LIMIT {self.source.max_rows + 1}"
+        return f"SELECT * FROM ({inner}\n) AS chosen LIMIT {self.max_rows + 1}"
 
     def require_few_rows(self, name: str, rows: int) -> None:
-        if rows > self.source.max_rows:
+        if rows > self.max_rows:
             raise InputError(
-                f"`{name}` has over {self.source.max_rows:,} rows. Choose others with `tables`, "
+                f"`{name}` has over {self.max_rows:,} rows. Choose others with `tables`, "
                 "narrow it with a `query`, or raise `max_rows`."
             )
 
     def require_named_tables(self, known: Sequence[str]) -> None:
-        for name in self.source.tables:
+        for name in self.tables:
             if name not in known:
                 raise InputError(
                     f"the {self.side}'s database has no table `{name}`. {nearest(name, known)}"
@@ -107,8 +110,32 @@ def as_format_3(value: Any) -> str:
             return other.isoformat()
         return bytes(other).hex() if isinstance(other, bytes | memoryview) else str(other)
 
-    text = json.dumps(value, sort_keys=True, default=plain, indent=_INDENT, ensure_ascii=False)
+    return _indented(value, default=plain)
+
+
+def _indented(value: object, **options: Any) -> str:
+    text = json.dumps(value, sort_keys=True, indent=_INDENT, ensure_ascii=False, **options)
     return text.replace("\n", "\n" + _INDENT * _DEPTH_OF_A_VALUE)
+
+
+def _escaped(value: object) -> object:
+    if isinstance(value, Mapping):
+        return {key: _escaped(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_escaped, value))
+    if isinstance(value, bytes):
+        return f"\\x{value.hex()}"
+    return "\\" + value if isinstance(value, str) and value.startswith("\\") else value
+
+
+def table_from(values: object) -> Table:
+    """Turn a list of values, or a dict of them by key, into rows. Raise TypeError otherwise."""
+    if isinstance(values, Mapping):
+        pairs = (tuple(_indented(_escaped(each)) for each in pair) for pair in values.items())
+        return Table(("key", "value"), ("key",), Counter(pairs))
+    if not isinstance(values, list | tuple):
+        raise TypeError
+    return Table(("value",), (), Counter((_indented(_escaped(each)),) for each in values))
 
 
 def numbered(columns: Iterable[str]) -> tuple[str, ...]:

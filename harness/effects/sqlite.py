@@ -49,13 +49,12 @@ def _version(file: Path) -> object:
 
 
 def _tables(connection: sqlite3.Connection, query: Query) -> dict[str, Table]:
-    source = query.source
-    if source.query:
-        return {source.name: _table(connection, query, source.name, source.query[query.side], ())}
+    if query.statement:
+        return {query.name: _table(connection, query, query.name, query.statement, ())}
     kinds = dict(connection.execute(_NAMES))
     query.require_named_tables(list(kinds))
     tables = {}
-    for name in source.tables or [name for name, kind in kinds.items() if kind == "table"]:
+    for name in query.tables or [name for name, kind in kinds.items() if kind == "table"]:
         columns = connection.execute("SELECT name FROM pragma_table_info(?) WHERE pk", (name,))
         key = tuple(column for (column,) in columns)
         tables[name] = _table(connection, query, name, f"SELECT * FROM {rows.quoted(name)}", key)

@@ -5,28 +5,26 @@ The command may do more than that, so this only ever serves tries on the replica
 
 import contextlib
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 _PREFIX = "sqlite:///"
 _LARGEST = 32 * 2**20
 
 
-def files_of(addresses: Sequence[str], root: Path) -> list[Path]:
-    """None at all, unless each is a small SQLite file."""
-    paths = [root / each.removeprefix(_PREFIX) for each in addresses if each.startswith(_PREFIX)]
-    small = [path for path in paths if path.is_file() and path.stat().st_size <= _LARGEST]
-    return small if len(small) == len(addresses) else []
-
-
-def take(path: Path) -> bytes:
+def save(address: str, root: Path) -> Callable[[], None] | None:
+    """Return a function that restores the database; None unless it is a small SQLite file."""
+    path = root / address.removeprefix(_PREFIX)
+    if not (address.startswith(_PREFIX) and path.is_file() and path.stat().st_size <= _LARGEST):
+        return None
     with contextlib.closing(sqlite3.connect(path)) as database:
         image = bytearray(database.serialize())
     image[18:20] = b"\1\1"  # an image in memory cannot be in WAL mode
-    return bytes(image)
+    return partial(_restore, path, bytes(image))
 
 
-def restore(path: Path, image: bytes) -> None:
+def _restore(path: Path, image: bytes) -> None:
     """Through SQLite itself, since the service may have the file open."""
     with (
         contextlib.closing(sqlite3.connect(":memory:")) as source,

@@ -1,41 +1,16 @@
-"""Following one `[state]` through a scenario: read it again and again, and say what changed."""
+"""Follow one `[state]` through a scenario: read it repeatedly, and say what changed."""
 
 import contextlib
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Protocol
+from collections.abc import Iterator
 
 from harness.effects import rows
-from harness.effects.rows import Query, Snapshot
+from harness.effects.rows import Snapshot
 from harness.model.cassette import LOSSY_ROWS, STATE, EffectId, Exchange, state_of
-from harness.model.errors import CommandError, InputError
-
-if TYPE_CHECKING:
-    from harness.effects.database import Reader
-
+from harness.model.effect import Collector
+from harness.model.errors import CommandError, InputError, PluginError
+from harness.model.settings import StateSource
 
 Content = Snapshot | bytes | None
-
-
-class State(Protocol):
-    about: EffectId
-    has_rows: bool
-
-    @property
-    def latest(self) -> Content:
-        """Return the latest reading."""
-
-    @property
-    def is_partial(self) -> bool:
-        """Tell whether some of what is stored is not read."""
-
-    def read(self) -> bool:
-        """Read it again, and tell whether it differs from the reading before."""
-
-    def changes(self, since: Content, at: float) -> Exchange | None:
-        """Return what a cassette keeps of the latest reading; None if that failed."""
-
-    def require_content(self) -> None:
-        """Raise an error if the latest reading has nothing that could be compared."""
 
 
 @contextlib.contextmanager
@@ -47,68 +22,56 @@ def naming(name: str) -> Iterator[None]:
         raise InputError(f"[state.{name}]: {error}") from None
 
 
-class DatabaseState:
-    """The rows that were inserted, changed or deleted."""
+class State:
+    """Holds the latest reading of one state. Rows count from the moment that this is made."""
 
-    has_rows = True
+    def __init__(self, source: StateSource, collector: Collector, *, lossy: bool = False) -> None:
+        self.about, self.has_rows = EffectId(STATE, source.name), source.has_rows
+        self._effect, self._collector = source.effect, collector
+        self._fidelity = LOSSY_ROWS if lossy else "bytes"
+        self._error: CommandError | None = None
+        self.latest: Content = self._collect() if self.has_rows else None
 
-    def __init__(self, reader: "Reader", query: Query) -> None:
-        self.about, self._reader, self._query = EffectId(STATE, query.source.name), reader, query
-        self.latest = self._snapshot(None)
-
-    def _snapshot(self, last: Snapshot | None) -> Snapshot:
+    def _collect(self) -> Snapshot | bytes:
         with naming(self.about.name):
-            return self._reader(self._query, last)
+            found = self._collector.collect()
+        if isinstance(found, Snapshot if self.has_rows else bytes):
+            return found
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            if self.has_rows:
+                return Snapshot({self.about.name: rows.table_from(found)})
+        wanted = "a list or a dict of JSON values" if self.has_rows else "bytes"
+        raise PluginError(f"the effect `{self._effect}` must collect {wanted}. Mend that plugin.")
 
     @property
     def is_partial(self) -> bool:
-        return self.latest.is_partial
+        """Tell whether some of what is stored is not read."""
+        return isinstance(self.latest, Snapshot) and self.latest.is_partial
 
     def read(self) -> bool:
-        before, self.latest = self.latest, self._snapshot(self.latest)
-        return before is not self.latest and before != self.latest
-
-    def changes(self, since: Content, at: float) -> Exchange:
-        assert isinstance(since, Snapshot)
-        fidelity = LOSSY_ROWS if self._query.as_format_3 else "bytes"
-        content = rows.changes(since, self.latest)
-        return state_of(self.about.name, content, rows=True, at=at, fidelity=fidelity)
-
-    def require_content(self) -> None:
-        if self.latest.tables:
-            return
-        problem = "has no table, so nothing that is stored is seen. Check `database`."
-        if self.is_partial:
-            problem = "has no table in its default schema, and this cassette holds no other. "
-            problem += "Record it again."
-        raise InputError(f"[state.{self.about.name}]: the {self._query.side}'s database {problem}")
-
-
-class CommandState:
-    """A command's whole output. It may fail until the scenario has made what it reads."""
-
-    has_rows = is_partial = False
-
-    def __init__(self, name: str, run: Callable[[], bytes]) -> None:
-        self.about, self._run = EffectId(STATE, name), run
-        self.latest: bytes | None = None
-        self._error: CommandError | None = None
-
-    def read(self) -> bool:
+        """Read the state again, and tell whether it differs from the reading before."""
         before = self.latest
         try:
-            self.latest, self._error = self._run(), None
+            self.latest, self._error = self._collect(), None
         except CommandError as error:
-            if error.has_hung:
+            if error.has_hung or self.has_rows:
                 raise
+            # A command may fail until the scenario has made what it reads.
             self.latest, self._error = None, error
-        return self.latest != before
+        return before is not self.latest and before != self.latest
 
     def changes(self, since: Content, at: float) -> Exchange | None:
-        if self.latest is None:
-            return None
-        return state_of(self.about.name, self.latest, rows=False, at=at)
+        """Return what a cassette keeps of the latest reading; None if that failed."""
+        name, latest = self.about.name, self.latest
+        if not isinstance(latest, Snapshot):
+            return None if latest is None else state_of(name, latest, rows=False, at=at)
+        assert isinstance(since, Snapshot)
+        content = rows.changes(since, latest)
+        return state_of(name, content, rows=True, at=at, fidelity=self._fidelity)
 
     def require_content(self) -> None:
+        """Raise an error if the latest reading has nothing that could be compared."""
         if self._error:
             raise self._error
+        if isinstance(self.latest, Snapshot) and self.latest.problem:
+            raise InputError(f"[state.{self.about.name}]: {self.latest.problem}")

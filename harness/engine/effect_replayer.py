@@ -47,7 +47,7 @@ class EffectReplayer:
         settle = self._settings.settle
         self._states = [
             StateReplayer(
-                self._side_effects.follow_state(source, settle, as_format_3=source.name in lossy),
+                self._side_effects.follow_state(source, settle, lossy=source.name in lossy),
                 self._timeline,
                 settle,
                 self._locked_would_match,

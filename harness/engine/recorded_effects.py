@@ -12,7 +12,7 @@ def _configured(settings: Settings) -> set[EffectId]:
 
 def _recorded(cassette: Cassette, settings: Settings) -> set[EffectId]:
     # A command that was watched and left no output failed, so there is nothing to compare with.
-    commands = {each.name for each in settings.state if each.command}
+    commands = {each.name for each in settings.state if not each.has_rows}
     found: set[EffectId] = set()
     for step in cassette.exchanges:
         found.update(EffectId(CALL, name) for name, _ in step.watched)

@@ -132,7 +132,7 @@ class StateReplayer:
     def _step_for(self, expected: _Expected, live: Exchange) -> Step:
         change, step = expected.change, expected.step
         recorded, actual = change.answer, live.answer
-        if recorded.headers and actual.headers:
+        if change.has_rows and live.has_rows:
             recorded, actual = _with_tables_of(recorded, actual), _with_tables_of(actual, recorded)
         return Step(
             replace(change, answer=recorded, origin=step.exchange.origin, complete=True),

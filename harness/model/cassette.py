@@ -67,6 +67,7 @@ class Exchange:
     took: float = 0.0  # seconds
     # The service's calls and its state are exchanges too, each `about` a table of the settings.
     about: EffectId | None = None
+    has_rows: bool = False  # of a state: it holds the rows that changed, not a whole output
     watched: tuple[tuple[str, str], ...] = ()  # whose calls were recorded, and at what address
     calls: tuple["Exchange", ...] = ()
     # What changed since the last step that has one. Older cassettes have it only at their end.
@@ -99,15 +100,15 @@ def state_of(
     name: str, content: bytes, *, rows: bool, at: float = 0, fidelity: str = "bytes"
 ) -> Exchange:
     answer = Answer(0, (("Content-Type", ROWS),) if rows else (), content)
-    return Exchange(
-        Request("STATE", f"/{name}"), answer, fidelity=fidelity, at=at, about=EffectId(STATE, name)
-    )
+    # Only a label, for the digests and the routes in stored files. `about` says what this is.
+    label, about = Request(STATE.upper(), f"/{name}"), EffectId(STATE, name)
+    return Exchange(label, answer, fidelity=fidelity, at=at, about=about, has_rows=rows)
 
 
 def unchanged_state(name: str, step: Exchange, previous: Exchange | None) -> Exchange:
     """Return what a step that has no entry for a state stands for, given the entry before it."""
     at = step.at + step.took
-    if previous is None or previous.answer.headers:
+    if previous is None or previous.has_rows:
         return state_of(name, b"{}\n", rows=True, at=at)
     return replace(previous, at=at, issued=(), specimens=(), pinned=None)
 

@@ -15,6 +15,7 @@ Headers = tuple[tuple[str, str], ...]
 
 MAX_BODY = 128 * 2**20
 SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+PLAIN_TEXT: Headers = (("Content-Type", "text/plain; charset=utf-8"),)
 TRAILER = "Trailer."  # a trailer is kept among the headers, with this before its name
 
 _TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")

@@ -42,18 +42,18 @@ class Provider:
     wait: float = WAIT  # seconds after an answer within which a call still belongs to it
     replica_port: int = 0  # for `shadow`, in which both sides run at once
     ordered: bool = False  # a step's calls must come in the recorded order
+    protocol: str = ""  # the name of the `Effect` that takes the calls
+    options: object = None  # that effect's
 
 
 @dataclass(frozen=True, slots=True)
 class StateSource:
-    """`[state.NAME]`. `database` and `query` hold one text for each side."""
+    """Something that the service stores: `[state.NAME]`."""
 
     name: str
-    command: str = ""
-    database: Mapping[str, str] = field(default_factory=dict)
-    query: Mapping[str, str] = field(default_factory=dict)
-    tables: tuple[str, ...] = ()
-    max_rows: int = 100_000
+    effect: str  # the name of the `Effect` that reads it
+    has_rows: bool  # or else its whole output is compared
+    options: object  # that effect's
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,8 +102,8 @@ class Settings:
     @property
     def for_tries(self) -> "Settings":
         """Return quicker settings. They are for guesses, which the oracle then checks."""
-        files = [each.database.get(REPLICA, "").startswith("sqlite:") for each in self.state]
-        if not (self.reset.command and files and all(files)):
+        can_save = [getattr(each.options, "can_save", False) for each in self.state]
+        if not (self.reset.command and can_save and all(can_save)):
             return self.without_settling
         return replace(self, reset=Reset(Method.SNAPSHOT, command=self.reset.command), settle=0)
 

@@ -279,7 +279,7 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         key = (
             (settings.app, settings.command, settings.url, settings.import_from, settings.health),
             (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
-            (settings.calls, repr(settings.state), settings.tls),
+            (repr(settings.calls), repr(settings.state), settings.tls),
         )
         if key not in self._services:
             if len(self._services) >= self.MOST:

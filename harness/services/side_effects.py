@@ -5,33 +5,31 @@ import hashlib
 import os
 import tempfile
 import time
-from collections.abc import Iterator
-from functools import cache, partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from harness.effects import stand_in
-from harness.effects.stand_in import Handler, StandIn
+from harness.effects.stand_in import Handler, StandIn, refuse
+from harness.model.effect import EffectContext
 from harness.model.errors import CommandError, InputError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.reset import Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
+from harness.registry import Guarded
 from harness.secrets.configured import exported_secrets, named_secrets
 from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
 from harness.services.process import environment, run_command
+from harness.storage.effect_tables import EFFECTS
 from harness.storage.settings import replica_variables, variables_of
 
 if TYPE_CHECKING:
-    from harness.effects.database import Reader
-    from harness.effects.rows import Snapshot
-    from harness.effects.state import State
+    from harness.effects.state import Content, State
 
 SIDE = "HARNESS_SIDE"
-_LOCK_TIMEOUT = 10.0  # seconds for which a database may be locked
-_at_fixed_port = cache(StandIn)
-_snapshots: dict[object, dict[Path, bytes]] = {}  # here, so that forked jobs inherit them
+_at_fixed_port: dict[str, StandIn] = {}
+_restores: dict[object, list[Callable[[], None]]] = {}  # here, so that forked jobs inherit them
 
 
 class SideEffects:
@@ -44,32 +42,51 @@ class SideEffects:
                     f"running {side}. Give a `port`, or let the harness start the {side}."
                 )
         self.side, self._settings, self.is_started = side, settings, started
-        self._providers = {each.name: each for each in settings.calls}
-        self._stand_ins = {
-            each: (_at_fixed_port if each.port else StandIn)(each) for each in settings.calls
-        }
+        self._stand_ins = {each.name: self._stand_in(each) for each in settings.calls}
         self._is_open = False
-        self._idle: Handler = stand_in.refuse
-        self._after_reset: dict[tuple[str, bool], Snapshot] = {}
+        self._idle: Handler = refuse
+        self._after_reset: dict[tuple[str, bool], Content] = {}
         for source in settings.state:
-            if source.database:
-                self._reader(source)  # a bad address stops the job before it has asked anything
+            self._collector(source)  # a bad address stops the job before it has asked anything
+
+    def _start(self, name: str, effect_name: str, options: object, *, lossy: bool = False) -> Any:
+        settings, effect = self._settings, EFFECTS.all[effect_name]
+        run = partial(self._run, what=f"the command of [state.{name}]")
+        context = EffectContext(
+            name, self.side, settings.root, settings.command_timeout, self._expand, run, lossy
+        )
+        started = effect.start(options, context)
+        label = f"the effect `{effect_name}` of the plugin {EFFECTS.origins[effect_name]}"
+        return Guarded(started, label) if isinstance(effect, Guarded) else started
+
+    def _stand_in(self, provider: Provider) -> StandIn:
+        new = StandIn(provider, self._start(provider.name, provider.protocol, provider.options))
+        return _at_fixed_port.setdefault(repr(provider), new) if provider.port else new
+
+    def _collector(self, source: StateSource, *, lossy: bool = False) -> Any:
+        from harness.effects.state import naming
+
+        with naming(source.name):
+            return self._start(source.name, source.effect, source.options, lossy=lossy)
 
     def _stand_ins_with(self, *, fixed_port: bool) -> list[StandIn]:
-        return [each for of, each in self._stand_ins.items() if bool(of.port) == fixed_port]
+        return [each for each in self._stand_ins.values() if bool(each.provider.port) == fixed_port]
+
+    def real_origins(self) -> dict[str, str]:
+        return {name: each.server.real_origin() for name, each in self._stand_ins.items()}
 
     def addresses(self) -> tuple[tuple[str, str], ...]:
         if not self._is_open:
             for each in self._stand_ins_with(fixed_port=False):
                 each.open()
             self._is_open = True
-        return tuple((of.name, each.origin) for of, each in self._stand_ins.items())
+        return tuple((name, each.origin) for name, each in self._stand_ins.items())
 
     def variables(self) -> dict[str, str]:
         """For the service that we start. A stand-in's address ends as the real one does."""
         found = {SIDE: self.side}
         for name, origin in self.addresses():
-            provider: Provider = self._providers[name]
+            provider = self._stand_ins[name].provider
             found |= {provider.env: origin + urlsplit(provider.url).path} if provider.env else {}
         return found
 
@@ -81,11 +98,11 @@ class SideEffects:
         for each in self._stand_ins.values():
             each.handler = handler
             if of_any_size:
-                each.take_any_size()
+                each.server.take_any_size()
 
     def pass_on(self, name: str, request: Request) -> Answer:
         assert self.side == ORACLE
-        return stand_in.pass_on(self._providers[name], request, self._settings.timeout)
+        return self._stand_ins[name].server.forward(request, self._settings.timeout)
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
@@ -109,19 +126,15 @@ class SideEffects:
             yield
 
     def _reset(self, reset: Reset) -> None:
-        from harness.effects import sqlite_snapshots
-
         key = self._settings.root, reset.command
-        if reset.method is Method.SNAPSHOT and _snapshots.get(key):
-            for path, image in _snapshots[key].items():
-                sqlite_snapshots.restore(path, image)
+        if reset.method is Method.SNAPSHOT and _restores.get(key):
+            for restore in _restores[key]:
+                restore()
             return
         self._run(reset.command, "the reset command")
         if reset.method is Method.SNAPSHOT:
-            paths = sqlite_snapshots.files_of(
-                list(map(self._address, self._settings.state)), key[0]
-            )
-            _snapshots[key] = {path: sqlite_snapshots.take(path) for path in paths}
+            restores = [self._collector(each).save() for each in self._settings.state]
+            _restores[key] = restores if all(restores) else []
 
     def _vault(self) -> Vault:
         variables = variables_of(self._settings)
@@ -143,34 +156,18 @@ class SideEffects:
         log = self._vault().scrub_text(done.log)
         raise CommandError(f"{what} {how}", log, self.side, has_hung=done.status is None)
 
-    def _address(self, source: StateSource) -> str:
-        text, variables = (
-            source.database[self.side],
-            variables_of(self._settings) | {SIDE: self.side},
-        )
+    def _expand(self, text: str) -> str:
+        variables = variables_of(self._settings) | {SIDE: self.side}
         return from_wire(expand(to_wire(text), values_in(text, variables)))
 
-    def _reader(self, source: StateSource) -> "Reader":
-        from harness.effects import database, state
+    def follow_state(self, source: StateSource, settle: float, *, lossy: bool = False) -> "State":
+        """Begin to follow a state. `lossy` reads rows as cassettes up to format 3 hold them."""
+        from harness.effects.state import State
 
-        with state.naming(source.name):
-            return database.reader_for(self._address(source), self._settings.root)
-
-    def follow_state(
-        self, source: StateSource, settle: float, *, as_format_3: bool = False
-    ) -> "State":
-        """Begin to follow a state. A database's changes count from now on."""
-        from harness.effects.rows import Query
-        from harness.effects.state import CommandState, DatabaseState
-
-        if source.command:
-            what = f"the command of [state.{source.name}]"
-            return CommandState(source.name, partial(self._run, source.command, what))
-        lock_timeout = min(_LOCK_TIMEOUT, self._settings.command_timeout)
-        query = Query(source, self.side, lock_timeout, as_format_3)
-        state, key = DatabaseState(self._reader(source), query), (source.name, as_format_3)
+        state = State(source, self._collector(source, lossy=lossy), lossy=lossy)
+        key = source.name, lossy
         # A reset request may commit after its answer, unless the rows show that it has done so.
-        may_be_late = settle and self._settings.reset.request
+        may_be_late = settle and self._settings.reset.request and source.has_rows
         if may_be_late and state.latest != self._after_reset.get(key):
             time.sleep(settle)
             state.read()

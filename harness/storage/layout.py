@@ -119,7 +119,7 @@ def _read_state(name: str, data: dict[str, Any]) -> Exchange:
 
 
 def _state_key(state: Exchange) -> str:
-    if not state.answer.headers:
+    if not state.has_rows:
         return _OUTPUT
     return _LOSSY_CHANGES if state.fidelity == LOSSY_ROWS else _CHANGES
 

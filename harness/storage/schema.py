@@ -16,7 +16,7 @@ from harness.model.options import (
     is_route,
     list_of,
 )
-from harness.model.settings import ORACLE, REPLICA, Provider, StateSource
+from harness.storage.effect_tables import check_effect_tables
 from harness.storage.rule_tables import check_rule_tables, rule_kinds
 
 FORMAT = 2
@@ -32,11 +32,6 @@ def _is_command(value: Any) -> bool:
     return (
         isinstance(value, dict) and list(value) == ["command"] and bool(TEXT[0](value["command"]))
     )
-
-
-def _is_for_each_side(value: Any) -> bool:
-    both = isinstance(value, dict) and sorted(value) == [ORACLE, REPLICA]
-    return all(map(TEXT[0], value.values() if both else [value]))
 
 
 def _is_texts(value: Any) -> bool:
@@ -56,7 +51,6 @@ def _is_refusal(value: Any) -> bool:
 
 
 _TEXTS: Check = (_is_texts, 'a table of texts, such as { NAME = "value" }')
-_PORT: Check = (lambda v: type(v) is int and 0 < v < 2**16, "a port's number")
 _RULES: Check = (
     lambda v: isinstance(v, dict) and all(isinstance(rule, dict) for rule in v.values()),
     "named tables, such as [noise.created-at]",
@@ -102,25 +96,6 @@ KEYS: dict[str, Check] = {
     "strength_exclude": NAMES,
 }
 
-_EACH_SIDE: Check = (_is_for_each_side, 'text, or { oracle = "…", replica = "…" }')
-_TABLE_KEYS: dict[str, dict[str, Check]] = {
-    "calls": {
-        "url": KEYS["url"],
-        "env": (lambda v: isinstance(v, str) and v.isidentifier(), "a variable's name"),
-        "port": _PORT,
-        "replica_port": _PORT,
-        "wait": SECONDS,
-        "ordered": SWITCH,
-    },
-    "state": {
-        "command": TEXT,
-        "database": _EACH_SIDE,
-        "query": _EACH_SIDE,
-        "tables": NAMES,
-        "max_rows": (lambda v: type(v) is int and v > 0, "a whole number"),
-    },
-}
-
 
 def check_settings(table: dict[str, Any], where: str) -> None:
     if "tool" in table:
@@ -128,30 +103,5 @@ def check_settings(table: dict[str, Any], where: str) -> None:
     check_keys(table, KEYS | dict.fromkeys(rule_kinds(), _RULES), where)
     if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
         raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
-    for kind, checks in _TABLE_KEYS.items():
-        for name, keys in table.get(kind, {}).items():
-            if not re.fullmatch(r"[\w-]+", name, re.ASCII):
-                raise InputError(f"{where}: name [{kind}.{name}] with letters, digits, - and _.")
-            check_keys(keys, checks, f"{where}, [{kind}.{name}]")
+    check_effect_tables(table, where)
     check_rule_tables(table, where)
-
-
-def build_provider(name: str, table: dict[str, Any], where: str) -> Provider:
-    if not table.keys() & {"env", "port"}:
-        raise InputError(
-            f"{where}, [calls.{name}]: say where its stand-in is found, with `env` or `port`."
-        )
-    return Provider(name, **table)
-
-
-def build_state(name: str, table: dict[str, Any], where: str) -> StateSource:
-    where = f"{where}, [state.{name}]"
-    if ("command" in table) == ("database" in table):
-        raise InputError(f"{where}: give either a `command` or a `database`.")
-    if len(table.keys() & {"command", "query", "tables"}) > 1:
-        raise InputError(f"{where}: keep one of `command`, `query` and `tables`.")
-    values: dict[str, Any] = table | {"tables": tuple(table.get("tables", ()))}
-    for key in ("database", "query"):
-        if isinstance(values.get(key), str):
-            values[key] = dict.fromkeys((ORACLE, REPLICA), values[key])
-    return StateSource(name, **values)

@@ -12,15 +12,10 @@ from harness.model.reset import Reset
 from harness.model.settings import Refusal, Settings, Tls
 from harness.secrets.placeholders import expand, values_in
 from harness.storage import secrets_file
+from harness.storage.effect_tables import build_provider, build_state
 from harness.storage.files import display, read_utf8
 from harness.storage.rule_tables import build_rule, rule_kinds
-from harness.storage.schema import (
-    REPLICA_KEYS,
-    TLS_KEYS,
-    build_provider,
-    build_state,
-    check_settings,
-)
+from harness.storage.schema import REPLICA_KEYS, TLS_KEYS, check_settings
 
 FILE = "harness.toml"
 PATH_KEYS = ("hooks", "spec", "openapi", "secrets_file", *TLS_KEYS)

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from harness.effects.stand_in import real_origin
 from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.http import SAFE_METHODS, Answer, Request
 from harness.model.settings import Settings
@@ -35,7 +34,7 @@ class CallWatcher:
     def __init__(self, side_effects: SideEffects, settings: Settings) -> None:
         self.watched = side_effects.addresses()
         self._side_effects = side_effects
-        self._origins = {each.name: real_origin(each) for each in settings.calls}
+        self._origins = side_effects.real_origins()
         self._waits = {each.name: each.wait for each in settings.calls}
         self._lock = threading.Lock()
         self._during: list[Exchange] | None = None

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from harness.model.cassette import CUT, Exchange
-from harness.model.errors import CommandError, HarnessError, InputError
+from harness.model.errors import CommandError, HarnessError, InputError, PluginError
 from harness.model.http import Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
@@ -92,7 +92,7 @@ class Recorder:
     def check_databases(self) -> list[str]:
         """Read each database once, so that a bad one stops the job. Return warnings."""
         warnings = []
-        for source in (each for each in self._settings.state if each.database):
+        for source in (each for each in self._settings.state if each.has_rows):
             state = self._oracle.side_effects.follow_state(source, 0)
             try:
                 state.require_content()
@@ -185,7 +185,7 @@ class Recorder:
             return
         try:
             self._keep(name, passage.exchange, calls, began_in)
-        except (InputError, CommandError) as error:
+        except (InputError, CommandError, PluginError) as error:
             self.end_at_hole(str(error).rstrip("."), passage.request, name)
 
     def _keep(

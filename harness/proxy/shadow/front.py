@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 
-from harness.effects.stand_in import real_origin
 from harness.model.cassette import CALL, CUT, EffectId, Exchange
 from harness.model.errors import HarnessError
 from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Request, typed_route
@@ -121,7 +120,7 @@ class Front:
         self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
         self._grammar = Grammar(hooks_for(settings), settings.never)
         self._side_effects = relay.oracle.side_effects
-        self._origins = {each.name: real_origin(each) for each in settings.calls}
+        self._origins = self._side_effects.real_origins()
         self._watched = self._side_effects.addresses()
         self._side_effects.answer_calls(self._pass_call_on, always=True, of_any_size=True)
 

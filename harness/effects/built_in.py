@@ -1,0 +1,12 @@
+"""Register the built-in effects, as a plugin registers its own."""
+
+from harness.effects.command import Command
+from harness.effects.http_calls import HttpCalls
+from harness.effects.sql import Database
+from harness.model.effect import Effect
+from harness.registry import hookimpl
+
+
+@hookimpl
+def harness_effects() -> list[Effect]:
+    return [HttpCalls(), Command(), Database()]
