@@ -8,11 +8,11 @@ import uuid
 from pathlib import Path
 
 from harness.compare.judge import Judge
+from harness.compare.rule_kind import kind_named
 from harness.formats import tree
 from harness.formats.media import FORMATS
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
-from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.proxy.record.recorder import Recorder
 from harness.services.side_effects import SideEffects
@@ -26,7 +26,9 @@ def answer(value, *headers):
 
 
 def bound_ids(size):
-    judge = Judge(Settings(rules=(Rule("ids", "a", "POST /o", json="$.id"),)), {}, "")
+    judge = Judge(
+        Settings(rules=(kind_named("ids").rule("a", route="POST /o", json="$.id"),)), {}, ""
+    )
     for _ in range(size // 2):
         old, new = ({"id": str(uuid.uuid4())} for _ in "12")
         for request in (Request("POST", "/o"), Request("GET", f"/o/{old['id']}")):
@@ -35,7 +37,10 @@ def bound_ids(size):
 
 
 def unordered_noise(size):
-    rules = Rule("unordered", "a", json="$"), Rule("noise", "b", json="$[*].t", shape="uuid")
+    rules = (
+        kind_named("unordered").rule("a", json="$"),
+        kind_named("noise").rule("b", json="$[*].t", shape="uuid"),
+    )
     old, new = (
         answer([{"n": n, "t": str(uuid.uuid4())} for n in random.sample(range(size), size)])
         for _ in "12"

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
+from harness.compare.rule_kind import kind_named
 from harness.engine.results import ResultBuilder, account_of_unrun, check
 from harness.engine.runner import Replay
 from harness.model.account import Unchecked
 from harness.model.cassette import CALL, Cassette, EffectId
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer
-from harness.model.rules import Rule
 from harness.model.settings import Provider, Settings
 from harness.report import markdown, page
 from harness.report.tally import Tally
@@ -21,8 +21,8 @@ from tests.support.seeded import given, st
 from tests.support.wire import reply
 
 RULES = (
-    Rule("noise", "n", "/noisy", field="$.n", shape="integer"),
-    Rule("accept", "v", field="$.v", oracle="absent", replica="2", reason="Wanted."),
+    kind_named("noise").rule("n", route="/noisy", field="$.n", shape="integer"),
+    kind_named("accept").rule("v", field="$.v", oracle="absent", replica="2", reason="Wanted."),
 )
 RECORDED = b'{"n":1}'
 # What the replica does with a step, and the outcome that this must give.

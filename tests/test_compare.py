@@ -11,12 +11,12 @@ import zstandard
 
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
+from harness.compare.rule_kind import kind_named
 from harness.formats import selector, tree
 from harness.formats.coding import unpack
 from harness.formats.plain import first_difference
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Answer
-from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.model.visible import visible
 from harness.report.byte_diff import windows
@@ -45,7 +45,7 @@ def titles(oracle, replica, *rules, **settings):
 
 
 def rule(kind="noise", **keys):
-    return Rule(kind, "r", **keys)
+    return kind_named(kind).rule("r", **keys)
 
 
 @given(st.binary(), st.binary())

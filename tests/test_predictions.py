@@ -16,7 +16,7 @@ from werkzeug.serving import make_server
 
 from harness.engine.results import check
 from harness.formats.times import DAY
-from harness.jobs.learn import relations
+from harness.rules import measure
 from harness.services.service import Service
 from harness.storage import cassette_paths, cassettes
 from harness.storage.entries import load_all
@@ -162,4 +162,4 @@ def test_two_generations_are_compared_by_the_same_rules(learnt):
 def test_one_value_that_is_short_by_chance_does_not_change_a_measure(seen, whole):
     field = SimpleNamespace(name="took")
     samples = [SimpleNamespace(recorded=seen[0], live=each, field=field) for each in seen[1:]]
-    assert relations.measure(samples).whole is whole
+    assert measure.infer(samples).options.whole is whole

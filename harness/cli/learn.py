@@ -6,6 +6,7 @@ from pathlib import Path
 
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
+from harness.compare.rule_kind import kind_of
 from harness.jobs.learn.learner import Learner, LearntRules
 from harness.jobs.learn.scoping import Scoped
 from harness.report import sentences
@@ -20,8 +21,9 @@ def run(arguments: Namespace) -> int:
     entries = entries_for(arguments)
     folders = [(path if path.is_dir() else path.parent).absolute() for path in arguments.cassettes]
     path = Path(commonpath(folders)) / FILE
-    own = read_toml(path).get("noise", {}) if path.exists() else {}
-    replaceable = frozenset(f"noise.{name}" for name in own if arguments.tighten)
+    own = read_toml(path) if arguments.tighten and path.exists() else {}
+    loose = (rule for e in entries for rule in e.settings.rules if kind_of(rule).is_fallback)
+    replaceable = frozenset(rule.label for rule in loose if rule.name in own.get(rule.kind, {}))
     with oracle_for(arguments, entries[0].settings) as oracle:
         learner = Learner(entries, oracle, replaceable)
         lessons = learner.learn()
@@ -50,7 +52,7 @@ def _why(found: Scoped) -> str:
     where = f"{found.site.cassette.name}, step {found.site.index + 1}: " if found.site else ""
     unticked = found.samples and all(sample.recorded == sample.live for sample in found.samples)
     by_looks = ", by its looks: it did not tick between two runs" if unticked else ""
-    return f"{where}{says(found.rule)}{by_looks * (found.rule.kind == 'clock')}."
+    return f"{where}{says(found.rule)}{by_looks * kind_of(found.rule).reads_clock}."
 
 
 def _say_unexplained(lessons: LearntRules, accumulates: bool) -> bool:

@@ -66,7 +66,7 @@ class Issuing:
         recorded = {each.name: each for each in exchange.specimens}
         for name, value in taken.items():
             stem = secret_shapes.variable_stem(name)
-            rule = next((r for r in rules if r.kind == "issued" and r.secret == stem), None)
+            rule = next((r for r in rules if r.secret and r.secret == stem), None)
             if name in recorded and self._is_not_hashed(recorded[name], value):
                 instead[name] = f"({_described(recorded[name])}, not a secret in the clear)"
             elif name not in instead:
@@ -74,7 +74,7 @@ class Issuing:
                     instead[name] = self._due(recorded[name], value, rule)
                 else:
                     instead[name] = _ANY_CREDENTIAL if is_no_credential(value) else value
-                steady = rule is not None and rule.steady
+                steady = rule is not None and rule.options.steady
                 self._usage.note(
                     rule.label if rule else ISSUED_SECRET,
                     mark(name),
@@ -92,7 +92,7 @@ class Issuing:
 
     def _due(self, recorded: SecretShape, value: str, rule: Rule | None) -> str:
         """What the recorded answer shows in its place: the same value, if it is right."""
-        if not secret_shapes.has_shape(recorded, value, loosely=bool(rule and rule.loose)):
+        if not secret_shapes.has_shape(recorded, value, loosely=bool(rule and rule.options.loose)):
             is_hash = recorded.alphabet == secret_shapes.HASH or secret_shapes.scheme_of(value)
             actual = (secret_shapes.of_password if is_hash else secret_shapes.specimen)("", value)
             return f"({_described(recorded)}, not {_described(actual)})"
@@ -100,7 +100,12 @@ class Issuing:
         if recorded.alphabet == secret_shapes.JWT:
             claims = expand(recorded.claims, self.secrets)
             due = secret_shapes.with_claims(recorded, claims, value.rpartition(".")[2])
-        if rule and rule.steady and due == value and secret_shapes.digest(value) != recorded.digest:
+        if (
+            rule
+            and rule.options.steady
+            and due == value
+            and secret_shapes.digest(value) != recorded.digest
+        ):
             return "(the same value as when it was recorded)"
         return due
 

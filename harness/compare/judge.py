@@ -12,37 +12,34 @@ exactly what it allows, and then every byte is compared. The moves come in this 
 A part is parsed only if a rule or a link bears on it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
-from harness.compare import masking, usage
-from harness.compare.accepting import accept, expects, was_reviewed
+from harness.compare import usage
 from harness.compare.address import Relocations
 from harness.compare.answer_parts import AnswerParts, Divergence, read
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
-from harness.compare.masking import Masks
-from harness.compare.ordering import ItemMatchKey, reorder
-from harness.compare.pairing import locate, pairs
+from harness.compare.masking import Comparison, Masks, is_value_rule
+from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
 from harness.formats import editing, selector
 from harness.formats.addresses import swap
 from harness.formats.editing import Coverage, Edit
-from harness.formats.field import Field
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
 from harness.model.cassette import CUT, DIGEST, REFORMATTED, Exchange
 from harness.model.http import Answer, Request, without
-from harness.model.rules import ABSENT, Rule
+from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.secrets.placeholders import expand, fill_request
 
 Watcher = Callable[["Judge", Exchange, Answer, Interval | None], object]
-_ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
+ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
 
 
 class Judge:
@@ -59,7 +56,7 @@ class Judge:
         self._json_equality = settings.compare == "json"
         self.origin = origin
         self._moved = Relocations(self.usage)
-        self._has_clocks = any(rule.kind == "clock" for rule in self.rules)
+        self.reads_clock = any(kind_of(rule).reads_clock for rule in self.rules)
 
     def trial(self) -> "Judge":
         """A copy, for judging an answer that may not be the one that counts."""
@@ -79,7 +76,7 @@ class Judge:
 
     def follow_live_traffic(self, earlier: "Judge") -> None:
         """In place of an earlier judge, whose links are left behind."""
-        self.masks.clocks, self.stand_ins = earlier.masks.clocks, earlier.stand_ins
+        self.masks.timeline, self.stand_ins = earlier.masks.timeline, earlier.stand_ins
         self.usage.update(earlier.usage)
 
     def forget_the_past(self) -> None:
@@ -132,9 +129,9 @@ class Judge:
             rules += self.moved_rules(exchange)
         self.masks.in_accepted = exchange.pinned is not None
         if exchange.has_rows:
-            rules.append(_ROWS_IN_ANY_ORDER)
-        if self._has_clocks and when:
-            self.masks.clocks.step(exchange, when)
+            rules.append(ROWS_IN_ANY_ORDER)
+        if self.reads_clock and when:
+            self.masks.timeline.step(exchange, when)
             self.masks.requests.append(exchange.request)
         oracle, replica = read(exchange.answer), read(answer)
         replica.content_type = oracle.content_type or replica.content_type
@@ -159,10 +156,7 @@ class Judge:
             self._moved.follow_cookie_domain(exchange.origin, self.origin, expected, actual)
             self._follow_allow(expected, actual)
         if rules or self.links:
-            self._apply(rules, exchange.request, oracle, replica)
-        for rule in rules:
-            if rule.kind == "accept" and self._accept(rule, oracle, replica):
-                self.usage.lacking.update([rule.label] * was_reviewed(rule, exchange))
+            self._apply(rules, exchange, oracle, replica)
         by_value = self._json_equality or exchange.fidelity == REFORMATTED
         if by_value and expected[BODY] != actual[BODY] and _equal_json(oracle, replica):
             label = usage.JSON_EQUALITY if self._json_equality else usage.FORM_NOT_KEPT
@@ -180,106 +174,40 @@ class Judge:
             expected["allow"] = b
 
     def _apply(
-        self, rules: list[Rule], request: Request, oracle: AnswerParts, replica: AnswerParts
+        self, rules: list[Rule], exchange: Exchange, oracle: AnswerParts, replica: AnswerParts
     ) -> None:
         expected, actual = oracle.parts, replica.parts
         both = [rule for rule in rules if (name := rule.part) in expected and name in actual]
-        masks = sorted([rule for rule in both if rule.kind in masking.KINDS], key=_turn)
+        value_rules = sorted(filter(is_value_rule, both), key=_turn)
+        comparison = Comparison(exchange, oracle, replica, value_rules, self.masks)
         # Outer lists first: the lists inside them are found by their place.
-        for rule in sorted([rule for rule in both if rule.kind == "unordered"], key=_depth):
-            self._reorder(rule, masks, request, oracle, replica)
+        for rule in sorted([r for r in both if kind_of(r).stage is Stage.ORDER], key=_depth):
+            kind_of(rule).apply(rule, comparison)
         edits: dict[str, list[Edit]] = {}
-        for rule in masks:
-            for edit in filter(None, self._masked(rule, request, oracle, replica)):
-                edits.setdefault(rule.part, []).append(edit)
+        for rule in value_rules:
+            if found := self.masks.edits(rule, comparison):
+                edits.setdefault(rule.part, []).extend(found)
         # Only now, since a Location may name the id that the body has just made.
         for name in oracle.parts if self.links else ():
-            if linked := self.links.edits(oracle.part(name), request):
+            if linked := self.links.edits(oracle.part(name), exchange.request):
                 masked = Coverage(edits.setdefault(name, []))
                 edits[name] += [edit for edit in linked if not masked.touches(edit)]
         for name, changes in edits.items():
             recorded, oracle.parts[name] = expected[name], editing.splice(expected[name], changes)
             if expected[name] != recorded and not self.usage.latest:
                 self.usage.latest.add(usage.LINKED_VALUE)
-
-    def _masked(
-        self, rule: Rule, request: Request, oracle: AnswerParts, replica: AnswerParts
-    ) -> list[Edit | None]:
-        name = rule.part
-        if self.masks.is_whole_header(rule, oracle.parts[name], replica.parts[name]):
-            return [self.masks.header_edit(rule, oracle.parts[name], replica.parts[name])]
-        part = oracle.part(name)
-        found = pairs(rule, part, replica.part(name), partial(self._key, request))
-        return [self.masks.edit(rule, pair, part, request) for pair in found]
-
-    def _key(self, request: Request, key: Field) -> str | None:
-        link = self.links.link_for(key, request) if self.links else None
-        return link.live if link else None
-
-    def _reorder(
-        self,
-        rule: Rule,
-        masks: list[Rule],
-        request: Request,
-        oracle: AnswerParts,
-        replica: AnswerParts,
-    ) -> None:
-        expected, actual = oracle.part(rule.part), replica.part(rule.part)
-
-        def lenses() -> Sequence[ItemMatchKey]:
-            linked = self.links.edits(expected, request) if self.links else []
-            found = [ItemMatchKey(linked, [])]
-            for is_id in (False, True):
-                cut = [m for m in masks if m.part == rule.part and (m.kind == "ids") == is_id]
-                holes = [_holes(cut, part) for part in (expected, actual)]
-                found.append(
-                    ItemMatchKey([*holes[0], *found[-1].recorded], [*holes[1], *found[-1].live])
-                )
-            return [*found, replace(found[-1], scrambled=True)]
-
-        ordered = reorder(rule, expected, actual, partial(self._key, request), lenses)
-        if ordered is not None:
-            if rule is not _ROWS_IN_ANY_ORDER:
-                self.usage.note(rule.label, expected.text, ordered)
-            oracle.parts[rule.part] = ordered
-
-    def _accept(self, rule: Rule, oracle: AnswerParts, replica: AnswerParts) -> bool:
-        """Take an accepted difference out. Return whether a place lacks the accepted change."""
-        expected, actual, name = oracle.parts, replica.parts, rule.part
-        if rule.status:
-            if (str(oracle.status), str(replica.status)) == (rule.oracle, rule.replica):
-                self.usage.note(rule.label, rule.oracle, rule.replica)
-                oracle.status = replica.status
-        elif rule.header and not (rule.pattern or rule.field):
-            a, b = expected.get(name), actual.get(name)
-            if a != b and expects(rule.oracle, a) and expects(rule.replica, b):
-                self.usage.note(rule.label, expected.pop(name, ABSENT), actual.pop(name, ABSENT))
-            return a == b and expects(rule.oracle, a)
-        elif (
-            name in expected
-            and name in actual
-            and (expected[name] != actual[name] or rule.reviewed)
-        ):
-            accepted = accept(rule, oracle.part(name), replica.part(name))
-            if rule.reviewed and accepted.lacking:
-                return True  # so that an answer with half of the change differs
-            expected[name], actual[name] = accepted.recorded, accepted.live
-            for values in accepted.excused:
-                self.usage.note(rule.label, *values)
-        return False
+        for rule in rules:
+            if kind_of(rule).stage is Stage.ACCEPTED:
+                kind_of(rule).apply(rule, comparison)
 
 
 def _turn(rule: Rule) -> tuple[bool, bool]:
     """Ids first, and keys before all: other fields are found by them."""
-    return not rule.field.endswith("*~"), rule.kind not in masking.LINKING
+    return not rule.field.endswith("*~"), kind_of(rule).stage is not Stage.LINKS
 
 
 def _depth(rule: Rule) -> int:
     return len(selector.parse(rule.field or rule.json or "$"))
-
-
-def _holes(rules: list[Rule], part: Part) -> list[Edit]:
-    return [editing.edit(field, "") for rule in rules for field in locate(rule, part).values()]
 
 
 def _equal_json(oracle: AnswerParts, replica: AnswerParts) -> bool:

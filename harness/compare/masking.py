@@ -5,156 +5,119 @@ which is then shown is the real one.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
-from harness.compare import clocks, numbers
-from harness.compare.links import Link, Links, fits_bare
-from harness.compare.pairing import Pair, as_parsed
-from harness.compare.shapes import keeps_shape, only_length_differs
+from harness.compare.answer_parts import AnswerParts
+from harness.compare.clocks import Timeline
+from harness.compare.links import Links, fits_bare
+from harness.compare.pairing import Pair, pairs
+from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.usage import Usages
-from harness.formats import editing, times
+from harness.formats import editing
 from harness.formats.editing import Edit
-from harness.formats.field import Kind, Path
+from harness.formats.field import Field, Kind
 from harness.formats.finder import Finder
 from harness.formats.message import Part, parts_of
+from harness.model.cassette import Exchange
 from harness.model.http import Request
 from harness.model.rules import Rule
-from harness.secrets.names import snake
 
-LINKING = ("ids", "fresh")
-KINDS = (*LINKING, "clock", "counter", "measure", "noise")
 _RECENT = 100  # requests
-_FIRST_LINE: Path = (0, 0)  # of a header
+
+
+@dataclass(slots=True)
+class Comparison:
+    """Holds the two answers of one exchange, while rules move the recorded one."""
+
+    exchange: Exchange
+    oracle: AnswerParts
+    replica: AnswerParts
+    value_rules: list[Rule]  # those that apply to it, in their order
+    scenario: "Masks"
+
+    def live_key(self, key: Field) -> str | None:
+        """Return the replica's value for a recorded key that is a linked id."""
+        links = self.scenario.links
+        link = links.link_for(key, self.exchange.request) if links else None
+        return link.live if link else None
 
 
 @dataclass(frozen=True, slots=True)
 class RuleMatch:
+    """Holds one value that a rule selects, on both sides."""
+
     rule: Rule
     pair: Pair
     part: Part  # the recorded one
     request: Request
-    recorded: str
-    live: str
+    expected: str
+    actual: str
+    scenario: "Masks"
+
+    @property
+    def options(self) -> Any:
+        return self.rule.options
+
+
+def is_value_rule(rule: Rule) -> bool:
+    return kind_of(rule).stage in (Stage.LINKS, Stage.VALUES)
 
 
 class Masks:
     """Follows one scenario, since ids, clocks and counters depend on what came before."""
 
     def __init__(self, links: Links, usage: Usages) -> None:
-        self._links, self._usage = links, usage
-        self.clocks, self._counters = clocks.Clocks(), numbers.Counters()
+        self.links, self.usage = links, usage
+        self.timeline = Timeline()
+        self.counters: dict[object, tuple[int, int]] = {}  # each one's last recorded and live value
         self.requests: list[Request] = []  # as recorded
-        self._sent_times: set[str] = set()
+        self._sent: set[str] = set()
         self.in_accepted = False
         self.names_lengths = True  # in place of a long id that is wrong in nothing else
         self.on_noise: Callable[[RuleMatch], object] | None = None
 
     def forget_the_past(self) -> None:
-        self._counters = numbers.Counters()
+        self.counters = {}
         if len(self.requests) > 2 * _RECENT:
             del self.requests[:-_RECENT]
-            self._sent_times.clear()
-            self.clocks.thin_out()
+            self._sent.clear()
+            self.timeline.thin_out()
 
-    def edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
-        """What the recorded field becomes; None if the rule has nothing to say of it."""
+    def edits(self, rule: Rule, comparison: Comparison) -> list[Edit]:
+        """Return the edits that one rule makes in the recorded part."""
+        name, kind = rule.part, kind_of(rule)
+        a, b = comparison.oracle.parts[name], comparison.replica.parts[name]
+        # A rule for a whole header is the commonest, and seldom needs fields.
+        is_plain = not (rule.json or rule.field or rule.pattern or self.on_noise)
+        if is_plain and "\n" not in a + b and kind.check(rule.options, a, b):
+            self.usage.note(rule.label, a, b)
+            return [Edit(0, len(a), b)]
+        part, request = comparison.oracle.part(name), comparison.exchange.request
+        found = pairs(rule, part, comparison.replica.part(name), comparison.live_key)
+        return [edit for pair in found if (edit := self._edit(rule, pair, part, request))]
+
+    def _edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:
         expected, actual = pair.recorded, pair.live
         a, b = (expected.value, actual.value) if rule.field else (expected.raw, actual.raw)
-        due = _PREDICTIONS[rule.kind](self, RuleMatch(rule, pair, part, request, a, b))
-        if due is None:
+        kind, match = kind_of(rule), RuleMatch(rule, pair, part, request, a, b, self)
+        if (due := kind.predict(match)) is None:
             return None
+        if self.on_noise and kind.is_fallback:
+            self.on_noise(match)
         if due not in (b, actual.value):
             # It must stay JSON, or the difference could not be named.
             quoted = expected.kind is Kind.NUMBER and not fits_bare(due)
             return editing.edit(expected, f'"{due}"') if quoted else editing.write(expected, due)
-        self._usage.note(rule.label, a, b)
+        self.usage.note(rule.label, a, b)
         # A string where a number was stays as recorded, so that it is explained as that.
         same_type = (expected.kind is Kind.STRING) == (actual.kind is Kind.STRING)
         return editing.copy(expected, actual if same_type else expected)
 
-    def is_whole_header(self, rule: Rule, recorded: str, live: str) -> bool:
-        """Such noise is the commonest rule, and needs no fields."""
-        is_plain = rule.kind == "noise" and not (rule.json or rule.field or rule.pattern)
-        return is_plain and not self.on_noise and "\n" not in recorded + live
-
-    def header_edit(self, rule: Rule, recorded: str, live: str) -> Edit | None:
-        if not self._is_noise(rule, _FIRST_LINE, recorded, live):
-            return None
-        self._usage.note(rule.label, recorded, live)
-        return Edit(0, len(recorded), live)
-
-    def _is_noise(self, rule: Rule, path: Path, a: str, b: str) -> bool:
-        return keeps_shape(rule, a, b) and (
-            rule.shape != "counter" or self._counters.rises((rule.name, path), int(a), int(b))
-        )
-
-    def _noise(self, case: RuleMatch) -> str | None:
-        if not self._is_noise(case.rule, case.pair.path, case.recorded, case.live):
-            return None
-        if self.on_noise:
-            self.on_noise(case)
-        return case.live
-
-    def _linked(self, case: RuleMatch) -> str | None:
-        rule, live = case.rule, case.pair.live.value
-        if not keeps_shape(rule, case.recorded, case.live):
-            return _wrong_length(case) if self.names_lengths else None
-        field, used_as = as_parsed(case.pair.recorded, case.part), tuple(map(snake, rule.used_as))
-        due = self._links.bind(field, live, case.request, used_as, anywhere=rule.kind == "fresh")
-        if due is None and case.pair.live.kind is Kind.NUMBER and field.value != live:
-            return field.value
-        return due or f"(not {live} again)"
-
-    def _clock(self, case: RuleMatch) -> str | None:
-        name, a, b = case.pair.recorded.name, case.recorded, case.live
-        readings = clocks.alike(a, b)
-        misses = [self.clocks.miss(case.rule, name, *reading) for reading in readings]
-        if self.in_accepted and misses[:1] == [clocks.NO_CLOCK] and a != b:
-            # Its distance from the request is what was accepted.
-            anchorless = replace(case.rule, offset=None)
-            misses = [self.clocks.miss(anchorless, name, *reading) for reading in readings]
-        if None in misses:
-            if readings[0][0].is_instant:  # as in If-Modified-Since, or a signed address
-                self._links.add(Link(a, b, snake(name), "", anywhere=True, for_requests=True))
-            return b
-        if not misses or misses[0] == clocks.NO_CLOCK or (a == b and self._sent(a)):
-            return None
-        due = times.rewritten(a, readings[0][0], misses[0] or 0)
-        return due if due != b else "(another time)"
-
-    def _sent(self, value: str) -> bool:
-        """A time that the client gave is only echoed, however near the present it was."""
-        if value not in self._sent_times:
+    def was_sent(self, value: str) -> bool:
+        """Tell whether a recorded request has held this value."""
+        if value not in self._sent:
             finder = Finder(value)
             texts = (part.text for request in reversed(self.requests) for part in parts_of(request))
-            self._sent_times.update([value] if any(map(finder.find, texts)) else [])
-        return value in self._sent_times
-
-    def _counter(self, case: RuleMatch) -> str | None:
-        name, a, b = snake(case.pair.recorded.name), case.recorded, case.live
-        if not (numbers.is_whole(a) and numbers.is_whole(b)):
-            return None
-        self._links.add(Link(a, b, name, name, for_requests=True))
-        due = self._counters.miss(case.rule, name, int(a), int(b))
-        return b if due is None else str(due)
-
-    def _measure(self, case: RuleMatch) -> str | None:
-        return case.live if numbers.measures_alike(case.rule, case.recorded, case.live) else None
-
-
-def _wrong_length(case: RuleMatch) -> str | None:
-    expected, actual = case.pair.recorded, case.pair.live
-    is_text = Kind.NUMBER not in (expected.kind, actual.kind)
-    if is_text and only_length_differs(case.rule, case.recorded, case.live):
-        return f"({len(expected.value)} characters, not {len(actual.value)})"
-    return None
-
-
-_PREDICTIONS: dict[str, Callable[[Masks, RuleMatch], str | None]] = {
-    "noise": Masks._noise,
-    "ids": Masks._linked,
-    "fresh": Masks._linked,
-    "clock": Masks._clock,
-    "counter": Masks._counter,
-    "measure": Masks._measure,
-}
+            self._sent.update([value] if any(map(finder.find, texts)) else [])
+        return value in self._sent

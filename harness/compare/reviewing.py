@@ -13,6 +13,7 @@ from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.links import Link, Links
 from harness.compare.pairing import locate
+from harness.compare.rule_kind import kind_of
 from harness.compare.scope import applies
 from harness.formats import editing, selector, times, tree
 from harness.formats.editing import Coverage, Edit
@@ -41,7 +42,7 @@ class Reviewer:
         return [
             r
             for r in rules
-            if r.kind in masking.KINDS and r.part == part.name and applies(r, exchange)
+            if masking.is_value_rule(r) and r.part == part.name and applies(r, exchange)
         ]
 
     def moved(self, exchange: Exchange, recorded: Part, live: Part) -> dict[str, str]:
@@ -61,7 +62,7 @@ class Reviewer:
     ) -> str:
         edits = self._back.edits(part, exchange.request, sending=True) if self._back else []
         linked = Coverage(edits)
-        rules = [rule for rule in self._masks(exchange, part) if rule.kind == "clock"]
+        rules = [rule for rule in self._masks(exchange, part) if kind_of(rule).reads_clock]
         rules += [replace(r, json="", field=moved[r.label]) for r in rules if r.label in moved]
         edits += [
             edit for edit in _shifted(rules, exchange, part, when) if not linked.touches(edit)

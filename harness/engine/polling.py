@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
 from harness.model.cassette import Exchange
 from harness.model.rules import Rule
 
-PATIENCE = 10.0  # seconds, unless the rule says otherwise
 FIRST_PAUSE, _GROWTH, _LONGEST_PAUSE = 0.05, 1.5, 1.0
 
 
@@ -21,7 +21,9 @@ def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
 
 def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
     """A write that the client sent once is never sent again."""
-    polls = (rule for rule in rules if rule.kind == "poll" and applies(rule, run[0]))
+    polls = (
+        rule for rule in rules if kind_of(rule).stage is Stage.SENDING and applies(rule, run[0])
+    )
     return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
 
 

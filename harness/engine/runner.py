@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from harness.compare.answer_parts import Divergence
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
+from harness.compare.rule_kind import kind_of
 from harness.effects.stand_in import REFUSAL
 from harness.engine import polling
 from harness.engine.recorded_effects import require_settings
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
     from harness.engine.effect_replayer import EffectReplayer
 
 Announce = Callable[[Sequence[Request]], None]
-_STATELESS = ("noise", "unordered", "accept", "measure")  # rules that no later request depends on
 _AHEAD = 50  # requests that are filled in before their turn
 
 
@@ -65,7 +65,7 @@ class Runner:
         self.on_judged: Callable[[Step], object] = lambda _: None  # an answer, a call or a state
         self.now: Callable[[], float] = time.time
         self.is_settled: Callable[[Divergence], bool] = lambda _: False  # though it still differs
-        self._timed = any(rule.kind == "clock" for rule in settings.rules)
+        self._timed = any(kind_of(rule).reads_clock for rule in settings.rules)
         self.judge = Judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
@@ -102,7 +102,7 @@ class Runner:
 
     @property
     def can_pipeline(self) -> bool:
-        follows = any(rule.kind not in _STATELESS for rule in self.judge.rules)
+        follows = any(kind_of(rule).affects_requests for rule in self.judge.rules)
         return not (follows or self.effects or self._sign)
 
     def _judged(self, step: Step) -> Step:
@@ -118,7 +118,7 @@ class Runner:
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
         statuses = {exchange.answer.status for exchange in run}
-        deadline = time.monotonic() + (rule.within or polling.PATIENCE)
+        deadline = time.monotonic() + rule.options.within
         if self.effects:
             self.effects.expect(run, is_polled=True)
         step = self.send(run[-1])

@@ -1,19 +1,21 @@
 """Declared exceptions to byte-for-byte comparison."""
 
+import dataclasses
 import re
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 from harness.model.http import Request, from_wire, to_wire
 
-KINDS: tuple[str, ...] = ("noise", "ids", "unordered", "accept")
-KINDS += ("fresh", "clock", "counter", "measure", "issued", "poll")
 ABSENT = "absent"
 ANY = "*"
 
 
 @dataclass(frozen=True, slots=True)
 class Rule:
+    """Holds one table of a settings file, such as `[noise.created-at]`."""
+
     kind: str
     name: str
     route: str | tuple[str, ...] = ""
@@ -25,22 +27,10 @@ class Rule:
     field: str = ""
     pattern: str = ""
     status: bool = False
-    shape: str = ""
-    matches: str = ""
-    tolerance: float | None = None
-    used_as: tuple[str, ...] = ()
-    offset: float | None = None  # seconds from the request to a clock's time
-    within: float | None = None  # seconds
-    stored: bool = False
-    early: bool = False
-    same_steps: bool = False
-    whole: bool | None = None
     secret: str = ""
-    steady: bool = False
-    loose: bool = False
-    oracle: str = ""
-    replica: str = ""
-    reviewed: str = ""  # when `harness accept` wrote it, as ISO 8601
+    options: Any = dataclasses.field(
+        default=None, hash=False
+    )  # an instance of its kind's `Options`
     reason: str = ""
 
     @property

@@ -100,8 +100,9 @@ KEYS: dict[str, Check] = {
 def check_settings(table: dict[str, Any], where: str) -> None:
     if "tool" in table:
         raise InputError(f"{where}: this file takes its keys with no [tool.harness] header.")
-    check_keys(table, KEYS | dict.fromkeys(rule_kinds(), _RULES), where)
+    kinds = rule_kinds(table, KEYS)
+    check_keys(table, KEYS | dict.fromkeys(kinds, _RULES), where)
     if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
         raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
     check_effect_tables(table, where)
-    check_rule_tables(table, where)
+    check_rule_tables(table, kinds, where)

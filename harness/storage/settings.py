@@ -15,7 +15,7 @@ from harness.storage import secrets_file
 from harness.storage.effect_tables import build_provider, build_state
 from harness.storage.files import display, read_utf8
 from harness.storage.rule_tables import build_rule, rule_kinds
-from harness.storage.schema import REPLICA_KEYS, TLS_KEYS, check_settings
+from harness.storage.schema import KEYS, REPLICA_KEYS, TLS_KEYS, check_settings
 
 FILE = "harness.toml"
 PATH_KEYS = ("hooks", "spec", "openapi", "secrets_file", *TLS_KEYS)
@@ -115,7 +115,7 @@ class SettingsFinder:
 
         rules = [
             build_rule(kind, name, rule, file_of(kind, name))
-            for kind in rule_kinds()
+            for kind in rule_kinds(table, KEYS)
             for name, rule in table.pop(kind, {}).items()
         ]
         for kind, build in (("calls", build_provider), ("state", build_state)):

@@ -2,8 +2,8 @@
 
 import os
 import tomllib
-from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -75,6 +75,15 @@ def _written(value: Any) -> Any:
     return value
 
 
+def _keys_set(holder: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the keys of a rule and of its options that do not have their default."""
+    for field in fields(holder):
+        if is_dataclass(value := getattr(holder, field.name)):
+            yield from _keys_set(value)
+        elif value != field.default:
+            yield field.name, value
+
+
 def add_rules(path: Path, rules: Mapping[Rule, str], without: Iterable[Rule] = ()) -> None:
     """Each rule comes with the comment that says why."""
     document = _document(path)
@@ -84,8 +93,7 @@ def add_rules(path: Path, rules: Mapping[Rule, str], without: Iterable[Rule] = (
     for rule, why in rules.items():
         table = tomlkit.table()
         table.add(tomlkit.comment(printable(why)))
-        for field in fields(rule)[2:]:
-            if (value := getattr(rule, field.name)) != field.default:
-                table[field.name] = _written(value)
+        for key, value in list(_keys_set(rule))[2:]:  # the kind and the name are in the header
+            table[key] = _written(value)
         document.setdefault(rule.kind, tomlkit.table(is_super_table=True))[rule.name] = table
     _save(path, document)

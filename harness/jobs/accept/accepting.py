@@ -7,10 +7,12 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
+from harness.compare.rule_kind import with_options
 from harness.formats.message import BODY
 from harness.jobs.accept import pins, uniform
 from harness.model.rules import ABSENT, Rule
 from harness.report.data import Report
+from harness.rules.accept import ACCEPT
 from harness.storage import acceptances, cassette_paths, cassettes, review_file
 from harness.storage.review_file import ReviewFile
 from harness.storage.settings import FILE, SettingsFinder, read_toml
@@ -49,7 +51,7 @@ def accept(folder: Path, review: ReviewFile, report: Report, reasons: Mapping[st
             reason = "; ".join(dict.fromkeys(accepted[key] for key in own))
             pin = pins.pin_for(left, accepted, reason, said)
             # A pinned body already lacks what is gone.
-            gone = [k for k, rule in rules.items() if rule.field and rule.replica == ABSENT]
+            gone = [k for k, rule in rules.items() if rule.field and rule.options.replica == ABSENT]
             idle = gone if pin and BODY in pin.parts else []
             needed.update(key for key in keys if key in new_rules and key not in idle)
             if pin:
@@ -95,7 +97,7 @@ def _rules(review: ReviewFile, reasons: Mapping[str, str]) -> dict[str, Rule]:
         ):
             names = (rule.name if number == 1 else f"{rule.name}-{number}" for number in count(1))
             name = next(each for each in names if each not in taken)
-            rules[key] = replace(rule, name=name, reason=reason, reviewed=now)
+            rules[key] = with_options(replace(rule, name=name, reason=reason), reviewed=now)
             taken.add(rules[key].name)
     return rules
 
@@ -113,12 +115,11 @@ def prune(folder: Path, review: ReviewFile, report: Report) -> int:
             removed += len(known) - len(kept)
     # A rule is known to be idle only if every cassette that it holds for has run.
     if review["whole"] and len(cassette_paths.find([file.parent])) == len(review["paths"]):
-        own = read_toml(file).get("accept", {}) if file.exists() else {}
-        idle = [
-            n for n in own if not report["allowances"].get(f"accept.{n}", {"matched": 1})["matched"]
-        ]
+        own = read_toml(file).get(ACCEPT.name, {}) if file.exists() else {}
+        unused = {label for label, each in report["allowances"].items() if not each["matched"]}
+        idle = [rule for rule in map(ACCEPT.rule, own) if rule.label in unused]
         if idle:
-            add_rules(file, {}, [Rule("accept", name) for name in idle])
+            add_rules(file, {}, idle)
         removed += len(idle)
     review["fingerprint"] = review_file.fingerprint(review["paths"])
     review_file.save(folder, review)

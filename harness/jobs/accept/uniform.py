@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness.compare.accepting import accept
 from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import explain
 from harness.formats.message import BODY, Part
@@ -13,6 +12,7 @@ from harness.model.http import Answer, Request, from_wire, header
 from harness.model.results import Review
 from harness.model.rules import ABSENT, ANY, Rule
 from harness.report import titles
+from harness.rules.accept import ACCEPT, accept
 from harness.secrets.names import snake
 
 _LONGEST = 120  # characters of a value that a rule spells out
@@ -50,8 +50,8 @@ def _candidate(difference: Difference) -> Rule | None:
     if any(len(v.text) > _LONGEST or "${" in v.text or not v.text for v in (new, new and old) if v):
         return None
     oracle = ABSENT if old is None else ANY if new is None else from_wire(old.text)
-    rule = Rule("accept", "", oracle=oracle, replica=from_wire(new.text) if new else ABSENT)
-    if ANY in (rule.replica, new and rule.oracle):
+    rule = ACCEPT.rule(oracle=oracle, replica=from_wire(new.text) if new else ABSENT)
+    if ANY in (rule.options.replica, new and rule.options.oracle):
         return None
     if difference.kind is DifferenceKind.HEADER:
         return replace(rule, header=difference.place.lower())
@@ -76,13 +76,17 @@ def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) 
     could_show = [
         exchange
         for exchange in recorded
-        if not rule.header or rule.oracle == ABSENT or header(exchange.answer.headers, rule.header)
+        if not rule.header
+        or rule.options.oracle == ABSENT
+        or header(exchange.answer.headers, rule.header)
     ]
     if len(could_show) != len(reviews):
         rule = replace(rule, route=routes[0] if len(routes) == 1 else tuple(routes))
     # Where some exchange still answers as recorded, a rule would let that one change unseen.
     is_uniform = sum(rule.covers(exchange.request) for exchange in could_show) == len(reviews)
-    name = snake(f"{rule.header or rule.field} {'gone' if rule.replica == ABSENT else 'new'}")
+    name = snake(
+        f"{rule.header or rule.field} {'gone' if rule.options.replica == ABSENT else 'new'}"
+    )
     return replace(rule, name=name.replace("_", "-")[-60:]) if is_uniform else None
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.compare.answer_parts import UNCOMPARED
+from harness.compare.rule_kind import Stage, kind_of
 from harness.jobs.drift.watch import DriftResult
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
@@ -119,7 +120,7 @@ def _renewed(reading: DriftResult) -> Cassette:
     issued = {name for exchange in old.exchanges for name in exchange.issued}
     given = {name: value for name, value in judge.secrets.items() if name not in issued}
     live = live_cassette(sent, reading.entry.settings, given, old.about, "harness drift")
-    timed = any(rule.kind in ("clock", "counter") for rule in judge.rules)
+    timed = any(k.affects_requests and k.stage is Stage.VALUES for k in map(kind_of, judge.rules))
     if (
         timed
         or judge.links

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from harness.compare.clocks import recorded_times
+from harness.compare.rule_kind import Stage, kind_of
 from harness.engine.results import result_of
 from harness.engine.runner import Replay
 from harness.formats.message import rewrite
@@ -56,7 +57,7 @@ def _is_jwt(specimen: SecretShape) -> bool:
 
 def same_requests(old: Entry, new: Entry) -> bool:
     """Where rules bind ids, each generation has its own, so only the routes can be held alike."""
-    loose = any(rule.kind in ("ids", "fresh", "clock") for rule in old.settings.rules)
+    loose = any(k.stage is Stage.LINKS or k.reads_clock for k in map(kind_of, old.settings.rules))
     a, b = (
         [
             (r.method, r.path.count("/")) if loose else (r.method, r.target, r.body)
@@ -76,7 +77,9 @@ def compare(old: Entry, new: Entry) -> Result:
     steps = [
         replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in old.cassette.exchanges
     ]
-    rules = tuple(rule for rule in old.settings.rules if rule.kind not in ("issued", "poll"))
+    rules = tuple(
+        r for r in old.settings.rules if kind_of(r).stage not in (Stage.SECRETS, Stage.SENDING)
+    )
     playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
     run = Replay(
         replace(old.cassette, exchanges=tuple(steps), pins=()), settings, secrets, playback

@@ -1,21 +1,44 @@
 """From all that was sampled to rules: which samples belong together, and what counts as steady."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.compare import clocks, resources
+from harness.compare import resources
 from harness.compare.pairing import selected
+from harness.compare.rule_kind import kind_of
 from harness.formats import selector, times
 from harness.formats.field import Kind
-from harness.jobs.learn import relations, value_shapes
-from harness.jobs.learn.sampling import IssuedSecret, Sample, StepLocation, is_named_id
+from harness.jobs.learn.sampling import IssuedSecret
 from harness.jobs.learn.scoping import Scoped, Scoper, Spoils, route_of, short_terms
-from harness.jobs.learn.variations import How, distinct_items
+from harness.jobs.learn.variations import distinct_items
 from harness.model.cassette import VERBS
 from harness.model.rules import Rule
+from harness.rules import (
+    clock,
+    counter,
+    fresh,
+    ids,
+    measure,
+    noise,
+    unordered,
+    value_shapes,
+)
+from harness.rules.issued import ISSUED
+from harness.rules.samples import (
+    How,
+    Sample,
+    StepLocation,
+    has_changed,
+    histories,
+    is_named_id,
+    values_of,
+    was_sent,
+)
 from harness.secrets.names import snake
 
 _WIDEST_ZONE = 14 * times.HOUR
+_FEW = 10  # whole numbers up to this one often repeat by chance
 _WHOLE_BODY = "(?s).+"
 
 
@@ -42,9 +65,11 @@ def _is_row_list(sample: Sample) -> bool:
 def _zone(found: dict[Rule, list[Sample]]) -> float:
     """A service that writes its times with no zone most likely writes its dates in the same one."""
     local = (
-        rule.offset
+        offset
         for rule, samples in found.items()
-        if rule.offset and not times.readings(samples[0].recorded)[0].zoned
+        if kind_of(rule).reads_clock
+        and (offset := rule.options.offset)
+        and not times.readings(samples[0].recorded)[0].zoned
     )
     return next((x for x in local if abs(x) <= _WIDEST_ZONE and x % times.HOUR == 0), 0)
 
@@ -83,7 +108,7 @@ class Inference:
                     return False
                 return any(distinct_items(f) > 1 for f in selected(rule, reading.part(rule.part)))
 
-            yield from self._scoped(Rule("unordered", ""), group, spoils)
+            yield from self._scoped(unordered.UNORDERED.rule(), group, spoils)
 
     def _of_values(self) -> Iterator[Scoped]:
         values = [s for s in self.samples if s.how is How.VALUE and not s.copy_of]
@@ -96,7 +121,7 @@ class Inference:
                 found.setdefault(rule, []).extend(samples)
         zone = _zone(found)
         for sample in {s.occurrence: s for s in values if s.occurrence not in varied}.values():
-            if _is_time(sample) and (stopped := relations.stopped_clock(sample, zone)):
+            if _is_time(sample) and (stopped := clock.infer_coarse(sample, zone)):
                 found.setdefault(stopped, []).append(sample)
         for rule, samples in found.items():
             for group in _grouped(samples, _place):
@@ -109,9 +134,9 @@ class Inference:
         for group in _grouped(named, _place):
             whole = self._relation(group)
             by_route = _grouped(group, lambda sample: route_of(sample.site))
-            parts = [] if whole and whole.kind != "noise" else by_route
+            parts = [] if whole and not kind_of(whole).is_fallback else by_route
             rules = [self._relation(each) for each in parts]
-            if whole and all(rule is None or rule.kind == "noise" for rule in rules):
+            if whole and all(rule is None or kind_of(rule).is_fallback for rule in rules):
                 yield whole, group
             else:
                 yield from ((rule, each) for rule, each in zip(rules, parts, strict=True) if rule)
@@ -119,8 +144,8 @@ class Inference:
     def _across_routes(self, samples: list[Sample]) -> Rule | None:
         first = samples[0]
         if _is_time(first):
-            rule = relations.clock(samples)
-            return rule if rule and rule.offset is not None else None
+            rule = clock.infer(samples)
+            return rule if rule and rule.options.offset is not None else None
         is_data = self.accumulates and not first.part
         if (
             is_data
@@ -128,41 +153,39 @@ class Inference:
             or value_shapes.names_measurement(first.field.name)
         ):
             return None
-        return relations.counter(samples)
+        return counter.infer(samples)
 
     def _relation(self, samples: list[Sample]) -> Rule | None:
-        first, changed = samples[0], relations.has_changed(samples, self.passes)
+        first, changed = samples[0], has_changed(samples, self.passes)
         if _is_time(first):
-            if rule := relations.clock(samples):
+            if rule := clock.infer(samples):
                 return rule
             if not changed and not first.recorded.isdigit():
-                return relations.any_time(samples)
+                return noise.infer_timestamp(samples)
         may_be_measured = value_shapes.names_measurement(first.field.name) or not changed
-        if may_be_measured and not is_named_id(first) and (rule := relations.measure(samples)):
+        if may_be_measured and not is_named_id(first) and (rule := measure.infer(samples)):
             return rule
-        if changed and not (is_named_id(first) and relations.was_sent(first, later=True)):
+        if changed and not (is_named_id(first) and was_sent(first, later=True)):
             return None
-        if rule := relations.ids(samples, [s for s in self.samples if s.copy_of]):
+        if rule := ids.infer(samples, [s for s in self.samples if s.copy_of]):
             return rule
-        is_count = first.field.kind is Kind.NUMBER and relations.moves_steadily(samples)
-        return None if self.accumulates and is_count else relations.token(samples)
+        is_count = first.field.kind is Kind.NUMBER and counter.moves_steadily(samples)
+        return None if self.accumulates and is_count else fresh.infer(samples)
 
     def _frees_steady(self, relation: Rule, samples: list[Sample]) -> Spoils:
         varied = {sample.occurrence for sample in samples}
-        by_chance = relations.may_repeat(samples) if relation.kind in ("measure", "noise") else None
+        kind = kind_of(relation)
+        by_chance = None if kind.affects_requests else _may_repeat(samples)
 
         def spoils(rule: Rule, site: StepLocation) -> bool:
             reading = site.reading
             if not reading or rule.part not in reading.parts:
                 return False
-            is_anchored = rule.kind == "clock" and rule.offset is not None and not rule.early
-            if is_anchored and clocks.recorded_times(site.exchange):
-                return False  # it leaves alone a time that follows no clock
             fields = map(selector.value_field, selected(rule, reading.part(rule.part)))
             return any(
                 (site, rule.part, field.name, site.original(field.value)) not in varied
                 and field.value not in site.recorded_as
-                and relations.could_free(rule, field.value)
+                and kind.could_free(rule.options, field.value, site.exchange)
                 and not (by_chance and by_chance(field.value))
                 for field in fields
             )
@@ -177,7 +200,7 @@ class Inference:
         def spoils(_: Rule, site: StepLocation) -> bool:
             return site not in sites
 
-        rule = Rule("noise", "", pattern=_WHOLE_BODY, shape="bytes")
+        rule = noise.NOISE.rule(pattern=_WHOLE_BODY, shape="bytes")
         for scoped in self._scoper.merged(self._scoper.at_sites(rule, sites, spoils), spoils):
             yield replace(scoped, samples=tuple(samples))
 
@@ -186,13 +209,32 @@ class Inference:
             issues = [issue for issue in self.issues if issue.stem == stem]
             varying = {issue.site for issue in issues if not issue.same}
             steady = [issue.site for issue in issues if issue.site not in varying]
-            rule = Rule("issued", "", secret=stem)
 
             def spoils(_: Rule, site: StepLocation, varying: set[StepLocation] = varying) -> bool:
                 return site in varying
 
-            found = self._scoper.at_sites(replace(rule, steady=True), steady, spoils)
+            found = self._scoper.at_sites(ISSUED.rule(secret=stem, steady=True), steady, spoils)
             yield from self._scoper.merged((each for each in found if not each.too_wide), spoils)
             odd = [issue.site for issue in issues if not issue.shaped]
-            found = self._scoper.at_sites(replace(rule, loose=True), odd, lambda *_: False)
+            found = self._scoper.at_sites(
+                ISSUED.rule(secret=stem, loose=True), odd, lambda *_: False
+            )
             yield from self._scoper.merged(found, lambda *_: False)
+
+
+def _may_repeat(samples: Sequence[Sample]) -> Callable[[str], bool]:
+    """Which values of a field with few of them may have stayed the same by chance."""
+    few = any(len(set(seen)) < len(seen) for seen in histories(samples))
+    sizes = [size for size in map(_size, values_of(samples)) if size is not None]
+    few = few or (bool(sizes) and max(sizes) <= _FEW and all(map(float.is_integer, sizes)))
+
+    def is_near(value: str) -> bool:
+        size = _size(value)
+        return bool(few and sizes and size is not None and min(sizes) - 1 <= size <= max(sizes) + 1)
+
+    return is_near
+
+
+def _size(value: str) -> float | None:
+    found = re.match(r"-?\d{1,15}(?:\.\d+)?", value) if value_shapes.measurement(value) else None
+    return float(found[0]) if found else None

@@ -1,27 +1,28 @@
 """The passes: sample the oracle, infer rules, and prove them on a fresh replay."""
 
-import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.compare import scope
 from harness.compare.answer_parts import Divergence, read
+from harness.compare.rule_kind import kind_of
 from harness.engine import polling
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay, Runner
 from harness.engine.step import Step
 from harness.formats import times
-from harness.jobs.learn import relations
 from harness.jobs.learn.inference import Inference
-from harness.jobs.learn.sampling import IssuedSecret, Sample, Sampler, StepLocation
+from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped, Scoper
-from harness.jobs.learn.variations import How, is_in_earnest
+from harness.jobs.learn.variations import is_in_earnest
 from harness.model.errors import OracleError
 from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
+from harness.rules import clock, poll
+from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry
@@ -33,7 +34,6 @@ _FEWEST, _USUAL, _MOST = 2, 3, 5
 _PROOFS = 3
 _TICK = 1.1  # seconds, for clocks that count in seconds
 _PAUSES = 5  # within a pass, to tell a stored time from the present one
-_PATIENCE_FACTOR = 5  # of the time that the recorded client waited
 
 
 @dataclass
@@ -179,9 +179,9 @@ class Learner:
             )
             only_asks = run[0].request.method in SAFE_METHODS or (unchanged and len(run) > 2)
             if changed and moved and only_asks and (waited > polling.FIRST_PAUSE or not run[0].at):
-                within = math.ceil(_PATIENCE_FACTOR * waited / polling.PATIENCE) * polling.PATIENCE
-                rule = Rule("poll", "", within=int(within) if within > polling.PATIENCE else None)
-                found = Scoper(self._all_sites).at_sites(rule, [site], lambda *_: False)
+                found = Scoper(self._all_sites).at_sites(
+                    poll.infer(waited), [site], lambda *_: False
+                )
                 self._polls = self._named([*self._polls, *found])
 
     def _where_to_pause(self) -> Iterator[StepLocation]:
@@ -189,8 +189,8 @@ class Learner:
         firsts: dict[str, StepLocation] = {}
         for name in dict.fromkeys(sample.field.name for sample in timed):
             named = [sample for sample in timed if sample.field.name == name]
-            rule = relations.clock(named)
-            for sample, moved in relations.repeats_a_time(named, rule) if rule else ():
+            rule = clock.infer(named)
+            for sample, moved in clock.repeats_a_time(named, rule) if rule else ():
                 if not moved:
                     firsts.setdefault(name, sample.site)
         yield from list(dict.fromkeys(firsts.values()))[:_PAUSES]
@@ -201,7 +201,7 @@ class Learner:
             return [each for each in inference.rules() if not self._is_known(each)]
 
         covered = [sample for sample in self._samples if sample.covered_by]
-        stricter = [each for each in inferred(covered) if each.rule.kind != "noise"]
+        stricter = [each for each in inferred(covered) if not kind_of(each.rule).is_fallback]
         lessons.tightened = {}
         for old in sorted(self._old, key=lambda rule: rule.label):
             heirs = [each for each in stricter if any(s.covered_by == old for s in each.samples)]
@@ -217,7 +217,7 @@ class Learner:
         """What shows even under a rule: a clock that did not tick, and a steady secret."""
         rule = found.rule
         sites = {sample.site for sample in found.samples} or set(filter(None, [found.site]))
-        if rule.kind != "issued" and not all(sample.by_looks for sample in found.samples):
+        if not rule.secret and not all(sample.by_looks for sample in found.samples):
             return False
         same = [
             old

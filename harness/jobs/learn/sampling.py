@@ -5,90 +5,25 @@ then need no rule of their own.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from harness.compare import numbers, resources
+from harness.compare import resources
 from harness.compare.answer_parts import AnswerParts
-from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.links import Link, is_distinctive
 from harness.compare.masking import RuleMatch
 from harness.compare.pairing import as_parsed
 from harness.engine.step import Step
-from harness.formats import editing, selector, times, tree
+from harness.formats import editing, times, tree
 from harness.formats.field import Field
 from harness.formats.message import BODY, Part
-from harness.formats.selector import Term, Wild
-from harness.jobs.learn import value_shapes
-from harness.jobs.learn.variations import How, Variation, variations
-from harness.model.cassette import Cassette, Exchange
-from harness.model.http import Request
-from harness.model.rules import Rule
+from harness.jobs.learn.variations import Variation, variations
+from harness.rules import value_shapes
+from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id
 from harness.secrets import secret_shapes
 from harness.secrets.names import snake
 
 _UNIQUE_DIGITS = 6
-
-
-@dataclass(eq=False)
-class StepLocation:
-    """One step of one cassette."""
-
-    cassette: Cassette
-    index: int
-    effect: Exchange | None = None  # or: one of that step's calls, or a state after it
-    sent: Request | None = None  # in the latest pass
-    reading: AnswerParts | None = None  # the recorded answer, as the latest pass judged it
-    recorded_as: dict[str, str] = field(default_factory=dict)  # that pass's linked values
-
-    @property
-    def exchange(self) -> Exchange:
-        return self.effect or self.cassette.exchanges[self.index]
-
-    def original(self, value: str) -> str:
-        return self.recorded_as.get(value, value)
-
-    def terms(self, found: Field, *, general: bool) -> tuple[Term, ...]:
-        """A key that is an id is any key."""
-        return tuple(
-            Wild.ANY if isinstance(term, str) and self._is_id_key(term, found) else term
-            for term in selector.terms_of(found, general=general)
-        )
-
-    def _is_id_key(self, step: str, found: Field) -> bool:
-        is_key = any(link.key and link.step == step for link in found.lineage())
-        return is_key and (step in self.recorded_as or selector.is_data(step))
-
-
-@dataclass(eq=False)
-class SampleRun:
-    """One replay of one cassette."""
-
-    # All that was judged, in its order and with its time.
-    steps: list[tuple[Exchange, Interval]] = field(default_factory=list)
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    how: How
-    site: StepLocation
-    run: SampleRun
-    turn: int  # its place among that pass's steps
-    part: str
-    field: Field  # the recorded one
-    recorded: str
-    live: str
-    exact: tuple[Term, ...]
-    general: tuple[Term, ...]
-    covered_by: Rule | None = None  # a noise rule that lets it through today
-    copy_of: Link | None = None  # an id, under a name that does not say so
-    contradicts: bool = False  # the recorded value stood for another one before
-    by_looks: bool = False  # it did not vary, but is the present time
-
-    @property
-    def occurrence(self) -> tuple[object, ...]:
-        """The same in every pass, even in a list that is shuffled."""
-        return self.site, self.part, self.field.name, self.recorded
 
 
 @dataclass(frozen=True)
@@ -193,7 +128,7 @@ class Sampler:
                 != live
             ):
                 return replace(sample, contradicts=True)
-        elif numbers.is_whole(recorded):
+        elif value_shapes.is_whole(recorded):
             links.add(Link(recorded, live, name, name, for_requests=True))
         return sample
 
@@ -201,18 +136,13 @@ class Sampler:
         self, site: StepLocation, oracle: AnswerParts, noise: list[RuleMatch]
     ) -> Iterator[Sample]:
         """A date does not tick between two passes."""
-        old = {case.live: case.rule for case in noise}
+        old = {case.actual: case.rule for case in noise}
         for name, text in oracle.parts.items():
             for leaf in tree.leaves(oracle.part(name).root) if times.YEAR.search(text) else ():
                 moments = times.readings(leaf.value)
                 if moments and moments[0].precision >= times.MINUTE and leaf.value not in old:
                     variation = Variation(How.VALUE, oracle.part(name), leaf, leaf)
                     yield replace(self._plain(site, variation), by_looks=True)
-
-
-def is_named_id(sample: Sample) -> bool:
-    name = resources.name_of(sample.field)
-    return resources.names_id(name) or resources.names_cursor(name) or sample.field.is_segment
 
 
 def _may_be_an_id(expected: Field, sample: Sample) -> bool:

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.compare import scope
+from harness.compare.rule_kind import kind_of
 from harness.formats import selector, tree
 from harness.formats.field import Field, Kind
 from harness.formats.message import TARGET, Part, body_of
 from harness.formats.selector import Having, Term, Wild
-from harness.jobs.learn import value_shapes
-from harness.jobs.learn.sampling import Sample, StepLocation
 from harness.model.cassette import CALL
 from harness.model.http import Request, from_wire, header
 from harness.model.rules import ABSENT, Rule
+from harness.rules import value_shapes
+from harness.rules.samples import Sample, StepLocation
 
 _COMMON = 3  # routes on which a header must vary to be taken as varying on all
 _MOST_ITEMS = 30  # of one list, that get a rule each
@@ -192,7 +193,7 @@ class Scoper:
             alike.setdefault(replace(one.rule, route=""), []).append(one)
         for rule, each in alike.items():
             routes = tuple(dict.fromkeys(str(one.rule.route) for one in each))
-            is_general = (rule.header and rule.kind != "ids") or rule.field.startswith("$..")
+            is_general = (rule.header and not kind_of(rule).is_id) or rule.field.startswith("$..")
             if not (is_general and len(routes) >= _COMMON) or self._spoilt(rule, spoils):
                 rule = replace(rule, route=routes if len(routes) > 1 else routes[0])
             samples = tuple(dict.fromkeys(sample for one in each for sample in one.samples))

@@ -6,21 +6,14 @@ Differences of structure are only noted: no rule explains them.
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 
 from harness.compare.answer_parts import Divergence
 from harness.formats import jwt, tree
 from harness.formats.field import Field, Kind, Role
 from harness.formats.message import BODY, Part
 from harness.formats.plain import first_difference, is_text
-from harness.jobs.learn import value_shapes
-
-
-class How(Enum):
-    VALUE = auto()
-    ORDER = auto()  # the field is a list, or the first of some that repeat
-    BYTES = auto()  # a whole body that is no text
-    STRUCTURE = auto()
+from harness.rules import value_shapes
+from harness.rules.samples import How
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from harness.compare import usage
 from harness.compare.answer_parts import read
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
-from harness.compare.masking import LINKING
+from harness.compare.rule_kind import RULE_KINDS, Stage, kind_named
 from harness.engine.results import result_of
 from harness.engine.runner import Replay, Runner
 from harness.jobs.strength.score import require_passing
@@ -27,8 +27,13 @@ from harness.storage.settings import variables_of
 _FOR_EACH_PLACE, _FOR_EACH_ANSWER = 3, 200
 _NOT_RECORDED = "a cassette that does not hold this header"
 _OWN_CREDENTIALS = "the replica's own credentials for a provider"
-# A new id or token is the replica's own to choose. Its shape and later uses are guarded.
-_OWN_CHOICE = (*(f"{kind}." for kind in (*LINKING, "issued")), usage.ISSUED_SECRET)
+
+
+def _is_own_choice(label: str) -> bool:
+    """A new id or token is the replica's own to choose. Its shape and later uses are guarded."""
+    kind = label.partition(".")[0]
+    is_linked = kind in RULE_KINDS.all and kind_named(kind).stage in (Stage.LINKS, Stage.SECRETS)
+    return is_linked or label == usage.ISSUED_SECRET
 
 
 @dataclass
@@ -96,7 +101,7 @@ class Survey:
         damage: Damage, excuses: Callable[[Answer], list[str] | None]
     ) -> tuple[str, str] | None:
         how, labels = damage.how, excuses(damage.slight())
-        if labels and any(label.startswith(_OWN_CHOICE) for label in labels):
+        if labels and any(map(_is_own_choice, labels)):
             how, labels = "a value of another shape", excuses(damage.gross())
         if labels is None:
             return None

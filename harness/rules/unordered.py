@@ -1,4 +1,4 @@
-"""Lists in any order: the oracle's items are put into the replica's order, and then compared.
+"""`[unordered]`: the oracle's items are put into the replica's order, and then compared.
 
 Items are matched by their text. Those that are left are tried again with more and more of what
 may vary cut out, each time by one look-up for each item.
@@ -8,12 +8,34 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.compare.pairing import LiveKey, Pairing, counterparts, selected
+from harness.compare.judge import ROWS_IN_ANY_ORDER
+from harness.compare.masking import Comparison
+from harness.compare.pairing import LiveKey, Pairing, counterparts, locate, selected
+from harness.compare.rule_kind import NoOptions, Stage, StagedKind, kind_of
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Role
 from harness.formats.message import Part
 from harness.model.rules import Rule
+
+
+class Unordered(StagedKind):
+    name, stage, places = "unordered", Stage.ORDER, ("header", "json", "field")
+    summary = "the same items, in any order"
+
+    def apply(self, rule: Rule, comparison: Comparison) -> None:
+        expected, actual = comparison.oracle.part(rule.part), comparison.replica.part(rule.part)
+        if lists := list(_lists(rule, expected, actual, comparison.live_key)):
+            edits = _reordering(lists, _match_keys(comparison, expected, actual))
+            ordered = comparison.oracle.parts[rule.part] = editing.splice(expected.text, edits)
+            if rule is not ROWS_IN_ANY_ORDER:
+                comparison.scenario.usage.note(rule.label, expected.text, ordered)
+
+    def describe(self, options: NoOptions) -> str:
+        return "may come in any order"
+
+
+UNORDERED = Unordered()
 
 
 @dataclass(frozen=True)
@@ -69,18 +91,26 @@ def _reader(edits: Sequence[Edit], scrambled: bool) -> Callable[[Edit], str]:
     return key
 
 
-def reorder(
-    rule: Rule,
-    recorded: Part,
-    live: Part,
-    live_key: LiveKey,
-    lenses: Callable[[], Sequence[ItemMatchKey]],
-) -> str | None:
-    """The recorded text in the replica's order; None if the rule found no list."""
-    lists = list(_lists(rule, recorded, live, live_key))
-    if not lists:
-        return None
-    readers = [(_reader(x.recorded, x.scrambled), _reader(x.live, x.scrambled)) for x in lenses()]
+def _match_keys(comparison: Comparison, expected: Part, actual: Part) -> list[ItemMatchKey]:
+    """Return the ways to look at items, each with more cut out than the last, and ids last."""
+    links, request = comparison.scenario.links, comparison.exchange.request
+    found = [ItemMatchKey(links.edits(expected, request) if links else [], [])]
+    rules = [rule for rule in comparison.value_rules if rule.part == expected.name]
+    for is_id in (False, True):
+        cut = [rule for rule in rules if kind_of(rule).is_id == is_id]
+        a, b = (
+            [editing.edit(field, "") for rule in cut for field in locate(rule, part).values()]
+            for part in (expected, actual)
+        )
+        found.append(ItemMatchKey([*a, *found[-1].recorded], [*b, *found[-1].live]))
+    return [*found, replace(found[-1], scrambled=True)]
+
+
+def _reordering(
+    lists: list[tuple[list[Field], list[Field]]], keys: list[ItemMatchKey]
+) -> list[Edit]:
+    """Return the edits that put the recorded items into the replica's order."""
+    readers = [(_reader(x.recorded, x.scrambled), _reader(x.live, x.scrambled)) for x in keys]
     edits: list[Edit] = []
     for expected, actual in lists:
         slots, wanted = ([editing.place(f, f.whole) for f in side] for side in (expected, actual))
@@ -98,4 +128,4 @@ def reorder(
         order = [placed[i] if i in placed else next(spare, None) for i in range(len(wanted))]
         moved = [slots[item] for item in (*order, *spare) if item is not None]
         edits += [replace(slot, new=item.new) for slot, item in zip(slots, moved, strict=True)]
-    return editing.splice(recorded.text, edits)
+    return edits

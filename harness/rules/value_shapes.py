@@ -3,12 +3,17 @@
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from harness.compare import numbers
-from harness.compare.shapes import UUID
 from harness.formats import times
 from harness.secrets.names import snake
 
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+_WHOLE = re.compile(r"0|-?[1-9]\d{0,30}")
+_MEASUREMENT = re.compile(
+    r"(?P<sign>-?)(?:0|[1-9]\d*)(?P<fraction>\.\d+)?(?P<power>[eE][-+]?\d{1,3})?"
+    r"(?P<unit> ?(?:[mnu]|\xc2\xb5)?s| ?sec| ?[kKMGT]i?[bB]| ?B|%)?"
+)
 _OPAQUE = re.compile(r"[\w+/.~%-]+={0,2}", re.ASCII)
 _SEPARATORS = re.compile(r"([-_.])")
 # The narrowest first, each with its size. Letters of both cases come with base64's marks, which a
@@ -28,6 +33,25 @@ _LONG_TOKEN = 44  # characters of 256 bits in base64
 _MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
 _MEASURED |= {"ms", "millis", "milliseconds", "us", "micros", "ns", "nanos", "seconds", "secs"}
 _MEASURED |= {"load", "cpu", "memory", "mem", "rss", "heap", "free", "kb", "mb"}
+
+
+def is_whole(text: str) -> bool:
+    return _WHOLE.fullmatch(text) is not None
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    negative: bool
+    whole: bool
+    unit: str
+
+
+def measurement(text: str) -> Measurement | None:
+    found = _MEASUREMENT.fullmatch(text)
+    if found is None or (found["power"] and not found["fraction"] and "-" not in found["power"]):
+        return None  # `12e45` is more likely hex
+    whole = not (found["fraction"] or found["power"])
+    return Measurement(bool(found["sign"]), whole, found["unit"] or "")
 
 
 def is_time(value: str) -> bool:
@@ -55,7 +79,7 @@ def names_measurement(name: str) -> bool:
 
 
 def is_measurement(value: str, name: str) -> bool:
-    found = numbers.measurement(value)
+    found = measurement(value)
     return bool(found and (found.unit or not found.whole or names_measurement(name)))
 
 
@@ -88,7 +112,7 @@ def pattern_of(values: Sequence[str]) -> str:
         digit = _alphabet([value.replace("-", "") for value in values])
         third = f"{version}{digit}{{3}}" if version in set("147") else f"{digit}{{4}}"
         return f"{digit}{{8}}-{digit}{{4}}-{third}-{digit}{{4}}-{digit}{{12}}"
-    if all(map(numbers.is_whole, values)) and not any(value[0] == "-" for value in values):
+    if all(map(is_whole, values)) and not any(value[0] == "-" for value in values):
         # A random number is a digit shorter one time in ten.
         lengths = [len(value) for value in values]
         longest = _CHECKSUM if _CHECKSUM - 2 <= max(lengths) <= _CHECKSUM else max(lengths)

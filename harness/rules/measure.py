@@ -1,0 +1,52 @@
+"""`[measure]`: a duration or a size may be any number that keeps its sign, type and unit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from harness.compare.rule_kind import StagedKind
+from harness.model.cassette import Exchange
+from harness.model.options import SWITCH, option
+from harness.model.rules import Rule
+from harness.rules import value_shapes
+from harness.rules.samples import Sample, values_of
+
+
+@dataclass(frozen=True)
+class MeasureOptions:
+    whole: bool | None = option(None, SWITCH)
+
+
+class Measure(StagedKind):
+    name, Options = "measure", MeasureOptions
+    summary = "a measurement, which keeps its sign, type and unit"
+
+    def check(self, options: MeasureOptions, expected: str, actual: str) -> bool:
+        a, b = value_shapes.measurement(expected), value_shapes.measurement(actual)
+        if a is None or b is None:
+            return False
+        return (a.negative, a.unit) == (b.negative, b.unit) and options.whole in (None, b.whole)
+
+    def describe(self, options: MeasureOptions) -> str:
+        return "may be any size"
+
+    def could_free(self, options: MeasureOptions, value: str, exchange: Exchange) -> bool:
+        return value_shapes.measurement(value) is not None
+
+
+MEASURE = Measure()
+
+
+def infer(samples: Sequence[Sample]) -> Rule | None:
+    values = values_of(samples)
+    found = [value_shapes.measurement(value) for value in values]
+    if not any(value_shapes.is_measurement(value, samples[0].field.name) for value in values):
+        return None
+    wholes = {each and each.whole for each in found}
+    # Some languages write 3.0 as 3, which a value with few decimals will soon be.
+    # Most values decide, not all: one in ten loses a last zero by chance.
+    is_fine = 2 * sum(bool(re.search(r"\.\d{3}", v)) for v in values) > len(values)
+    keeps_fraction = is_fine or any(re.search(r"\.\d*0(?!\d)", v) for v in values)
+    whole = True if wholes == {True} else False if wholes == {False} and keeps_fraction else None
+    rule = MEASURE.rule(whole=whole)
+    return rule if all(MEASURE.check(rule.options, s.recorded, s.live) for s in samples) else None
