@@ -23,8 +23,8 @@ from harness.engine.recorded_effects import require_settings
 from harness.engine.step import Step, judge_step
 from harness.formats.body_limit import body_limit_for
 from harness.formats.message import text_of
-from harness.model.acceptance import Pin, with_pins
-from harness.model.cassette import Cassette, Exchange
+from harness.model.acceptance import with_pins
+from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
 from harness.model.http import Request, has_body, without
 from harness.model.rules import Rule

@@ -1,40 +1,21 @@
 """Differences that somebody has reviewed and accepted, one exchange at a time."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import count
 
 from harness.model.cassette import (
     Cassette,
     EffectId,
     Exchange,
+    Pin,
     Pinned,
-    SecretShape,
     digest,
     unchanged_state,
 )
 from harness.model.http import Answer, Request, without
 
 _BODY, _TARGET = "", ":path"
-
-
-@dataclass(frozen=True)
-class Pin:
-    """What the replica answers in place of one recorded exchange, call or state."""
-
-    step: int
-    digest: str  # of what was recorded
-    reason: str
-    titles: tuple[str, ...] = ()  # for whoever reads the file
-    status: int | None = None
-    parts: Mapping[str, str | None] = field(default_factory=dict)  # wire text; None is absent
-    secrets: tuple[str, ...] = ()
-    issued: tuple[str, ...] = ()
-    specimens: tuple[SecretShape, ...] = ()
-    moved: Mapping[str, str] = field(default_factory=dict)  # a rule's label -> its field's place
-    whole: bool = False  # nothing that differed was left out
-    dropped: bool = False  # a call that the replica no longer makes
-    added: tuple[str, str] | None = None  # one that only it makes: the provider, and the method
 
 
 def _with_parts(

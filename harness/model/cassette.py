@@ -3,12 +3,8 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from harness.model.http import Answer, Request
-
-if TYPE_CHECKING:
-    from harness.model.acceptance import Pin
 
 CUT, DIGEST, REFORMATTED = "cut", "digest", "reformatted"
 LOSSY_ROWS = "lossy-rows"
@@ -80,6 +76,25 @@ class Exchange:
         return self.about is not None and self.about.kind == CALL
 
 
+@dataclass(frozen=True)
+class Pin:
+    """What the replica answers in place of one recorded exchange, call or state."""
+
+    step: int
+    digest: str  # of what was recorded
+    reason: str
+    titles: tuple[str, ...] = ()  # for whoever reads the file
+    status: int | None = None
+    parts: Mapping[str, str | None] = field(default_factory=dict)  # wire text; None is absent
+    secrets: tuple[str, ...] = ()
+    issued: tuple[str, ...] = ()
+    specimens: tuple[SecretShape, ...] = ()
+    moved: Mapping[str, str] = field(default_factory=dict)  # a rule's label -> its field's place
+    whole: bool = False  # nothing that differed was left out
+    dropped: bool = False  # a call that the replica no longer makes
+    added: tuple[str, str] | None = None  # one that only it makes: the provider, and the method
+
+
 @dataclass(frozen=True, slots=True)
 class Pinned:
     """Marks an exchange whose answer is an accepted one, and no longer the oracle's."""
@@ -119,7 +134,7 @@ class Cassette:
     exchanges: tuple[Exchange, ...]
     about: str = ""
     source: Mapping[str, str] = field(default_factory=dict)
-    pins: tuple["Pin", ...] = ()  # from the file beside it; they hold for the replica alone
+    pins: tuple[Pin, ...] = ()  # from the file beside it; they hold for the replica alone
 
     @property
     def provenance(self) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.formats.message import BODY
-from harness.model.acceptance import Pin
+from harness.model.cassette import Pin
 from harness.model.errors import InputError
 from harness.model.stepwise import finish
 from harness.storage import layout, yaml_data

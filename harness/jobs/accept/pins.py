@@ -8,8 +8,7 @@ from harness.formats import jwt
 from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
 from harness.jobs.accept.uniform import about_of, request_of, sides
-from harness.model.acceptance import Pin
-from harness.model.cassette import SecretShape
+from harness.model.cassette import Pin, SecretShape
 from harness.model.differences import DifferenceKind
 from harness.model.results import Review
 from harness.report import titles
