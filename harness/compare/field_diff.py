@@ -1,20 +1,18 @@
-"""Comparing two trees of fields. Bytes have already decided that they differ.
+"""List the differences between two trees of fields, whose bytes are known to differ.
 
-deepdiff is given one level at a time, as the text of each field: it says which names came and
-went, and lines up the items of a list, so that one inserted item is one difference. Only fields
-whose text differs are opened, which keeps a large body with a small difference cheap.
+Only fields whose text differs are opened, which keeps a large body with a small difference cheap.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal, InvalidOperation
 from itertools import islice
-from typing import Any
 
+from harness.compare.alignment import ITEMS, Alignment, in_order, runs
 from harness.formats import markup, patching, selector, tree
-from harness.formats.field import JSON_KINDS, Field, Kind, Step
+from harness.formats.field import JSON_KINDS, Field, Kind
 from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
 from harness.formats.selector import Wild
@@ -25,7 +23,6 @@ _SHOWN = 200  # characters of a value that are kept
 _LEAD = 24  # characters before the first that differs
 _ELLIPSIS = to_wire("…")
 _NARROW = 20  # a container of plain values is shown in full up to this many
-_ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
 _NOT_SHOWN = ("script", "style", "link", "svg")
 _SHOWN_OR_SENT = (markup.TEXT, "@value", "@href", "@action", "@src")
 _HTML_STEPS = 3  # the rest of the way from <html> says little
@@ -37,70 +34,18 @@ class Found:
     patch: Patch  # makes this one difference in the recorded text
 
 
-@dataclass
-class _Alignment:
-    pairs: list[tuple[Field, Field]]  # that differ
-    gone: list[Field]
-    new: list[Field]
-
-
-def _deepdiff(ours: Any, theirs: Any) -> Any:
-    from deepdiff import DeepDiff
-
-    return DeepDiff(
-        ours, theirs, view="tree", threshold_to_diff_deeper=0, ignore_private_variables=False
-    )
-
-
-def _align(ours: Sequence[Field], theirs: Sequence[Field]) -> _Alignment:
-    # As numbers, or deepdiff would run a slow text diff that nobody reads.
-    numbers: dict[str, int] = {}
-    a, b = ([numbers.setdefault(f.literal, len(numbers)) for f in side] for side in (ours, theirs))
-    shortest = min(len(a), len(b))
-    head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
-    tail = next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
-    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
-    gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
-    if max(len(a), len(b)) <= _ALIGNED and not set(a).isdisjoint(b):
-        found = _deepdiff(a, b)
-        gone = {x.path(output_format="list")[0] for x in found.get("iterable_item_removed", ())}
-        new = {
-            level.path(output_format="list", use_t2=True)[0]
-            for level in found.get("iterable_item_added", ())
-        }
-    left, right = ([i for i in range(len(s)) if i not in out] for s, out in ((a, gone), (b, new)))
-    kept = zip(left, right, strict=False)
-    return _Alignment(
-        [(ours[head + i], theirs[head + j]) for i, j in kept if a[i] != b[j]],
-        [ours[head + i] for i in sorted(gone)],
-        [theirs[head + j] for j in sorted(new)],
-    )
-
-
-def _by_step(field: Field) -> dict[Step, list[Field]]:
-    """Items go under 0. Of a key that JSON repeats, the last counts."""
-    found: dict[Step, list[Field]] = {}
-    for part in tree.children(field):
-        step = 0 if isinstance(part.step, int) else part.step
-        if step == 0 or part.repeatable:
-            found.setdefault(step, []).append(part)
-        else:
-            found[step] = [part]
-    return found
-
-
-def differences(ours: Field, theirs: Field) -> Iterator[Found]:
-    if ours.literal == theirs.literal:
+def differences(expected: Field, actual: Field) -> Iterator[Found]:
+    if expected.literal == actual.literal:
         return
-    if ours.kind is not theirs.kind:
-        yield _replaced(DifferenceKind.TYPE, ours, theirs)
-    elif ours.is_container:
-        yield from _in_children(ours, theirs)
-    elif ours.value != theirs.value:
-        inner = list(_in_children(ours, theirs)) if _opens(ours) and _opens(theirs) else []
-        same = ours.kind is Kind.NUMBER and _same_number(ours.raw, theirs.raw)
+    if expected.kind is not actual.kind:
+        yield _replaced(DifferenceKind.TYPE, expected, actual)
+    elif expected.is_container:
+        yield from _in_children(expected, actual)
+    elif expected.value != actual.value:
+        inner = list(_in_children(expected, actual)) if _opens(expected) and _opens(actual) else []
+        same = expected.kind is Kind.NUMBER and _same_number(expected.raw, actual.raw)
         yield from inner or [
-            _replaced(DifferenceKind.NOTATION if same else DifferenceKind.VALUE, ours, theirs)
+            _replaced(DifferenceKind.NOTATION if same else DifferenceKind.VALUE, expected, actual)
         ]
 
 
@@ -115,25 +60,25 @@ def _same_number(a: str, b: str) -> bool:
         return False
 
 
-def _replaced(kind: DifferenceKind, ours: Field, theirs: Field) -> Found:
-    return Found(_difference(kind, ours, theirs), patching.replacing(ours, theirs))
+def _replaced(kind: DifferenceKind, expected: Field, actual: Field) -> Found:
+    return Found(_difference(kind, expected, actual), patching.replacing(expected, actual))
 
 
-def _in_children(ours: Field, theirs: Field) -> Iterator[Found]:
-    left, right = _by_step(ours), _by_step(theirs)
+def _in_children(expected: Field, actual: Field) -> Iterator[Found]:
+    left, right = runs(expected), runs(actual)
     for step in left | right:
         a, b = left.get(step, []), right.get(step, [])
         if len(a) == len(b) == 1 or (a and b and str(step).startswith("@") and a[0].traits.is_page):
             yield from differences(a[0], b[0])  # of a repeated attribute, browsers read the first
-        elif step != 0 and not (a and b):
+        elif step != ITEMS and not (a and b):
             yield from (
                 Found(_difference(DifferenceKind.MISSING, f, None), Patch(gone=[f])) for f in a
             )
             for field in b:
-                patch = patching.inserting(field, ours, _before(field, ours))
+                patch = patching.inserting(field, expected, _before(field, expected))
                 yield Found(_difference(DifferenceKind.EXTRA, None, field), patch)
         else:
-            yield from _in_list(a, b, (ours, theirs), has_items=step == 0)
+            yield from _in_list(a, b, (expected, actual), has_items=step == ITEMS)
 
 
 def _before(new: Field, parent: Field) -> Field | None:
@@ -145,35 +90,30 @@ def _before(new: Field, parent: Field) -> Field | None:
 
 
 def _in_list(
-    ours: list[Field], theirs: list[Field], parents: tuple[Field, Field], *, has_items: bool
+    expected: list[Field], actual: list[Field], parents: tuple[Field, Field], *, has_items: bool
 ) -> Iterator[Found]:
     """Unless the parents have items, these are fields that repeat."""
-    found = _align(ours, theirs)
+    found = in_order(expected, actual)
     odd = [_difference(DifferenceKind.MISSING, field, None) for field in found.gone[:1]]
     odd += [_difference(DifferenceKind.EXTRA, None, field) for field in found.new[:1]]
-    named = parents[0] if has_items else ours[0]
-    had, has = (Value(Kind.ARRAY, number=len(side)) for side in (ours, theirs))
+    named = parents[0] if has_items else expected[0]
+    had, has = (Value(Kind.ARRAY, number=len(side)) for side in (expected, actual))
     whole = replace(_difference(DifferenceKind.LENGTH, named, None), expected=had, actual=has)
-    if len(ours) != len(theirs):
+    if len(expected) != len(actual):
         hidden = all(each.presentational for each in odd) and bool(odd)
         length = replace(whole, detail=odd[0] if odd else None, presentational=hidden)
-        if len(found.pairs) == min(len(ours), len(theirs)) and has_items:
+        if len(found.pairs) == min(len(expected), len(actual)) and has_items:
             # Nothing lines up, so naming each field would bury the cause.
             yield Found(length, patching.replacing(*parents))
             return
-        yield Found(length, _realigning(found, ours, theirs, parents[0]))
+        yield Found(length, _realigning(found, expected, actual, parents[0]))
     elif odd or len(found.pairs) > 1:
-        if sorted(f.literal for f in ours) == sorted(f.literal for f in theirs):
-            patch = Patch(
-                [
-                    e
-                    for pair in zip(ours, theirs, strict=True)
-                    for e in patching.replacing(*pair).edits
-                ]
-            )
+        if sorted(f.literal for f in expected) == sorted(f.literal for f in actual):
+            moves = map(patching.replacing, expected, actual)
+            patch = Patch([edit for move in moves for edit in move.edits])
             yield Found(replace(whole, kind=DifferenceKind.ORDER), patch)
             return
-        patch = _realigning(found, ours, theirs, parents[0])
+        patch = _realigning(found, expected, actual, parents[0])
         for gone, new in zip(found.gone, found.new, strict=False):
             yield Found(_difference(DifferenceKind.VALUE, gone, new), patch)
             patch = Patch()
@@ -181,10 +121,12 @@ def _in_list(
         yield from differences(a, b)
 
 
-def _realigning(found: _Alignment, ours: list[Field], theirs: list[Field], parent: Field) -> Patch:
+def _realigning(
+    found: Alignment, expected: list[Field], actual: list[Field], parent: Field
+) -> Patch:
     gone, new, patch = set(found.gone), set(found.new), Patch(gone=list(found.gone))
-    kept, after = (field for field in ours if field not in gone), None
-    for field in theirs:
+    kept, after = (field for field in expected if field not in gone), None
+    for field in actual:
         if field in new:
             patch.add(patching.inserting(field, parent, after or _before_the_run(field, parent)))
         else:
@@ -197,23 +139,23 @@ def _before_the_run(new: Field, parent: Field) -> Field | None:
     return other if other and other.step != new.step else None
 
 
-def _difference(kind: DifferenceKind, ours: Field | None, theirs: Field | None) -> Difference:
-    field = ours or theirs
+def _difference(kind: DifferenceKind, expected: Field | None, actual: Field | None) -> Difference:
+    field = expected or actual
     assert field
     path = selector.show(selector.terms_of(field))
     skip = 0
-    if ours and theirs and not (ours.is_container or theirs.is_container):
+    if expected and actual and not (expected.is_container or actual.is_container):
         # Two long values would look alike for as far as they are shown.
-        shared = first_difference(_text(ours), _text(theirs)) or 0
+        shared = first_difference(_text(expected), _text(actual)) or 0
         skip = shared - _LEAD if shared > 2 * _LEAD else 0
     return Difference(
         kind,
         place_of(field),
-        _value(ours, skip),
-        _value(theirs, skip),
+        _value(expected, skip),
+        _value(actual, skip),
         path,
         selector=selector.show(selector.terms_of(field, general=True)),
-        presentational=all(map(_shows_no_text, filter(None, (ours, theirs)))),
+        presentational=all(map(_shows_no_text, filter(None, (expected, actual)))),
     )
 
 

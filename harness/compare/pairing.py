@@ -1,17 +1,15 @@
 """The fields that a rule is about, and the counterpart of each in the other answer."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from harness.compare.alignment import LiveKey, Pairing
 from harness.formats import editing, selector, tree
 from harness.formats.field import Field, Kind, Path, Span, pieces
 from harness.formats.message import Part
-from harness.model.http import from_wire, to_wire
+from harness.model.http import to_wire
 from harness.model.rules import Rule
-
-# The live value that a recorded key stands for, if it is an id.
-LiveKey = Callable[[Field], str | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,42 +85,6 @@ def counterparts(
     for field in fields:
         if (other := pairing.counterpart(field)) is not None:
             yield field, other
-
-
-class Pairing:
-    """A field's counterpart has the same path, once the ids among its keys are translated."""
-
-    def __init__(self, live_root: Field | None, live_key: LiveKey) -> None:
-        self._root, self._live_key = live_root, live_key
-        self._found: dict[Field, Field | None] = {}
-
-    def counterpart(self, field: Field) -> Field | None:
-        if field.parent is None:
-            return self._root
-        if field not in self._found:
-            self._found[field] = self._find(field, field.parent)
-        return self._found[field]
-
-    def _find(self, field: Field, parent: Field) -> Field | None:
-        other = self.counterpart(parent)
-        if field.is_key:
-            if other is None and parent.parent:
-                self._pair_leftovers(parent.parent)
-                other = self._found[parent]
-            return other.key if other else None
-        if other is None:
-            return None
-        live = self._live_key(field.key) if field.key else None
-        return tree.child(other, field.identity if live is None else (from_wire(live),))
-
-    def _pair_leftovers(self, holder: Field) -> None:
-        """Members whose keys are new on both sides pair up in their order."""
-        if (other := self.counterpart(holder)) is not None:
-            expected = tree.children(holder)
-            paired = set(map(self.counterpart, expected))
-            spare = [member for member in tree.children(other) if member not in paired]
-            lonely = [member for member in expected if self._found[member] is None]
-            self._found.update(zip(lonely, spare, strict=False))
 
 
 def as_parsed(field: Field, part: Part) -> Field:

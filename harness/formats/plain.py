@@ -1,5 +1,7 @@
 """What can be said of wire text that is in no format."""
 
+from collections.abc import Sequence
+
 
 def first_difference(a: str, b: str, start: int = 0) -> int | None:
     """The first offset from `start` on where the two differ."""
@@ -17,3 +19,10 @@ def is_text(wire: str) -> bool:
     except UnicodeDecodeError:
         return False
     return "\0" not in wire
+
+
+def common_ends(a: Sequence[object], b: Sequence[object]) -> tuple[int, int]:
+    """Count the items that two sequences share at their start, and then at their end."""
+    shortest = min(len(a), len(b))
+    head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
+    return head, next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from harness.formats.plain import first_difference
+from harness.formats.plain import common_ends, first_difference
 from harness.model.results import Piece, Row
 from harness.model.visible import visible
 
@@ -72,9 +72,7 @@ def _first_change(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
 
 def _blocks(a: list[str], b: list[str]) -> Iterator[tuple[list[str], list[str]]]:
     """Stretches of lines that are equal, and that are not, by turns."""
-    shortest = min(len(a), len(b))
-    head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
-    tail = next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
+    head, tail = common_ends(a, b)
     yield a[:head], b[:head]
     expected, actual = a[head : len(a) - tail], b[head : len(b) - tail]
     if max(len(expected), len(actual)) > _ALIGNED:

@@ -8,9 +8,10 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from harness.compare.alignment import LiveKey, Pairing, in_any_order
 from harness.compare.judge import ROWS_IN_ANY_ORDER
 from harness.compare.masking import Comparison
-from harness.compare.pairing import LiveKey, Pairing, counterparts, locate, selected
+from harness.compare.pairing import counterparts, locate, selected
 from harness.compare.rule_kind import NoOptions, Stage, StagedKind, kind_of
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
@@ -115,16 +116,15 @@ def _reordering(
     for expected, actual in lists:
         slots, wanted = ([editing.place(f, f.whole) for f in side] for side in (expected, actual))
         placed: dict[int, int] = {}  # a place in the replica's list -> the oracle's item for it
-        rest = list(range(len(slots)))
-        for recorded_key, live_key_of in readers:
-            free: dict[str, list[int]] = {}
-            for item in reversed(rest):
-                free.setdefault(recorded_key(slots[item]), []).append(item)
-            for index, each in enumerate(wanted if rest else ()):
-                if index not in placed and (same := free.get(live_key_of(each))):
-                    placed[index] = same.pop()
-            rest = sorted(item for items in free.values() for item in items)
-        spare = iter(rest)
+        rest = set(range(len(slots)))
+        for recorded_key, live_key in readers:
+            if rest:
+                placed |= in_any_order(
+                    ((i, recorded_key(slots[i])) for i in sorted(rest)),
+                    ((i, live_key(each)) for i, each in enumerate(wanted) if i not in placed),
+                )
+                rest.difference_update(placed.values())
+        spare = iter(sorted(rest))
         order = [placed[i] if i in placed else next(spare, None) for i in range(len(wanted))]
         moved = [slots[item] for item in (*order, *spare) if item is not None]
         edits += [replace(slot, new=item.new) for slot, item in zip(slots, moved, strict=True)]

@@ -4,9 +4,10 @@ Differences of structure are only noted: no rule explains them.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 
+from harness.compare.alignment import ITEMS, in_any_order, runs
 from harness.compare.answer_parts import Divergence
 from harness.formats import jwt, tree
 from harness.formats.field import Field, Kind, Role
@@ -80,12 +81,12 @@ class _Walk:
         elif expected.kind is Kind.OBJECT:
             yield from self._members(expected, actual)
         else:
-            left, right = _runs(expected), _runs(actual)
+            left, right = runs(expected), runs(actual)
             if {k: len(v) for k, v in left.items()} != {k: len(v) for k, v in right.items()}:
                 yield Variation(How.STRUCTURE, self.part, expected, actual)
             for step, items in left.items():
                 if len(items) == len(right.get(step, ())):
-                    whole = (expected, actual) if step is None else (items[0], right[step][0])
+                    whole = (expected, actual) if step == ITEMS else (items[0], right[step][0])
                     yield from self._items(items, right[step], whole)
 
     def _items(
@@ -127,13 +128,11 @@ class _Walk:
             if a == b:
                 return None
             if Counter(a) == Counter(b):
-                waiting: dict[object, list[Field]] = {}
-                for key, item in zip(reversed(b), reversed(actual), strict=True):
-                    waiting.setdefault(key, []).append(item)
-                return [waiting[key].pop() for key in a]
+                places = in_any_order(enumerate(b), enumerate(a))
+                return [actual[place] for place in places.values()]
         return None
 
-    def _essence(self, item: Field) -> object:
+    def _essence(self, item: Field) -> Hashable:
         """An item without what looks like noise, and in any order within itself."""
         leaves = [leaf for leaf in tree.leaves(item) if not leaf.is_key] or [item]
         steady = (
@@ -143,22 +142,13 @@ class _Walk:
         )
         return frozenset(Counter(steady).items())
 
-    def _label(self, item: Field) -> object:
+    def _label(self, item: Field) -> Hashable:
         """Its first plain field, which is most often its name or its id."""
         return next((leaf.raw for leaf in tree.children(item) if not leaf.is_container), None)
 
 
-def _text(item: Field) -> object:
+def _text(item: Field) -> Hashable:
     return item.text[item.whole.start : item.whole.end]
-
-
-def _runs(field: Field) -> dict[object, list[Field]]:
-    """Children by their step; items and tokens, which go by their place, under None."""
-    runs: dict[object, list[Field]] = {}
-    for part in tree.children(field):
-        by_place = isinstance(part.step, int) or part.kind is Kind.TOKEN
-        runs.setdefault(None if by_place else part.step, []).append(part)
-    return runs
 
 
 def _may_shuffle(item: Field) -> bool:
@@ -171,5 +161,5 @@ def _may_shuffle(item: Field) -> bool:
 def distinct_items(field: Field) -> int:
     """Of a list, or of the fields that repeat this one's name."""
     repeats = field.repeatable and not field.alone and field.parent
-    items = _runs(repeats).get(field.step, []) if repeats else tree.children(field)
+    items = runs(repeats).get(field.step, []) if repeats else tree.children(field)
     return len(set(map(_text, items))) if repeats or field.kind is not Kind.ELEMENT else 1

@@ -1,0 +1,112 @@
+"""Pair the fields of two trees, for diffs, for rules and for `learn`.
+
+Fields pair up by their path. Those that share a name, and a list's items, pair up either in their
+order, which deepdiff lines up so that one inserted item is one difference; or in any order, by key.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+
+from harness.formats import tree
+from harness.formats.field import Field, Kind, Step
+from harness.formats.plain import common_ends
+from harness.model.http import from_wire
+
+ITEMS = 0  # the step of the run of items or tokens, which go by their place
+_ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
+
+# The live value that a recorded key stands for, if it is an id.
+LiveKey = Callable[[Field], str | None]
+
+
+class Pairing:
+    """A field's counterpart has the same path, once the ids among its keys are translated."""
+
+    def __init__(self, live_root: Field | None, live_key: LiveKey) -> None:
+        self._root, self._live_key = live_root, live_key
+        self._found: dict[Field, Field | None] = {}
+
+    def counterpart(self, field: Field) -> Field | None:
+        if field.parent is None:
+            return self._root
+        if field not in self._found:
+            self._found[field] = self._find(field, field.parent)
+        return self._found[field]
+
+    def _find(self, field: Field, parent: Field) -> Field | None:
+        other = self.counterpart(parent)
+        if field.is_key:
+            if other is None and parent.parent:
+                self._pair_leftovers(parent.parent)
+                other = self._found[parent]
+            return other.key if other else None
+        if other is None:
+            return None
+        live = self._live_key(field.key) if field.key else None
+        return tree.child(other, field.identity if live is None else (from_wire(live),))
+
+    def _pair_leftovers(self, holder: Field) -> None:
+        """Members whose keys are new on both sides pair up in their order."""
+        if (other := self.counterpart(holder)) is not None:
+            expected = tree.children(holder)
+            paired = set(map(self.counterpart, expected))
+            spare = [member for member in tree.children(other) if member not in paired]
+            lonely = [member for member in expected if self._found[member] is None]
+            self._found.update(zip(lonely, spare, strict=False))
+
+
+def runs(field: Field) -> dict[Step, list[Field]]:
+    """Group a field's children by their step. Of a key that JSON repeats, the last counts."""
+    found: dict[Step, list[Field]] = {}
+    for part in tree.children(field):
+        step = ITEMS if isinstance(part.step, int) or part.kind is Kind.TOKEN else part.step
+        if step == ITEMS or part.repeatable:
+            found.setdefault(step, []).append(part)
+        else:
+            found[step] = [part]
+    return found
+
+
+@dataclass
+class Alignment:
+    pairs: list[tuple[Field, Field]]  # that differ
+    gone: list[Field]
+    new: list[Field]
+
+
+def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
+    """Line two runs up by their text, and return what does not agree."""
+    # As numbers, or deepdiff would run a slow text diff that nobody reads.
+    numbers: dict[str, int] = {}
+    a, b = (
+        [numbers.setdefault(f.literal, len(numbers)) for f in side] for side in (expected, actual)
+    )
+    head, tail = common_ends(a, b)
+    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
+    gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
+    if max(len(a), len(b)) <= _ALIGNED and not set(a).isdisjoint(b):
+        from deepdiff import DeepDiff
+
+        found = DeepDiff(a, b, view="tree", threshold_to_diff_deeper=0)
+        gone = {x.path(output_format="list")[0] for x in found.get("iterable_item_removed", ())}
+        new = {
+            level.path(output_format="list", use_t2=True)[0]
+            for level in found.get("iterable_item_added", ())
+        }
+    left, right = ([i for i in range(len(s)) if i not in out] for s, out in ((a, gone), (b, new)))
+    kept = zip(left, right, strict=False)
+    return Alignment(
+        [(expected[head + i], actual[head + j]) for i, j in kept if a[i] != b[j]],
+        [expected[head + i] for i in sorted(gone)],
+        [actual[head + j] for j in sorted(new)],
+    )
+
+
+def in_any_order(
+    expected: Iterable[tuple[int, Hashable]], actual: Iterable[tuple[int, Hashable]]
+) -> dict[int, int]:
+    """Map actual positions to expected ones with the same key. Equal items keep their order."""
+    free: dict[Hashable, list[int]] = {}
+    for position, key in reversed(list(expected)):
+        free.setdefault(key, []).append(position)
+    return {position: free[key].pop() for position, key in actual if free.get(key)}
