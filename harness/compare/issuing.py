@@ -15,7 +15,7 @@ from harness.model.rules import Rule
 from harness.secrets import secret_shapes
 from harness.secrets.capture import Capture
 from harness.secrets.detector import is_no_credential
-from harness.secrets.placeholders import expand, mark
+from harness.secrets.placeholders import expand, expand_part, mark
 
 _TELLING = 6  # characters; a hash may hold a shorter secret by chance
 _OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
@@ -82,7 +82,9 @@ class Issuing:
                 )
         values = {name: self.secrets[name] for name in exchange.secrets if name in self.secrets}
         for name, text in oracle.parts.items():
-            oracle.parts[name] = expand(text, values | instead, like=replica.parts.get(name, ""))
+            if "${" in text:
+                like = replica.parts.get(name, "")
+                oracle.parts[name] = expand_part(oracle.part(name), values | instead, like=like)
 
     def _is_not_hashed(self, recorded: SecretShape, value: str) -> bool:
         """Tell whether a stored password holds another secret of the scenario as it is."""

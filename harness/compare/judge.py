@@ -36,7 +36,7 @@ from harness.model.cassette import CUT, DIGEST, REFORMATTED, Exchange
 from harness.model.http import Answer, Request, without
 from harness.model.rules import Rule
 from harness.model.settings import Settings
-from harness.secrets.placeholders import expand, fill_request
+from harness.secrets.placeholders import expand_part, fill_request
 
 Watcher = Callable[["Judge", Exchange, Answer, Interval | None], object]
 ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
@@ -102,7 +102,7 @@ class Judge:
     def call_answer(self, call: Exchange) -> Answer:
         """What the provider said, with the replica's values where it echoed the oracle's."""
         answer = rewrite(call.answer, partial(self._translated, call.request))
-        answer = rewrite(answer, lambda part: expand(part.text, self.secrets, call.secrets))
+        answer = rewrite(answer, lambda part: expand_part(part, self.secrets, call.secrets))
         # It is stored readable, and its length may have changed.
         unpacked = ("content-encoding",) if call.fidelity == "decoded" else ()
         return replace(answer, headers=without(answer.headers, "content-length", *unpacked))

@@ -1,6 +1,6 @@
 """Find the formats, and the one that a Content-Type or a header's name declares."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from harness.formats.field import Format
 from harness.registry import Registry
@@ -23,3 +23,9 @@ def media_of_body(content_type: str) -> str:
 @lru_cache(maxsize=256)
 def media_of_header(name: str) -> str:
     return next((f.name for f in [*FORMATS.all.values()][::-1] if name.lower() in f.headers), "")
+
+
+@cache
+def has_writers() -> bool:
+    """Tell whether any format makes its own edits. If none does, an edit needs no parsing."""
+    return any(hasattr(each, "write") for each in FORMATS.all.values())

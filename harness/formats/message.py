@@ -1,14 +1,14 @@
 """A request or an answer as parts of wire text: its target, each header, and its content."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TypeVar
 
-from harness.formats import tree
+from harness.formats import editing, tree
 from harness.formats.coding import coding_of, content_of, pack, unpack
 from harness.formats.field import Field
-from harness.formats.media import media_of_body
+from harness.formats.media import has_writers, media_of_body
 from harness.model.http import Answer, Headers, Request, header
 
 BODY, TARGET = "", ":path"  # as HTTP/2 calls it; no header has these names
@@ -37,6 +37,18 @@ class Part:
 
     def holding(self, text: str) -> "Part":
         return self if text == self.text else Part(self.name, text, self.content_type)
+
+    def spliced(self, edits: Sequence[editing.Edit]) -> str:
+        """Make edits that were found in the bare text, through the format's `write` if it has one.
+
+        A result that lacks an edit could leak a secret, and an unreadable one cannot be undone.
+        """
+        if edits and has_writers() and (writer := editing.writer_of(self.root)):
+            text = editing.splice(self.text, [replace(each, writer=writer) for each in edits])
+            is_made = all(each.new in text for each in edits)
+            if is_made and self.holding(text).root.format is self.root.format:
+                return text
+        return editing.splice(self.text, edits)
 
 
 def body_of(message: Request | Answer) -> Part:

@@ -6,13 +6,14 @@ is the base64 of what stands in the brackets, whose plain text is percent-encode
 
 import base64
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from harness.formats import escaping
+from harness.formats.editing import Edit
 from harness.formats.finder import Spelling, spell, spelling_in
-from harness.formats.message import BODY, rewrite, text_of
+from harness.formats.message import BODY, Part, rewrite, text_of
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, to_wire
@@ -64,13 +65,24 @@ def to_base64(value: str, *, url_safe: bool, padded: bool) -> str:
     return text if padded else text.rstrip("=")
 
 
-def expand(
-    text: str, values: Mapping[str, str], only: Container[str] | None = None, like: str = ""
-) -> str:
-    """A value that needs escaping is spelt as it is in `like`, if it stands there."""
-    if "${" not in text:
-        return text
+def expand(text: str, values: Mapping[str, str]) -> str:
+    """Fill in the placeholders of a text that has no format."""
+    return ANY_PLACEHOLDER.sub(_filler(values), text) if "${" in text else text
 
+
+def expand_part(
+    part: Part, values: Mapping[str, str], only: Container[str] | None = None, like: str = ""
+) -> str:
+    """Fill in a part's placeholders. A value is escaped as it is in `like`, if it stands there."""
+    if "${" not in part.text:
+        return part.text
+    fill, found = _filler(values, only, like), ANY_PLACEHOLDER.finditer(part.text)
+    return part.spliced([Edit(*each.span(), fill(each)) for each in found])
+
+
+def _filler(
+    values: Mapping[str, str], only: Container[str] | None = None, like: str = ""
+) -> Callable[[re.Match[str]], str]:
     def is_known(name: str) -> bool:
         return name in values and (only is None or name in only)
 
@@ -87,7 +99,7 @@ def expand(
         content = expand(unquote(inside, "latin-1"), values)
         return spelt(to_base64(content, url_safe=bool(url_safe), padded=not unpadded), outer)
 
-    return ANY_PLACEHOLDER.sub(fill, text)
+    return fill
 
 
 def names_in(text: str) -> set[str]:
@@ -111,25 +123,18 @@ def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]
     """In a header, a placeholder stands for a secret unless the exchange says that it does not."""
     in_headers = names_in_headers(request).difference(exchange.literal)
 
-    def fill(name: str, text: str, names: Container[str]) -> str:
-        filled = expand(text, values, names)
-        if name != BODY and ("\n" in filled or "\r" in filled):
+    def fill(part: Part) -> str:
+        filled = expand_part(part, values, in_headers if part.is_header else exchange.secrets)
+        if part.name != BODY and ("\n" in filled or "\r" in filled):
             raise InputError(
-                f"the value of {', '.join(sorted(names_in(text)))} holds a line break, which "
+                f"the value of {', '.join(sorted(names_in(part.text)))} holds a line break, which "
                 "cannot be sent in a header or a path. Set it again without one."
             )
         return filled
 
     if exchange.secrets:
-        return rewrite(
-            request, lambda p: fill(p.name, p.text, in_headers if p.is_header else exchange.secrets)
-        )
-    headers = tuple(
-        [
-            (name, fill(name, value, in_headers) if "${" in value else value)
-            for name, value in request.headers
-        ]
-    )
+        return rewrite(request, fill)
+    headers = tuple([(k, fill(Part(k, v)) if "${" in v else v) for k, v in request.headers])
     return Request(request.method, request.target, headers, request.body) if in_headers else request
 
 

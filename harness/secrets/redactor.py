@@ -179,7 +179,7 @@ class Redactor(Register):
     def _swept(self, message: Message) -> Message:
         if not self.vault.is_in(text_of(message)):
             return message
-        return rewrite(message, lambda part: self.vault.hide(part.text))
+        return rewrite(message, lambda part: part.spliced(self.vault.edits(part.text)))
 
     def _swept_effect(self, effect: Exchange) -> Exchange:
         request, answer = self._swept(effect.request), self._swept(effect.answer)
@@ -221,9 +221,8 @@ class Redactor(Register):
                     spelling = tuple(e for e in spelling if unknown and e in (FORM, PERCENT))
                 elif " " not in value or "+" not in place.new:
                     spelling = tuple(PERCENT if each is FORM else each for each in spelling)
-                # Not through the format's own writer: a replay only fills the placeholder in.
                 edits.append(editing.Edit(place.start, place.end, mark(name, spelling)))
-        return editing.splice(part.text, [*edits, *self.vault.edits(part.text)])
+        return part.spliced([*edits, *self.vault.edits(part.text)])
 
     def _put_in(self, before: Message, after: Message) -> set[str]:
         """The names whose placeholders are new."""

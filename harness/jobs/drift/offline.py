@@ -16,7 +16,7 @@ from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.report.titles import AS_CHANGE
 from harness.secrets import secret_shapes
-from harness.secrets.placeholders import expand, names_in_headers, stand_ins
+from harness.secrets.placeholders import expand, expand_part, names_in_headers, stand_ins
 from harness.storage.entries import Entry
 
 
@@ -47,7 +47,7 @@ class _Playback:
             claims = expand(each.claims, self._secrets)
             self._secrets[each.name] = secret_shapes.with_claims(each, claims, signature)
         return rewrite(
-            exchange.answer, lambda part: expand(part.text, self._secrets, exchange.secrets)
+            exchange.answer, lambda part: expand_part(part, self._secrets, exchange.secrets)
         )
 
 
