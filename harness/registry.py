@@ -6,7 +6,7 @@ The built-in ones implement the same hooks. Nothing is imported until a command 
 
 import importlib
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import entry_points
@@ -153,3 +153,14 @@ class Registry(Generic[T]):
     def get(self, name: str) -> T | None:
         """Return the object of this name. A built-in one is found without loading any plugin."""
         return self._built_in.get(name) or self.all.get(name)
+
+    def first(self, fits: Callable[[T], object]) -> T | None:
+        """Return the first object that fits. Plugins are loaded only if no built-in one does."""
+        found = next(filter(fits, self._built_in.values()), None)
+        return found or next(filter(fits, self.all.values()), None)
+
+    def guard(self, name: str, made: object) -> Any:
+        """Guard what the object of this name has made, as that object is if it is a plugin's."""
+        if name in self._built_in:
+            return made
+        return Guarded(made, f"the {self.title} `{name}` of the plugin {self.origins[name]}")

@@ -1,5 +1,6 @@
 """The effect `http`: the HTTP calls that a service makes to another service."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +11,11 @@ from harness.model.effect import EffectContext
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import PLAIN_TEXT, Answer, Request
 from harness.model.options import option
-from harness.storage.schema import KEYS
 from harness.transports.endpoint import Endpoint
 from harness.transports.http1.pool import Pool
 from harness.transports.http1.server import Proxy
+
+_URL = (lambda v: isinstance(v, str) and re.match(r"(?i)https?://", v), '"http://host:port"')
 
 
 class _Server:
@@ -62,7 +64,7 @@ class HttpCalls:
 
     @dataclass(frozen=True)
     class Options:
-        url: str = option("", KEYS["url"])
+        url: str = option("", _URL)
 
     def start(self, options: Options, context: EffectContext) -> _Server:
         return _Server(context.name, options.url)

@@ -7,7 +7,7 @@ exception is a call from a background job that was recorded under a later step t
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.compare import calls
@@ -15,6 +15,7 @@ from harness.compare.answer_parts import Divergence, read
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.effects.stand_in import REFUSAL
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.step import Step, judge_step
 from harness.engine.timeline import SentStep, Timeline, lag_of
 from harness.model.account import Unchecked
@@ -50,14 +51,13 @@ class CallReplayer:
         settings: Settings,
         timeline: Timeline,
         lock: threading.Condition,
-        on_judged: Callable[[Step], object],
+        hooks: ReplayHooks,
     ) -> None:
         self.examples: Sequence[Exchange] = ()  # calls whose answers serve for new requests
-        self.instead: Callable[[Exchange], Answer | None] = lambda _: None  # of a recorded answer
         self.watched = side_effects.addresses()
         judge.stand_ins = dict(self.watched)
         self._judge, self._side_effects, self._timeline = judge, side_effects, timeline
-        self._lock, self._on_judged, self._settle = lock, on_judged, settings.settle
+        self._lock, self._hooks, self._settle = lock, hooks, settings.settle
         self._providers = {EffectId(CALL, each.name): each for each in settings.calls}
         self._real = settings.real_calls and side_effects.side == ORACLE
         self._open: list[_Recorded] = []  # of the steps sent so far, and not yet made
@@ -131,7 +131,7 @@ class CallReplayer:
             self._lock.notify_all()
         if call and self._real:
             return self._side_effects.pass_on(name, request)
-        return (call and self.instead(call)) or answer
+        return (call and self._hooks.call_answer(call)) or answer
 
     def _take(self, about: EffectId, request: Request) -> Exchange | None:
         """Judge a call, and return the recorded one whose answer it gets."""
@@ -150,7 +150,7 @@ class CallReplayer:
         if best is None:
             return self._take_extra(about, request)
         step = self._compare(self._judge, best, request)
-        self._on_judged(step)
+        self._hooks.judged(step)
         overtook = (x.call.about == about and x.order > best.order for _, x in self._came.values())
         if self._providers[about].ordered and not step.divergence and any(overtook):
             step.divergence = out_of_order(step)

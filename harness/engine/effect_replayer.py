@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from harness.compare.judge import Judge
 from harness.engine.call_replayer import CallReplayer
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.state_replayer import StateReplayer
 from harness.engine.step import Step, judge_step
 from harness.engine.timeline import Timeline, longest_lag
@@ -23,14 +24,12 @@ class EffectReplayer:
         side_effects: SideEffects,
         settings: Settings,
         would_match: Callable[[Step], bool],
-        on_judged: Callable[[Step], object],
+        hooks: ReplayHooks,
     ) -> None:
         self._judge, self._side_effects, self._settings = judge, side_effects, settings
-        self._would_match, self._on_judged = would_match, on_judged
+        self._would_match, self._hooks = would_match, hooks
         self.lock, self._timeline = threading.Condition(), Timeline()
-        self.calls = CallReplayer(
-            judge, side_effects, settings, self._timeline, self.lock, on_judged
-        )
+        self.calls = CallReplayer(judge, side_effects, settings, self._timeline, self.lock, hooks)
         self._states: list[StateReplayer] = []
         self._steps: Sequence[Exchange] = ()
 
@@ -63,7 +62,7 @@ class EffectReplayer:
 
     def _locked_judge(self, step: Step) -> Step:
         with self.lock:
-            self._on_judged(judge_step(self._judge, step))
+            self._hooks.judged(judge_step(self._judge, step))
         return step
 
     def expect(self, steps: Sequence[Exchange], *, is_polled: bool = False) -> None:

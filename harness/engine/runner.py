@@ -7,37 +7,35 @@ cassette.
 
 import contextlib
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from harness.compare.answer_parts import Divergence
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import kind_of
 from harness.effects.stand_in import REFUSAL
 from harness.engine import polling
 from harness.engine.recorded_effects import require_settings
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.step import Step, judge_step
 from harness.formats.body_limit import body_limit_for
 from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
 from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
-from harness.model.http import Request, has_body, without
+from harness.model.http import Answer, Request, has_body, without
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.model.visible import brief
 from harness.secrets.placeholders import secrets_for
-from harness.services.service import Target
+from harness.services.service import Service, Target
 from harness.storage.hooks import hooks_for
 
 if TYPE_CHECKING:
     from harness.engine.effect_replayer import EffectReplayer
 
-Announce = Callable[[Sequence[Request]], None]
 _AHEAD = 50  # requests that are filled in before their turn
 
 
@@ -61,20 +59,24 @@ def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
 class Runner:
     """For one scenario, on a target that is in its reset state."""
 
-    def __init__(self, settings: Settings, secrets: Mapping[str, str], target: Target) -> None:
-        self.on_judged: Callable[[Step], object] = lambda _: None  # an answer, a call or a state
-        self.now: Callable[[], float] = time.time
-        self.is_settled: Callable[[Divergence], bool] = lambda _: False  # though it still differs
+    def __init__(
+        self,
+        settings: Settings,
+        secrets: Mapping[str, str],
+        target: Target,
+        hooks: ReplayHooks | None = None,
+    ) -> None:
+        self._hooks = hooks or ReplayHooks()
         self._timed = any(kind_of(rule).reads_clock for rule in settings.rules)
-        self.judge = Judge(settings, secrets, target.origin)
+        self.judge = self._hooks.make_judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
         self.effects: EffectReplayer | None = None
-        if (around := target.side_effects) and (settings.calls or settings.state):
+        if (side_effects := target.side_effects) and (settings.calls or settings.state):
             from harness.engine import effect_replayer
 
             self.effects = effect_replayer.EffectReplayer(
-                self.judge, around, settings, self._would_match, lambda step: self.on_judged(step)
+                self.judge, side_effects, settings, self._would_match, self._hooks
             )
         self.calls = self.effects.calls if self.effects and settings.calls else None
 
@@ -84,21 +86,21 @@ class Runner:
             self.effects.expect([exchange])
         return self._judged(self.send(exchange))
 
-    def pipelined(self, exchanges: Sequence[Exchange], announce: Announce) -> Iterator[Step]:
-        """As `step` for each, but the target is told of the requests that no answer can change."""
-        ahead: deque[PreparedRequest] = deque()
-        for at, exchange in enumerate(exchanges):
-            if not ahead:
-                ahead.append(self.prepare(exchange))
-                with contextlib.suppress(InputError):  # its own turn reports that
-                    for earlier, following in pairwise(exchanges[at : at + _AHEAD]):
-                        if not _may_follow(following, earlier):
-                            break
-                        ahead.append(self.prepare(following))
-                announce([each.request for each in ahead])
-            posted = ahead.popleft()
-            posted.at, posted.start = self.now(), time.perf_counter()
-            yield self._judged(self.send(exchange, posted))
+    def pipelined(self, exchanges: Sequence[Exchange], service: Service) -> Iterator[Step]:
+        """Replay exchanges, and hand over together the requests that no answer can change."""
+        at = 0
+        while at < len(exchanges):
+            batch = [self.prepare(exchanges[at])]
+            with contextlib.suppress(InputError):  # its own turn reports that
+                for earlier, following in pairwise(exchanges[at : at + _AHEAD]):
+                    if not _may_follow(following, earlier):
+                        break
+                    batch.append(self.prepare(following))
+            answers = service.send_all([(each.request, each.timeout) for each in batch])
+            for sent in batch:
+                sent.at, sent.start = self._hooks.now(), time.perf_counter()
+                yield self._judged(self._answered(exchanges[at], sent, answers))
+                at += 1
 
     @property
     def can_pipeline(self) -> bool:
@@ -107,11 +109,11 @@ class Runner:
 
     def _judged(self, step: Step) -> Step:
         if self.effects is None:
-            self.on_judged(judge_step(self.judge, step))
+            self._hooks.judged(judge_step(self.judge, step))
             return step
         with self.effects.lock:
             self.effects.note_answer()
-            self.on_judged(judge_step(self.judge, step))
+            self._hooks.judged(judge_step(self.judge, step))
         step.effects = self.effects.collect()
         return step
 
@@ -140,7 +142,7 @@ class Runner:
 
     def _would_match(self, step: Step) -> bool:
         divergence = self.judge.trial().compare(step.exchange, step.answer, step.when)
-        return divergence is None or self.is_settled(divergence)
+        return divergence is None or self._hooks.is_settled(divergence)
 
     def ask(self, template: Exchange) -> Exchange:
         """Send a new request that is modelled on a recorded one. Its secrets stay placeholders."""
@@ -178,17 +180,22 @@ class Runner:
             )
         if intake := body_limit_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
-        return PreparedRequest(request, timeout, self.now(), time.perf_counter())
+        return PreparedRequest(request, timeout, self._hooks.now(), time.perf_counter())
 
     def send(self, exchange: Exchange, posted: PreparedRequest | None = None) -> Step:
         sent = posted or self.prepare(exchange)
+        return self._answered(exchange, sent, None)
+
+    def _answered(
+        self, exchange: Exchange, sent: PreparedRequest, answers: Iterator[Answer] | None
+    ) -> Step:
         try:
-            answer = self._target.send(sent.request, sent.timeout)
+            answer = next(answers) if answers else self._target.send(sent.request, sent.timeout)
         except (ServiceError, OracleError) as error:
             # Without its query, which in another tool's recording may hold a secret.
             error.given = f"{exchange.request.method} {brief(exchange.request.path)}"
             raise
-        when = Interval(sent.at, max(self.now(), sent.at))
+        when = Interval(sent.at, max(self._hooks.now(), sent.at))
         return Step(exchange, sent.request, answer, when, time.perf_counter() - sent.start)
 
 
@@ -196,18 +203,25 @@ class Replay:
     """One run of one cassette. Iterate to run it."""
 
     def __init__(
-        self, cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
+        self,
+        cassette: Cassette,
+        settings: Settings,
+        variables: Mapping[str, str],
+        target: Target,
+        hooks: ReplayHooks | None = None,
+        *,
+        may_pipeline: bool = False,
     ) -> None:
+        """`may_pipeline` is for a caller that takes every step, since some are sent early."""
+        self._hooks, self._may_pipeline = hooks, may_pipeline
         self.cassette, self.settings = cassette, settings
         self._variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
-        around = target.side_effects
-        self.sees_effects = around is not None
-        if cassette.pins and not (around and around.side == ORACLE):
+        side_effects = target.side_effects
+        self.sees_effects = side_effects is not None
+        if cassette.pins and not (side_effects and side_effects.side == ORACLE):
             self.cassette, self.lost_pins = with_pins(cassette, list(cassette.pins), REFUSAL)
-        self.prepare: Callable[[Runner], object] = lambda _: None  # before the first step
-        self.announce: Announce | None = None  # the target's, for a caller that runs to the end
 
     @property
     def origin(self) -> str:
@@ -216,8 +230,8 @@ class Replay:
     @property
     def lasting_origin(self) -> str:
         """Return the target's address, unless it ends with this run."""
-        around = self._target.side_effects
-        return "" if around and around.is_started else self._target.origin
+        side_effects = self._target.side_effects
+        return "" if side_effects and side_effects.is_started else self._target.origin
 
     def __iter__(self) -> Iterator[Step]:
         try:
@@ -228,13 +242,12 @@ class Replay:
             raise InputError(f"{self.cassette.name}: {error}") from None
         self.judge.secrets = secrets
         with self._target.scenario(self.settings):
-            runner = Runner(self.settings, secrets, self._target)
+            runner = Runner(self.settings, secrets, self._target, self._hooks)
             self.judge = runner.judge
-            self.prepare(runner)
             if runner.effects:
                 runner.effects.begin(self.cassette.exchanges)
-            if self.announce and runner.can_pipeline:
-                yield from runner.pipelined(self.cassette.exchanges, self.announce)
+            if self._may_pipeline and isinstance(self._target, Service) and runner.can_pipeline:
+                yield from runner.pipelined(self.cassette.exchanges, self._target)
                 return
             for run in polling.repeats(self.cassette.exchanges):
                 rule = polling.rule_for(self.settings.rules, run)

@@ -1,11 +1,11 @@
 """Letting each recorded call fail, to see that the replica still answers."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
-from harness.engine.runner import Replay, Runner
+from harness.engine.replay_hooks import ReplayHooks
+from harness.engine.runner import Replay
 from harness.jobs.corpus import Corpus
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import ServiceError
@@ -60,22 +60,20 @@ class Outage:
                     )
 
     def _try(self, cassette: Cassette, failing: Exchange, failure: str) -> None:
-        over = threading.Event()
-
-        def instead(call: Exchange) -> Answer | None:
-            if call is failing and failure == _HANG:
-                over.wait()
-            return _FAILURES[failure] if call is failing else None
-
-        run = Replay(cassette, self._settings, self._corpus.variables, self._service)
-        run.prepare = partial(_answer_with, instead)
+        hooks = _FailingCall(failing, failure)
+        run = Replay(cassette, self._settings, self._corpus.variables, self._service, hooks)
         try:
             self.requests += len(list(run))
         finally:
-            over.set()
+            hooks.over.set()
         self._service.check_alive(self._settings)
 
 
-def _answer_with(instead: Callable[[Exchange], Answer | None], runner: Runner) -> None:
-    if runner.calls:
-        runner.calls.instead = instead
+class _FailingCall(ReplayHooks):
+    def __init__(self, call: Exchange, failure: str) -> None:
+        self._call, self._failure, self.over = call, failure, threading.Event()
+
+    def call_answer(self, call: Exchange) -> Answer | None:
+        if call is self._call and self._failure == _HANG:
+            self.over.wait()
+        return _FAILURES[self._failure] if call is self._call else None

@@ -16,6 +16,7 @@ from harness.services.service import Replicas
 from harness.storage import report_folder
 
 if TYPE_CHECKING:
+    from harness.plugin.runner import ItemRunner
     from harness.report.baseline import Known
 
 
@@ -24,7 +25,8 @@ _EARLY = 2  # replicas started before they are needed
 
 class Gate:
     def __init__(self, config: pytest.Config) -> None:
-        self._replicas = Replicas()
+        self._runner: ItemRunner | None = None
+        self._replicas = Replicas(lambda: bool(self._runner and self._runner.read_ahead()))
         self._known: Known = {}
         config.add_cleanup(self._replicas.close)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
@@ -69,9 +71,8 @@ class Gate:
             from harness.plugin.runner import ItemRunner
 
             known = worker["oracle_known"] if worker else self._known
-            config.pluginmanager.register(
-                ItemRunner(config, plan, self._replicas, known), "oracle-runner"
-            )
+            self._runner = ItemRunner(config, plan, self._replicas, known)
+            config.pluginmanager.register(self._runner, "oracle-runner")
 
     def _start_reporting(self, config: pytest.Config, plan: Plan, folder: Path) -> None:
         from harness.plugin.reporter import Reporter

@@ -113,9 +113,11 @@ class ItemRunner:
                 "Let each start its own (--replica=module:app or "
                 "--replica-command), or use one worker."
             )
-        service = self._replicas.get(settings)
-        service.meanwhile = self._cassettes.advance
-        return service
+        return self._replicas.get(settings)
+
+    def read_ahead(self) -> bool:
+        """Load a slice of the next cassette, and tell whether there is more to load."""
+        return self._cassettes.advance()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, nextitem: pytest.Item | None) -> None:
@@ -126,9 +128,7 @@ class ItemRunner:
         variables, cassette = self._variables[settings], Cassette(display(path), ())
         try:
             cassette = self._cassettes.take(path)
-            service = self._service(settings)
-            run = Replay(cassette, settings, variables, service)
-            run.announce = service.announce
+            run = Replay(cassette, settings, variables, self._service(settings), may_pipeline=True)
             result = yield from replaying(run, ResultBuilder(run, variables, for_review=True))
         except HarnessError as error:
             result = blank_result(cassette, settings)

@@ -2,40 +2,37 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request
 from harness.model.settings import Settings
-from harness.services.app_loader import is_asgi
+from harness.services.sandbox import time_limit
 from harness.services.service import control_request
 from harness.services.side_effects import SideEffects
 from harness.storage.settings import variables_of
-from harness.transports import wsgi
-from harness.transports.asgi import AsgiCaller
+from harness.transports.transport import Sender, TransportContext, connect
+from harness.transports.wsgi import ORIGIN
 
 
 class InProcess:
     """`load` imports the app anew: for each scenario, unless a request or a command resets it."""
 
-    origin = f"http://{wsgi.HOST}"
+    origin = ORIGIN
 
-    def __init__(self, load: Callable[[], Any], side_effects: SideEffects | None = None) -> None:
-        self.side_effects = side_effects
-        self._load = load
-        self._app: Callable[[Request], Answer] | None = None
+    def __init__(
+        self, load: Callable[[], Any], side_effects: SideEffects | None = None, limit: float = 0
+    ) -> None:
+        """`limit` is the seconds that a request may take. Give it only inside a sandbox."""
+        self.side_effects, self._load, self._limit = side_effects, load, limit
+        self._app: Sender | None = None
         self._used = False
         self._resets: dict[Settings, Request] = {}
-        self.around: Callable[[], contextlib.AbstractContextManager[object]] = (
-            contextlib.nullcontext
-        )
 
     def start(self) -> None:
-        if isinstance(self._app, AsgiCaller):
+        if self._app:
             self._app.close()
-        app, self._used = self._load(), False
-        self._app = AsgiCaller(app, wsgi.HOST) if is_asgi(app) else partial(wsgi.call, app)
+        self._app, self._used = connect(self._load(), TransportContext()), False
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
@@ -60,8 +57,5 @@ class InProcess:
 
     def send(self, request: Request, timeout: float) -> Answer:
         assert self._app
-        with self.around():
-            try:
-                return self._app(request)
-            except Exception:
-                return Answer(500)  # as a server answers for an app that raises
+        with time_limit(self._limit) if self._limit else contextlib.nullcontext():
+            return self._app.send(request, timeout)

@@ -6,9 +6,11 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Protocol
+from urllib.parse import urlsplit
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, to_wire
@@ -21,8 +23,9 @@ from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
 from harness.services.side_effects import SideEffects
 from harness.storage.settings import replica_variables, variables_of
-from harness.transports.endpoint import Endpoint, KeepAliveState, is_readable
-from harness.transports.http1.connection import Connection, Meanwhile
+from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
+from harness.transports.http1.connection import Connection
+from harness.transports.transport import Sender, TransportContext, connect
 
 _START_ATTEMPTS = 2
 
@@ -68,7 +71,12 @@ class _Started:
 
 
 class Service(contextlib.AbstractContextManager["Service"]):
-    def __init__(self, settings: Settings, side: str = REPLICA) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        side: str = REPLICA,
+        while_waiting: Callable[[], bool] | None = None,
+    ) -> None:
         if not settings.replica:
             raise InputError(
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
@@ -84,31 +92,33 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._settings = settings
         self.side_effects = SideEffects(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
-        self._habit, self._strict = KeepAliveState(), side == REPLICA
-        self._connection = self._connect(settings.url or "http://127.0.0.1")
+        self._keep_alive = KeepAliveState()
+        self._context = TransportContext(
+            settings.tls, side == REPLICA, self._keep_alive, while_waiting
+        )
+        self._sender: Sender = connect(settings.url or "http://127.0.0.1", self._context)
         self._started: _Started | None = None
         self._spare: _Started | None = None  # for the next scenario
         self._ready = self._used = False
-        self.meanwhile: Meanwhile | None = None
-        self._takes_pipelined = False
+        self._pipelining: Connection | None = None  # the sender, if our own WSGI worker listens
         self._failed_starts: list[ServiceError] = []
 
     @property
     def origin(self) -> str:
-        return self._connection.origin
+        return self._sender.origin
 
     @property
     def endpoint(self) -> Endpoint:
-        return self._connection.endpoint
-
-    def _connect(self, url: str) -> Connection:
-        return Connection(Endpoint(url, self._settings.tls, self._habit), strict=self._strict)
+        """Return the address for a proxy's own connections, which speak only HTTP/1.1."""
+        if not isinstance(self._sender, Connection):
+            raise InputError(BAD_ADDRESS)
+        return self._sender.endpoint
 
     def launch(self) -> None:
         """Start it, without waiting."""
         if not (self._started or self._settings.url):
             self._started, self._spare = self._spare or self._start(), None
-            self._connection = self._connect(f"http://127.0.0.1:{self._started.port}")
+            self._sender = connect(f"http://127.0.0.1:{self._started.port}", self._context)
 
     def _start(self) -> _Started:
         settings = self._settings
@@ -163,14 +173,17 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 continue
             if settings.app and not is_loaded:
                 said = os.read(self._signal, 1)
-                is_loaded, self._takes_pipelined = bool(said), said == WSGI
+                is_loaded = bool(said)
+                if said == WSGI and isinstance(self._sender, Connection):
+                    self._pipelining = self._sender
             if is_loaded and not settings.health:
                 return
             try:
                 if settings.url and not settings.health:
-                    self.endpoint.connect(left).close()  # a request might change its state
+                    if isinstance(self._sender, Connection):  # a request might change its state
+                        self.endpoint.connect(left).close()
                     return
-                answer = self._connection.send(probe, left)
+                answer = self._sender.send(probe, left)
             except ServiceError as error:
                 if error.kind == "untrusted":
                     raise
@@ -199,7 +212,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with self._exclusive(), self.side_effects.scenario(settings):
-            if (settings.reset == RESTART and self._used) or self._connection.is_ahead:
+            is_ahead = self._pipelining and self._pipelining.is_ahead
+            if (settings.reset == RESTART and self._used) or is_ahead:
                 self.stop()
             self.make_ready()
             self._used = True
@@ -221,18 +235,26 @@ class Service(contextlib.AbstractContextManager["Service"]):
             return contextlib.nullcontext()
         from filelock import FileLock
 
-        host, port = self._connection.address
+        url = urlsplit(self.origin)
+        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
         name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
         return FileLock(os.path.join(tempfile.gettempdir(), name))
 
-    def announce(self, requests: Sequence[Request]) -> None:
-        """These are sent next, in this order, whatever the answers."""
-        if self._takes_pipelined:
-            self._connection.announce(requests)
+    def send_all(self, requests: Sequence[tuple[Request, float]]) -> Iterator[Answer]:
+        """Yield the answer to each request and timeout. None may depend on an earlier answer."""
+        pipelining = self._pipelining
+        try:
+            yield from (
+                pipelining.pipeline(requests)
+                if pipelining
+                else starmap(self._sender.send, requests)
+            )
+        except ServiceError as error:
+            raise self._give_up(error) from None
 
     def send(self, request: Request, timeout: float) -> Answer:
         try:
-            return self._connection.send(request, timeout, self.meanwhile)
+            return self._sender.send(request, timeout)
         except ServiceError as error:
             raise self._give_up(error) from None
 
@@ -259,11 +281,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self.side_effects.close()
 
     def stop(self, *, gently: bool = True) -> None:
-        self._connection.close()
-        self._habit.stop_watching()
+        self._sender.close()
+        self._keep_alive.stop_watching()
         if self._started:
             self._started.stop(gently=gently and not self._settings.app)
-        self._started = None
+        self._started = self._pipelining = None
         self._ready = self._used = False
 
 
@@ -272,7 +294,8 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
 
     MOST = 8  # running at once
 
-    def __init__(self) -> None:
+    def __init__(self, while_waiting: Callable[[], bool] | None = None) -> None:
+        self._while_waiting = while_waiting
         self._services: dict[object, Service] = {}
 
     def get(self, settings: Settings) -> Service:
@@ -284,7 +307,7 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         if key not in self._services:
             if len(self._services) >= self.MOST:
                 self._services.pop(next(iter(self._services))).close()
-            self._services[key] = Service(settings)
+            self._services[key] = Service(settings, REPLICA, self._while_waiting)
         return self._services[key]
 
     def close(self) -> None:

@@ -16,7 +16,6 @@ from harness.model.errors import CommandError, InputError
 from harness.model.http import Answer, Request, from_wire, to_wire
 from harness.model.reset import Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
-from harness.registry import Guarded
 from harness.secrets.configured import exported_secrets, named_secrets
 from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
@@ -55,9 +54,7 @@ class SideEffects:
         context = EffectContext(
             name, self.side, settings.root, settings.command_timeout, self._expand, run, lossy
         )
-        started = effect.start(options, context)
-        label = f"the effect `{effect_name}` of the plugin {EFFECTS.origins[effect_name]}"
-        return Guarded(started, label) if isinstance(effect, Guarded) else started
+        return EFFECTS.guard(effect_name, effect.start(options, context))
 
     def _stand_in(self, provider: Provider) -> StandIn:
         new = StandIn(provider, self._start(provider.name, provider.protocol, provider.options))

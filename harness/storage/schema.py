@@ -62,7 +62,7 @@ KEYS: dict[str, Check] = {
     ),
     "app": (lambda v: isinstance(v, str) and re.fullmatch(r"[\w.]+:\w.*", v), '"module:app"'),
     "command": TEXT,
-    "url": (lambda v: isinstance(v, str) and re.match(r"(?i)https?://", v), '"http://host:port"'),
+    "url": (lambda v: isinstance(v, str) and re.match(r"[\w+.-]+://", v), '"http://host:port"'),
     "env": _TEXTS,
     "variables": _TEXTS,
     "reset": (

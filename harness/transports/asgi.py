@@ -8,16 +8,19 @@ from urllib.parse import unquote
 from harness.formats.body_limit import BodyCollector
 from harness.model.http import Answer, Request, has_body
 from harness.transports.http1 import wire
+from harness.transports.wsgi import HOST, ORIGIN
 
 Message = dict[str, Any]
 _VERSION = {"version": "3.0", "spec_version": "2.3"}
 
 
-class AsgiCaller:
+class AsgiSender:
     """It runs the app's start-up at once. Its loop turns only while a request is under way."""
 
-    def __init__(self, app: Any, host: str) -> None:
-        self._app, self._host, self._state = app, host, dict[str, Any]()
+    origin = ORIGIN
+
+    def __init__(self, app: Any) -> None:
+        self._app, self._state = app, dict[str, Any]()
         self._loop = asyncio.new_event_loop()
         self._events: asyncio.Queue[Message] = asyncio.Queue()
         self._replies: asyncio.Queue[Message] = asyncio.Queue()
@@ -41,13 +44,16 @@ class AsgiCaller:
             self._loop.run_until_complete(self._tell("lifespan.shutdown"))
         self._loop.close()
 
-    def __call__(self, request: Request) -> Answer:
-        return self._loop.run_until_complete(self._answer(request))
+    def send(self, request: Request, timeout: float) -> Answer:
+        try:
+            return self._loop.run_until_complete(self._answer(request))
+        except Exception:
+            return Answer(500)  # as a server answers for an app that raises
 
     def _scope(self, request: Request) -> Message:
-        framed = wire.read_head(wire.frame_request(request, self._host))
+        framed = wire.read_head(wire.frame_request(request, HOST))
         assert framed
-        name, _, port = self._host.partition(":")
+        name, _, port = HOST.partition(":")
         return {
             "type": "http",
             "asgi": _VERSION,

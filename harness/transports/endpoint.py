@@ -16,6 +16,7 @@ from harness.model.errors import InputError, ServiceError
 from harness.model.settings import Tls
 
 PROBATION = 0.5  # seconds for which the first connection is watched
+BAD_ADDRESS = "an address is written as http://host:port or https://host."
 NEVER_SENT = ("unreachable", "untrusted")  # kinds of error after which the service knows nothing
 
 
@@ -61,7 +62,7 @@ def is_readable(file: socket.socket | int, seconds: float) -> bool:
 
 class Endpoint:
     def __init__(
-        self, url: str, tls: Tls | None = None, habit: KeepAliveState | None = None
+        self, url: str, tls: Tls | None = None, keep_alive: KeepAliveState | None = None
     ) -> None:
         try:
             parts = urlsplit(url)
@@ -69,7 +70,7 @@ class Endpoint:
         except ValueError:
             parts, port = urlsplit(""), None
         if parts.scheme not in ("http", "https") or not parts.hostname or not url.isascii():
-            raise InputError("an address is written as http://host:port or https://host.")
+            raise InputError(BAD_ADDRESS)
         if parts.username or parts.path.strip("/") or parts.query:
             raise InputError(
                 f"give the address as {parts.scheme}://{parts.netloc.rpartition('@')[2]} alone: "
@@ -78,7 +79,7 @@ class Endpoint:
         self.host = parts.netloc.lower()  # for the Host header; if empty, a request keeps its own
         self.address = parts.hostname, port or (443 if parts.scheme == "https" else 80)
         self.origin = f"{parts.scheme}://{self.host}"
-        self.habit = habit or KeepAliveState()
+        self.keep_alive = keep_alive or KeepAliveState()
         self.tls = None
         if parts.scheme == "https":
             from harness.transports.tls import TlsWrapper

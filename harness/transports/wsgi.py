@@ -9,6 +9,7 @@ from harness.formats.body_limit import BodyCollector
 from harness.model.http import Answer, Request, has_body
 
 HOST = "127.0.0.1:8000"
+ORIGIN = f"http://{HOST}"
 _ENVIRON = {
     "SCRIPT_NAME": "",
     "SERVER_NAME": "127.0.0.1",
@@ -48,7 +49,7 @@ def _environ(request: Request) -> dict[str, Any]:
     return environ
 
 
-def call(app: Any, request: Request) -> Answer:
+def _call(app: Any, request: Request) -> Answer:
     head: list[Any] = []
     collector = BodyCollector(request.intake)
 
@@ -67,3 +68,19 @@ def call(app: Any, request: Request) -> Answer:
             body.close()
     content = collector.body() if has_body(request.method, head[0]) else b""
     return Answer(head[0], head[1], content)
+
+
+class WsgiSender:
+    origin = ORIGIN
+
+    def __init__(self, app: Any) -> None:
+        self._app = app
+
+    def send(self, request: Request, timeout: float) -> Answer:
+        try:
+            return _call(self._app, request)
+        except Exception:
+            return Answer(500)  # as a server answers for an app that raises
+
+    def close(self) -> None:
+        """Do nothing, since WSGI has no shutdown."""

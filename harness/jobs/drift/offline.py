@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from harness.compare.clocks import recorded_times
 from harness.compare.rule_kind import Stage, kind_of
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.results import result_of
 from harness.engine.runner import Replay
 from harness.formats.message import rewrite
@@ -20,7 +21,7 @@ from harness.secrets.placeholders import expand, expand_part, names_in_headers, 
 from harness.storage.entries import Entry
 
 
-class _Playback:
+class _Playback(ReplayHooks):
     side_effects = None
 
     def __init__(self, cassette: Cassette, secrets: dict[str, str]) -> None:
@@ -82,9 +83,12 @@ def compare(old: Entry, new: Entry) -> Result:
     )
     playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
     run = Replay(
-        replace(old.cassette, exchanges=tuple(steps), pins=()), settings, secrets, playback
+        replace(old.cassette, exchanges=tuple(steps), pins=()),
+        settings,
+        secrets,
+        playback,
+        hooks=playback,
     )
-    run.prepare = lambda runner: setattr(runner, "now", playback.now)
     result = result_of(run, secrets, AS_CHANGE)
     result["replica"] = ""
     return result

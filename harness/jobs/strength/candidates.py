@@ -72,8 +72,7 @@ class Collector:
         self, corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
     ) -> None:
         self._corpus, self._hints = corpus, hints
-        self._target = program.target(corpus.settings)
-        self._target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
+        self._target = program.target(corpus.settings, corpus.settings.timeout)
         rehearse(corpus, self._target)
         self._scout = ScenarioPicker(corpus, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
@@ -179,10 +178,9 @@ def _traced(
     corpus: Corpus, program: Program, scenarios: Sequence[Sequence[StepTemplate]]
 ) -> tuple[list[list[Observation]], Reach]:
     tracer, reach, runs = Tracer(program.owners), Reach(), []
-    target = program.target(corpus.settings)
+    target = program.target(corpus.settings, corpus.settings.timeout)
     with tracer.into(reach.at_start):
         target.start()
-    target.around = lambda: sandbox.time_limit(corpus.settings.timeout)
     for moves in scenarios:
         reach.lines.append(set())
         start = time.monotonic()

@@ -3,7 +3,7 @@ damaged in turn, and a copy of the gate's own judge says whether it would notice
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from harness.compare import usage
@@ -11,12 +11,14 @@ from harness.compare.answer_parts import read
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import RULE_KINDS, Stage, kind_named
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.results import result_of
-from harness.engine.runner import Replay, Runner
+from harness.engine.runner import Replay
 from harness.jobs.strength.score import require_passing
 from harness.model.cassette import CALL, Exchange
 from harness.model.http import Answer
 from harness.model.results import Result
+from harness.model.settings import Settings
 from harness.model.visible import brief, code, printable
 from harness.report.data import Gap, Guards
 from harness.search.mutants.wrong_answers import Damage, damages
@@ -37,7 +39,7 @@ def _is_own_choice(label: str) -> bool:
 
 
 @dataclass
-class Survey:
+class Survey(ReplayHooks):
     results: list[Result] = field(default_factory=list)
     _tried: Counter[tuple[str, str, int]] = field(default_factory=Counter)
     _places: set[tuple[str, str]] = field(default_factory=set)
@@ -48,16 +50,17 @@ class Survey:
         with Replicas() as replicas:
             for _, cassette, settings in entries:
                 variables, self._cassette = variables_of(settings), printable(cassette.name)
-                replay = Replay(cassette, settings, variables, replicas.get(settings))
-                replay.prepare = self._watch
+                replay = Replay(cassette, settings, variables, replicas.get(settings), self)
                 self.results.append(result_of(replay, variables))
                 require_passing(self.results[-1])
                 progress()
         gaps = sorted(self._gaps.values(), key=lambda gap: (gap["by"], gap["where"], gap["place"]))
         return Guards(places=len(self._places), gaps=gaps)
 
-    def _watch(self, runner: Runner) -> None:
-        runner.judge.before_compare = self._damage
+    def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
+        judge = Judge(settings, secrets, origin)
+        judge.before_compare = self._damage
+        return judge
 
     def _damage(
         self, judge: Judge, exchange: Exchange, answer: Answer, when: Interval | None

@@ -109,7 +109,7 @@ class Program:
         os.environ.update(replica_variables(settings) | side_effects.variables())
         app_loader.prefer(settings.app, settings.import_from)
 
-    def target(self, settings: Settings, changes: Sequence[Mutant] = ()) -> InProcess:
+    def target(self, settings: Settings, limit: float, changes: Sequence[Mutant] = ()) -> InProcess:
         """Only inside a job. The changes must not overlap."""
         changed: dict[str, bytes] = {}
         for rival in sorted(changes, key=lambda rival: -rival.start):
@@ -132,7 +132,7 @@ class Program:
             with sandbox.time_limit(settings.patience):
                 return app_loader.load(settings.app)
 
-        return InProcess(load, side_effects)
+        return InProcess(load, side_effects, limit)
 
     def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Mutant]:
         found = [

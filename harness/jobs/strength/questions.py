@@ -133,8 +133,7 @@ class QuestionPool:
         """Where the answers, with these changes, leave the cassettes'. Only inside a job."""
         corpus, hangs = self._corpus, 0
         found: dict[int, Prediction] = {}
-        target = self._program.target(corpus.settings, rivals)
-        target.around = lambda: sandbox.time_limit(self.reach.patience)
+        target = self._program.target(corpus.settings, self.reach.patience, rivals)
         for index in which:
             if len(found) == enough:
                 break

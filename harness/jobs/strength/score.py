@@ -87,14 +87,11 @@ class MutantScorer:
         reach, targets, tracer = Reach(), {}, Tracer(self.program.owners)
         for _, cassette, settings in self.entries:
             if settings not in targets:
-                targets[settings] = self.program.target(settings)
+                targets[settings] = self.program.target(settings, settings.timeout)
                 with tracer.into(reach.at_start):
                     targets[settings].start()
             reach.lines.append(set())
             start = time.monotonic()
-            targets[settings].around = lambda settings=settings: sandbox.time_limit(
-                settings.timeout
-            )  # type: ignore[misc]
             with tracer.into(reach.lines[-1]):
                 reach.results.append(
                     check(cassette, settings, self._variables[settings], targets[settings])
@@ -122,9 +119,10 @@ class MutantScorer:
             ):
                 _, cassette, settings = self.entries[index]
                 if settings not in targets:
-                    targets[settings] = self.program.target(settings, [rival] if rival else [])
+                    targets[settings] = self.program.target(
+                        settings, self.reach.patience, [rival] if rival else []
+                    )
                     targets[settings].start()
-                    targets[settings].around = lambda: sandbox.time_limit(self.reach.patience)
                 loaded = True
                 if any(
                     step.differs

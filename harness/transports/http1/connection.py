@@ -4,7 +4,8 @@ import select
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import starmap
 
 from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
@@ -23,9 +24,6 @@ _READ = 65_536
 _PIPELINED = 8192  # bytes; a server that closes with some unread would reset its last answer
 SWITCHING = 101
 
-# A slice of other work, to do while waiting. It returns whether there is more.
-Meanwhile = Callable[[], bool]
-
 
 class Connection:
     """One exchange at a time: `send`; or `begin`, and then `read` until it has `ended`.
@@ -33,7 +31,14 @@ class Connection:
     If it is `strict`, bytes that belong to no answer are an error, since they break real clients.
     """
 
-    def __init__(self, to: str | Endpoint, *, strict: bool = True) -> None:
+    def __init__(
+        self,
+        to: str | Endpoint,
+        *,
+        strict: bool = True,
+        while_waiting: Callable[[], bool] | None = None,
+    ) -> None:
+        self._while_waiting = while_waiting
         self.endpoint = Endpoint(to) if isinstance(to, str) else to
         self.address, self.origin = self.endpoint.address, self.endpoint.origin
         self._strict, tls = strict, self.endpoint.tls
@@ -45,7 +50,7 @@ class Connection:
         self._reusable = self._promised = False
         self._rest: Iterator[bytes] | None = None  # of a body that is passed on as it comes
         self._piece_came = 0.0
-        self._announced: deque[Request] = deque()  # and not yet written
+        self._queued: deque[Request] = deque()  # and not yet written
         self._posted: deque[Request] = deque()  # written, and their answers not yet begun
         self.body: wire.Body = wire.Sized(0)
 
@@ -72,10 +77,10 @@ class Connection:
         assert sock
         return sock, self._unread
 
-    def send(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
+    def send(self, request: Request, timeout: float) -> Answer:
         """`timeout` covers the whole exchange, so an answer that drips for ever is cut off."""
         deadline = time.monotonic() + timeout
-        head, collector = self.begin(request, timeout, meanwhile), BodyCollector(request.intake)
+        head, collector = self.begin(request, timeout), BodyCollector(request.intake)
         try:
             while not (self.ended or collector.has_enough):
                 if (left := deadline - time.monotonic()) <= 0:
@@ -90,16 +95,17 @@ class Connection:
                 self.close()
         return Answer(head.status, head.headers + self.body.trailers, collector.body(), head.reason)
 
-    def announce(self, requests: Iterable[Request]) -> None:
-        """These are sent next, in this order, and may be written before their turn (pipelined).
+    def pipeline(self, requests: Sequence[tuple[Request, float]]) -> Iterator[Answer]:
+        """Yield the answer to each request and timeout, writing requests before their turn.
 
         Only for a server that takes one at a time, and none after an answer that says `close`.
         """
-        self._announced = deque(requests)
+        self._queued = deque(request for request, _ in requests)
+        return starmap(self.send, requests)
 
     def post(self, request: Request, timeout: float) -> None:
         """Write a request now, whose `send` or `begin` comes next."""
-        announced, host = self._announced, self.endpoint.host
+        announced, host = self._queued, self.endpoint.host
         if announced and announced.popleft() is not request:
             announced.clear()
         try:
@@ -118,7 +124,7 @@ class Connection:
             self.close()
             raise
 
-    def begin(self, request: Request, timeout: float, meanwhile: Meanwhile | None = None) -> Answer:
+    def begin(self, request: Request, timeout: float) -> Answer:
         """Send the request, and return the answer's head."""
         start = time.monotonic()
         if not (self._posted and self._posted[0] is request):
@@ -128,16 +134,16 @@ class Connection:
         if not self._socket:
             raise self._died()  # it may have acted on the request, which is not sent again
         try:
-            if meanwhile and not (self._unsent or self._unread):
-                self._fill_the_wait(meanwhile, start + _SPARE)
+            if self._while_waiting and not (self._unsent or self._unread):
+                self._fill_the_wait(self._while_waiting, start + _SPARE)
             return self._head(request, start + timeout, timeout)
         except BaseException as error:
             self.close()
             raise _in_our_words(error) from None
 
-    def _fill_the_wait(self, meanwhile: Meanwhile, until: float) -> None:
+    def _fill_the_wait(self, work: Callable[[], bool], until: float) -> None:
         while not self._poll.poll(0) and time.monotonic() < until:
-            if not meanwhile():
+            if not work():
                 stay_awake(self._poll)
                 return
 
@@ -173,7 +179,7 @@ class Connection:
             if stray and self._strict:
                 raise ServiceError("invalid HTTP", "sent more bytes after its previous answer")
             if not (stray or self._promised):
-                self.endpoint.habit.keeps_open = False
+                self.endpoint.keep_alive.keeps_open = False
         if self._socket is None:
             self._socket, self._poll = self.endpoint.connect(timeout), select.poll()
             self._poll.register(self._socket, select.POLLIN)
@@ -198,7 +204,7 @@ class Connection:
         self.body = wire.body_after(head) if with_body else wire.Sized(0)
         self._promised = head.has("connection", "keep-alive")
         if self._posted and not head.stays_open(line.version):
-            self._announced, self._posted = self._posted + self._announced, deque()
+            self._queued, self._posted = self._posted + self._queued, deque()
         self._reusable = (
             head.stays_open(line.version)
             and not self.body.ends_at_close
@@ -225,21 +231,21 @@ class Connection:
             self._unread, stray = stray, b""
         if stray and self._strict:
             raise ServiceError("invalid HTTP", f"sent {what}, which breaks a client's next request")
-        habit, self._used = self.endpoint.habit, time.monotonic()
+        keep_alive, self._used = self.endpoint.keep_alive, time.monotonic()
         if stray or self._unsent or not self._reusable:
             self.close()
-        elif not (self._promised or habit.keeps_open):
-            habit.watch(self.detach()[0], self._probation)
+        elif not (self._promised or keep_alive.keeps_open):
+            keep_alive.watch(self.detach()[0], self._probation)
 
     def _receive(self, seconds: float) -> bytes | None:
         """None if nothing came; empty if the connection ended. It writes meanwhile, since an
         answer may come before the whole request has left.
         """
-        habit, sock = self.endpoint.habit, self._socket
+        keep_alive, sock = self.endpoint.keep_alive, self._socket
         assert sock
-        if habit.until:
-            habit.settle()
-            seconds = min(seconds, max(habit.until - time.monotonic(), 0.001))
+        if keep_alive.until:
+            keep_alive.settle()
+            seconds = min(seconds, max(keep_alive.until - time.monotonic(), 0.001))
         if not self._poll.poll(seconds * 1000):
             return None
         if self._unsent:

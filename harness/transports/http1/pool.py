@@ -31,4 +31,4 @@ class Pool:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
-        self.endpoint.habit.stop_watching()
+        self.endpoint.keep_alive.stop_watching()

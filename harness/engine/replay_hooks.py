@@ -1,0 +1,32 @@
+"""The points at which a job can take part in a replay. The gate uses the defaults."""
+
+import time
+from collections.abc import Mapping
+
+from harness.compare.answer_parts import Divergence
+from harness.compare.judge import Judge
+from harness.engine.step import Step
+from harness.model.cassette import Exchange
+from harness.model.http import Answer
+from harness.model.settings import Settings
+
+
+class ReplayHooks:
+    """Override some of these, and pass the object to `Replay`."""
+
+    def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
+        return Judge(settings, secrets, origin)
+
+    def now(self) -> float:
+        return time.time()
+
+    def judged(self, step: Step) -> None:
+        """Take an answer, a call or a state that was just judged, before the next one is."""
+
+    def is_settled(self, divergence: Divergence) -> bool:
+        """Tell whether to stop waiting for a polled answer or a state that still differs."""
+        return False
+
+    def call_answer(self, call: Exchange) -> Answer | None:
+        """Return an answer to give this recorded call in place of its own."""
+        return None
