@@ -31,7 +31,7 @@ from harness.model.http import Request
 from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.search import values
-from harness.search.moves import StepTemplate
+from harness.search.steps import StepTemplate
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry, load_all
 from harness.storage.settings import SettingsFinder

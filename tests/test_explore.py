@@ -15,7 +15,7 @@ from harness.model.differences import Difference, DifferenceKind, Value
 from harness.model.reset import Reset
 from harness.model.settings import Settings
 from harness.search import values
-from harness.search.moves import StepTemplate
+from harness.search.steps import StepTemplate
 from harness.services.oracle import Oracle
 from harness.services.service import Service
 from harness.storage import cassettes

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from harness.jobs.corpus import Corpus
-from harness.search.follow_ups import follow_ups
+from harness.search.patterns.refusals import follow_ups
 from harness.services.service import Service
 from harness.storage.entries import load_all
 from harness.storage.settings import SettingsFinder

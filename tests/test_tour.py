@@ -6,7 +6,7 @@ import random
 import pytest
 import requests
 
-from harness.search.tour import series
+from harness.search import sweep_values
 from tests.support.project import ROOT
 
 APP = "tests.support.wallets:app"
@@ -90,7 +90,7 @@ def test_forbidden_values_are_not_sent_and_the_sweep_goes_on_past_them(project, 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_sweep_meets_every_band_whose_top_is_twice_its_bottom(seed):
     rng = random.Random(seed)
-    numbers = series.values_for(rng, 40, 40)
+    numbers = sweep_values.values_for(rng, 40, 40)
     assert numbers == sorted(set(numbers))
     for bottom in (int(10 ** rng.uniform(0, 3.69)) for _ in range(200)):
         assert any(bottom <= number <= 2 * bottom for number in numbers), bottom
@@ -98,9 +98,9 @@ def test_a_sweep_meets_every_band_whose_top_is_twice_its_bottom(seed):
 
 @pytest.mark.parametrize(("value", "first"), [(4, 1), ("4", "1"), ("4.50", "1.00"), (True, False)])
 def test_a_swept_value_is_written_as_the_recorded_one(value, first):
-    assert repr(series.values_for(random.Random(1), value, value)[0]) == repr(first)
+    assert repr(sweep_values.values_for(random.Random(1), value, value)[0]) == repr(first)
 
 
 @pytest.mark.parametrize(("share", "kept"), [(1, [*range(8)]), (0.5, [0, 2, 4, 6]), (0.25, [0, 4])])
 def test_a_small_budget_thins_a_sweep_evenly(share, kept):
-    assert series.thinned(range(8), share) == kept
+    assert sweep_values.thinned(range(8), share) == kept

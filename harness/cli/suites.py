@@ -10,7 +10,7 @@ from harness.jobs.suites import cases_for, moves_of
 from harness.model.errors import InputError, nearest
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
-from harness.search.cases import SuiteCase
+from harness.search.suite_cases import SuiteCase
 from harness.secrets.redactor import Redactor
 from harness.services.oracle import Oracle, UnansweredError
 from harness.storage import cassettes

@@ -15,7 +15,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import COMMIT_TIME, Settings
 from harness.search.grammar import Grammar
-from harness.search.moves import Observation, StepTemplate, lift, observe, resolve
+from harness.search.steps import Observation, StepTemplate, lift, observe, resolve
 from harness.search.vocabulary import Vocabulary
 from harness.secrets.placeholders import secrets_for
 from harness.secrets.redactor import Redactor

@@ -7,7 +7,7 @@ from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.search.fields import text_of
 from harness.search.grammar import Grammar
-from harness.search.moves import Observation, StepTemplate, invented, slot_noun
+from harness.search.steps import Observation, StepTemplate, invented, slot_noun
 from harness.search.vocabulary import Vocabulary
 from harness.services.service import Target
 

@@ -13,10 +13,10 @@ from harness.model.cassette import Exchange
 from harness.model.hooks import Hooks
 from harness.model.http import Answer, Request, without
 from harness.model.visible import printable
-from harness.search.cases import exemplars
 from harness.search.families import is_credential
 from harness.search.grammar import Grammar
-from harness.search.moves import Observation, StepTemplate, invented, slot_noun
+from harness.search.steps import Observation, StepTemplate, invented, slot_noun
+from harness.search.suite_cases import exemplars
 from harness.search.vocabulary import Vocabulary
 
 _PLAIN = Grammar(Hooks())

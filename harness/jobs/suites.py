@@ -19,9 +19,9 @@ from harness.model.reset import NO_RESET, RESTART
 from harness.model.rules import Rule
 from harness.report.mismatch_view import request_line
 from harness.report.titles import AS_CHANGE, title
-from harness.search.cases import SuiteCase, richest, suites
 from harness.search.families import families, is_credential
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
+from harness.search.suite_cases import SuiteCase, richest, suites
 from harness.secrets.redactor import Redactor
 from harness.services.service import Service
 

@@ -16,7 +16,7 @@ from harness.model.settings import Settings
 from harness.model.visible import printable
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
-from harness.search.cases import SuiteCase
+from harness.search.suite_cases import SuiteCase
 from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.entries import Entry

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.compare.links import Ref
-from harness.search.behaviour import MALFORMED_STATUSES
-from harness.search.moves import Observation, StepTemplate, invented
+from harness.search.features import MALFORMED_STATUSES
+from harness.search.steps import Observation, StepTemplate, invented
 from harness.search.vocabulary import Vocabulary
 
 Things = dict[str, list[tuple[Ref, str]]]  # by what they are: where each was named, and its id

@@ -10,7 +10,7 @@ from harness.model.http import SAFE_METHODS
 from harness.search import values
 from harness.search.fields import Key, text_of
 from harness.search.grammar import COMMAND, Grammar
-from harness.search.moves import Observation, invented, slot_noun
+from harness.search.steps import Observation, invented, slot_noun
 
 Slot = tuple[str, Key]
 

@@ -8,7 +8,7 @@ from harness.jobs.drift.watch import DriftResult
 from harness.model.errors import BudgetSpentError
 from harness.model.visible import code, printable
 from harness.search.fields import Key
-from harness.search.moves import Observation, StepTemplate, lift, observe
+from harness.search.steps import Observation, StepTemplate, lift, observe
 from harness.search.values import like, number_in
 from harness.services.oracle import Oracle
 

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 
 from harness.search.grammar import Grammar
-from harness.search.moves import StepTemplate, observe
+from harness.search.steps import StepTemplate, observe
 from harness.search.values import number_in
 from harness.storage.entries import Entry
 

@@ -14,8 +14,8 @@ from harness.jobs.corpus import Corpus
 from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial
 from harness.model.differences import DifferenceKind
-from harness.search import guesses
-from harness.search.moves import Observation
+from harness.search import shrink_guesses
+from harness.search.steps import Observation
 from harness.search.values import amount_in
 
 _RETRIES = 6  # times that a known symptom is shrunk again, in case another rule is behind it
@@ -111,7 +111,9 @@ class Causes:
     def explain(self, trial: Trial, symptom: Symptom) -> bool:
         """Whether a known cause accounts for a scenario that is not yet shrunk."""
         seen = self._cause(trial, symptom)
-        unread = {move.id for move in guesses.unread(trial.steps, self._corpus.vocabulary.readers)}
+        unread = {
+            move.id for move in shrink_guesses.unread(trial.steps, self._corpus.vocabulary.readers)
+        }
         amounts = [_amount(step) for step in trial.steps if step.ok]
         together = sum(_amount(step) for step in trial.steps if step.ok and step.move.id in unread)
         return bool(seen.gap) and any(

@@ -11,8 +11,8 @@ from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
-from harness.jobs.explore.pursuit import PLENTY, Finding, FindingConfirmer
-from harness.jobs.explore.scout import Candidate, ScenarioPicker
+from harness.jobs.explore.confirmer import PLENTY, Finding, FindingConfirmer
+from harness.jobs.explore.picker import Candidate, ScenarioPicker
 from harness.jobs.explore.symptoms import NO_ANSWER, Comparison, StepDifferences, Symptom
 from harness.jobs.explore.tour import Tour
 from harness.jobs.explore.trials import Trial, TrialRunner, Wanted, every_move

@@ -12,12 +12,12 @@ from functools import partial
 from typing import Any
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.scout import ScenarioPicker
+from harness.jobs.explore.picker import ScenarioPicker
 from harness.jobs.explore.symptoms import READ, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
-from harness.search import guesses
-from harness.search.moves import Observation, StepTemplate
+from harness.search import shrink_guesses
 from harness.search.shrinking import drop_steps, simplify
+from harness.search.steps import Observation, StepTemplate
 from harness.search.vocabulary import Slot
 
 _SHORT, _LONG = 5, 7  # steps
@@ -110,14 +110,20 @@ class Shrinker:
         if self._corpus.for_tries.reset.is_slow:
             return
         readers = self._corpus.vocabulary.readers
-        unread = guesses.unread(self.best.steps, readers) if self.symptom.operation == READ else []
+        unread = (
+            shrink_guesses.unread(self.best.steps, readers)
+            if self.symptom.operation == READ
+            else []
+        )
         if not unread:
             if not self._one_holds([self.moves[-1:]]):
-                self._one_holds(guesses.for_a_step(self.best.steps, readers, self._novelty()))
+                self._one_holds(
+                    shrink_guesses.for_a_step(self.best.steps, readers, self._novelty())
+                )
         elif len(unread) == 1 or self._ends_at_the_culprit(unread):
-            self._one_holds(guesses.for_the_last_write(self.best.steps, readers))
+            self._one_holds(shrink_guesses.for_the_last_write(self.best.steps, readers))
         else:
-            self._one_holds(guesses.for_many_writes(self.best.steps, readers))
+            self._one_holds(shrink_guesses.for_many_writes(self.best.steps, readers))
 
     def _novelty(self) -> dict[int, int]:
         """By the id of each move: how much of it the two have never agreed on."""

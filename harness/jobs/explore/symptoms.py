@@ -14,7 +14,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import SAFE_METHODS
 from harness.report import titles
 from harness.search.grammar import COMMAND
-from harness.search.moves import Observation, observe
+from harness.search.steps import Observation, observe
 from harness.secrets.redactor import Redactor
 from harness.services.service import Target
 

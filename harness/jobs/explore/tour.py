@@ -5,14 +5,14 @@ from dataclasses import replace
 from random import Random
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.pilot import SweepController
-from harness.jobs.explore.scout import Candidate, ScenarioPicker
+from harness.jobs.explore.picker import Candidate, ScenarioPicker
+from harness.jobs.explore.sweep_controller import SweepController
 from harness.jobs.explore.trials import Trial
-from harness.search.moves import Observation, StepTemplate
-from harness.search.tour.editing import anew
-from harness.search.tour.legs import PlannedScenario, Round
-from harness.search.tour.plan import plan
-from harness.search.tour.supplies import Amounts
+from harness.search.patterns.editing import anew
+from harness.search.patterns.scenario import PlannedScenario, Round
+from harness.search.patterns.supplies import Amounts
+from harness.search.plan import plan
+from harness.search.steps import Observation, StepTemplate
 
 _LONGEST = 40  # steps: a difference that needs them all is confirmed by as many
 _SHORTEST = 4  # steps, for which it is still worth planning

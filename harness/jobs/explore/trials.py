@@ -14,7 +14,7 @@ from harness.model.differences import Difference, DifferenceKind
 from harness.model.errors import BudgetSpentError, ServiceError
 from harness.model.http import Request
 from harness.model.reset import NO_RESET
-from harness.search.moves import Observation, StepTemplate, observe, resolve
+from harness.search.steps import Observation, StepTemplate, observe, resolve
 from harness.services.oracle import Oracle
 from harness.services.service import Target
 

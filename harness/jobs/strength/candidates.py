@@ -6,7 +6,7 @@ from random import Random
 from typing import TypeVar
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.explore.scout import ScenarioPicker
+from harness.jobs.explore.picker import ScenarioPicker
 from harness.jobs.find_valid_requests import rehearse
 from harness.jobs.strength.program import Program
 from harness.jobs.strength.score import Reach
@@ -16,11 +16,11 @@ from harness.model.errors import HarnessError
 from harness.model.hooks import Family
 from harness.model.http import Request
 from harness.search import families, values
-from harness.search.cases import SuiteCase, exemplars
 from harness.search.fields import text_of
-from harness.search.follow_ups import follow_ups
 from harness.search.grammar import COMMAND
-from harness.search.moves import Observation, StepTemplate
+from harness.search.patterns.refusals import follow_ups
+from harness.search.steps import Observation, StepTemplate
+from harness.search.suite_cases import SuiteCase, exemplars
 from harness.services import sandbox
 
 Value = TypeVar("Value")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.questions import Prediction, Question, QuestionPool
 from harness.model.cassette import Cassette
-from harness.search.moves import StepTemplate
 from harness.search.mutants.source_edits import Mutant
+from harness.search.steps import StepTemplate
 from harness.services import sandbox
 from harness.services.oracle import Oracle
 

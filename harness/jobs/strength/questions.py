@@ -21,8 +21,8 @@ from harness.jobs.strength.score import Reach
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
 from harness.model.visible import brief
-from harness.search.moves import Observation, StepTemplate
 from harness.search.mutants.source_edits import Mutant, constants
+from harness.search.steps import Observation, StepTemplate
 from harness.secrets.vault import Vault
 from harness.services import sandbox
 

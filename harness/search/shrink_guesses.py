@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from harness.search.fields import text_of
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
 
 Steps = Sequence[Observation]
 Guesses = Iterator[list[StepTemplate]]

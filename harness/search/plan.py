@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from random import Random
 
 from harness.model.http import SAFE_METHODS
-from harness.search.tour import edges
-from harness.search.tour.editing import free_keys
-from harness.search.tour.legs import PlannedScenario
-from harness.search.tour.orders import orders
-from harness.search.tour.stage import PlanningContext
-from harness.search.tour.supplies import Amounts
-from harness.search.tour.sweeps import sweeps
-from harness.search.tour.ways import TryOut, find_ways
+from harness.search.patterns import edges
+from harness.search.patterns.context import PlanningContext
+from harness.search.patterns.editing import free_keys
+from harness.search.patterns.orders import orders
+from harness.search.patterns.paths import TryOut, find_ways
+from harness.search.patterns.scenario import PlannedScenario
+from harness.search.patterns.supplies import Amounts
+from harness.search.patterns.sweeps import sweeps
 from harness.search.vocabulary import Vocabulary
 
 _FULL = 60  # requests that all the legs of one operation take, about

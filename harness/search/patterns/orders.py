@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
-from harness.search.moves import StepTemplate
-from harness.search.tour.editing import amount_keys, with_fields
-from harness.search.tour.legs import PlannedScenario
-from harness.search.tour.series import thinned
-from harness.search.tour.stage import Event, PlanningContext
-from harness.search.tour.ways import SuccessPath
+from harness.search.patterns.context import Event, PlanningContext
+from harness.search.patterns.editing import amount_keys, with_fields
+from harness.search.patterns.paths import SuccessPath
+from harness.search.patterns.scenario import PlannedScenario
+from harness.search.steps import StepTemplate
+from harness.search.sweep_values import thinned
 from harness.search.values import written_as
 
 # Above the least amounts, which rules often spare; and what is made holds more than is taken.

@@ -11,9 +11,9 @@ from itertools import permutations
 from typing import Any
 
 from harness.search import values
-from harness.search.behaviour import MALFORMED_STATUSES
+from harness.search.features import MALFORMED_STATUSES
 from harness.search.fields import Key, text_of
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
 SuccessPath = Sequence[Observation]

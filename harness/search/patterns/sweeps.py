@@ -11,12 +11,12 @@ from itertools import cycle, pairwise, zip_longest
 from typing import Any
 
 from harness.search.fields import Fields, Key
-from harness.search.moves import Observation, StepTemplate
-from harness.search.tour.editing import amount_keys, anew, free_keys, with_fields
-from harness.search.tour.legs import PlannedScenario
-from harness.search.tour.series import digits, thinned, values_for
-from harness.search.tour.stage import PlanningContext
-from harness.search.tour.ways import SuccessPath
+from harness.search.patterns.context import PlanningContext
+from harness.search.patterns.editing import amount_keys, anew, free_keys, with_fields
+from harness.search.patterns.paths import SuccessPath
+from harness.search.patterns.scenario import PlannedScenario
+from harness.search.steps import Observation, StepTemplate
+from harness.search.sweep_values import digits, thinned, values_for
 from harness.search.values import amount_in
 
 Series = dict[Key, list[Any]]

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 from harness.jobs.explore.trials import Trial
 from harness.model.http import SAFE_METHODS
-from harness.search.moves import StepTemplate
-from harness.search.tour.legs import Round
+from harness.search.patterns.scenario import Round
+from harness.search.steps import StepTemplate
 
 _A_STREAK = 2  # refusals
 _A_COUNT = 2  # rounds that must have agreed first

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.search.fields import Key
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
 
 Round = Sequence[StepTemplate]
 

@@ -16,10 +16,10 @@ from harness.model.http import Request
 from harness.search import families, values
 from harness.search.fields import Key, name_in, text_of
 from harness.search.grammar import COMMAND
-from harness.search.moves import Observation, StepTemplate, invented
-from harness.search.novelty import NewValues
 from harness.search.odds import draw
 from harness.search.reads import Things, note_things, reads_after, reads_of
+from harness.search.steps import Observation, StepTemplate, invented
+from harness.search.value_picker import NewValues
 from harness.search.vocabulary import Vocabulary
 
 Perform = Callable[[StepTemplate], Observation]

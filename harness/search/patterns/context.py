@@ -6,13 +6,13 @@ from itertools import product
 from random import Random
 
 from harness.compare.links import Ref
-from harness.search.moves import Observation, StepTemplate
+from harness.search.patterns.editing import amount_keys, free_keys, with_amounts, with_fields
+from harness.search.patterns.paths import SuccessPath, TryOut, succeed
+from harness.search.patterns.scenario import PlannedScenario
+from harness.search.patterns.supplies import Amounts, supplies_of
 from harness.search.reads import reads_of
-from harness.search.tour.editing import amount_keys, free_keys, with_amounts, with_fields
-from harness.search.tour.legs import PlannedScenario
-from harness.search.tour.series import namesake
-from harness.search.tour.supplies import Amounts, supplies_of
-from harness.search.tour.ways import SuccessPath, TryOut, succeed
+from harness.search.steps import Observation, StepTemplate
+from harness.search.sweep_values import namesake
 from harness.search.vocabulary import Vocabulary
 
 _CLOSING_READS = 3

@@ -1,6 +1,6 @@
 """Choosing what to ask. The replica is free, so every candidate is tried on it first.
 
-Each step of a candidate shows *features* (see `search.behaviour`). A feature is worth its weight,
+Each step of a candidate shows *features* (see `search.features`). A feature is worth its weight,
 less for each time that the oracle has been asked about it. The scout keeps a pool of candidates,
 cuts each to the start with the most worth for each request, and leaves out the steps that would
 only meet a known difference again.
@@ -16,10 +16,10 @@ from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
-from harness.search.behaviour import DONE, Feature, features, weight
-from harness.search.generator import Walk
-from harness.search.moves import Observation, StepTemplate
-from harness.search.novelty import kinds_accepted
+from harness.search.features import DONE, Feature, features, weight
+from harness.search.random_walk import Walk
+from harness.search.steps import Observation, StepTemplate
+from harness.search.value_picker import kinds_accepted
 from harness.services.service import Target
 
 _STATES = ("follows", "shows", "leaves", "drains", "again", "above")

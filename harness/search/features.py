@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from harness.search.fields import Key, text_of
-from harness.search.moves import Observation
+from harness.search.steps import Observation
 from harness.search.values import classes, number_in
 
 Feature = tuple[Any, ...]  # its kind, how the step ended, and then what it is

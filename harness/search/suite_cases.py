@@ -8,7 +8,7 @@ from harness.model.hooks import Family
 from harness.model.http import SAFE_METHODS
 from harness.search.families import PER_ROUTE, families, mutants
 from harness.search.grammar import Grammar
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
 STEPS = "steps"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from harness.search.fields import Fields, Key, text_of
-from harness.search.moves import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate
 from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Vocabulary
 

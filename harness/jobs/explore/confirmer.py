@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.explore.causes import Causes
-from harness.jobs.explore.scout import ScenarioPicker
+from harness.jobs.explore.picker import ScenarioPicker
 from harness.jobs.explore.shrinker import Shrinker
 from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner

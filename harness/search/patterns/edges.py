@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from harness.compare.links import Ref
-from harness.search.moves import StepTemplate
-from harness.search.tour.editing import amount_keys, anew, with_amounts
-from harness.search.tour.legs import PlannedScenario
-from harness.search.tour.stage import PlanningContext
-from harness.search.tour.ways import SuccessPath, succeed
+from harness.search.patterns.context import PlanningContext
+from harness.search.patterns.editing import amount_keys, anew, with_amounts
+from harness.search.patterns.paths import SuccessPath, succeed
+from harness.search.patterns.scenario import PlannedScenario
+from harness.search.steps import StepTemplate
 
 _MANY = 13  # past any limit of up to a dozen
 _MODEST, _SIZABLE, _A_LITTLE = (101, 199), (2001, 9999), 3  # amounts

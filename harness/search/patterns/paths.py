@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.compare.links import Ref
-from harness.search.moves import Observation, StepTemplate
+from harness.search.patterns.editing import amount_keys
 from harness.search.reads import Things, note_things
 from harness.search.shrinking import drop_steps
-from harness.search.tour.editing import amount_keys
+from harness.search.steps import Observation, StepTemplate
 from harness.search.values import amount_in
 from harness.search.vocabulary import Vocabulary
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.search import values
 from harness.search.fields import Key, Length
-from harness.search.moves import Observation
+from harness.search.steps import Observation
 from harness.search.vocabulary import Slot, Vocabulary
 
 

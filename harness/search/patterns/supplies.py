@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness.search.moves import Observation, StepTemplate
-from harness.search.tour.editing import amount_keys, anew, with_amounts, with_fields
-from harness.search.tour.legs import PlannedScenario, Supply
-from harness.search.tour.ways import TryOut
+from harness.search.patterns.editing import amount_keys, anew, with_amounts, with_fields
+from harness.search.patterns.paths import TryOut
+from harness.search.patterns.scenario import PlannedScenario, Supply
+from harness.search.steps import Observation, StepTemplate
 from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Slot, Vocabulary
 
