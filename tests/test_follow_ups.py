@@ -1,11 +1,12 @@
 """What probe asks about a refusal, tried on the ledger."""
 
 from dataclasses import replace
+from random import Random
 
 import pytest
 
 from harness.jobs.corpus import Corpus
-from harness.search.patterns.refusals import follow_ups
+from harness.search.plan import Chance
 from harness.services.service import Service
 from harness.storage.entries import load_all
 from harness.storage.settings import SettingsFinder
@@ -32,7 +33,9 @@ def asked():
     refused = replace(transfer.move.sending(request), refs=refs)
     with Service(corpus.settings) as ledger:
         way = corpus.run([ours, theirs, *(refused.again() for _ in range(4))], ledger)
-        runs = [corpus.run(moves, ledger) for moves in follow_ups(words, [way])]
+        runs = [
+            corpus.run(moves, ledger) for moves in Chance(words, Random(1)).after_refusals([way])
+        ]
     return [[(tuple(s.values.values()), s.leaves.get(("error",))) for s in run] for run in runs]
 
 

@@ -65,7 +65,7 @@ def _close_steps(rng: Random, unit: int) -> list[int]:
 def _texts(value: str) -> list[str]:
     word = value.strip()[:_WORD] or "word"
     long = stretched(word, _LONG_WORD)
-    shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} de {word}"]
+    shapes = [long.upper(), long.lower(), f"1{word}", f"{word}7", "123", f"{word} {word}"]
     shapes += [f" {word}", f"{word} ", f"{word}@example.com", f"O'{word}-_&", f"<b>{word}"]
     shapes += [f"{word}ñ", "日本😀", "admin"]
     return list(dict.fromkeys([*(stretched(word, n) for n in _LENGTHS), *shapes]))

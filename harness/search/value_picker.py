@@ -7,9 +7,12 @@ from random import Random
 from typing import Any
 
 from harness.search import values
-from harness.search.fields import Key, Length
+from harness.search.fields import Key
 from harness.search.steps import Observation
+from harness.search.sweep_values import values_for
 from harness.search.vocabulary import Slot, Vocabulary
+
+_FROM_A_SWEEP, _ODDLY_SPELT = 0.4, 0.1  # shares of the values that are drawn
 
 
 def kinds_of(slot: Slot, value: Any) -> list[object]:
@@ -40,31 +43,38 @@ class NewValues:
         self._recent: list[int] = []
 
     def note(self, step: Observation) -> None:
+        """Remember the numbers that the step sent and was told, which later steps may reuse."""
         refs = dict(step.move.refs)
         sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
-        self._tried_here.update(kinds_accepted(step))
         self._recent += [int(number) for number in sent if number is not None and step.ok]
         self._recent += [number for _, number in step.amounts][:3]
 
-    def novel(self, operation: str, key: Key, value: Any, options: int = 0) -> Any:
-        others = [self._vary(value) for _ in range(options or self._rng.choice((1, 1, 3, 8)))]
-        return max(others, key=partial(self._novelty, (operation, key)))
+    def novel(self, step: Observation, key: Key) -> Any:
+        """Draw a few values for the step's field, and return the one of the rarest kind."""
+        slot, value = (step.operation, key), step.values[key]
+        drawn = [self._draw(value) for _ in range(self._rng.choice((1, 3, 5, 8)))]
+        chosen = max(drawn, key=partial(self._novelty, slot))
+        self._tried_here.update(kinds_of(slot, chosen))
+        return chosen
 
     def _novelty(self, slot: Slot, value: Any) -> float:
         counts = (self._tried[kind] + self._tried_here[kind] for kind in kinds_of(slot, value))
         return sum(1 / (1 + count) ** 2 for count in counts)
 
-    def _vary(self, value: Any) -> Any:
-        rng = self._rng
-        if values.number_in(value) is not None:
-            seen = (
-                self.hinted_numbers
-                if self.hinted_numbers and rng.random() < 0.6
-                else self._words.numbers
-            )
-            return values.vary_number(rng, value, self._recent, seen)
+    def _draw(self, value: Any) -> Any:
+        rng, words = self._rng, self._words
+        if rng.random() < _FROM_A_SWEEP and (swept := values_for(rng, value, value)):
+            return rng.choice(swept)
+        if values.amount_in(value) is not None:
+            if rng.random() < _ODDLY_SPELT:
+                return rng.choice(list(values.number_spellings(value)))
+            known = self._recent[-6:], self.hinted_numbers, words.numbers
+            numbers = rng.choice([*filter(None, known), values.LADDER[:30], values.NOTABLE])
+            return values.written_as(value, rng.choice(numbers) + rng.choice((0, 0, 0, 1, -1)))
         if isinstance(value, str):
-            return values.vary_text(rng, value, self._words.words + self.hinted_texts)
-        if isinstance(value, Length):
-            return Length(rng.choice((0, 2, 3, 6, 11, 30)))
-        return not value if isinstance(value, bool) else rng.choice(values.WRONG_TYPES)
+            odd, alike = rng.choice(values.ODD_WORDS), list(values.look_alikes(value))
+            cases, mixed = [value.upper(), value.lower()], [odd, value + odd, odd + value]
+            return rng.choice(
+                rng.choice([words.words + self.hinted_texts, alike, cases, mixed]) or mixed
+            )
+        return rng.choice(values.WRONG_TYPES)

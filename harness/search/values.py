@@ -3,38 +3,17 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from random import Random
 from typing import Any
 
 from harness.search.fields import Length
-from harness.search.odds import draw
 
 LADDER = tuple(step * 10**power for power in range(13) for step in (1, 2, 5))
 LENGTHS = (1, 2, 3, 5, 9, 13, 17, 21, 26, 33, 41, 51, 65, 81, 101, 129, 201, 256, 501, 1025, 4097)
 BOUNDARIES = (0, -1, 1, 255, 256, 65536, 2**31 - 1, 2**31, 2**32, 2**53 + 1, 2**63, 10**30)
 WRONG_TYPES: tuple[Any, ...] = (None, True, 0, 1.5, "", "text", [], ["a"], {}, {"a": 1})
-_NOTABLE = (7, 13, 42, 99, 101, 666, 777, 999, 1001, 1234, 9999, 12345)
-_ODD_WORDS: tuple[str, ...] = (
-    "",
-    " ",
-    "0",
-    "123",
-    "null",
-    "admin",
-    "root",
-    "test",
-    "a b",
-    "a-b",
-    "a.b",
-    "O'Neil",
-)
-_ODD_WORDS += ("<b>", "a@b.co", "%", "é", "ñandú", "日本", "😀", "a\nb", "_a", "x", "A1")
+NOTABLE = (7, 13, 42, 99, 101, 666, 777, 999, 1001, 1234, 9999, 12345)
+ODD_WORDS = ("", " ", "0", "null", "root", "test", "a-b", "a.b", "%", "é", "a\nb", "_a", "@a", "A1")
 _LOOK_ALIKES = str.maketrans("aeopcAEOPCTiI0123456789", "аеорсАЕОРСТıİ０１２３４５６７８９")
-
-# Where a new value comes from, in percent. A source that is empty gives way to the next.
-_NUMBERS = {"recent": 16, "seen": 20, "ladder": 26, "any size": 24, "notable": 8, "spelling": 6}
-_TEXTS = {"mark": 10, "length": 20, "word": 15, "case": 15, "look-alike": 15, "odd": 25}
-_TWO_CHANGES = 0.2
 
 
 def number_in(value: Any) -> int | float | None:
@@ -89,44 +68,6 @@ def number_spellings(value: Any) -> Iterator[Any]:
     )
     yield from (like(value, 10**digits - less) for digits in (9, 10, 11) for less in (1, 0))
     yield from (f"0{number}", f"+{number}", f"{number}.0", f"{number}e0", f"{number}_0", "NaN")
-
-
-def vary_number(rng: Random, value: Any, recent: Sequence[int], seen: Sequence[int]) -> Any:
-    """`recent` are this scenario's numbers; `seen` those of all cassettes, and any hints."""
-    source = draw(rng, _NUMBERS)
-    if source == "recent" and recent:
-        number = rng.choice(recent[-6:]) + rng.choice((0, 0, 0, 1, -1))
-    elif source in ("recent", "seen") and seen:
-        number = rng.choice(seen) + rng.choice((0, 1, -1))
-    elif source in ("recent", "seen", "ladder"):
-        number = rng.choice(LADDER[:30]) + rng.choice((0, 0, 0, 1, -1))
-    elif source == "any size":
-        number = int(10 ** rng.uniform(0, rng.choice((2, 4, 6, 10))))
-    elif source == "notable":
-        number = rng.choice((*_NOTABLE, int(str(rng.randint(1, 9)) * rng.randint(2, 7))))
-    else:
-        return rng.choice(list(number_spellings(value)))
-    return like(value, number)
-
-
-def vary_text(rng: Random, value: str, words: Sequence[str]) -> str:
-    if rng.random() < _TWO_CHANGES:
-        value = vary_text(rng, value, words)
-    value = value[: LENGTHS[-1]]  # it may have been varied many times before
-    change = draw(rng, _TEXTS)
-    if change == "mark":
-        mark, at = rng.choice("1111_-. @#&/"), rng.choice((0, 0, len(value) // 2, len(value)))
-        return value[:at] + mark + value[at:]
-    if change == "length":
-        return stretched(value, rng.choice(LENGTHS))
-    if change == "word" and words:
-        return rng.choice(words)
-    if change in ("word", "case"):
-        return rng.choice((value.upper(), value.lower(), value.title(), value + value[::-1]))
-    if change == "look-alike":
-        return rng.choice(list(look_alikes(value)))
-    odd = rng.choice(_ODD_WORDS)
-    return rng.choice((odd, odd, value + odd, odd + value))
 
 
 def classes(value: Any) -> Sequence[tuple[str, object]]:

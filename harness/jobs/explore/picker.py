@@ -11,15 +11,17 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
-from harness.search.features import DONE, Feature, features, weight
+from harness.search.features import DONE, MALFORMED_STATUSES, Feature, features, weight
+from harness.search.patterns.paths import SuccessPath, paths_in
+from harness.search.plan import Chance
 from harness.search.random_walk import Walk
 from harness.search.steps import Observation, StepTemplate
-from harness.search.value_picker import kinds_accepted
+from harness.search.value_picker import NewValues, kinds_accepted
 from harness.services.service import Target
 
 _STATES = ("follows", "shows", "leaves", "drains", "again", "above")
@@ -28,9 +30,9 @@ _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
 _WAYS, _LONGEST_WAY = 100, 8
 # Shares of new candidates.
-_FROM_AN_OPENING = 0.4  # that reached a new state before
-_AIMED = 0.4  # at an operation that seldom succeeds
-_DRILLED = 0.35  # that try one operation with many values in a row
+_FROM_A_PATTERN = 0.6
+_FROM_AN_OPENING = 0.4  # of the others: a start that reached a new state before
+_AFTER_A_REFUSAL = 0.3  # a refusal's weight among the paths, beside a success's
 _ODD = 0.4  # of their steps, where a reset is a restart
 _LONGEST_OPENING = 14
 # The share of a known difference's features that makes a step too like it. Meeting a silent one
@@ -75,16 +77,14 @@ class ScenarioPicker:
         self._openings: list[list[StepTemplate]] = [
             [s.move for s in seed] for seed in corpus.vocabulary.seeds
         ]
-        self._ways: dict[str, deque[list[StepTemplate]]] = {}
-        self._successes: Counter[str] = Counter()
+        self.chance = Chance(corpus.vocabulary, rng)
+        self._ways: dict[object, deque[SuccessPath]] = {}  # by how their last step went
         for seed in corpus.vocabulary.seeds:
             self._note_ways(seed)
         self._numbers: dict[Feature, int] = {}
         self._weights: list[float] = []
         self._unreached: set[int] = set()
-        self._fatal: set[str] = (
-            set()
-        )  # routes on which a crash of the replica was put to the oracle
+        self._fatal: set[str] = set()  # routes whose crash of the replica was put to the oracle
 
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
         """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
@@ -128,6 +128,9 @@ class ScenarioPicker:
             for step, found in zip(candidate.steps, candidate.features, strict=True)
         ]
 
+    def _new_values(self) -> NewValues:
+        return NewValues(self._corpus.vocabulary, self._rng, self._hints, self._tried)
+
     def trial(self, script: Callable[[Walk], object]) -> Candidate:
         fatal: list[StepTemplate] = []
         with self._corpus.trial(self._replica) as session:
@@ -136,7 +139,7 @@ class ScenarioPicker:
                 fatal[:] = [move]
                 return session.perform(move)
 
-            walk = Walk(self._corpus.vocabulary, self._rng, perform, self._hints, self._tried)
+            walk = Walk(self._corpus.vocabulary, self._rng, perform, self._new_values())
             with contextlib.suppress(ServiceError):
                 script(walk)
                 fatal.clear()
@@ -153,30 +156,29 @@ class ScenarioPicker:
 
         return self.trial(script)
 
-    def invent(self) -> Candidate:
+    def _opening(self) -> list[StepTemplate]:
+        """Choose how a new scenario starts: with a pattern, as an earlier one did, or empty."""
         rng = self._rng
+        if self._ways and rng.random() < _FROM_A_PATTERN:
+            groups = list(self._ways.values())
+            odds = [1 if each[0].last.ok else _AFTER_A_REFUSAL for each in groups]
+            way, values = rng.choice(rng.choices(groups, odds)[0]), self._new_values()
+            for step in way.steps:
+                values.note(step)
+            return self.chance.scenario(way, values)
         opening = rng.choice(self._openings) if rng.random() < _FROM_AN_OPENING else []
-        opening = opening[: rng.randint(0, min(len(opening), _LONGEST_OPENING))]
-        if aimed := bool(self._ways) and rng.random() < _AIMED:
-            # The operation that succeeds least by chance needs the most help.
-            rarity = [1 / self._successes[operation] for operation in self._ways]
-            opening = rng.choice(rng.choices(list(self._ways.values()), rarity)[0])
+        return opening[: rng.randint(0, min(len(opening), _LONGEST_OPENING))]
+
+    def invent(self) -> Candidate:
+        opening = self._opening()[: _LENGTHS[-1]]
         # Restarts leave time for few candidates to choose from, so each must hold more oddities.
         odd = _ODD if self._corpus.for_tries.reset.is_slow else 0
-
-        operations = list(self._corpus.vocabulary.templates)
-        drills = bool(operations) and rng.random() < _DRILLED
+        length = len(opening) + (_LENGTHS[-1] if odd else self._rng.choice(_LENGTHS))
 
         def script(walk: Walk) -> None:
-            walk.follow(opening if aimed or not drills else ())
-            if drills and not aimed:
-                walk.start_on(rng.choice(operations))
-            if drills and walk.steps and walk.steps[-1].ok:
-                walk.drill()
-                walk.read_back(2)
-            if aimed and walk.steps and walk.steps[-1].ok:
-                walk.build_on(walk.steps[-1])
-            walk.grow(len(opening) + (_LENGTHS[-1] if odd else rng.choice(_LENGTHS)), odd)
+            walk.follow(opening)
+            walk.read_back(2 * bool(opening))
+            walk.grow(length, odd)
             walk.read_back(2)
 
         candidate = self.trial(script)
@@ -190,16 +192,15 @@ class ScenarioPicker:
         return candidate
 
     def _note_ways(self, steps: Sequence[Observation]) -> None:
-        """Remember short ways to make each operation on a thing succeed."""
-        first: dict[str, int] = {}
-        for index, step in enumerate(steps):
-            if step.ok and step.move.refs:
-                self._successes[step.operation] += 1
-                first.setdefault(step.operation, index)
-        for operation, index in first.items():
-            if operation in self._corpus.vocabulary.templates and index < _LONGEST_WAY:
-                way = [step.move for step in steps[: index + 1] if step.ok]
-                self._ways.setdefault(operation, deque(maxlen=_WAYS)).append(way)
+        """Remember the first short path to each operation's success, and to each refusal."""
+        words, first = self._corpus.vocabulary, dict[object, SuccessPath]()
+        for way in takewhile(lambda way: len(way.steps) <= _LONGEST_WAY, paths_in(words, steps)):
+            last = way.last
+            is_plain = last.ok or (way.used and last.outcome[0] not in MALFORMED_STATUSES)
+            if is_plain and last.values and last.operation in words.templates:
+                first.setdefault((last.operation, last.ok or last.outcome), way)
+        for kind, way in first.items():
+            self._ways.setdefault(kind, deque(maxlen=_WAYS)).append(way)
 
     def gains(self, candidate: Candidate) -> list[float]:
         seen: set[int] = set()

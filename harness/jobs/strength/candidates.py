@@ -18,7 +18,6 @@ from harness.model.http import Request
 from harness.search import families, values
 from harness.search.fields import text_of
 from harness.search.grammar import COMMAND
-from harness.search.patterns.refusals import follow_ups
 from harness.search.steps import Observation, StepTemplate
 from harness.search.suite_cases import SuiteCase, exemplars
 from harness.services import sandbox
@@ -169,7 +168,7 @@ class Collector:
                 yield [step.move for step in candidate.steps]
             if scout.last_rate < _EXHAUSTED:
                 break
-        for moves in follow_ups(words, walks):
+        for moves in scout.chance.after_refusals(walks):
             if steps := scout.replay(moves).steps:  # less what is forbidden, or fatal
                 yield [step.move for step in steps]
 

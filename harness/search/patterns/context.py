@@ -1,15 +1,17 @@
 """What every kind of leg is planned with: the ways, and a replica to try steps on."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from random import Random
+from typing import Any
 
 from harness.compare.links import Ref
-from harness.search.patterns.editing import amount_keys, free_keys, with_amounts, with_fields
-from harness.search.patterns.paths import SuccessPath, TryOut, succeed
-from harness.search.patterns.scenario import PlannedScenario
-from harness.search.patterns.supplies import Amounts, supplies_of
+from harness.search.fields import Key
+from harness.search.patterns.editing import amount_keys, name_key, with_amounts, with_fields
+from harness.search.patterns.paths import SuccessPath, TryOut, made_by, succeed
+from harness.search.patterns.scenario import PlannedScenario, Supply
+from harness.search.patterns.supplies import Amounts, used_up_by
 from harness.search.reads import reads_of
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import namesake
@@ -23,7 +25,7 @@ class Event:
     """A write that can be done to a thing."""
 
     move: StepTemplate
-    way: SuccessPath  # of its operation, on other things
+    example: Observation  # of its operation, on other things
 
     @property
     def deletes(self) -> bool:
@@ -36,17 +38,23 @@ class PlanningContext:
     try_out: TryOut
     rng: Random
     amounts: Amounts
-    writes: Sequence[SuccessPath]
+    writes: Sequence[Observation]  # an example of each operation that changes something
+    values: Callable[[Observation, Key], list[Any]]  # to sweep a field of a step with
     share: float  # of a full leg's rounds that the budget allows
+    many: int = 13  # repeats: past any limit of up to a dozen
+    tries_supplies: bool = True  # else every amount of a setup is taken for one
 
     def leg_before(self, way: SuccessPath, length: int = 1) -> PlannedScenario:
         """With no rounds yet: for repeating the way's last steps, so many of them."""
         setup, block = way.steps[:-length], way.steps[-length:]
         used = [ref for step in block for _, ref in step.move.refs]
         is_read = way.last.operation in self.words.readers
+        supplies = [Supply(step, key) for step in setup for key in amount_keys(self.words, step)]
+        if supplies and self.tries_supplies:
+            supplies = used_up_by(self.words, self.try_out, supplies, setup, block)
         return PlannedScenario(
             setup=[step.move for step in setup],
-            supplies=supplies_of(self.words, self.try_out, setup, block),
+            supplies=supplies,
             closing=[] if is_read else self.reads(SuccessPath(setup), used)[:_CLOSING_READS],
         )
 
@@ -68,20 +76,20 @@ class PlanningContext:
 
     def _events(self, way: SuccessPath, refs: set[Ref]) -> Iterator[Event]:
         things = way.things
-        for operation, other in {w.last.operation: w for w in reversed(self.writes)}.items():
-            keys = [key for key, _ in other.last.move.refs]
+        for operation, other in {w.operation: w for w in reversed(self.writes)}.items():
+            keys = [key for key, _ in other.move.refs]
             kinds = (self.words.ids.get((operation, key), "") for key in keys)
             for chosen in product(*([ref for ref, _ in things.get(k, [])] for k in kinds)):
                 if len(set(chosen)) == len(chosen) and not refs.isdisjoint(chosen):
                     tied = tuple(zip(keys, chosen, strict=True))
-                    yield Event(StepTemplate(other.last.move.template, tied), other)
+                    yield Event(StepTemplate(other.move.template, tied), other)
 
     def own_events(self, way: SuccessPath) -> list[Event]:
         """What can be done to the thing that its last step makes, without making another."""
-        events = self.events(way, way.made(self.words).values())
-        own = [event for event in events if not event.way.made(self.words)]
+        events = self.events(way, made_by(self.words, way.last).values())
+        own = [event for event in events if not made_by(self.words, event.example)]
         order = list(self.words.templates)
-        return sorted(own, key=lambda e: (e.deletes, order.index(e.way.last.operation)))
+        return sorted(own, key=lambda e: (e.deletes, order.index(e.example.operation)))
 
     def is_on_two_alike(self, step: Observation) -> bool:
         kinds = [self.words.ids.get((step.operation, key)) for key, _ in step.move.refs]
@@ -94,11 +102,6 @@ class PlanningContext:
 
     def renamed(self, step: Observation, move: StepTemplate) -> StepTemplate:
         """A maker under another name, since many a service refuses a name twice."""
-        words = self.words
-        if step.operation not in words.creators.values():
-            return move
-        amounts = amount_keys(words, step)
-        for key in free_keys(words, step):
-            if isinstance(name := step.values[key], str) and key not in amounts:
-                return with_fields(words, move, {key: namesake(self.rng, name)})
-        return move
+        key = name_key(self.words, step)
+        fields = {key: namesake(self.rng, step.values[key])} if key else {}
+        return with_fields(self.words, move, fields)

@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from harness.compare.links import Ref
 from harness.search.patterns.context import PlanningContext
 from harness.search.patterns.editing import amount_keys, anew, with_amounts
 from harness.search.patterns.paths import SuccessPath, succeed
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import StepTemplate
 
-_MANY = 13  # past any limit of up to a dozen
-_MODEST, _SIZABLE, _A_LITTLE = (101, 199), (2001, 9999), 3  # amounts
+_SIZABLE, _A_LITTLE = (2001, 9999), 3  # amounts
 
 
 def on_itself(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
@@ -22,25 +20,6 @@ def on_itself(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScena
         yield PlannedScenario(
             way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True
         )
-
-
-def among_several(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
-    """An operation on two things: passed on along a chain, and from one thing to three others."""
-    if not stage.is_on_two_alike(way.last) or len(way.makers) != len(way.used):
-        return
-    (first, second), maker = way.used, way.makers[-1]
-    more = [stage.renamed(maker, maker.move).again() for _ in range(2)]
-    third, fourth = (Ref(move.id, second.path) for move in more)
-    pairs = (first, second), (second, third), (first, third), (first, fourth)
-    amounts = sorted(stage.rng.sample(range(*_MODEST), len(pairs)), reverse=True)
-    moves = [
-        with_amounts(stage.words, way.last, amount).between(*pair)
-        for pair, amount in zip(pairs, amounts, strict=True)
-    ]
-    undoing = [e.move.again({way.last.move.id: moves[0].id}) for e in stage.own_events(way)[:1]]
-    leg = stage.leg_before(way)
-    if stage.takes(leg, [*more, *moves]):
-        yield replace(leg, rounds=[[*more, *moves, *undoing]])
 
 
 def used_up(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
@@ -75,7 +54,7 @@ def _undoing(
 
 def _asking_for_more(stage: PlanningContext, moves: Sequence[StepTemplate]) -> list[StepTemplate]:
     """Many times if the replica counts refusals, as for a lock-out: the oracle may count on."""
-    more = [moves[-1].again() for _ in range(_MANY)]
+    more = [moves[-1].again() for _ in range(stage.many)]
     went = stage.try_out([*moves, *more])
     return more if len({went[m.id].outcome for m in more if m.id in went}) > 1 else more[:1]
 
@@ -90,9 +69,13 @@ def on_large_things(stage: PlanningContext, way: SuccessPath) -> Iterator[Planne
             yield PlannedScenario(rounds=[moves])
 
 
-def repeated(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
-    """A step with no values to sweep, for as long as it goes the same way."""
-    leg, moves = stage.leg_before(way), [way.last.move.again() for _ in range(_MANY)]
+def repeated(
+    stage: PlanningContext, way: SuccessPath, length: int = 1
+) -> Iterator[PlannedScenario]:
+    """Repeat the last `length` steps many times, if the last one keeps going the same way."""
+    leg = stage.leg_before(way, length)
+    blocks = [anew(way.moves[-length:]) for _ in range(stage.many)]
+    moves = [move for block in blocks for move in block]
     went = stage.try_out([*stage.amounts.setup_for(leg), *moves])
-    if all(move.id in went and went[move.id].outcome == way.last.outcome for move in moves):
+    if all(last.id in went and went[last.id].outcome == way.last.outcome for *_, last in blocks):
         yield replace(leg, rounds=[moves])

@@ -25,6 +25,13 @@ def amount_keys(words: Vocabulary, step: Observation) -> list[Key]:
     return [key for key in free_keys(words, step) if amount_in(step.values[key]) is not None]
 
 
+def name_key(words: Vocabulary, step: Observation) -> Key | None:
+    """Return the first text field of a step that makes a thing, which is often its name."""
+    keys = free_keys(words, step) if step.operation in words.creators.values() else []
+    texts = (key for key in keys if isinstance(step.values[key], str))
+    return next((key for key in texts if amount_in(step.values[key]) is None), None)
+
+
 def with_fields(words: Vocabulary, move: StepTemplate, fields: Fields) -> StepTemplate:
     return move.sending(words.grammar.with_fields(move.request, fields))
 

@@ -8,7 +8,7 @@ from harness.search.patterns.context import Event, PlanningContext
 from harness.search.patterns.editing import amount_keys, with_fields
 from harness.search.patterns.paths import SuccessPath
 from harness.search.patterns.scenario import PlannedScenario
-from harness.search.steps import StepTemplate
+from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import thinned
 from harness.search.values import written_as
 
@@ -35,17 +35,17 @@ def _round(
     stage: PlanningContext, leg: PlannedScenario, way: SuccessPath, events: Sequence[Event]
 ) -> list[StepTemplate]:
     def varied(
-        move: StepTemplate, of: SuccessPath, bounds: tuple[int, int], before: Sequence[StepTemplate]
+        move: StepTemplate, of: Observation, bounds: tuple[int, int], before: Sequence[StepTemplate]
     ) -> StepTemplate:
         """With amounts of its own, so that no step is a repeat, if the replica takes them."""
-        sent = of.last.values
+        sent = of.values
         fields = {
             key: written_as(sent[key], stage.rng.randint(*bounds))
-            for key in amount_keys(stage.words, of.last)
+            for key in amount_keys(stage.words, of)
         }
-        new = with_fields(stage.words, stage.renamed(of.last, move), fields)
+        new = with_fields(stage.words, stage.renamed(of, move), fields)
         return (new if new == move or stage.takes(leg, [*before, new]) else move).again()
 
-    maker = varied(way.last.move, way, _MADE_WITH, [])
+    maker = varied(way.last.move, way.last, _MADE_WITH, [])
     on_it = {way.last.move.id: maker.id}
-    return [maker, *(varied(e.move.again(on_it), e.way, _CHANGED_BY, [maker]) for e in events)]
+    return [maker, *(varied(e.move.again(on_it), e.example, _CHANGED_BY, [maker]) for e in events)]

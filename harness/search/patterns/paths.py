@@ -1,13 +1,14 @@
-"""The shortest way to make each operation succeed, as the cassettes show it."""
+"""Find the short paths that lead to each operation's success, or to one of its refusals."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.compare.links import Ref
+from harness.search.features import MALFORMED_STATUSES
 from harness.search.patterns.editing import amount_keys
 from harness.search.reads import Things, note_things
 from harness.search.shrinking import drop_steps
-from harness.search.steps import Observation, StepTemplate
+from harness.search.steps import Observation, StepTemplate, invented
 from harness.search.values import amount_in
 from harness.search.vocabulary import Vocabulary
 
@@ -21,7 +22,7 @@ _LONGEST = 40  # writes of a cassette that a way is looked for in
 
 @dataclass(frozen=True)
 class SuccessPath:
-    """Each step succeeds, and the last one needs all the others."""
+    """A step, after those that may have changed the state that it meets."""
 
     steps: Sequence[Observation]
 
@@ -58,14 +59,11 @@ class SuccessPath:
             note_things(things, step)
         return things
 
-    def made(self, words: Vocabulary) -> dict[str, Ref]:
-        """What the last step makes that another operation can be given, by what it is."""
-        return {
-            about: ref
-            for about, things in self.things.items()
-            for ref, _ in reversed(things)
-            if ref.move == self.last.move.id and about in words.ids.values()
-        }
+
+def made_by(words: Vocabulary, step: Observation) -> dict[str, Ref]:
+    """Return the resources that the step makes and other operations take, by their noun."""
+    taken = set(words.ids.values())
+    return {about: ref for about, ref, _ in reversed(invented(step)) if about in taken}
 
 
 def succeed(try_out: TryOut, moves: Sequence[StepTemplate]) -> SuccessPath | None:
@@ -78,8 +76,9 @@ def succeed(try_out: TryOut, moves: Sequence[StepTemplate]) -> SuccessPath | Non
 def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[SuccessPath]]:
     """For each kind the plainest way; then the one with the largest amount, if it is another."""
     recorded: dict[Kind, list[SuccessPath]] = {}
-    for way in _recorded(words):
-        recorded.setdefault(way.kind, []).append(way)
+    for steps in (*words.seeds, *words.rehearsed):
+        for way in paths_in(words, (step for step in steps if step.ok)):
+            recorded.setdefault(way.kind, []).append(way)
     ways: dict[Kind, list[SuccessPath]] = {}
     for kind, found in recorded.items():
         found.sort(key=lambda way: (_has_twins(way), len(way.steps)))
@@ -92,14 +91,15 @@ def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[SuccessPath]]:
     return sorted(ways.values(), key=lambda each: len(each[0].steps))
 
 
-def _recorded(words: Vocabulary) -> Iterator[SuccessPath]:
-    for steps in (*words.seeds, *words.rehearsed):
-        before: list[Observation] = []
-        for step in steps:
-            if step.ok and len(before) < _LONGEST:
-                yield SuccessPath([*before, step])
-                if step.operation not in words.readers or step.named or step.exchange.issued:
-                    before.append(step)
+def paths_in(words: Vocabulary, steps: Iterable[Observation]) -> Iterator[SuccessPath]:
+    """Yield the path to each step of a scenario. Reads and malformed requests change nothing."""
+    before: list[Observation] = []
+    for step in steps:
+        if len(before) < _LONGEST:
+            yield SuccessPath([*before, step])
+        is_read = step.operation in words.readers and not (step.named or step.exchange.issued)
+        if not (is_read or step.outcome[0] in MALFORMED_STATUSES):
+            before.append(step)
 
 
 def _has_twins(way: SuccessPath) -> bool:
@@ -129,7 +129,7 @@ def _on_other_makers(
     for step in (way.last for way in ways if len(way.used) == 1):
         ((key, _),) = step.move.refs
         for maker in ways:
-            ref = maker.made(words).get(words.ids.get((step.operation, key), ""))
+            ref = made_by(words, maker.last).get(words.ids.get((step.operation, key), ""))
             if ref and (step.operation, (maker.last.operation,)) not in kinds:
                 move = StepTemplate(step.move.template, ((key, ref),))
                 if way := succeed(try_out, [*maker.moves, move]):

@@ -12,13 +12,14 @@ from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Slot, Vocabulary
 
 
-def supplies_of(
-    words: Vocabulary, try_out: TryOut, setup: Sequence[Observation], block: Sequence[Observation]
+def used_up_by(
+    words: Vocabulary,
+    try_out: TryOut,
+    numbers: Sequence[Supply],
+    setup: Sequence[Observation],
+    block: Sequence[Observation],
 ) -> list[Supply]:
-    """Those numbers of the setup that, if they are 1, do not last for the block twice."""
-    numbers = [Supply(step, key) for step in setup for key in amount_keys(words, step)]
-    if not numbers:
-        return []
+    """Return those numbers of the setup that, if they are 1, do not last for the block twice."""
     once = [with_amounts(words, step, 2) for step in block]
     moves = [*(step.move for step in setup), *once, *anew(once)]
 
@@ -74,8 +75,5 @@ class Amounts:
         if not leg.rounds:
             return math.inf
         supplying = {supply.step.move.id for supply in leg.supplies}
-        moves = [
-            move for each in (leg.setup, leg.opening, *leg.rounds, leg.finale) for move in each
-        ]
-        sent = (self._words.grammar.values(m.request) for m in moves if m.id not in supplying)
+        sent = (self._words.grammar.values(m.request) for m in leg.moves() if m.id not in supplying)
         return sum(abs(amount_in(value) or 1) for fields in sent for value in fields.values())

@@ -16,7 +16,7 @@ from harness.search.patterns.editing import amount_keys, anew, free_keys, with_f
 from harness.search.patterns.paths import SuccessPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import Observation, StepTemplate
-from harness.search.sweep_values import digits, thinned, values_for
+from harness.search.sweep_values import digits, thinned
 from harness.search.values import amount_in
 
 Series = dict[Key, list[Any]]
@@ -112,7 +112,7 @@ class Sweep:
             moves.append(move.again())
             moves += [move.between(*self._way.used[::-1])] if stage.is_on_two_alike(step) else ()
         for event in stage.own_events(self._way):
-            if not free_keys(stage.words, event.way.last):
+            if not free_keys(stage.words, event.example):
                 moves.append(event.move.again({step.move.id: move.id}))
         return moves
 
@@ -126,7 +126,7 @@ class Sweep:
         others = [
             event
             for event in stage.events(SuccessPath(way.setup), way.used)
-            if event.way.last.operation != way.last.operation and not event.deletes
+            if event.example.operation != way.last.operation and not event.deletes
         ]
         moves = [event.move for event in (*on_old, *others[:_LAST_EVENTS])]
         return replace(leg, opening=self._block if on_old else (), finale=moves)
@@ -138,28 +138,27 @@ def _renamed(
     return [stage.renamed(*pair) for pair in zip(way.steps[-len(block) :], block, strict=True)]
 
 
-def sweeps(stage: PlanningContext, ways: Sequence[SuccessPath]) -> Iterator[PlannedScenario]:
-    """Of one operation. A further way gets the numbers that the one before does not allow."""
-    series = _series(stage, ways[0].last)
-    for way in ways:
-        if series and (sweep := _sweep_of(stage, way)):
-            yield sweep.leg(series, is_first=way is ways[0])
-            if way is ways[0]:
+def sweeps(
+    stage: PlanningContext, first: SuccessPath, *others: SuccessPath, least: int = 1
+) -> Iterator[PlannedScenario]:
+    """Sweep one operation. Each further path gets the numbers that the one before did not allow,
+    and the fields that it alone has. A round repeats at least `least` steps of the path.
+    """
+    swept, series = set[Key](), Series()
+    for way in (first, *others):
+        keys = [key for key in free_keys(stage.words, way.last) if key not in swept]
+        series |= {key: stage.values(way.last, key) for key in keys}
+        swept.update(keys)
+        if series and (sweep := _sweep_of(stage, way, least)):
+            yield sweep.leg(series, is_first=way is first)
+            if way is first:
                 yield sweep.refusals()
             series = sweep.untaken
 
 
-def _series(stage: PlanningContext, step: Observation) -> Series:
-    words, series = stage.words, {}
-    for key in free_keys(words, step):
-        values = values_for(stage.rng, step.values[key], words.middling((step.operation, key)))
-        series[key] = thinned(values, stage.share)
-    return series
-
-
-def _sweep_of(stage: PlanningContext, way: SuccessPath) -> Sweep | None:
-    """With the shortest ending of the way that goes the same a second time."""
-    for length in range(1, len(way.steps) + 1):
+def _sweep_of(stage: PlanningContext, way: SuccessPath, least: int) -> Sweep | None:
+    """Sweep the fewest final steps that can be repeated with the same outcome."""
+    for length in range(least, len(way.steps) + 1):
         leg, steps = stage.leg_before(way, length), way.steps[-length:]
         block = [stage.small(leg, steps[0]) if length == 1 else step.move for step in steps]
         for again in (anew(block), anew(_renamed(stage, way, block))):
