@@ -82,7 +82,7 @@ def plan(
     for way in (*writes, *(ways[0] for ways in reads.values())):
         is_of_nothing = not way.used and way.last.exchange.request.method in SAFE_METHODS
         if not (free_keys(words, way.last) or is_of_nothing):
-            yield from edges.repeated(stage, way)
+            yield from list(edges.repeated(stage, way)) or edges.repeated(stage, way, length=2)
 
 
 class Chance:
