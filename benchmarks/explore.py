@@ -68,25 +68,27 @@ def blind(corpus, oracle, replica, seed):
     """
     rng, trials, found = random.Random(seed), TrialRunner(corpus, oracle, replica), []
     while oracle.left > 1:
-        moves = [step.move for step in rng.choice(corpus.vocabulary.seeds)]
+        templates = [step.template for step in rng.choice(corpus.vocabulary.seeds)]
         for _ in range(rng.randint(1, 4)):
-            at, roll = rng.randrange(len(moves)), rng.random()
-            fields = corpus.grammar.values(moves[at].request)
+            at, roll = rng.randrange(len(templates)), rng.random()
+            fields = corpus.grammar.values(templates[at].request)
             if roll < 0.25:
-                moves.insert(at, rng.choice(moves).again())
-            elif roll < 0.35 and len(moves) > 1:
-                del moves[at]
+                templates.insert(at, rng.choice(templates).again())
+            elif roll < 0.35 and len(templates) > 1:
+                del templates[at]
             elif fields:
                 key, value = rng.choice(list(fields.items()))
                 text = "".join(rng.choices("abcXYZ019 -é", k=int(2 ** rng.uniform(0, 9))))
                 number = values.like(value, int(10 ** rng.uniform(0, 10)))
                 new = text if values.number_in(value) is None else number
-                moves[at] = moves[at].sending(
-                    corpus.grammar.with_field(moves[at].request, key, new)
+                templates[at] = templates[at].sending(
+                    corpus.grammar.with_field(templates[at].request, key, new)
                 )
-        moves = [move for move in moves if corpus.grammar.allows(move.request)][: oracle.left - 1]
-        trial = trials.run(moves, lambda seen: bool(seen.symptoms), anew=True)
-        if moves and trial.sightings[-1].symptoms:
+        templates = [template for template in templates if corpus.grammar.allows(template.request)][
+            : oracle.left - 1
+        ]
+        trial = trials.run(templates, lambda seen: bool(seen.symptoms), anew=True)
+        if templates and trial.step_differences[-1].symptoms:
             found.append(cassette_of(trial.steps))
     return found
 

@@ -45,7 +45,7 @@ def at_random(pool, seed):
     falls = dict(sandbox.each(first_dissent, {rival for q in questions for rival in q.dissent}))
     spent, refuted = 0, set()
     for index in order:
-        spent += len(questions[index].moves) + 1
+        spent += len(questions[index].templates) + 1
         refuted = refuted | {rival for rival, dissent in falls.items() if index in (dissent or ())}
         yield spent, refuted
 

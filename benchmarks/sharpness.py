@@ -46,13 +46,13 @@ def damages(step, other, earlier, rng):
     """`earlier` maps each varying value of this run so far to its field's name."""
     ours, theirs, steady = fields_of(step.answer), fields_of(other.answer), []
     for (part, path), field in ours.items():
-        twin, value = theirs.get((part, path)), field.value
+        follower, value = theirs.get((part, path)), field.value
         moments = times.readings(value)
         now = moments and abs(moments[0].seconds - step.when.start) < 2 * times.DAY
-        if twin is None or field.step == "host":
+        if follower is None or field.step == "host":
             continue
-        twins = next((moment.seconds for moment in times.readings(twin.value)), 0)
-        if moments and (now or (twin.value != value and abs(moments[0].seconds - twins) < 600)):
+        twins = next((moment.seconds for moment in times.readings(follower.value)), 0)
+        if moments and (now or (follower.value != value and abs(moments[0].seconds - twins) < 600)):
             off = max(times.HOUR, moments[0].precision)
             yield (
                 "a clock",
@@ -60,7 +60,7 @@ def damages(step, other, earlier, rng):
                 field,
                 times.rewritten(value, moments[0], moments[0].seconds + off),
             )
-        elif twin.value == value:
+        elif follower.value == value:
             steady.append(("a steady field", part, field, another(value)))
         elif value in earlier:
             yield "a copy", part, field, another(value)

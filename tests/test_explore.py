@@ -152,16 +152,16 @@ def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, 
     corpus, first = Corpus([entry], entry.settings), entry.cassette.exchanges[0]
     bodies = ({"price": 200_000}, {}, {"name": "n" * 50})
     sent = (json.dumps(json.loads(first.request.body) | body).encode() for body in bodies)
-    moves = [
+    templates = [
         StepTemplate(replace(first, request=replace(first.request, body=body))) for body in sent
     ]
     url = serve(SHOP, HIDDEN="price-ceiling,long-name")
     with Oracle(url, entry.settings, 10) as oracle, Service(entry.settings) as replica:
         runner = TrialRunner(corpus, oracle, replica)
-        trial = runner.run(moves, lambda _: False, passable=lambda _: True)
+        trial = runner.run(templates, lambda _: False, passable=lambda _: True)
         assert oracle.spent == 4
-    found = [[step.move.id for step in each.steps] for each in trial.up_to_each_difference()]
-    assert found == [[moves[0].id], [moves[1].id, moves[2].id]]
+    found = [[step.template.id for step in each.steps] for each in trial.up_to_each_difference()]
+    assert found == [[templates[0].id], [templates[1].id, templates[2].id]]
 
 
 @pytest.mark.parametrize(

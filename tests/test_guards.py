@@ -27,9 +27,9 @@ def test_an_id_from_the_service_never_makes_a_forbidden_request(project, raw, ch
     server = raw(lambda _: reply(b'{"id":"%b"}' % chosen.encode(), headers=JSON))
     entries = load_all([project.path / "cassettes"], SettingsFinder({"url": server.url}))
     corpus = Corpus(entries, entries[0].settings)
-    moves = [step.move for step in corpus.vocabulary.seeds[0]]
+    templates = [step.template for step in corpus.vocabulary.seeds[0]]
     with Service(corpus.settings) as service:
-        corpus.run(moves, service)
+        corpus.run(templates, service)
     assert (f"/users/{chosen}" in map(target_of, server.requests)) == is_sent
 
 

@@ -23,18 +23,23 @@ def asked():
     words, grammar = corpus.vocabulary, corpus.grammar
 
     def like(command):
-        return next(steps[0] for name, steps in words.templates.items() if command in name)
+        return next(steps[0] for name, steps in words.examples.items() if command in name)
 
-    ours, theirs, transfer = like("ALTA").move.again(), like("ALTA").move.again(), like("TRANSFER")
+    ours, theirs, transfer = (
+        like("ALTA").template.again(),
+        like("ALTA").template.again(),
+        like("TRANSFER"),
+    )
     theirs = theirs.sending(grammar.with_field(theirs.request, *like("ALTA").values, "Another"))
-    (source, ref), (target, _) = transfer.move.refs
-    refs = (source, replace(ref, move=ours.id)), (target, replace(ref, move=theirs.id))
-    request = grammar.with_field(transfer.move.request, [*transfer.values][-1], OVER_THE_LIMIT)
-    refused = replace(transfer.move.sending(request), refs=refs)
+    (source, ref), (target, _) = transfer.template.refs
+    refs = (source, replace(ref, template=ours.id)), (target, replace(ref, template=theirs.id))
+    request = grammar.with_field(transfer.template.request, [*transfer.values][-1], OVER_THE_LIMIT)
+    refused = replace(transfer.template.sending(request), refs=refs)
     with Service(corpus.settings) as ledger:
         way = corpus.run([ours, theirs, *(refused.again() for _ in range(4))], ledger)
         runs = [
-            corpus.run(moves, ledger) for moves in Chance(words, Random(1)).after_refusals([way])
+            corpus.run(templates, ledger)
+            for templates in Chance(words, Random(1)).after_refusals([way])
         ]
     return [[(tuple(s.values.values()), s.leaves.get(("error",))) for s in run] for run in runs]
 

@@ -8,9 +8,9 @@ import requests
 
 from harness.model.hooks import Hooks
 from harness.model.http import Request
-from harness.search.families import families, mutants
 from harness.search.fields import Length, name_in
 from harness.search.grammar import Grammar
+from harness.search.request_variants import families, mutants
 
 GRAMMAR = Grammar(Hooks())
 PART = '--b\r\nContent-Disposition: form-data; name="{}"\r\n\r\n{}\r\n'

@@ -5,7 +5,7 @@ from argparse import Namespace
 from harness.cli.console import say
 from harness.cli.session import entries_for, oracle_for
 from harness.jobs.drift.generation import Generation
-from harness.jobs.drift.survey import Survey
+from harness.jobs.drift.run import DriftRun
 from harness.model.errors import HarnessError
 from harness.report import files, terminal
 from harness.storage import report_folder
@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> int:
     with oracle_for(arguments, entries[0].settings) as oracle:
         if generation:
             generation.begin(replica_flags(None, None, arguments.save_env).get("env", {}))
-        survey = Survey(entries, oracle, generation, bisect=not arguments.no_bisect)
+        survey = DriftRun(entries, oracle, generation, bisect=not arguments.no_bisect)
         survey.run()
     report = survey.report()
     if generation:

@@ -33,14 +33,14 @@ def run(arguments: Namespace) -> int:
                 )
             settings = replace(settings, reset=RESTART)
         corpus = Corpus(entries, settings)
-        replica = twin = stack.enter_context(Service(settings))
+        replica = follower = stack.enter_context(Service(settings))
         if not oracle.can_reset(settings):
-            twin = stack.enter_context(Service(settings))
-        search = Search(corpus, oracle, replica, twin, arguments.seed)
+            follower = stack.enter_context(Service(settings))
+        search = Search(corpus, oracle, replica, follower, arguments.seed)
         try:
             for finding in search.findings():
                 if (
-                    twin is not replica
+                    follower is not replica
                     and not check(finding.cassette, settings, corpus.variables, replica)[
                         "mismatches"
                     ]

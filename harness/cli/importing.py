@@ -23,12 +23,12 @@ def _remark_on(source: Source) -> None:
 
 def run(arguments: Namespace) -> int:
     fields = {}
-    for ours, _, theirs in (pair.partition("=") for pair in arguments.map):
-        if ours not in FIELDS or not theirs:
+    for name, _, in_log in (pair.partition("=") for pair in arguments.map):
+        if name not in FIELDS or not in_log:
             raise InputError(
-                f"--map takes OURS=THEIRS, with one of our fields. {nearest(ours, FIELDS)}"
+                f"--map takes OURS=THEIRS, with one of our fields. {nearest(name, FIELDS)}"
             )
-        fields[ours] = theirs
+        fields[name] = in_log
     settings = finder(arguments).for_folder(arguments.out)
     importer = Importer(arguments.out, settings, arguments.host, arguments.path)
     for path in arguments.files:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from harness.cli.console import bar, say
 from harness.cli.session import entries_for
-from harness.jobs.strength.guards import Survey
+from harness.jobs.strength.guards import GuardCheck
 from harness.jobs.strength.score import MutantScorer
 from harness.model.errors import InputError
 from harness.report import files
@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> int:
     if least is not None and least < 1:
         least *= 100  # 0.9 means 90%; taken as it stands, it would pass anything
     report_folder.clear(arguments.report)
-    entries, survey = entries_for(arguments), Survey()
+    entries, survey = entries_for(arguments), GuardCheck()
     strength = _rivals(entries) if all(entry.settings.app for entry in entries) else None
     with bar("damage", len(entries), " cassettes") as progress:
         guards = survey.run(entries, progress.update)

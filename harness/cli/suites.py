@@ -6,7 +6,7 @@ from pathlib import Path
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
 from harness.jobs.corpus import Corpus, cassette_of
-from harness.jobs.suites import cases_for, moves_of
+from harness.jobs.suites import cases_for, templates_of
 from harness.model.errors import InputError, nearest
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
@@ -54,9 +54,9 @@ def _list(corpus: Corpus, cases: list[tuple[str, SuiteCase]]) -> None:
     redactor = Redactor(corpus.settings)
     for name, case in cases:
         say(f"{name}: {case.name} ({count(_cost(corpus, case), 'request')})")
-        for move in (*case.setup, *case.variants(corpus.grammar)):
-            redactor.learn_from(move.request)
-            say(f"    {request_line(redactor.hide(move.request), 80)}")
+        for template in (*case.setup, *case.variants(corpus.grammar)):
+            redactor.learn_from(template.request)
+            say(f"    {request_line(redactor.hide(template.request), 80)}")
     total, settings = sum(_cost(corpus, case) for _, case in cases), corpus.settings
     time = f", {total / settings.rate:.0f} s at {settings.rate:g} a second" if settings.rate else ""
     share = f", {total / settings.daily:.0%} of a day's budget" if settings.daily else ""
@@ -69,8 +69,8 @@ def _list(corpus: Corpus, cases: list[tuple[str, SuiteCase]]) -> None:
 def _record(corpus: Corpus, oracle: Oracle, case: SuiteCase, out: Path, path: Path) -> bool:
     with corpus.session(oracle) as session:
         try:
-            for move in moves_of(case, corpus, session):
-                session.perform(move)
+            for template in templates_of(case, corpus, session):
+                session.perform(template)
         except UnansweredError as error:
             if error.kind == "unreachable":
                 raise

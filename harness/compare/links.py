@@ -45,7 +45,7 @@ def _needs_a_thing(value: str) -> bool:
 class Ref:
     """A field in the answer to an earlier step."""
 
-    move: int
+    template: int
     path: Path
 
 

@@ -70,11 +70,11 @@ def _fields(row: Any, source: Source) -> dict[str, Any]:
         raise LayoutError("a field is given twice. Keep one")
     found = {}
     for name in FIELDS:
-        theirs = source.fields.get(name, name)
-        value = by_spelling.get(_spelling(theirs), _MISSING)
-        if value is _MISSING and "." in theirs:
+        in_log = source.fields.get(name, name)
+        value = by_spelling.get(_spelling(in_log), _MISSING)
+        if value is _MISSING and "." in in_log:
             value = row
-            for key in theirs.split("."):
+            for key in in_log.split("."):
                 value = dict(value).get(key, _MISSING) if isinstance(value, Members) else _MISSING
         if value is not _MISSING and (value is not None or name == "response_json"):
             found[name] = value

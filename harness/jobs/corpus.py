@@ -15,7 +15,7 @@ from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request, to_wire
 from harness.model.settings import COMMIT_TIME, Settings
 from harness.search.grammar import Grammar
-from harness.search.steps import Observation, StepTemplate, lift, observe, resolve
+from harness.search.steps import Observation, StepTemplate, as_templates, observe, resolve
 from harness.search.vocabulary import Vocabulary
 from harness.secrets.placeholders import secrets_for
 from harness.secrets.redactor import Redactor
@@ -36,7 +36,7 @@ class Corpus:
         self.variables, self.for_tries = variables_of(settings), settings.for_tries
         self.grammar = Grammar(hooks_for(settings), settings.never)
         self.vocabulary = Vocabulary(
-            self.grammar, [lift(self.grammar, e.cassette.exchanges) for e in entries]
+            self.grammar, [as_templates(self.grammar, e.cassette.exchanges) for e in entries]
         )
         self.calls = [call for e in entries for each in e.cassette.exchanges for call in each.calls]
         self.lag = longest_lag(each for entry in entries for each in entry.cassette.exchanges)
@@ -89,21 +89,21 @@ class Corpus:
         """Its answers are neither saved nor shown."""
         return self.session(replica, self.for_tries, redact=False)
 
-    def try_out(self, replica: Target, moves: Sequence[StepTemplate]) -> dict[int, Observation]:
+    def try_out(self, replica: Target, templates: Sequence[StepTemplate]) -> dict[int, Observation]:
         """Just these moves, with no login added. By their ids: how each went, until the replica
         gave no answer.
         """
         with self.trial(replica) as session, contextlib.suppress(ServiceError):
-            for move in moves:
-                if self.grammar.allows(move.request):
-                    session.perform(move)
+            for template in templates:
+                if self.grammar.allows(template.request):
+                    session.perform(template)
         return session.steps
 
     def run(
-        self, moves: Iterable[StepTemplate], target: Target, settings: Settings | None = None
+        self, templates: Iterable[StepTemplate], target: Target, settings: Settings | None = None
     ) -> list[Observation]:
         with self.session(target, settings) as session:
-            return [session.perform(move) for move in moves]
+            return [session.perform(template) for template in templates]
 
 
 class Session:
@@ -115,19 +115,19 @@ class Session:
         self.steps: dict[int, Observation] = {}
         self._side_effects = target.side_effects
 
-    def resolve(self, move: StepTemplate) -> StepTemplate:
-        request = resolve(self._corpus.grammar, move, self.steps)
+    def resolve(self, template: StepTemplate) -> StepTemplate:
+        request = resolve(self._corpus.grammar, template, self.steps)
         # An id that the service chose must not make a request that we may not send.
-        same = request == move.request or not self._corpus.grammar.allows(request)
-        return move if same else move.sending(request)
+        same = request == template.request or not self._corpus.grammar.allows(request)
+        return template if same else template.sending(request)
 
-    def run_with_state(self, moves: Sequence[StepTemplate]) -> list[Observation]:
+    def run_with_state(self, templates: Sequence[StepTemplate]) -> list[Observation]:
         """The last step also holds what all of them changed."""
         corpus, around = self._corpus, self._side_effects
         sources = corpus.settings.state
         states = [around.follow_state(each, corpus.settle) for each in sources] if around else []
         firsts = [state.latest for state in states]
-        steps = [self.perform(move) for move in moves]
+        steps = [self.perform(template) for template in templates]
         if states and self._redactor:
             time.sleep(corpus.settle if corpus.lag else 0)
             known, changes = set(self._redactor.vault.values), list[Exchange]()
@@ -139,15 +139,15 @@ class Session:
             steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=redacted))
         return steps
 
-    def perform(self, move: StepTemplate) -> Observation:
-        move = self.resolve(move)
-        exchange, secrets = self._runner.ask(move.template), self._runner.judge.secrets
+    def perform(self, template: StepTemplate) -> Observation:
+        template = self.resolve(template)
+        exchange, secrets = self._runner.ask(template.exchange), self._runner.judge.secrets
         if self._redactor:
             self._redactor.adopt(secrets)
             exchange = self._redactor.redact_answer(exchange)
             secrets |= {name: self._redactor.vault.values[name] for name in exchange.issued}
-        step = observe(self._corpus.grammar, move, exchange)
-        self.steps[move.id] = step
+        step = observe(self._corpus.grammar, template, exchange)
+        self.steps[template.id] = step
         return step
 
 

@@ -23,7 +23,7 @@ _FAILURES = {
 }
 
 
-class Outage:
+class FailingCalls:
     def __init__(self, corpus: Corpus, service: Service, settings: Settings) -> None:
         self._corpus, self._service, self._settings = corpus, service, settings
         self.requests = 0

@@ -7,7 +7,7 @@ from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.search.fields import text_of
 from harness.search.grammar import Grammar
-from harness.search.steps import Observation, StepTemplate, invented, slot_noun
+from harness.search.steps import Observation, StepTemplate, ids_given, slot_noun
 from harness.search.vocabulary import Vocabulary
 from harness.services.service import Target
 
@@ -18,8 +18,8 @@ def _with_real_ids(
     grammar: Grammar, refused: Observation, before: Sequence[Observation]
 ) -> Iterator[StepTemplate]:
     """Each field in turn, as the newest id of each kind, first of the kind that it is named for."""
-    newest = {about: (ref, text) for step in before for about, ref, text in invented(step)}
-    tied = dict(refused.move.refs)
+    newest = {about: (ref, text) for step in before for about, ref, text in ids_given(step)}
+    tied = dict(refused.template.refs)
     free = [k for k, v in refused.values.items() if k not in tied and "${" not in text_of(v)]
     for key in free[:_FIELDS]:
         # An id of another kind may fit by chance, where both count from 1.
@@ -29,11 +29,11 @@ def _with_real_ids(
             request = grammar.with_field(refused.exchange.request, key, text)
             if grammar.allows(request):
                 yield StepTemplate(
-                    refused.move.sending(request).template, (*tied.items(), (key, ref))
+                    refused.template.sending(request).exchange, (*tied.items(), (key, ref))
                 )
 
 
-def rehearse(corpus: Corpus, replica: Target) -> None:
+def find_valid_requests(corpus: Corpus, replica: Target) -> None:
     """A recording that tried an operation only on a missing id would hide all that it does."""
     grammar, seeds = corpus.grammar, corpus.vocabulary.seeds
     known = {step.operation for seed in seeds for step in seed if step.ok}
@@ -44,16 +44,16 @@ def rehearse(corpus: Corpus, replica: Target) -> None:
     for seed in unknown:
         # A replica that fails here fails again in the search, which reports it.
         with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
-            before = [session.perform(step.move) for step in seed if step.ok]
+            before = [session.perform(step.template) for step in seed if step.ok]
             for refused in {s.operation: s for s in seed if s.operation not in known}.values():
-                for move in _with_real_ids(grammar, refused, before):
-                    if (step := session.perform(move)).ok:
+                for template in _with_real_ids(grammar, refused, before):
+                    if (step := session.perform(template)).ok:
                         before.append(step)
                         found.append(list(before))
                         known |= {refused.operation, step.operation}
                         break
-    for moves in corpus.documented if not corpus.for_tries.reset.is_slow else ():
+    for templates in corpus.documented if not corpus.for_tries.reset.is_slow else ():
         with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
-            steps = [session.perform(move) for move in moves]
+            steps = [session.perform(template) for template in templates]
             found += [steps] if steps[-1].ok else []
     corpus.vocabulary = Vocabulary(grammar, seeds, found)

@@ -13,9 +13,9 @@ from harness.model.cassette import Exchange
 from harness.model.hooks import Hooks
 from harness.model.http import Answer, Request, without
 from harness.model.visible import printable
-from harness.search.families import is_credential
 from harness.search.grammar import Grammar
-from harness.search.steps import Observation, StepTemplate, invented, slot_noun
+from harness.search.request_variants import is_credential
+from harness.search.steps import Observation, StepTemplate, ids_given, slot_noun
 from harness.search.suite_cases import exemplars
 from harness.search.vocabulary import Vocabulary
 
@@ -77,11 +77,13 @@ def scenarios_for(
     """Each logs in, makes the things that its last step names, and then asks something unseen."""
     examples = exemplars(vocabulary)
     return [
-        moves
+        templates
         for unseen in unseen_in(document, recorded)
         if unseen.operation.source
         for request in _requests(unseen, examples)
-        if vocabulary.grammar.allows((moves := _scenario(request, unseen, examples))[-1].request)
+        if vocabulary.grammar.allows(
+            (templates := _scenario(request, unseen, examples))[-1].request
+        )
     ]
 
 
@@ -106,28 +108,28 @@ def _requests(unseen: Unseen, examples: Examples) -> Iterator[Request]:
 
 def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[StepTemplate]:
     setup: dict[int, StepTemplate] = {}
-    template = Exchange(request, Answer(200))
+    exchange = Exchange(request, Answer(200))
     guarded = [(before, step) for before, step in examples if _credentials(step.exchange.request)]
     if guarded:
         before, step = guarded[0]
         held = _credentials(step.exchange.request)
         headers = (*without(request.headers, *(name.lower() for name, _ in held)), *held)
-        request, template = (
+        request, exchange = (
             replace(request, headers=headers),
             replace(step.exchange, issued=(), state=()),
         )
-        setup |= {move.id: move for move in before if move.template.issued}
+        setup |= {template.id: template for template in before if template.exchange.issued}
     wild, refs = (unseen.prefix + unseen.operation.path).split("/"), []
     for key in _PLAIN.fields(request):
         is_data = key[0] != "path" or wild[min(key[1], len(wild) - 1)].startswith("{")
         about = slot_noun(request, key) if is_data else None
-        made = ((b, s, ref) for b, s in examples for noun, ref, _ in invented(s) if noun == about)
+        made = ((b, s, ref) for b, s in examples for noun, ref, _ in ids_given(s) if noun == about)
         if about and (maker := next(made, None)):
             before, step, ref = maker
-            setup |= {move.id: move for move in (*before, step.move)}
+            setup |= {template.id: template for template in (*before, step.template)}
             request = _PLAIN.with_field(request, key, step.leaves[ref.path])
             refs.append((key, ref))
-    return [*setup.values(), StepTemplate(replace(template, request=request), tuple(refs))]
+    return [*setup.values(), StepTemplate(replace(exchange, request=request), tuple(refs))]
 
 
 def _credentials(request: Request) -> tuple[tuple[str, str], ...]:

@@ -11,7 +11,7 @@ from harness.engine.results import failure_of
 from harness.engine.runner import Replay
 from harness.formats.coding import content_of
 from harness.jobs.corpus import Corpus, Session, cassette_of
-from harness.jobs.failing_calls import Outage
+from harness.jobs.failing_calls import FailingCalls
 from harness.model.cassette import Exchange
 from harness.model.errors import ServiceError
 from harness.model.http import Request
@@ -19,7 +19,7 @@ from harness.model.reset import NO_RESET, RESTART
 from harness.model.rules import Rule
 from harness.report.mismatch_view import request_line
 from harness.report.titles import AS_CHANGE, title
-from harness.search.families import families, is_credential
+from harness.search.request_variants import families, is_credential
 from harness.search.steps import Observation, StepTemplate
 from harness.search.suite_cases import SuiteCase, richest, suites
 from harness.secrets.redactor import Redactor
@@ -38,20 +38,20 @@ _SHOWN = 8  # findings for each suite
 
 def cases_for(corpus: Corpus) -> dict[str, list[SuiteCase]]:
     found = suites(corpus.vocabulary, corpus.adopt_reset())
-    for *setup, move in corpus.documented:
-        name, bent = corpus.grammar.operation(move.request), families(corpus.grammar)
+    for *setup, template in corpus.documented:
+        name, altered = corpus.grammar.operation(template.request), families(corpus.grammar)
         cases = found.setdefault(OPENAPI, [])
         number = sum(case.name.startswith(f"{name} example") for case in cases) + 1
-        cases.append(SuiteCase(f"{name} example {number}", (*setup, move)))
+        cases.append(SuiteCase(f"{name} example {number}", (*setup, template)))
         cases += [
-            SuiteCase(f"{name} {f}", tuple(setup), move, bent[f])
+            SuiteCase(f"{name} {f}", tuple(setup), template, altered[f])
             for f in _FOR_OPENAPI
             if number == 1
         ]
     return found
 
 
-def moves_of(case: SuiteCase, corpus: Corpus, session: Session) -> Iterator[StepTemplate]:
+def templates_of(case: SuiteCase, corpus: Corpus, session: Session) -> Iterator[StepTemplate]:
     yield from case.setup
     yield from case.variants(corpus.grammar, session.resolve(case.target) if case.target else None)
 
@@ -61,7 +61,7 @@ def _tokens(request: Request) -> set[str]:
     return {word for value in held for word in value.split()[-1:]}
 
 
-class Checker:
+class SuiteChecker:
     """Knows what the oracle was seen to do, and holds a replica to that."""
 
     def __init__(self, corpus: Corpus, service: Service) -> None:
@@ -93,7 +93,7 @@ class Checker:
             if name == RESET:
                 findings += self._check_reset()
             if name == FAILING_CALLS:
-                outage = Outage(self._corpus, self._service, self._settings)
+                outage = FailingCalls(self._corpus, self._service, self._settings)
                 findings += outage.findings()
                 self.requests += outage.requests
             waiting = deque(cases)
@@ -120,14 +120,14 @@ class Checker:
         with self._corpus.session(self._service, self._settings) as session:
             while waiting and (self._settings.reset.is_slow or not steps):
                 case, is_first = waiting.popleft(), not steps
-                for move in moves_of(case, self._corpus, session):
-                    steps.append(self._perform(session, move, steps))
+                for template in templates_of(case, self._corpus, session):
+                    steps.append(self._perform(session, template, steps))
                     if problem := self._fault(steps[-1].exchange):
-                        yield f"{problem}, given {self._line(move.request)}"
-                    if case.target and move not in case.setup and steps[-1].ok:
-                        bent = steps[-1].exchange.request
-                        rules = tuple(r.following(case.target.request, bent) for r in rules)
-                    if case.target and move in case.setup and not (is_first or steps[-1].ok):
+                        yield f"{problem}, given {self._line(template.request)}"
+                    if case.target and template not in case.setup and steps[-1].ok:
+                        altered = steps[-1].exchange.request
+                        rules = tuple(r.following(case.target.request, altered) for r in rules)
+                    if case.target and template in case.setup and not (is_first or steps[-1].ok):
                         waiting.appendleft(case)
                         break
                 if waiting and waiting[0] is case:
@@ -137,16 +137,16 @@ class Checker:
             yield f"the same scenario ({name}) gave other answers the second time: {difference}"
 
     def _perform(
-        self, session: Session, move: StepTemplate, before: list[Observation]
+        self, session: Session, template: StepTemplate, before: list[Observation]
     ) -> Observation:
         self.requests += 1
         try:
-            return session.perform(move)
+            return session.perform(template)
         except ServiceError as error:
             if error.kind == "unreachable" and before:
                 last = self._line(before[-1].exchange.request)
                 raise ServiceError("died", f"died after {last}", error.log) from None
-            given = f"{error}, given {self._line(move.request)}"
+            given = f"{error}, given {self._line(template.request)}"
             raise ServiceError(error.kind, given, error.log) from None
 
     def _fault(self, exchange: Exchange) -> str:
@@ -180,16 +180,16 @@ class Checker:
     def _check_reset(self) -> Iterator[str]:
         """What a new process says must be what it says after use and a reset."""
         self._service.stop()
-        scenarios = [[step.move for step in seed] for seed in richest(self._corpus.vocabulary)]
-        backwards = [move for moves in scenarios for move in reversed(moves)]
+        scenarios = [[step.template for step in seed] for seed in richest(self._corpus.vocabulary)]
+        backwards = [template for templates in scenarios for template in reversed(templates)]
         with self._corpus.session(self._service, self._settings) as session:
-            fresh = [session.perform(move) for move in backwards]
-            for move in (
-                move
+            fresh = [session.perform(template) for template in backwards]
+            for template in (
+                template
                 for seed in self._corpus.vocabulary.seeds[:_USE]
-                for move in (s.move for s in seed)
+                for template in (s.template for s in seed)
             ):
-                session.perform(move)
+                session.perform(template)
                 self.requests += 1
         self.requests += len(fresh)
         if difference := self._replay(fresh, self._settings.rules):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.suites import FAILING_CALLS, RESET, Checker, cases_for
+from harness.jobs.suites import FAILING_CALLS, RESET, SuiteChecker, cases_for
 from harness.model.errors import HarnessError
 from harness.model.reset import NO_RESET
 from harness.model.results import SuiteResult
@@ -66,7 +66,7 @@ def _run(
     corpus: Corpus, service: Callable[[Settings], Service], name: str, cases: list[SuiteCase]
 ) -> tuple[int, list[str]]:
     try:
-        checker = Checker(corpus, service(corpus.settings))
+        checker = SuiteChecker(corpus, service(corpus.settings))
         findings = checker.run(name, cases)
     except HarnessError as error:
         return _not_run(error)

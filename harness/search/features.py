@@ -54,8 +54,8 @@ def weight(feature: Feature) -> float:
 def _echo(before: Observation, step: Observation) -> str:
     if before.values == step.values:
         return "same"
-    ours, theirs = (sorted(map(text_of, each.values.values())) for each in (before, step))
-    return "swapped" if ours == theirs else ""
+    first, second = (sorted(map(text_of, each.values.values())) for each in (before, step))
+    return "swapped" if first == second else ""
 
 
 def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Feature]]:
@@ -84,26 +84,26 @@ class _Run:
         ending = (
             DONE if step.ok else MALFORMED if step.outcome[0] in MALFORMED_STATUSES else REFUSED
         )
-        refs = dict(step.move.refs)
+        refs = dict(step.template.refs)
         kinds = {key: classes(value) for key, value in step.values.items() if key not in refs}
         bands = [(key, band) for key in kinds for kind, band in kinds[key] if kind == "band"]
         details = [*self._of_values(step, operation, kinds), *self._of_order(step, what, bands)]
         if ending != MALFORMED:
-            details += self._of_things(step, what)
+            details += self._of_resources(step, what)
         self._note(step, what, ending, known)
-        self._bands[step.move.id] = bands
+        self._bands[step.template.id] = bands
         found = {(kind, ending, what, *detail) for kind, *detail in details}
         return found | {("outcome", DONE if known else ending, what)}
 
     def _on_twins(self, step: Observation) -> bool:
         """Whether two of its things were made alike, which often exempts them from a rule."""
-        makers = [self._made_by.get(ref.move) for _, ref in step.move.refs]
+        makers = [self._made_by.get(ref.template) for _, ref in step.template.refs]
         return len({maker and maker.exchange.request for maker in makers}) < len(makers)
 
     def _of_values(
         self, step: Observation, operation: str, kinds: dict[Key, Sequence[tuple[str, Any]]]
     ) -> Iterator[Feature]:
-        request, refs = step.exchange.request, dict(step.move.refs)
+        request, refs = step.exchange.request, dict(step.template.refs)
         twins = self._on_twins(step)
         yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
         for key, found in kinds.items():
@@ -117,13 +117,13 @@ class _Run:
             yield "shows", name, number < 0, len(str(abs(number))) if number else 0
             yield "outcome", name, sign
             kind = "leaves" if sign > 0 else "drains"
-            yield from ((kind, name, sign, self._last.get(ref.move)) for ref in refs.values())
+            yield from ((kind, name, sign, self._last.get(ref.template)) for ref in refs.values())
             self._used.setdefault(str(number), set()).add("answer")
 
     def _of_order(self, step: Observation, what: object, bands: Bands) -> Iterator[Feature]:
-        things = [(key, ref.move) for key, ref in step.move.refs]
+        resources = [(key, ref.template) for key, ref in step.template.refs]
         same = [("same", step.exchange.request)] if step.values else []
-        for scope, which in [("all", None), *same, *things]:
+        for scope, which in [("all", None), *same, *resources]:
             self._counts[what, scope, which] += 1
             yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
         previous, before = self._before or (None, step)
@@ -132,43 +132,45 @@ class _Run:
             yield "echo", echo
             yield from (("echo", echo, key, band[0]) for key, band in bands)
 
-    def _of_things(self, step: Observation, what: object) -> Iterator[Feature]:
-        for key, ref in step.move.refs:
-            past = self._history.get(ref.move, [])
+    def _of_resources(self, step: Observation, what: object) -> Iterator[Feature]:
+        for key, ref in step.template.refs:
+            past = self._history.get(ref.template, [])
             yield "follows", key, *past[-1:]
             yield "chain", key, *past[-2:]
             for event, times in Counter(past).items():
                 yield "history", key, event
                 if event != (what, key):
                     yield from (("after", key, event, many) for many in _MANY if times >= many)
-            age = len(self._born) - self._born.get(ref.move, len(self._born))
+            age = len(self._born) - self._born.get(ref.template, len(self._born))
             yield from (("age", key, many) for many in _MANY if age > many)
-            for role, parent, start in self._origins.get(ref.move, ()):
+            for role, parent, start in self._origins.get(ref.template, ()):
                 yield from (("since", key, role, event) for event in self._history[parent][start:])
                 if 0 < (times := self._history[parent].count((what, "through"))) < _MANY[1]:
                     yield "kin", key, role, times
-            if step.ok and (maker := self._made_by.get(ref.move)):
-                uses, tied = past.count((what, key)) + 1, dict(maker.move.refs)
+            if step.ok and (maker := self._made_by.get(ref.template)):
+                uses, tied = past.count((what, key)) + 1, dict(maker.template.refs)
                 for name, value in maker.values.items():
                     if name not in tied and number_in(value) == uses:
                         yield "uses up", key, name, uses > 1
-            yield from (("made", key, band) for band in self._bands.get(ref.move, ()))
+            yield from (("made", key, band) for band in self._bands.get(ref.template, ()))
 
     def _note(self, step: Observation, what: object, ending: str, known: bool) -> None:
-        refs, this = step.move.refs, step.move.id
+        refs, this = step.template.refs, step.template.id
         self._before = (what if ending != MALFORMED else ending), step
         for key, ref in refs:
-            events: dict[int, object] = {ref.move: (what, key)}
+            events: dict[int, object] = {ref.template: (what, key)}
             events |= {
-                parent: (what, "through") for _, parent, _ in self._origins.get(ref.move, ())
+                parent: (what, "through") for _, parent, _ in self._origins.get(ref.template, ())
             }
-            for thing, event in events.items():
-                past = self._history.setdefault(thing, [])
+            for resource, event in events.items():
+                past = self._history.setdefault(resource, [])
                 if ending != MALFORMED:
                     past.append(event)
                 if ending != MALFORMED or known:
-                    self._last[thing] = event, self._on_twins(step)
+                    self._last[resource] = event, self._on_twins(step)
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
-        self._origins[this] = [(key, ref.move, len(self._history[ref.move])) for key, ref in refs]
+        self._origins[this] = [
+            (key, ref.template, len(self._history[ref.template])) for key, ref in refs
+        ]
         if step.named:
             self._born[this], self._made_by[this] = len(self._born), step

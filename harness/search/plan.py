@@ -13,16 +13,16 @@ from harness.search.patterns import edges, refusals
 from harness.search.patterns.context import PlanningContext
 from harness.search.patterns.editing import free_keys
 from harness.search.patterns.orders import orders
-from harness.search.patterns.paths import SuccessPath, TryOut, find_ways, paths_in
+from harness.search.patterns.paths import StepPath, TryOut, find_paths, paths_in
 from harness.search.patterns.scenario import PlannedScenario
-from harness.search.patterns.supplies import Amounts
+from harness.search.patterns.supplies import AcceptedAmounts
 from harness.search.patterns.sweeps import sweeps
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import thinned, values_for
-from harness.search.value_picker import NewValues
+from harness.search.value_picker import ValuePicker
 from harness.search.vocabulary import Vocabulary
 
-Pattern = Callable[[PlanningContext, SuccessPath], Iterator[PlannedScenario]]
+Pattern = Callable[[PlanningContext, StepPath], Iterator[PlannedScenario]]
 
 # How often chance takes each pattern.
 _AFTER_A_SUCCESS: dict[Pattern, int] = {
@@ -32,7 +32,7 @@ _AFTER_A_SUCCESS: dict[Pattern, int] = {
     partial(edges.repeated, length=2): 1,
     edges.on_itself: 1,
     edges.used_up: 2,
-    edges.on_large_things: 1,
+    edges.with_large_setup: 1,
     orders: 2,
 }
 _AFTER_A_REFUSAL: dict[Pattern, int] = {
@@ -47,92 +47,109 @@ _LEAST_SHARE = 0.25  # of that; with less, a sweep is too thin to meet a band or
 
 
 def plan(
-    words: Vocabulary, try_out: TryOut, rng: Random, amounts: Amounts, requests: int, reset: str
+    vocabulary: Vocabulary,
+    try_out: TryOut,
+    rng: Random,
+    amounts: AcceptedAmounts,
+    requests: int,
+    reset: str,
 ) -> Iterator[PlannedScenario]:
     """Each is planned when it is due, with the amounts that the oracle has taken until then.
 
     `reset` is the operation that resets the service, which is not toured.
     """
-    changing = set(words.templates) - {*words.readers, reset}
+    changing = set(vocabulary.examples) - {*vocabulary.readers, reset}
     share = min(requests / (_FULL * max(len(changing), 1)), 1)
     if share < _LEAST_SHARE:
         return
-    kinds = [ways for ways in find_ways(words, try_out) if ways[0].last.operation != reset]
-    writes = [ways[0] for ways in kinds if ways[0].last.operation in changing]
+    kinds = [paths for paths in find_paths(vocabulary, try_out) if paths[0].last.operation != reset]
+    writes = [paths[0] for paths in kinds if paths[0].last.operation in changing]
 
     def values(step: Observation, key: Key) -> list[Any]:
-        usual = words.middling((step.operation, key))
+        usual = vocabulary.middling((step.operation, key))
         return thinned(values_for(rng, step.values[key], usual), share)
 
-    stage = PlanningContext(words, try_out, rng, amounts, [w.last for w in writes], values, share)
+    context = PlanningContext(
+        vocabulary, try_out, rng, amounts, [w.last for w in writes], values, share
+    )
     # Shorter ways come first, so a field is swept before a setup depends on it.
-    for ways in kinds:
-        if ways[0].last.operation in changing:
-            yield from sweeps(stage, *ways)
-    for way in writes:
-        yield from edges.on_itself(stage, way)
-        if free_keys(words, way.last):
-            yield from edges.used_up(stage, way)
-            yield from edges.on_large_things(stage, way)
-    for way in writes:
-        yield from orders(stage, way)
-    reads = {ways[0].last.operation: ways for ways in reversed(kinds) if ways[0] not in writes}
-    for ways in reads.values():
-        yield from sweeps(stage, *ways)
-    for way in (*writes, *(ways[0] for ways in reads.values())):
-        is_of_nothing = not way.used and way.last.exchange.request.method in SAFE_METHODS
-        if not (free_keys(words, way.last) or is_of_nothing):
-            yield from list(edges.repeated(stage, way)) or edges.repeated(stage, way, length=2)
+    for paths in kinds:
+        if paths[0].last.operation in changing:
+            yield from sweeps(context, *paths)
+    for path in writes:
+        yield from edges.on_itself(context, path)
+        if free_keys(vocabulary, path.last):
+            yield from edges.used_up(context, path)
+            yield from edges.with_large_setup(context, path)
+    for path in writes:
+        yield from orders(context, path)
+    reads = {paths[0].last.operation: paths for paths in reversed(kinds) if paths[0] not in writes}
+    for paths in reads.values():
+        yield from sweeps(context, *paths)
+    for path in (*writes, *(paths[0] for paths in reads.values())):
+        is_of_nothing = not path.used and path.last.exchange.request.method in SAFE_METHODS
+        if not (free_keys(vocabulary, path.last) or is_of_nothing):
+            yield from list(edges.repeated(context, path)) or edges.repeated(
+                context, path, length=2
+            )
 
 
 class Chance:
     """Applies patterns without asking the replica: whoever runs the result sees how it goes."""
 
-    def __init__(self, words: Vocabulary, rng: Random) -> None:
-        self._words, self._rng, self._amounts = words, rng, Amounts(words)
+    def __init__(self, vocabulary: Vocabulary, rng: Random) -> None:
+        self._vocabulary, self._rng, self._amounts = vocabulary, rng, AcceptedAmounts(vocabulary)
         self._writes = [
-            max(examples, key=lambda example: len(example.move.refs))
-            for operation, examples in words.templates.items()
-            if operation not in words.readers
+            max(examples, key=lambda example: len(example.template.refs))
+            for operation, examples in vocabulary.examples.items()
+            if operation not in vocabulary.readers
         ]
 
-    def _context(self, way: SuccessPath) -> PlanningContext:
-        def as_the_last(moves: Sequence[StepTemplate]) -> dict[int, Observation]:
-            return {move.id: way.last for move in moves}
+    def _context(self, path: StepPath) -> PlanningContext:
+        def as_the_last(templates: Sequence[StepTemplate]) -> dict[int, Observation]:
+            return {template.id: path.last for template in templates}
 
-        words, rng, amounts, writes = self._words, self._rng, self._amounts, self._writes
+        vocabulary, rng, amounts, writes = self._vocabulary, self._rng, self._amounts, self._writes
         return PlanningContext(
-            words, as_the_last, rng, amounts, writes, lambda *_: [], 1, tries_supplies=False
+            vocabulary, as_the_last, rng, amounts, writes, lambda *_: [], 1, tries_supplies=False
         )
 
-    def scenario(self, way: SuccessPath, new: NewValues) -> list[StepTemplate]:
+    def scenario(self, path: StepPath, new: ValuePicker) -> list[StepTemplate]:
         """Return a few rounds of one pattern on this path, with values and counts by chance."""
         rng, rounds = self._rng, self._rng.choice(_ROUNDS)
-        keys = free_keys(self._words, way.last)
+        keys = free_keys(self._vocabulary, path.last)
         swept = rng.sample(keys, rng.randint(min(len(keys), 1), len(keys)))
-        stage = replace(
-            self._context(way),
+        context = replace(
+            self._context(path),
             values=lambda step, key: [new.novel(step, key) for _ in range(rounds * (key in swept))],
             share=rng.uniform(0.1, 0.7),
             many=rng.choice([*_REPEATS, *(n + 1 for n in new.hinted_numbers if 1 < n < 30)]),
         )
-        odds = _AFTER_A_SUCCESS if way.last.ok else _AFTER_A_REFUSAL
+        odds = _AFTER_A_SUCCESS if path.last.ok else _AFTER_A_REFUSAL
         for pattern in sorted(odds, key=lambda pattern: rng.expovariate(odds[pattern])):
-            if legs := [leg for leg in pattern(stage, way) if leg.rounds]:
-                leg = rng.choice(legs)
-                leg = replace(leg, rounds=rng.sample(leg.rounds, min(rounds, len(leg.rounds))))
-                return leg.moves(rng.choice((leg.setup, self._amounts.setup_for(leg))))
-        return way.moves
+            if scenarios := [scenario for scenario in pattern(context, path) if scenario.rounds]:
+                scenario = rng.choice(scenarios)
+                scenario = replace(
+                    scenario, rounds=rng.sample(scenario.rounds, min(rounds, len(scenario.rounds)))
+                )
+                return scenario.templates(
+                    rng.choice((scenario.setup, self._amounts.setup_for(scenario)))
+                )
+        return path.templates
 
     def after_refusals(self, runs: Iterable[Sequence[Observation]]) -> Iterator[list[StepTemplate]]:
         """Yield the patterns of a refusal, on the shortest path to each kind that these met."""
-        words, shortest = self._words, dict[object, SuccessPath]()
-        ways = (way for run in runs for way in paths_in(words, run) if not way.last.ok)
-        for way in sorted(ways, key=lambda way: len(way.steps)):
-            if way.used and way.last.operation in words.templates:
-                shortest.setdefault((way.last.operation, way.last.outcome), way)
-        for way in shortest.values():
+        vocabulary, shortest = self._vocabulary, dict[object, StepPath]()
+        paths = (path for run in runs for path in paths_in(vocabulary, run) if not path.last.ok)
+        for path in sorted(paths, key=lambda path: len(path.steps)):
+            if path.used and path.last.operation in vocabulary.examples:
+                shortest.setdefault((path.last.operation, path.last.outcome), path)
+        for path in shortest.values():
             patterns: list[Pattern] = [refusals.with_unknown_ids]
-            if way.last.outcome[0] not in MALFORMED_STATUSES:
+            if path.last.outcome[0] not in MALFORMED_STATUSES:
                 patterns += [refusals.after_other_writes, refusals.with_similar_names]
-            yield from (leg.moves() for each in patterns for leg in each(self._context(way), way))
+            yield from (
+                scenario.templates()
+                for each in patterns
+                for scenario in each(self._context(path), path)
+            )

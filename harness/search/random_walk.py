@@ -10,14 +10,14 @@ from dataclasses import replace
 from random import Random
 
 from harness.compare.links import Ref
-from harness.search import families
+from harness.search import request_variants
 from harness.search.fields import Key, name_in, text_of
 from harness.search.grammar import COMMAND
 from harness.search.patterns.editing import name_key
-from harness.search.reads import Things, note_things, reads_after
+from harness.search.reads import Resources, note_resources, reads_after
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import namesake
-from harness.search.value_picker import NewValues
+from harness.search.value_picker import ValuePicker
 from harness.search.vocabulary import Vocabulary
 
 Perform = Callable[[StepTemplate], Observation]
@@ -30,46 +30,48 @@ _ALTERATIONS = {"command": 30, "parameter": 15, "family": 55}
 # The chance that a step gets a new value.
 _NEW_VALUE = {"excerpt": 0.1, "alter": 0.2, "preparing": 0.3, "plain": 0.6}
 _UNIQUE_NAMES = 0.3  # of walks
-_ONE_MORE_THING = 0.04  # though one is at hand
+_ONE_MORE_RESOURCE = 0.04  # though one is at hand
 _FITTING_ID = 0.97  # else it is a stale one, or one that the step uses twice
 
 
-class Walk:
+class RandomWalk:
     """Builds one scenario, and holds its steps as they went."""
 
-    def __init__(self, words: Vocabulary, rng: Random, perform: Perform, values: NewValues) -> None:
-        self._words, self._rng, self._perform, self._values = words, rng, perform, values
-        self._grammar = words.grammar
+    def __init__(
+        self, vocabulary: Vocabulary, rng: Random, perform: Perform, values: ValuePicker
+    ) -> None:
+        self._vocabulary, self._rng, self._perform, self._values = vocabulary, rng, perform, values
+        self._grammar = vocabulary.grammar
         self.steps: list[Observation] = []
-        self._things: Things = {}
+        self._resources: Resources = {}
         self._issued: set[str] = set()  # secrets
         self._making: set[str] = set()
         self._unique = rng.random() < _UNIQUE_NAMES
 
-    def do(self, move: StepTemplate) -> None:
-        if not self._grammar.allows(move.request):
+    def do(self, template: StepTemplate) -> None:
+        if not self._grammar.allows(template.request):
             return
-        for name in move.template.secrets:
-            issuer = self._words.issuers.get(name)
-            if issuer and name not in self._issued and name not in move.template.issued:
+        for name in template.exchange.secrets:
+            issuer = self._vocabulary.issuers.get(name)
+            if issuer and name not in self._issued and name not in template.exchange.issued:
                 self._issued.add(name)
-                self.do(issuer.move.again())
-        self._issued.update(move.template.issued)
-        step = self._perform(move)
+                self.do(issuer.template.again())
+        self._issued.update(template.exchange.issued)
+        step = self._perform(template)
         self.steps.append(step)
-        note_things(self._things, step)
+        note_resources(self._resources, step)
         self._values.note(step)
 
-    def follow(self, moves: Iterable[StepTemplate]) -> None:
-        for move in moves:
-            self.do(move)
+    def follow(self, templates: Iterable[StepTemplate]) -> None:
+        for template in templates:
+            self.do(template)
 
     def grow(self, length: int, odd: float = 0) -> None:
         """`odd` is a further share of steps that the cassettes never asked."""
-        rng, operations = self._rng, list(self._words.templates)
+        rng, operations = self._rng, list(self._vocabulary.examples)
         # Leaning on a few operations reaches deeper states than using all alike.
         bias = [
-            rng.choice((0.2, 1, 1, 4)) * (1 + len(self._words.templates[op][0].values))
+            rng.choice((0.2, 1, 1, 4)) * (1 + len(self._vocabulary.examples[op][0].values))
             for op in operations
         ]
         for _ in range(3 * length):
@@ -79,33 +81,41 @@ class Walk:
             if rng.random() < odd or choice == "alter" or not operations:
                 self._alter()
             elif choice == "again" and self.steps:
-                self.follow([self.steps[-1].move.again() for _ in range(rng.choice((1, 1, 2, 4)))])
+                self.follow(
+                    [self.steps[-1].template.again() for _ in range(rng.choice((1, 1, 2, 4)))]
+                )
             elif choice == "read":
                 self.read_back(2)
             elif choice == "excerpt":
-                seed = rng.choice(self._words.seeds)
+                seed = rng.choice(self._vocabulary.seeds)
                 start = rng.randrange(len(seed))
                 for step in seed[start : start + rng.randint(1, 4)]:
                     self._new(step, _NEW_VALUE["excerpt"])
             else:
-                templates = self._words.templates[rng.choices(operations, bias)[0]]
-                self._new(rng.choice(templates), _NEW_VALUE["plain"])
+                examples = self._vocabulary.examples[rng.choices(operations, bias)[0]]
+                self._new(rng.choice(examples), _NEW_VALUE["plain"])
 
-    def _thing(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
+    def _resource(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
         rng = self._rng
 
         def free() -> list[tuple[Ref, str]]:
-            return [thing for thing in self._things.get(about, []) if thing[0] not in taken]
+            return [
+                resource for resource in self._resources.get(about, []) if resource[0] not in taken
+            ]
 
-        creator = self._words.creators.get(about)
-        if creator and about not in self._making and (not free() or rng.random() < _ONE_MORE_THING):
+        creator = self._vocabulary.creators.get(about)
+        if (
+            creator
+            and about not in self._making
+            and (not free() or rng.random() < _ONE_MORE_RESOURCE)
+        ):
             self._making.add(about)
-            self._new(rng.choice(self._words.templates[creator]), _NEW_VALUE["preparing"])
+            self._new(rng.choice(self._vocabulary.examples[creator]), _NEW_VALUE["preparing"])
             self._making.discard(about)
-        things = (free() if rng.random() < _FITTING_ID else None) or self._things.get(about)
-        if not things:
+        resources = (free() if rng.random() < _FITTING_ID else None) or self._resources.get(about)
+        if not resources:
             return None
-        return rng.choice((things[0], things[-1], rng.choice(things)))
+        return rng.choice((resources[0], resources[-1], rng.choice(resources)))
 
     def _draft(self, step: Observation, change: float) -> StepTemplate:
         """The step, about things that exist now, and with the chance `change` of a new value."""
@@ -113,16 +123,16 @@ class Walk:
         fields = self._grammar.fields(request)
         refs: dict[Key, Ref] = {}
         for key in step.values:
-            about = self._words.ids.get((step.operation, key))
+            about = self._vocabulary.ids.get((step.operation, key))
             if (
                 about
                 and rng.random() < _FITTING_ID
-                and (thing := self._thing(about, list(refs.values())))
+                and (resource := self._resource(about, list(refs.values())))
             ):
-                refs[key], fields[key] = thing
+                refs[key], fields[key] = resource
         free = [key for key in step.values if key not in refs and "${" not in text_of(fields[key])]
         # A service that refuses a name twice would otherwise never let a walk get far.
-        if self._unique and (name := name_key(self._words, step)):
+        if self._unique and (name := name_key(self._vocabulary, step)):
             fields[name] = namesake(rng, fields[name])
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
@@ -138,14 +148,19 @@ class Walk:
     def _alter(self) -> None:
         """Something that the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
-        step = rng.choice(rng.choice([*self._words.templates.values()] or self._words.seeds))
-        move = self._draft(step, _NEW_VALUE["alter"])
-        request, (how,) = move.request, rng.choices(list(_ALTERATIONS), list(_ALTERATIONS.values()))
+        step = rng.choice(
+            rng.choice([*self._vocabulary.examples.values()] or self._vocabulary.seeds)
+        )
+        template = self._draft(step, _NEW_VALUE["alter"])
+        request, (how,) = (
+            template.request,
+            rng.choices(list(_ALTERATIONS), list(_ALTERATIONS.values())),
+        )
         fields = grammar.fields(request)
         if how == "command" and COMMAND in fields and self._values.hinted_texts:
             request = grammar.with_field(request, COMMAND, rng.choice(self._values.hinted_texts))
-        elif how != "family" and COMMAND not in fields and self._words.seen:
-            (_, key), seen = rng.choice(list(self._words.seen.items()))
+        elif how != "family" and COMMAND not in fields and self._vocabulary.seen:
+            (_, key), seen = rng.choice(list(self._vocabulary.seen.items()))
             name, value = name_in(key), rng.choice(seen)
             if request.method == "GET" and rng.random() < 0.5:
                 name, value = (
@@ -158,14 +173,14 @@ class Walk:
             )
         else:
             family = rng.choice(
-                [f for name, f in families.families(grammar).items() if name != "oversized"]
+                [f for name, f in request_variants.families(grammar).items() if name != "oversized"]
             )
-            request = rng.choice(families.mutants(grammar, family, request) or [request])
+            request = rng.choice(request_variants.mutants(grammar, family, request) or [request])
         after = grammar.fields(request)
         # An id stays tied to its step only if putting it back would not undo the change.
-        kept = tuple((key, ref) for key, ref in move.refs if after.get(key) == fields[key])
-        self.do(StepTemplate(replace(move.template, request=request), kept))
+        kept = tuple((key, ref) for key, ref in template.refs if after.get(key) == fields[key])
+        self.do(StepTemplate(replace(template.exchange, request=request), kept))
 
     def read_back(self, most: int = 4) -> None:
         """Look at what was written to, so that silent damage shows."""
-        self.follow(reads_after(self._words, self._things, self.steps)[:most])
+        self.follow(reads_after(self._vocabulary, self._resources, self.steps)[:most])

@@ -21,9 +21,13 @@ def _related(steps: Steps) -> list[Observation]:
     *before, last = steps
     reach: dict[int, set[int]] = {}
     for step in steps:
-        used = (reach.get(ref.move, ()) for _, ref in step.move.refs)
-        reach[step.move.id] = {step.move.id}.union(*used)
-    return [s for s in before if not last.move.refs or reach[s.move.id] & reach[last.move.id]]
+        used = (reach.get(ref.template, ()) for _, ref in step.template.refs)
+        reach[step.template.id] = {step.template.id}.union(*used)
+    return [
+        s
+        for s in before
+        if not last.template.refs or reach[s.template.id] & reach[last.template.id]
+    ]
 
 
 def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
@@ -31,7 +35,7 @@ def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
 
 
 def _ending_in(last: Observation, steps: Steps) -> list[StepTemplate]:
-    return [*(step.move for step in steps), last.move]
+    return [*(step.template for step in steps), last.template]
 
 
 def _sent(step: Observation) -> list[str]:
@@ -41,13 +45,13 @@ def _sent(step: Observation) -> list[str]:
 
 def unread(steps: Steps, readers: Container[str]) -> list[StepTemplate]:
     """The writes that the last step, a read, is the first to look at."""
-    read, writes = steps[-1].move, list[StepTemplate]()
-    makers = {ref.move for _, ref in read.refs}
+    read, writes = steps[-1].template, list[StepTemplate]()
+    makers = {ref.template for _, ref in read.refs}
     for step in _related(steps):
-        if step.move.request == read.request or step.move.id in makers:
+        if step.template.request == read.request or step.template.id in makers:
             writes.clear()
         if step.operation not in readers:
-            writes.append(step.move)
+            writes.append(step.template)
     return writes
 
 
@@ -57,7 +61,9 @@ def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
     for culprit in writes[-1:]:
         yield _ending_in(read, [culprit])
         yield _ending_in(read, [step for step in writes if _sent(step) == _sent(culprit)])
-        yield _ending_in(read, [step for step in writes if step.move.refs == culprit.move.refs])
+        yield _ending_in(
+            read, [step for step in writes if step.template.refs == culprit.template.refs]
+        )
         yield _ending_in(read, [step for step in writes if step.operation == culprit.operation])
     yield _ending_in(read, writes)
 
@@ -78,7 +84,7 @@ def for_a_step(steps: Steps, readers: Container[str], novelty: Mapping[int, int]
     for previous in writes[-1:]:
         if previous.operation != last.operation or _sent(previous) == _sent(last):
             yield _ending_in(last, [previous])
-    on_the_same = [step for step in alike if step.move.refs == last.move.refs]
+    on_the_same = [step for step in alike if step.template.refs == last.template.refs]
     for same in ([step for step in on_the_same if step.values == last.values], on_the_same):
         if len(same) + 1 >= _A_COUNT:
             yield _ending_in(last, same)
@@ -86,7 +92,7 @@ def for_a_step(steps: Steps, readers: Container[str], novelty: Mapping[int, int]
     if alike and last.operation not in readers:
         yield _ending_in(last, alike[-1:])
         yield _ending_in(last, [step for step in alike if step.ok])
-    for suspect in sorted(accepted, key=lambda s: novelty.get(s.move.id, 0))[::-1][:_SUSPECTS]:
+    for suspect in sorted(accepted, key=lambda s: novelty.get(s.template.id, 0))[::-1][:_SUSPECTS]:
         yield _ending_in(last, [suspect])
     for operation, times in Counter(step.operation for step in accepted).most_common(2):
         if times >= _A_COUNT:

@@ -27,35 +27,37 @@ _AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class StepTemplate:
-    template: Exchange  # its request is the one to send; the rest says which secrets it uses
+    exchange: Exchange  # its request is the one to send; the rest says which secrets it uses
     refs: tuple[tuple[Key, Ref], ...] = ()
     id: int = field(default_factory=_serial.__next__)
 
     @property
     def request(self) -> Request:
-        return self.template.request
+        return self.exchange.request
 
     def sending(self, request: Request) -> "StepTemplate":
-        return replace(self, template=replace(self.template, request=request))
+        return replace(self, exchange=replace(self.exchange, request=request))
 
     def again(self, instead: Mapping[int, int] | None = None) -> "StepTemplate":
         """`instead` maps moves whose things it uses to others, whose things it is to use."""
         if not instead:
-            return StepTemplate(self.template, self.refs)
-        refs = ((key, Ref(instead.get(ref.move, ref.move), ref.path)) for key, ref in self.refs)
-        return StepTemplate(self.template, tuple(refs))
+            return StepTemplate(self.exchange, self.refs)
+        refs = (
+            (key, Ref(instead.get(ref.template, ref.template), ref.path)) for key, ref in self.refs
+        )
+        return StepTemplate(self.exchange, tuple(refs))
 
     def between(self, first: Ref, second: Ref) -> "StepTemplate":
         """A step on two things, again on these."""
         (one, _), (other, _) = self.refs
-        return StepTemplate(self.template, ((one, first), (other, second)))
+        return StepTemplate(self.exchange, ((one, first), (other, second)))
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
     """A move as it went."""
 
-    move: StepTemplate
+    template: StepTemplate
     exchange: Exchange
     operation: str
     values: Fields  # of the request
@@ -63,15 +65,15 @@ class Observation:
     ok: bool
     outcome: tuple[object, ...]
     amounts: Sequence[tuple[object, int]]  # the numbers in the answer, by name
-    named: Sequence[tuple[str, Key, str]]  # see `invented`
+    named: Sequence[tuple[str, Key, str]]  # see `ids_given`
 
 
-def observe(grammar: Grammar, move: StepTemplate, exchange: Exchange) -> Observation:
+def observe(grammar: Grammar, template: StepTemplate, exchange: Exchange) -> Observation:
     answer = exchange.answer
     read = tuple([pair for pair in answer.headers if pair[0].lower() in _HEADERS_READ])
     summary = _remembered if len(answer.body) < _SMALL else _summary
     answer = Answer(answer.status, read, answer.body)
-    return Observation(move, exchange, *summary(grammar, exchange.request, answer))
+    return Observation(template, exchange, *summary(grammar, exchange.request, answer))
 
 
 def _summary(grammar: Grammar, request: Request, answer: Answer) -> tuple[Any, ...]:
@@ -126,20 +128,22 @@ def _shape(root: Field, leaves: Fields, sent: list[str], *, ok: bool) -> list[ob
     return [len(parts) * is_code, *islice(words, 1)]
 
 
-def resolve(grammar: Grammar, move: StepTemplate, earlier: Mapping[int, Observation]) -> Request:
+def resolve(
+    grammar: Grammar, template: StepTemplate, earlier: Mapping[int, Observation]
+) -> Request:
     """Fill in the ids that earlier steps were given. One whose step is gone keeps its value."""
-    fields, live = grammar.fields(move.request) if move.refs else {}, {}
-    for key, ref in move.refs:
-        if key in fields and ref.move in earlier and ref.path in earlier[ref.move].leaves:
-            text = text_of(earlier[ref.move].leaves[ref.path])
+    fields, live = grammar.fields(template.request) if template.refs else {}, {}
+    for key, ref in template.refs:
+        if key in fields and ref.template in earlier and ref.path in earlier[ref.template].leaves:
+            text = text_of(earlier[ref.template].leaves[ref.path])
             number = None if isinstance(fields[key], str) else number_in(text)
             live[key] = text if number is None else number
-    return grammar.with_fields(move.request, live) if live else move.request
+    return grammar.with_fields(template.request, live) if live else template.request
 
 
-def invented(step: Observation) -> list[tuple[str, Ref, str]]:
+def ids_given(step: Observation) -> list[tuple[str, Ref, str]]:
     """What an answer may have named for later use: what it names, where, and the value."""
-    return [(about, Ref(step.move.id, path), text) for about, path, text in step.named]
+    return [(about, Ref(step.template.id, path), text) for about, path, text in step.named]
 
 
 def _named(request: Request, leaves: Fields, sent: list[str]) -> Iterator[tuple[str, Key, str]]:
@@ -159,7 +163,7 @@ def slot_noun(request: Request, key: Key) -> str | None:
     return (noun(name_in(key)) or subject(request)) if names_id(name_in(key)) else None
 
 
-def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
+def as_templates(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
     """A recorded scenario as moves, without the steps that must never be sent."""
     steps: list[Observation] = []
     links, made = Links(), set[tuple[str, str]]()
@@ -173,8 +177,8 @@ def lift(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
             use = Use(name_in(key), about, by_position=key[0] == "path")
             link = links.look_up(text_of(value), use, exchange.request)
             refs += [(key, link.source)] if link and link.source else []
-        step = replace(step, move=replace(step.move, refs=tuple(refs)))
-        for about, ref, text in invented(step):
+        step = replace(step, template=replace(step.template, refs=tuple(refs)))
+        for about, ref, text in ids_given(step):
             if (text, about) not in made:
                 made.add((text, about))
                 links.add(Link(text, text, "", about, source=ref))

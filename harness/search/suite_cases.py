@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from harness.model.cassette import Exchange
 from harness.model.hooks import Family
 from harness.model.http import SAFE_METHODS
-from harness.search.families import PER_ROUTE, families, mutants
 from harness.search.grammar import Grammar
+from harness.search.request_variants import PER_ROUTE, families, mutants
 from harness.search.steps import Observation, StepTemplate
 from harness.search.vocabulary import Vocabulary
 
@@ -29,7 +29,7 @@ class SuiteCase:
         if not (target and self.family):
             return []
         return [
-            StepTemplate(target.sending(r).template)
+            StepTemplate(target.sending(r).exchange)
             for r in mutants(grammar, self.family, target.request)
         ]
 
@@ -37,19 +37,19 @@ class SuiteCase:
 def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Observation]]:
     """For each operation, its earliest success, and the writes that came before it."""
     best: dict[str, tuple[tuple[StepTemplate, ...], Observation]] = {}
-    for seed in (*vocabulary.seeds, *vocabulary.rehearsed):
+    for seed in (*vocabulary.seeds, *vocabulary.from_replica):
         setup: list[StepTemplate] = []
         for step in seed:
             if not step.ok:
                 continue
-            needed = tuple(setup) if step.move.refs or step.exchange.secrets else ()
+            needed = tuple(setup) if step.template.refs or step.exchange.secrets else ()
             if step.operation not in best or len(needed) < len(best[step.operation][0]):
                 best[step.operation] = needed, step
             is_read = (
                 step.exchange.request.method in SAFE_METHODS or step.operation in vocabulary.readers
             )
             if not is_read or step.exchange.issued:
-                setup.append(step.move)
+                setup.append(step.template)
     return sorted(
         best.values(), key=lambda pair: (len(pair[0]), not pair[1].values, pair[1].operation)
     )
@@ -63,7 +63,7 @@ def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[Sui
         for setup, step in examples:
             route = step.exchange.request.route
             if not (name in PER_ROUTE and route in routes):
-                cases.append(SuiteCase(step.operation, setup, step.move, family))
+                cases.append(SuiteCase(step.operation, setup, step.template, family))
                 routes.add(route)
         if name == "credentials" and reset and reset.request.route not in routes:
             cases.append(SuiteCase(reset.request.route, (), StepTemplate(reset), family))
@@ -83,14 +83,16 @@ def richest(vocabulary: Vocabulary) -> list[list[Observation]]:
 
 
 def _reordered(number: int, seed: Sequence[Observation]) -> Iterator[SuiteCase]:
-    moves = [step.move for step in seed]
+    templates = [step.template for step in seed]
     yield SuiteCase(
         f"scenario {number} with each step twice",
-        tuple(m for move in moves for m in (move, move.again())),
+        tuple(m for template in templates for m in (template, template.again())),
     )
-    for at in range(0, len(moves) - 1, 1 + len(moves) // 5):
-        yield SuiteCase(f"scenario {number} without step {at + 1}", (*moves[:at], *moves[at + 1 :]))
+    for at in range(0, len(templates) - 1, 1 + len(templates) // 5):
+        yield SuiteCase(
+            f"scenario {number} without step {at + 1}", (*templates[:at], *templates[at + 1 :])
+        )
         yield SuiteCase(
             f"scenario {number} with steps {at + 1} and {at + 2} swapped",
-            (*moves[:at], moves[at + 1], moves[at], *moves[at + 2 :]),
+            (*templates[:at], templates[at + 1], templates[at], *templates[at + 2 :]),
         )

@@ -30,13 +30,17 @@ def kinds_accepted(step: Observation) -> list[object]:
     return [kind for key, value in sent for kind in kinds_of((step.operation, key), value)]
 
 
-class NewValues:
+class ValuePicker:
     """Follows one walk. `tried` counts the kinds of value that each field had before it."""
 
     def __init__(
-        self, words: Vocabulary, rng: Random, hints: Sequence[int | str], tried: Counter[object]
+        self,
+        vocabulary: Vocabulary,
+        rng: Random,
+        hints: Sequence[int | str],
+        tried: Counter[object],
     ) -> None:
-        self._words, self._rng = words, rng
+        self._vocabulary, self._rng = vocabulary, rng
         self._tried, self._tried_here = tried, Counter[object]()
         self.hinted_numbers = [hint for hint in hints if isinstance(hint, int)]
         self.hinted_texts = [hint for hint in hints if isinstance(hint, str)]
@@ -44,7 +48,7 @@ class NewValues:
 
     def note(self, step: Observation) -> None:
         """Remember the numbers that the step sent and was told, which later steps may reuse."""
-        refs = dict(step.move.refs)
+        refs = dict(step.template.refs)
         sent = [values.number_in(value) for key, value in step.values.items() if key not in refs]
         self._recent += [int(number) for number in sent if number is not None and step.ok]
         self._recent += [number for _, number in step.amounts][:3]
@@ -62,19 +66,19 @@ class NewValues:
         return sum(1 / (1 + count) ** 2 for count in counts)
 
     def _draw(self, value: Any) -> Any:
-        rng, words = self._rng, self._words
+        rng, vocabulary = self._rng, self._vocabulary
         if rng.random() < _FROM_A_SWEEP and (swept := values_for(rng, value, value)):
             return rng.choice(swept)
         if values.amount_in(value) is not None:
             if rng.random() < _ODDLY_SPELT:
                 return rng.choice(list(values.number_spellings(value)))
-            known = self._recent[-6:], self.hinted_numbers, words.numbers
+            known = self._recent[-6:], self.hinted_numbers, vocabulary.numbers
             numbers = rng.choice([*filter(None, known), values.LADDER[:30], values.NOTABLE])
             return values.written_as(value, rng.choice(numbers) + rng.choice((0, 0, 0, 1, -1)))
         if isinstance(value, str):
             odd, alike = rng.choice(values.ODD_WORDS), list(values.look_alikes(value))
             cases, mixed = [value.upper(), value.lower()], [odd, value + odd, odd + value]
             return rng.choice(
-                rng.choice([words.words + self.hinted_texts, alike, cases, mixed]) or mixed
+                rng.choice([vocabulary.words + self.hinted_texts, alike, cases, mixed]) or mixed
             )
         return rng.choice(values.WRONG_TYPES)

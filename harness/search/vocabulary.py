@@ -10,13 +10,13 @@ from harness.model.http import SAFE_METHODS
 from harness.search import values
 from harness.search.fields import Key, text_of
 from harness.search.grammar import COMMAND, Grammar
-from harness.search.steps import Observation, invented, slot_noun
+from harness.search.steps import Observation, ids_given, slot_noun
 
 Slot = tuple[str, Key]
 
 
 class Vocabulary:
-    """`seeds` hold the oracle's answers. `rehearsed` hold the replica's, and each adds only its
+    """`seeds` hold the oracle's answers. `from_replica` hold the replica's, and each adds only its
     last step: a success that no seed shows.
     """
 
@@ -24,11 +24,11 @@ class Vocabulary:
         self,
         grammar: Grammar,
         seeds: Sequence[Sequence[Observation]],
-        rehearsed: Sequence[Sequence[Observation]] = (),
+        from_replica: Sequence[Sequence[Observation]] = (),
     ) -> None:
-        self.rehearsed = rehearsed
+        self.from_replica = from_replica
         self.grammar, self.seeds = grammar, [list(seed) for seed in seeds if seed]
-        self.templates: dict[str, list[Observation]] = {}
+        self.examples: dict[str, list[Observation]] = {}
         self.refused: list[Observation] = []
         self.ids: dict[Slot, str] = {}  # what the id in a field names
         self.creators: dict[str, str] = {}  # what is named -> the operation that makes one
@@ -36,15 +36,15 @@ class Vocabulary:
         # By the name of a secret: the step that is given it, such as a login.
         self.issuers = {n: s for seed in self.seeds for s in seed for n in s.exchange.issued}
         for seed in self.seeds:
-            named = {ref: about for step in seed for about, ref, _ in invented(step)}
+            named = {ref: about for step in seed for about, ref, _ in ids_given(step)}
             for step in seed:
                 if step.ok:
                     self._learn(step, named)
                 else:
                     self.refused.append(step)
-        for *before, step in rehearsed:
-            self._learn(step, {ref: about for each in before for about, ref, _ in invented(each)})
-        for operation, steps in self.templates.items():
+        for *before, step in from_replica:
+            self._learn(step, {ref: about for each in before for about, ref, _ in ids_given(each)})
+        for operation, steps in self.examples.items():
             for key in steps[0].values:
                 if (about := slot_noun(steps[0].exchange.request, key)) in self.creators:
                     self.ids.setdefault((operation, key), str(about))
@@ -57,10 +57,10 @@ class Vocabulary:
             {v for seen in self.seen.values() for v in seen if isinstance(v, str)}
             - {*map(str, self.numbers)}
         )
-        self.readers = [op for op, steps in self.templates.items() if self._reads(steps)]
+        self.readers = [op for op, steps in self.examples.items() if self._reads(steps)]
         # Operations whose new thing is worth reading back: a read may show what they were sent.
         shown = {
-            text_of(v) for op in self.readers for s in self.templates[op] for v in s.leaves.values()
+            text_of(v) for op in self.readers for s in self.examples[op] for v in s.leaves.values()
         }
         self.echoed = {
             operation
@@ -69,14 +69,14 @@ class Vocabulary:
         }
 
     def _learn(self, step: Observation, named: dict[Ref, str]) -> None:
-        self.templates.setdefault(step.operation, []).append(step)
-        refs = dict(step.move.refs)
+        self.examples.setdefault(step.operation, []).append(step)
+        refs = dict(step.template.refs)
         for key, value in step.values.items():
             if refs.get(key) in named:
                 self.ids[step.operation, key] = named[refs[key]]
             else:
                 self.seen.setdefault((step.operation, key), []).append(value)
-        for about, ref, _ in invented(step):
+        for about, ref, _ in ids_given(step):
             is_own = len(ref.path) <= 2 or not any(isinstance(part, int) for part in ref.path)
             if is_own and step.exchange.request.method not in SAFE_METHODS:
                 self.creators.setdefault(about, step.operation)
@@ -93,7 +93,7 @@ class Vocabulary:
         """Return the operations with a body that cannot be varied in full, and why."""
         return {
             operation: reason
-            for operation, steps in self.templates.items()
+            for operation, steps in self.examples.items()
             for step in steps
             if (reason := self.grammar.unexplored(step.exchange.request))
         }

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.jobs.corpus import Corpus
-from harness.jobs.drift.watch import DriftResult
+from harness.jobs.drift.checker import DriftResult
 from harness.model.errors import BudgetSpentError
 from harness.model.visible import code, printable
 from harness.search.fields import Key
-from harness.search.steps import Observation, StepTemplate, lift, observe
+from harness.search.steps import Observation, StepTemplate, as_templates, observe
 from harness.search.values import like, number_in
 from harness.services.oracle import Oracle
 
@@ -28,27 +28,29 @@ def suspects(corpus: Corpus, readings: Sequence[DriftResult]) -> list[Suspect]:
     """The cheapest one for each field and each change."""
     found: dict[object, Suspect] = {}
     for reading in readings:
-        recorded = lift(corpus.grammar, reading.entry.cassette.exchanges)
+        recorded = as_templates(corpus.grammar, reading.entry.cassette.exchanges)
         for mismatch in reading.result["mismatches"]:
             at = mismatch["step"] - 1
             if mismatch["tainted"] or at >= min(len(recorded), len(reading.steps)):
                 continue
             step = recorded[at]
             now = observe(
-                corpus.grammar, step.move, replace(step.exchange, answer=reading.steps[at].answer)
+                corpus.grammar,
+                step.template,
+                replace(step.exchange, answer=reading.steps[at].answer),
             )
             if now.outcome == step.outcome or (now.ok and step.ok):
                 continue
             # Refusals and reads are left out, to make each question cheap.
             setup = tuple(
-                s.move
+                s.template
                 for s in recorded[:at]
                 if s.ok and s.operation not in corpus.vocabulary.readers
             )
             for key, value in step.values.items():
                 number, same = number_in(value), (step.operation, key, step.outcome, now.outcome)
                 cheaper = same not in found or len(setup) < len(found[same].setup)
-                if isinstance(number, int) and key not in dict(step.move.refs) and cheaper:
+                if isinstance(number, int) and key not in dict(step.template.refs) and cheaper:
                     found[same] = Suspect(setup, step, now.outcome, key, number)
     return sorted(found.values(), key=lambda suspect: (not suspect.step.ok, len(suspect.setup)))
 
@@ -64,15 +66,15 @@ def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[DriftResult]) 
 
 def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], object]:
     def ask(number: int) -> object:
-        move, grammar = suspect.step.move, corpus.grammar
+        template, grammar = suspect.step.template, corpus.grammar
         request = grammar.with_field(
-            move.request, suspect.key, like(suspect.step.values[suspect.key], number)
+            template.request, suspect.key, like(suspect.step.values[suspect.key], number)
         )
         if len(suspect.setup) + 1 + corpus.settings.reset.cost > oracle.left:
             raise BudgetSpentError("the budget is spent.")
         if not grammar.allows(request):
             return None
-        return corpus.run([*suspect.setup, move.sending(request)], oracle)[-1].outcome
+        return corpus.run([*suspect.setup, template.sending(request)], oracle)[-1].outcome
 
     return ask
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from harness.compare.answer_parts import UNCOMPARED
 from harness.compare.rule_kind import Stage, kind_of
-from harness.jobs.drift.watch import DriftResult
+from harness.jobs.drift.checker import DriftResult
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import header
@@ -33,8 +33,8 @@ class Generation:
             commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in given])
         )
         self._entries = entries
-        ours, frozen = self.folder.resolve(), self._base.resolve()
-        if ours.is_relative_to(frozen) or frozen.is_relative_to(ours):
+        new, frozen = self.folder.resolve(), self._base.resolve()
+        if new.is_relative_to(frozen) or frozen.is_relative_to(new):
             raise InputError(
                 f"--save {display(folder)} overlaps the frozen "
                 f"{display(self._base)}. Choose a folder beside it."

@@ -41,11 +41,11 @@ class Cause:
             return True
         if (self.gap > 0) != (other.gap > 0) and self.writes != other.writes:
             return False
-        ours, theirs = abs(self.gap), abs(other.gap)
-        if ours == theirs or not (self.amount and other.amount):
-            return ours == theirs
-        slack = _unit(ours) / self.amount + _unit(theirs) / other.amount
-        return abs(ours / self.amount - theirs / other.amount) < slack
+        gap, other_gap = abs(self.gap), abs(other.gap)
+        if gap == other_gap or not (self.amount and other.amount):
+            return gap == other_gap
+        slack = _unit(gap) / self.amount + _unit(other_gap) / other.amount
+        return abs(gap / self.amount - other_gap / other.amount) < slack
 
 
 def _unit(number: Decimal) -> Decimal:
@@ -54,7 +54,7 @@ def _unit(number: Decimal) -> Decimal:
 
 
 def _amount(step: Observation) -> Decimal:
-    tied = dict(step.move.refs)
+    tied = dict(step.template.refs)
     sent = (amount_in(value) for key, value in step.values.items() if key not in tied)
     return Decimal(str(max((abs(number or 0) for number in sent), default=0)))
 
@@ -72,13 +72,13 @@ class Causes:
         return Cause(
             takes=frozenset((step.operation, step.ok) for step in writes),
             writes=len(writes),
-            gap=trial.sightings[-1].gap(symptom),
+            gap=trial.step_differences[-1].gap(symptom),
             amount=amounts[-1] if amounts else Decimal(0),
         )
 
     def add(self, trial: Trial) -> None:
         """What its last step shows."""
-        for symptom in trial.sightings[-1].symptoms:
+        for symptom in trial.step_differences[-1].symptoms:
             known = self._known.setdefault(symptom, [])
             if (cause := self._cause(trial, symptom)) not in known:
                 known.append(cause)
@@ -95,15 +95,15 @@ class Causes:
     def was_retried(self, symptom: Symptom) -> bool:
         return bool(self._retried[symptom])
 
-    def new(self, sighting: StepDifferences) -> list[Symptom]:
+    def new(self, differences: StepDifferences) -> list[Symptom]:
         # A request spelt in a way that no cassette has may meet a rule that is known already.
         statuses = (symptom for symptom in self._known if symptom.kind == DifferenceKind.STATUS)
         known = {*self._known, *(replace(symptom, operation="") for symptom in statuses)}
-        return [symptom for symptom in sighting.symptoms if symptom not in known]
+        return [symptom for symptom in differences.symptoms if symptom not in known]
 
     def worth_a_retry(self, trial: Trial) -> Symptom | None:
         """At its last step, unless an earlier read showed the same, nearer to its cause."""
-        *earlier, last = trial.sightings
+        *earlier, last = trial.step_differences
         carried = {symptom for seen in earlier for symptom in seen.symptoms}
         reads = (each for each in last.symptoms if each.operation == READ and each not in carried)
         return next((symptom for symptom in reads if self._retried[symptom] < _RETRIES), None)
@@ -112,10 +112,13 @@ class Causes:
         """Whether a known cause accounts for a scenario that is not yet shrunk."""
         seen = self._cause(trial, symptom)
         unread = {
-            move.id for move in shrink_guesses.unread(trial.steps, self._corpus.vocabulary.readers)
+            template.id
+            for template in shrink_guesses.unread(trial.steps, self._corpus.vocabulary.readers)
         }
         amounts = [_amount(step) for step in trial.steps if step.ok]
-        together = sum(_amount(step) for step in trial.steps if step.ok and step.move.id in unread)
+        together = sum(
+            _amount(step) for step in trial.steps if step.ok and step.template.id in unread
+        )
         return bool(seen.gap) and any(
             cause.takes <= seen.takes and cause.has_gap(seen.gap, [*amounts, Decimal(together)])
             for cause in self._known.get(symptom, ())

@@ -32,12 +32,12 @@ class Finding:
 
 class FindingConfirmer:
     def __init__(
-        self, corpus: Corpus, trials: TrialRunner, scout: ScenarioPicker, causes: Causes
+        self, corpus: Corpus, trials: TrialRunner, picker: ScenarioPicker, causes: Causes
     ) -> None:
-        self._corpus, self._trials, self._scout, self._causes = corpus, trials, scout, causes
+        self._corpus, self._trials, self._picker, self._causes = corpus, trials, picker, causes
         self._oracle = trials.oracle
         self._waiting: deque[Trial] = deque()  # each ends with a step that differed
-        self.rough: list[Shrinker] = []  # confirmed, and not yet fully shrunk
+        self.unfinished: list[Shrinker] = []  # confirmed, and not yet fully shrunk
         self.unstable: list[str] = []
         self.found_at = 0  # requests
 
@@ -47,22 +47,22 @@ class FindingConfirmer:
         try:
             while self._waiting:
                 each = self._waiting.popleft()
-                seen = each.sightings[-1]
+                seen = each.step_differences[-1]
                 if self._causes.new(seen):
                     self._pursue_all(each)
                 elif not retried and (again := self._causes.worth_a_retry(each)):
                     retried = True
                     self._pursue(each, again)
-                elif not seen.harmless and (met := features.get(each.steps[-1].move.id)):
-                    self._scout.avoid(next(iter(seen.symptoms)), met)
+                elif not seen.harmless and (met := features.get(each.steps[-1].template.id)):
+                    self._picker.avoid(next(iter(seen.symptoms)), met)
         except (HarnessError, KeyboardInterrupt):
-            for seen in (each.sightings[-1] for each in self._waiting):
+            for seen in (each.step_differences[-1] for each in self._waiting):
                 self._note_unconfirmed(seen, self._causes.new(seen)[:1])
             raise
 
     def _pursue_all(self, trial: Trial) -> None:
         """A second symptom has a cause of its own if the first one's shorter scenario lacks it."""
-        seen = trial.sightings[-1]
+        seen = trial.step_differences[-1]
         first = self._causes.new(seen)[0]
         self._pursue(trial, first)
         if self._causes.is_found(first) and (others := self._causes.new(seen)):
@@ -76,41 +76,43 @@ class FindingConfirmer:
         causes, is_scarce = self._causes, self._oracle.left < PLENTY
         if is_scarce and causes.explain(trial, symptom):
             return
-        shrinker = Shrinker(self._corpus, self._trials, self._scout, trial, symptom)
+        shrinker = Shrinker(self._corpus, self._trials, self._picker, trial, symptom)
         try:
             shrinker.guess()
-            is_dear = is_scarce and len(shrinker.moves) > _SHORT
+            is_dear = is_scarce and len(shrinker.templates) > _SHORT
             if causes.is_found(symptom) and not (is_dear or causes.hold(shrinker.best, symptom)):
                 shrinker.steps()  # or a known cause, with a needless step, would pass for another
             if causes.hold(shrinker.best, symptom):
                 causes.note_retry(symptom)
                 self._avoid(trial, shrinker)
             elif self._confirm(trial, shrinker):
-                self.rough.append(shrinker)
+                self.unfinished.append(shrinker)
                 self.found_at = self._oracle.spent
                 self._avoid(trial, shrinker)
             else:
                 return
         except (HarnessError, KeyboardInterrupt):
             # A smaller run that shows the same symptom has confirmed it.
-            if shrinker.best is not trial and shrinker not in self.rough:
-                self.rough.append(shrinker)
+            if shrinker.best is not trial and shrinker not in self.unfinished:
+                self.unfinished.append(shrinker)
             elif not causes.is_found(symptom):
-                self._note_unconfirmed(trial.sightings[-1], [symptom])
+                self._note_unconfirmed(trial.step_differences[-1], [symptom])
             raise
         met = (each for run in shrinker.runs for each in run.up_to_each_difference())
-        self._waiting += [each for each in met if causes.new(each.sightings[-1])]
+        self._waiting += [each for each in met if causes.new(each.step_differences[-1])]
 
     def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
         first, symptom = shrinker.best, shrinker.symptom
         if first is not original and _repeats(original, first, symptom):
             return True
-        second = self._trials.run(shrinker.moves, lambda _: False, anew=True)
-        if symptom in second.sightings[-1].symptoms and self._trials.agree(first, second):
+        second = self._trials.run(shrinker.templates, lambda _: False, anew=True)
+        if symptom in second.step_differences[-1].symptoms and self._trials.agree(first, second):
             return True
         if original.left_out:  # a refusal that was left out may have had an effect after all
             return False
-        self.unstable.append(f"{first.sightings[-1].title(symptom)} (the oracle varies there)")
+        self.unstable.append(
+            f"{first.step_differences[-1].title(symptom)} (the oracle varies there)"
+        )
         self._causes.ignore(symptom)
         return False
 
@@ -118,44 +120,46 @@ class FindingConfirmer:
         best, symptom = shrinker.best, shrinker.symptom
         self._causes.add(best)
         in_read = symptom.operation == READ
-        if best.sightings[-1].harmless and not in_read:
+        if best.step_differences[-1].harmless and not in_read:
             return
         # A wrong value that a read shows was set off by the last write before it.
         writes = [s for s in best.steps if s.operation not in self._corpus.vocabulary.readers]
         trigger = (writes if in_read and writes else best.steps)[-1]
         if in_read and not trigger.ok and self._causes.was_retried(symptom):
-            self._scout.shun(trigger)  # a refusal has little else to show
+            self._picker.shun(trigger)  # a refusal has little else to show
         for run in (best, trial):
-            seen = self._scout.replay([step.move for step in run.steps])
+            seen = self._picker.replay([step.template for step in run.steps])
             for step, features in zip(seen.steps, seen.features, strict=True):
-                if step.move.id == trigger.move.id:
+                if step.template.id == trigger.template.id:
                     what = (symptom, trigger.operation) if in_read else symptom
-                    self._scout.avoid(what, features, silent=in_read)
+                    self._picker.avoid(what, features, silent=in_read)
 
-    def polished(self) -> Finding:
+    def finish_one(self) -> Finding:
         """The shortest of the rough ones."""
-        shrinker = min(self.rough, key=lambda each: len(each.moves))
+        shrinker = min(self.unfinished, key=lambda each: len(each.templates))
         shrinker.steps()
-        if self._oracle.left > _FOR_VALUES * self._trials.cost(shrinker.moves):
+        if self._oracle.left > _FOR_VALUES * self._trials.cost(shrinker.templates):
             shrinker.values()
         shrinker.finish()
         self._causes.add(shrinker.best)
-        self.rough.remove(shrinker)
+        self.unfinished.remove(shrinker)
         return _finding(shrinker, shrunk=True)
 
     def as_they_are(self) -> Iterator[Finding]:
-        return (_finding(shrinker, shrunk=False) for shrinker in self.rough)
+        return (_finding(shrinker, shrunk=False) for shrinker in self.unfinished)
 
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
     """Whether the oracle showed the very same thing in both, so that it is no noise."""
-    if (gap := one.sightings[-1].gap(symptom)) and gap == other.sightings[-1].gap(symptom):
+    if (gap := one.step_differences[-1].gap(symptom)) and gap == other.step_differences[-1].gap(
+        symptom
+    ):
         return True
-    a, b = (trial.sightings[-1].symptoms[symptom] for trial in (one, other))
+    a, b = (trial.step_differences[-1].symptoms[symptom] for trial in (one, other))
     return isinstance(a, Difference) and isinstance(b, Difference) and a.expected == b.expected
 
 
 def _finding(shrinker: Shrinker, *, shrunk: bool) -> Finding:
-    title = shrinker.best.sightings[-1].title(shrinker.symptom)
+    title = shrinker.best.step_differences[-1].title(shrinker.symptom)
     cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
     return Finding(title, cassette, shrunk)

@@ -17,18 +17,18 @@ from random import Random
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
 from harness.search.features import DONE, MALFORMED_STATUSES, Feature, features, weight
-from harness.search.patterns.paths import SuccessPath, paths_in
+from harness.search.patterns.paths import StepPath, paths_in
 from harness.search.plan import Chance
-from harness.search.random_walk import Walk
+from harness.search.random_walk import RandomWalk
 from harness.search.steps import Observation, StepTemplate
-from harness.search.value_picker import NewValues, kinds_accepted
+from harness.search.value_picker import ValuePicker, kinds_accepted
 from harness.services.service import Target
 
 _STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
-_WAYS, _LONGEST_WAY = 100, 8
+_PATHS, _LONGEST_PATH = 100, 8
 # Shares of new candidates.
 _FROM_A_PATTERN = 0.6
 _FROM_AN_OPENING = 0.4  # of the others: a start that reached a new state before
@@ -49,8 +49,8 @@ class Candidate:
     fatal: StepTemplate | None = None  # the move after these, which the replica did not survive
 
     @property
-    def moves(self) -> list[StepTemplate]:
-        return [step.move for step in self.steps] + ([self.fatal] if self.fatal else [])
+    def templates(self) -> list[StepTemplate]:
+        return [step.template for step in self.steps] + ([self.fatal] if self.fatal else [])
 
 
 class ScenarioPicker:
@@ -75,12 +75,12 @@ class ScenarioPicker:
         self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
         self._openings: list[list[StepTemplate]] = [
-            [s.move for s in seed] for seed in corpus.vocabulary.seeds
+            [s.template for s in seed] for seed in corpus.vocabulary.seeds
         ]
         self.chance = Chance(corpus.vocabulary, rng)
-        self._ways: dict[object, deque[SuccessPath]] = {}  # by how their last step went
+        self._paths: dict[object, deque[StepPath]] = {}  # by how their last step went
         for seed in corpus.vocabulary.seeds:
-            self._note_ways(seed)
+            self._note_paths(seed)
         self._numbers: dict[Feature, int] = {}
         self._weights: list[float] = []
         self._unreached: set[int] = set()
@@ -88,7 +88,7 @@ class ScenarioPicker:
 
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
         """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
-        found = features(steps, self._corpus.vocabulary.templates)
+        found = features(steps, self._corpus.vocabulary.examples)
         return [{self._number(feature) for feature in step} for step in found]
 
     def _number(self, feature: Feature) -> int:
@@ -128,29 +128,29 @@ class ScenarioPicker:
             for step, found in zip(candidate.steps, candidate.features, strict=True)
         ]
 
-    def _new_values(self) -> NewValues:
-        return NewValues(self._corpus.vocabulary, self._rng, self._hints, self._tried)
+    def _new_values(self) -> ValuePicker:
+        return ValuePicker(self._corpus.vocabulary, self._rng, self._hints, self._tried)
 
-    def trial(self, script: Callable[[Walk], object]) -> Candidate:
+    def trial(self, script: Callable[[RandomWalk], object]) -> Candidate:
         fatal: list[StepTemplate] = []
         with self._corpus.trial(self._replica) as session:
 
-            def perform(move: StepTemplate) -> Observation:
-                fatal[:] = [move]
-                return session.perform(move)
+            def perform(template: StepTemplate) -> Observation:
+                fatal[:] = [template]
+                return session.perform(template)
 
-            walk = Walk(self._corpus.vocabulary, self._rng, perform, self._new_values())
+            walk = RandomWalk(self._corpus.vocabulary, self._rng, perform, self._new_values())
             with contextlib.suppress(ServiceError):
                 script(walk)
                 fatal.clear()
         return Candidate(walk.steps, self.features(walk.steps), *fatal)
 
-    def try_out(self, moves: Sequence[StepTemplate]) -> dict[int, Observation]:
-        return self._corpus.try_out(self._replica, moves)
+    def try_out(self, templates: Sequence[StepTemplate]) -> dict[int, Observation]:
+        return self._corpus.try_out(self._replica, templates)
 
-    def replay(self, moves: Iterable[StepTemplate], *, read_back: bool = False) -> Candidate:
-        def script(walk: Walk) -> None:
-            walk.follow(moves)
+    def replay(self, templates: Iterable[StepTemplate], *, read_back: bool = False) -> Candidate:
+        def script(walk: RandomWalk) -> None:
+            walk.follow(templates)
             if read_back:
                 walk.read_back()
 
@@ -159,13 +159,13 @@ class ScenarioPicker:
     def _opening(self) -> list[StepTemplate]:
         """Choose how a new scenario starts: with a pattern, as an earlier one did, or empty."""
         rng = self._rng
-        if self._ways and rng.random() < _FROM_A_PATTERN:
-            groups = list(self._ways.values())
+        if self._paths and rng.random() < _FROM_A_PATTERN:
+            groups = list(self._paths.values())
             odds = [1 if each[0].last.ok else _AFTER_A_REFUSAL for each in groups]
-            way, values = rng.choice(rng.choices(groups, odds)[0]), self._new_values()
-            for step in way.steps:
+            path, values = rng.choice(rng.choices(groups, odds)[0]), self._new_values()
+            for step in path.steps:
                 values.note(step)
-            return self.chance.scenario(way, values)
+            return self.chance.scenario(path, values)
         opening = rng.choice(self._openings) if rng.random() < _FROM_AN_OPENING else []
         return opening[: rng.randint(0, min(len(opening), _LONGEST_OPENING))]
 
@@ -175,32 +175,34 @@ class ScenarioPicker:
         odd = _ODD if self._corpus.for_tries.reset.is_slow else 0
         length = len(opening) + (_LENGTHS[-1] if odd else self._rng.choice(_LENGTHS))
 
-        def script(walk: Walk) -> None:
+        def script(walk: RandomWalk) -> None:
             walk.follow(opening)
             walk.read_back(2 * bool(opening))
             walk.grow(length, odd)
             walk.read_back(2)
 
         candidate = self.trial(script)
-        self._note_ways(candidate.steps)
+        self._note_paths(candidate.steps)
         new = [step & self._unreached for step in candidate.features]
         if any(new):  # a way into a new state, to go on from later
             self._unreached.difference_update(*new)
             self._openings.append(
-                candidate.moves[: max(i for i, step in enumerate(new) if step) + 1]
+                candidate.templates[: max(i for i, step in enumerate(new) if step) + 1]
             )
         return candidate
 
-    def _note_ways(self, steps: Sequence[Observation]) -> None:
+    def _note_paths(self, steps: Sequence[Observation]) -> None:
         """Remember the first short path to each operation's success, and to each refusal."""
-        words, first = self._corpus.vocabulary, dict[object, SuccessPath]()
-        for way in takewhile(lambda way: len(way.steps) <= _LONGEST_WAY, paths_in(words, steps)):
-            last = way.last
-            is_plain = last.ok or (way.used and last.outcome[0] not in MALFORMED_STATUSES)
-            if is_plain and last.values and last.operation in words.templates:
-                first.setdefault((last.operation, last.ok or last.outcome), way)
-        for kind, way in first.items():
-            self._ways.setdefault(kind, deque(maxlen=_WAYS)).append(way)
+        vocabulary, first = self._corpus.vocabulary, dict[object, StepPath]()
+        for path in takewhile(
+            lambda path: len(path.steps) <= _LONGEST_PATH, paths_in(vocabulary, steps)
+        ):
+            last = path.last
+            is_plain = last.ok or (path.used and last.outcome[0] not in MALFORMED_STATUSES)
+            if is_plain and last.values and last.operation in vocabulary.examples:
+                first.setdefault((last.operation, last.ok or last.outcome), path)
+        for kind, path in first.items():
+            self._paths.setdefault(kind, deque(maxlen=_PATHS)).append(path)
 
     def gains(self, candidate: Candidate) -> list[float]:
         seen: set[int] = set()
@@ -224,7 +226,10 @@ class ScenarioPicker:
                 gains[index] >= dull
                 or (step.ok and step.operation not in readers)
                 # It may count towards a later one.
-                or (bool(step.move.refs) and valued.get((step.operation, step.outcome), -1) > index)
+                or (
+                    bool(step.template.refs)
+                    and valued.get((step.operation, step.outcome), -1) > index
+                )
             )
             for index, (step, avoided) in enumerate(
                 zip(steps, self._avoided(candidate), strict=True)
@@ -239,7 +244,7 @@ class ScenarioPicker:
         """
         fatal = candidate.fatal
         if fatal and fatal.request.route not in self._fatal and len(candidate.steps) < longest:
-            return math.inf, candidate.moves
+            return math.inf, candidate.templates
         gains = self.gains(candidate)
         if trimmed:
             indexes = [i for i, keep in enumerate(self._worth_keeping(candidate, gains)) if keep]
@@ -249,13 +254,15 @@ class ScenarioPicker:
         rate, length = max(
             ((t / (n + self._setup), n) for n, t in enumerate(totals, 1)), default=(0, 0)
         )
-        return rate, [candidate.steps[index].move for index in indexes[:length]]
+        return rate, [candidate.steps[index].template for index in indexes[:length]]
 
     def _at_first_try(self, longest: int) -> Candidate:
         """Where a reset is slow, each try on the replica costs as much as asking the oracle."""
         candidate = self.invent()
         avoided = self._avoided(candidate)
-        kept = [step.move for step, out in zip(candidate.steps, avoided, strict=True) if not out]
+        kept = [
+            step.template for step, out in zip(candidate.steps, avoided, strict=True) if not out
+        ]
         self.last_rate = sum(self.gains(candidate)) / (len(kept) + _SETUP)
         if any(avoided):
             return self.replay(kept[:longest])
@@ -274,20 +281,22 @@ class ScenarioPicker:
         guesses.sort(key=lambda pair: -pair[0][0])
         pool = [candidate for _, candidate in guesses[:_POOL]]
         # The best guesses are run as they would be sent, and go back into the pool like that.
-        finalists = [self.replay(moves) for (_, moves), _ in guesses[: min(fresh, _FINALISTS)]]
-        rate, moves = max(
+        finalists = [
+            self.replay(templates) for (_, templates), _ in guesses[: min(fresh, _FINALISTS)]
+        ]
+        rate, templates = max(
             (self._best(c, longest, trimmed=False) for c in finalists), key=lambda best: best[0]
         )
         # The winner stays too, since a difference may cut its run short.
         self._pool = [*finalists, *pool[len(finalists) :]]
         self.last_rate = rate
         if rate == math.inf:
-            self._fatal.add(moves[-1].request.route)
-        chosen = self.replay(moves, read_back=True) if moves else None
+            self._fatal.add(templates[-1].request.route)
+        chosen = self.replay(templates, read_back=True) if templates else None
         while (
             chosen
             and not chosen.fatal
-            and len(chosen.steps) > len(moves)
+            and len(chosen.steps) > len(templates)
             and not chosen.steps[-1].ok
         ):
             del chosen.steps[-1], chosen.features[-1]  # a thing that is gone shows no damage

@@ -15,8 +15,8 @@ from harness.jobs.explore.confirmer import PLENTY, Finding, FindingConfirmer
 from harness.jobs.explore.picker import Candidate, ScenarioPicker
 from harness.jobs.explore.symptoms import NO_ANSWER, Comparison, StepDifferences, Symptom
 from harness.jobs.explore.tour import Tour
-from harness.jobs.explore.trials import Trial, TrialRunner, Wanted, every_move
-from harness.jobs.find_valid_requests import rehearse
+from harness.jobs.explore.trials import Trial, TrialRunner, Wanted, every_step
+from harness.jobs.find_valid_requests import find_valid_requests
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.services.oracle import Oracle, UnansweredError
 from harness.services.service import Target
@@ -33,58 +33,60 @@ _PATIENCE = 5  # scenarios in a row that could not be asked
 
 
 class Search:
-    """`twin` follows the oracle. It is the replica itself, unless the oracle cannot be reset."""
+    """`follower` follows the oracle. It is the replica itself, unless the oracle cannot be reset."""
 
     def __init__(
-        self, corpus: Corpus, oracle: Oracle, replica: Target, twin: Target, seed: int
+        self, corpus: Corpus, oracle: Oracle, replica: Target, follower: Target, seed: int
     ) -> None:
         if not corpus.vocabulary.seeds:
             raise InputError(
                 "every cassette starts with a request that must never be sent. Record others."
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
-        self._scout = ScenarioPicker(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
+        self._picker = ScenarioPicker(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
         self._seed = seed
-        self._trials = TrialRunner(corpus, oracle, twin)
+        self._trials = TrialRunner(corpus, oracle, follower)
         self._causes = Causes(corpus)
-        self._pursuit = FindingConfirmer(corpus, self._trials, self._scout, self._causes)
+        self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
         self.already: set[Symptom] = set()  # differences that the cassettes show
-        self.unstable = self._pursuit.unstable
+        self.unstable = self._confirmer.unstable
         self.scenarios = 0
         self._reached: set[int] = set()  # the moves of the last scenario
 
     def _study_cassettes(self) -> None:
         for seed in self._corpus.vocabulary.seeds:
             agreed = True
-            self._scout.note_asked(seed)
+            self._picker.note_asked(seed)
             with self._replica.scenario(self._corpus.settings):
                 comparison = Comparison(self._corpus, self._replica)
-                for step, features in zip(seed, self._scout.features(seed), strict=True):
-                    sighting = comparison.of(step)
-                    self.already.update(sighting.symptoms)
-                    agreed = agreed and sighting.harmless
-                    self._scout.agreed |= features if agreed else set()
-                    if any(symptom.kind == NO_ANSWER for symptom in sighting.symptoms):
+                for step, features in zip(seed, self._picker.features(seed), strict=True):
+                    differences = comparison.of(step)
+                    self.already.update(differences.symptoms)
+                    agreed = agreed and differences.harmless
+                    self._picker.agreed |= features if agreed else set()
+                    if any(symptom.kind == NO_ANSWER for symptom in differences.symptoms):
                         break
         for symptom in self.already:
             self._causes.ignore(symptom)
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
-        rehearse(self._corpus, self._replica)
+        find_valid_requests(self._corpus, self._replica)
         try:
             with contextlib.suppress(BudgetSpentError):
                 yield from self._search()
             with contextlib.suppress(BudgetSpentError):
-                while self._pursuit.rough:
-                    yield self._pursuit.polished()
+                while self._confirmer.unfinished:
+                    yield self._confirmer.finish_one()
         except (HarnessError, KeyboardInterrupt):
-            yield from self._pursuit.as_they_are()
+            yield from self._confirmer.as_they_are()
             raise
-        yield from self._pursuit.as_they_are()
+        yield from self._confirmer.as_they_are()
 
     def _search(self) -> Iterator[Finding]:
-        tour = Tour(self._corpus, self._scout, Random(self._seed), int(_TOURED * self._oracle.left))
+        tour = Tour(
+            self._corpus, self._picker, Random(self._seed), int(_TOURED * self._oracle.left)
+        )
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
@@ -92,19 +94,19 @@ class Search:
             try:
                 if self._ask_next(documented, tour, room):
                     failures = 0
-                yield from self._polished_by_now()
+                yield from self._finished_by_now()
             except UnansweredError as error:
                 if error.kind == "unreachable" or failures == _PATIENCE:
                     raise
 
-    def _polished_by_now(self) -> Iterator[Finding]:
-        pursuit, oracle = self._pursuit, self._oracle
-        is_dry = oracle.spent - pursuit.found_at > _DRY
-        while pursuit.rough and oracle.left > PLENTY:
-            yield pursuit.polished()
-        if is_dry and any(len(each.moves) <= _CHEAP for each in pursuit.rough):
-            pursuit.found_at = oracle.spent - _DRY // 2
-            yield pursuit.polished()
+    def _finished_by_now(self) -> Iterator[Finding]:
+        confirmer, oracle = self._confirmer, self._oracle
+        is_dry = oracle.spent - confirmer.found_at > _DRY
+        while confirmer.unfinished and oracle.left > PLENTY:
+            yield confirmer.finish_one()
+        if is_dry and any(len(each.templates) <= _CHEAP for each in confirmer.unfinished):
+            confirmer.found_at = oracle.spent - _DRY // 2
+            yield confirmer.finish_one()
 
     def _ask_next(self, documented: Iterator[Candidate], tour: Tour, room: int) -> bool:
         """Whether there was anything to ask."""
@@ -112,13 +114,13 @@ class Search:
         if not candidate and (candidate := tour.next_scenario(room)):
             trial = Trial()
             try:
-                trial = self._run(candidate, tour.pilot.wants)
+                trial = self._run(candidate, tour.controller.wants)
             finally:
                 tour.note(trial)
         else:
             fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
-            candidate = candidate or self._scout.choose(fresh, min(room, _LONGEST))
-            if not (candidate and candidate.moves):
+            candidate = candidate or self._picker.choose(fresh, min(room, _LONGEST))
+            if not (candidate and candidate.templates):
                 return False
             trial = self._run(candidate)
         self._learn_from(candidate, trial)
@@ -128,16 +130,18 @@ class Search:
         """Where a reset is slow, several in one scenario; each that was not reached comes again."""
         waiting, together = list(self._corpus.documented), self._corpus.settings.reset.is_slow
         while waiting:
-            moves = {
-                move.id: move for each in waiting[: _TOGETHER if together else 1] for move in each
+            templates = {
+                template.id: template
+                for each in waiting[: _TOGETHER if together else 1]
+                for template in each
             }
             self._reached.clear()
-            yield self._scout.replay(moves.values(), read_back=True)
+            yield self._picker.replay(templates.values(), read_back=True)
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
 
-    def _run(self, candidate: Candidate, wanted: Wanted = every_move) -> Trial:
+    def _run(self, candidate: Candidate, wanted: Wanted = every_step) -> Trial:
         """Past new differences too, while there are requests left to confirm them all."""
-        spare = self._oracle.left - self._trials.cost(candidate.moves)
+        spare = self._oracle.left - self._trials.cost(candidate.templates)
         is_repeatable = self._oracle.can_reset(self._corpus.settings)
         allowed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable
         passed: set[Symptom] = set()
@@ -152,18 +156,20 @@ class Search:
         self.scenarios += 1
         try:
             return self._trials.run(
-                candidate.moves, stop, anew=True, passable=passable, wanted=wanted
+                candidate.templates, stop, anew=True, passable=passable, wanted=wanted
             )
         except UnansweredError:
-            self._scout.note_asked(candidate.steps)
+            self._picker.note_asked(candidate.steps)
             raise
 
     def _learn_from(self, candidate: Candidate, trial: Trial) -> None:
-        scout = self._scout
-        features = {s.move.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)}
+        picker = self._picker
+        features = {
+            s.template.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)
+        }
         self._reached = trial.reached()
-        scout.note_asked([step for step in candidate.steps if step.move.id in self._reached])
+        picker.note_asked([step for step in candidate.steps if step.template.id in self._reached])
         if not trial.is_parted:
-            for step, seen in zip(trial.steps, trial.sightings, strict=True):
-                scout.agreed |= set() if seen.symptoms else features.get(step.move.id, set())
-        self._pursuit.follow_up(trial, features)
+            for step, seen in zip(trial.steps, trial.step_differences, strict=True):
+                picker.agreed |= set() if seen.symptoms else features.get(step.template.id, set())
+        self._confirmer.follow_up(trial, features)

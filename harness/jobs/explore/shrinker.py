@@ -31,56 +31,58 @@ class Shrinker:
         self,
         corpus: Corpus,
         trials: TrialRunner,
-        scout: ScenarioPicker,
+        picker: ScenarioPicker,
         trial: Trial,
         symptom: Symptom,
     ) -> None:
-        self._corpus, self._trials, self._scout = corpus, trials, scout
+        self._corpus, self._trials, self._picker = corpus, trials, picker
         self.best, self.symptom = trial, symptom
         self.runs: list[Trial] = []  # which may have met other differences
-        self._outcomes = self._on_replica(self.moves)
+        self._outcomes = self._on_replica(self.templates)
 
     @property
-    def moves(self) -> list[StepTemplate]:
-        return [step.move for step in self.best.steps]
+    def templates(self) -> list[StepTemplate]:
+        return [step.template for step in self.best.steps]
 
-    def _on_replica(self, moves: Sequence[StepTemplate]) -> dict[int, tuple[object, object]]:
+    def _on_replica(self, templates: Sequence[StepTemplate]) -> dict[int, tuple[object, object]]:
         """For each step, the kind of the replica's answer, and the signs of the numbers in it."""
         return {
-            step.move.id: (
+            step.template.id: (
                 step.outcome[:1] if step.ok else step.outcome,
                 [(number > 0) - (number < 0) for _, number in step.amounts][:4],
             )
-            for step in self._scout.try_out(moves).values()
+            for step in self._picker.try_out(templates).values()
         }
 
     def _keeps(
-        self, moves: Sequence[StepTemplate], wanted: Sequence[StepTemplate], parts: int = 1
+        self, templates: Sequence[StepTemplate], wanted: Sequence[StepTemplate], parts: int = 1
     ) -> bool:
-        now = self._on_replica(moves)
+        now = self._on_replica(templates)
         return all(
             now.get(m.id, ())[:parts] == self._outcomes.get(m.id, ())[:parts] for m in wanted
         )
 
-    def holds(self, moves: list[StepTemplate], intact: Sequence[StepTemplate] = ()) -> bool:
+    def holds(self, templates: list[StepTemplate], intact: Sequence[StepTemplate] = ()) -> bool:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
-        return self._keeps(moves, [*intact, moves[-1]]) and self._shows_it(moves)
+        return self._keeps(templates, [*intact, templates[-1]]) and self._shows_it(templates)
 
-    def _shows_it(self, moves: list[StepTemplate]) -> bool:
+    def _shows_it(self, templates: list[StepTemplate]) -> bool:
         trial = self._trials.run(
-            moves, lambda seen: self.symptom in seen.symptoms or not seen.harmless
+            templates, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
         self.runs.append(trial)
-        if self.symptom not in trial.sightings[-1].symptoms:
+        if self.symptom not in trial.step_differences[-1].symptoms:
             return False
         self.best = trial
-        self._outcomes = self._on_replica(self.moves)
+        self._outcomes = self._on_replica(self.templates)
         return True
 
-    def _holds_intact(self, moves: list[StepTemplate]) -> bool:
+    def _holds_intact(self, templates: list[StepTemplate]) -> bool:
         """Not worth asking if a step that the replica accepted is now refused."""
-        accepted = {step.move.id for step in self.best.steps if step.ok}
-        return self.holds(moves, [move for move in moves if move.id in accepted])
+        accepted = {step.template.id for step in self.best.steps if step.ok}
+        return self.holds(
+            templates, [template for template in templates if template.id in accepted]
+        )
 
     def _around(
         self, wanted: Sequence[StepTemplate], among: Sequence[StepTemplate]
@@ -88,22 +90,25 @@ class Shrinker:
         """These steps, those that name their things, and what the replica needs to answer them
         as before.
         """
-        ids = {move.id for move in wanted}
-        for move in reversed(among):
-            ids |= {ref.move for _, ref in move.refs if move.id in ids}
-        ids &= {move.id for move in among}
+        ids = {template.id for template in wanted}
+        for template in reversed(among):
+            ids |= {ref.template for _, ref in template.refs if template.id in ids}
+        ids &= {template.id for template in among}
         return drop_steps(
-            among, lambda moves: ids <= {m.id for m in moves} and self._keeps(moves, wanted, 2)
+            among,
+            lambda templates: (
+                ids <= {m.id for m in templates} and self._keeps(templates, wanted, 2)
+            ),
         )
 
     def _ends_at_the_culprit(self, suspects: Sequence[StepTemplate]) -> bool:
         """Which of these did the damage that the last step reads? One run tells, if it reads after
         each. That run is the best from then on, unless the damage needs earlier steps too.
         """
-        read, moves = self.moves[-1], []
-        for move in self._around([*suspects, read], self.moves)[:-1]:
-            moves += [move, read.again()] if move in suspects else [move]
-        return self._shows_it(moves)
+        read, templates = self.templates[-1], []
+        for template in self._around([*suspects, read], self.templates)[:-1]:
+            templates += [template, read.again()] if template in suspects else [template]
+        return self._shows_it(templates)
 
     def guess(self) -> None:
         # Where a reset is slow, asking the replica is slow too.
@@ -116,7 +121,7 @@ class Shrinker:
             else []
         )
         if not unread:
-            if not self._one_holds([self.moves[-1:]]):
+            if not self._one_holds([self.templates[-1:]]):
                 self._one_holds(
                     shrink_guesses.for_a_step(self.best.steps, readers, self._novelty())
                 )
@@ -127,13 +132,13 @@ class Shrinker:
 
     def _novelty(self) -> dict[int, int]:
         """By the id of each move: how much of it the two have never agreed on."""
-        seen = self._scout.replay(self.moves)
+        seen = self._picker.replay(self.templates)
         pairs = zip(seen.steps, seen.features, strict=True)
-        return {step.move.id: len(features - self._scout.agreed) for step, features in pairs}
+        return {step.template.id: len(features - self._picker.agreed) for step, features in pairs}
 
     def _one_holds(self, candidates: Iterable[list[StepTemplate]]) -> bool:
         """It gives up once they have cost as much as the scenario that they would replace."""
-        oracle, among = self._trials.oracle, self.moves
+        oracle, among = self._trials.oracle, self.templates
         limit = oracle.spent + self._trials.cost(among)
         for wanted in candidates:
             fewer = self._around(wanted, among)
@@ -144,53 +149,61 @@ class Shrinker:
         return False
 
     def steps(self) -> None:
-        if len(self.moves) > _SHORT:
+        if len(self.templates) > _SHORT:
             # Steps that are alike can be dropped for the price of one: the runs are the same.
             slots = Counter(slot for step in self.best.steps for slot in self._unusual(step))
             for slot, times in slots.most_common(2):
                 if times > 2:
-                    self._holds_with(slot, self._corpus.vocabulary.usual(slot), None, self.moves)
-        drop_steps(self.moves, self._holds_intact)
+                    self._holds_with(
+                        slot, self._corpus.vocabulary.usual(slot), None, self.templates
+                    )
+        drop_steps(self.templates, self._holds_intact)
 
     def _unusual(self, step: Observation) -> Iterator[Slot]:
         for key, value in step.values.items():
             usual = self._corpus.vocabulary.usual((step.operation, key))
             if (
-                key not in dict(step.move.refs)
+                key not in dict(step.template.refs)
                 and repr(value) != repr(usual)
                 and "${" not in repr(value)
             ):
                 yield step.operation, key
 
     def _holds_with(
-        self, slot: Slot, new: Any, only: StepTemplate | None, moves: list[StepTemplate]
+        self, slot: Slot, new: Any, only: StepTemplate | None, templates: list[StepTemplate]
     ) -> bool:
         grammar, changed = self._corpus.grammar, []
-        for move in moves:
-            request = move.request
+        for template in templates:
+            request = template.request
             mine = grammar.operation(request) == slot[0] and slot[1] in grammar.fields(request)
-            if mine and new is not None and (only is None or only.id == move.id):
+            if mine and new is not None and (only is None or only.id == template.id):
                 request = grammar.with_field(request, slot[1], new)
-            changed.append(move.sending(request))
-        return all(grammar.allows(move.request) for move in changed) and self._holds_intact(changed)
+            changed.append(template.sending(request))
+        return all(grammar.allows(template.request) for template in changed) and self._holds_intact(
+            changed
+        )
 
     def values(self) -> None:
         """From the last step back. Each try costs a whole run, so there is a limit, and a long
         scenario has only its last step simplified.
         """
         oracle = self._trials.oracle
-        limit = oracle.spent + max(_FOR_VALUES, 2 * self._trials.cost(self.moves))
-        for step in self.best.steps[::-1][: None if len(self.moves) <= _LONG else 1]:
+        limit = oracle.spent + max(_FOR_VALUES, 2 * self._trials.cost(self.templates))
+        for step in self.best.steps[::-1][: None if len(self.templates) <= _LONG else 1]:
             for slot in self._unusual(step):
-                holds = partial(self._holds_with, slot, only=step.move, moves=self.moves)
-                if oracle.spent < limit and any(move.id == step.move.id for move in self.moves):
+                holds = partial(
+                    self._holds_with, slot, only=step.template, templates=self.templates
+                )
+                if oracle.spent < limit and any(
+                    template.id == step.template.id for template in self.templates
+                ):
                     simplify(step.values[slot[1]], self._corpus.vocabulary.usual(slot), holds)
-        drop_steps(self.moves, self._holds_intact, singly=True)
+        drop_steps(self.templates, self._holds_intact, singly=True)
 
     def finish(self) -> None:
         """A reader of the cassette drops steps as they stand, with no ids following along."""
         while True:
-            moves = [replace(move, refs=()) for move in self.moves]
-            drop_steps(moves, self.holds, singly=True)
-            if len(self.moves) == len(moves):
+            templates = [replace(template, refs=()) for template in self.templates]
+            drop_steps(templates, self.holds, singly=True)
+            if len(self.templates) == len(templates):
                 return

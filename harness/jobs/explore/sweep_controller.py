@@ -18,8 +18,8 @@ _A_COUNT = 2  # rounds that must have agreed first
 
 class SweepController:
     def __init__(self, setup: Sequence[StepTemplate], rounds: Sequence[Round]) -> None:
-        self._setup, self._rounds = {move.id for move in setup}, rounds
-        self._round_of = {move.id: at for at, each in enumerate(rounds) for move in each}
+        self._setup, self._rounds = {template.id for template in setup}, rounds
+        self._round_of = {template.id: at for at, each in enumerate(rounds) for template in each}
         self._asked: list[int] = []
         self._passed = 0  # rounds that were asked or passed over
         self._cut_at: int | None = None
@@ -30,18 +30,18 @@ class SweepController:
             return self._cut_at
         return max([self._passed, *(self._round_of.get(id_, -1) + 1 for id_ in trial.reached())])
 
-    def wants(self, move: StepTemplate, so_far: Trial) -> bool:
+    def wants(self, template: StepTemplate, so_far: Trial) -> bool:
         refused = so_far.refused_by_the_oracle()
         if not refused.isdisjoint(self._setup):
             return False
-        at = self._round_of.get(move.id)
+        at = self._round_of.get(template.id)
         if so_far.first_wrong_number() is not None:
             # It would hide whatever later writes do wrong. The closing reads may show another.
-            return at is None and move.request.method in SAFE_METHODS
+            return at is None and template.request.method in SAFE_METHODS
         if at is None:
             return True
         first, *others = self._rounds[at]
-        if move.id == first.id:
+        if template.id == first.id:
             return self._starts(at, refused)
         is_running = self._asked[-1:] == [at] and first.id not in refused
         return is_running and sum(each.id in refused for each in others) < _A_STREAK

@@ -103,30 +103,32 @@ class Comparison:
                 each.exchange.request, each.divergence, redactor, each.exchange.about
             ).causes
         ]
-        theirs = observe(self._corpus.grammar, step.move, replace(exchange, answer=answer))
+        actual = observe(self._corpus.grammar, step.template, replace(exchange, answer=answer))
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         is_read = exchange.request.method in SAFE_METHODS
         untouched = exchange.answer.status == answer.status and answer.status in (404, 405)
         return StepDifferences(
-            {self._symptom(cause, step, theirs): cause for cause in causes},
+            {self._symptom(cause, step, actual): cause for cause in causes},
             cosmetic or untouched or (is_read and not any(cause.about for cause in causes)),
         )
 
-    def _symptom(self, difference: Difference, ours: Observation, theirs: Observation) -> Symptom:
+    def _symptom(
+        self, difference: Difference, expected: Observation, actual: Observation
+    ) -> Symptom:
         vocabulary, kind = self._corpus.vocabulary, difference.kind
-        operation = ours.operation if ours.operation in vocabulary.templates else ""
+        operation = expected.operation if expected.operation in vocabulary.examples else ""
         what = (titles.key(difference),)
         if difference.about:
             return Symptom(kind, what)
         if difference.lost_its_json:
-            return Symptom(kind, (*what, ours.outcome[0]))
+            return Symptom(kind, (*what, expected.outcome[0]))
         if kind is DifferenceKind.STATUS:
             # One route can hide many rules, so the command and the error's code count too.
-            words = [side.outcome[-1] for side in (ours, theirs) if not side.ok]
-            return Symptom(kind, (ours.outcome[0], theirs.outcome[0], *words), operation)
+            codes = [side.outcome[-1] for side in (expected, actual) if not side.ok]
+            return Symptom(kind, (expected.outcome[0], actual.outcome[0], *codes), operation)
         if kind in _GENERAL:
             return Symptom(kind, what)
         if difference.says_nothing_of_state:
-            command = self._corpus.grammar.fields(ours.exchange.request).get(COMMAND, "")
-            return Symptom(kind, what, str(command).upper() if ours.ok else "")
+            command = self._corpus.grammar.fields(expected.exchange.request).get(COMMAND, "")
+            return Symptom(kind, what, str(command).upper() if expected.ok else "")
         return Symptom(kind, what, READ if operation in vocabulary.readers else operation)

@@ -8,9 +8,9 @@ from harness.jobs.corpus import Corpus
 from harness.jobs.explore.picker import Candidate, ScenarioPicker
 from harness.jobs.explore.sweep_controller import SweepController
 from harness.jobs.explore.trials import Trial
-from harness.search.patterns.editing import anew
+from harness.search.patterns.editing import copies_of
 from harness.search.patterns.scenario import PlannedScenario, Round
-from harness.search.patterns.supplies import Amounts
+from harness.search.patterns.supplies import AcceptedAmounts
 from harness.search.plan import plan
 from harness.search.steps import Observation, StepTemplate
 
@@ -21,85 +21,94 @@ _GONE = 404
 
 
 class Tour:
-    def __init__(self, corpus: Corpus, scout: ScenarioPicker, rng: Random, requests: int) -> None:
-        self._words, self._scout = corpus.vocabulary, scout
-        self._amounts = Amounts(self._words)
+    def __init__(self, corpus: Corpus, picker: ScenarioPicker, rng: Random, requests: int) -> None:
+        self._vocabulary, self._picker = corpus.vocabulary, picker
+        self._amounts = AcceptedAmounts(self._vocabulary)
         reset, self._reset_cost = corpus.settings.reset.request, corpus.settings.reset.cost
-        self._legs: Iterator[PlannedScenario] = iter(())
+        self._plan: Iterator[PlannedScenario] = iter(())
         if not corpus.for_tries.reset.is_slow:  # planning takes hundreds of tries
-            self._legs = plan(self._words, scout.try_out, rng, self._amounts, requests, reset)
-        self._leg = PlannedScenario()  # what is left of it
+            self._plan = plan(self._vocabulary, picker.try_out, rng, self._amounts, requests, reset)
+        self._planned = PlannedScenario()  # what is left of it
         self._failures, self._left = 0, requests
-        self.pilot = SweepController((), ())  # of the latest scenario
+        self.controller = SweepController((), ())  # of the latest scenario
 
     def next_scenario(self, room: int) -> Candidate | None:
         """Of at most `room` steps. None when the tour is over."""
         room = min(room, self._left)
-        while room >= _SHORTEST and self._has_a_leg():
-            setup = [*self._amounts.setup_for(self._leg), *self._leg.opening]
+        while room >= _SHORTEST and self._has_rounds():
+            setup = [*self._amounts.setup_for(self._planned), *self._planned.opening]
             if rounds := self._rounds_that_fit(setup, room):
                 return self._scenario(setup, rounds)
-            self._leg = replace(self._leg, rounds=self._leg.rounds[1:])
+            self._planned = replace(self._planned, rounds=self._planned.rounds[1:])
         return None
 
-    def _has_a_leg(self) -> bool:
-        if not self._leg.rounds:
-            self._leg, self._failures = (
-                next((leg for leg in self._legs if leg.rounds), PlannedScenario()),
+    def _has_rounds(self) -> bool:
+        if not self._planned.rounds:
+            self._planned, self._failures = (
+                next((scenario for scenario in self._plan if scenario.rounds), PlannedScenario()),
                 0,
             )
-        return bool(self._leg.rounds)
+        return bool(self._planned.rounds)
 
     def _scenario(self, setup: Sequence[StepTemplate], rounds: Sequence[Round]) -> Candidate:
-        self.pilot = SweepController(setup, rounds)
-        moves = [*setup, *(move for each in rounds for move in each)]
-        last = [*moves, *self._leg.finale][-1]
-        ending = [*self._leg.finale, *anew(r for r in self._leg.closing if not _is_same(r, last))]
-        went = self._scout.try_out([*moves, *ending])
-        return self._scout.replay([*moves, *(m for m in ending if m.id in went and went[m.id].ok)])
+        self.controller = SweepController(setup, rounds)
+        templates = [*setup, *(template for each in rounds for template in each)]
+        last = [*templates, *self._planned.finale][-1]
+        ending = [
+            *self._planned.finale,
+            *copies_of(r for r in self._planned.closing if not _is_same(r, last)),
+        ]
+        observed = self._picker.try_out([*templates, *ending])
+        return self._picker.replay(
+            [*templates, *(m for m in ending if m.id in observed and observed[m.id].ok)]
+        )
 
     def _rounds_that_fit(self, setup: Sequence[StepTemplate], room: int) -> list[Round]:
         """Up to one that needs a new setup, and without steps on things that are gone."""
-        leg, fitting = self._leg, list[Round]()
-        length = len(setup) + len(leg.finale) + len(leg.closing)
-        for moves in leg.rounds:
-            length += len(moves)
+        scenario, fitting = self._planned, list[Round]()
+        length = len(setup) + len(scenario.finale) + len(scenario.closing)
+        for templates in scenario.rounds:
+            length += len(templates)
             if length > (min(room, _LONGEST) if fitting else room):
                 break
-            fitting.append(moves)
-        if leg.refused or not fitting:
+            fitting.append(templates)
+        if scenario.refused or not fitting:
             return fitting
-        went = self._scout.try_out([*setup, *(move for each in fitting for move in each)])
+        observed = self._picker.try_out(
+            [*setup, *(template for each in fitting for template in each)]
+        )
         rounds: list[Round] = []
-        for moves in fitting:
-            if moves[0].id not in went or not went[moves[0].id].ok:
+        for templates in fitting:
+            if templates[0].id not in observed or not observed[templates[0].id].ok:
                 break
-            rounds.append([m for m in moves if m.id not in went or went[m.id].outcome[0] != _GONE])
+            rounds.append(
+                [m for m in templates if m.id not in observed or observed[m.id].outcome[0] != _GONE]
+            )
         return rounds
 
     def note(self, trial: Trial) -> None:
         """How the latest scenario went; it has no steps if the oracle gave no answer."""
         self._left -= len(trial.reached()) + self._reset_cost
         self._amounts.note(self._proven(trial))
-        leg, done = self._leg, self.pilot.done(trial)
+        scenario, done = self._planned, self.controller.done(trial)
         has_failed = not done or (done == 1 and trial.is_parted)
         self._failures = self._failures + 1 if has_failed else 0
         if self._failures >= (_FAILED_STARTS if done else _FAILED_SETUPS):
-            self._leg = PlannedScenario()
+            self._planned = PlannedScenario()
             return
         if not done:
-            self._amounts.distrust(leg)
-        if not done or not trial.reached().isdisjoint(move.id for move in leg.finale):
-            leg = replace(leg, opening=(), finale=())
-        self._leg = replace(leg, rounds=leg.rounds[done:])
+            self._amounts.distrust(scenario)
+        if not done or not trial.reached().isdisjoint(template.id for template in scenario.finale):
+            scenario = replace(scenario, opening=(), finale=())
+        self._planned = replace(scenario, rounds=scenario.rounds[done:])
 
     def _proven(self, trial: Trial) -> Sequence[Observation]:
         """Not the steps that a read with a wrong number was the first to look at."""
         if (wrong := trial.first_wrong_number()) is None:
             return trial.steps[: -1 if trial.is_parted else None]
-        reads = (at for at in range(wrong) if trial.steps[at].operation in self._words.readers)
+        reads = (at for at in range(wrong) if trial.steps[at].operation in self._vocabulary.readers)
         return trial.steps[: max(reads, default=0)]
 
 
 def _is_same(one: StepTemplate, other: StepTemplate) -> bool:
-    return (one.template, one.refs) == (other.template, other.refs)
+    return (one.exchange, one.refs) == (other.exchange, other.refs)

@@ -24,58 +24,58 @@ class LeftOut:
     """A step that the oracle alone refused."""
 
     step: Observation
-    sighting: StepDifferences
+    differences: StepDifferences
     after: int  # so many of the trial's steps
 
 
 @dataclass
 class Trial:
     steps: list[Observation] = field(default_factory=list)  # with the oracle's answers
-    sightings: list[StepDifferences] = field(default_factory=list)
+    step_differences: list[StepDifferences] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)  # see `run`
 
     @property
     def is_parted(self) -> bool:
         """Whether the two states may differ at its end."""
-        return bool(self.steps) and not self.sightings[-1].harmless
+        return bool(self.steps) and not self.step_differences[-1].harmless
 
     def first_wrong_number(self) -> int | None:
         """Where a read first shows that the two states have parted, though it changes nothing."""
         wrong = (
             at
-            for at, seen in enumerate(self.sightings)
+            for at, seen in enumerate(self.step_differences)
             if any(symptom.operation == READ and seen.gap(symptom) for symptom in seen.symptoms)
         )
         return next(wrong, None)
 
     def reached(self) -> set[int]:
         """The ids of the moves that the oracle answered."""
-        return {step.move.id for step in (*self.steps, *(each.step for each in self.left_out))}
+        return {step.template.id for step in (*self.steps, *(each.step for each in self.left_out))}
 
     def refused_by_the_oracle(self) -> set[int]:
         """The ids of the moves that it refused, and the replica did not in the same way."""
-        pairs = zip(self.steps, self.sightings, strict=True)
+        pairs = zip(self.steps, self.step_differences, strict=True)
         kept = [step for step, seen in pairs if seen.symptoms and not step.ok]
-        return {step.move.id for step in (*kept, *(each.step for each in self.left_out))}
+        return {step.template.id for step in (*kept, *(each.step for each in self.left_out))}
 
     def start(self, length: int) -> "Trial":
         left_out = [each for each in self.left_out if each.after < length]
-        return Trial(self.steps[:length], self.sightings[:length], left_out)
+        return Trial(self.steps[:length], self.step_differences[:length], left_out)
 
     def up_to_each_difference(self) -> list["Trial"]:
         """Shortest first. Each ends with a step that differed, which may be one left out."""
-        found = [self.start(n) for n, seen in enumerate(self.sightings, 1) if seen.symptoms]
+        found = [self.start(n) for n, seen in enumerate(self.step_differences, 1) if seen.symptoms]
         for number, each in enumerate(self.left_out):
-            steps, sightings = self.steps[: each.after], self.sightings[: each.after]
+            steps, step_differences = self.steps[: each.after], self.step_differences[: each.after]
             earlier = self.left_out[:number]
-            found.append(Trial([*steps, each.step], [*sightings, each.sighting], earlier))
+            found.append(Trial([*steps, each.step], [*step_differences, each.differences], earlier))
         return sorted(found, key=lambda trial: len(trial.steps))
 
 
 Wanted = Callable[[StepTemplate, Trial], bool]  # a move, after the trial so far
 
 
-def every_move(_move: StepTemplate, _so_far: Trial) -> bool:
+def every_step(_template: StepTemplate, _so_far: Trial) -> bool:
     return True
 
 
@@ -89,18 +89,18 @@ class TrialRunner:
         self._repeatable = oracle.can_reset(corpus.settings)
         self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
 
-    def cost(self, moves: Sequence[StepTemplate]) -> int:
-        return len(moves) + self._corpus.settings.reset.cost
+    def cost(self, templates: Sequence[StepTemplate]) -> int:
+        return len(templates) + self._corpus.settings.reset.cost
 
-    def _remembered(self, moves: Sequence[StepTemplate]) -> list[Observation] | None:
+    def _remembered(self, templates: Sequence[StepTemplate]) -> list[Observation] | None:
         node: object = self._answers
         steps: dict[int, Observation] = {}
-        for move in moves:
-            request = resolve(self._corpus.grammar, move, steps)
+        for template in templates:
+            request = resolve(self._corpus.grammar, template, steps)
             if not isinstance(node, dict) or request not in node:
                 return None
             exchange, node = node[request]
-            steps[move.id] = observe(self._corpus.grammar, move.sending(request), exchange)
+            steps[template.id] = observe(self._corpus.grammar, template.sending(request), exchange)
         return list(steps.values())
 
     def _remember(self, steps: Sequence[Observation]) -> None:
@@ -114,12 +114,12 @@ class TrialRunner:
 
     def run(
         self,
-        moves: Sequence[StepTemplate],
+        templates: Sequence[StepTemplate],
         stop: Callable[[StepDifferences], bool],
         *,
         anew: bool = False,
         passable: Callable[[StepDifferences], bool] = lambda _: False,
-        wanted: Wanted = every_move,
+        wanted: Wanted = every_step,
     ) -> Trial:
         """Step by step, so that nothing is spent after the step at which `stop` says so.
 
@@ -130,22 +130,22 @@ class TrialRunner:
         trial = Trial()
 
         def follow(step: Observation) -> bool:
-            sighting = comparison.of(step)
-            if self._repeatable and sighting.is_refusal_of(step) and passable(sighting):
-                trial.left_out.append(LeftOut(step, sighting, len(trial.steps)))
+            differences = comparison.of(step)
+            if self._repeatable and differences.is_refusal_of(step) and passable(differences):
+                trial.left_out.append(LeftOut(step, differences, len(trial.steps)))
                 held.close()
                 held.enter_context(self._replica.scenario(settings))
                 comparison.start_over(trial.steps)
                 return False
             trial.steps.append(step)
-            trial.sightings.append(sighting)
-            return stop(sighting)
+            trial.step_differences.append(differences)
+            return stop(differences)
 
         # The two sides may share a database, and a state is read only after the last step.
         in_turns = self._repeatable and self._corpus.settings.shares_something
         is_known = self._repeatable and not (anew or self._corpus.settings.state)
-        remembered = self._remembered(moves) if is_known else None
-        if remembered is None and self.cost(moves) > self.oracle.left:
+        remembered = self._remembered(templates) if is_known else None
+        if remembered is None and self.cost(templates) > self.oracle.left:
             raise BudgetSpentError("the budget is spent.")
         # An oracle that keeps its data is compared with a replica that keeps its own.
         settings = (
@@ -155,7 +155,7 @@ class TrialRunner:
         )
         if remembered is None and in_turns:
             with self._corpus.session(self.oracle) as session:
-                remembered = session.run_with_state(moves)
+                remembered = session.run_with_state(templates)
             self._remember(remembered)
         with contextlib.ExitStack() as held:
             held.enter_context(self._replica.scenario(settings))
@@ -164,7 +164,11 @@ class TrialRunner:
                 any(map(follow, remembered))
                 return trial
             with self._corpus.session(self.oracle) as session:
-                any(follow(session.perform(move)) for move in moves if wanted(move, trial))
+                any(
+                    follow(session.perform(template))
+                    for template in templates
+                    if wanted(template, trial)
+                )
         if not trial.left_out:
             self._remember(trial.steps)
         return trial
@@ -183,5 +187,5 @@ class TrialRunner:
         unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))
         return any(
             isinstance(seen, ServiceError) or _subject(seen) not in unstable
-            for seen in second.sightings[-1].symptoms.values()
+            for seen in second.step_differences[-1].symptoms.values()
         )

@@ -7,15 +7,15 @@ from typing import TypeVar
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.picker import ScenarioPicker
-from harness.jobs.find_valid_requests import rehearse
+from harness.jobs.find_valid_requests import find_valid_requests
 from harness.jobs.strength.program import Program
-from harness.jobs.strength.score import Reach
+from harness.jobs.strength.score import LineCoverage
 from harness.jobs.strength.tracing import Tracer
 from harness.jobs.suites import cases_for
 from harness.model.errors import HarnessError
 from harness.model.hooks import Family
 from harness.model.http import Request
-from harness.search import families, values
+from harness.search import request_variants, values
 from harness.search.fields import text_of
 from harness.search.grammar import COMMAND
 from harness.search.steps import Observation, StepTemplate
@@ -52,8 +52,10 @@ def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
                 )
                 yield from (grammar.with_field(request, key, word) for word in words)
         if request.body:
-            yield from (families.padded(request, n) for n in numbers if 1000 <= n < _LARGEST)
-            yield from (families.nested(request, n) for n in numbers if 4 < n < 70)
+            yield from (
+                request_variants.padded(request, n) for n in numbers if 1000 <= n < _LARGEST
+            )
+            yield from (request_variants.nested(request, n) for n in numbers if 4 < n < 70)
         for word in words:
             if word.startswith("/"):
                 for method in ("GET", "POST"):
@@ -64,7 +66,7 @@ def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
     return family
 
 
-class Collector:
+class CandidateFinder:
     """Keeps a scenario only if it shows the replica doing something new."""
 
     def __init__(
@@ -72,8 +74,8 @@ class Collector:
     ) -> None:
         self._corpus, self._hints = corpus, hints
         self._target = program.target(corpus.settings, corpus.settings.timeout)
-        rehearse(corpus, self._target)
-        self._scout = ScenarioPicker(corpus, self._target, Random(seed), hints)
+        find_valid_requests(corpus, self._target)
+        self._picker = ScenarioPicker(corpus, self._target, Random(seed), hints)
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
 
     def _variants(self, case: SuiteCase) -> list[Observation]:
@@ -82,22 +84,22 @@ class Collector:
         grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
         while case.target and len(found) < len(variants):
             with self._corpus.trial(self._target) as session:
-                for move in case.setup:
-                    session.perform(move)
+                for template in case.setup:
+                    session.perform(template)
                 if (target := session.resolve(case.target)).request != case.target.request:
                     variants = case.variants(grammar, target)
-                for move in variants[len(found) :]:
+                for template in variants[len(found) :]:
                     # Ids that the variant left alone stay tied to their steps.
-                    before, after = grammar.fields(target.request), grammar.fields(move.request)
+                    before, after = grammar.fields(target.request), grammar.fields(template.request)
                     refs = tuple(
                         (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
                     )
-                    found.append(session.perform(StepTemplate(move.template, refs)))
+                    found.append(session.perform(StepTemplate(template.exchange, refs)))
                     if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
                         break
         return found
 
-    def _bend(
+    def _alter(
         self, case: SuiteCase, seen: set[object], *, every: bool
     ) -> Iterator[list[StepTemplate]]:
         """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
@@ -105,7 +107,9 @@ class Collector:
         refused: list[StepTemplate] = []
         for step in self._variants(case):
             request = step.exchange.request
-            changed = [text_of(v) for k, v in step.values.items() if k not in dict(step.move.refs)]
+            changed = [
+                text_of(v) for k, v in step.values.items() if k not in dict(step.template.refs)
+            ]
             is_edge = (
                 any(text in self._edges for text in changed)
                 or str(len(request.body)) in self._edges
@@ -132,59 +136,59 @@ class Collector:
                 continue
             seen.add(key)
             if step.outcome[0] in _STATELESS or step.operation in readers:
-                refused.append(step.move)
+                refused.append(step.template)
             else:
-                yield self._scout.replay([*case.setup, step.move], read_back=True).moves
+                yield self._picker.replay([*case.setup, step.template], read_back=True).templates
         for at in range(0, len(refused), _PACK):
             yield [*case.setup, *refused[at : at + _PACK]]
 
-    def bent(self) -> Iterator[list[StepTemplate]]:
+    def altered(self) -> Iterator[list[StepTemplate]]:
         """Recorded requests with one thing changed."""
         corpus = self._corpus
         seen: set[object] = set()
         near = _near_constants(corpus, self._hints)
         for setup, step in exemplars(corpus.vocabulary):
-            yield from self._bend(SuiteCase("", setup, step.move, near), seen, every=False)
-            yield from self._bend(
-                SuiteCase("", setup, step.move, families.truncated), seen, every=True
+            yield from self._alter(SuiteCase("", setup, step.template, near), seen, every=False)
+            yield from self._alter(
+                SuiteCase("", setup, step.template, request_variants.truncated), seen, every=True
             )
         for cases in cases_for(corpus).values():
             for case in cases:
                 if case.target:
-                    yield from self._bend(case, seen, every=True)
+                    yield from self._alter(case, seen, every=True)
                 else:
                     yield list(case.setup)
 
     def walked(self) -> Iterator[list[StepTemplate]]:
         """Longer scenarios, which reach deep states; and more on each refusal that they meet."""
-        scout, words = self._scout, self._corpus.vocabulary
-        walks = list(words.seeds)
-        for seed in words.seeds:
-            scout.note_asked(seed)
+        picker, seeds = self._picker, self._corpus.vocabulary.seeds
+        walks = list(seeds)
+        for seed in seeds:
+            picker.note_asked(seed)
         for _ in range(_WALKS):
-            if (candidate := scout.choose(_FRESH, _LONGEST)) and candidate.steps:
-                scout.note_asked(candidate.steps)
+            if (candidate := picker.choose(_FRESH, _LONGEST)) and candidate.steps:
+                picker.note_asked(candidate.steps)
                 walks.append(candidate.steps)
-                yield [step.move for step in candidate.steps]
-            if scout.last_rate < _EXHAUSTED:
+                yield [step.template for step in candidate.steps]
+            if picker.last_rate < _EXHAUSTED:
                 break
-        for moves in scout.chance.after_refusals(walks):
-            if steps := scout.replay(moves).steps:  # less what is forbidden, or fatal
-                yield [step.move for step in steps]
+        for templates in picker.chance.after_refusals(walks):
+            if steps := picker.replay(templates).steps:  # less what is forbidden, or fatal
+                yield [step.template for step in steps]
 
 
 def _traced(
     corpus: Corpus, program: Program, scenarios: Sequence[Sequence[StepTemplate]]
-) -> tuple[list[list[Observation]], Reach]:
-    tracer, reach, runs = Tracer(program.owners), Reach(), []
+) -> tuple[list[list[Observation]], LineCoverage]:
+    tracer, reach, runs = Tracer(program.owners), LineCoverage(), []
     target = program.target(corpus.settings, corpus.settings.timeout)
     with tracer.into(reach.at_start):
         target.start()
-    for moves in scenarios:
+    for templates in scenarios:
         reach.lines.append(set())
         start = time.monotonic()
         with tracer.into(reach.lines[-1]):
-            runs.append(corpus.run(moves, target, corpus.for_tries))
+            runs.append(corpus.run(templates, target, corpus.for_tries))
         reach.slowest = max(reach.slowest, time.monotonic() - start)
     tracer.finish()
     return runs, reach
@@ -207,15 +211,15 @@ def _in_jobs(*works: Callable[[], Value]) -> list[Value]:
 
 def collect(
     corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
-) -> tuple[list[list[Observation]], Reach]:
+) -> tuple[list[list[Observation]], LineCoverage]:
     """Tracing slows everything down, so only what was kept is run again with it."""
     corpus.adopt_reset()  # here, since what a job learns is lost with it
-    bent, walked = _in_jobs(
-        lambda: list(Collector(corpus, program, hints, seed).bent()),
-        lambda: list(Collector(corpus, program, hints, seed).walked()),
+    altered, walked = _in_jobs(
+        lambda: list(CandidateFinder(corpus, program, hints, seed).altered()),
+        lambda: list(CandidateFinder(corpus, program, hints, seed).walked()),
     )
     (runs, reach), (more_runs, more) = _in_jobs(
-        lambda: _traced(corpus, program, bent), lambda: _traced(corpus, program, walked)
+        lambda: _traced(corpus, program, altered), lambda: _traced(corpus, program, walked)
     )
     reach.lines += more.lines
     reach.slowest = max(reach.slowest, more.slowest)

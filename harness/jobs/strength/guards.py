@@ -39,7 +39,7 @@ def _is_own_choice(label: str) -> bool:
 
 
 @dataclass
-class Survey(ReplayHooks):
+class GuardCheck(ReplayHooks):
     results: list[Result] = field(default_factory=list)
     _tried: Counter[tuple[str, str, int]] = field(default_factory=Counter)
     _places: set[tuple[str, str]] = field(default_factory=set)

@@ -25,8 +25,8 @@ class Probe:
     dissent: dict[Mutant, Prediction]
 
     @property
-    def moves(self) -> list[StepTemplate]:
-        return self.question.moves[: self.length]
+    def templates(self) -> list[StepTemplate]:
+        return self.question.templates[: self.length]
 
 
 @dataclass
@@ -88,8 +88,8 @@ class Prober:
         reset = self._corpus.settings.reset.cost
         while self._unasked:
             question = self._unasked.pop()
-            if (cost := len(question.moves) + reset) <= room:
-                return Probe(question, len(question.moves), cost, 0, {})
+            if (cost := len(question.templates) + reset) <= room:
+                return Probe(question, len(question.templates), cost, 0, {})
         return None
 
     def ranked(self, room: int) -> Iterator[Probe]:
@@ -105,8 +105,8 @@ class Prober:
         self.alive = {rival: None for rival in self.alive if rival not in refuted}
 
     def ask(self, probe: Probe, oracle: Oracle) -> Outcome:
-        steps = self._corpus.run(probe.moves, oracle)
-        if probe.length == len(probe.question.moves):
+        steps = self._corpus.run(probe.templates, oracle)
+        if probe.length == len(probe.question.templates):
             self._unasked = [each for each in self._unasked if each is not probe.question]
         about = f"Tells {len(probe.dissent)} rivals from the replica"
         cassette = cassette_of(steps, about if probe.dissent else "Rare behaviour", "harness probe")

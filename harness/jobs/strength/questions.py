@@ -17,7 +17,7 @@ from harness.formats.message import BODY
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.candidates import collect
 from harness.jobs.strength.program import Program
-from harness.jobs.strength.score import Reach
+from harness.jobs.strength.score import LineCoverage
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
 from harness.model.visible import brief
@@ -36,13 +36,13 @@ Prediction = tuple[int, bytes, str]
 
 @dataclass
 class Question:
-    moves: list[StepTemplate]
+    templates: list[StepTemplate]
     expected: Cassette  # with the replica's answers
     dissent: dict[Mutant, Prediction] = field(default_factory=dict)
     promise: float = 0.0
 
 
-def _promise(scenarios: Sequence[Sequence[Observation]], reach: Reach) -> list[float]:
+def _promise(scenarios: Sequence[Sequence[Observation]], reach: LineCoverage) -> list[float]:
     """How much rare behaviour each shows for a request. All rivals meet the best ones first."""
     shown = [
         {*lines, *(step.outcome for step in steps)}
@@ -72,7 +72,7 @@ class QuestionPool:
 
     def __init__(self, corpus: Corpus, program: Program) -> None:
         self._corpus, self._program = corpus, program
-        self.reach = Reach()
+        self.reach = LineCoverage()
         self.questions: list[Question] = []
 
     def search(
@@ -86,7 +86,7 @@ class QuestionPool:
         hints = list(dict.fromkeys([*hints, *(hint for rival in rivals for hint in rival.hints)]))
         scenarios, self.reach = collect(self._corpus, self._program, hints, seed)
         self.questions = [
-            Question([s.move for s in steps], cassette_of(steps)) for steps in scenarios
+            Question([s.template for s in steps], cassette_of(steps)) for steps in scenarios
         ]
         for question, promise in zip(self.questions, _promise(scenarios, self.reach), strict=True):
             question.promise = promise

@@ -27,7 +27,7 @@ SURVIVED, RULED_OUT, BROKEN = "survived", "ruled out", "broken"
 
 
 @dataclass
-class Reach:
+class LineCoverage:
     """What the replica itself does with some scenarios."""
 
     at_start: set[Line] = field(default_factory=set)
@@ -83,8 +83,8 @@ class MutantScorer:
             self._try_quick_resets()
         self.rivals = self.program.rivals(hooks_for(entries[0].settings).rivals)
 
-    def _trace(self) -> Reach:
-        reach, targets, tracer = Reach(), {}, Tracer(self.program.owners)
+    def _trace(self) -> LineCoverage:
+        reach, targets, tracer = LineCoverage(), {}, Tracer(self.program.owners)
         for _, cassette, settings in self.entries:
             if settings not in targets:
                 targets[settings] = self.program.target(settings, settings.timeout)
@@ -105,10 +105,10 @@ class MutantScorer:
         for settings in self._quick.values():
             with SideEffects(replace(settings, calls=()), REPLICA, started=True).scenario(settings):
                 pass  # it takes the snapshot, for every job to inherit
-        if sandbox.once(lambda: {self._fate(None) for _ in range(2)}) != {SURVIVED}:
+        if sandbox.once(lambda: {self._outcome(None) for _ in range(2)}) != {SURVIVED}:
             self._quick = {settings: settings for settings in self._quick}
 
-    def _fate(self, rival: Mutant | None) -> str:
+    def _outcome(self, rival: Mutant | None) -> str:
         targets: dict[Settings, InProcess] = {}
         loaded = False
         try:
@@ -138,26 +138,28 @@ class MutantScorer:
             return RULED_OUT if loaded else BROKEN
         return SURVIVED
 
-    def fates(self) -> Iterator[tuple[Mutant, str]]:
+    def outcomes(self) -> Iterator[tuple[Mutant, str]]:
         reached = [rival for rival in self.rivals if self.reach.relevant(rival)]
         yield from ((rival, SURVIVED) for rival in self.rivals if not self.reach.relevant(rival))
-        yield from ((rival, fate or RULED_OUT) for rival, fate in sandbox.each(self._fate, reached))
+        yield from (
+            (rival, outcome or RULED_OUT) for rival, outcome in sandbox.each(self._outcome, reached)
+        )
 
     def score(self, progress: Callable[[], object] = lambda: None) -> tuple[Strength, list[Mutant]]:
-        fates = {}
-        for rival, fate in self.fates():
-            fates[rival] = fate
+        outcomes = {}
+        for rival, outcome in self.outcomes():
+            outcomes[rival] = outcome
             progress()
         survivors = sorted(
-            (r for r in self.rivals if fates[r] == SURVIVED), key=lambda r: (r.file, r.line)
+            (r for r in self.rivals if outcomes[r] == SURVIVED), key=lambda r: (r.file, r.line)
         )
-        ruled_out = sum(fate == RULED_OUT for fate in fates.values())
+        ruled_out = sum(outcome == RULED_OUT for outcome in outcomes.values())
         reached = self.reach.at_start.union(*self.reach.lines)
         program = self.program
         strength = Strength(
             rivals=ruled_out + len(survivors),
             ruled_out=ruled_out,
-            broken=len(fates) - ruled_out - len(survivors),
+            broken=len(outcomes) - ruled_out - len(survivors),
             survivors=[
                 Survivor(
                     file=printable(display(Path(rival.file))),

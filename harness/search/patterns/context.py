@@ -9,9 +9,9 @@ from typing import Any
 from harness.compare.links import Ref
 from harness.search.fields import Key
 from harness.search.patterns.editing import amount_keys, name_key, with_amounts, with_fields
-from harness.search.patterns.paths import SuccessPath, TryOut, made_by, succeed
+from harness.search.patterns.paths import StepPath, TryOut, made_by, succeed
 from harness.search.patterns.scenario import PlannedScenario, Supply
-from harness.search.patterns.supplies import Amounts, used_up_by
+from harness.search.patterns.supplies import AcceptedAmounts, used_up_by
 from harness.search.reads import reads_of
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import namesake
@@ -21,87 +21,91 @@ _CLOSING_READS = 3
 
 
 @dataclass(frozen=True)
-class Event:
+class Write:
     """A write that can be done to a thing."""
 
-    move: StepTemplate
+    template: StepTemplate
     example: Observation  # of its operation, on other things
 
     @property
     def deletes(self) -> bool:
-        return self.move.request.method == "DELETE"
+        return self.template.request.method == "DELETE"
 
 
 @dataclass
 class PlanningContext:
-    words: Vocabulary
+    vocabulary: Vocabulary
     try_out: TryOut
     rng: Random
-    amounts: Amounts
+    amounts: AcceptedAmounts
     writes: Sequence[Observation]  # an example of each operation that changes something
     values: Callable[[Observation, Key], list[Any]]  # to sweep a field of a step with
     share: float  # of a full leg's rounds that the budget allows
     many: int = 13  # repeats: past any limit of up to a dozen
     tries_supplies: bool = True  # else every amount of a setup is taken for one
 
-    def leg_before(self, way: SuccessPath, length: int = 1) -> PlannedScenario:
+    def setup_before(self, path: StepPath, length: int = 1) -> PlannedScenario:
         """With no rounds yet: for repeating the way's last steps, so many of them."""
-        setup, block = way.steps[:-length], way.steps[-length:]
-        used = [ref for step in block for _, ref in step.move.refs]
-        is_read = way.last.operation in self.words.readers
-        supplies = [Supply(step, key) for step in setup for key in amount_keys(self.words, step)]
+        setup, block = path.steps[:-length], path.steps[-length:]
+        used = [ref for step in block for _, ref in step.template.refs]
+        is_read = path.last.operation in self.vocabulary.readers
+        supplies = [
+            Supply(step, key) for step in setup for key in amount_keys(self.vocabulary, step)
+        ]
         if supplies and self.tries_supplies:
-            supplies = used_up_by(self.words, self.try_out, supplies, setup, block)
+            supplies = used_up_by(self.vocabulary, self.try_out, supplies, setup, block)
         return PlannedScenario(
-            setup=[step.move for step in setup],
+            setup=[step.template for step in setup],
             supplies=supplies,
-            closing=[] if is_read else self.reads(SuccessPath(setup), used)[:_CLOSING_READS],
+            closing=[] if is_read else self.reads(StepPath(setup), used)[:_CLOSING_READS],
         )
 
-    def takes(self, leg: PlannedScenario, moves: Sequence[StepTemplate]) -> bool:
+    def takes(self, scenario: PlannedScenario, templates: Sequence[StepTemplate]) -> bool:
         """Whether these succeed after its setup."""
-        return bool(succeed(self.try_out, [*self.amounts.setup_for(leg), *moves]))
+        return bool(succeed(self.try_out, [*self.amounts.setup_for(scenario), *templates]))
 
-    def reads(self, way: SuccessPath, refs: Iterable[Ref]) -> list[StepTemplate]:
+    def reads(self, path: StepPath, refs: Iterable[Ref]) -> list[StepTemplate]:
         """Of these things, and of those that they were made from."""
-        uses = {step.move.id: step.move.refs for step in way.steps}
-        wanted = [ref.move for ref in refs]
+        uses = {step.template.id: step.template.refs for step in path.steps}
+        wanted = [ref.template for ref in refs]
         for maker in wanted:
-            wanted += [ref.move for _, ref in uses.get(maker, ()) if ref.move not in wanted]
-        return reads_of(self.words, way.things, wanted)
+            wanted += [ref.template for _, ref in uses.get(maker, ()) if ref.template not in wanted]
+        return reads_of(self.vocabulary, path.resources, wanted)
 
-    def events(self, way: SuccessPath, refs: Iterable[Ref]) -> list[Event]:
+    def writes_on(self, path: StepPath, refs: Iterable[Ref]) -> list[Write]:
         """On any of these things, with whatever else the way has made. Deleting comes last."""
-        return sorted(self._events(way, set(refs)), key=lambda event: event.deletes)
+        return sorted(self._writes_on(path, set(refs)), key=lambda write: write.deletes)
 
-    def _events(self, way: SuccessPath, refs: set[Ref]) -> Iterator[Event]:
-        things = way.things
+    def _writes_on(self, path: StepPath, refs: set[Ref]) -> Iterator[Write]:
+        resources = path.resources
         for operation, other in {w.operation: w for w in reversed(self.writes)}.items():
-            keys = [key for key, _ in other.move.refs]
-            kinds = (self.words.ids.get((operation, key), "") for key in keys)
-            for chosen in product(*([ref for ref, _ in things.get(k, [])] for k in kinds)):
+            keys = [key for key, _ in other.template.refs]
+            kinds = (self.vocabulary.ids.get((operation, key), "") for key in keys)
+            for chosen in product(*([ref for ref, _ in resources.get(k, [])] for k in kinds)):
                 if len(set(chosen)) == len(chosen) and not refs.isdisjoint(chosen):
                     tied = tuple(zip(keys, chosen, strict=True))
-                    yield Event(StepTemplate(other.move.template, tied), other)
+                    yield Write(StepTemplate(other.template.exchange, tied), other)
 
-    def own_events(self, way: SuccessPath) -> list[Event]:
+    def writes_on_new(self, path: StepPath) -> list[Write]:
         """What can be done to the thing that its last step makes, without making another."""
-        events = self.events(way, made_by(self.words, way.last).values())
-        own = [event for event in events if not made_by(self.words, event.example)]
-        order = list(self.words.templates)
+        writes_on = self.writes_on(path, made_by(self.vocabulary, path.last).values())
+        own = [write for write in writes_on if not made_by(self.vocabulary, write.example)]
+        order = list(self.vocabulary.examples)
         return sorted(own, key=lambda e: (e.deletes, order.index(e.example.operation)))
 
     def is_on_two_alike(self, step: Observation) -> bool:
-        kinds = [self.words.ids.get((step.operation, key)) for key, _ in step.move.refs]
+        kinds = [self.vocabulary.ids.get((step.operation, key)) for key, _ in step.template.refs]
         return len(kinds) == 2 and kinds[0] == kinds[1]
 
-    def small(self, leg: PlannedScenario, step: Observation) -> StepTemplate:
+    def small(self, scenario: PlannedScenario, step: Observation) -> StepTemplate:
         """The step with amounts that use up little, if it may have such."""
-        move = with_amounts(self.words, step, 2)
-        return move if step.move.refs and self.takes(leg, [move]) else step.move
+        template = with_amounts(self.vocabulary, step, 2)
+        return (
+            template if step.template.refs and self.takes(scenario, [template]) else step.template
+        )
 
-    def renamed(self, step: Observation, move: StepTemplate) -> StepTemplate:
+    def renamed(self, step: Observation, template: StepTemplate) -> StepTemplate:
         """A maker under another name, since many a service refuses a name twice."""
-        key = name_key(self.words, step)
+        key = name_key(self.vocabulary, step)
         fields = {key: namesake(self.rng, step.values[key])} if key else {}
-        return with_fields(self.words, move, fields)
+        return with_fields(self.vocabulary, template, fields)

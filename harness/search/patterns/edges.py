@@ -4,78 +4,87 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from harness.search.patterns.context import PlanningContext
-from harness.search.patterns.editing import amount_keys, anew, with_amounts
-from harness.search.patterns.paths import SuccessPath, succeed
+from harness.search.patterns.editing import amount_keys, copies_of, with_amounts
+from harness.search.patterns.paths import StepPath, succeed
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import StepTemplate
 
 _SIZABLE, _A_LITTLE = (2001, 9999), 3  # amounts
 
 
-def on_itself(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def on_itself(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """An operation on two things, given one of them for both."""
-    if stage.is_on_two_alike(way.last):
-        thing = way.used[0]
-        move = way.last.move.between(thing, thing)
+    if context.is_on_two_alike(path.last):
+        resource = path.used[0]
+        template = path.last.template.between(resource, resource)
         yield PlannedScenario(
-            way.moves[:-1], [[move]], closing=stage.reads(way, [thing]), refused=True
+            path.templates[:-1], [[template]], closing=context.reads(path, [resource]), refused=True
         )
 
 
-def used_up(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def used_up(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """Every number of the way the same, so that its last step takes all that there is."""
-    if not (supplies := stage.leg_before(way).supplies):
+    if not (supplies := context.setup_before(path).supplies):
         return
-    read, number = stage.reads(way, way.used)[:1], stage.rng.randint(*_SIZABLE)
+    read, number = context.reads(path, path.used)[:1], context.rng.randint(*_SIZABLE)
     least, sizable = (
-        [with_amounts(stage.words, step, each) for step in way.steps] for each in (1, number)
+        [with_amounts(context.vocabulary, step, each) for step in path.steps]
+        for each in (1, number)
     )
-    if succeed(stage.try_out, least):
-        refills = [each.step.move.again() for each in supplies if each.step.move.refs]
+    if succeed(context.try_out, least):
+        refills = [each.step.template.again() for each in supplies if each.step.template.refs]
         relieved = [*refills, least[-1].again()] if refills else []
         yield PlannedScenario(
-            rounds=[[*least, *_asking_for_more(stage, least), *anew(read), *relieved]]
+            rounds=[[*least, *_asking_for_more(context, least), *copies_of(read), *relieved]]
         )
-    if succeed(stage.try_out, sizable):
-        nearly_all = with_amounts(stage.words, way.last, number - _A_LITTLE)
-        yield PlannedScenario(rounds=[[*sizable, *anew(read), *_undoing(stage, way, read)]])
-        yield PlannedScenario(rounds=[[*sizable[:-1], nearly_all, *anew(read)]])
+    if succeed(context.try_out, sizable):
+        nearly_all = with_amounts(context.vocabulary, path.last, number - _A_LITTLE)
+        yield PlannedScenario(rounds=[[*sizable, *copies_of(read), *_undoing(context, path, read)]])
+        yield PlannedScenario(rounds=[[*sizable[:-1], nearly_all, *copies_of(read)]])
 
 
 def _undoing(
-    stage: PlanningContext, way: SuccessPath, read: Sequence[StepTemplate]
+    context: PlanningContext, path: StepPath, read: Sequence[StepTemplate]
 ) -> Iterator[StepTemplate]:
     """The oldest step first: to undo what brought a supply in may leave less than nothing."""
-    for length in range(1, len(way.steps) + 1):
-        start = SuccessPath(way.steps[:length])
-        for event in stage.own_events(start)[:1] if start.used else ():
-            yield from (event.move, *anew(read))
+    for length in range(1, len(path.steps) + 1):
+        start = StepPath(path.steps[:length])
+        for write in context.writes_on_new(start)[:1] if start.used else ():
+            yield from (write.template, *copies_of(read))
 
 
-def _asking_for_more(stage: PlanningContext, moves: Sequence[StepTemplate]) -> list[StepTemplate]:
+def _asking_for_more(
+    context: PlanningContext, templates: Sequence[StepTemplate]
+) -> list[StepTemplate]:
     """Many times if the replica counts refusals, as for a lock-out: the oracle may count on."""
-    more = [moves[-1].again() for _ in range(stage.many)]
-    went = stage.try_out([*moves, *more])
-    return more if len({went[m.id].outcome for m in more if m.id in went}) > 1 else more[:1]
+    more = [templates[-1].again() for _ in range(context.many)]
+    observed = context.try_out([*templates, *more])
+    return more if len({observed[m.id].outcome for m in more if m.id in observed}) > 1 else more[:1]
 
 
-def on_large_things(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def with_large_setup(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """The last step as it was, on things whose other numbers are large, such as a price."""
-    supplies = stage.leg_before(way).supplies
-    if sum(len(amount_keys(stage.words, step)) for step in way.makers) > len(supplies):
-        number = stage.rng.randint(*_SIZABLE)
-        moves = [*(with_amounts(stage.words, step, number) for step in way.setup), way.last.move]
-        if succeed(stage.try_out, moves):
-            yield PlannedScenario(rounds=[moves])
+    supplies = context.setup_before(path).supplies
+    if sum(len(amount_keys(context.vocabulary, step)) for step in path.makers) > len(supplies):
+        number = context.rng.randint(*_SIZABLE)
+        templates = [
+            *(with_amounts(context.vocabulary, step, number) for step in path.setup),
+            path.last.template,
+        ]
+        if succeed(context.try_out, templates):
+            yield PlannedScenario(rounds=[templates])
 
 
 def repeated(
-    stage: PlanningContext, way: SuccessPath, length: int = 1
+    context: PlanningContext, path: StepPath, length: int = 1
 ) -> Iterator[PlannedScenario]:
     """Repeat the last `length` steps many times, if the last one keeps going the same way."""
-    leg = stage.leg_before(way, length)
-    blocks = [anew(way.moves[-length:]) for _ in range(stage.many)]
-    moves = [move for block in blocks for move in block]
-    went = stage.try_out([*stage.amounts.setup_for(leg), *moves])
-    if all(last.id in went and went[last.id].outcome == way.last.outcome for *_, last in blocks):
-        yield replace(leg, rounds=[moves])
+    scenario = context.setup_before(path, length)
+    blocks = [copies_of(path.templates[-length:]) for _ in range(context.many)]
+    templates = [template for block in blocks for template in block]
+    observed = context.try_out([*context.amounts.setup_for(scenario), *templates])
+    if all(
+        last.id in observed and observed[last.id].outcome == path.last.outcome
+        for *_, last in blocks
+    ):
+        yield replace(scenario, rounds=[templates])

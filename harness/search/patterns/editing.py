@@ -8,44 +8,44 @@ from harness.search.values import amount_in, written_as
 from harness.search.vocabulary import Vocabulary
 
 
-def free_keys(words: Vocabulary, step: Observation) -> list[Key]:
+def free_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:
     """The fields that hold neither an id nor a secret."""
-    tied = dict(step.move.refs)
+    tied = dict(step.template.refs)
     return [
         key
         for key, value in step.values.items()
         if key not in tied
         and key[0] != "path"
-        and (step.operation, key) not in words.ids
+        and (step.operation, key) not in vocabulary.ids
         and "${" not in text_of(value)
     ]
 
 
-def amount_keys(words: Vocabulary, step: Observation) -> list[Key]:
-    return [key for key in free_keys(words, step) if amount_in(step.values[key]) is not None]
+def amount_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:
+    return [key for key in free_keys(vocabulary, step) if amount_in(step.values[key]) is not None]
 
 
-def name_key(words: Vocabulary, step: Observation) -> Key | None:
+def name_key(vocabulary: Vocabulary, step: Observation) -> Key | None:
     """Return the first text field of a step that makes a thing, which is often its name."""
-    keys = free_keys(words, step) if step.operation in words.creators.values() else []
+    keys = free_keys(vocabulary, step) if step.operation in vocabulary.creators.values() else []
     texts = (key for key in keys if isinstance(step.values[key], str))
     return next((key for key in texts if amount_in(step.values[key]) is None), None)
 
 
-def with_fields(words: Vocabulary, move: StepTemplate, fields: Fields) -> StepTemplate:
-    return move.sending(words.grammar.with_fields(move.request, fields))
+def with_fields(vocabulary: Vocabulary, template: StepTemplate, fields: Fields) -> StepTemplate:
+    return template.sending(vocabulary.grammar.with_fields(template.request, fields))
 
 
-def with_amounts(words: Vocabulary, step: Observation, number: int) -> StepTemplate:
-    fields = {key: written_as(step.values[key], number) for key in amount_keys(words, step)}
-    return with_fields(words, step.move, fields)
+def with_amounts(vocabulary: Vocabulary, step: Observation, number: int) -> StepTemplate:
+    fields = {key: written_as(step.values[key], number) for key in amount_keys(vocabulary, step)}
+    return with_fields(vocabulary, step.template, fields)
 
 
-def anew(moves: Iterable[StepTemplate]) -> list[StepTemplate]:
+def copies_of(templates: Iterable[StepTemplate]) -> list[StepTemplate]:
     """The same once more. A step that used what these made uses the new thing."""
     renamed: dict[int, int] = {}
     copies = []
-    for move in moves:
-        copies.append(move.again(renamed))
-        renamed[move.id] = copies[-1].id
+    for template in templates:
+        copies.append(template.again(renamed))
+        renamed[template.id] = copies[-1].id
     return copies

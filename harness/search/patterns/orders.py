@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
-from harness.search.patterns.context import Event, PlanningContext
+from harness.search.patterns.context import PlanningContext, Write
 from harness.search.patterns.editing import amount_keys, with_fields
-from harness.search.patterns.paths import SuccessPath
+from harness.search.patterns.paths import StepPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import thinned
@@ -16,36 +16,48 @@ from harness.search.values import written_as
 _MADE_WITH, _CHANGED_BY = (20, 48), (5, 19)
 
 
-def orders(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def orders(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """For the thing that the way's last step makes. Each round makes a new one."""
-    if not (own := stage.own_events(way)):
+    if not (own := context.writes_on_new(path)):
         return
-    leg, around = stage.leg_before(way), stage.events(SuccessPath(way.setup), way.used)
+    scenario, around = (
+        context.setup_before(path),
+        context.writes_on(StepPath(path.setup), path.used),
+    )
     sequences = [(first, first, then) for first in own for then in own]
     sequences += [(outer, inner, outer) for outer in around for inner in own]
-    reads = cycle(leg.closing)
+    reads = cycle(scenario.closing)
     rounds = [
-        _round(stage, leg, way, events) + ([next(reads).again()] if leg.closing else [])
-        for events in thinned(sequences, stage.share)
+        _round(context, scenario, path, writes_on)
+        + ([next(reads).again()] if scenario.closing else [])
+        for writes_on in thinned(sequences, context.share)
     ]
-    yield replace(leg, rounds=rounds)
+    yield replace(scenario, rounds=rounds)
 
 
 def _round(
-    stage: PlanningContext, leg: PlannedScenario, way: SuccessPath, events: Sequence[Event]
+    context: PlanningContext, scenario: PlannedScenario, path: StepPath, writes_on: Sequence[Write]
 ) -> list[StepTemplate]:
     def varied(
-        move: StepTemplate, of: Observation, bounds: tuple[int, int], before: Sequence[StepTemplate]
+        template: StepTemplate,
+        of: Observation,
+        bounds: tuple[int, int],
+        before: Sequence[StepTemplate],
     ) -> StepTemplate:
         """With amounts of its own, so that no step is a repeat, if the replica takes them."""
         sent = of.values
         fields = {
-            key: written_as(sent[key], stage.rng.randint(*bounds))
-            for key in amount_keys(stage.words, of)
+            key: written_as(sent[key], context.rng.randint(*bounds))
+            for key in amount_keys(context.vocabulary, of)
         }
-        new = with_fields(stage.words, stage.renamed(of, move), fields)
-        return (new if new == move or stage.takes(leg, [*before, new]) else move).again()
+        new = with_fields(context.vocabulary, context.renamed(of, template), fields)
+        return (
+            new if new == template or context.takes(scenario, [*before, new]) else template
+        ).again()
 
-    maker = varied(way.last.move, way.last, _MADE_WITH, [])
-    on_it = {way.last.move.id: maker.id}
-    return [maker, *(varied(e.move.again(on_it), e.example, _CHANGED_BY, [maker]) for e in events)]
+    maker = varied(path.last.template, path.last, _MADE_WITH, [])
+    on_it = {path.last.template.id: maker.id}
+    return [
+        maker,
+        *(varied(e.template.again(on_it), e.example, _CHANGED_BY, [maker]) for e in writes_on),
+    ]

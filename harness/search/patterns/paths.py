@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from harness.compare.links import Ref
 from harness.search.features import MALFORMED_STATUSES
 from harness.search.patterns.editing import amount_keys
-from harness.search.reads import Things, note_things
+from harness.search.reads import Resources, note_resources
 from harness.search.shrinking import drop_steps
-from harness.search.steps import Observation, StepTemplate, invented
+from harness.search.steps import Observation, StepTemplate, ids_given
 from harness.search.values import amount_in
 from harness.search.vocabulary import Vocabulary
 
@@ -21,7 +21,7 @@ _LONGEST = 40  # writes of a cassette that a way is looked for in
 
 
 @dataclass(frozen=True)
-class SuccessPath:
+class StepPath:
     """A step, after those that may have changed the state that it meets."""
 
     steps: Sequence[Observation]
@@ -35,102 +35,110 @@ class SuccessPath:
         return self.steps[-1]
 
     @property
-    def moves(self) -> list[StepTemplate]:
-        return [step.move for step in self.steps]
+    def templates(self) -> list[StepTemplate]:
+        return [step.template for step in self.steps]
 
     @property
     def used(self) -> list[Ref]:
         """The things that the last step is given."""
-        return [ref for _, ref in self.last.move.refs]
+        return [ref for _, ref in self.last.template.refs]
 
     @property
     def makers(self) -> list[Observation]:
-        by_id = {step.move.id: step for step in self.steps}
-        return [by_id[ref.move] for ref in self.used if ref.move in by_id]
+        by_id = {step.template.id: step for step in self.steps}
+        return [by_id[ref.template] for ref in self.used if ref.template in by_id]
 
     @property
     def kind(self) -> Kind:
         return self.last.operation, tuple(step.operation for step in self.makers)
 
     @property
-    def things(self) -> Things:
-        things: Things = {}
+    def resources(self) -> Resources:
+        resources: Resources = {}
         for step in self.steps:
-            note_things(things, step)
-        return things
+            note_resources(resources, step)
+        return resources
 
 
-def made_by(words: Vocabulary, step: Observation) -> dict[str, Ref]:
+def made_by(vocabulary: Vocabulary, step: Observation) -> dict[str, Ref]:
     """Return the resources that the step makes and other operations take, by their noun."""
-    taken = set(words.ids.values())
-    return {about: ref for about, ref, _ in reversed(invented(step)) if about in taken}
+    taken = set(vocabulary.ids.values())
+    return {about: ref for about, ref, _ in reversed(ids_given(step)) if about in taken}
 
 
-def succeed(try_out: TryOut, moves: Sequence[StepTemplate]) -> SuccessPath | None:
+def succeed(try_out: TryOut, templates: Sequence[StepTemplate]) -> StepPath | None:
     """The moves as they went, if all of them succeed."""
-    went = try_out(moves)
-    steps = [went[move.id] for move in moves if move.id in went and went[move.id].ok]
-    return SuccessPath(steps) if len(steps) == len(moves) else None
+    observed = try_out(templates)
+    steps = [
+        observed[template.id]
+        for template in templates
+        if template.id in observed and observed[template.id].ok
+    ]
+    return StepPath(steps) if len(steps) == len(templates) else None
 
 
-def find_ways(words: Vocabulary, try_out: TryOut) -> list[list[SuccessPath]]:
+def find_paths(vocabulary: Vocabulary, try_out: TryOut) -> list[list[StepPath]]:
     """For each kind the plainest way; then the one with the largest amount, if it is another."""
-    recorded: dict[Kind, list[SuccessPath]] = {}
-    for steps in (*words.seeds, *words.rehearsed):
-        for way in paths_in(words, (step for step in steps if step.ok)):
-            recorded.setdefault(way.kind, []).append(way)
-    ways: dict[Kind, list[SuccessPath]] = {}
+    recorded: dict[Kind, list[StepPath]] = {}
+    for steps in (*vocabulary.seeds, *vocabulary.from_replica):
+        for path in paths_in(vocabulary, (step for step in steps if step.ok)):
+            recorded.setdefault(path.kind, []).append(path)
+    paths: dict[Kind, list[StepPath]] = {}
     for kind, found in recorded.items():
-        found.sort(key=lambda way: (_has_twins(way), len(way.steps)))
-        largest = max(found, key=lambda way: _largest_amount(words, way.last))
+        found.sort(key=lambda path: (_has_twins(path), len(path.steps)))
+        largest = max(found, key=lambda path: _largest_amount(vocabulary, path.last))
         chosen = [found[0]] if largest is found[0] else [found[0], largest]
-        if short := [each for way in chosen if (each := _shortened(way, try_out))]:
-            ways[kind] = short
-    for way in _on_other_makers(words, [each[0] for each in ways.values()], try_out):
-        ways.setdefault(way.kind, [way])
-    return sorted(ways.values(), key=lambda each: len(each[0].steps))
+        if short := [each for path in chosen if (each := _shortened(path, try_out))]:
+            paths[kind] = short
+    for path in _on_other_makers(vocabulary, [each[0] for each in paths.values()], try_out):
+        paths.setdefault(path.kind, [path])
+    return sorted(paths.values(), key=lambda each: len(each[0].steps))
 
 
-def paths_in(words: Vocabulary, steps: Iterable[Observation]) -> Iterator[SuccessPath]:
+def paths_in(vocabulary: Vocabulary, steps: Iterable[Observation]) -> Iterator[StepPath]:
     """Yield the path to each step of a scenario. Reads and malformed requests change nothing."""
     before: list[Observation] = []
     for step in steps:
         if len(before) < _LONGEST:
-            yield SuccessPath([*before, step])
-        is_read = step.operation in words.readers and not (step.named or step.exchange.issued)
+            yield StepPath([*before, step])
+        is_read = step.operation in vocabulary.readers and not (step.named or step.exchange.issued)
         if not (is_read or step.outcome[0] in MALFORMED_STATUSES):
             before.append(step)
 
 
-def _has_twins(way: SuccessPath) -> bool:
+def _has_twins(path: StepPath) -> bool:
     """Two things that were made alike are often exempt from a rule."""
-    return len({step.exchange.request for step in way.makers}) < len(way.makers)
+    return len({step.exchange.request for step in path.makers}) < len(path.makers)
 
 
-def _largest_amount(words: Vocabulary, step: Observation) -> float:
-    return max((amount_in(step.values[key]) or 0 for key in amount_keys(words, step)), default=0)
+def _largest_amount(vocabulary: Vocabulary, step: Observation) -> float:
+    return max(
+        (amount_in(step.values[key]) or 0 for key in amount_keys(vocabulary, step)), default=0
+    )
 
 
-def _shortened(way: SuccessPath, try_out: TryOut) -> SuccessPath | None:
-    recorded = {move.id for move in way.moves}
+def _shortened(path: StepPath, try_out: TryOut) -> StepPath | None:
+    recorded = {template.id for template in path.templates}
 
-    def holds(moves: list[StepTemplate]) -> bool:
-        needed = {ref.move for move in moves for _, ref in move.refs} & recorded
-        return needed <= {move.id for move in moves} and bool(succeed(try_out, moves))
+    def holds(templates: list[StepTemplate]) -> bool:
+        needed = {ref.template for template in templates for _, ref in template.refs} & recorded
+        return needed <= {template.id for template in templates} and bool(
+            succeed(try_out, templates)
+        )
 
-    return succeed(try_out, drop_steps(way.moves, holds))
+    return succeed(try_out, drop_steps(path.templates, holds))
 
 
 def _on_other_makers(
-    words: Vocabulary, ways: Sequence[SuccessPath], try_out: TryOut
-) -> Iterator[SuccessPath]:
+    vocabulary: Vocabulary, paths: Sequence[StepPath], try_out: TryOut
+) -> Iterator[StepPath]:
     """An operation on a thing, where another operation than in the cassettes made that thing."""
-    kinds = {way.kind for way in ways}
-    for step in (way.last for way in ways if len(way.used) == 1):
-        ((key, _),) = step.move.refs
-        for maker in ways:
-            ref = made_by(words, maker.last).get(words.ids.get((step.operation, key), ""))
+    kinds = {path.kind for path in paths}
+    for step in (path.last for path in paths if len(path.used) == 1):
+        ((key, _),) = step.template.refs
+        for maker in paths:
+            ref = made_by(vocabulary, maker.last).get(vocabulary.ids.get((step.operation, key), ""))
             if ref and (step.operation, (maker.last.operation,)) not in kinds:
-                move = StepTemplate(step.move.template, ((key, ref),))
-                if way := succeed(try_out, [*maker.moves, move]):
-                    yield way
+                template = StepTemplate(step.template.exchange, ((key, ref),))
+                if path := succeed(try_out, [*maker.templates, template]):
+                    yield path

@@ -8,8 +8,8 @@ from typing import Any
 from harness.search import values
 from harness.search.fields import text_of
 from harness.search.patterns.context import PlanningContext
-from harness.search.patterns.editing import anew, free_keys, with_amounts, with_fields
-from harness.search.patterns.paths import SuccessPath
+from harness.search.patterns.editing import copies_of, free_keys, with_amounts, with_fields
+from harness.search.patterns.paths import StepPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import StepTemplate
 
@@ -22,25 +22,33 @@ def _unknown(value: Any) -> Any:
     return values.like(value, _UNKNOWN_NUMBER) if is_number else text_of(value).translate(_NINES)
 
 
-def with_unknown_ids(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def with_unknown_ids(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """Repeat the refused step with ids that name nothing, to see which check comes first."""
-    last, moves = way.last, []
-    keys = [key for key, _ in last.move.refs if key in last.values]
+    last, templates = path.last, []
+    keys = [key for key, _ in last.template.refs if key in last.values]
     for lost in dict.fromkeys([*((key,) for key in keys), tuple(keys)]):
-        move = StepTemplate(last.exchange, tuple(p for p in last.move.refs if p[0] not in lost))
-        moves.append(with_fields(stage.words, move, {k: _unknown(last.values[k]) for k in lost}))
-    yield PlannedScenario(way.moves, [moves])
+        template = StepTemplate(
+            last.exchange, tuple(p for p in last.template.refs if p[0] not in lost)
+        )
+        templates.append(
+            with_fields(context.vocabulary, template, {k: _unknown(last.values[k]) for k in lost})
+        )
+    yield PlannedScenario(path.templates, [templates])
 
 
-def after_other_writes(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def after_other_writes(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """Send each other write to its things, then the refusals again: does it clear a counter?"""
-    last = way.last
-    refusals = [step.move for step in way.steps if not step.ok and step.operation == last.operation]
-    for event in stage.events(way, way.used):
-        if event.example.operation != last.operation:
-            least = with_amounts(stage.words, event.example, 1).request
-            for request in dict.fromkeys((event.move.request, least)):
-                yield PlannedScenario(way.moves, [[event.move.sending(request), *anew(refusals)]])
+    last = path.last
+    refusals = [
+        step.template for step in path.steps if not step.ok and step.operation == last.operation
+    ]
+    for write in context.writes_on(path, path.used):
+        if write.example.operation != last.operation:
+            least = with_amounts(context.vocabulary, write.example, 1).request
+            for request in dict.fromkeys((write.template.request, least)):
+                yield PlannedScenario(
+                    path.templates, [[write.template.sending(request), *copies_of(refusals)]]
+                )
 
 
 def _near_twins(text: str) -> list[tuple[str, str]]:
@@ -53,15 +61,20 @@ def _near_twins(text: str) -> list[tuple[str, str]]:
     ]
 
 
-def with_similar_names(stage: PlanningContext, way: SuccessPath) -> Iterator[PlannedScenario]:
+def with_similar_names(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """Make the step's two things under one name, or nearly: how loosely are names compared?"""
-    words, makers = stage.words, way.makers
+    vocabulary, makers = context.vocabulary, path.makers
     if len(makers) != 2 or makers[0].operation != makers[1].operation:
         return
-    for key in free_keys(words, makers[0]):
-        usual = words.usual((makers[0].operation, key))
+    for key in free_keys(vocabulary, makers[0]):
+        usual = vocabulary.usual((makers[0].operation, key))
         if isinstance(usual, str) and values.number_in(usual) is None:
             for names in _near_twins(usual):
                 pairs = zip(makers, names, strict=True)
-                named = {m.move.id: with_fields(words, m.move, {key: name}) for m, name in pairs}
-                yield PlannedScenario(rounds=[[named.get(move.id, move) for move in way.moves]])
+                named = {
+                    m.template.id: with_fields(vocabulary, m.template, {key: name})
+                    for m, name in pairs
+                }
+                yield PlannedScenario(
+                    rounds=[[named.get(template.id, template) for template in path.templates]]
+                )

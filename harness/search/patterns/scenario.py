@@ -32,7 +32,7 @@ class PlannedScenario:
     finale: Sequence[StepTemplate] = ()
     refused: bool = False  # by the replica; else the first step of each round succeeds
 
-    def moves(self, setup: Sequence[StepTemplate] | None = None) -> list[StepTemplate]:
+    def templates(self, setup: Sequence[StepTemplate] | None = None) -> list[StepTemplate]:
         """Return all of it as one scenario, perhaps with another setup."""
         parts = (setup or self.setup, self.opening, *self.rounds, self.finale)
-        return [move for part in parts for move in part]
+        return [template for part in parts for template in part]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from harness.search.patterns.editing import amount_keys, anew, with_amounts, with_fields
+from harness.search.patterns.editing import amount_keys, copies_of, with_amounts, with_fields
 from harness.search.patterns.paths import TryOut
 from harness.search.patterns.scenario import PlannedScenario, Supply
 from harness.search.steps import Observation, StepTemplate
@@ -13,67 +13,78 @@ from harness.search.vocabulary import Slot, Vocabulary
 
 
 def used_up_by(
-    words: Vocabulary,
+    vocabulary: Vocabulary,
     try_out: TryOut,
     numbers: Sequence[Supply],
     setup: Sequence[Observation],
     block: Sequence[Observation],
 ) -> list[Supply]:
     """Return those numbers of the setup that, if they are 1, do not last for the block twice."""
-    once = [with_amounts(words, step, 2) for step in block]
-    moves = [*(step.move for step in setup), *once, *anew(once)]
+    once = [with_amounts(vocabulary, step, 2) for step in block]
+    templates = [*(step.template for step in setup), *once, *copies_of(once)]
 
-    def successes(moves: Sequence[StepTemplate]) -> set[int]:
-        return {id_ for id_, step in try_out(moves).items() if step.ok}
+    def successes(templates: Sequence[StepTemplate]) -> set[int]:
+        return {id_ for id_, step in try_out(templates).items() if step.ok}
 
-    plain, found = successes(moves), []
+    plain, found = successes(templates), []
     for supply in numbers:
         step, key = supply.step, supply.key
-        scant = with_fields(words, step.move, {key: written_as(step.values[key], 1)})
-        went = successes([scant if move.id == scant.id else move for move in moves])
-        if scant.id in went and len(went) < len(plain):
+        scant = with_fields(vocabulary, step.template, {key: written_as(step.values[key], 1)})
+        observed = successes(
+            [scant if template.id == scant.id else template for template in templates]
+        )
+        if scant.id in observed and len(observed) < len(plain):
             found.append(supply)
     return found
 
 
-class Amounts:
+class AcceptedAmounts:
     """What the oracle and the replica have both taken in each field, with the same effect."""
 
-    def __init__(self, words: Vocabulary) -> None:
-        self._words = words
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
         self._taken: dict[Slot, dict[float, Any]] = {}
-        self.note(step for seed in words.seeds for step in seed)
+        self.note(step for seed in vocabulary.seeds for step in seed)
 
     def note(self, steps: Iterable[Observation]) -> None:
         for step in steps:
-            for key in amount_keys(self._words, step) if step.ok else ():
+            for key in amount_keys(self._vocabulary, step) if step.ok else ():
                 taken = self._taken.setdefault((step.operation, key), {})
                 taken[amount_in(step.values[key]) or 0] = step.values[key]
 
-    def distrust(self, leg: PlannedScenario) -> None:
+    def distrust(self, scenario: PlannedScenario) -> None:
         """Its setup went wrong, so the next one gets other amounts."""
-        for supply in leg.supplies:
+        for supply in scenario.supplies:
             taken = self._taken.get((supply.step.operation, supply.key), {})
-            taken.pop(self._enough(supply, self._need(leg)), None)
+            taken.pop(self._enough(supply, self._need(scenario)), None)
 
-    def setup_for(self, leg: PlannedScenario) -> list[StepTemplate]:
+    def setup_for(self, scenario: PlannedScenario) -> list[StepTemplate]:
         """With as much as can be had, while the leg has no rounds yet."""
-        moves, need = {move.id: move for move in leg.setup}, self._need(leg)
-        for supply in leg.supplies:
+        templates, need = (
+            {template.id: template for template in scenario.setup},
+            self._need(scenario),
+        )
+        for supply in scenario.supplies:
             step, key = supply.step, supply.key
             taken = self._taken.get((step.operation, key), {})
             amount = taken.get(self._enough(supply, need), step.values[key])
-            moves[step.move.id] = with_fields(self._words, moves[step.move.id], {key: amount})
-        return list(moves.values())
+            templates[step.template.id] = with_fields(
+                self._vocabulary, templates[step.template.id], {key: amount}
+            )
+        return list(templates.values())
 
     def _enough(self, supply: Supply, need: float) -> float:
         """No more than is needed, since a large amount may meet a rule of its own."""
         taken = self._taken.get((supply.step.operation, supply.key), {})
         return min((number for number in taken if number >= need), default=max(taken, default=0))
 
-    def _need(self, leg: PlannedScenario) -> float:
-        if not leg.rounds:
+    def _need(self, scenario: PlannedScenario) -> float:
+        if not scenario.rounds:
             return math.inf
-        supplying = {supply.step.move.id for supply in leg.supplies}
-        sent = (self._words.grammar.values(m.request) for m in leg.moves() if m.id not in supplying)
+        supplying = {supply.step.template.id for supply in scenario.supplies}
+        sent = (
+            self._vocabulary.grammar.values(m.request)
+            for m in scenario.templates()
+            if m.id not in supplying
+        )
         return sum(abs(amount_in(value) or 1) for fields in sent for value in fields.values())

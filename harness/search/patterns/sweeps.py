@@ -12,8 +12,8 @@ from typing import Any
 
 from harness.search.fields import Fields, Key
 from harness.search.patterns.context import PlanningContext
-from harness.search.patterns.editing import amount_keys, anew, free_keys, with_fields
-from harness.search.patterns.paths import SuccessPath
+from harness.search.patterns.editing import amount_keys, copies_of, free_keys, with_fields
+from harness.search.patterns.paths import StepPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import Observation, StepTemplate
 from harness.search.sweep_values import digits, thinned
@@ -24,50 +24,52 @@ Series = dict[Key, list[Any]]
 _ECHO_DIGITS = 5  # larger amounts are not sent twice
 _NAMESAKES = 3
 _LONG_TEXT = 20  # characters
-_LAST_EVENTS = 3
+_LAST_WRITES = 3
 _UNANSWERED = 2  # values of a field, after which the rest are not tried: each may take a timeout
 
 
 class Sweep:
     def __init__(
         self,
-        stage: PlanningContext,
-        way: SuccessPath,
-        leg: PlannedScenario,
+        context: PlanningContext,
+        path: StepPath,
+        scenario: PlannedScenario,
         block: Sequence[StepTemplate],
     ) -> None:
-        """`block` is the ending of the way that is repeated, and `leg` holds the rest."""
-        self._stage, self._way, self._leg, self._block = stage, way, leg, block
-        self._is_write = way.last.operation not in stage.words.readers
-        self._renames = stage.takes(leg, _renamed(stage, way, block))
+        """`block` is the ending of the way that is repeated, and `scenario` holds the rest."""
+        self._context, self._path, self._planned, self._block = context, path, scenario, block
+        self._is_write = path.last.operation not in context.vocabulary.readers
+        self._renames = context.takes(scenario, _renamed(context, path, block))
         self.untaken: Series = {}  # numbers that this way does not allow
         self._refusals: dict[object, Fields] = {}
 
     def _round(self, fields: Fields) -> list[StepTemplate]:
-        block = _renamed(self._stage, self._way, self._block) if self._renames else self._block
+        block = _renamed(self._context, self._path, self._block) if self._renames else self._block
         *before, last = block
-        return anew([*before, with_fields(self._stage.words, last, fields)])
+        return copies_of([*before, with_fields(self._context.vocabulary, last, fields)])
 
     def _taken(self, key: Key, values: Sequence[Any]) -> list[Any]:
         """All in one run; one that is refused there gets a second try on its own."""
-        setup, try_out = self._stage.amounts.setup_for(self._leg), self._stage.try_out
-        grammar, request = self._stage.words.grammar, self._block[-1].request
+        setup, try_out = self._context.amounts.setup_for(self._planned), self._context.try_out
+        grammar, request = self._context.vocabulary.grammar, self._block[-1].request
         values = [v for v in values if grammar.allows(grammar.with_field(request, key, v))]
         rounds = [self._round({key: value}) for value in values]
-        together = try_out([*setup, *(move for each in rounds for move in each)])
+        together = try_out([*setup, *(template for each in rounds for template in each)])
         taken, unanswered = [], 0
         # Short ones first, so that the refusal which is kept lies close to the limit.
-        for value, moves in sorted(zip(values, rounds, strict=True), key=lambda p: len(str(p[0]))):
-            went = together.get(moves[-1].id)
-            if not (went and went.ok):
-                went = try_out([*setup, *moves]).get(moves[-1].id)
-            if went and went.ok:
+        for value, templates in sorted(
+            zip(values, rounds, strict=True), key=lambda p: len(str(p[0]))
+        ):
+            observed = together.get(templates[-1].id)
+            if not (observed and observed.ok):
+                observed = try_out([*setup, *templates]).get(templates[-1].id)
+            if observed and observed.ok:
                 taken.append(value)
                 continue
-            self._note_refusal(key, value, went)
+            self._note_refusal(key, value, observed)
             if amount_in(value) is not None:
                 self.untaken.setdefault(key, []).append(value)
-            if (unanswered := unanswered + (went is None)) == _UNANSWERED:
+            if (unanswered := unanswered + (observed is None)) == _UNANSWERED:
                 break
         return [value for value in values if value in taken]
 
@@ -79,90 +81,96 @@ class Sweep:
         kind = key, step and step.outcome, text.isascii(), len(text) > _LONG_TEXT
         self._refusals.setdefault(kind, {key: value})
 
-    def leg(self, series: Series, *, is_first: bool) -> PlannedScenario:
+    def scenario(self, series: Series, *, is_first: bool) -> PlannedScenario:
         """Only the first leg of an operation goes beyond values and reads."""
-        known = {key: each for key, each in series.items() if key in self._way.last.values}
+        known = {key: each for key, each in series.items() if key in self._path.last.values}
         columns = ([(key, value) for value in self._taken(key, known[key])] for key in known)
         rows = [dict(filter(None, row)) for row in zip_longest(*columns)]
-        sizes, reads = [self._digits(row) for row in rows], cycle(self._leg.closing)
+        sizes, reads = [self._digits(row) for row in rows], cycle(self._planned.closing)
         goes_on = is_first and self._is_write and len(self._block) == 1
         rounds = [self._round(row) for row in rows]
         last_of_a_size = [at for at, (size, then) in enumerate(pairwise(sizes)) if then > size]
-        for at in thinned(last_of_a_size, self._stage.share):
+        for at in thinned(last_of_a_size, self._context.share):
             rounds[at] += self._after(rounds[at][0], sizes[at]) if goes_on else ()
-            rounds[at] += [next(reads).again()] if self._leg.closing else ()
-        leg = replace(self._leg, rounds=rounds)
-        return self._with_finale(leg) if goes_on and rounds else leg
+            rounds[at] += [next(reads).again()] if self._planned.closing else ()
+        scenario = replace(self._planned, rounds=rounds)
+        return self._with_finale(scenario) if goes_on and rounds else scenario
 
     def refusals(self) -> PlannedScenario:
         """The replica may refuse what the oracle takes."""
         return replace(
-            self._leg, rounds=list(map(self._round, self._refusals.values())), refused=True
+            self._planned, rounds=list(map(self._round, self._refusals.values())), refused=True
         )
 
     def _digits(self, row: Fields) -> int:
-        keys = amount_keys(self._stage.words, self._way.last)
+        keys = amount_keys(self._context.vocabulary, self._path.last)
         return max((digits(row[key]) for key in keys if key in row), default=0)
 
-    def _after(self, move: StepTemplate, size: int) -> list[StepTemplate]:
-        stage, step, moves = self._stage, self._way.last, []
-        if not move.refs:
+    def _after(self, template: StepTemplate, size: int) -> list[StepTemplate]:
+        context, step, templates = self._context, self._path.last, []
+        if not template.refs:
             return []
         if size <= _ECHO_DIGITS:
-            moves.append(move.again())
-            moves += [move.between(*self._way.used[::-1])] if stage.is_on_two_alike(step) else ()
-        for event in stage.own_events(self._way):
-            if not free_keys(stage.words, event.example):
-                moves.append(event.move.again({step.move.id: move.id}))
-        return moves
+            templates.append(template.again())
+            templates += (
+                [template.between(*self._path.used[::-1])] if context.is_on_two_alike(step) else ()
+            )
+        for write in context.writes_on_new(self._path):
+            if not free_keys(context.vocabulary, write.example):
+                templates.append(write.template.again({step.template.id: template.id}))
+        return templates
 
-    def _with_finale(self, leg: PlannedScenario) -> PlannedScenario:
+    def _with_finale(self, scenario: PlannedScenario) -> PlannedScenario:
         """What so many steps have done may show only in another operation, or on an old thing."""
-        stage, way = self._stage, self._way
-        if not way.used:
+        context, path = self._context, self._path
+        if not path.used:
             (same,) = self._round({})
-            return replace(leg, rounds=[*leg.rounds, [same.again() for _ in range(_NAMESAKES)]])
-        on_old = [event for event in stage.own_events(way) if not event.deletes][:1]
+            return replace(
+                scenario, rounds=[*scenario.rounds, [same.again() for _ in range(_NAMESAKES)]]
+            )
+        on_old = [write for write in context.writes_on_new(path) if not write.deletes][:1]
         others = [
-            event
-            for event in stage.events(SuccessPath(way.setup), way.used)
-            if event.example.operation != way.last.operation and not event.deletes
+            write
+            for write in context.writes_on(StepPath(path.setup), path.used)
+            if write.example.operation != path.last.operation and not write.deletes
         ]
-        moves = [event.move for event in (*on_old, *others[:_LAST_EVENTS])]
-        return replace(leg, opening=self._block if on_old else (), finale=moves)
+        templates = [write.template for write in (*on_old, *others[:_LAST_WRITES])]
+        return replace(scenario, opening=self._block if on_old else (), finale=templates)
 
 
 def _renamed(
-    stage: PlanningContext, way: SuccessPath, block: Sequence[StepTemplate]
+    context: PlanningContext, path: StepPath, block: Sequence[StepTemplate]
 ) -> list[StepTemplate]:
-    return [stage.renamed(*pair) for pair in zip(way.steps[-len(block) :], block, strict=True)]
+    return [context.renamed(*pair) for pair in zip(path.steps[-len(block) :], block, strict=True)]
 
 
 def sweeps(
-    stage: PlanningContext, first: SuccessPath, *others: SuccessPath, least: int = 1
+    context: PlanningContext, first: StepPath, *others: StepPath, least: int = 1
 ) -> Iterator[PlannedScenario]:
     """Sweep one operation. Each further path gets the numbers that the one before did not allow,
     and the fields that it alone has. A round repeats at least `least` steps of the path.
     """
     swept, series = set[Key](), Series()
-    for way in (first, *others):
-        keys = [key for key in free_keys(stage.words, way.last) if key not in swept]
-        series |= {key: stage.values(way.last, key) for key in keys}
+    for path in (first, *others):
+        keys = [key for key in free_keys(context.vocabulary, path.last) if key not in swept]
+        series |= {key: context.values(path.last, key) for key in keys}
         swept.update(keys)
-        if series and (sweep := _sweep_of(stage, way, least)):
-            yield sweep.leg(series, is_first=way is first)
-            if way is first:
+        if series and (sweep := _sweep_of(context, path, least)):
+            yield sweep.scenario(series, is_first=path is first)
+            if path is first:
                 yield sweep.refusals()
             series = sweep.untaken
 
 
-def _sweep_of(stage: PlanningContext, way: SuccessPath, least: int) -> Sweep | None:
+def _sweep_of(context: PlanningContext, path: StepPath, least: int) -> Sweep | None:
     """Sweep the fewest final steps that can be repeated with the same outcome."""
-    for length in range(least, len(way.steps) + 1):
-        leg, steps = stage.leg_before(way, length), way.steps[-length:]
-        block = [stage.small(leg, steps[0]) if length == 1 else step.move for step in steps]
-        for again in (anew(block), anew(_renamed(stage, way, block))):
-            went = stage.try_out([*stage.amounts.setup_for(leg), *block, *again])
-            if again[-1].id in went and went[again[-1].id].outcome == way.last.outcome:
-                return Sweep(stage, way, leg, block)
+    for length in range(least, len(path.steps) + 1):
+        scenario, steps = context.setup_before(path, length), path.steps[-length:]
+        block = [
+            context.small(scenario, steps[0]) if length == 1 else step.template for step in steps
+        ]
+        for again in (copies_of(block), copies_of(_renamed(context, path, block))):
+            observed = context.try_out([*context.amounts.setup_for(scenario), *block, *again])
+            if again[-1].id in observed and observed[again[-1].id].outcome == path.last.outcome:
+                return Sweep(context, path, scenario, block)
     return None

@@ -11,7 +11,7 @@ from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.results import Mismatch, Result
 from harness.report.titles import AS_CHANGE
-from harness.search.families import is_credential
+from harness.search.request_variants import is_credential
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
@@ -35,7 +35,7 @@ class DriftResult:
         return bool(self.repeats) or not self.upto
 
 
-class Watch:
+class DriftChecker:
     def __init__(self, oracle: Oracle) -> None:
         self._oracle = oracle
         self._confirmed: set[str] = set()

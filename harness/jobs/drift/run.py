@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.drift import bisection, selection
+from harness.jobs.drift.checker import DriftChecker, DriftResult
 from harness.jobs.drift.generation import Generation
-from harness.jobs.drift.watch import DriftResult, Watch
 from harness.model.errors import HarnessError
 from harness.model.results import Result
 from harness.model.visible import brief, printable
@@ -24,7 +24,7 @@ _FOR_BISECTION = 0.25  # of the budget, once something has changed
 
 
 @dataclass
-class Survey:
+class DriftRun:
     entries: Sequence[Entry]
     oracle: Oracle
     generation: Generation | None = None
@@ -70,7 +70,7 @@ class Survey:
     def _replay(self) -> None:
         if self.generation:
             self.results |= self.generation.resumed()
-        watch, budget = Watch(self.oracle), self.oracle.budget
+        watch, budget = DriftChecker(self.oracle), self.oracle.budget
         plan = self._plan()
         for entry, length in plan:
             room = self.oracle.left - entry.settings.reset.cost
