@@ -1,4 +1,4 @@
-"""The `harness` command. Each subcommand is a module, imported only when it runs."""
+"""Run the `harness` command. Each subcommand is a module, imported only when it runs."""
 
 import errno
 import importlib

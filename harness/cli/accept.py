@@ -1,4 +1,4 @@
-"""harness accept"""
+"""`harness accept`: accept the differences that a gate run found, as they were reviewed."""
 
 import sys
 from argparse import Namespace

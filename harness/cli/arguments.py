@@ -1,4 +1,4 @@
-"""Every subcommand's flags. Nothing heavy is imported here, so --help is quick."""
+"""Declare every subcommand's flags. Nothing heavy is imported here, so --help is quick."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Writing to the terminal. Recorded text is never given the chance to control it."""
+"""Write to the terminal, without giving recorded text the chance to control it."""
 
 import contextlib
 import sys
@@ -29,7 +29,7 @@ def warn(line: str) -> None:
 
 
 def status_line(text: str) -> None:
-    """On a terminal it takes the place of the last one, and an empty one wipes that."""
+    """Show a status line. On a terminal it replaces the last one, and an empty one wipes that."""
     with contextlib.suppress(OSError):
         if sys.stderr.isatty():
             print(f"\r\x1b[K{text}\r", end="", file=sys.stderr, flush=True)
@@ -38,7 +38,7 @@ def status_line(text: str) -> None:
 
 
 class _Lines(tqdm):  # type: ignore[type-arg]
-    """Progress for a log: whole lines, and nothing to wipe."""
+    """Prints progress for a log: whole lines, with nothing to wipe."""
 
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
         if msg is None:
@@ -46,7 +46,7 @@ class _Lines(tqdm):  # type: ignore[type-arg]
 
 
 def bar(what: str, total: float | None, unit: str) -> "tqdm[Any]":
-    """Quick jobs show none, and a log gets a line now and then instead of an animation."""
+    """Return a progress bar. Quick jobs show none, and a log gets a line now and then."""
     live = sys.stderr.isatty()
     kind: type[tqdm[Any]] = tqdm if live else _Lines
     return kind(

@@ -1,4 +1,4 @@
-"""harness diff"""
+"""`harness diff`: compare two generations of cassettes, with no network."""
 
 import os
 from argparse import Namespace

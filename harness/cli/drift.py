@@ -1,4 +1,4 @@
-"""harness drift"""
+"""`harness drift`: replay the cassettes against the oracle, to see whether it has changed."""
 
 from argparse import Namespace
 

@@ -1,4 +1,4 @@
-"""harness explore"""
+"""`harness explore`: search for requests that the oracle and the replica answer differently."""
 
 import contextlib
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""harness import"""
+"""`harness import`: turn HAR files, logs and other tools' recordings into cassettes."""
 
 from argparse import Namespace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""harness learn"""
+"""`harness learn`: write the rules for what varies between runs of the oracle."""
 
 from argparse import Namespace
 from os.path import commonpath

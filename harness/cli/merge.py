@@ -1,4 +1,4 @@
-"""harness merge"""
+"""`harness merge`: merge the reports of a gate's shards, or of a shadow's instances."""
 
 from argparse import Namespace
 

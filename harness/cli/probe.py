@@ -1,4 +1,4 @@
-"""harness probe"""
+"""`harness probe`: ask the oracle what best tells the replica from its surviving mutants."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -101,7 +101,7 @@ def run(arguments: Namespace) -> int:
 def _ask(
     corpus: Corpus, program: Program, prober: Prober, oracle: Oracle, out: Path
 ) -> Outcome | None:
-    """The first outcome that shows the replica wrong. Later probes only narrow down the fix."""
+    """Return the first outcome that shows the replica wrong. Later probes narrow down the fix."""
     wrong, number = None, 0
     while probe := prober.choose(oracle.left) or (not wrong and prober.choose_blindly(oracle.left)):
         number += 1

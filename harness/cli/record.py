@@ -1,4 +1,4 @@
-"""harness record"""
+"""`harness record`: record a service through a reverse proxy."""
 
 import contextlib
 import gc

@@ -1,4 +1,4 @@
-"""From a subcommand's flags to its settings, its cassettes and its oracle."""
+"""Turn a subcommand's flags into its settings, its cassettes and its oracle."""
 
 import contextlib
 import os
@@ -28,7 +28,7 @@ def entries_for(arguments: Namespace) -> list[Entry]:
 
 
 def one_replica(entries: list[Entry]) -> Settings:
-    """One oracle is in one mode, so it can be compared with one replica only."""
+    """Return the cassettes' settings, which must all run the replica in the same way."""
     modes = {(e.settings.replica, *sorted(e.settings.env.items())): e for e in entries}
     if len(modes) > 1:
         first, second, *_ = (entry.cassette.name for entry in modes.values())

@@ -1,4 +1,4 @@
-"""harness shadow"""
+"""`harness shadow`: pass live traffic to the oracle, and compare the replica behind it."""
 
 import contextlib
 import gc
@@ -79,7 +79,7 @@ def _check(arguments: Namespace, settings: Settings) -> None:
 
 
 def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings]:
-    """Both run at once, so each needs stand-ins of its own: only the oracle's pass a call on."""
+    """Return each side's settings, with stand-ins of its own: only the oracle's pass a call on."""
     of_oracle, of_replica = [], []
     for provider in settings.calls:
         oracle_port = 0 if arguments.upstream_command and provider.env else provider.port
@@ -133,7 +133,7 @@ def _serve(
 def _compare(
     arguments: Namespace, settings: Settings, pipe: Connection, other: Connection, phase: c_int
 ) -> None:
-    """The second process. Signals only set a flag in it, so it ends when the front has."""
+    """Compare, in the second process. Signals only set a flag here, so it ends after the proxy."""
     other.close()
     out, reports = arguments.out, arguments.report
     options = Options(out, reports, arguments.links, arguments.keep_matches, arguments.keep_host)

@@ -1,4 +1,4 @@
-"""Waiting for the signal that ends a proxy."""
+"""Wait for the signal that ends a proxy."""
 
 import signal
 import time
@@ -9,7 +9,7 @@ _TICK = 0.05
 
 
 class StopSignal:
-    """From its making on, these signals only ask to end, so none breaks off the closing."""
+    """Takes over the ending signals, so that none of them breaks off the closing."""
 
     def __init__(self) -> None:
         self.is_asked = False

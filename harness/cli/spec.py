@@ -1,4 +1,4 @@
-"""harness spec"""
+"""`harness spec`: list each documented rule with its evidence and its confidence."""
 
 from argparse import Namespace
 from pathlib import Path

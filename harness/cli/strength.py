@@ -1,4 +1,4 @@
-"""harness strength"""
+"""`harness strength`: measure how many wrong replicas the cassettes would catch."""
 
 from argparse import Namespace
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""harness suites"""
+"""`harness suites`: record the oracle's answers to the adversarial suites."""
 
 from argparse import Namespace
 from pathlib import Path

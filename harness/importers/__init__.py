@@ -1,1 +1,1 @@
-"""Other tools' files, as scenarios."""
+"""Read other tools' recordings as scenarios, with a file for each tool."""

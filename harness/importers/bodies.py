@@ -1,4 +1,4 @@
-"""Whether another tool kept a body's bytes for certain, and what is done where it did not."""
+"""Check whether another tool kept a body's exact bytes, and note it where it did not."""
 
 from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Source
@@ -28,7 +28,7 @@ def _is_intact(headers: Headers, body: bytes) -> bool:
 def verified(
     request: Request, answer: Answer, origin: str, row: str, source: Source
 ) -> list[Exchange]:
-    """For a tool that keeps bodies as text: their declared lengths tell whether that held them."""
+    """Build the exchange from bodies kept as text, if their declared lengths show them intact."""
     if not _is_intact(request.headers, request.body):
         source.remarks[LOST_REQUEST] += 1
         return []
@@ -46,7 +46,7 @@ def verified(
 def exchange_with(
     request: Request, head: Answer, body: bytes | None, origin: str, row: str, source: Source
 ) -> Exchange:
-    """`body` is None if it was not kept."""
+    """Build the exchange, with `body` None if the answer's body was not kept."""
     body = body if has_body(request.method, head.status) else b""
     fidelity = "no-body" if body is None else "bytes"
     if body and unpack(body, coding_of(head.headers)) is None:

@@ -1,4 +1,4 @@
-"""Telling a file's format by its content."""
+"""Tell which tool wrote a file from its content, and hand it to that tool's reader."""
 
 import json
 import re

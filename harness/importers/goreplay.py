@@ -1,4 +1,4 @@
-"""GoReplay's files: raw messages, each after a line with its kind, its id and its time."""
+"""Read GoReplay's files: raw messages, each after a line with its kind, its id and its time."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Cassettes of go-vcr, versions 1 and 2."""
+"""Read the cassettes of go-vcr, versions 1 and 2."""
 
 from typing import Any
 

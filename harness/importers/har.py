@@ -1,4 +1,4 @@
-"""HAR, as browsers and proxies write it. Entries are parsed one at a time, to bound memory."""
+"""Read HAR files from browsers and proxies, one entry at a time to bound memory."""
 
 import json
 import re
@@ -108,7 +108,7 @@ def _exchange(entry: dict[str, Any], row: str, creator: str, source: Source) -> 
 
 
 def _was_not_modified(request: Request, response: dict[str, Any]) -> bool:
-    """Playwright shows what the page got: the cached answer, though no body came."""
+    """Tell whether Playwright shows a cached 200 where the service sent a 304."""
     asks = header(request.headers, "if-none-match") or header(request.headers, "if-modified-since")
     has_content = (response.get("content") or {}).get("size", 0) > 0
     return (

@@ -1,4 +1,4 @@
-"""The bytes of a HAR's bodies. It holds them as text, as base64, or in files beside it."""
+"""Recover the bytes of a HAR's bodies, which it holds as text, as base64, or in files."""
 
 import codecs
 import json
@@ -23,7 +23,7 @@ _POLLY_CHUNKS = re.compile(r'\[\s*"[\w+/=",\s]*"\s*\]')
 
 
 def _attached(part: dict[str, Any], source: Source) -> bytes | None:
-    """Playwright's `attach` mode. Only a plain file in the HAR's own folder is read."""
+    """Read a body that Playwright attached, if it is a plain file in the HAR's own folder."""
     name = part.get("_file")
     if not (name and source.folder) or part.get("text"):
         return None
@@ -35,7 +35,7 @@ def _attached(part: dict[str, Any], source: Source) -> bytes | None:
 
 
 def _decode(part: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
-    """The bytes of a part that is marked as binary, if it really is."""
+    """Return the bytes of a part that is marked as binary, if it really is."""
     is_base64 = str(part.get("encoding") or part.get("_encoding")).lower() == "base64"
     try:
         if _POLLY_CHUNKS.fullmatch(part["text"]):
@@ -64,7 +64,7 @@ def _encoded(text: str, charset: str) -> bytes | None:
 
 
 def _encode(part: dict[str, Any], headers: Headers) -> bytes | None:
-    """A HAR holds text decoded. Its charset, or else its length, tells from which bytes."""
+    """Encode a HAR's text again. Its charset, or else its length, tells which bytes it was."""
     text, utf8 = part["text"], read_body(part["text"])
     types = f"{header(headers, 'content-type')} {part.get('mimeType')}".lower()
     declared = found[1] if (found := re.search(r"charset=\"?([\w-]+)", types)) else ""

@@ -1,4 +1,4 @@
-"""Hoverfly's simulations. They hold matchers, and only exact ones show a request."""
+"""Read Hoverfly's simulations. They hold matchers, and only exact ones show a request."""
 
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -33,7 +33,7 @@ _IN_A_PATH = "/:@!$&'()*+,;="
 
 
 class _PatternError(Exception):
-    """The field matches many values."""
+    """The field is a pattern that matches many values."""
 
 
 def is_one(document: Any) -> bool:
@@ -65,7 +65,7 @@ def _matcher(name: Any) -> str:
 
 
 def _value(field: Any, default: Any = None) -> Any:
-    """Version 5 has a list of matchers, 2 to 4 a mapping of them, and 1 the value itself."""
+    """Return a field's exact value. Version 5 lists matchers, 2 to 4 map them, and 1 has none."""
     if isinstance(field, list) and field and isinstance(field[0], dict):
         field = {_matcher(each["matcher"]): each["value"] for each in field}
     if not isinstance(field, dict):

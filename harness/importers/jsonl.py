@@ -1,4 +1,4 @@
-"""JSON Lines logs: one exchange a line. docs/recording.md lists the fields."""
+"""Read JSON Lines logs, with one exchange a line. docs/recording.md lists the fields."""
 
 import json
 import re
@@ -62,7 +62,7 @@ def _spelling(name: str) -> str:
 
 
 def _fields(row: Any, source: Source) -> dict[str, Any]:
-    """Our fields, whatever the log calls them. Letter case and separators do not matter."""
+    """Return the row's fields by our names. Letter case and separators do not matter."""
     if not isinstance(row, Members):
         raise LayoutError("it is not an object")
     by_spelling = {_spelling(key): value for key, value in row}
@@ -94,7 +94,7 @@ def _text(value: Any) -> str:
 
 
 def _headers(value: Any) -> Headers:
-    """An object, a list of pairs, or a list of {name, value}."""
+    """Read headers from an object, a list of pairs, or a list of {name, value}."""
     if not isinstance(value, list):
         raise LayoutError("headers are an object, or a list of pairs")
     found = []

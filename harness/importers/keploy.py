@@ -1,4 +1,4 @@
-"""Keploy's test cases. Each is a file, and those of one test set ran one after another."""
+"""Read Keploy's test cases. Each is a file, and those of one test set ran one after another."""
 
 from datetime import datetime
 from typing import Any

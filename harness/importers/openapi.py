@@ -1,4 +1,4 @@
-"""An OpenAPI document's operations, and requests for them that Schemathesis makes up.
+"""Read an OpenAPI document's operations, and let Schemathesis make up requests for them.
 
 Nothing in the document is fetched or followed: its `servers`, and any `$ref` that leaves it, are
 cut out.
@@ -35,7 +35,7 @@ class Operation:
     unread: tuple[str, ...] = ()  # what cannot be read of it
 
     def prefix_in(self, request: Request) -> str | None:
-        """What stands before this operation's path in the request, if it is a call of it."""
+        """Return what precedes this operation's path in the request, if it is a call of it."""
         pattern = "[^/]+".join(map(re.escape, re.split(r"\{[^}]*\}", to_wire(self.path))))
         found = request.method == self.method and re.fullmatch(f"(.*){pattern}", request.path)
         return found[1] if found else None
@@ -140,7 +140,7 @@ def _referred(reference: str, document: Any) -> Any:
 
 
 def samples(operation: Operation, prefix: str) -> list[Request]:
-    """The document's own examples first, and the simplest next. The same in every run."""
+    """Return requests for the operation, the same in every run: its examples, then the simplest."""
     import hypothesis
     import requests
 

@@ -1,4 +1,4 @@
-"""Postman collections, 2.0 and 2.1. Each saved answer is a scenario: none says what came before it.
+"""Read Postman collections, 2.0 and 2.1. Each saved answer is a scenario of its own.
 
 A variable with no value in the collection becomes a `${NAME}`, to be set for the replay.
 """
@@ -34,7 +34,7 @@ _AS_TYPED = "!#$%&'()*+,/:;=?@[]^`{|}\\"  # what Postman leaves unescaped in an 
 
 
 class _SkipError(Exception):
-    """With the remark that says why."""
+    """A saved answer cannot be imported, for the reason in this text."""
 
 
 def _enabled(items: Any) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ def _table(items: Any) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class _Scope:
-    """What a folder hands down."""
+    """Holds the variables and the authorisation that a folder hands down."""
 
     variables: dict[str, str]
     auth: Any = None

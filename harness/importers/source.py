@@ -1,4 +1,4 @@
-"""What every importer takes and gives."""
+"""Define what every importer takes and returns."""
 
 import contextlib
 from collections import Counter
@@ -22,7 +22,7 @@ class Source:
 
 @dataclass
 class Run:
-    """Exchanges that belong together, before filtering and redaction."""
+    """Holds exchanges that belong together, before filtering and redaction."""
 
     name: str = ""
     about: str = ""
@@ -36,7 +36,7 @@ class Run:
 
 @contextlib.contextmanager
 def reading(source: Source, place: str) -> Iterator[None]:
-    """Whatever is malformed inside is reported with its file and place."""
+    """Report whatever is malformed inside this block with its file and place."""
     try:
         yield
     except InputError as error:

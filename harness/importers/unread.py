@@ -1,4 +1,4 @@
-"""The files of tools that we do not read, so that each is refused by its tool's name."""
+"""Recognise the files of tools that we do not read, so that the refusal can name the tool."""
 
 import re
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ _TOOLS = (
 
 
 def refusal(data: bytes) -> str | None:
-    """For a file that no reader took."""
+    """Return the advice for a file that no reader took, if we know its tool."""
     start = data[:_LOOKED_AT].removeprefix(b"\xef\xbb\xbf")
     tool = next((t for t in _TOOLS if all(re.search(sign, start) for sign in t.signs)), None)
     return f"{tool.files} are not read. {tool.advice}." if tool else None

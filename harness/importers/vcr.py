@@ -1,4 +1,4 @@
-"""Cassettes of vcrpy and of Ruby's VCR."""
+"""Read the cassettes of vcrpy and of Ruby's VCR."""
 
 from dataclasses import replace
 from typing import Any

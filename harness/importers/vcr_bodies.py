@@ -1,4 +1,4 @@
-"""A request's body as vcrpy keeps it: whatever object the client was given."""
+"""Recover a request's bytes from vcrpy, which keeps whatever object the client was given."""
 
 import json
 import re
@@ -13,13 +13,13 @@ _NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+(?:e[-+]\d+)?)?", re.ASCII)
 
 
 def is_rebuilt(body: Any) -> bool:
-    """Whether the client made the bytes after vcrpy had looked."""
+    """Tell whether the client made the bytes after vcrpy had looked."""
     is_bytes = isinstance(body, dict) and len(body) <= 2 and {"string", "base64_string"} & set(body)
     return isinstance(body, dict | list) and not is_bytes
 
 
 def content_of(body: Tagged) -> bytes | None:
-    """Of a file or an iterator in memory; None for any other object."""
+    """Return the bytes of an in-memory file or iterator, and None for any other object."""
     try:
         if body.name.endswith("BytesIO"):
             content, position, *_ = body.value["state"]
@@ -44,7 +44,7 @@ def _typed(value: Any) -> Any:
 
 
 def rebuilt(body: Any, content_type: str) -> bytes | None:
-    """As aiohttp writes a mapping. None if it held a file."""
+    """Encode a mapping as aiohttp does. Return None if it held a file."""
     try:
         if FORM in content_type:
             pairs = body if isinstance(body, dict) else list(map(tuple, body))

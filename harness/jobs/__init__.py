@@ -1,1 +1,1 @@
-"""The jobs that the plugin and the command line share. They return values and never print."""
+"""Do the jobs that the plugin and the command line share. They return values and never print."""

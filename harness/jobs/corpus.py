@@ -1,4 +1,4 @@
-"""What the cassettes say of a service, and new scenarios that are modelled on them."""
+"""Describe a service from its cassettes, and run new scenarios that are modelled on them."""
 
 import contextlib
 import time
@@ -29,7 +29,7 @@ from harness.storage.settings_writer import carry_over
 
 
 class Corpus:
-    """A service as its cassettes and settings describe it."""
+    """Holds what the cassettes and the settings say of one service."""
 
     def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
         self.entries, self.settings = entries, settings
@@ -48,14 +48,14 @@ class Corpus:
 
     @cached_property
     def documented(self) -> list[list[StepTemplate]]:
-        """Scenarios for what only the OpenAPI document shows."""
+        """Return scenarios for what only the OpenAPI document shows."""
         if not self.settings.openapi:
             return []
         recorded = (each.request for entry in self.entries for each in entry.cassette.exchanges)
         return scenarios_for(Path(self.settings.openapi), self.vocabulary, recorded)
 
     def adopt_reset(self) -> Exchange | None:
-        """The reset as a step, if it is a request. New scenarios may then use its secrets."""
+        """Return the reset as a step, if it is a request. Scenarios may then use its secrets."""
         if not self.settings.reset.request:
             return None
         method, _, target = self.settings.reset.request.partition(" ")
@@ -65,12 +65,12 @@ class Corpus:
         return reset
 
     def save(self, out: Path, path: Path, cassette: Cassette) -> None:
-        """Under `out`, with the settings that the gate needs to replay it there."""
+        """Save the cassette under `out`, with the settings that the gate needs there."""
         carry_over(self.entries[0].path.parent, out)
         cassettes.save(path, self.fit_to_save(cassette))
 
     def fit_to_save(self, cassette: Cassette) -> Cassette:
-        """Another tool's cassettes may hold secrets in the clear; what we derive must not."""
+        """Hide any secret that the cassette took over from another tool's recordings."""
         redactor = redactor_for(self.settings)
         for entry in self.entries:
             for exchange in entry.cassette.exchanges:
@@ -86,13 +86,11 @@ class Corpus:
             yield Session(self, target, redact)
 
     def trial(self, replica: Target) -> contextlib.AbstractContextManager["Session"]:
-        """Its answers are neither saved nor shown."""
+        """Open a session on the replica whose answers are neither saved nor shown."""
         return self.session(replica, self.for_tries, redact=False)
 
     def try_out(self, replica: Target, templates: Sequence[StepTemplate]) -> dict[int, Observation]:
-        """Just these moves, with no login added. By their ids: how each went, until the replica
-        gave no answer.
-        """
+        """Send just these steps, with no login added. Return the answered ones by their ids."""
         with self.trial(replica) as session, contextlib.suppress(ServiceError):
             for template in templates:
                 if self.grammar.allows(template.request):
@@ -122,7 +120,7 @@ class Session:
         return template if same else template.sending(request)
 
     def run_with_state(self, templates: Sequence[StepTemplate]) -> list[Observation]:
-        """The last step also holds what all of them changed."""
+        """Send the steps, and give the last one the state that all of them changed."""
         corpus, around = self._corpus, self._side_effects
         sources = corpus.settings.state
         states = [around.follow_state(each, corpus.settle) for each in sources] if around else []

@@ -1,4 +1,4 @@
-"""Letting each recorded call fail, to see that the replica still answers."""
+"""Let each recorded outgoing call fail, to see that the replica still answers."""
 
 import threading
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class FailingCalls:
         self.requests = 0
 
     def _shortest_ways(self) -> list[tuple[Cassette, Exchange]]:
-        """For each kind of call that each route makes: the steps up to it, and the call."""
+        """Return each kind of call that each route makes, with the fewest steps up to it."""
         ways: dict[object, tuple[Cassette, Exchange]] = {}
         for entry in self._corpus.entries:
             for length, step in enumerate(entry.cassette.exchanges, 1):

@@ -1,4 +1,4 @@
-"""Learning from the replica how to succeed at what the cassettes show only being refused."""
+"""Find on the replica a request that succeeds, where the cassettes show only refusals."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
 def _with_real_ids(
     grammar: Grammar, refused: Observation, before: Sequence[Observation]
 ) -> Iterator[StepTemplate]:
-    """Each field in turn, as the newest id of each kind, first of the kind that it is named for."""
+    """Yield the request with the newest id of each kind in each field, likeliest first."""
     newest = {about: (ref, text) for step in before for about, ref, text in ids_given(step)}
     tied = dict(refused.template.refs)
     free = [k for k, v in refused.values.items() if k not in tied and "${" not in text_of(v)]
@@ -34,7 +34,7 @@ def _with_real_ids(
 
 
 def find_valid_requests(corpus: Corpus, replica: Target) -> None:
-    """A recording that tried an operation only on a missing id would hide all that it does."""
+    """Add to the vocabulary the successes of operations that were only seen refused."""
     grammar, seeds = corpus.grammar, corpus.vocabulary.seeds
     known = {step.operation for seed in seeds for step in seed if step.ok}
     unknown = [seed for seed in seeds if any(s.values and s.operation not in known for s in seed)][

@@ -1,4 +1,4 @@
-"""From other tools' files to cassettes: filter, split, redact, and look for conflicts."""
+"""Turn other tools' files into cassettes: filter, split, redact, and look for conflicts."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,7 @@ from harness.storage.folder_secrets import FolderSecrets
 
 @dataclass
 class Importer:
-    """Everything is read and checked before anything is written."""
+    """Reads and checks every file before it writes anything."""
 
     out: Path
     settings: Settings
@@ -132,7 +132,7 @@ class Importer:
         self._secrets.keep(self.redactor.needed)
 
     def conflicts(self) -> Iterator[str]:
-        """Where two recordings give different answers to the same run of requests."""
+        """Say where two recordings give different answers to the same run of requests."""
         seen: dict[bytes, tuple[bytes, str]] = {}
         for cassette in self.planned.values():
             history = hashlib.sha256()

@@ -1,4 +1,4 @@
-"""What an OpenAPI document describes and no cassette shows, and scenarios that ask about it."""
+"""List what an OpenAPI document describes and no cassette shows, and build scenarios for it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,7 +53,7 @@ def _value(request: Request, parameter: Parameter) -> Any:
 
 
 def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
-    """The document's `servers` are ignored, so the cassettes tell what its paths start with."""
+    """Return what no request shows. The requests, not `servers`, tell the paths' prefix."""
     operations = openapi.load(document)
     requests = {(r.method, r.path, frozenset(_given(r))): r for r in recorded}.values()
     prefixes = Counter(p for r in requests for p in {o.prefix_in(r) for o in operations} - {None})
@@ -74,7 +74,7 @@ def unseen_in(document: Path, recorded: Iterable[Request]) -> list[Unseen]:
 def scenarios_for(
     document: Path, vocabulary: Vocabulary, recorded: Iterable[Request]
 ) -> list[list[StepTemplate]]:
-    """Each logs in, makes the things that its last step names, and then asks something unseen."""
+    """Return scenarios that log in, make the resources they need, and ask something unseen."""
     examples = exemplars(vocabulary)
     return [
         templates

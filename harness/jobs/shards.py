@@ -1,4 +1,4 @@
-"""Splitting the cassettes over a CI matrix, and putting reports together again."""
+"""Split the cassettes over a CI matrix, and put the shards' reports together again."""
 
 import hashlib
 import heapq
@@ -17,7 +17,7 @@ _OVERHEAD = 1000  # what a scenario costs beyond its size, in bytes of cassette
 
 
 def select(paths: Sequence[Path], text: str) -> tuple[list[Path], Shard]:
-    """Largest first, each to the lightest shard: the same files give the same split anywhere."""
+    """Return one shard's cassettes. The same files give the same split anywhere."""
     found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text)
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise InputError("--oracle-shard takes I/N, with I from 1 to N, such as 2/4.")
@@ -41,7 +41,7 @@ def select(paths: Sequence[Path], text: str) -> tuple[list[Path], Shard]:
 
 
 def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:
-    """The whole report, and whether every shard and every cassette is in it exactly once."""
+    """Return the whole report, and whether each shard and cassette is in it exactly once."""
     if all("shadow" in report for report in reports.values()):
         return _of_shadows(list(reports.values()))
     for name, report in reports.items():

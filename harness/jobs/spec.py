@@ -1,4 +1,4 @@
-"""A rules file, checked against the exchanges that it cites."""
+"""Check a file of documented rules against the exchanges that it cites."""
 
 import hashlib
 import re
@@ -59,7 +59,7 @@ class Rulebook:
             ids.add(rule["id"])
 
     def evaluate(self, scenarios: Iterable[Scenario]) -> Spec:
-        """`scenarios` are those that were replayed; a citation of any other is only looked up."""
+        """Rate each rule. A citation outside the replayed `scenarios` is only looked up."""
         loaded = {path: cassettes.load(path) for path in cassette_paths.find([self.folder])}
         ran = {scenario["name"]: scenario for scenario in scenarios}
         problems: list[str] = []
@@ -118,7 +118,7 @@ class Rulebook:
 
 
 def _steps(cassette: Cassette, rows: str) -> list[int]:
-    """Rows go by their id, or by their step where they have none. Empty if any is missing."""
+    """Return the steps that these rows name, by id or by number; none if any is missing."""
     numbers = {
         exchange.row or str(step): step for step, exchange in enumerate(cassette.exchanges, 1)
     }

@@ -1,4 +1,4 @@
-"""Running the adversarial suites: against a replica, with checks that need no oracle."""
+"""Run the adversarial suites against a replica, with checks that need no oracle."""
 
 import re
 from collections import deque
@@ -62,7 +62,7 @@ def _tokens(request: Request) -> set[str]:
 
 
 class SuiteChecker:
-    """Knows what the oracle was seen to do, and holds a replica to that."""
+    """Holds a replica to what the oracle was seen to do."""
 
     def __init__(self, corpus: Corpus, service: Service) -> None:
         self._corpus, self._service = corpus, service
@@ -114,7 +114,7 @@ class SuiteChecker:
         return request_line(self._redactor.hide(request))
 
     def _check(self, waiting: deque[SuiteCase], *, twice: bool) -> Iterator[str]:
-        """The first case; where a reset is slow, also the next ones, while their setup succeeds."""
+        """Check the first case; if a reset is slow, also the next ones while their setup works."""
         steps: list[Observation] = []
         name, rules = waiting[0].name, self._settings.rules
         with self._corpus.session(self._service, self._settings) as session:
@@ -178,7 +178,7 @@ class SuiteChecker:
         return ""
 
     def _check_reset(self) -> Iterator[str]:
-        """What a new process says must be what it says after use and a reset."""
+        """Check that a new process answers as one does after use and a reset."""
         self._service.stop()
         scenarios = [[step.template for step in seed] for seed in richest(self._corpus.vocabulary)]
         backwards = [template for templates in scenarios for template in reversed(templates)]

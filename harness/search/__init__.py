@@ -1,1 +1,1 @@
-"""Deriving new requests from recorded ones. Pure."""
+"""Derive new requests and scenarios from recorded ones, without sending anything."""

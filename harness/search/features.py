@@ -1,4 +1,4 @@
-"""What a run exercised, as features. A feature that the oracle has not yet seen is worth asking."""
+"""Describe what a scenario exercised as features, to see whether the oracle has met them yet."""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
@@ -21,21 +21,21 @@ _WEIGHTS = {
     "round": 3.0,
     "exact": 0.15,
     "shows": 2.5,
-    "leaves": 2.0,  # what the last step on a thing left it showing
+    "leaves": 2.0,  # what the last step on a resource left it showing
     "drains": 4.0,  # the same, where that is nothing or less
-    "made": 0.2,  # what the thing was made with
+    "made": 0.2,  # what the resource was made with
     "again": 1.2,  # a value that this scenario has used or been told before
-    "follows": 1.5,  # on the same thing
+    "follows": 1.5,  # on the same resource
     "history": 0.7,
-    "since": 1.0,  # what has happened to the things that this one was made from
+    "since": 1.0,  # what has happened to the resources that this one was made from
     "chain": 0.1,
     "next": 0.1,
     "nth": 1.1,
-    "uses up": 4.0,  # as many uses of a thing as a number that it was made with: seats, or copies
-    "kin": 0.5,  # how often this was done to things that were made from the same one
-    "age": 0.7,  # how much has been made since the thing was
-    "after": 0.8,  # many of one event on the thing
-    "echo": 3.0,  # the step before it again, or with its things swapped
+    "uses up": 4.0,  # as many uses of a resource as a number it was made with, such as seats
+    "kin": 0.5,  # how often this was done to resources that were made from the same one
+    "age": 0.7,  # how much has been made since the resource was
+    "after": 0.8,  # many of one event on the resource
+    "echo": 3.0,  # the step before it again, or with its resources swapped
 }
 # A refusal hides whatever lies behind it; one for the request's form says little of the state.
 _SHARES = {DONE: 1, REFUSED: 0.1, MALFORMED: 0.05}
@@ -59,13 +59,13 @@ def _echo(before: Observation, step: Observation) -> str:
 
 
 def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Feature]]:
-    """For each step. `known` are the operations that the cassettes show succeeding."""
+    """Return each step's features. `known` are the operations that were seen to succeed."""
     run = _Run()
     return [run.follow(step, step.operation in known) for step in steps]
 
 
 class _Run:
-    """What has happened so far, and to which thing. A thing goes by the move that made it."""
+    """Tracks what has happened to each resource, which goes by the step that made it."""
 
     def __init__(self) -> None:
         self._counts: Counter[object] = Counter()
@@ -96,7 +96,7 @@ class _Run:
         return found | {("outcome", DONE if known else ending, what)}
 
     def _on_twins(self, step: Observation) -> bool:
-        """Whether two of its things were made alike, which often exempts them from a rule."""
+        """Tell whether two of the step's resources were made alike, which rules often exempt."""
         makers = [self._made_by.get(ref.template) for _, ref in step.template.refs]
         return len({maker and maker.exchange.request for maker in makers}) < len(makers)
 

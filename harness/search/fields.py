@@ -23,7 +23,7 @@ _STRUCTURE = frozenset("{[<=:\n")  # text without any of these is one value
 
 @dataclass(frozen=True)
 class Length:
-    """The value of a list. Its items are values of their own."""
+    """Stands for a list by its length. Its items are values of their own."""
 
     items: int
 

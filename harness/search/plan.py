@@ -42,7 +42,7 @@ _AFTER_A_REFUSAL: dict[Pattern, int] = {
     edges.repeated: 4,
 }
 _REPEATS, _ROUNDS = (2, 3, 4, 5, 6, 8, 12, 16, 21), (2, 4, 8, 14, 22)
-_FULL = 60  # requests that all the legs of one operation take, about
+_FULL = 60  # requests that all the scenarios of one operation take, about
 _LEAST_SHARE = 0.25  # of that; with less, a sweep is too thin to meet a band or a count
 
 
@@ -54,7 +54,7 @@ def plan(
     requests: int,
     reset: str,
 ) -> Iterator[PlannedScenario]:
-    """Each is planned when it is due, with the amounts that the oracle has taken until then.
+    """Yield the tour's scenarios, each planned when due, with the amounts taken until then.
 
     `reset` is the operation that resets the service, which is not toured.
     """
@@ -72,7 +72,7 @@ def plan(
     context = PlanningContext(
         vocabulary, try_out, rng, amounts, [w.last for w in writes], values, share
     )
-    # Shorter ways come first, so a field is swept before a setup depends on it.
+    # Shorter paths come first, so a field is swept before a setup depends on it.
     for paths in kinds:
         if paths[0].last.operation in changing:
             yield from sweeps(context, *paths)
@@ -89,9 +89,8 @@ def plan(
     for path in (*writes, *(paths[0] for paths in reads.values())):
         is_of_nothing = not path.used and path.last.exchange.request.method in SAFE_METHODS
         if not (free_keys(vocabulary, path.last) or is_of_nothing):
-            yield from list(edges.repeated(context, path)) or edges.repeated(
-                context, path, length=2
-            )
+            alone = list(edges.repeated(context, path))
+            yield from alone or edges.repeated(context, path, length=2)
 
 
 class Chance:
@@ -99,6 +98,7 @@ class Chance:
 
     def __init__(self, vocabulary: Vocabulary, rng: Random) -> None:
         self._vocabulary, self._rng, self._amounts = vocabulary, rng, AcceptedAmounts(vocabulary)
+        self._followed_up: set[object] = set()  # kinds of refusal
         self._writes = [
             max(examples, key=lambda example: len(example.template.refs))
             for operation, examples in vocabulary.examples.items()
@@ -127,29 +127,20 @@ class Chance:
         )
         odds = _AFTER_A_SUCCESS if path.last.ok else _AFTER_A_REFUSAL
         for pattern in sorted(odds, key=lambda pattern: rng.expovariate(odds[pattern])):
-            if scenarios := [scenario for scenario in pattern(context, path) if scenario.rounds]:
-                scenario = rng.choice(scenarios)
-                scenario = replace(
-                    scenario, rounds=rng.sample(scenario.rounds, min(rounds, len(scenario.rounds)))
-                )
-                return scenario.templates(
-                    rng.choice((scenario.setup, self._amounts.setup_for(scenario)))
-                )
+            if planned := [each for each in pattern(context, path) if each.rounds]:
+                whole = rng.choice(planned)
+                part = replace(whole, rounds=rng.sample(whole.rounds, len(whole.rounds))[:rounds])
+                return part.templates(rng.choice((part.setup, self._amounts.setup_for(part))))
         return path.templates
 
     def after_refusals(self, runs: Iterable[Sequence[Observation]]) -> Iterator[list[StepTemplate]]:
-        """Yield the patterns of a refusal, on the shortest path to each kind that these met."""
-        vocabulary, shortest = self._vocabulary, dict[object, StepPath]()
-        paths = (path for run in runs for path in paths_in(vocabulary, run) if not path.last.ok)
+        """Yield the patterns of a refusal, on the shortest path to each new kind that these met."""
+        paths = (path for run in runs for path in paths_in(self._vocabulary, run))
         for path in sorted(paths, key=lambda path: len(path.steps)):
-            if path.used and path.last.operation in vocabulary.examples:
-                shortest.setdefault((path.last.operation, path.last.outcome), path)
-        for path in shortest.values():
-            patterns: list[Pattern] = [refusals.with_unknown_ids]
-            if path.last.outcome[0] not in MALFORMED_STATUSES:
-                patterns += [refusals.after_other_writes, refusals.with_similar_names]
-            yield from (
-                scenario.templates()
-                for each in patterns
-                for scenario in each(self._context(path), path)
-            )
+            last, kind = path.last, (path.last.operation, path.last.outcome)
+            is_known = last.operation in self._vocabulary.examples
+            if path.used and is_known and not (last.ok or kind in self._followed_up):
+                self._followed_up.add(kind)
+                is_malformed = last.outcome[0] in MALFORMED_STATUSES
+                for pattern in [refusals.with_unknown_ids] if is_malformed else _AFTER_A_REFUSAL:
+                    yield from (each.templates() for each in pattern(self._context(path), path))

@@ -1,6 +1,6 @@
 """Grow a random scenario step by step, against something that answers.
 
-A walk mostly takes an operation that the cassettes show, points its ids at things that exist now,
+A walk mostly takes an operation that the cassettes show, points its ids at existing resources,
 and varies a value. It sees each answer before it chooses again, so it can make what a step needs,
 and read back what it has written.
 """
@@ -67,7 +67,7 @@ class RandomWalk:
             self.do(template)
 
     def grow(self, length: int, odd: float = 0) -> None:
-        """`odd` is a further share of steps that the cassettes never asked."""
+        """Add steps up to this length. `odd` is a further share of altered requests."""
         rng, operations = self._rng, list(self._vocabulary.examples)
         # Leaning on a few operations reaches deeper states than using all alike.
         bias = [
@@ -118,7 +118,7 @@ class RandomWalk:
         return rng.choice((resources[0], resources[-1], rng.choice(resources)))
 
     def _draft(self, step: Observation, change: float) -> StepTemplate:
-        """The step, about things that exist now, and with the chance `change` of a new value."""
+        """Point the step at resources that exist now, with the chance `change` of a new value."""
         rng, request = self._rng, step.exchange.request
         fields = self._grammar.fields(request)
         refs: dict[Key, Ref] = {}
@@ -146,7 +146,7 @@ class RandomWalk:
         self.do(self._draft(step, change))
 
     def _alter(self) -> None:
-        """Something that the cassettes never asked: another command, parameter, method or shape."""
+        """Send what the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
         step = rng.choice(
             rng.choice([*self._vocabulary.examples.values()] or self._vocabulary.seeds)

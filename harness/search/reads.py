@@ -1,4 +1,4 @@
-"""The reads that show what a scenario's writes did."""
+"""Find the reads that show what a scenario's writes did."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +20,7 @@ def note_resources(resources: Resources, step: Observation) -> None:
 def reads_of(
     vocabulary: Vocabulary, resources: Resources, made_by: Sequence[int]
 ) -> list[StepTemplate]:
-    """Of the things that these moves made, in their order."""
+    """Return reads of the resources that these steps made, in their order."""
     reads = []
     for operation in vocabulary.readers:
         step = vocabulary.examples[operation][0]
@@ -35,7 +35,7 @@ def reads_of(
 def reads_after(
     vocabulary: Vocabulary, resources: Resources, steps: Sequence[Observation]
 ) -> list[StepTemplate]:
-    """Listings, and then each thing that was written to and not read since, the latest first."""
+    """Return the listings, then a read of each resource written to and not read since."""
     return [
         *_listings(vocabulary),
         *reads_of(vocabulary, resources, _stale(vocabulary, steps)[::-1]),

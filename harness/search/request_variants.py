@@ -1,4 +1,4 @@
-"""The adversarial suites: ways to bend one recorded request, for any service."""
+"""Alter one recorded request in the ways that the adversarial suites try, for any service."""
 
 import json
 import re
@@ -14,7 +14,7 @@ from harness.search.fields import text_of
 from harness.search.grammar import Grammar
 from harness.secrets.names import looks_secret
 
-# These bend the envelope, so one request for each route is enough.
+# These alter the envelope, so one request for each route is enough.
 PER_ROUTE = ("truncated", "oversized", "encodings", "nesting", "methods", "paths", "credentials")
 _PLAIN = Grammar(Hooks())
 
@@ -24,7 +24,7 @@ def _bodies(request: Request, *bodies: bytes) -> Iterator[Request]:
 
 
 def with_member(request: Request, member: bytes) -> Request:
-    """A JSON body with one more member, written as given."""
+    """Return the request with one more member in its JSON body, written as given."""
     body = request.body.rstrip()
     return replace(
         request, body=body[:-1] + b"," + member + b"}" if body.endswith(b"}") else body + member

@@ -1,4 +1,4 @@
-"""Which steps of a scenario its last step's difference is likely to need, the likeliest first.
+"""Guess which steps of a scenario its last step's difference needs, the likeliest first.
 
 A guess names only those steps. The shrinker adds what they need in order to go as they did.
 """
@@ -17,7 +17,7 @@ _A_COUNT = 3  # steps alike, from which their number is the likeliest cause
 
 
 def _related(steps: Steps) -> list[Observation]:
-    """The earlier steps that touch what the last one does."""
+    """Return the earlier steps that touch what the last one does."""
     *before, last = steps
     reach: dict[int, set[int]] = {}
     for step in steps:
@@ -39,12 +39,12 @@ def _ending_in(last: Observation, steps: Steps) -> list[StepTemplate]:
 
 
 def _sent(step: Observation) -> list[str]:
-    """In any order, so that a step with its things swapped sends the same."""
+    """Return the step's values in any order, so that swapped ids count as the same."""
     return sorted(map(text_of, step.values.values()))
 
 
 def unread(steps: Steps, readers: Container[str]) -> list[StepTemplate]:
-    """The writes that the last step, a read, is the first to look at."""
+    """Return the writes that the last step, a read, is the first to look at."""
     read, writes = steps[-1].template, list[StepTemplate]()
     makers = {ref.template for _, ref in read.refs}
     for step in _related(steps):
@@ -56,7 +56,7 @@ def unread(steps: Steps, readers: Container[str]) -> list[StepTemplate]:
 
 
 def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
-    """The last step reads what the write before it did wrong."""
+    """Yield guesses for a read that shows what the write before it did wrong."""
     read, writes = steps[-1], _writes(steps, readers)
     for culprit in writes[-1:]:
         yield _ending_in(read, [culprit])
@@ -69,7 +69,7 @@ def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
 
 
 def for_many_writes(steps: Steps, readers: Container[str]) -> Guesses:
-    """The last step reads what the latest writes do wrong only after earlier ones."""
+    """Yield guesses for a read that shows what only several writes together do wrong."""
     read, writes = steps[-1], _writes(steps, readers)
     for operation, _ in Counter(step.operation for step in writes).most_common(1):
         yield _ending_in(read, [step for step in writes if step.operation == operation])
@@ -77,7 +77,7 @@ def for_many_writes(steps: Steps, readers: Container[str]) -> Guesses:
 
 
 def for_a_step(steps: Steps, readers: Container[str], novelty: Mapping[int, int]) -> Guesses:
-    """The last step differs, but not on its own. `novelty` is by the ids of the moves."""
+    """Yield guesses for a step that differs only after others. `novelty` is by step id."""
     *before, last = steps
     writes = _writes(steps, readers)
     alike = [step for step in before if step.operation == last.operation]

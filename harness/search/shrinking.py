@@ -1,4 +1,4 @@
-"""Making a scenario smaller while a test of the caller's still holds."""
+"""Make a scenario smaller while a test of the caller's still holds."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 def drop_steps(
     steps: Sequence[Item], holds: Callable[[list[Item]], bool], *, singly: bool = False
 ) -> list[Item]:
-    """Delta debugging. No single step of the result can be dropped, but for the last.
+    """Drop steps by delta debugging, until none but the last can be dropped.
 
     `singly` is for a scenario that is likely to be as short as it gets.
     """
@@ -31,7 +31,7 @@ def drop_steps(
 
 
 def simplify(value: Any, usual: Any, holds: Callable[[Any], bool]) -> Any:
-    """The usual value if that will do; else the least round number or length that does."""
+    """Return the usual value if that will do, else the least round number or length that does."""
     if usual is not None and (repr(value) == repr(usual) or holds(usual)):
         return usual
     steps = list(_smaller(value, usual))

@@ -1,4 +1,4 @@
-"""Scenarios that survive editing: a step names an id by the step whose answer gave it."""
+"""Define steps that survive editing: each names an id by the step whose answer gave it."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,7 +39,7 @@ class StepTemplate:
         return replace(self, exchange=replace(self.exchange, request=request))
 
     def again(self, instead: Mapping[int, int] | None = None) -> "StepTemplate":
-        """`instead` maps moves whose things it uses to others, whose things it is to use."""
+        """Return a copy. `instead` maps the steps whose resources it uses to other steps."""
         if not instead:
             return StepTemplate(self.exchange, self.refs)
         refs = (
@@ -48,14 +48,14 @@ class StepTemplate:
         return StepTemplate(self.exchange, tuple(refs))
 
     def between(self, first: Ref, second: Ref) -> "StepTemplate":
-        """A step on two things, again on these."""
+        """Return a copy of a step on two resources, on these two."""
         (one, _), (other, _) = self.refs
         return StepTemplate(self.exchange, ((one, first), (other, second)))
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """A move as it went."""
+    """Holds a step that was sent, with what its request and its answer held."""
 
     template: StepTemplate
     exchange: Exchange
@@ -142,7 +142,7 @@ def resolve(
 
 
 def ids_given(step: Observation) -> list[tuple[str, Ref, str]]:
-    """What an answer may have named for later use: what it names, where, and the value."""
+    """Return each id that the answer gave: its noun, its place, and its value."""
     return [(about, Ref(step.template.id, path), text) for about, path, text in step.named]
 
 
@@ -157,14 +157,14 @@ def _named(request: Request, leaves: Fields, sent: list[str]) -> Iterator[tuple[
 
 
 def slot_noun(request: Request, key: Key) -> str | None:
-    """What a field names, if it looks like the place of an id."""
+    """Return the noun of the resource that a field names, if it looks like an id's place."""
     if key[0] == "path":
         return noun(request.path.split("/")[key[1] - 1])
     return (noun(name_in(key)) or subject(request)) if names_id(name_in(key)) else None
 
 
 def as_templates(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observation]:
-    """A recorded scenario as moves, without the steps that must never be sent."""
+    """Turn a recorded scenario into steps, up to the first that must never be sent."""
     steps: list[Observation] = []
     links, made = Links(), set[tuple[str, str]]()
     for exchange in exchanges:

@@ -1,4 +1,4 @@
-"""The adversarial suites of one service, as scenarios."""
+"""Build the adversarial suites of one service from its cassettes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _SCENARIOS, _LENGTH = 3, 12  # whose steps are repeated, dropped and swapped
 
 @dataclass(frozen=True)
 class SuiteCase:
-    """After `setup`, the variants of `target`. They are made only once its ids are known."""
+    """Holds a setup, and the step whose variants follow it once its ids are known."""
 
     name: str
     setup: tuple[StepTemplate, ...]
@@ -35,7 +35,7 @@ class SuiteCase:
 
 
 def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Observation]]:
-    """For each operation, its earliest success, and the writes that came before it."""
+    """Return each operation's earliest success, with the writes that came before it."""
     best: dict[str, tuple[tuple[StepTemplate, ...], Observation]] = {}
     for seed in (*vocabulary.seeds, *vocabulary.from_replica):
         setup: list[StepTemplate] = []

@@ -1,4 +1,4 @@
-"""The values that a sweep sends in one field: each of another kind or size."""
+"""List the values that a sweep sends in one field, each of another kind or size."""
 
 from collections.abc import Sequence
 from math import ceil
@@ -27,7 +27,7 @@ def digits(value: Any) -> int:
 
 
 def values_for(rng: Random, value: Any, usual: Any) -> list[Any]:
-    """For a field that holds `value` now, and `usual` in most cassettes."""
+    """Return the values for a field that holds `value` now, and `usual` in most cassettes."""
     if amount_in(value) is not None:
         return [written_as(value, number) for number in _numbers(rng, digits(usual))]
     if isinstance(value, str):
@@ -40,7 +40,7 @@ def values_for(rng: Random, value: Any, usual: Any) -> list[Any]:
 
 
 def _numbers(rng: Random, usual_digits: int) -> list[int]:
-    """Rising, and closer together at the sizes that the field usually has."""
+    """Return rising numbers, closer together at the sizes that the field usually has."""
     least, most = _CLOSE_DIGITS
     close = min(max(least, usual_digits + 1), most)
     numbers = list(_SMALLEST)
@@ -56,7 +56,7 @@ def _numbers(rng: Random, usual_digits: int) -> list[int]:
 
 
 def _close_steps(rng: Random, unit: int) -> list[int]:
-    """Such as 100, 147, 200, 299, 500 and 777: any band whose top is twice its bottom holds one."""
+    """Return such as 100, 147, 200, 299, 500 and 777: any band from n to 2n holds one."""
     uneven, all_ones = int(rng.uniform(1.3, 1.7) * unit), (10 * unit - 1) // 9
     nines, all_the_same = rng.choice(_NINES) * unit - 1, rng.choice(_ALL_THE_SAME) * all_ones
     return [unit, uneven, 2 * unit, nines, 5 * unit, all_the_same]
@@ -72,10 +72,10 @@ def _texts(value: str) -> list[str]:
 
 
 def namesake(rng: Random, word: str) -> str:
-    """Much like it, but not taken by a service that refuses a name twice."""
+    """Return a similar word, for a service that refuses a name twice."""
     return word[:1] + "".join(rng.choices(ascii_lowercase, k=3)) + word[1:]
 
 
 def thinned(items: Sequence[Item], share: float) -> list[Item]:
-    """That share of them, evenly spread."""
+    """Return that share of the items, evenly spread."""
     return [item for at, item in enumerate(items) if ceil((at + 1) * share) > ceil(at * share)]

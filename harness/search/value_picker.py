@@ -1,4 +1,4 @@
-"""Choosing a field's next value: of a kind that the field has seldom had."""
+"""Choose a field's next random value, of a kind that the field has seldom had."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -25,13 +25,13 @@ def kinds_of(slot: Slot, value: Any) -> list[object]:
 
 
 def kinds_accepted(step: Observation) -> list[object]:
-    """The kinds of all its values; none if it was refused."""
+    """Return the kinds of all the step's values, or none if it was refused."""
     sent = step.values.items() if step.ok else ()
     return [kind for key, value in sent for kind in kinds_of((step.operation, key), value)]
 
 
 class ValuePicker:
-    """Follows one walk. `tried` counts the kinds of value that each field had before it."""
+    """Picks one scenario's values. `tried` counts the kinds that each field had before it."""
 
     def __init__(
         self,

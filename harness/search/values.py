@@ -1,4 +1,4 @@
-"""Values worth trying in a field, and the classes that tell one value from another."""
+"""List values worth trying in a field, and the classes that tell one value from another."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,12 +23,12 @@ def number_in(value: Any) -> int | float | None:
 
 
 def like(original: Any, number: int | float) -> Any:
-    """A number, written as the original was."""
+    """Return the number as text if the original was text."""
     return str(number) if isinstance(original, str) else number
 
 
 def amount_in(value: Any) -> int | float | None:
-    """Also the whole part of a sum of money such as `"12.50"`."""
+    """Return the number in a value, or the whole part of a sum such as `"12.50"`."""
     if isinstance(value, str):
         whole, point, cents = value.partition(".")
         return number_in(whole if point and cents.isdecimal() else value)
@@ -36,7 +36,7 @@ def amount_in(value: Any) -> int | float | None:
 
 
 def written_as(original: Any, number: int) -> Any:
-    """As `like`, and with a sum of money's decimals."""
+    """Return the number written as the original was, with its decimals."""
     if isinstance(original, str) and "." in original:
         return f"{number}.{'0' * len(original.partition('.')[2])}"
     return like(original, number)
@@ -71,7 +71,7 @@ def number_spellings(value: Any) -> Iterator[Any]:
 
 
 def classes(value: Any) -> Sequence[tuple[str, object]]:
-    """Bounds are cumulative: a value is in the class of every bound that it passes."""
+    """Return the value's classes. It is in the class of every bound that it passes."""
     if isinstance(value, Length):
         return [("form", ("list", min(value.items, 12)))]
     if isinstance(value, list | dict):

@@ -1,4 +1,4 @@
-"""What the cassettes show of a service: its operations, ids, words and numbers."""
+"""Gather what the cassettes show of a service: its operations, ids, words and numbers."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,9 +16,7 @@ Slot = tuple[str, Key]
 
 
 class Vocabulary:
-    """`seeds` hold the oracle's answers. `from_replica` hold the replica's, and each adds only its
-    last step: a success that no seed shows.
-    """
+    """Indexes `seeds`, the recorded scenarios, and the last step of each `from_replica`."""
 
     def __init__(
         self,
@@ -58,7 +56,7 @@ class Vocabulary:
             - {*map(str, self.numbers)}
         )
         self.readers = [op for op, steps in self.examples.items() if self._reads(steps)]
-        # Operations whose new thing is worth reading back: a read may show what they were sent.
+        # Operations whose new resource is worth reading back: a read may show what they were sent.
         shown = {
             text_of(v) for op in self.readers for s in self.examples[op] for v in s.leaves.values()
         }
@@ -82,7 +80,7 @@ class Vocabulary:
                 self.creators.setdefault(about, step.operation)
 
     def _reads(self, steps: list[Observation]) -> bool:
-        """With one method for everything, a read is what takes only ids and reports a number."""
+        """Tell whether these are reads. In a dialect, a read takes only ids and shows a number."""
         step = steps[0]
         if COMMAND not in self.grammar.fields(step.exchange.request):
             return step.exchange.request.method == "GET"
@@ -104,6 +102,6 @@ class Vocabulary:
         return next((value for value in seen if repr(value) == common[0][0]), None)
 
     def middling(self, slot: Slot) -> Any:
-        """The median of its numbers, which a cassette's odd ones do not move."""
+        """Return the median of the field's numbers, which a cassette's odd ones do not step."""
         numbers = [n for n in map(values.number_in, self.seen.get(slot, [])) if n is not None]
         return median_high(numbers) if numbers else self.usual(slot)

@@ -1,1 +1,1 @@
-"""Noticing that the oracle has changed, and how."""
+"""Find out whether the oracle has changed since it was recorded, and how."""

@@ -1,4 +1,4 @@
-"""Finding where a numeric threshold has moved to."""
+"""Find by bisection where a numeric threshold has moved to."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from harness.services.oracle import Oracle
 
 @dataclass(frozen=True)
 class Suspect:
-    """A step whose kind of answer changed, and a number in its request."""
+    """Holds a step whose kind of answer changed, and a number in its request."""
 
     setup: tuple[StepTemplate, ...]
     step: Observation  # as recorded
@@ -25,7 +25,7 @@ class Suspect:
 
 
 def suspects(corpus: Corpus, readings: Sequence[DriftResult]) -> list[Suspect]:
-    """The cheapest one for each field and each change."""
+    """Return the step with the shortest setup for each field and each change."""
     found: dict[object, Suspect] = {}
     for reading in readings:
         recorded = as_templates(corpus.grammar, reading.entry.cassette.exchanges)
@@ -80,7 +80,7 @@ def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], 
 
 
 def _roundest(low: int, high: int) -> int:
-    """A number well inside the interval, as round as there is: limits usually are."""
+    """Return the roundest number well inside the interval, since limits are usually round."""
     middle, slack = (low + high) // 2, (high - low) // 4
     unit = 10 ** len(str(high - low))
     while unit > 1 and abs(round(middle / unit) * unit - middle) > slack:

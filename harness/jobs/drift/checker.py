@@ -1,4 +1,4 @@
-"""Replaying a cassette against the live oracle: a change, a fluke or an outage?"""
+"""Replay a cassette against the live oracle, and tell a change from a fluke or an outage."""
 
 from dataclasses import dataclass, field, replace
 
@@ -51,7 +51,7 @@ class DriftChecker:
         return DriftResult(entry, builder.close(), steps, run)
 
     def read(self, entry: Entry, length: int, *, thrifty: bool) -> DriftResult:
-        """`thrifty` asks again only about differences that no scenario has confirmed yet."""
+        """Replay a cassette. If `thrifty`, ask again only about differences not yet confirmed."""
         cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
         first = self._once(entry, cassette)
         mismatches = first.result["mismatches"]
@@ -71,7 +71,7 @@ class DriftChecker:
         return first
 
     def confirm(self, reading: DriftResult) -> None:
-        """Once is enough, unless it is a server error, or the oracle has been seen to be flaky."""
+        """Ask again: once, or more often after a server error or where the oracle is flaky."""
         entry, result = reading.entry, reading.result
         start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])
         while (
@@ -100,7 +100,7 @@ class DriftChecker:
 
 
 def _place(mismatch: Mismatch) -> tuple[int, str]:
-    """A step's answer, calls and state each have a digest of their own."""
+    """Identify a mismatch. A step's answer, calls and state each have their own digest."""
     return mismatch["step"], mismatch["digest"]
 
 
@@ -109,7 +109,7 @@ def _keys(mismatch: Mismatch) -> set[str]:
 
 
 def _titles(mismatch: Mismatch) -> set[str]:
-    """With their values: an answer that differs in a new way each time is flaky, not changed."""
+    """Return its titles with their values: an answer that differs anew each time is flaky."""
     body = str(mismatch.get("view", {}).get("windows", ""))
     return {
         # But a clock that is off is off by a new value each time.
@@ -121,7 +121,7 @@ def _titles(mismatch: Mismatch) -> set[str]:
 
 
 def _rule_out_outage(name: str, steps: list[Step]) -> None:
-    """A refusal that lasts to the end of a scenario says nothing about the service's rules."""
+    """Raise an error if the oracle refused to the end of a scenario, which shows no change."""
     signed = [
         s
         for s in steps

@@ -1,4 +1,4 @@
-"""Saving the oracle's new answers as a new generation of cassettes, beside the frozen one."""
+"""Save the oracle's new answers as a new generation of cassettes, beside the frozen one."""
 
 import json
 import os
@@ -49,7 +49,7 @@ class Generation:
         return self.folder / entry.path.relative_to(self._base)
 
     def resumed(self) -> dict[str, Result]:
-        """The results of an earlier, interrupted run, by cassette."""
+        """Return the results of an earlier, interrupted run, by cassette."""
         done: dict[str, Result] = {}
         for line in read_utf8(self._progress).splitlines() if self._progress.exists() else ():
             try:
@@ -102,7 +102,7 @@ class Generation:
 
 
 def _renewed(reading: DriftResult) -> Cassette:
-    """Only the answers that changed are replaced, so that a diff shows the change and no noise."""
+    """Replace only the answers that changed, so that a diff shows the change and no noise."""
     old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
     sent = [
         Exchange(

@@ -1,4 +1,4 @@
-"""Comparing two generations with no network: the newer one stands in for the oracle."""
+"""Compare two generations of cassettes with no network: the newer stands in for the oracle."""
 
 import contextlib
 from collections import deque
@@ -35,7 +35,7 @@ class _Playback(ReplayHooks):
         yield
 
     def now(self) -> float:
-        """The runner looks before each step, and after it."""
+        """Return the recorded time. The runner asks before each step, and after it."""
         self._looks += 1
         before = self._looks % 2 and self._waiting
         known = recorded_times(self._waiting[0] if before else self._last)
@@ -57,7 +57,7 @@ def _is_jwt(specimen: SecretShape) -> bool:
 
 
 def same_requests(old: Entry, new: Entry) -> bool:
-    """Where rules bind ids, each generation has its own, so only the routes can be held alike."""
+    """Tell whether both ask the same. Where rules bind ids, only the routes are compared."""
     loose = any(k.stage is Stage.LINKS or k.reads_clock for k in map(kind_of, old.settings.rules))
     a, b = (
         [

@@ -1,4 +1,4 @@
-"""A whole drift run: choose, replay, save, bisect, and sum up."""
+"""Run a whole drift check: choose, replay, save, bisect, and sum up."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Which scenarios show the most distinct behaviour for the fewest requests."""
+"""Choose the scenarios that show the most distinct behaviour for the fewest requests."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ Behaviour = tuple[object, ...]
 
 
 def behaviours(entries: Sequence[Entry], grammar: Grammar) -> list[list[dict[Behaviour, float]]]:
-    """For each step of each cassette: what it shows, and how much that counts."""
+    """Return, for each step of each cassette, what it shows and how much that counts."""
     runs = [
         [observe(grammar, StepTemplate(x), x) for x in entry.cassette.exchanges]
         for entry in entries
@@ -39,7 +39,7 @@ def behaviours(entries: Sequence[Entry], grammar: Grammar) -> list[list[dict[Beh
 def by_value(
     shown: list[list[dict[Behaviour, float]]], reset_cost: int
 ) -> Iterator[tuple[int, int]]:
-    """(cassette, steps to replay), best first, until all behaviour is covered."""
+    """Yield (cassette, steps to replay), best first, until all behaviour is covered."""
     covered: set[Behaviour] = set()
 
     def best(index: int) -> tuple[float, int, int]:

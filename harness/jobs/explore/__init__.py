@@ -1,1 +1,1 @@
-"""The search for scenarios on which the oracle and the replica differ."""
+"""Search for scenarios on which the oracle and the replica differ."""

@@ -1,4 +1,4 @@
-"""The differences found so far, and whether another sighting is one of them again.
+"""Remember the differences found so far, and recognise one of them when it shows again.
 
 A symptom mostly stands for its cause. A wrong value in a read does not, since any earlier write
 may be behind it. There, causes are told apart by the operations that they take, and by how far the
@@ -31,12 +31,12 @@ class Cause:
     amount: Decimal  # the last that was sent; 0 if none
 
     def has_gap(self, gap: Decimal, amounts: Sequence[Decimal]) -> bool:
-        """As a flat fee would, or one in proportion to any of these."""
+        """Tell whether the gap is this cause's own, or in proportion to one of these amounts."""
         in_proportion = (self.gap * each / self.amount for each in amounts if self.amount)
         return gap == self.gap or any(abs(gap - due) < abs(due) * _CLOSE for due in in_proportion)
 
     def could_be(self, other: "Cause") -> bool:
-        """Allowing for rounding, and for a read of the other side of a transfer."""
+        """Tell whether both are one cause, allowing for rounding and for the opposite sign."""
         if not (self.gap and other.gap):
             return True
         if (self.gap > 0) != (other.gap > 0) and self.writes != other.writes:
@@ -49,7 +49,7 @@ class Cause:
 
 
 def _unit(number: Decimal) -> Decimal:
-    """Of its last digit."""
+    """Return the number's precision: 0.01 for 3.25."""
     return Decimal(1).scaleb(int(number.as_tuple().exponent))
 
 
@@ -77,7 +77,7 @@ class Causes:
         )
 
     def add(self, trial: Trial) -> None:
-        """What its last step shows."""
+        """Remember the causes that the trial's last step shows."""
         for symptom in trial.step_differences[-1].symptoms:
             known = self._known.setdefault(symptom, [])
             if (cause := self._cause(trial, symptom)) not in known:
@@ -102,14 +102,14 @@ class Causes:
         return [symptom for symptom in differences.symptoms if symptom not in known]
 
     def worth_a_retry(self, trial: Trial) -> Symptom | None:
-        """At its last step, unless an earlier read showed the same, nearer to its cause."""
+        """Return a read's symptom to shrink again, unless an earlier read showed the same."""
         *earlier, last = trial.step_differences
         carried = {symptom for seen in earlier for symptom in seen.symptoms}
         reads = (each for each in last.symptoms if each.operation == READ and each not in carried)
         return next((symptom for symptom in reads if self._retried[symptom] < _RETRIES), None)
 
     def explain(self, trial: Trial, symptom: Symptom) -> bool:
-        """Whether a known cause accounts for a scenario that is not yet shrunk."""
+        """Tell whether a known cause accounts for a scenario that is not yet shrunk."""
         seen = self._cause(trial, symptom)
         unread = {
             template.id
@@ -125,7 +125,7 @@ class Causes:
         )
 
     def hold(self, trial: Trial, symptom: Symptom) -> bool:
-        """Whether the cause in a shrunk scenario is one of them."""
+        """Tell whether the cause in a shrunk scenario is already known."""
         seen = self._cause(trial, symptom)
         alike = [cause for cause in self._known.get(symptom, ()) if cause.takes == seen.takes]
         gaps = {cause.gap for cause in alike}

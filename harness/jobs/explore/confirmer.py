@@ -1,4 +1,4 @@
-"""From a scenario that differs to findings.
+"""Turn a scenario that differs into confirmed findings.
 
 Each new symptom is cut down by a few cheap guesses, confirmed, and from then on avoided. Shrinking
 it fully costs as much as finding two more, so that is a step of its own, which may have to wait.
@@ -42,7 +42,7 @@ class FindingConfirmer:
         self.found_at = 0  # requests
 
     def follow_up(self, trial: Trial, features: Mapping[int, set[int]]) -> None:
-        """Every difference in it. `features` are those of its moves, by their ids."""
+        """Follow up every difference in the trial. `features` are its steps', by their ids."""
         self._waiting, retried = deque(trial.up_to_each_difference()), False
         try:
             while self._waiting:
@@ -61,7 +61,7 @@ class FindingConfirmer:
             raise
 
     def _pursue_all(self, trial: Trial) -> None:
-        """A second symptom has a cause of its own if the first one's shorter scenario lacks it."""
+        """Follow up a new symptom, and a second one if the first's shorter scenario lacks it."""
         seen = trial.step_differences[-1]
         first = self._causes.new(seen)[0]
         self._pursue(trial, first)
@@ -135,7 +135,7 @@ class FindingConfirmer:
                     self._picker.avoid(what, features, silent=in_read)
 
     def finish_one(self) -> Finding:
-        """The shortest of the rough ones."""
+        """Finish shrinking the shortest unfinished finding, and return it."""
         shrinker = min(self.unfinished, key=lambda each: len(each.templates))
         shrinker.steps()
         if self._oracle.left > _FOR_VALUES * self._trials.cost(shrinker.templates):
@@ -150,7 +150,7 @@ class FindingConfirmer:
 
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
-    """Whether the oracle showed the very same thing in both, so that it is no noise."""
+    """Tell whether the oracle showed the very same thing in both, so that it is no noise."""
     if (gap := one.step_differences[-1].gap(symptom)) and gap == other.step_differences[-1].gap(
         symptom
     ):

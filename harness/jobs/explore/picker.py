@@ -1,7 +1,7 @@
-"""Choosing what to ask. The replica is free, so every candidate is tried on it first.
+"""Choose the next random scenario for the oracle, after trying many on the replica.
 
 Each step of a candidate shows *features* (see `search.features`). A feature is worth its weight,
-less for each time that the oracle has been asked about it. The scout keeps a pool of candidates,
+less for each time that the oracle has been asked about it. The picker keeps a pool of candidates,
 cuts each to the start with the most worth for each request, and leaves out the steps that would
 only meet a known difference again.
 """
@@ -46,7 +46,7 @@ _DULL, _MOST_DULL = 0.5, 1.0
 class Candidate:
     steps: list[Observation]
     features: list[set[int]]
-    fatal: StepTemplate | None = None  # the move after these, which the replica did not survive
+    fatal: StepTemplate | None = None  # the step after these, which the replica did not survive
 
     @property
     def templates(self) -> list[StepTemplate]:
@@ -63,7 +63,7 @@ class ScenarioPicker:
         *,
         slow_setup: int = 2 * _SETUP,
     ) -> None:
-        """`slow_setup` is the cost of a scenario in steps, where a reset is slow."""
+        """Start with no candidates. `slow_setup` is what a slow reset costs, in steps."""
         self._corpus, self._replica, self._rng, self._hints = corpus, replica, rng, hints
         self.asked: Counter[int] = Counter()  # of the oracle
         self.agreed: set[int] = set()
@@ -87,7 +87,7 @@ class ScenarioPicker:
         self._fatal: set[str] = set()  # routes whose crash of the replica was put to the oracle
 
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
-        """As numbers, since the pool is scored again and again, and tuples are slow to hash."""
+        """Return each step's features as numbers, which hash faster than tuples."""
         found = features(steps, self._corpus.vocabulary.examples)
         return [{self._number(feature) for feature in step} for step in found]
 
@@ -214,9 +214,7 @@ class ScenarioPicker:
         return gains
 
     def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> list[bool]:
-        """Not the steps that lead to known differences, nor refusals and reads that say
-        nothing new.
-        """
+        """Mark the steps to keep: none that meets a known difference or says nothing new."""
         readers, steps = self._corpus.vocabulary.readers, candidate.steps
         dull = min(_DULL * self.last_rate, _MOST_DULL) or _MOST_DULL
         valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * dull}
@@ -239,9 +237,7 @@ class ScenarioPicker:
     def _best(
         self, candidate: Candidate, longest: int, *, trimmed: bool
     ) -> tuple[float, list[StepTemplate]]:
-        """The best start of a scenario, and its gain for each request. Trimming makes
-        it a guess.
-        """
+        """Return the best gain per request, and the start that has it. Trimming estimates it."""
         fatal = candidate.fatal
         if fatal and fatal.request.route not in self._fatal and len(candidate.steps) < longest:
             return math.inf, candidate.templates
@@ -257,7 +253,7 @@ class ScenarioPicker:
         return rate, [candidate.steps[index].template for index in indexes[:length]]
 
     def _at_first_try(self, longest: int) -> Candidate:
-        """Where a reset is slow, each try on the replica costs as much as asking the oracle."""
+        """Return the first candidate, for where a try costs as much as asking the oracle."""
         candidate = self.invent()
         avoided = self._avoided(candidate)
         kept = [
@@ -273,7 +269,7 @@ class ScenarioPicker:
         return Candidate(candidate.steps[:longest], candidate.features[:longest], fatal)
 
     def choose(self, fresh: int, longest: int) -> Candidate | None:
-        """The scenario that shows the oracle the most new behaviour for each request."""
+        """Return the scenario that shows the oracle the most new behaviour per request."""
         if self._corpus.for_tries.reset.is_slow:
             return self._at_first_try(longest)
         self._pool += [self.invent() for _ in range(fresh)]
@@ -299,5 +295,5 @@ class ScenarioPicker:
             and len(chosen.steps) > len(templates)
             and not chosen.steps[-1].ok
         ):
-            del chosen.steps[-1], chosen.features[-1]  # a thing that is gone shows no damage
+            del chosen.steps[-1], chosen.features[-1]  # a resource that is gone shows no damage
         return chosen

@@ -1,6 +1,6 @@
-"""The loop: choose a scenario, ask, and follow up what differs.
+"""Run explore's loop: choose a scenario, ask both sides, and follow up what differs.
 
-What only the OpenAPI document shows comes first, then the planned tour, and then the scout's
+What only the OpenAPI document shows comes first, then the planned tour, and then the picker's
 random scenarios. A scenario stops where the two states may have parted. Findings are shrunk fully
 when requests are plentiful, or the search has run dry.
 """
@@ -33,7 +33,7 @@ _PATIENCE = 5  # scenarios in a row that could not be asked
 
 
 class Search:
-    """`follower` follows the oracle. It is the replica itself, unless the oracle cannot be reset."""
+    """Runs one search. `follower` is the replica, or a second one if the oracle has no reset."""
 
     def __init__(
         self, corpus: Corpus, oracle: Oracle, replica: Target, follower: Target, seed: int
@@ -51,7 +51,7 @@ class Search:
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable = self._confirmer.unstable
         self.scenarios = 0
-        self._reached: set[int] = set()  # the moves of the last scenario
+        self._reached: set[int] = set()  # the steps of the last scenario
 
     def _study_cassettes(self) -> None:
         for seed in self._corpus.vocabulary.seeds:
@@ -109,7 +109,7 @@ class Search:
             yield confirmer.finish_one()
 
     def _ask_next(self, documented: Iterator[Candidate], tour: Tour, room: int) -> bool:
-        """Whether there was anything to ask."""
+        """Ask the next scenario, and tell whether there was one."""
         candidate = next(documented, None)
         if not candidate and (candidate := tour.next_scenario(room)):
             trial = Trial()
@@ -127,7 +127,7 @@ class Search:
         return True
 
     def _documented(self) -> Iterator[Candidate]:
-        """Where a reset is slow, several in one scenario; each that was not reached comes again."""
+        """Yield the OpenAPI scenarios: several at once if a reset is slow, until each is sent."""
         waiting, together = list(self._corpus.documented), self._corpus.settings.reset.is_slow
         while waiting:
             templates = {
@@ -140,7 +140,7 @@ class Search:
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
 
     def _run(self, candidate: Candidate, wanted: Wanted = every_step) -> Trial:
-        """Past new differences too, while there are requests left to confirm them all."""
+        """Run the candidate, past new differences too while there is budget to confirm them."""
         spare = self._oracle.left - self._trials.cost(candidate.templates)
         is_repeatable = self._oracle.can_reset(self._corpus.settings)
         allowed = min(spare // _TO_CONFIRM, _MOST_PASSED) * is_repeatable

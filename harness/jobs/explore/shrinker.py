@@ -1,4 +1,4 @@
-"""Shrinking a difference, with as few questions to the oracle as will do.
+"""Shrink a scenario that differs, with as few requests to the oracle as will do.
 
 Each try costs a whole run on the oracle, so the replica, which is free, vets it first: a try that
 changes the replica's own answers would show another cause. Likely guesses come before the blind
@@ -25,7 +25,7 @@ _FOR_VALUES = 24  # requests
 
 
 class Shrinker:
-    """`best` always shows the symptom, so it can be saved whenever the budget ends."""
+    """Shrinks one trial. `best` always shows the symptom, so it can be saved at any time."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class Shrinker:
         return [step.template for step in self.best.steps]
 
     def _on_replica(self, templates: Sequence[StepTemplate]) -> dict[int, tuple[object, object]]:
-        """For each step, the kind of the replica's answer, and the signs of the numbers in it."""
+        """Return the kind of the replica's answer to each step, and the signs of its numbers."""
         return {
             step.template.id: (
                 step.outcome[:1] if step.ok else step.outcome,
@@ -78,7 +78,7 @@ class Shrinker:
         return True
 
     def _holds_intact(self, templates: list[StepTemplate]) -> bool:
-        """Not worth asking if a step that the replica accepted is now refused."""
+        """Tell whether the symptom holds, without asking if the replica now refuses a step."""
         accepted = {step.template.id for step in self.best.steps if step.ok}
         return self.holds(
             templates, [template for template in templates if template.id in accepted]
@@ -87,9 +87,7 @@ class Shrinker:
     def _around(
         self, wanted: Sequence[StepTemplate], among: Sequence[StepTemplate]
     ) -> list[StepTemplate]:
-        """These steps, those that name their things, and what the replica needs to answer them
-        as before.
-        """
+        """Return these steps, with all that the replica needs to answer them as before."""
         ids = {template.id for template in wanted}
         for template in reversed(among):
             ids |= {ref.template for _, ref in template.refs if template.id in ids}
@@ -102,9 +100,7 @@ class Shrinker:
         )
 
     def _ends_at_the_culprit(self, suspects: Sequence[StepTemplate]) -> bool:
-        """Which of these did the damage that the last step reads? One run tells, if it reads after
-        each. That run is the best from then on, unless the damage needs earlier steps too.
-        """
+        """Read after each suspect, to find in one run which of them did the damage."""
         read, templates = self.templates[-1], []
         for template in self._around([*suspects, read], self.templates)[:-1]:
             templates += [template, read.again()] if template in suspects else [template]
@@ -131,13 +127,13 @@ class Shrinker:
             self._one_holds(shrink_guesses.for_many_writes(self.best.steps, readers))
 
     def _novelty(self) -> dict[int, int]:
-        """By the id of each move: how much of it the two have never agreed on."""
+        """Count, for each step, the features that the two sides have never agreed on."""
         seen = self._picker.replay(self.templates)
         pairs = zip(seen.steps, seen.features, strict=True)
         return {step.template.id: len(features - self._picker.agreed) for step, features in pairs}
 
     def _one_holds(self, candidates: Iterable[list[StepTemplate]]) -> bool:
-        """It gives up once they have cost as much as the scenario that they would replace."""
+        """Try each guess, until they have cost as much as the scenario that they would replace."""
         oracle, among = self._trials.oracle, self.templates
         limit = oracle.spent + self._trials.cost(among)
         for wanted in candidates:
@@ -184,9 +180,7 @@ class Shrinker:
         )
 
     def values(self) -> None:
-        """From the last step back. Each try costs a whole run, so there is a limit, and a long
-        scenario has only its last step simplified.
-        """
+        """Simplify values from the last step back, within a limit, since each try costs a run."""
         oracle = self._trials.oracle
         limit = oracle.spent + max(_FOR_VALUES, 2 * self._trials.cost(self.templates))
         for step in self.best.steps[::-1][: None if len(self.templates) <= _LONG else 1]:
@@ -201,7 +195,7 @@ class Shrinker:
         drop_steps(self.templates, self._holds_intact, singly=True)
 
     def finish(self) -> None:
-        """A reader of the cassette drops steps as they stand, with no ids following along."""
+        """Drop single steps as a reader of the cassette would, with no ids following along."""
         while True:
             templates = [replace(template, refs=()) for template in self.templates]
             drop_steps(templates, self.holds, singly=True)

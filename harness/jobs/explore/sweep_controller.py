@@ -1,4 +1,4 @@
-"""Steering one scenario of the tour by what the oracle answers.
+"""Steer one planned scenario by what the oracle answers.
 
 When it alone refuses two rounds in a row, either a count has run out or the values have passed a
 limit. A new setup tells which, since a count starts again there. Past a limit, ever more rounds
@@ -25,7 +25,7 @@ class SweepController:
         self._cut_at: int | None = None
 
     def done(self, trial: Trial) -> int:
-        """How many of the rounds need no further scenario."""
+        """Return how many of the rounds need no further scenario."""
         if self._cut_at is not None:
             return self._cut_at
         return max([self._passed, *(self._round_of.get(id_, -1) + 1 for id_ in trial.reached())])

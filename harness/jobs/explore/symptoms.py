@@ -1,4 +1,4 @@
-"""Comparing one step of the oracle with the replica, and naming how they differ."""
+"""Compare one step of the oracle with the replica, and name how they differ."""
 
 import contextlib
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ _GENERAL = (
 
 @dataclass(frozen=True)
 class Symptom:
-    """Two differences with the same symptom are taken for one."""
+    """Describes a difference without its values. Two with the same symptom count as one."""
 
     kind: str
     what: tuple[object, ...]
@@ -42,19 +42,19 @@ class Symptom:
 
 @dataclass
 class StepDifferences:
-    """The differences at one step."""
+    """Holds the differences at one step."""
 
     symptoms: dict[Symptom, Difference | ServiceError]
     harmless: bool  # the two states are still the same
 
     def is_refusal_of(self, step: Observation) -> bool:
-        """Whether the oracle refused a change that the replica may have made."""
+        """Tell whether the oracle refused a change that the replica may have made."""
         return not (step.ok or self.harmless) and any(
             s.kind == DifferenceKind.STATUS for s in self.symptoms
         )
 
     def gap(self, symptom: Symptom) -> Decimal:
-        """By how much a number is off; 0 for any other difference."""
+        """Return by how much a number is off, and 0 for any other difference."""
         seen = self.symptoms[symptom]
         with contextlib.suppress(ArithmeticError):
             if isinstance(seen, Difference) and seen.expected and seen.actual:
@@ -68,7 +68,7 @@ class StepDifferences:
 
 
 class Comparison:
-    """Follows the oracle's exchanges on the replica, exactly as the gate would."""
+    """Replays the oracle's exchanges on the replica, exactly as the gate would."""
 
     def __init__(self, corpus: Corpus, replica: Target) -> None:
         self._corpus, self._replica = corpus, replica

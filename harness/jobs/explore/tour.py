@@ -1,4 +1,4 @@
-"""Taking the oracle through the planned legs, one scenario at a time."""
+"""Take the oracle through the planned scenarios, and go on after each difference."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ from harness.search.steps import Observation, StepTemplate
 
 _LONGEST = 40  # steps: a difference that needs them all is confirmed by as many
 _SHORTEST = 4  # steps, for which it is still worth planning
-_FAILED_SETUPS, _FAILED_STARTS = 2, 6  # scenarios in a row, after which a leg is given up
+_FAILED_SETUPS, _FAILED_STARTS = 2, 6  # scenarios in a row, after which its rounds are given up
 _GONE = 404
 
 
@@ -33,7 +33,7 @@ class Tour:
         self.controller = SweepController((), ())  # of the latest scenario
 
     def next_scenario(self, room: int) -> Candidate | None:
-        """Of at most `room` steps. None when the tour is over."""
+        """Return the next scenario, of at most `room` steps, or None when the tour is over."""
         room = min(room, self._left)
         while room >= _SHORTEST and self._has_rounds():
             setup = [*self._amounts.setup_for(self._planned), *self._planned.opening]
@@ -64,7 +64,7 @@ class Tour:
         )
 
     def _rounds_that_fit(self, setup: Sequence[StepTemplate], room: int) -> list[Round]:
-        """Up to one that needs a new setup, and without steps on things that are gone."""
+        """Return the rounds that one setup lasts for, without steps on deleted resources."""
         scenario, fitting = self._planned, list[Round]()
         length = len(setup) + len(scenario.finale) + len(scenario.closing)
         for templates in scenario.rounds:
@@ -87,7 +87,7 @@ class Tour:
         return rounds
 
     def note(self, trial: Trial) -> None:
-        """How the latest scenario went; it has no steps if the oracle gave no answer."""
+        """Note how the latest scenario went. It has no steps if the oracle gave no answer."""
         self._left -= len(trial.reached()) + self._reset_cost
         self._amounts.note(self._proven(trial))
         scenario, done = self._planned, self.controller.done(trial)
@@ -103,7 +103,7 @@ class Tour:
         self._planned = replace(scenario, rounds=scenario.rounds[done:])
 
     def _proven(self, trial: Trial) -> Sequence[Observation]:
-        """Not the steps that a read with a wrong number was the first to look at."""
+        """Return the steps that did no damage: those before the last right read."""
         if (wrong := trial.first_wrong_number()) is None:
             return trial.steps[: -1 if trial.is_parted else None]
         reads = (at for at in range(wrong) if trial.steps[at].operation in self._vocabulary.readers)

@@ -1,4 +1,4 @@
-"""Asking the oracle and the replica the same thing, one scenario at a time."""
+"""Ask the oracle and the replica the same requests, one scenario at a time."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ from harness.services.service import Target
 
 @dataclass
 class LeftOut:
-    """A step that the oracle alone refused."""
+    """Holds a step that the oracle alone refused."""
 
     step: Observation
     differences: StepDifferences
@@ -36,11 +36,11 @@ class Trial:
 
     @property
     def is_parted(self) -> bool:
-        """Whether the two states may differ at its end."""
+        """Tell whether the two sides' states may differ at the trial's end."""
         return bool(self.steps) and not self.step_differences[-1].harmless
 
     def first_wrong_number(self) -> int | None:
-        """Where a read first shows that the two states have parted, though it changes nothing."""
+        """Return the index of the first read that shows a wrong number."""
         wrong = (
             at
             for at, seen in enumerate(self.step_differences)
@@ -49,11 +49,11 @@ class Trial:
         return next(wrong, None)
 
     def reached(self) -> set[int]:
-        """The ids of the moves that the oracle answered."""
+        """Return the ids of the steps that the oracle answered."""
         return {step.template.id for step in (*self.steps, *(each.step for each in self.left_out))}
 
     def refused_by_the_oracle(self) -> set[int]:
-        """The ids of the moves that it refused, and the replica did not in the same way."""
+        """Return the ids of the steps that the oracle refused, and the replica did not."""
         pairs = zip(self.steps, self.step_differences, strict=True)
         kept = [step for step, seen in pairs if seen.symptoms and not step.ok]
         return {step.template.id for step in (*kept, *(each.step for each in self.left_out))}
@@ -63,7 +63,7 @@ class Trial:
         return Trial(self.steps[:length], self.step_differences[:length], left_out)
 
     def up_to_each_difference(self) -> list["Trial"]:
-        """Shortest first. Each ends with a step that differed, which may be one left out."""
+        """Return each start of the trial that ends with a differing step, shortest first."""
         found = [self.start(n) for n, seen in enumerate(self.step_differences, 1) if seen.symptoms]
         for number, each in enumerate(self.left_out):
             steps, step_differences = self.steps[: each.after], self.step_differences[: each.after]
@@ -72,7 +72,7 @@ class Trial:
         return sorted(found, key=lambda trial: len(trial.steps))
 
 
-Wanted = Callable[[StepTemplate, Trial], bool]  # a move, after the trial so far
+Wanted = Callable[[StepTemplate, Trial], bool]  # a step, after the trial so far
 
 
 def every_step(_template: StepTemplate, _so_far: Trial) -> bool:
@@ -121,10 +121,10 @@ class TrialRunner:
         passable: Callable[[StepDifferences], bool] = lambda _: False,
         wanted: Wanted = every_step,
     ) -> Trial:
-        """Step by step, so that nothing is spent after the step at which `stop` says so.
+        """Send the steps one by one, so that nothing is spent after `stop` says so.
 
         A step that the oracle alone refuses has changed nothing there. So if it is `passable`, it
-        is left out, the replica is taken through the others again, and the run goes on. A move
+        is left out, the replica is taken through the others again, and the run goes on. A step
         that is no longer `wanted` when its turn comes is not sent, unless the two take turns.
         """
         trial = Trial()
@@ -174,7 +174,7 @@ class TrialRunner:
         return trial
 
     def agree(self, first: Trial, second: Trial) -> bool:
-        """Whether the oracle said the same twice, at least in what differs from the replica."""
+        """Tell whether the oracle said the same twice, where it differs from the replica."""
         if len(first.steps) != len(second.steps):
             return False
         judge = Judge(self._corpus.settings, {}, self.oracle.origin)

@@ -1,1 +1,1 @@
-"""What the evidence has not proved: rival replicas, and the questions that tell them apart."""
+"""Find what the cassettes leave open, with *rivals*: mutants of the replica's source."""

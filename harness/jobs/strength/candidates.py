@@ -1,4 +1,4 @@
-"""Scenarios on which rivals might disagree, found by asking the replica alone."""
+"""Collect scenarios on which mutants might disagree, by asking the replica alone."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -26,6 +26,7 @@ Value = TypeVar("Value")
 
 _DIED = "the replica dies or hangs on a new request. Run the gate with --oracle-suites=on."
 _WALKS, _FRESH, _LONGEST = 80, 4, 30
+_REFUSALS_DEEP = 3  # following one refusal up may meet another, as repeats meet a lock-out
 _EXHAUSTED = 0.5  # gain for each request, below which more walks add little
 _PACK = 12  # refusals are asked in one scenario, and share its reset
 _STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
@@ -33,7 +34,7 @@ _LARGEST = 20_000  # bytes of a body
 
 
 def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
-    """Each constant of the source as a value, a length, a size, a depth, a command and a path."""
+    """Return request variants that use each constant of the source: as a value, a size, a path."""
     grammar = corpus.grammar
     numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
     words = [hint for hint in hints if isinstance(hint, str)]
@@ -79,7 +80,7 @@ class CandidateFinder:
         self._edges = {str(n + by) for n in hints if isinstance(n, int) for by in (-1, 0, 1)}
 
     def _variants(self, case: SuiteCase) -> list[Observation]:
-        """Each variant of the case, as it goes right after the setup."""
+        """Send each variant of the case right after its setup."""
         found: list[Observation] = []
         grammar, variants = self._corpus.grammar, case.variants(self._corpus.grammar)
         while case.target and len(found) < len(variants):
@@ -102,7 +103,7 @@ class CandidateFinder:
     def _alter(
         self, case: SuiteCase, seen: set[object], *, every: bool
     ) -> Iterator[list[StepTemplate]]:
-        """With `every`, all variants count. Otherwise, one for each kind of answer and of value."""
+        """Yield every variant's scenario, or without `every` one for each kind of answer."""
         readers = self._corpus.vocabulary.readers
         refused: list[StepTemplate] = []
         for step in self._variants(case):
@@ -143,7 +144,7 @@ class CandidateFinder:
             yield [*case.setup, *refused[at : at + _PACK]]
 
     def altered(self) -> Iterator[list[StepTemplate]]:
-        """Recorded requests with one thing changed."""
+        """Yield scenarios that end in a recorded request with one thing changed."""
         corpus = self._corpus
         seen: set[object] = set()
         near = _near_constants(corpus, self._hints)
@@ -160,7 +161,7 @@ class CandidateFinder:
                     yield list(case.setup)
 
     def walked(self) -> Iterator[list[StepTemplate]]:
-        """Longer scenarios, which reach deep states; and more on each refusal that they meet."""
+        """Yield longer random scenarios, and then the patterns for each refusal that they met."""
         picker, seeds = self._picker, self._corpus.vocabulary.seeds
         walks = list(seeds)
         for seed in seeds:
@@ -172,9 +173,11 @@ class CandidateFinder:
                 yield [step.template for step in candidate.steps]
             if picker.last_rate < _EXHAUSTED:
                 break
-        for templates in picker.chance.after_refusals(walks):
-            if steps := picker.replay(templates).steps:  # less what is forbidden, or fatal
-                yield [step.template for step in steps]
+        for _ in range(_REFUSALS_DEEP):
+            for templates in list(picker.chance.after_refusals(walks)):
+                if steps := picker.replay(templates).steps:  # less what is forbidden, or fatal
+                    walks.append(steps)
+                    yield [step.template for step in steps]
 
 
 def _traced(
@@ -212,7 +215,7 @@ def _in_jobs(*works: Callable[[], Value]) -> list[Value]:
 def collect(
     corpus: Corpus, program: Program, hints: Sequence[int | str], seed: int
 ) -> tuple[list[list[Observation]], LineCoverage]:
-    """Tracing slows everything down, so only what was kept is run again with it."""
+    """Return the scenarios and their coverage. Tracing is slow, so it is a second run."""
     corpus.adopt_reset()  # here, since what a job learns is lost with it
     altered, walked = _in_jobs(
         lambda: list(CandidateFinder(corpus, program, hints, seed).altered()),

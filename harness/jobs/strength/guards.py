@@ -1,6 +1,4 @@
-"""What the rules leave unguarded. It needs no source: each field of each answer, call and state is
-damaged in turn, and a copy of the gate's own judge says whether it would notice.
-"""
+"""Find what the rules leave unguarded: damage each field in turn, and ask a copy of the judge."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -32,7 +30,7 @@ _OWN_CREDENTIALS = "the replica's own credentials for a provider"
 
 
 def _is_own_choice(label: str) -> bool:
-    """A new id or token is the replica's own to choose. Its shape and later uses are guarded."""
+    """Tell whether the replica may choose this id or token. Its shape and uses are guarded."""
     kind = label.partition(".")[0]
     is_linked = kind in RULE_KINDS.all and kind_named(kind).stage in (Stage.LINKS, Stage.SECRETS)
     return is_linked or label == usage.ISSUED_SECRET
@@ -71,7 +69,7 @@ class GuardCheck(ReplayHooks):
             return
 
         def excuses(damaged: Answer) -> list[str] | None:
-            """None if it is noticed."""
+            """Return the rules that excuse the damage, or None if it is noticed."""
             trial = judge.trial()
             if trial.compare(exchange, damaged, when):
                 return None

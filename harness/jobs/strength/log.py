@@ -1,4 +1,4 @@
-"""The experiment log: a row for each exchange, in the form that `harness import` reads."""
+"""Write probe's experiment log: a row for each exchange, as `harness import` reads it."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""Asking the oracle the question with the most expected information for each request."""
+"""Ask the oracle the question with the most expected information per request."""
 
 import math
 from collections import Counter
@@ -16,7 +16,7 @@ from harness.services.oracle import Oracle
 
 @dataclass(frozen=True)
 class Probe:
-    """The first `length` steps of a question."""
+    """Holds the first `length` steps of a question."""
 
     question: Question
     length: int
@@ -39,7 +39,7 @@ class Outcome:
 
 
 def entropy(groups: Collection[int]) -> float:
-    """Bits, where every hypothesis is as likely as any other."""
+    """Return the entropy in bits, where every hypothesis is as likely as any other."""
     total = sum(groups)
     return -sum(n / total * math.log2(n / total) for n in groups if n)
 
@@ -47,7 +47,7 @@ def entropy(groups: Collection[int]) -> float:
 def best_probe(
     question: Question, alive: Collection[Mutant], reset_cost: int, room: int, replica: bool = True
 ) -> Probe | None:
-    """The prefix with the most bits a request. `replica` is whether it is still a hypothesis."""
+    """Return the prefix with the most bits a request. `replica` says if it may still be right."""
     dissent = {rival: seen for rival, seen in question.dissent.items() if rival in alive}
     best = None
     for length in sorted({step for step, _, _ in dissent.values() if step + reset_cost <= room}):
@@ -82,9 +82,7 @@ class Prober:
         return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
 
     def choose_blindly(self, room: int) -> Probe | None:
-        """Once no rival can be told apart: the rarest behaviour, for the rules that none thought
-        of.
-        """
+        """Return the rarest behaviour not yet asked, once no rival can be told apart."""
         reset = self._corpus.settings.reset.cost
         while self._unasked:
             question = self._unasked.pop()
@@ -93,9 +91,7 @@ class Prober:
         return None
 
     def ranked(self, room: int) -> Iterator[Probe]:
-        """The questions in the order in which they would go, if the oracle sided with
-        the replica.
-        """
+        """Yield the questions in the order they would go, if the oracle sided with the replica."""
         while probe := self.choose(room):
             yield probe
             room -= probe.cost

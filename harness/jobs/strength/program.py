@@ -1,4 +1,4 @@
-"""A Python replica's source, and importing it with one change, without touching its files."""
+"""Import a Python replica with changes to its source, without touching its files."""
 
 import contextlib
 import importlib.util
@@ -48,7 +48,7 @@ class _Finder:
 
 
 class Program:
-    """Only forked jobs run the replica. This process just imports the libraries that it uses."""
+    """Holds the replica's source. Only forked jobs run it; this process imports its libraries."""
 
     def __init__(self, settings: Settings) -> None:
         if not settings.app:
@@ -110,7 +110,7 @@ class Program:
         app_loader.prefer(settings.app, settings.import_from)
 
     def target(self, settings: Settings, limit: float, changes: Sequence[Mutant] = ()) -> InProcess:
-        """Only inside a job. The changes must not overlap."""
+        """Return the replica with these changes, which must not overlap. Call it in a job."""
         changed: dict[str, bytes] = {}
         for rival in sorted(changes, key=lambda rival: -rival.start):
             changed[rival.file] = rival.apply(changed.get(rival.file, self.sources[rival.file]))

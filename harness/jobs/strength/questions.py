@@ -1,4 +1,4 @@
-"""What each rival predicts for each candidate. None of it costs a request.
+"""Predict each rival's answers to each candidate scenario, with no request to the oracle.
 
 Every rival meets the most promising candidates. Those that agree with the replica on all of these
 will agree on nearly all the rest, so there they are screened in groups: one program with a dozen
@@ -43,7 +43,7 @@ class Question:
 
 
 def _promise(scenarios: Sequence[Sequence[Observation]], reach: LineCoverage) -> list[float]:
-    """How much rare behaviour each shows for a request. All rivals meet the best ones first."""
+    """Return how much rare behaviour each scenario shows per request."""
     shown = [
         {*lines, *(step.outcome for step in steps)}
         for steps, lines in zip(scenarios, reach.lines, strict=True)
@@ -56,7 +56,7 @@ def _promise(scenarios: Sequence[Sequence[Observation]], reach: LineCoverage) ->
 
 
 def _groups(rivals: Sequence[Mutant]) -> list[list[Mutant]]:
-    """Neighbours go into different groups, since one change could hide the other."""
+    """Group the rivals, with neighbours apart, since one change could hide the other."""
     groups: list[list[Mutant]] = [[] for _ in range(math.ceil(len(rivals) / _GROUP))]
     for rival in rivals:
         apart = (group for group in groups if not any(map(rival.touches, group)))
@@ -68,7 +68,7 @@ def _groups(rivals: Sequence[Mutant]) -> list[list[Mutant]]:
 
 
 class QuestionPool:
-    """Questions for a set of rivals."""
+    """Holds candidate scenarios, and the rivals that each tells from the replica."""
 
     def __init__(self, corpus: Corpus, program: Program) -> None:
         self._corpus, self._program = corpus, program
@@ -130,7 +130,7 @@ class QuestionPool:
         which: Iterable[int],
         enough: int = 1,
     ) -> dict[int, Prediction]:
-        """Where the answers, with these changes, leave the cassettes'. Only inside a job."""
+        """Return where the changed replica first leaves each cassette. Call it in a job."""
         corpus, hangs = self._corpus, 0
         found: dict[int, Prediction] = {}
         target = self._program.target(corpus.settings, self.reach.patience, rivals)

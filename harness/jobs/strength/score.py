@@ -1,4 +1,4 @@
-"""Replaying the cassettes against every rival."""
+"""Replay the cassettes against every mutant of the replica, and count those that fail."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -28,7 +28,7 @@ SURVIVED, RULED_OUT, BROKEN = "survived", "ruled out", "broken"
 
 @dataclass
 class LineCoverage:
-    """What the replica itself does with some scenarios."""
+    """Holds the lines that the unchanged replica runs in each scenario."""
 
     at_start: set[Line] = field(default_factory=set)
     lines: list[set[Line]] = field(default_factory=list)  # for each scenario
@@ -36,7 +36,7 @@ class LineCoverage:
     slowest: float = 0.0  # seconds, of a scenario
 
     def relevant(self, rival: Mutant) -> list[int]:
-        """The scenarios that reach its change. What runs at the start reaches them all."""
+        """Return the scenarios that reach the rival's change: all, if it runs at the start."""
         changed = {(rival.file, line) for line in rival.lines}
         everything = not changed or not changed.isdisjoint(self.at_start)
         return [
@@ -47,7 +47,7 @@ class LineCoverage:
 
     @property
     def patience(self) -> float:
-        """Seconds after which a rival is taken to loop."""
+        """Return the seconds after which a rival is taken to loop."""
         return 1 + 10 * self.slowest
 
 
@@ -101,7 +101,7 @@ class MutantScorer:
         return reach
 
     def _try_quick_resets(self) -> None:
-        """They serve only if the replica itself passes with them, twice over."""
+        """Use the quick resets only if the replica itself passes with them, twice over."""
         for settings in self._quick.values():
             with SideEffects(replace(settings, calls=()), REPLICA, started=True).scenario(settings):
                 pass  # it takes the snapshot, for every job to inherit

@@ -1,4 +1,4 @@
-"""Which statements run, in any thread or task. Only inside a job."""
+"""Trace which statements run, in any thread or task of a forked job."""
 
 import contextlib
 from collections.abc import Iterator, Mapping
@@ -22,7 +22,7 @@ class Tracer:
 
     @contextlib.contextmanager
     def into(self, lines: set[Line]) -> Iterator[None]:
-        """`finish` fills the set."""
+        """Trace this block. `finish` puts its lines into the set."""
         self._coverage.switch_context(str(len(self._wanted)))
         self._wanted.append(lines)
         try:

@@ -1,4 +1,4 @@
-"""Rivals for the mistakes that rewrites typically make, which no single operator's change is."""
+"""Mutate Python source with the mistakes that rewrites typically make."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -28,7 +28,7 @@ def _names(node: ast.AST, use: type) -> set[str]:
 
 
 def refusers(tree: ast.AST) -> set[str]:
-    """The functions that may raise."""
+    """Return the names of the functions that may raise."""
     functions = (n for n in ast.walk(tree) if isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef))
     own = {f.name for f in functions if any(isinstance(n, ast.Raise) for n in ast.walk(f))}
     imports = (n for n in ast.walk(tree) if isinstance(n, ast.ImportFrom))
@@ -42,7 +42,7 @@ def _may_refuse(node: ast.stmt, functions: set[str]) -> bool:
 
 
 def reorderings(body: Sequence[ast.stmt], functions: set[str]) -> Iterator[list[int]]:
-    """A later check before an earlier one, with the assignments that it needs: their new order."""
+    """Yield orders that put a later check, with its assignments, before an earlier one."""
     checks = [at for at, node in enumerate(body) if _may_refuse(node, functions)]
     for (a, first), (b, last) in combinations(enumerate(checks), 2):
         moved, needed = [last], _names(body[last], ast.Load)
@@ -55,7 +55,7 @@ def reorderings(body: Sequence[ast.stmt], functions: set[str]) -> Iterator[list[
 
 
 def counters(tree: ast.AST) -> list[ast.Attribute]:
-    """The attributes that something adds 1 to."""
+    """Return the attributes that something adds 1 to."""
     found = []
     for node in ast.walk(tree):
         if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Add):
@@ -90,7 +90,7 @@ def slips(node: ast.AST, counted: Sequence[ast.Attribute]) -> Iterator[Change]:
 
 
 def _counters_of(target: ast.Attribute, counted: Sequence[ast.Attribute]) -> list[str]:
-    """The others that its owner may have. `self` has only those that are counted on `self`."""
+    """Return the other counters that the attribute's owner may have."""
     is_own = ast.unparse(target.value) == "self"
     names = (each.attr for each in counted if not is_own or ast.unparse(each.value) == "self")
     return [name for name in dict.fromkeys(names) if name != target.attr]

@@ -1,4 +1,4 @@
-"""Rival replicas: one small edit of a Python source each."""
+"""Make mutants of a Python source, each with one small edit."""
 
 import ast
 import difflib
@@ -68,7 +68,7 @@ class Mutant:
 
 
 def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Mutant | None:
-    """None unless `old` stands in the source exactly once."""
+    """Return the user's own mutant, or None unless `old` stands in the source exactly once."""
     if source.count(old.encode()) != 1:
         return None
     start = source.index(old.encode())
@@ -83,7 +83,7 @@ def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Mutant 
 
 
 def statement_lines(source: bytes) -> dict[int, int]:
-    """For each line of code, the first line of the innermost statement that it is part of."""
+    """Map each line of code to the first line of the innermost statement that holds it."""
     owner: dict[int, int] = {}
     for node in ast.walk(ast.parse(source)):  # outer statements come first
         if isinstance(node, ast.stmt):
@@ -108,7 +108,7 @@ def _is_inert(node: ast.AST) -> bool:
 
 
 def constants(source: bytes) -> list[int | str]:
-    """The numbers and short words of a source: what its rules turn on."""
+    """Return the numbers and short words of a source, which its rules turn on."""
     found: dict[int | str, None] = {}
     for node in _code(ast.parse(source)):
         value = node.value if isinstance(node, ast.Constant) else None
@@ -118,7 +118,7 @@ def constants(source: bytes) -> list[int | str]:
 
 
 def _code(node: ast.AST) -> Iterator[ast.AST]:
-    """Every node that runs and matters: no annotations, docstrings, imports or logging."""
+    """Yield every node that matters: no annotations, docstrings, imports or logging."""
     called = (
         ast.unparse(node.value.func)
         if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)

@@ -1,4 +1,4 @@
-"""An answer with one thing wrong in it, to ask the gate whether it would notice."""
+"""Make answers with one thing wrong in them, to ask the gate whether it would notice."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ _FLIPPED = {"true": "false", "false": "true", "null": "0"}
 
 
 def another(value: str) -> str:
-    """Of the same shape, where it has a letter or a digit to change."""
+    """Return another value, of the same shape if it has a letter or a digit to change."""
     at = max((n for n, char in enumerate(value) if char.isascii() and char.isalnum()), default=None)
     if at is None:
         return f"{value}x"
@@ -73,7 +73,7 @@ class Damage:
         return with_value(self.answer, self.part, self.field, other)
 
     def gross(self) -> Answer:
-        """Of another shape."""
+        """Return the answer with a value of another shape in the field."""
         assert self.field
         return with_value(
             self.answer, self.part, self.field, "-0.5" * (self.field.kind is Kind.NUMBER)
@@ -81,7 +81,7 @@ class Damage:
 
 
 def damages(answer: Answer, recorded: AnswerParts) -> Iterator[Damage]:
-    """First where it is not as recorded, since only a rule lets that pass."""
+    """Yield each damage, first where the answer is not as recorded, since a rule is there."""
     reading, found = read(answer), list[Damage]()
     for name in filter(reading.parts.get, reading.parts):
         root = reading.part(name).root

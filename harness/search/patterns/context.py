@@ -1,4 +1,4 @@
-"""What every kind of leg is planned with: the ways, and a replica to try steps on."""
+"""Give the patterns what they plan with: the service's writes, and a replica to try steps on."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ _CLOSING_READS = 3
 
 @dataclass(frozen=True)
 class Write:
-    """A write that can be done to a thing."""
+    """Holds a write that can be done to a resource."""
 
     template: StepTemplate
-    example: Observation  # of its operation, on other things
+    example: Observation  # of its operation, on other resources
 
     @property
     def deletes(self) -> bool:
@@ -40,12 +40,12 @@ class PlanningContext:
     amounts: AcceptedAmounts
     writes: Sequence[Observation]  # an example of each operation that changes something
     values: Callable[[Observation, Key], list[Any]]  # to sweep a field of a step with
-    share: float  # of a full leg's rounds that the budget allows
+    share: float  # of a full plan's rounds that the budget allows
     many: int = 13  # repeats: past any limit of up to a dozen
     tries_supplies: bool = True  # else every amount of a setup is taken for one
 
     def setup_before(self, path: StepPath, length: int = 1) -> PlannedScenario:
-        """With no rounds yet: for repeating the way's last steps, so many of them."""
+        """Return a scenario with no rounds yet, for repeating the path's last `length` steps."""
         setup, block = path.steps[:-length], path.steps[-length:]
         used = [ref for step in block for _, ref in step.template.refs]
         is_read = path.last.operation in self.vocabulary.readers
@@ -61,11 +61,11 @@ class PlanningContext:
         )
 
     def takes(self, scenario: PlannedScenario, templates: Sequence[StepTemplate]) -> bool:
-        """Whether these succeed after its setup."""
+        """Tell whether these steps succeed after the scenario's setup."""
         return bool(succeed(self.try_out, [*self.amounts.setup_for(scenario), *templates]))
 
     def reads(self, path: StepPath, refs: Iterable[Ref]) -> list[StepTemplate]:
-        """Of these things, and of those that they were made from."""
+        """Return reads of these resources, and of those that they were made from."""
         uses = {step.template.id: step.template.refs for step in path.steps}
         wanted = [ref.template for ref in refs]
         for maker in wanted:
@@ -73,7 +73,7 @@ class PlanningContext:
         return reads_of(self.vocabulary, path.resources, wanted)
 
     def writes_on(self, path: StepPath, refs: Iterable[Ref]) -> list[Write]:
-        """On any of these things, with whatever else the way has made. Deleting comes last."""
+        """Return the writes that the path allows on these resources. Deleting comes last."""
         return sorted(self._writes_on(path, set(refs)), key=lambda write: write.deletes)
 
     def _writes_on(self, path: StepPath, refs: set[Ref]) -> Iterator[Write]:
@@ -87,7 +87,7 @@ class PlanningContext:
                     yield Write(StepTemplate(other.template.exchange, tied), other)
 
     def writes_on_new(self, path: StepPath) -> list[Write]:
-        """What can be done to the thing that its last step makes, without making another."""
+        """Return the writes on the resource that the last step makes, which make no other."""
         writes_on = self.writes_on(path, made_by(self.vocabulary, path.last).values())
         own = [write for write in writes_on if not made_by(self.vocabulary, write.example)]
         order = list(self.vocabulary.examples)
@@ -98,14 +98,14 @@ class PlanningContext:
         return len(kinds) == 2 and kinds[0] == kinds[1]
 
     def small(self, scenario: PlannedScenario, step: Observation) -> StepTemplate:
-        """The step with amounts that use up little, if it may have such."""
+        """Return the step with amounts that use up little, if the replica takes those."""
         template = with_amounts(self.vocabulary, step, 2)
         return (
             template if step.template.refs and self.takes(scenario, [template]) else step.template
         )
 
     def renamed(self, step: Observation, template: StepTemplate) -> StepTemplate:
-        """A maker under another name, since many a service refuses a name twice."""
+        """Return a creating step with another name, since many a service refuses a name twice."""
         key = name_key(self.vocabulary, step)
         fields = {key: namesake(self.rng, step.values[key])} if key else {}
         return with_fields(self.vocabulary, template, fields)

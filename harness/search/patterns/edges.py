@@ -1,4 +1,4 @@
-"""Short legs for where rules gather: nothing left, one thing twice, and many of the same."""
+"""Plan short scenarios for where rules gather: nothing left, one id twice, many of the same."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ _SIZABLE, _A_LITTLE = (2001, 9999), 3  # amounts
 
 
 def on_itself(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """An operation on two things, given one of them for both."""
+    """Give an operation on two resources the same one for both."""
     if context.is_on_two_alike(path.last):
         resource = path.used[0]
         template = path.last.template.between(resource, resource)
@@ -23,7 +23,7 @@ def on_itself(context: PlanningContext, path: StepPath) -> Iterator[PlannedScena
 
 
 def used_up(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """Every number of the way the same, so that its last step takes all that there is."""
+    """Use equal amounts throughout, so that the last step takes all that there is."""
     if not (supplies := context.setup_before(path).supplies):
         return
     read, number = context.reads(path, path.used)[:1], context.rng.randint(*_SIZABLE)
@@ -46,7 +46,7 @@ def used_up(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenari
 def _undoing(
     context: PlanningContext, path: StepPath, read: Sequence[StepTemplate]
 ) -> Iterator[StepTemplate]:
-    """The oldest step first: to undo what brought a supply in may leave less than nothing."""
+    """Undo each step, oldest first: to undo a supply may leave less than nothing."""
     for length in range(1, len(path.steps) + 1):
         start = StepPath(path.steps[:length])
         for write in context.writes_on_new(start)[:1] if start.used else ():
@@ -56,14 +56,14 @@ def _undoing(
 def _asking_for_more(
     context: PlanningContext, templates: Sequence[StepTemplate]
 ) -> list[StepTemplate]:
-    """Many times if the replica counts refusals, as for a lock-out: the oracle may count on."""
+    """Ask for more once, or many times if the replica counts refusals, as for a lock-out."""
     more = [templates[-1].again() for _ in range(context.many)]
     observed = context.try_out([*templates, *more])
     return more if len({observed[m.id].outcome for m in more if m.id in observed}) > 1 else more[:1]
 
 
 def with_large_setup(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """The last step as it was, on things whose other numbers are large, such as a price."""
+    """Send the last step to resources whose other numbers, such as a price, are large."""
     supplies = context.setup_before(path).supplies
     if sum(len(amount_keys(context.vocabulary, step)) for step in path.makers) > len(supplies):
         number = context.rng.randint(*_SIZABLE)

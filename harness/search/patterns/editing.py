@@ -1,4 +1,4 @@
-"""Copies of steps, with other values in their fields."""
+"""Copy steps, with other values in their fields."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from harness.search.vocabulary import Vocabulary
 
 
 def free_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:
-    """The fields that hold neither an id nor a secret."""
+    """Return the fields that hold neither an id nor a secret."""
     tied = dict(step.template.refs)
     return [
         key
@@ -26,7 +26,7 @@ def amount_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:
 
 
 def name_key(vocabulary: Vocabulary, step: Observation) -> Key | None:
-    """Return the first text field of a step that makes a thing, which is often its name."""
+    """Return the first text field of a step that makes a resource, which is often its name."""
     keys = free_keys(vocabulary, step) if step.operation in vocabulary.creators.values() else []
     texts = (key for key in keys if isinstance(step.values[key], str))
     return next((key for key in texts if amount_in(step.values[key]) is None), None)
@@ -42,7 +42,7 @@ def with_amounts(vocabulary: Vocabulary, step: Observation, number: int) -> Step
 
 
 def copies_of(templates: Iterable[StepTemplate]) -> list[StepTemplate]:
-    """The same once more. A step that used what these made uses the new thing."""
+    """Copy these steps. A copy that used what they made uses the new resource."""
     renamed: dict[int, int] = {}
     copies = []
     for template in templates:

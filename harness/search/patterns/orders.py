@@ -1,4 +1,4 @@
-"""Operations on one thing in every order, and around those on the things it was made from."""
+"""Plan writes on one resource in every order, and around writes on what it was made from."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ _MADE_WITH, _CHANGED_BY = (20, 48), (5, 19)
 
 
 def orders(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """For the thing that the way's last step makes. Each round makes a new one."""
+    """Order the writes on the resource that the last step makes. Each round makes a new one."""
     if not (own := context.writes_on_new(path)):
         return
     scenario, around = (
@@ -44,7 +44,7 @@ def _round(
         bounds: tuple[int, int],
         before: Sequence[StepTemplate],
     ) -> StepTemplate:
-        """With amounts of its own, so that no step is a repeat, if the replica takes them."""
+        """Return the step with amounts of its own, so that it is no repeat, if they are taken."""
         sent = of.values
         fields = {
             key: written_as(sent[key], context.rng.randint(*bounds))

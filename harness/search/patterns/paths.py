@@ -12,17 +12,17 @@ from harness.search.steps import Observation, StepTemplate, ids_given
 from harness.search.values import amount_in
 from harness.search.vocabulary import Vocabulary
 
-# Runs moves on a replica that was just reset. By their ids: how each went, if it was answered.
+# Runs steps on a replica that was just reset. By their ids: how each went, if it was answered.
 TryOut = Callable[[Sequence[StepTemplate]], dict[int, Observation]]
-# An operation, and those that made its things: undoing a deposit is not undoing a transfer.
+# An operation, and those that made its resources: undoing a deposit is not undoing a transfer.
 Kind = tuple[str, tuple[str, ...]]
 
-_LONGEST = 40  # writes of a cassette that a way is looked for in
+_LONGEST = 40  # writes of a cassette that a path is looked for in
 
 
 @dataclass(frozen=True)
 class StepPath:
-    """A step, after those that may have changed the state that it meets."""
+    """Holds a step, after those that may have changed the state that it meets."""
 
     steps: Sequence[Observation]
 
@@ -40,7 +40,7 @@ class StepPath:
 
     @property
     def used(self) -> list[Ref]:
-        """The things that the last step is given."""
+        """Return the resources that the last step is given."""
         return [ref for _, ref in self.last.template.refs]
 
     @property
@@ -67,7 +67,7 @@ def made_by(vocabulary: Vocabulary, step: Observation) -> dict[str, Ref]:
 
 
 def succeed(try_out: TryOut, templates: Sequence[StepTemplate]) -> StepPath | None:
-    """The moves as they went, if all of them succeed."""
+    """Return the steps as they went, if all of them succeed."""
     observed = try_out(templates)
     steps = [
         observed[template.id]
@@ -78,7 +78,7 @@ def succeed(try_out: TryOut, templates: Sequence[StepTemplate]) -> StepPath | No
 
 
 def find_paths(vocabulary: Vocabulary, try_out: TryOut) -> list[list[StepPath]]:
-    """For each kind the plainest way; then the one with the largest amount, if it is another."""
+    """Return each kind's plainest path, and then the one with the largest amount, if another."""
     recorded: dict[Kind, list[StepPath]] = {}
     for steps in (*vocabulary.seeds, *vocabulary.from_replica):
         for path in paths_in(vocabulary, (step for step in steps if step.ok)):
@@ -107,7 +107,7 @@ def paths_in(vocabulary: Vocabulary, steps: Iterable[Observation]) -> Iterator[S
 
 
 def _has_twins(path: StepPath) -> bool:
-    """Two things that were made alike are often exempt from a rule."""
+    """Tell whether two of its resources were made alike, which rules often exempt."""
     return len({step.exchange.request for step in path.makers}) < len(path.makers)
 
 
@@ -132,7 +132,7 @@ def _shortened(path: StepPath, try_out: TryOut) -> StepPath | None:
 def _on_other_makers(
     vocabulary: Vocabulary, paths: Sequence[StepPath], try_out: TryOut
 ) -> Iterator[StepPath]:
-    """An operation on a thing, where another operation than in the cassettes made that thing."""
+    """Yield each operation on a resource that another operation made than in the cassettes."""
     kinds = {path.kind for path in paths}
     for step in (path.last for path in paths if len(path.used) == 1):
         ((key, _),) = step.template.refs

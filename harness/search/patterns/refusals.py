@@ -1,4 +1,4 @@
-"""Patterns for a path that ends in a refusal: what lifts it, and which check comes first."""
+"""Plan scenarios after a refusal: what lifts it, and which check comes first."""
 
 import string
 import unicodedata
@@ -37,7 +37,7 @@ def with_unknown_ids(context: PlanningContext, path: StepPath) -> Iterator[Plann
 
 
 def after_other_writes(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """Send each other write to its things, then the refusals again: does it clear a counter?"""
+    """Send each other write to its resources, then the refusals again: does it clear a counter?"""
     last = path.last
     refusals = [
         step.template for step in path.steps if not step.ok and step.operation == last.operation
@@ -62,7 +62,7 @@ def _near_twins(text: str) -> list[tuple[str, str]]:
 
 
 def with_similar_names(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """Make the step's two things under one name, or nearly: how loosely are names compared?"""
+    """Make the step's two resources under one name, or nearly: how loosely are names compared?"""
     vocabulary, makers = context.vocabulary, path.makers
     if len(makers) != 2 or makers[0].operation != makers[1].operation:
         return

@@ -1,6 +1,6 @@
-"""A leg of the tour: a setup, and rounds of steps that need nothing but that setup.
+"""Define a planned scenario: a setup, and rounds of steps that need nothing but that setup.
 
-Since no round needs another, a leg can be cut wherever a difference ends a scenario, and go on
+Since no round needs another, it can be cut wherever a difference shows, and go on
 after a new setup.
 """
 
@@ -15,7 +15,7 @@ Round = Sequence[StepTemplate]
 
 @dataclass(frozen=True)
 class Supply:
-    """A field of the setup that the rounds use up: a first deposit, or a stock."""
+    """Names a field of the setup that the rounds use up, such as a deposit or a stock."""
 
     step: Observation
     key: Key

@@ -1,4 +1,4 @@
-"""Giving a setup enough for its rounds, in amounts that the oracle is known to take."""
+"""Give a setup enough for its rounds, in amounts that the oracle is known to take."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -39,7 +39,7 @@ def used_up_by(
 
 
 class AcceptedAmounts:
-    """What the oracle and the replica have both taken in each field, with the same effect."""
+    """Remembers the amounts that both sides have taken in each field, with the same effect."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -53,13 +53,13 @@ class AcceptedAmounts:
                 taken[amount_in(step.values[key]) or 0] = step.values[key]
 
     def distrust(self, scenario: PlannedScenario) -> None:
-        """Its setup went wrong, so the next one gets other amounts."""
+        """Forget the amounts of a setup that went wrong, so that the next one gets others."""
         for supply in scenario.supplies:
             taken = self._taken.get((supply.step.operation, supply.key), {})
             taken.pop(self._enough(supply, self._need(scenario)), None)
 
     def setup_for(self, scenario: PlannedScenario) -> list[StepTemplate]:
-        """With as much as can be had, while the leg has no rounds yet."""
+        """Return the setup with enough for the rounds, or with the most if there are none yet."""
         templates, need = (
             {template.id: template for template in scenario.setup},
             self._need(scenario),
@@ -74,7 +74,7 @@ class AcceptedAmounts:
         return list(templates.values())
 
     def _enough(self, supply: Supply, need: float) -> float:
-        """No more than is needed, since a large amount may meet a rule of its own."""
+        """Return the least amount that will do, since a large one may meet a rule of its own."""
         taken = self._taken.get((supply.step.operation, supply.key), {})
         return min((number for number in taken if number >= need), default=max(taken, default=0))
 

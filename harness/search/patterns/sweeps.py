@@ -1,8 +1,8 @@
-"""Sweeps: one operation again and again on the same things, with ever other values.
+"""Plan sweeps: one operation again and again on the same resources, with ever other values.
 
 Each request so tests a count and a value at once, and all share one setup. Where the numbers grow
-by a digit, the round goes on: the same again, the things swapped, whatever can be done to the
-thing that it made, and a read.
+by a digit, the round goes on: the same again, the resources swapped, whatever can be done to the
+resource that it made, and a read.
 """
 
 from collections.abc import Iterator, Sequence
@@ -36,11 +36,11 @@ class Sweep:
         scenario: PlannedScenario,
         block: Sequence[StepTemplate],
     ) -> None:
-        """`block` is the ending of the way that is repeated, and `scenario` holds the rest."""
+        """Prepare to repeat `block`, the path's last steps, after the scenario's setup."""
         self._context, self._path, self._planned, self._block = context, path, scenario, block
         self._is_write = path.last.operation not in context.vocabulary.readers
         self._renames = context.takes(scenario, _renamed(context, path, block))
-        self.untaken: Series = {}  # numbers that this way does not allow
+        self.untaken: Series = {}  # numbers that this path does not allow
         self._refusals: dict[object, Fields] = {}
 
     def _round(self, fields: Fields) -> list[StepTemplate]:
@@ -49,7 +49,7 @@ class Sweep:
         return copies_of([*before, with_fields(self._context.vocabulary, last, fields)])
 
     def _taken(self, key: Key, values: Sequence[Any]) -> list[Any]:
-        """All in one run; one that is refused there gets a second try on its own."""
+        """Return the values that the replica takes: tried in one run, and alone if refused."""
         setup, try_out = self._context.amounts.setup_for(self._planned), self._context.try_out
         grammar, request = self._context.vocabulary.grammar, self._block[-1].request
         values = [v for v in values if grammar.allows(grammar.with_field(request, key, v))]
@@ -74,15 +74,13 @@ class Sweep:
         return [value for value in values if value in taken]
 
     def _note_refusal(self, key: Key, value: Any, step: Observation | None) -> None:
-        """The first value for each kind of answer. One answer may stand for several checks of
-        a text, so long ones and foreign ones count apart.
-        """
+        """Keep the first value of each refusal. Long and non-ASCII texts may meet other checks."""
         text = value if isinstance(value, str) else ""
         kind = key, step and step.outcome, text.isascii(), len(text) > _LONG_TEXT
         self._refusals.setdefault(kind, {key: value})
 
     def scenario(self, series: Series, *, is_first: bool) -> PlannedScenario:
-        """Only the first leg of an operation goes beyond values and reads."""
+        """Return the sweep. Only an operation's first one goes beyond values and reads."""
         known = {key: each for key, each in series.items() if key in self._path.last.values}
         columns = ([(key, value) for value in self._taken(key, known[key])] for key in known)
         rows = [dict(filter(None, row)) for row in zip_longest(*columns)]
@@ -97,7 +95,7 @@ class Sweep:
         return self._with_finale(scenario) if goes_on and rounds else scenario
 
     def refusals(self) -> PlannedScenario:
-        """The replica may refuse what the oracle takes."""
+        """Return the values that the replica refuses, since the oracle may take them."""
         return replace(
             self._planned, rounds=list(map(self._round, self._refusals.values())), refused=True
         )
@@ -121,7 +119,7 @@ class Sweep:
         return templates
 
     def _with_finale(self, scenario: PlannedScenario) -> PlannedScenario:
-        """What so many steps have done may show only in another operation, or on an old thing."""
+        """End with other writes, since the damage may show only there, or on an old resource."""
         context, path = self._context, self._path
         if not path.used:
             (same,) = self._round({})
