@@ -1,6 +1,7 @@
 import json
 import random
 import signal
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -12,16 +13,19 @@ from harness.jobs.corpus import Corpus
 from harness.jobs.explore.symptoms import StepDifferences
 from harness.jobs.explore.trials import TrialRunner
 from harness.model.differences import Difference, DifferenceKind, Value
+from harness.model.hooks import Hooks
 from harness.model.reset import Reset
 from harness.model.settings import Settings
-from harness.search import values
-from harness.search.steps import StepTemplate
+from harness.search.grammar import Grammar
+from harness.search.steps import StepTemplate, observe
+from harness.search.value_picker import ValuePicker
+from harness.search.vocabulary import Vocabulary
 from harness.services.oracle import Oracle
 from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.entries import load_all
 from harness.storage.settings import SettingsFinder
-from tests.support.project import HARNESS, ROOT, wait_until
+from tests.support.project import HARNESS, ROOT, exchange, wait_until
 from tests.support.wire import reply, talk
 
 SHOP = "benchmarks.standins.shop:create_app()"
@@ -138,12 +142,14 @@ def test_it_needs_a_reset_or_the_flag(store, raw, serve):
 
 
 def test_a_text_that_is_varied_again_and_again_stays_small():
-    rng = random.Random(1)
-    for _ in range(20):
-        value = "word"
-        for _ in range(30):  # explore favours the longest of a few tries
-            value = max((values.vary_text(rng, value, []) for _ in range(3)), key=len)
-        assert len("word") < len(value) < 20_000
+    grammar, key = Grammar(Hooks()), ("body", "name")
+    picker = ValuePicker(Vocabulary(grammar, []), random.Random(1), (), Counter())
+    sent, lengths = exchange("POST /", body=b'{"name": "word"}'), []
+    step = observe(grammar, StepTemplate(sent), sent)
+    for _ in range(600):
+        step = replace(step, values={key: picker.novel(step, key)})
+        lengths.append(len(step.values[key]))
+    assert 100 < max(lengths) < 20_000
 
 
 def test_one_scenario_shows_a_refusal_and_the_difference_after_it(store, serve, monkeypatch):
