@@ -10,24 +10,22 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from harness.compare import calls
-from harness.compare.answer_parts import Divergence, read
-from harness.compare.clocks import Interval
+from harness.compare.answer_parts import Divergence
 from harness.compare.judge import Judge
 from harness.effects.stand_in import REFUSAL
+from harness.engine.call_matching import fits, judge_call, require_order, unmatched
 from harness.engine.replay_hooks import ReplayHooks
-from harness.engine.step import Step, judge_step
+from harness.engine.step import Step
 from harness.engine.timeline import SentStep, Timeline, lag_of
 from harness.model.account import Unchecked
 from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.differences import DifferenceKind
-from harness.model.http import Answer, Request
+from harness.model.http import NO_ANSWER, Answer, Request
 from harness.model.settings import ORACLE, Provider, Settings
 from harness.services.side_effects import SideEffects
 
 _LINGER = 0.05  # seconds after a late call, in which its double would come
 _EXTENSIONS = 5  # times the quiet time, for calls that keep coming
-_NOTHING = Answer(0)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,7 +62,7 @@ class CallReplayer:
         self._came: dict[tuple[int, int], tuple[Request, _Recorded]] = {}  # by their order
         self._judged: list[Step] = []
         self._latest_call, self._is_ending = 0.0, False
-        self._template = Exchange(Request("GET", "/"), _NOTHING)
+        self._template = Exchange(Request("GET", "/"), NO_ANSWER)
         self._made: list[Exchange] = []
 
     def _provider(self, call: Exchange) -> Provider:
@@ -108,7 +106,7 @@ class CallReplayer:
         step = replace(
             self._unmatched(DifferenceKind.NO_CALL, call, recorded.step), divergence=None
         )
-        if any(_fits(each.call, call.about, call.request) for _, each in self._came.values()):
+        if any(fits(each.call, call.about, call.request) for _, each in self._came.values()):
             return replace(step, let_through=["poll"])
         return replace(step, unchecked=Unchecked.POLLED)
 
@@ -140,10 +138,10 @@ class CallReplayer:
             found = self._compare(self._judge.trial(), recorded, request).divergence
             return _distance(found) if found else 0
 
-        candidates = [each for each in self._open if _fits(each.call, about, request)]
+        candidates = [each for each in self._open if fits(each.call, about, request)]
         best = min(candidates, key=distance if len(candidates) > 1 else id, default=None)
         later = [
-            each for each in self._of_background_jobs(about) if _fits(each.call, about, request)
+            each for each in self._of_background_jobs(about) if fits(each.call, about, request)
         ]
         if later and (best is None or distance(best)):
             best = next((each for each in later if not distance(each)), best)
@@ -151,9 +149,8 @@ class CallReplayer:
             return self._take_extra(about, request)
         step = self._compare(self._judge, best, request)
         self._hooks.judged(step)
-        overtook = (x.call.about == about and x.order > best.order for _, x in self._came.values())
-        if self._providers[about].ordered and not step.divergence and any(overtook):
-            step.divergence = out_of_order(step)
+        if self._providers[about].ordered:
+            require_order(step, (x.call for _, x in self._came.values() if x.order > best.order))
         self._open = [each for each in self._open if each is not best]
         self._came[best.order] = request, best
         self._judged.append(step)
@@ -162,14 +159,14 @@ class CallReplayer:
     def _take_extra(self, about: EffectId, request: Request) -> Exchange | None:
         timeline = self._timeline
         alike = [
-            (r, each.call) for r, each in self._came.values() if _fits(each.call, about, request)
+            (r, each.call) for r, each in self._came.values() if fits(each.call, about, request)
         ]
         if timeline.current.is_polled and alike and not self._is_ending:
             return alike[-1][1]
         again = any((r.target, r.body) == (request.target, request.body) for r, _ in alike)
         what = DifferenceKind.REPEATED_CALL if again else DifferenceKind.EXTRA_CALL
         cause = timeline.last_write if self._is_ending else timeline.current
-        self._judged.append(self._unmatched(what, Exchange(request, _NOTHING, about=about), cause))
+        self._judged.append(self._unmatched(what, Exchange(request, NO_ANSWER, about=about), cause))
         return None
 
     def _of_background_jobs(self, about: EffectId) -> Iterator[_Recorded]:
@@ -191,16 +188,10 @@ class CallReplayer:
         cause = recorded.step if recorded.step.number <= current.number else current
         # Calls may come in any order, so whichever is first shows the replica's credential.
         unseen = {*call.issued, *call.secrets}.difference(judge.secrets, call.signed)
-        step = Step(
-            calls.as_recorded(replace(call, issued=tuple(sorted(unseen))), cause.exchange),
-            request,
-            calls.as_answer(request),
-            Interval(cause.start, time.time()),
-            recorded=call,
-            steps_back=current.number - recorded.step.number,
-        )
-        original = calls.as_recorded(call.pinned.original, cause.exchange) if call.pinned else None
-        return judge_step(judge, step, original)
+        issuing = replace(call, issued=tuple(sorted(unseen)))
+        step = judge_call(judge, issuing, cause.exchange, request, cause.start)
+        step.recorded, step.steps_back = call, current.number - recorded.step.number
+        return step
 
     def _unmatched(self, what: DifferenceKind, call: Exchange, cause: SentStep) -> Step:
         steps_back = self._timeline.current.number - cause.number
@@ -215,7 +206,7 @@ class CallReplayer:
     def _improvise(self, name: str, request: Request) -> Answer:
         about, at = EffectId(CALL, name), time.time()
         examples = (*self._template.calls, *self.examples)
-        like = next((call for call in examples if _fits(call, about, request)), None)
+        like = next((call for call in examples if fits(call, about, request)), None)
         real = self._side_effects.pass_on(name, request) if self._real else None
         with self._lock:
             answer = real or (self._judge.call_answer(like) if like else REFUSAL)
@@ -232,26 +223,6 @@ class CallReplayer:
                 wait = min(2 * (late[-1].at - step.at) + _LINGER, self._provider(late[-1]).wait)
                 self._lock.wait_for(lambda: len(self._made) >= len(step.calls), wait)
             return tuple(self._made)
-
-
-def _fits(call: Exchange, about: EffectId | None, request: Request) -> bool:
-    return call.about == about and calls.same_operation(call.request, request)
-
-
-def out_of_order(step: Step) -> Divergence:
-    """Return the difference of a call that came after one that was recorded later."""
-    return Divergence(
-        read(step.answer), read(step.answer), adjusted=False, whole=DifferenceKind.CALL_ORDER
-    )
-
-
-def unmatched(what: DifferenceKind, call: Exchange, since: float) -> Step:
-    """A call that only one side made."""
-    there, nothing = read(calls.as_answer(call.request)), read(_NOTHING)
-    sides = (there, nothing) if what is DifferenceKind.NO_CALL else (nothing, there)
-    step = Step(call, call.request, _NOTHING, Interval(since, time.time()))
-    step.divergence = Divergence(*sides, adjusted=False, whole=what)
-    return step
 
 
 def _distance(divergence: Divergence) -> int:

@@ -80,6 +80,9 @@ class Answer:
     reason: str = ""
 
 
+NO_ANSWER = Answer(0)  # for an exchange that has only its request
+
+
 def typed_route(method: str, path: str) -> str:
     """Return the route with each id's extension kept: `/issues/3.json` is `/issues/*.json`."""
 

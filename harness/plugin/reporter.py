@@ -11,7 +11,7 @@ from harness.engine.results import account_of_unrun
 from harness.model.account import Unchecked
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import HarnessError
-from harness.model.http import Answer, Request
+from harness.model.http import NO_ANSWER, Request
 from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
@@ -24,7 +24,7 @@ from harness.storage.files import display
 from harness.storage.review_file import Reviewed, ReviewFile
 
 _SHOWN = 10  # failures printed in full
-_UNREADABLE = Cassette("", (Exchange(Request("(unreadable", "cassette)"), Answer(0)),))
+_UNREADABLE = Cassette("", (Exchange(Request("(unreadable", "cassette)"), NO_ANSWER),))
 
 
 class Reporter:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.model.cassette import Exchange
-from harness.model.http import Answer, Request
+from harness.model.http import NO_ANSWER, Request
 from harness.model.settings import Settings
 from harness.plugin.interception import Sent
 from harness.proxy.record.call_watcher import Answered, CallWatcher
@@ -19,7 +19,7 @@ class SuiteCalls:
         self._watcher, self._settle = CallWatcher(side_effects, settings), settings.settle
         self._calls: list[Exchange] = []
         # Whose a call is can be told only afterwards, since a test may send requests at once.
-        no_step = Exchange(Request("GET", "/"), Answer(0))
+        no_step = Exchange(Request("GET", "/"), NO_ANSWER)
         self._watcher.note(Answered(no_step, lambda call: self._calls.append(call)))
 
     def begin_test(self) -> None:

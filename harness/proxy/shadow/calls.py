@@ -11,15 +11,13 @@ import time
 from collections import deque
 from dataclasses import dataclass, replace
 
-from harness.compare import calls
-from harness.compare.clocks import Interval
 from harness.effects.stand_in import REFUSAL
-from harness.engine.call_replayer import out_of_order, unmatched
-from harness.engine.step import Step, judge_step
+from harness.engine.call_matching import fits, judge_call, require_order, unmatched
+from harness.engine.step import Step
 from harness.formats.message import body_of, text_of
 from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.differences import DifferenceKind
-from harness.model.http import Answer, Request
+from harness.model.http import NO_ANSWER, Answer, Request
 from harness.model.settings import Settings
 from harness.proxy.shadow.schedule import end_of, is_read
 from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange
@@ -40,9 +38,7 @@ class _Call:
     ids: set[str]
     owner: Exchange | None = None
     shared: int = 0  # ids, with its owner
-    maker: ShadowedExchange | None = (
-        None  # the step that it is compared under, once that has been sent
-    )
+    maker: ShadowedExchange | None = None  # the step that it is compared under, once that is sent
     due: float = 0.0  # when it is overdue
     is_taken: bool = False
 
@@ -147,7 +143,7 @@ class ShadowCalls:
             if seen is None:
                 return REFUSAL
             if call is None:
-                extra = Exchange(request, Answer(0), about=about)
+                extra = Exchange(request, NO_ANSWER, about=about)
                 self.judged.append(
                     Judged(seen, unmatched(DifferenceKind.EXTRA_CALL, extra, self._start))
                 )
@@ -155,17 +151,10 @@ class ShadowCalls:
             call.is_taken = True
             seen.calls.append(call.exchange)
             hidden = self._redacted(call, seen)
-            recorded, when = (
-                calls.as_recorded(hidden, seen.redacted),
-                Interval(self._start, time.time()),
-            )
             sessions.attend(seen, seen.shows)
-            step = judge_step(
-                sessions.judge, Step(recorded, request, calls.as_answer(request), when)
-            )
-            overtook = (x.about == about and x.at > call.exchange.at for x in seen.calls)
-            if name in self._ordered and not step.divergence and any(overtook):
-                step.divergence = out_of_order(step)
+            step = judge_call(sessions.judge, hidden, seen.redacted, request, self._start)
+            if name in self._ordered:
+                require_order(step, (x for x in seen.calls if x.at > call.exchange.at))
             self.judged.append(Judged(seen, step))
             self._lock.notify_all()
             return sessions.judge.call_answer(replace(call.exchange, secrets=()))
@@ -188,8 +177,7 @@ class ShadowCalls:
             call
             for call in self._calls
             if not call.is_taken and (call.owner is None or call.owner is current)
-            if call.exchange.at <= latest and call.exchange.about == about
-            if calls.same_operation(call.exchange.request, request)
+            if call.exchange.at <= latest and fits(call.exchange, about, request)
         )
         return min(free, key=rank, default=None)
 
