@@ -16,7 +16,7 @@ from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
-from harness.proxy.record.recorder import Recorder, Scenario
+from harness.proxy.record.recorder import Recorder, RecorderDisplay, Scenario
 from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.needed_variables import closing_lines
 from harness.report.sentences import count
@@ -31,15 +31,19 @@ _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
 _LAG_HEADROOM = 1.5  # times the longest lag, for `settle`
 
 
+class _Warnings(RecorderDisplay):
+    def hole(self, scenario: Scenario) -> None:
+        warn(_hole(scenario))
+
+    def failed_reset(self, why: str) -> None:
+        warn(f"Not recording: {why}. It goes on once a reset succeeds.")
+
+
 def run(arguments: Namespace) -> int:
     out, settings = arguments.out, _prepared(arguments)
     patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
     with oracle_for(arguments, patient) as oracle:
-        recorder = Recorder(oracle, patient, out, arguments.overwrite)
-        recorder.on_hole = lambda scenario: warn(_hole(scenario))
-        recorder.on_failed_reset = lambda: warn(
-            f"Not recording: {recorder.failed_reset}. It goes on once a reset succeeds."
-        )
+        recorder = Recorder(oracle, patient, out, arguments.overwrite, display=_Warnings())
         recorder.take_charge()
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)

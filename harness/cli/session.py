@@ -9,6 +9,7 @@ from harness.cli.console import bar, warn
 from harness.model.errors import InputError
 from harness.model.settings import Settings
 from harness.services.oracle import Oracle
+from harness.services.quota import Quota
 from harness.storage.entries import Entry, load_all
 from harness.storage.settings import SettingsFinder, replica_flags
 
@@ -64,20 +65,20 @@ def oracle_for(
         raise InputError(
             "name the oracle, with either --upstream URL or --upstream-command 'CMD {port}'."
         )
+
+    def advance(quota: Quota) -> None:
+        if quota.left_today is not None:
+            progress.set_postfix_str(f"{quota.left_today} left today", refresh=False)
+        progress.update()
+
+    address, shown = command or arguments.upstream, (lambda _: None) if quiet else advance
     with (
-        Oracle(command or arguments.upstream, settings, budget, command=bool(command)) as oracle,
+        Oracle(address, settings, budget, command=bool(command), progress=shown) as oracle,
         bar("oracle", budget, " requests") as progress,
     ):
-
-        def advance() -> None:
-            if oracle.quota.left_today is not None:
-                progress.set_postfix_str(f"{oracle.quota.left_today} left today", refresh=False)
-            progress.update()
-
         if quiet:
             yield oracle
             return
-        oracle.on_request = advance
         try:
             yield oracle
         finally:

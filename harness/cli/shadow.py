@@ -45,13 +45,13 @@ def run(arguments: Namespace) -> int:
         check_writable(folder)
     report_folder.clear(arguments.report)
     of_oracle, of_replica = _sides(arguments, settings)
-    ending, context = StopSignal(), multiprocessing.get_context("fork")
+    context = multiprocessing.get_context("fork")
     (ours, theirs), phase = context.Pipe(), context.RawValue(c_int, RUNNING)
+    ending = StopSignal(hurry=lambda: setattr(phase, "value", HURRYING))
     gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
     worker = context.Process(target=_compare, args=(arguments, of_replica, theirs, ours, phase))
     worker.start()
     theirs.close()
-    ending.on_second = lambda: setattr(phase, "value", HURRYING)
     try:
         with contextlib.suppress(EOFError):
             if problem := ours.recv():
@@ -140,9 +140,11 @@ def _compare(
     status = 2
     try:
         with Worker(settings, options, pipe) as worker:
-            worker.phase, worker.on_report = lambda: phase.value, _Progress(arguments).show
+            progress = _Progress(arguments)
             pipe.send("")
-            report = worker.run()
+            for report in worker.run(phase):
+                progress.show(report)
+            report = worker.finish()
         status = shadow.exit_status(report)
         if phase.value != RUNNING:
             with contextlib.suppress(OSError):  # the terminal is gone

@@ -11,16 +11,16 @@ _TICK = 0.05
 class StopSignal:
     """Takes over the ending signals, so that none of them breaks off the closing."""
 
-    def __init__(self) -> None:
-        self.is_asked = False
-        self.on_second: Callable[[], object] = lambda: None
+    def __init__(self, hurry: Callable[[], object] = lambda: None) -> None:
+        """`hurry` is called at each signal after the first."""
+        self.is_asked, self._hurry = False, hurry
         for number in _ENDINGS:
             if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
                 signal.signal(number, self._ask)
 
     def _ask(self, *_: object) -> None:
         if self.is_asked:
-            self.on_second()
+            self._hurry()
         self.is_asked = True
 
     def wait(self) -> None:

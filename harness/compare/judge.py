@@ -24,7 +24,7 @@ from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
 from harness.compare.links import Links
-from harness.compare.masking import Comparison, Masks, is_value_rule
+from harness.compare.masking import Comparison, Masks, RuleMatch, is_value_rule
 from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
 from harness.formats import editing, selector
@@ -45,13 +45,23 @@ ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
 class Judge:
     """Follows one scenario: it fills in each request, and compares each answer."""
 
-    def __init__(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        secrets: Mapping[str, str],
+        origin: str,
+        *,
+        links: Links | None = None,
+        noise: list[RuleMatch] | None = None,
+        before_compare: Watcher | None = None,
+    ) -> None:
         self.rules = settings.rules
-        self.links, self.usage = Links(), usage.Usages()
-        self.masks, self._issuing = Masks(self.links, self.usage), Issuing(secrets, self.usage)
+        self.links, self.usage = Links() if links is None else links, usage.Usages()
+        self.masks = Masks(self.links, self.usage, noise)
+        self._issuing = Issuing(secrets, self.usage)
         self.secrets = self._issuing.secrets
         self.latest: Divergence | None = None  # the last two answers, even if they matched
-        self.before_compare: Watcher | None = None
+        self._before_compare = before_compare
         self.stand_ins: dict[str, str] = {}  # their addresses, by name
         self._json_equality = settings.compare == "json"
         self.origin = origin
@@ -62,10 +72,10 @@ class Judge:
         """A copy, for judging an answer that may not be the one that counts."""
         left_out = (
             self.latest,
-            self.before_compare,
+            self._before_compare,
             self.links.on_add,
             self.links.on_use,
-            self.masks.on_noise,
+            self.masks.noise,
         )
         return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
 
@@ -121,8 +131,8 @@ class Judge:
         self, exchange: Exchange, answer: Answer, when: Interval | None = None
     ) -> Divergence | None:
         """`when` is the time that the answer took, by the clock. Only clock rules need it."""
-        if self.before_compare:
-            self.before_compare(self, exchange, answer, when)
+        if self._before_compare:
+            self._before_compare(self, exchange, answer, when)
         self.usage.latest, self.usage.lacking = set(), set()
         rules = [rule for rule in self.rules if applies(rule, exchange)]
         if exchange.pinned:

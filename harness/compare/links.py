@@ -6,8 +6,9 @@ Neither way looks through the table: one asks a Finder, and the other looks each
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Final
 
 from harness.compare import resources
 from harness.formats import editing, tree
@@ -70,14 +71,22 @@ class Link:
     source: Ref | None = None  # for scenarios that are edited, whose values come and go
 
 
+LinkObserver = Callable[[Link], object] | None
+
+
 class Links:
-    def __init__(self) -> None:
+    def __init__(
+        self, known: Iterable[Link] = (), on_add: LinkObserver = None, on_use: LinkObserver = None
+    ) -> None:
+        """`on_add` is told of each link beyond the `known` ones, and `on_use` of each use."""
         self._by_value: dict[str, dict[str, Link]] = {}  # by recorded value, and then by thing
         self._taken: set[tuple[str, str]] = set()  # thing and live value
         self._distinctive = Finder()
         self._first_words: set[str] = set()  # of the values that need a thing
-        self.on_add: Callable[[Link], object] | None = None
-        self.on_use: Callable[[Link], object] | None = None
+        for link in known:
+            self._keep(link)
+        self.on_add: Final = on_add
+        self.on_use: Final = on_use
 
     def __bool__(self) -> bool:
         return bool(self._by_value)
@@ -115,6 +124,9 @@ class Links:
     def add(self, link: Link) -> None:
         if self.on_add:
             self.on_add(link)
+        self._keep(link)
+
+    def _keep(self, link: Link) -> None:
         self._by_value.setdefault(link.recorded, {})[link.thing] = link
         if not link.for_requests:
             self._taken.add((link.thing, link.live))

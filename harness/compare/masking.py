@@ -4,7 +4,6 @@ Where it may not, the recorded field gets the value that the rule predicted, so 
 which is then shown is the real one.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,7 +66,7 @@ def is_value_rule(rule: Rule) -> bool:
 class Masks:
     """Follows one scenario, since ids, clocks and counters depend on what came before."""
 
-    def __init__(self, links: Links, usage: Usages) -> None:
+    def __init__(self, links: Links, usage: Usages, noise: list[RuleMatch] | None = None) -> None:
         self.links, self.usage = links, usage
         self.timeline = Timeline()
         self.counters: dict[object, tuple[int, int]] = {}  # each one's last recorded and live value
@@ -75,7 +74,7 @@ class Masks:
         self._sent: set[str] = set()
         self.in_accepted = False
         self.names_lengths = True  # in place of a long id that is wrong in nothing else
-        self.on_noise: Callable[[RuleMatch], object] | None = None
+        self.noise = noise  # if given, it gets each value that a noise rule let through
 
     def forget_the_past(self) -> None:
         self.counters = {}
@@ -89,7 +88,7 @@ class Masks:
         name, kind = rule.part, kind_of(rule)
         a, b = comparison.oracle.parts[name], comparison.replica.parts[name]
         # A rule for a whole header is the commonest, and seldom needs fields.
-        is_plain = not (rule.json or rule.field or rule.pattern or self.on_noise)
+        is_plain = not (rule.json or rule.field or rule.pattern) and self.noise is None
         if is_plain and "\n" not in a + b and kind.check(rule.options, a, b):
             self.usage.note(rule.label, a, b)
             return [Edit(0, len(a), b)]
@@ -103,8 +102,8 @@ class Masks:
         kind, match = kind_of(rule), RuleMatch(rule, pair, part, request, a, b, self)
         if (due := kind.predict(match)) is None:
             return None
-        if self.on_noise and kind.is_fallback:
-            self.on_noise(match)
+        if self.noise is not None and kind.is_fallback:
+            self.noise.append(match)
         if due not in (b, actual.value):
             # It must stay JSON, or the difference could not be named.
             quoted = expected.kind is Kind.NUMBER and not fits_bare(due)

@@ -30,12 +30,12 @@ class Reviewer:
     def __init__(self, judge: Judge) -> None:
         self._judge, self._back = judge, Links()
         self.known = set[str]()  # secrets that the recording or an earlier review has
-        for link in judge.links:
-            self._reverse(link)
-        judge.links.on_add = self._reverse
+        self._reversed: set[Link] = set()
 
-    def _reverse(self, link: Link) -> None:
-        self._back.add(replace(link, recorded=link.live, live=link.recorded))
+    def _reverse_new_links(self) -> None:
+        for link in [each for each in self._judge.links if each not in self._reversed]:
+            self._reversed.add(link)
+            self._back.add(replace(link, recorded=link.live, live=link.recorded))
 
     def _masks(self, exchange: Exchange, part: Part) -> list[Rule]:
         rules = (*self._judge.rules, *self._judge.moved_rules(exchange))
@@ -60,6 +60,7 @@ class Reviewer:
     def translated(
         self, exchange: Exchange, part: Part, when: Interval, moved: Mapping[str, str]
     ) -> str:
+        self._reverse_new_links()
         edits = self._back.edits(part, exchange.request, sending=True) if self._back else []
         linked = Coverage(edits)
         rules = [rule for rule in self._masks(exchange, part) if kind_of(rule).reads_clock]

@@ -77,11 +77,16 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     """`upstream` is a URL; or, with `command`, an original that we start and can restart."""
 
     def __init__(
-        self, upstream: str, settings: Settings, budget: int | None = None, *, command: bool = False
+        self,
+        upstream: str,
+        settings: Settings,
+        budget: int | None = None,
+        *,
+        command: bool = False,
+        progress: Callable[[Quota], object] = lambda _: None,
     ) -> None:
         self.spent, self.budget = 0, budget
-        self.on_request: Callable[[], object] = lambda: None
-        self._refusal = settings.refusal
+        self._refusal, self._progress = settings.refusal, progress
         self._counting = threading.Lock()
         self._service = None
         if command:
@@ -206,7 +211,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             if self.is_counted:
                 self.quota.take()
             self.spent += 1
-        self.on_request()
+        self._progress(self.quota)
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()

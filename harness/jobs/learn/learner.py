@@ -56,9 +56,9 @@ class _Sampling(ReplayHooks):
     is_first: bool
 
     def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
-        judge = Judge(settings, secrets, origin)
-        self.sampler = Sampler(judge, look_for_clocks=self.is_lenient and self.is_first)
-        return judge
+        clocks = self.is_lenient and self.is_first
+        self.sampler = Sampler(settings, secrets, origin, look_for_clocks=clocks)
+        return self.sampler.judge
 
     def judged(self, step: Step) -> None:
         # A change of state that was never recorded has no site.

@@ -4,13 +4,13 @@ While a pass runs, a value that may be an id is linked at once: later steps need
 then need no rule of their own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from harness.compare import resources
 from harness.compare.answer_parts import AnswerParts
 from harness.compare.judge import Judge
-from harness.compare.links import Link, is_distinctive
+from harness.compare.links import Link, Links, is_distinctive
 from harness.compare.masking import RuleMatch
 from harness.compare.pairing import as_parsed
 from harness.engine.step import Step
@@ -18,6 +18,7 @@ from harness.formats import editing, times, tree
 from harness.formats.field import Field
 from harness.formats.message import BODY, Part
 from harness.jobs.learn.variations import Variation, variations
+from harness.model.settings import Settings
 from harness.rules import value_shapes
 from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id
 from harness.secrets import secret_shapes
@@ -39,15 +40,17 @@ class IssuedSecret:
 class Sampler:
     """For one pass over one cassette."""
 
-    def __init__(self, judge: Judge, *, look_for_clocks: bool) -> None:
+    def __init__(
+        self, settings: Settings, secrets: Mapping[str, str], origin: str, *, look_for_clocks: bool
+    ) -> None:
         self.samples: list[Sample] = []
         self.issues: list[IssuedSecret] = []
-        self._judge, self._run, self._look_for_clocks = judge, SampleRun(), look_for_clocks
+        self._run, self._look_for_clocks = SampleRun(), look_for_clocks
         self._recorded_as: dict[str, str] = {}
         self._noise: list[RuleMatch] = []
-        judge.masks.on_noise = self._noise.append
-        judge.masks.names_lengths = False  # a wider shape is made from both values
-        judge.links.on_add = self._note_link
+        links = Links(on_add=self._note_link)
+        self.judge = Judge(settings, secrets, origin, links=links, noise=self._noise)
+        self.judge.masks.names_lengths = False  # a wider shape is made from both values
 
     def _note_link(self, link: Link) -> None:
         if not link.for_requests:
@@ -72,7 +75,7 @@ class Sampler:
         if self._look_for_clocks:
             self.samples += self._coarse_times(site, latest.oracle, noise)
         for kept in site.exchange.specimens:
-            if value := self._judge.secrets.get(kept.name):
+            if value := self.judge.secrets.get(kept.name):
                 same, shaped = (
                     secret_shapes.digest(value) == kept.digest,
                     secret_shapes.has_shape(kept, value),
@@ -99,7 +102,7 @@ class Sampler:
     def _sample(self, site: StepLocation, variation: Variation) -> Sample | None:
         sample, links, request = (
             self._plain(site, variation),
-            self._judge.links,
+            self.judge.links,
             site.exchange.request,
         )
         if variation.how is not How.VALUE:

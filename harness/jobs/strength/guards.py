@@ -56,9 +56,7 @@ class GuardCheck(ReplayHooks):
         return Guards(places=len(self._places), gaps=gaps)
 
     def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
-        judge = Judge(settings, secrets, origin)
-        judge.before_compare = self._damage
-        return judge
+        return Judge(settings, secrets, origin, before_compare=self._damage)
 
     def _damage(
         self, judge: Judge, exchange: Exchange, answer: Answer, when: Interval | None

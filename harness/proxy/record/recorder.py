@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -52,6 +52,14 @@ class Tallies:
     problems: list[str] = field(default_factory=list)  # in ending a scenario, or closing its file
 
 
+class RecorderDisplay:
+    """Is told at once, from any thread, that something is not being recorded."""
+
+    def hole(self, scenario: Scenario) -> None: ...
+
+    def failed_reset(self, why: str) -> None: ...
+
+
 class Recorder:
     """Sends each request to the oracle, and has its answer on disk before it is passed on."""
 
@@ -63,6 +71,7 @@ class Recorder:
         overwrite: bool,
         name: str = "",
         secrets: FolderSecrets | None = None,
+        display: RecorderDisplay | None = None,
     ) -> None:
         self._oracle, self._settings, self._out, self._overwrite = oracle, settings, out, overwrite
         self._secrets = secrets or FolderSecrets(settings, out)
@@ -71,8 +80,7 @@ class Recorder:
         self.scenarios: list[Scenario] = []
         self.tallies = Tallies()
         self.reset_headers: dict[str, str] = {}
-        self.on_hole: Callable[[Scenario], object] = lambda _: None
-        self.on_failed_reset: Callable[[], object] = lambda: None
+        self._display = display or RecorderDisplay()
         self._lock = threading.RLock()
         self._open: dict[str, Scenario] = {}
         self._latest: Scenario | None = None  # the only one whose file is open
@@ -131,7 +139,7 @@ class Recorder:
         except UnansweredError as error:
             if asks_for_reset(self._settings, passage.request):
                 self._was_reset, self.failed_reset = False, "the reset got no answer"
-                self.on_failed_reset()
+                self._display.failed_reset(self.failed_reset)
             elif error.may_have_acted:
                 self.end_at_hole(error.what, passage.request, name)
             raise
@@ -238,7 +246,7 @@ class Recorder:
         if self._was_reset:
             self._note_credentials(reset)
         else:
-            self.on_failed_reset()
+            self._display.failed_reset(self.failed_reset)
         return True
 
     def _with_effects(self, exchange: Exchange, calls: list[Exchange]) -> Exchange:
@@ -263,7 +271,7 @@ class Recorder:
                 self.redactor.learn_from(bare)
                 why = f"{request.method} {self.redactor.hide(bare).path[:100]}: {why}"
             scenario.hole = why
-        self.on_hole(scenario)
+        self._display.hole(scenario)
 
     def _journal_of(self, scenario: Scenario) -> Journal:
         if self._latest and self._latest is not scenario:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -67,7 +67,7 @@ class Examples:
         self._kept: Counter[str] = Counter()
         self._kinds = None if recorded is None else set(map(kind_of, recorded))
         self.written, self.rerun_flags = 0, ""
-        self.on_trouble: Callable[[str], object] = lambda _: None
+        self.problems: dict[str, None] = {}  # in saving; each once, in order
 
     def consider(self, seen: ShadowedExchange, step: Step) -> None:
         if step.differs:
@@ -170,7 +170,7 @@ class Examples:
             self.written += 1
             self._secrets.keep(name for each in redacted for name in each.secrets)
         except InputError as error:
-            self.on_trouble(str(error))
+            self.problems.setdefault(str(error))
         return replace(cassette, name=display(path))
 
 

@@ -9,10 +9,11 @@ from array import array
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from zlib import crc32
 
 from harness.compare.judge import Judge
-from harness.compare.links import Link
+from harness.compare.links import Link, Links
 from harness.compare.usage import Usage
 from harness.formats import jwt
 from harness.formats.message import parts_of
@@ -69,6 +70,7 @@ class Sessions:
         self._room = self._stale = self._count = 0
         self._current: ShadowedExchange | None = None
         self._used: set[Key] = set()
+        self._orphans_used: list[Link] = []
         self.judge = Judge(settings, {}, origin)
         self.configured = set(named_secrets(settings, variables_of(settings)))
         self._names_issued: set[str] = set()  # such as SESSIONID
@@ -78,23 +80,27 @@ class Sessions:
         self._build()
 
     def _build(self) -> None:
-        old, self.judge = self.judge, Judge(self._settings, {}, self._origin)
+        def links(*, orphans: bool) -> list[Link]:
+            return [x.link for x in self.values.values() if x.link and x.is_orphan == orphans]
+
+        shared = Links(links(orphans=False), self._linked, self._use)
+        orphaned = Links(
+            links(orphans=True), partial(self._linked, is_orphan=True), self._orphans_used.append
+        )
+        old, self.judge = self.judge, Judge(self._settings, {}, self._origin, links=shared)
         self.judge.follow_live_traffic(old)
-        self._orphans = Judge(self._settings, {}, self._origin)
+        self._orphans = Judge(self._settings, {}, self._origin, links=orphaned)
         self.redactor, self.issued, self._stale = redactor_for(self._settings), set[str](), 0
         for (name, _), value in self.values.items():
-            if value.link:
-                (self._orphans if value.is_orphan else self.judge).links.add(value.link)
-            else:
+            if not value.link:
                 self.redactor.adopt({name: value.secret})
                 self.judge.secrets[name] = old.secrets.get(name, value.secret)
                 self.issued.update([name] if value.maker else [])
-        self.judge.links.on_add, self.judge.links.on_use = self._linked, self._use
-        self._orphans.links.on_add = lambda link: self._linked(link, is_orphan=True)
 
     def tidy(self) -> None:
         """Between two steps."""
         self.judge.forget_the_past()
+        self._orphans_used.clear()
         if self._stale > self._most // 2:
             self._build()
 
@@ -168,11 +174,10 @@ class Sessions:
             self._orphans.compare(seen.exchange, seen.exchange.answer)
 
     def asks_with_orphan_id(self, seen: ShadowedExchange) -> bool:
-        request, found = seen.exchange.request, list[Link]()
-        self._orphans.links.on_use = found.append
+        request, found = seen.exchange.request, self._orphans_used
+        found.clear()
         for part in parts_of(request) if self._orphans.links else ():
             self._orphans.links.edits(part, request, sending=True)
-        self._orphans.links.on_use = None
         return any(self._is_orphan((link.recorded, link.thing)) for link in found)
 
     def _is_orphan(self, key: Key) -> bool:

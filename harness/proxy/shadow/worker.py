@@ -3,7 +3,8 @@
 import contextlib
 import copy
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from ctypes import c_int
 from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -63,9 +64,6 @@ class Worker(contextlib.ExitStack):
     def __init__(self, settings: Settings, options: Options, pipe: Connection) -> None:
         super().__init__()
         self._options, self._pipe, self._has_calls = options, pipe, bool(settings.calls)
-        self.on_report: Callable[[Report], object] = lambda _: None
-        self.phase: Callable[[], int] = lambda: RUNNING
-        self._troubles: dict[str, None] = {}
         with contextlib.ExitStack() as starting:
             service = starting.enter_context(Service(settings))
             plain = replace(settings, reset=NO_RESET, state=())
@@ -85,7 +83,6 @@ class Worker(contextlib.ExitStack):
         self.examples.rerun_flags = (
             f"{flag}={shell_path(named)} {rerun_report_flag(options.reports)}"
         )
-        self.examples.on_trouble = self._troubles.setdefault
         self._counts = Counts(self._hidden, self.examples.personal.is_known)
         delay = _DELAY_WITH_CALLS if settings.calls else _DELAY
         self._schedule = Schedule(delay, one_at_a_time=self._has_calls)
@@ -100,11 +97,11 @@ class Worker(contextlib.ExitStack):
     def _hidden(self, request: Request) -> Request:
         return self._sessions.redactor.hide(self.examples.pseudonyms.anew().request(request))
 
-    def run(self) -> Report:
-        """Until the front has sent its last batch."""
+    def run(self, shared_phase: c_int) -> Iterator[Report]:
+        """Compare until the front has sent its last batch, and yield a report now and then."""
         reported, deadline, rounds = 0.0, 0.0, _PROGRESS
         while self._is_open or self._schedule or self._mirror.desk.is_waiting:
-            now, phase = time.time(), self.phase()
+            now, phase = time.time(), shared_phase.value
             if phase != RUNNING or not self._is_open:
                 is_slow = now > deadline and rounds < min(_PROGRESS, len(self._schedule))
                 if phase == HURRYING or is_slow or self._mirror.is_failing:
@@ -116,8 +113,10 @@ class Worker(contextlib.ExitStack):
             rounds += has_worked
             self._receive(0 if has_worked else _IDLE)
             if now - reported > _REPORT_EVERY:
-                self.on_report(self._write(last=False))
+                yield self._write(last=False)
                 reported = time.time()
+
+    def finish(self) -> Report:
         self._mirror.close()
         return self._write(last=True)
 
@@ -167,7 +166,7 @@ class Worker(contextlib.ExitStack):
         with self._mirror.lock:
             data = copy.deepcopy(self._counts.data)
             data["differences"] = dict(self.examples.differences)
-            problems = list(self._troubles)
+            problems = list(self.examples.problems)
             if outage := self._mirror.outage:
                 problems.append(f"The replica stopped answering: it {outage}.")
             report = shadow.report(self.examples.tally, data, problems)
