@@ -128,7 +128,7 @@ class CallReplayer:
             answer = self._judge.call_answer(call) if call else REFUSAL
             self._lock.notify_all()
         if call and self._real:
-            return self._side_effects.pass_on(name, request)
+            return self._side_effects.forward(name, request).answer
         return (call and self._hooks.call_answer(call)) or answer
 
     def _take(self, about: EffectId, request: Request) -> Exchange | None:
@@ -207,7 +207,7 @@ class CallReplayer:
         about, at = EffectId(CALL, name), time.time()
         examples = (*self._template.calls, *self.examples)
         like = next((call for call in examples if fits(call, about, request)), None)
-        real = self._side_effects.pass_on(name, request) if self._real else None
+        real = self._side_effects.forward(name, request).answer if self._real else None
         with self._lock:
             answer = real or (self._judge.call_answer(like) if like else REFUSAL)
             self._made.append(Exchange(request, answer, complete=True, at=at, about=about))

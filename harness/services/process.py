@@ -79,7 +79,9 @@ class Process:
             if not line.startswith("    "):
                 skipping = line.startswith("Traceback (") or (
                     line.startswith('  File "')
-                    and any(part in line for part in ("/gunicorn/", "importlib", "/harness/services/"))
+                    and any(
+                        part in line for part in ("/gunicorn/", "importlib", "/harness/services/")
+                    )
                 )
             if not skipping and line.strip():
                 kept.append(line)

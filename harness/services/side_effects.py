@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from harness.effects.stand_in import Handler, StandIn, refuse
+from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.effect import EffectContext
 from harness.model.errors import CommandError, InputError
-from harness.model.http import Answer, Request, from_wire, to_wire
+from harness.model.http import Request, from_wire, to_wire
 from harness.model.reset import Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
 from harness.secrets.configured import exported_secrets, named_secrets
@@ -69,8 +70,10 @@ class SideEffects:
     def _stand_ins_with(self, *, fixed_port: bool) -> list[StandIn]:
         return [each for each in self._stand_ins.values() if bool(each.provider.port) == fixed_port]
 
-    def real_origins(self) -> dict[str, str]:
-        return {name: each.server.real_origin() for name, each in self._stand_ins.items()}
+    def require_real_services(self) -> None:
+        """Raise an error now if a call could not be forwarded later."""
+        for each in self._stand_ins.values():
+            each.server.real_origin()
 
     def addresses(self) -> tuple[tuple[str, str], ...]:
         if not self._is_open:
@@ -97,9 +100,13 @@ class SideEffects:
             if of_any_size:
                 each.server.take_any_size()
 
-    def pass_on(self, name: str, request: Request) -> Answer:
+    def forward(self, name: str, request: Request) -> Exchange:
+        """Send one of the oracle's calls to the real service, and return it as it is recorded."""
         assert self.side == ORACLE
-        return self._stand_ins[name].server.forward(request, self._settings.timeout)
+        server, at = self._stand_ins[name].server, time.time()
+        answer = server.forward(request, self._settings.timeout)
+        origin, took, about = server.real_origin(), time.time() - at, EffectId(CALL, name)
+        return Exchange(request, answer, origin, complete=True, at=at, took=took, about=about)
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from harness.model.cassette import CALL, EffectId, Exchange
+from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS, Answer, Request
 from harness.model.settings import Settings
 from harness.services.side_effects import SideEffects
@@ -34,7 +34,7 @@ class CallWatcher:
     def __init__(self, side_effects: SideEffects, settings: Settings) -> None:
         self.watched = side_effects.addresses()
         self._side_effects = side_effects
-        self._origins = side_effects.real_origins()
+        side_effects.require_real_services()
         self._waits = {each.name: each.wait for each in settings.calls}
         self._lock = threading.Lock()
         self._during: list[Exchange] | None = None
@@ -72,20 +72,16 @@ class CallWatcher:
         self.latest_late = at if began_in is None else self.latest_late
         self._under_way.append(request)
         try:
-            answer = self._side_effects.pass_on(name, request)
+            call = self._side_effects.forward(name, request)
         finally:
             self._latest_end = time.time()
             self._under_way.remove(request)
-        origin, took = self._origins[name], time.time() - at
-        call = Exchange(
-            request, answer, origin, complete=True, at=at, took=took, about=EffectId(CALL, name)
-        )
         with self._lock:
             if began_in is not None and began_in is self._during:
                 began_in.append(call)
-                return answer
+                return call.answer
         self._amend(call)
-        return answer
+        return call.answer
 
     def _amend(self, call: Exchange) -> None:
         write, wait = self._last_write, self._waits[call.about.name] if call.about else 0

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 
-from harness.model.cassette import CALL, CUT, EffectId, Exchange
+from harness.model.cassette import CUT, Exchange
 from harness.model.errors import HarnessError
 from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Request, typed_route
 from harness.model.rules import on_route
@@ -120,7 +120,7 @@ class Front:
         self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
         self._grammar = Grammar(hooks_for(settings), settings.never)
         self._side_effects = relay.oracle.side_effects
-        self._origins = self._side_effects.real_origins()
+        self._side_effects.require_real_services()
         self._watched = self._side_effects.addresses()
         self._side_effects.answer_calls(self._pass_call_on, always=True, of_any_size=True)
 
@@ -178,13 +178,7 @@ class Front:
             self._outbox.put(exchange, mirrored=False)
 
     def _pass_call_on(self, name: str, request: Request) -> Answer:
-        at, answer = (
-            time.time(),
-            self._side_effects.pass_on(name, replace(request, intake=UNLIMITED)),
-        )
-        call = Exchange(
-            request, answer, self._origins[name], complete=True, about=EffectId(CALL, name)
-        )
-        if not request.rest and len(answer.body) <= MAX_BODY:
-            self._outbox.put(replace(call, at=at, took=time.time() - at), mirrored=False)
-        return answer
+        call = self._side_effects.forward(name, replace(request, intake=UNLIMITED))
+        if not request.rest and len(call.answer.body) <= MAX_BODY:
+            self._outbox.put(replace(call, request=request), mirrored=False)
+        return call.answer
