@@ -13,7 +13,6 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any
 from unittest import mock
-from urllib.parse import urlsplit
 
 from vcr.cassette import Cassette
 from vcr.patch import CassettePatcherBuilder
@@ -23,7 +22,8 @@ from harness.formats.coding import coding_of, unpack
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.services.oracle import Oracle
-from harness.storage.message_parts import read_body, read_headers, split_uri
+from harness.storage.message_parts import client_body, read_body, read_headers, split_uri
+from harness.transports.endpoint import address_of
 
 
 @dataclass(eq=False)
@@ -38,20 +38,6 @@ class Sent:
 # aiohttp makes its bytes and most headers after vcrpy has looked, so they are taken as it sends.
 _by_aiohttp: ContextVar[list[Sent | None] | None] = ContextVar("by_aiohttp", default=None)
 _REDIRECTS = (301, 302, 303, 307, 308)
-
-
-def _address(url: str) -> tuple[str, int]:
-    parts = urlsplit(url)
-    host = (parts.hostname or "").replace("localhost", "127.0.0.1")
-    return host, parts.port or (443 if parts.scheme == "https" else 80)
-
-
-def _bytes(body: Any) -> bytes:
-    if hasattr(body, "read"):
-        return read_body(body.read())
-    if isinstance(body, str | bytes | None):
-        return read_body(body)
-    return bytes(body) if isinstance(body, bytearray | memoryview) else b"".join(map(_bytes, body))
 
 
 class _HandedOn(list[Any]):
@@ -71,7 +57,7 @@ class _Watcher(Cassette):  # type: ignore[misc]
         self.data = _HandedOn(self._answered)
 
     def note(self, method: str, url: str, headers: Any, body: Callable[[], bytes]) -> Sent | None:
-        if _address(url) != _address(self._oracle.origin):
+        if address_of(url) != address_of(self._oracle.origin):
             return None
         self._oracle.pay()
         pairs = [[name, list(v) if isinstance(v, tuple) else v] for name, v in headers.items()]
@@ -84,7 +70,7 @@ class _Watcher(Cassette):  # type: ignore[misc]
         """vcrpy asks this before each request leaves, and may ask twice."""
         if _by_aiohttp.get() is None and not hasattr(request, "sent"):
             request.sent = self.note(
-                request.method, request.uri, request.headers, lambda: _bytes(request.body)
+                request.method, request.uri, request.headers, lambda: client_body(request.body)
             )
         return False
 

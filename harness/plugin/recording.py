@@ -19,7 +19,7 @@ from harness.services.oracle import Oracle
 from harness.storage.cassettes import slug
 from harness.storage.files import display
 from harness.storage.folder_secrets import FolderSecrets
-from harness.storage.message_parts import read_body, split_uri, wire_value
+from harness.storage.message_parts import client_body, split_uri, wire_value
 from harness.storage.settings import SettingsFinder
 
 _SECRETS = pytest.StashKey[FolderSecrets]()  # one value has one name, in all tests
@@ -42,15 +42,10 @@ class _Adapter(HTTPAdapter):
         origin, target = split_uri((request.url or "").partition("#")[0])
         if origin != self._origin:
             pytest.fail(f"oracle_session only asks {self._origin}, not {origin}.", pytrace=False)
-        body: Any = request.body
-        if hasattr(body, "read"):
-            body = body.read()
-        elif not isinstance(body, str | bytes | None):
-            body = b"".join(map(read_body, body))
         headers = tuple((name, wire_value(value)) for name, value in request.headers.items())
-        method = request.method or "GET"
+        method, body = request.method or "GET", client_body(request.body)
         try:
-            answer = self._recorder.exchange(Request(method, target, headers, read_body(body)))
+            answer = self._recorder.exchange(Request(method, target, headers, body))
         except HarnessError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         # requests reads cookies from an http.client response, so the answer becomes one.

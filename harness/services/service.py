@@ -4,13 +4,11 @@ import contextlib
 import os
 import socket
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import starmap
 from typing import Protocol
-from urllib.parse import urlsplit
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request, to_wire
@@ -21,9 +19,15 @@ from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
 from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
-from harness.services.side_effects import SideEffects
+from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import replica_variables, variables_of
-from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
+from harness.transports.endpoint import (
+    BAD_ADDRESS,
+    Endpoint,
+    KeepAliveState,
+    address_of,
+    is_readable,
+)
 from harness.transports.http1.connection import Connection
 from harness.transports.transport import Sender, TransportContext, connect
 
@@ -233,12 +237,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         """A running service has one state, so its users on this machine take turns."""
         if not self._settings.url:
             return contextlib.nullcontext()
-        from filelock import FileLock
-
-        url = urlsplit(self.origin)
-        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
-        name = f"pytest-oracle-{os.getuid()}-{host.replace('localhost', '127.0.0.1')}-{port}.lock"
-        return FileLock(os.path.join(tempfile.gettempdir(), name))
+        host, port = address_of(self.origin)
+        return take_turns(f"{host}-{port}")
 
     def send_all(self, requests: Sequence[tuple[Request, float]]) -> Iterator[Answer]:
         """Yield the answer to each request and timeout. None may depend on an earlier answer."""

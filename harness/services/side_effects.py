@@ -32,6 +32,14 @@ _at_fixed_port: dict[str, StandIn] = {}
 _restores: dict[object, list[Callable[[], None]]] = {}  # here, so that forked jobs inherit them
 
 
+def take_turns(name: str) -> contextlib.AbstractContextManager[object]:
+    """Return a lock that all of this user's processes share."""
+    from filelock import FileLock
+
+    file = f"pytest-oracle-{os.getuid()}-{name}.lock"
+    return FileLock(os.path.join(tempfile.gettempdir(), file), thread_local=False)
+
+
 class SideEffects:
     def __init__(self, settings: Settings, side: str, *, started: bool) -> None:
         """`started` says whether we start the service, and so can set its variables."""
@@ -113,13 +121,8 @@ class SideEffects:
         """There is one database or fixed port, so its users on this machine take turns."""
         with contextlib.ExitStack() as stack:
             if settings.shares_something:
-                from filelock import FileLock
-
                 which = hashlib.sha256(os.fsencode(settings.root.resolve())).hexdigest()[:16]
-                name = f"pytest-oracle-{os.getuid()}-{which}-{self.side}.lock"
-                stack.enter_context(
-                    FileLock(os.path.join(tempfile.gettempdir(), name), thread_local=False)
-                )
+                stack.enter_context(take_turns(f"{which}-{self.side}"))
             for each in self._stand_ins_with(fixed_port=True):
                 each.open()
                 stack.callback(each.close)

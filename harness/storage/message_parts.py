@@ -80,6 +80,16 @@ def read_body(data: Any) -> bytes:
     return data.encode("utf-8", "surrogatepass")
 
 
+def client_body(body: Any) -> bytes:
+    """Return a body that an HTTP client holds as text, bytes, a file or an iterable."""
+    if hasattr(body, "read"):
+        return read_body(body.read())
+    if isinstance(body, bytearray | memoryview):
+        return bytes(body)
+    is_whole = isinstance(body, str | bytes | None)
+    return read_body(body) if is_whole else b"".join(map(client_body, body))
+
+
 def from_base64(text: str) -> bytes:
     try:
         return base64.b64decode("".join(text.split()), validate=True)

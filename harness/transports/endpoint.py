@@ -54,6 +54,13 @@ class KeepAliveState:
         self._watched, self.until = None, 0.0
 
 
+def address_of(url: str) -> tuple[str, int]:
+    """Return a URL's host and port, spelt alike for every URL of one server."""
+    parts = urlsplit(url)
+    host = (parts.hostname or "").replace("localhost", "127.0.0.1")
+    return host, parts.port or (443 if parts.scheme == "https" else 80)
+
+
 def is_readable(file: socket.socket | int, seconds: float) -> bool:
     poll = select.poll()
     poll.register(file, select.POLLIN)

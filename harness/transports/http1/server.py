@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 
 from harness.model.errors import InputError
-from harness.model.http import MAX_BODY, Answer, Headers, Request, has_body
+from harness.model.http import MAX_BODY, PLAIN_TEXT, Answer, Headers, Request, has_body
 from harness.transports.cpu_cores import keep_to_one_core
 from harness.transports.http1 import wire
 
@@ -22,7 +22,7 @@ _HUNG_UP = getattr(select, "POLLRDHUP", select.POLLHUP)
 
 
 def own_answer(status: int, text: str) -> Answer:
-    headers = (("Content-Type", "text/plain; charset=utf-8"), ("X-Harness", "not recorded"))
+    headers = (*PLAIN_TEXT, ("X-Harness", "not recorded"))
     return Answer(status, headers, f"pytest-oracle: {text}\n".encode(), "Not Recorded")
 
 
