@@ -1,1 +1,1 @@
-"""Deciding and explaining whether two answers are the same. Pure."""
+"""Decide whether two answers are the same, and explain how they differ. It does no I/O."""

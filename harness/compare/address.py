@@ -1,4 +1,4 @@
-"""The service's own address, which the replica cannot share with the oracle."""
+"""Let the replica name its own host and port wherever the oracle named its own."""
 
 import re
 from functools import lru_cache
@@ -27,14 +27,14 @@ class Address:
         )
 
     def edits(self, recorded: str, live: str) -> list[Edit]:
-        """Where the recording names the oracle, and the same mention in `live` the replica."""
+        """Return edits for where the recording names the oracle, and `live` the replica."""
         if self._live_port not in live or self._recorded_port not in recorded:
             return []
         mentions = zip(self._pattern.finditer(recorded), self._pattern.finditer(live), strict=False)
         return [Edit(*a.span(), b[0]) for a, b in mentions if a[0] != b[0] == self.swaps.get(a[0])]
 
     def swapped(self, text: str) -> str:
-        """Every mention of the first address, as the second."""
+        """Replace every mention of the first address with the second."""
         return self._pattern.sub(lambda found: self.swaps.get(found[0], found[0]), text)
 
 
@@ -42,7 +42,7 @@ address = lru_cache(maxsize=64)(Address)
 
 
 class Relocations:
-    """Follows one scenario: the origins that its answers have shown to be the replica's."""
+    """Remembers the origins that one scenario's answers have shown to be the replica's."""
 
     def __init__(self, usage: Usages) -> None:
         self._usage, self._live = usage, dict[str, str]()
@@ -74,7 +74,7 @@ class Relocations:
     def follow_cookie_domain(
         self, origin: str, live: str, expected: dict[str, str], actual: dict[str, str]
     ) -> None:
-        """Where the oracle named its own host, the replica may name its own."""
+        """Let a cookie's Domain be the replica's host, where it was the oracle's."""
         a, b = expected.get("set-cookie", ""), actual.get("set-cookie", "")
         if a != b and (moved := with_own_domain(a, origin, like=b, new=live)) != a:
             self._usage.note(OWN_ADDRESS, origin, live)

@@ -20,7 +20,7 @@ LiveKey = Callable[[Field], str | None]
 
 
 class Pairing:
-    """A field's counterpart has the same path, once the ids among its keys are translated."""
+    """Finds each field's counterpart: it has the same path, once keys that are ids are mapped."""
 
     def __init__(self, live_root: Field | None, live_key: LiveKey) -> None:
         self._root, self._live_key = live_root, live_key
@@ -46,7 +46,7 @@ class Pairing:
         return tree.child(other, field.identity if live is None else (from_wire(live),))
 
     def _pair_leftovers(self, holder: Field) -> None:
-        """Members whose keys are new on both sides pair up in their order."""
+        """Pair up, in their order, the members whose keys are new on both sides."""
         if (other := self.counterpart(holder)) is not None:
             expected = tree.children(holder)
             paired = set(map(self.counterpart, expected))

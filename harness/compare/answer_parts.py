@@ -1,4 +1,4 @@
-"""An answer, as the parts that are compared."""
+"""Split an answer into the parts that are compared: status, headers and decoded body."""
 
 from dataclasses import dataclass, field
 
@@ -16,7 +16,7 @@ UNCOMPARED = frozenset(
 
 @dataclass(slots=True)
 class AnswerParts:
-    """Wire text: the decoded body under BODY, and each header, a line a value, under its name."""
+    """Holds wire text: the decoded body under BODY, and each header's lines under its name."""
 
     status: int
     parts: dict[str, str]
@@ -28,7 +28,7 @@ class AnswerParts:
     _parsed: dict[str, Part] = field(default_factory=dict, init=False, repr=False)
 
     def part(self, name: str) -> Part:
-        """With its fields, which are read once for as long as its text stays."""
+        """Return a part with its fields, which are read once for as long as its text stays."""
         part = self._parsed.get(name)
         if part is None or part.text != self.parts[name]:
             part = self._parsed[name] = Part(name, self.parts[name], self.content_type)

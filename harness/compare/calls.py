@@ -1,4 +1,4 @@
-"""A call that the service makes, to be compared: its request stands where an answer would."""
+"""Present the service's outgoing request as an answer, so that the same judge can compare it."""
 
 import re
 from dataclasses import replace
@@ -29,7 +29,7 @@ def as_answer(request: Request) -> Answer:
 
 
 def as_recorded(call: Exchange, step: Exchange) -> Exchange:
-    """With the times and addresses of the step that caused it."""
+    """Return a call as an exchange to judge, with the times and addresses of its step."""
     return replace(
         call,
         answer=as_answer(call.request),
@@ -43,7 +43,7 @@ def as_recorded(call: Exchange, step: Exchange) -> Exchange:
 
 
 def same_operation(recorded: Request, live: Request) -> bool:
-    """The paths may differ where they hold ids."""
+    """Tell whether two requests have the same route. Their paths may differ in ids."""
     expected, actual = recorded.route.split("/"), live.route.split("/")
     alike = (a == b or "*" in (a, b) for a, b in zip(expected, actual, strict=False))
     return len(expected) == len(actual) and all(alike)

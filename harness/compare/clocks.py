@@ -1,4 +1,4 @@
-"""When each step of a scenario happened, in the recording and in the replay."""
+"""Track when each step of a scenario happened, in the recording and in the replay."""
 
 import contextlib
 from bisect import bisect_left, bisect_right
@@ -22,7 +22,7 @@ class Interval:
 
 
 def recorded_times(exchange: Exchange) -> list[Interval]:
-    """When it happened by the recorder's clock; and by the oracle's, if that is another."""
+    """Return when an exchange happened by the recorder's clock; and the oracle's, if it differs."""
     found = [Interval(exchange.at, exchange.at + exchange.took)] if exchange.at else []
     with contextlib.suppress(ValueError):
         date = parsedate_to_datetime(header(exchange.answer.headers, "date")).timestamp()
@@ -33,7 +33,7 @@ def recorded_times(exchange: Exchange) -> list[Interval]:
 
 @dataclass
 class _Steps:
-    """When each step began and ended, in the recording and in the replay."""
+    """Holds when each step began and ended, in the recording and in the replay."""
 
     starts: list[float] = field(default_factory=list)
     ends: list[float] = field(default_factory=list)
@@ -85,7 +85,7 @@ class Timeline:
                 self.writes.add(self.recorded[-1], live)
 
     def thin_out(self) -> None:
-        """For a run with no end. The older a time is, the less exactly it is then predicted."""
+        """Bound the memory of an endless run. Older times are then predicted less exactly."""
         for steps in (*self.by_clock, self.writes):
             steps.thin_out()
         if len(self.shown) > _MANY:

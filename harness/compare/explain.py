@@ -1,4 +1,4 @@
-"""Saying what differs between two answers, so that like differences can be counted as one."""
+"""Explain what differs between two answers, so that like differences can be counted as one."""
 
 import gc
 import re
@@ -100,7 +100,7 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
 
 
 def _gist(reading: AnswerParts) -> str:
-    """The words in which an error says what it is."""
+    """Return the words in which an error's body says what went wrong."""
     root = tree.read_json(reading.parts[BODY][:_CACHED]) if reading.status >= 400 else None
     members = tree.children(root) if root and root.kind is Kind.OBJECT else []
     return " ".join([member.value for member in members if member.kind is Kind.STRING][:2])
@@ -184,7 +184,7 @@ _by_fields_cached = lru_cache(maxsize=1024)(_by_fields)
 
 
 def _root(part: Part) -> Field:
-    """A bare `1` or `"a"` is JSON too, unless it is declared as something else."""
+    """Return a body's root. A bare `1` or `"a"` is JSON too, unless it is declared otherwise."""
     is_bare = part.root.traits.diff_whole and "text/" not in part.content_type
     return (tree.read_json(part.text) if is_bare else None) or part.root
 
@@ -211,7 +211,7 @@ def _as_text(route: str, oracle: Part, replica: Part) -> Difference:
 
 
 def _spelling(oracle: str, replica: str) -> list[Difference]:
-    """The values are equal, so it is how they are written."""
+    """Return the differences in how two equal JSON values are written."""
     bodies = oracle, replica
     try:
         keys = [_keys(parse(body.encode("latin-1"), EXACT)) for body in bodies]

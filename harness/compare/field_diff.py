@@ -82,7 +82,7 @@ def _in_children(expected: Field, actual: Field) -> Iterator[Found]:
 
 
 def _before(new: Field, parent: Field) -> Field | None:
-    """The recorded field after which a new one stands."""
+    """Return the recorded field after which a new one stands."""
     siblings = tree.children(new.parent) if new.parent else []
     at = bisect_left(siblings, new.whole.start, key=lambda sibling: sibling.whole.start)
     earlier = (tree.child(parent, siblings[index].identity) for index in range(at - 1, -1, -1))
@@ -92,7 +92,7 @@ def _before(new: Field, parent: Field) -> Field | None:
 def _in_list(
     expected: list[Field], actual: list[Field], parents: tuple[Field, Field], *, has_items: bool
 ) -> Iterator[Found]:
-    """Unless the parents have items, these are fields that repeat."""
+    """Yield the differences of two lists: the parents' items, or else fields that repeat."""
     found = in_order(expected, actual)
     odd = [_difference(DifferenceKind.MISSING, field, None) for field in found.gone[:1]]
     odd += [_difference(DifferenceKind.EXTRA, None, field) for field in found.new[:1]]
@@ -186,7 +186,7 @@ def _value(field: Field | None, skip: int) -> Value | None:
 
 
 def place_of(field: Field) -> str:
-    """One item of a list and the same item fetched alone are the same place."""
+    """Name a field without indexes, so that an item is the same in a list and fetched alone."""
     html = [link for link in field.lineage() if link.traits.is_page and link.parent]
     if html and html[-1] is field:
         steps = [_label(link) for link in html if link.step != markup.TEXT]
@@ -201,7 +201,7 @@ def place_of(field: Field) -> str:
 
 
 def _label(field: Field) -> str:
-    """As in a style sheet: `td.price`."""
+    """Name an element as a style sheet would: `td.price`."""
     classes = tree.child(field, ("@class", 0)) if field.kind is Kind.ELEMENT else None
     first = classes.value.partition(" ")[0] if classes and "#" not in str(field.step) else ""
     return f"{field.step}.{first}" if first.isascii() and first else str(field.step)

@@ -1,4 +1,4 @@
-"""The headers of an answer's framing are not compared, except where a client depends on them."""
+"""Compare Content-Length, Transfer-Encoding and trailers only where a client depends on them."""
 
 from harness.compare.answer_parts import AnswerParts
 from harness.model.http import TRAILER, Request, header

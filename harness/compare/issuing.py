@@ -1,4 +1,4 @@
-"""Secrets that an answer hands out: the replica's own take their place, if they are of the kind.
+"""Check the tokens that the replica hands out, and use them in place of the recorded ones.
 
 The recorded answer gets the replica's value where it has the placeholder. For a JWT it gets the
 recorded claims under the replica's signature, so that the claims are compared like any fields.
@@ -41,7 +41,7 @@ def _captured(exchange: Exchange, captures: list[Capture]) -> dict[str, str]:
 
 
 class Issuing:
-    """Follows one scenario."""
+    """Keeps the secrets of one scenario, as the replica issues them."""
 
     def __init__(self, secrets: Mapping[str, str], usage: Usages) -> None:
         self.secrets, self._usage = dict(secrets), usage
@@ -93,7 +93,7 @@ class Issuing:
         return is_stored and any(len(each) >= _TELLING and each in value for each in others)
 
     def _due(self, recorded: SecretShape, value: str, rule: Rule | None) -> str:
-        """What the recorded answer shows in its place: the same value, if it is right."""
+        """Return what the recorded answer gets for a secret: the replica's value, if right."""
         if not secret_shapes.has_shape(recorded, value, loosely=bool(rule and rule.options.loose)):
             is_hash = recorded.alphabet == secret_shapes.HASH or secret_shapes.scheme_of(value)
             actual = (secret_shapes.of_password if is_hash else secret_shapes.specimen)("", value)

@@ -1,4 +1,4 @@
-"""The one place that decides whether an answer matches its recording.
+"""Decide whether an answer matches its recording. No other module does.
 
 Rules never switch a comparison off. Each moves the recorded answer towards the replica's, by
 exactly what it allows, and then every byte is compared. The moves come in this order:
@@ -43,7 +43,7 @@ ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
 
 
 class Judge:
-    """Follows one scenario: it fills in each request, and compares each answer."""
+    """Fills in each request of one scenario, and compares each answer."""
 
     def __init__(
         self,
@@ -69,7 +69,7 @@ class Judge:
         self.reads_clock = any(kind_of(rule).reads_clock for rule in self.rules)
 
     def trial(self) -> "Judge":
-        """A copy, for judging an answer that may not be the one that counts."""
+        """Return a copy, for judging an answer that may not be the one that counts."""
         left_out = (
             self.latest,
             self._before_compare,
@@ -81,16 +81,16 @@ class Judge:
 
     @property
     def taken(self) -> Mapping[str, str]:
-        """The secrets that the replica issued in the last answer that should have had some."""
+        """Return the secrets that the replica issued in the last answer that had to."""
         return self._issuing.taken
 
     def follow_live_traffic(self, earlier: "Judge") -> None:
-        """In place of an earlier judge, whose links are left behind."""
+        """Take over from an earlier judge, without its links."""
         self.masks.timeline, self.stand_ins = earlier.masks.timeline, earlier.stand_ins
         self.usage.update(earlier.usage)
 
     def forget_the_past(self) -> None:
-        """For live traffic, which has no end, and no one order for counters to follow."""
+        """Drop old state, for live traffic, which has no end and no one order for counters."""
         self.masks.forget_the_past()
         self._moved.clear()
 
@@ -105,12 +105,12 @@ class Judge:
         return fill_request(request, exchange, self.secrets)
 
     def moved_rules(self, exchange: Exchange) -> list[Rule]:
-        """In an accepted answer, a rule follows its field to where that now stands."""
+        """Return the rules whose field has moved in an accepted answer, with its new place."""
         moved = dict(exchange.pinned.moved) if exchange.pinned else {}
         return [replace(r, json="", field=moved[r.label]) for r in self.rules if r.label in moved]
 
     def call_answer(self, call: Exchange) -> Answer:
-        """What the provider said, with the replica's values where it echoed the oracle's."""
+        """Return a provider's answer, with the replica's values where it echoed the oracle's."""
         answer = rewrite(call.answer, partial(self._translated, call.request))
         answer = rewrite(answer, lambda part: expand_part(part, self.secrets, call.secrets))
         # It is stored readable, and its length may have changed.
@@ -122,7 +122,7 @@ class Judge:
         return self._moved.translated(text)
 
     def take_issued(self, exchange: Exchange, answer: Answer) -> list[str]:
-        """Without judging: for a request that has no recording, but is modelled on one."""
+        """Take the secrets from an answer without judging it, and return their names."""
         values = issued_in(exchange, read(exchange.answer), read(answer)) if exchange.issued else {}
         self.secrets |= values
         return list(values)
@@ -130,7 +130,7 @@ class Judge:
     def compare(
         self, exchange: Exchange, answer: Answer, when: Interval | None = None
     ) -> Divergence | None:
-        """`when` is the time that the answer took, by the clock. Only clock rules need it."""
+        """Return how an answer differs, or None. `when` it came matters only to clock rules."""
         if self._before_compare:
             self._before_compare(self, exchange, answer, when)
         self.usage.latest, self.usage.lacking = set(), set()
@@ -177,7 +177,7 @@ class Judge:
         return None if same else self.latest
 
     def _follow_allow(self, expected: dict[str, str], actual: dict[str, str]) -> None:
-        """It is a set, and Flask for one writes it in another order in each process."""
+        """Ignore the order in Allow. It is a set, which Flask for one shuffles in each process."""
         a, b = expected.get("allow", ""), actual.get("allow", "")
         if a != b and sorted(a.split(", ")) == sorted(b.split(", ")):
             self.usage.note(usage.ALLOW_ORDER, a, b)
@@ -212,7 +212,7 @@ class Judge:
 
 
 def _turn(rule: Rule) -> tuple[bool, bool]:
-    """Ids first, and keys before all: other fields are found by them."""
+    """Rank a rule: keys first and then ids, since other fields are found by them."""
     return not rule.field.endswith("*~"), kind_of(rule).stage is not Stage.LINKS
 
 
@@ -221,7 +221,7 @@ def _depth(rule: Rule) -> int:
 
 
 def _equal_json(oracle: AnswerParts, replica: AnswerParts) -> bool:
-    """A bare `3.10` is a number only if it says that it is JSON."""
+    """Tell whether the bodies are equal JSON. A bare `3.10` is JSON only if it is declared so."""
     a, b = oracle.parts[BODY], replica.parts[BODY]
     is_json = a.lstrip()[:1] in ("{", "[") or "json" in oracle.content_type.lower()
     return is_json and same_json(a.encode("latin-1"), b.encode("latin-1"))

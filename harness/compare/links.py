@@ -1,4 +1,4 @@
-"""The one table from the values that the oracle invented to those that the replica did.
+"""Map the ids that the oracle made to those that the replica made.
 
 A *distinctive* value (a UUID, a long cursor) can only be itself, so it is replaced wherever it
 stands. A short one is replaced only in a field that is about the thing which it was made for.
@@ -33,18 +33,18 @@ def is_distinctive(value: str) -> bool:
 
 
 def fits_bare(value: str) -> bool:
-    """Whether it can stand where a JSON number did. `0123` cannot."""
+    """Tell whether a value can stand where a JSON number did. `0123` cannot."""
     return re.fullmatch(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?", value) is not None
 
 
 def _needs_a_thing(value: str) -> bool:
-    """However long, two sequences can give the same number to two things."""
+    """Tell whether a value is ambiguous. Two sequences can give the same number, however long."""
     return value.isdigit() or not is_distinctive(value)
 
 
 @dataclass(frozen=True, slots=True)
 class Ref:
-    """A field in the answer to an earlier step."""
+    """Names a field in the answer to an earlier step."""
 
     template: int
     path: Path
@@ -52,7 +52,7 @@ class Ref:
 
 @dataclass(frozen=True, slots=True)
 class Use:
-    """A field that may hold an id."""
+    """Describes a field that may hold an id."""
 
     name: str
     thing: str
@@ -103,7 +103,7 @@ class Links:
         *,
         anywhere: bool = False,
     ) -> str | None:
-        """The value that the replica must show for this field; None if it reused another's."""
+        """Link a field, and return the value the replica must show; None if it is another's."""
         recorded = field.value
         has_thing = _needs_a_thing(recorded) and not anywhere
         thing = resources.thing_of(field, request) if has_thing else resources.UNKNOWN
@@ -136,7 +136,7 @@ class Links:
             self._first_words.update(_WORD.findall(link.recorded)[:1])
 
     def link_for(self, field: Field, request: Request) -> Link | None:
-        """The link whose recorded value this field holds."""
+        """Return the link whose recorded value this field holds."""
         if field.value not in self._by_value:
             return None
         name, thing = resources.name_of(field), resources.thing_of(field, request)
@@ -165,7 +165,7 @@ class Links:
         return found[0] if found else None
 
     def edits(self, part: Part, request: Request, *, sending: bool = False) -> list[Edit]:
-        """Where a recorded part uses a linked value, and what stands for it now.
+        """Return the edits that replace the linked values in a recorded part with the live ones.
 
         Where a JSON number's place is taken by a word, a request gets the word as a string. An
         answer keeps its number, so that the change of type shows.

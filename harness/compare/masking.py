@@ -1,4 +1,4 @@
-"""Rules about single values: whether the replica's may stand where the oracle's did.
+"""Apply the rules about single values: may the replica's stand where the oracle's did?
 
 Where it may not, the recorded field gets the value that the rule predicted, so that the difference
 which is then shown is the real one.
@@ -64,7 +64,7 @@ def is_value_rule(rule: Rule) -> bool:
 
 
 class Masks:
-    """Follows one scenario, since ids, clocks and counters depend on what came before."""
+    """Applies value rules through one scenario, and remembers its ids, times and counters."""
 
     def __init__(self, links: Links, usage: Usages, noise: list[RuleMatch] | None = None) -> None:
         self.links, self.usage = links, usage

@@ -1,4 +1,4 @@
-"""The fields that a rule is about, and the counterpart of each in the other answer."""
+"""Find the fields that a rule selects, and the counterpart of each in the other answer."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class Pair:
 
 
 def selected(rule: Rule, part: Part) -> list[Field]:
-    """What `json`, `field` or `header` chooses, before any `pattern`."""
+    """Return the fields that `json`, `field` or `header` selects, before any `pattern`."""
     if rule.json:
         root = part.root if part.text.lstrip(" \t\r\n")[:1] in "[{" else None
         root = root if root and root.traits.is_json else tree.read_json(part.text)
@@ -35,7 +35,7 @@ def selected(rule: Rule, part: Part) -> list[Field]:
 
 
 def _matches(rule: Rule, field: Field) -> list[Field]:
-    """`json` and `header` have always seen the text as it is spelt; `field` sees its value."""
+    """Return a pattern's matches. `json` and `header` search raw text, and `field` the value."""
     if not rule.pattern:
         return [field]
     pattern = re.compile(to_wire(rule.pattern), re.ASCII)
@@ -52,7 +52,7 @@ def _matches(rule: Rule, field: Field) -> list[Field]:
 
 
 def locate(rule: Rule, part: Part) -> dict[Path, Field]:
-    """The values that a rule is about, by a path that is the same on both sides."""
+    """Return the values that a rule selects, by a path that is the same on both sides."""
     return {
         (*_path(field), number): match
         for field in selected(rule, part)
@@ -88,7 +88,7 @@ def counterparts(
 
 
 def as_parsed(field: Field, part: Part) -> Field:
-    """The field of the part's own format that a `pattern` or a whole header hit exactly."""
+    """Return the field of the part's own format that a `pattern` or a whole header hit exactly."""
     if field.parent or field.kind is not Kind.TEXT:
         return field
     inner = editing.around(part.root, Span(field.start, field.end))[-1]

@@ -1,4 +1,4 @@
-"""What an id is the id *of*. A short one such as `7` means nothing without that.
+"""Guess which resource an id belongs to. A short one such as `7` means nothing without that.
 
 A *thing* is a singular noun, taken from the field's name (`user_id`), the object around it
 (`"user": {"id": …}`), the path (`/users/7`), or else the route. These tables are all the English
@@ -37,7 +37,7 @@ def names_cursor(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def noun(name: str) -> str:
-    """`users`, `user_id` and `userId` are all about a `user`."""
+    """Return the resource that a name is about: `user` for `users`, `user_id` and `userId`."""
     words = snake(name).split("_")
     word = "_".join(words[:-1] if words[-1] in _ID_WORDS else words)
     word = re.sub(r"(?<=ss)es$|(?<=x)es$|(?<=[cs]h)es$|(?<!s)s$", "", re.sub("ies$", "y", word))
@@ -51,7 +51,7 @@ def subject(request: Request) -> str:
 
 
 def name_of(field: Field) -> str:
-    """The `2` of `ids=1,2` goes by `ids`."""
+    """Return a field's name. The `2` of `ids=1,2` goes by `ids`."""
     listed = field.kind is Kind.TOKEN and field.parent and _LIST.fullmatch(field.text)
     return field.parent.name if listed and field.parent else field.name
 
@@ -71,7 +71,7 @@ def thing_of(field: Field, request: Request) -> str:
 
 
 def may_be(wanted: str, made: str) -> bool:
-    """Whether a field about `wanted` may hold an id that was made for the thing `made`."""
+    """Tell whether a field about `wanted` may hold an id that was made for the resource `made`."""
     role, kind = wanted.rpartition("_")[2], made.rpartition("_")[2]
     if CURSOR in (wanted, made):
         return wanted == made

@@ -1,4 +1,4 @@
-"""A replica's answer in the recording's terms, so that it can stand in for the recorded one.
+"""Translate a replica's answer into the recording's terms, so that it can be accepted.
 
 Its ids become the recorded ones again, its address the oracle's, and its clock that of the
 recording. Rules and links then hold inside an accepted answer as they do in any other.
@@ -25,7 +25,7 @@ from harness.model.rules import Rule
 
 
 class Reviewer:
-    """Follows one scenario."""
+    """Translates the answers of one scenario."""
 
     def __init__(self, judge: Judge) -> None:
         self._judge, self._back = judge, Links()
@@ -46,7 +46,7 @@ class Reviewer:
         ]
 
     def moved(self, exchange: Exchange, recorded: Part, live: Part) -> dict[str, str]:
-        """By a rule's label: where the one field that it was about now stands."""
+        """Return the new place of each rule's one field that has moved, by the rule's label."""
         found: dict[str, str] = {}
         for rule in self._masks(exchange, recorded):
             names = {field.name for field in locate(rule, recorded).values() if field.parent}

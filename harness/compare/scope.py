@@ -1,4 +1,4 @@
-"""Whether a rule holds for a request: by its route, and by the request's own fields."""
+"""Decide whether a rule applies to a request: by its route, and by the request's own fields."""
 
 from harness.formats import selector
 from harness.formats.message import TARGET, Part, body_of
@@ -10,7 +10,7 @@ BODY_ROOT, HEADER_ROOT = "$.body", "$.header."
 
 
 def request_values(request: Request, path: str) -> list[str]:
-    """`path` starts with `$.query`, `$.path`, `$.body` or `$.header`."""
+    """Return a request's values at a path under `$.query`, `$.path`, `$.body` or `$.header`."""
     if path.startswith(HEADER_ROOT):
         value = header(request.headers, path.removeprefix(HEADER_ROOT).lower())
         return [from_wire(value)] if value else []
@@ -25,7 +25,7 @@ def meets(request: Request, path: str, wanted: str) -> bool:
 
 
 def applies(rule: Rule, exchange: Exchange) -> bool:
-    """A rule that names no call and no state holds for those too."""
+    """Tell whether a rule applies. One that names no call and no state applies to those too."""
     if (rule.call or rule.state) and exchange.about != EffectId(
         CALL if rule.call else STATE, rule.call or rule.state
     ):

@@ -1,4 +1,4 @@
-"""Counting what each rule let through, so that no report can hide it."""
+"""Count what each rule let through, so that no report can hide it."""
 
 from dataclasses import dataclass, field
 

@@ -1,4 +1,4 @@
-"""Swapping one origin for another in the URLs of a message. Nothing else in it changes."""
+"""Swap one origin for another in the URLs of a message. Nothing else in it changes."""
 
 import re
 from collections.abc import Callable
@@ -30,13 +30,13 @@ def _covers(domain: str, hostname: str) -> bool:
 
 
 def without_own_domain(set_cookie: str, origin: str) -> str:
-    """A cookie with no Domain goes back to whichever host gave it."""
+    """Drop a Domain that covers `origin`, so the cookie goes back to whichever host gave it."""
     hostname = _hostname(origin)
     return _DOMAIN.sub(lambda found: "" if _covers(found[1], hostname) else found[0], set_cookie)
 
 
 def with_own_domain(set_cookie: str, old: str, *, like: str, new: str) -> str:
-    """Each Domain that is the host of `old`, as it is in `like`, where that names `new`."""
+    """Replace each Domain that is the host of `old`, where `like` has the host of `new`."""
     others = _DOMAIN.finditer(like)
 
     def moved(found: re.Match[str]) -> str:
@@ -54,7 +54,7 @@ def is_binary(text: str) -> bool:
 
 @lru_cache(maxsize=256)  # the same headers come again and again
 def _may_name(headers: Headers, mark: str) -> bool:
-    """Whether they may hold the mark, or hide it: in a packed body, or in a cookie's Domain."""
+    """Tell whether the mark may be in the headers, a compressed body or a cookie's Domain."""
     text = "\n".join(f"{k}:{v}" for k, v in headers if k.lower() != "host").lower()
     return any(sign in text for sign in (mark, "content-encoding:", "domain="))
 
@@ -85,7 +85,7 @@ class Swap:
         return self._pattern.sub(swapped, text)
 
     def undecided(self, text: str) -> int:
-        """How many of the last characters may be the start of a mention."""
+        """Count the last characters of a text that may be the start of the old origin."""
         sizes = range(min(max(map(len, self._swaps)) + 1, len(text)), 0, -1)
         starts = (n for n in sizes if any(f"{a}:".startswith(text[-n:]) for a in self._swaps))
         return next(starts, 0)
@@ -96,7 +96,7 @@ class Swap:
         return part.text if part.name == BODY and is_binary(part.text) else self.text(part.text)
 
     def whence(self, request: Request) -> Request:
-        """Only in the headers that say where a request comes from."""
+        """Swap the origin only in the Origin and Referer headers."""
         if not any(self._mark in value for _, value in request.headers):
             return request
         headers = [(k, self.text(v) if k.lower() in _WHENCE else v) for k, v in request.headers]

@@ -1,4 +1,4 @@
-"""Bodies that are not kept whole: the start of an endless one, and the digest of a large one."""
+"""Limit how much of a body is kept: the start of an endless one, the digest of a large one."""
 
 import hashlib
 import re
@@ -21,7 +21,7 @@ def _separator(answer: Answer) -> bytes:
 
 
 def whole_items(answer: Answer) -> bytes:
-    """Of a stream that was cut, without the event or line that was under way."""
+    """Return the body of a stream that was cut, without the event or line that was under way."""
     if header(answer.headers, "content-encoding"):
         return b""  # half of a packed body cannot be unpacked
     if not (separator := _separator(answer)):
@@ -30,7 +30,7 @@ def whole_items(answer: Answer) -> bytes:
 
 
 def body_limit_for(exchange: Exchange) -> BodyLimit | None:
-    """How to read a live answer, so that it can be compared with this one."""
+    """Return how much of a live answer to read, so that it can be compared with this one."""
     if exchange.fidelity == DIGEST:
         return BodyLimit(digest=True)
     if exchange.fidelity != CUT:

@@ -1,4 +1,4 @@
-"""Content codings. Two compressors differ, so content is compared and not the packed bytes."""
+"""Compress and decompress bodies. Two compressors differ, so it is the content that is compared."""
 
 import io
 import zlib
@@ -14,7 +14,7 @@ def coding_of(headers: Headers) -> str:
 
 
 def unpack(body: bytes, coding: str) -> bytes | None:
-    """The content, or None if `body` is not validly packed. Unknown codings stay packed."""
+    """Decompress a body, or return None if it is corrupt. Unknown codings stay as they are."""
     if not body or not coding:
         return body
     for name in reversed(coding.replace(",", " ").split()):
@@ -26,7 +26,7 @@ def unpack(body: bytes, coding: str) -> bytes | None:
 
 
 def content_of(headers: Headers, body: bytes) -> bytes:
-    """Recorders store a body packed or unpacked under the same header: the bytes tell."""
+    """Return a body's content, whether its recorder stored it compressed or not."""
     content = unpack(body, coding_of(headers))
     return body if content is None else content
 

@@ -1,4 +1,4 @@
-"""CSV and TSV. The first line names the columns: `$[0].price` is in the row below it."""
+"""Read CSV and TSV. The first line names the columns: `$[0].price` is in the row below it."""
 
 import re
 from collections.abc import Iterator

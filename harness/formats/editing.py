@@ -1,4 +1,4 @@
-"""Writing other values into fields, so that no byte outside them changes.
+"""Write new values into fields, so that no byte outside them changes.
 
 An edit in a nested field is carried outwards, host by host. Most hosts say exactly where each
 character of their value is spelt. Base64 does not, so its value is a *layer*: the edits in it are
@@ -28,7 +28,7 @@ class Edit:
 
 
 def host_of(field: Field) -> Field | None:
-    """The field whose value holds this one's text."""
+    """Return the field whose value holds this one's text."""
     return next((above for above in field.ancestors() if above.nesting < field.nesting), None)
 
 
@@ -51,7 +51,7 @@ def edit(field: Field, raw: str, span: Span | None = None) -> Edit:
 
 
 def _spelt_like(field: Field, value: str) -> str:
-    """Services differ in what they escape, so a character that it shows is spelt as it is there."""
+    """Escape a value as the field's present one is, since services differ in what they escape."""
     if value.isalnum() and value.isascii():
         return value
     escaping = field.escaping
@@ -70,7 +70,7 @@ def write(field: Field, value: str) -> Edit:
 
 
 def place(field: Field, span: Span | None = None) -> Edit:
-    """Where the field is, as an edit that writes the bytes which are there."""
+    """Return where the field is, as an edit that writes the bytes which are there."""
     found = edit(field, "", span)
     outermost = field.lineage()[0] if field.nesting else field
     text = found.layer.value if found.layer else outermost.text
@@ -78,7 +78,7 @@ def place(field: Field, span: Span | None = None) -> Edit:
 
 
 def around(root: Field, span: Span) -> list[Field]:
-    """The fields that hold a span of the message, from the root inwards."""
+    """Return the fields that hold a span of the message, from the root inwards."""
     found = [root]
     while found[-1].escaping.positional:
         parts = tree.children(found[-1])
@@ -93,7 +93,7 @@ def around(root: Field, span: Span) -> list[Field]:
 
 
 def spelling_of(field: Field) -> Spelling:
-    """The escapings between a field's value and the message."""
+    """Return the escapings between a field's value and the message."""
     layers = [field]
     while host := host_of(layers[-1]):
         layers.append(host)
@@ -109,7 +109,7 @@ def copy(field: Field, source: Field) -> Edit:
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:
-    """Of two edits that overlap, the one that starts first wins; of two alike, the first given."""
+    """Apply edits. Of two that overlap, the earlier wins; of two alike, the first given."""
     layers: dict[Field | None, list[Edit]] = {None: []}
     for each in edits:
         layers.setdefault(each.layer, []).append(each)
@@ -133,7 +133,7 @@ def _splice(text: str, edits: list[Edit]) -> str:
 
 
 class Coverage:
-    """What some edits cover, for asking whether another would touch it."""
+    """Holds the spans of some edits, to tell whether another would touch them."""
 
     def __init__(self, edits: Iterable[Edit]) -> None:
         self._starts: dict[Field | None, list[int]] = {}

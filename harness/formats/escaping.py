@@ -1,4 +1,4 @@
-"""The ways in which formats spell a value: backslashes, percent signs, entities and base64."""
+"""Decode and encode the escapes of formats: backslashes, percent signs, entities and base64."""
 
 import base64
 import html
@@ -15,7 +15,7 @@ from harness.model.http import from_wire, to_wire
 
 @dataclass(frozen=True, eq=False)
 class Escaping:
-    """Between wire text as it is spelt, and the wire text that it means."""
+    """Converts between a value as it is escaped and the wire text that it means."""
 
     name: str
     escapes: re.Pattern[str]
@@ -31,7 +31,7 @@ class Escaping:
 
 
 class Offsets:
-    """From a position in a decoded value to the same one in its spelling."""
+    """Maps a position in a decoded value to the same one in its escaped form."""
 
     def __init__(self, escaping: Escaping, raw: str) -> None:
         # Where each stretch of plain characters begins.
@@ -57,7 +57,7 @@ def _unpercent(escape: str) -> str:
 
 @lru_cache(maxsize=256)
 def _unentity(escape: str) -> str:
-    """Only the entities that HTML itself defines: a document's own are never expanded."""
+    """Resolve an entity that HTML itself defines. A document's own are never expanded."""
     return to_wire(html.unescape(escape)) or escape
 
 

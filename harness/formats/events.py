@@ -1,4 +1,4 @@
-"""Server-sent events: `$[0].data` is the data of the first."""
+"""Read server-sent events: `$[0].data` is the data of the first."""
 
 from harness.formats.field import Field, Format, Kind, Traits, group, pieces, spanning, trimmed
 from harness.model.http import from_wire

@@ -149,7 +149,7 @@ class Field:
 
     @property
     def literal(self) -> str:
-        """As it is written; a JSON string with its quotes."""
+        """Return the field as it is written; a JSON string with its quotes."""
         return f'"{self.raw}"' if self.kind is Kind.STRING else self.raw
 
     @property
@@ -170,12 +170,12 @@ class Field:
 
     @property
     def repeatable(self) -> bool:
-        """Whether its format lets siblings share a name, as XML and forms do."""
+        """Tell whether its format lets siblings share a name, as XML and forms do."""
         return isinstance(self.step, str) and not self.format.traits.unique_names
 
     @property
     def identity(self) -> Path:
-        """What tells it from its siblings, and is the same for its counterpart in another text."""
+        """Return what tells the field from its siblings, and is the same in another text."""
         if self.kind is Kind.TOKEN:
             return (self.nth,)
         return (self.step, self.nth) if self.nth or self.repeatable else (self.step,)
@@ -191,7 +191,7 @@ class Field:
             above = above.parent
 
     def lineage(self) -> "list[Field]":
-        """From the root down to this field."""
+        """Return the fields from the root down to this one."""
         return [self, *self.ancestors()][::-1]
 
 
@@ -211,7 +211,7 @@ def spanning(parts: list[Field], step: Step) -> Field:
 
 
 def pieces(text: str, separator: str, start: int = 0, end: int | None = None) -> Iterator[Span]:
-    """Like `str.split`, with positions."""
+    """Yield the span of each piece that `str.split` would give."""
     for piece in text[start:end].split(separator):
         yield Span(start, start + len(piece))
         start += len(piece) + len(separator)

@@ -1,4 +1,4 @@
-"""Finding any of many values in a text, in any spelling, at a cost that their number leaves flat.
+"""Find any of many values in a text, however escaped, in a time that their number leaves flat.
 
 A few values are simply searched for. Beyond that, the text is sampled at a stride, and each sample
 is looked up among the pieces of the values: whatever a value's position, one sample falls on one
@@ -41,7 +41,7 @@ class Hit:
 
 @lru_cache(maxsize=1024)
 def _sampling(length: int) -> tuple[int, int, tuple[_Places, ...]]:
-    """A piece's size, the stride, and the place of each first piece; shared, to save memory."""
+    """Return a piece's size, the stride, and each first piece's place; shared, to save memory."""
     size, stride = next(rest for least, *rest in _SAMPLING if length >= least)
     return size, stride, tuple(((offset, length),) for offset in range(stride))
 
@@ -97,7 +97,7 @@ class Finder:
                 self._escapable.add(value)
 
     def find(self, text: str) -> list[Hit]:
-        """From left to right; at one place, the longest and most plainly spelt first."""
+        """Return the hits from left to right; at one place, the longest and least escaped first."""
         hits = list(self._all.find(text))
         if self._escapable.values:
             hits += self._escaped(text, _LAYERS)
@@ -127,7 +127,7 @@ def _escapings_in(text: str) -> list[Escaping]:
 
 
 def spelling_in(text: str, value: str, spelling: Spelling) -> str:
-    """The value as `text` spells it, since services escape the same characters in several ways."""
+    """Return the value as `text` escapes it, since services do that in several ways."""
     usual = spell(value, spelling)
     if usual in text or needs_no_escape(value):
         return usual

@@ -1,4 +1,4 @@
-"""`a=1&b=2`: a form, or the query of a URL."""
+"""Read `a=1&b=2`: a form, or the query of a URL."""
 
 from harness.formats.escaping import FORM
 from harness.formats.field import Field, Format, Kind, Span, Traits, group, pieces

@@ -1,4 +1,4 @@
-"""A GraphQL document: `$.operation`, and each argument's value under the argument's name."""
+"""Read a GraphQL document: `$.operation`, and each argument's value under the argument's name."""
 
 import re
 
@@ -28,7 +28,7 @@ class GraphQl(Format):
         return 0.1 if _EVIDENT.match(text) else 0
 
     def read(self, text: str) -> Field | None:
-        """The operation is its name, or else the first field that it asks for."""
+        """Read the arguments, and the operation: its name, or else its first field."""
         parts: list[Field] = []
         label, depth, named = "", 0, False
         for found in _TOKEN.finditer(text):

@@ -1,4 +1,4 @@
-"""HTML, through html.parser. An element with a `name` or an `id` has it in its step: `input#q`."""
+"""Read HTML, through html.parser. An element's `name` or `id` is part of its step: `input#q`."""
 
 import contextlib
 from html.parser import HTMLParser

@@ -1,4 +1,4 @@
-"""One-line JSON or XML on several lines, to be read. No token is changed."""
+"""Indent one-line JSON or XML for a report. No token is changed."""
 
 import re
 from functools import lru_cache
@@ -14,7 +14,7 @@ _XML_LINE = re.compile(r"<[^<>/!?][^<>]*+(?<!/)>[^<]*+</[^<>]*+>|<[^<>]*+>|[^<]+
 
 
 def indented(text: str) -> str | None:
-    """None for any other text."""
+    """Indent long JSON or XML that stands on one line. Return None for any other text."""
     if not _LONG < len(text) < _LARGEST or text.strip().count("\n") > text.startswith("<?"):
         return None
     return indent(text)
@@ -22,7 +22,7 @@ def indented(text: str) -> str | None:
 
 @lru_cache(maxsize=4)  # each card of one answer starts from the same recorded text
 def indent(text: str) -> str | None:
-    """As `indented`, whatever its length."""
+    """Indent JSON or XML of any length. Return None for any other text."""
     if text.lstrip()[:1] in "[{" and tree.read_json(text):
         return _json(text)
     return _xml(text) if text.lstrip()[:1] == "<" and Xml().read(text) else None

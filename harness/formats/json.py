@@ -1,4 +1,4 @@
-"""JSON, with its keys. The standard decoder finds where each value ends, one level at a time."""
+"""Read JSON, with its keys. The standard decoder finds where each value ends, level by level."""
 
 import json
 import re
@@ -29,7 +29,7 @@ JSON = Json()
 
 
 def read_span(text: str, span: Span, step: Step) -> Field | None:
-    """The value that fills the span."""
+    """Read the JSON value that fills the span, or return None."""
     try:
         length = _SKIP.raw_decode(text[span.start : span.end])[1]
     except (ValueError, RecursionError):

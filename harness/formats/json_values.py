@@ -1,4 +1,4 @@
-"""JSON values that keep what `json.loads` loses: how a number is written, and repeated keys."""
+"""Parse JSON and keep what `json.loads` loses: how a number is written, and repeated keys."""
 
 import json
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ class Number:
 
 
 class Members(list[tuple[str, Any]]):
-    """An object, as its pairs in order."""
+    """Holds an object, as its pairs in order."""
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -30,7 +30,7 @@ EXACT = _decoder(parse_int=Number, parse_float=Number, object_pairs_hook=Members
 
 
 def parse(body: bytes, decoder: json.JSONDecoder = PLAIN) -> Any:
-    """The value, or NOT_JSON."""
+    """Return the body's value, or NOT_JSON."""
     try:
         return decoder.decode(body.decode())
     except (ValueError, RecursionError):
@@ -38,7 +38,7 @@ def parse(body: bytes, decoder: json.JSONDecoder = PLAIN) -> Any:
 
 
 def compact(value: Any) -> str:
-    """No blanks, and no escapes beyond those that JSON needs."""
+    """Write JSON with no blanks, and no escapes beyond those that it needs."""
     if isinstance(value, Number):
         return value.text
     if isinstance(value, Members | dict):
@@ -51,7 +51,7 @@ def compact(value: Any) -> str:
 
 
 def same_json(left: bytes, right: bytes) -> bool:
-    """Equal but for blanks, escapes, key order and the spelling of numbers."""
+    """Tell whether two bodies are equal JSON but for blanks, escapes, key order and notation."""
     a, b = parse(left, EXACT), parse(right, EXACT)
     try:
         return a is not NOT_JSON and b is not NOT_JSON and bool(_meaning(a) == _meaning(b))

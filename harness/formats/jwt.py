@@ -1,4 +1,4 @@
-"""A JSON Web Token: `$.header.alg`, `$.claims.exp` and `$.signature`. Nothing is verified."""
+"""Read a JSON Web Token: `$.header.alg`, `$.claims.exp` and `$.signature`. Nothing is verified."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What XML and HTML share: building elements from the positions that their parsers report.
+"""Build the elements of XML and HTML from the positions that their parsers report.
 
 An element spans its tags. Its fields are its attributes (`@href`), its elements, and each run of
 its text without the blanks around it (`#text`).
@@ -25,7 +25,7 @@ def may_be_markup(text: str, declared: Format) -> bool:
 
 
 def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
-    """The attributes of the tag that begins at `start`, and where it ends."""
+    """Return the attributes of the tag that begins at `start`, and where it ends."""
     name = _TAG_NAME.match(text, start, limit)
     attributes: list[Field] = []
     for found in _ATTRIBUTE.finditer(text, name.end() if name else start, limit):
@@ -41,7 +41,7 @@ def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
 
 
 def lone_text(element: Field) -> Field | None:
-    """The text of an element that holds nothing else, which stands for the element."""
+    """Return the text of an element that holds nothing else, which stands for the element."""
     if element.kind is not Kind.ELEMENT or not isinstance(element.parts, list):
         return None
     content = [part for part in element.parts if not str(part.step).startswith("@")]

@@ -1,4 +1,4 @@
-"""A request or an answer as parts of wire text: its target, each header, and its content."""
+"""Split a request or an answer as parts of wire text: its target, each header, and its content."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -63,7 +63,7 @@ def parts_of(message: Request | Answer) -> list[Part]:
 
 
 def text_of(message: Request | Answer) -> str:
-    """All its parts in one text, which is quicker to search than each by itself."""
+    """Join a message's parts into one text, which is quicker to search than each by itself."""
     target = f"{message.target}\n" if isinstance(message, Request) else ""
     head, coding = _digested(message.headers)
     content = content_of(message.headers, message.body) if coding else message.body
@@ -72,7 +72,7 @@ def text_of(message: Request | Answer) -> str:
 
 @lru_cache(maxsize=256)
 def _digested(headers: Headers) -> tuple[str, str]:
-    """Their values as one text, and the content's coding."""
+    """Return the headers' values as one text, and the content's coding."""
     return "\n".join([value for _, value in headers]), coding_of(headers)
 
 

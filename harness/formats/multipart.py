@@ -1,4 +1,4 @@
-"""Multipart bodies, through python-multipart.
+"""Read multipart bodies, through python-multipart.
 
 A part goes by its name, or else by its number. It holds its headers (`@content-type`) and its
 content (`#text`), like an element.
@@ -21,7 +21,7 @@ logging.getLogger("python_multipart").addHandler(logging.NullHandler())
 
 
 class _Reader:
-    """The parser says where headers are. Content is placed by counting from them."""
+    """Builds the parts from the parser's callbacks. Content is placed by counting from headers."""
 
     def __init__(self, text: str, first: re.Match[str]) -> None:
         self._text, self._shift, self._delimiter = text, first.start(), f"--{first[1]}"

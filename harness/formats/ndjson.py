@@ -1,4 +1,4 @@
-"""One JSON value on each line."""
+"""Read NDJSON: one JSON value on each line."""
 
 from harness.formats import json
 from harness.formats.field import Field, Format, group, opener, pieces, trimmed

@@ -1,4 +1,4 @@
-"""Headers with parameters, such as Content-Type, Content-Disposition, Link and Authorization.
+"""Read headers with parameters, such as Content-Type, Content-Disposition, Link and Authorization.
 
 `$.boundary` is a parameter, `$.url` the address of a link, and `$.value` anything with no name.
 """

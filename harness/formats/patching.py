@@ -1,4 +1,4 @@
-"""Taking fields out of a text and putting others in, so that what stays is well formed."""
+"""Remove, insert and replace whole fields, so that the text stays well formed."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
@@ -47,7 +47,7 @@ def replacing(expected: Field, actual: Field) -> Patch:
 
 
 def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
-    """`new` comes from another text, with its separator. It goes into `parent`, after a child."""
+    """Copy a field of another text, with its separator, into `parent` after one of its children."""
     assert new.parent
     expected, actual = tree.children(parent), tree.children(new.parent)
     at = bisect_left(actual, new.whole.start, key=lambda sibling: sibling.whole.start)
@@ -70,7 +70,7 @@ def inserting(new: Field, parent: Field, after: Field | None) -> Patch:
 
 
 def _fits(new: Field, after: Field | None, first: Field) -> bool:
-    """An attribute goes beside an attribute, and content beside content."""
+    """Tell whether an attribute would go beside an attribute, or content beside content."""
     return str(new.step).startswith("@") == str((after or first).step).startswith("@")
 
 
@@ -81,7 +81,7 @@ def _before_blanks(text: str, at: int) -> int:
 
 
 def _cuts(fields: list[Field]) -> Iterator[Edit]:
-    """Each run of neighbours goes with one separator."""
+    """Yield the edits that remove these fields. Each run of neighbours goes with one separator."""
     members = set(fields)
     for parent in dict.fromkeys(member.parent for member in fields):
         siblings = tree.children(parent) if parent else []
@@ -109,5 +109,5 @@ def _with_separator(parent: Field, siblings: list[Field], first: int, last: int)
 
 
 def holder(field: Field) -> Field:
-    """The element that a lone text stands for."""
+    """Return the element that holds only this text, or else the field itself."""
     return field.parent if field.parent and markup.lone_text(field.parent) is field else field

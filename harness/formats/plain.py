@@ -1,10 +1,10 @@
-"""What can be said of wire text that is in no format."""
+"""Compare and classify raw text, whatever its format."""
 
 from collections.abc import Sequence
 
 
 def first_difference(a: str, b: str, start: int = 0) -> int | None:
-    """The first offset from `start` on where the two differ."""
+    """Return the first offset from `start` on where the two differ."""
     at, end, stride = start, min(len(a), len(b)), 65536
     while stride:
         while at + stride <= end and a[at : at + stride] == b[at : at + stride]:

@@ -1,4 +1,4 @@
-"""Selectors: JSONPath's steps, over the fields of any format.
+"""Select fields in a body of any format, with a syntax like JSONPath's.
 
     $.a.b   $["odd key"]   $.*   $..id   $.items[0]   $.items[*]   $.lines.*~ (the keys)
     $.items[?name=="free_kb"]   the items that have this field with this value
@@ -49,7 +49,7 @@ Term = str | int | Wild | Having
 
 @cache
 def parse(selector: str) -> tuple[Term, ...]:
-    """Raises ValueError, with the reason."""
+    """Split a selector into its terms, or raise a ValueError with the reason."""
     if not selector.startswith("$"):
         raise ValueError("it must start with $")
     terms: list[Term] = []
@@ -90,7 +90,7 @@ def show(terms: Sequence[Term]) -> str:
 
 
 def terms_of(field: Field, *, general: bool = False) -> list[Term]:
-    """What selects this field; if `general`, also those like it in a list's other items."""
+    """Return the terms that select a field; if `general`, also its like in a list's other items."""
     terms: list[Term] = []
     steps = [link for link in field.lineage()[1:] if link.role is not Role.HEADER_LINE]
     for link, below in zip(steps, [*steps[1:], None], strict=False):
@@ -106,7 +106,7 @@ def terms_of(field: Field, *, general: bool = False) -> list[Term]:
 
 
 def is_data(step: str) -> bool:
-    """Whether a key or a segment is a value, such as `17` or a UUID, and no name like `sha256`."""
+    """Tell a key or segment that is a value, such as `17` or a UUID, from a name like `sha256`."""
     return _DATA.fullmatch(step[:100]) is not None
 
 
@@ -117,14 +117,14 @@ def _ordinal(field: Field) -> int:
 
 
 def select(root: Field, selector: str, *, nested: bool = True) -> list[Field]:
-    """Without `nested`, it stays within the root's own format."""
+    """Return the fields that a selector names. Without `nested`, stay in the root's own format."""
     starts = tree.children(root) if root.role is Role.HEADER else [root]
     search = _Search(parse(selector), nested)
     return list(dict.fromkeys(found for start in starts for found in search.below(start, 0)))
 
 
 def value_field(field: Field) -> Field:
-    """The text of an element that holds only text, or else the field itself."""
+    """Return the text of an element that holds only text, or else the field itself."""
     if field.kind is Kind.ELEMENT:
         tree.children(field)  # which ties them to it
     return markup.lone_text(field) or field

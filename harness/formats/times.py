@@ -1,4 +1,4 @@
-"""The ways in which services write a time."""
+"""Parse and rewrite timestamps, in the formats that services commonly use."""
 
 import calendar
 import re
@@ -52,7 +52,7 @@ class Moment:
         return self.precision <= 1 and not self.layout.startswith(TIME_OF_DAY)
 
     def near(self, instant: float) -> "Moment":
-        """A time of day, on the day that brings it nearest."""
+        """Move a time of day to the day that brings it nearest to `instant`."""
         days = round((instant - self.seconds) / DAY) if self.layout.startswith(TIME_OF_DAY) else 0
         return replace(self, seconds=self.seconds + days * DAY) if days else self
 
@@ -67,7 +67,7 @@ def readings(text: str) -> list[Moment]:
 
 
 def _precision(fraction: str) -> float:
-    """Some services count whole seconds, and still write `.000`."""
+    """Return a fraction's precision in seconds. Some count whole ones, yet write `.000`."""
     return 10.0 ** -len(fraction) if fraction.strip("0") else 1.0
 
 
@@ -89,7 +89,7 @@ def _moment(name: str, found: re.Match[str]) -> Moment:
 
 
 def rewritten(text: str, moment: Moment, seconds: float) -> str:
-    """Another time, written as `text` is."""
+    """Write another time in the format of `text`."""
     if unix := _UNIX.fullmatch(text):
         fraction = f"{seconds % 1:.9f}"[2:]
         tail = f".{fraction[: len(unix[3]) - 1]}" if unix[3] else ""

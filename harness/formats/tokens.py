@@ -1,4 +1,4 @@
-"""Plain text, the last resort: its words, times, addresses and quoted values.
+"""Read plain text, the last resort: its words, times, addresses and quoted values.
 
 A token's step is the word before it, so the `12.4ms` of `took 12.4ms` is `$.took`. Only after `=`
 or `:` is that word also its name.

@@ -1,4 +1,4 @@
-"""Formats inside one another, as one tree that is read only as far as somebody looks.
+"""Read a text into one tree of fields, lazily, through the formats nested in it.
 
 A field that holds text is the *host* of whatever that text turns out to be: a URL in a JSON string,
 JSON in an event. The inner fields have their positions in the host's decoded value. Text that no
@@ -100,7 +100,7 @@ def _inside(host: Field) -> Field | None:
 
 
 def walk(field: Field) -> Iterator[Field]:
-    """Every field beneath, parents first and keys before their values."""
+    """Yield every field beneath, parents first and keys before their values."""
     for part in children(field):
         if part.key:
             yield part.key
@@ -114,7 +114,7 @@ def leaves(field: Field) -> Iterator[Field]:
 
 
 def within(field: Field, span: Span) -> Field:
-    """A stretch of a field's value, as a field of its own."""
+    """Return a stretch of a field's value, as a field of its own."""
     part = Field(Kind.TEXT, field.value, span.start, span.end, name=field.name, parts=[])
     part.parent, part.depth, part.nesting = field, field.depth + 1, field.nesting + 1
     return part

@@ -1,4 +1,4 @@
-"""A URL, or a target: `$.host`, `$.path[0]`, `$.query.name` and `$.fragment`."""
+"""Read a URL, or a target: `$.host`, `$.path[0]`, `$.query.name` and `$.fragment`."""
 
 import re
 
@@ -49,7 +49,7 @@ class Url(Format):
 
 
 def _segments(text: str, path: Span) -> list[Field]:
-    """Each is named by the one before it: the `7` of `/orders/7` is called `orders`."""
+    """Return a path's segments, each named by the last: the `7` of `/orders/7` is `orders`."""
     segments: list[Field] = []
     start = path.start + (text[path.start] == "/")
     for number, span in enumerate(pieces(text, "/", start, path.end)):

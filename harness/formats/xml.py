@@ -1,4 +1,4 @@
-"""XML, through expat. A document that declares entities is not read, so none is ever expanded."""
+"""Read XML, through expat. One that declares entities is not read, so none is ever expanded."""
 
 import re
 from typing import NoReturn
@@ -17,7 +17,7 @@ def _refuse(*_: object) -> NoReturn:
 
 
 class _Reader:
-    """Text is whatever lies between two pieces of markup, so expat need only say where they are."""
+    """Builds elements from where expat finds markup. Text is whatever lies in between."""
 
     def __init__(self, text: str) -> None:
         self._text, self.builder = text, Builder(text)

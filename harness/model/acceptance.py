@@ -1,4 +1,4 @@
-"""Differences that somebody has reviewed and accepted, one exchange at a time."""
+"""Apply pins, the answers that `harness accept` stored, to a cassette as it is loaded."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What differs between two answers, as data. `report.titles` has the words for it."""
+"""Describe what differs between two answers, as data. `report.titles` has the words for it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -28,7 +28,7 @@ class DifferenceKind(StrEnum):
 
 
 class Form(StrEnum):
-    """The places of a difference of FORMAT."""
+    """Names the places of a difference of FORMAT."""
 
     DUPLICATE_KEYS = "duplicate keys"
     KEY_ORDER = "key order"
@@ -63,14 +63,14 @@ class Difference:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """Equal for like differences in one answer."""
+        """Return a key that is equal for like differences in one answer."""
         types = [value and value.type for value in (self.expected, self.actual)]
         kind = DifferenceKind.LENGTH if self.kind is DifferenceKind.ROWS else self.kind
         return kind, self.place, self.in_target, *(types if kind is DifferenceKind.TYPE else ())
 
     @property
     def says_nothing_of_state(self) -> bool:
-        """Then what comes after it in a scenario stands on its own."""
+        """Tell whether the later steps of a scenario stand on their own after this difference."""
         return self.kind in _COSMETIC
 
 

@@ -1,4 +1,4 @@
-"""Declared exceptions to byte-for-byte comparison."""
+"""Define `Rule`, a declared exception to byte-for-byte comparison, and match its routes."""
 
 import dataclasses
 import re
@@ -39,7 +39,7 @@ class Rule:
 
     @property
     def part(self) -> str:
-        """The header that it is about, or "" for the body."""
+        """Return the header that the rule is about, or "" for the body."""
         return self.header.lower()
 
     def covers(self, request: Request) -> bool:
@@ -48,7 +48,7 @@ class Rule:
         return not self.route or on_route(self.route, request)
 
     def following(self, request: Request, bent: Request) -> "Rule":
-        """If it covers a request, then also another spelling of it that the service accepts."""
+        """Extend a rule that covers a request to another spelling that the service accepts."""
         if not self.covers(request) or self.covers(bent):
             return self
         routes = self.route if isinstance(self.route, tuple) else (self.route,)
@@ -56,7 +56,7 @@ class Rule:
 
 
 def on_route(route: str, request: Request) -> bool:
-    """`route` is "[METHOD] /path", where `*` is one segment and `**` any number."""
+    """Match a request against "[METHOD] /path", where `*` is one segment and `**` any number."""
     return _route_pattern(route).fullmatch(f"{request.method} {request.path}") is not None
 
 

@@ -1,1 +1,1 @@
-"""Reports. They read results, and never compare again."""
+"""Turn results into reports for the terminal, HTML, Markdown and JSON. It never compares."""

@@ -1,4 +1,4 @@
-"""Comparing a run with the report of the target branch."""
+"""Compare a run with a baseline: the report of the target branch."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from harness.report.data import Miss, Report, miss_of
 
 
 class Extent(TypedDict):
-    """How much there is of one difference in one exchange."""
+    """Says how much there is of one difference in one exchange."""
 
     count: int
     values: dict[str, int] | None  # None in a baseline that an earlier release wrote
@@ -28,7 +28,7 @@ _ANY_IN_BODY, _UNCOUNTED = "*", 10**9
 
 
 def _place(miss: Miss, key: str) -> str:
-    """A step's calls count together, and an extra one has a new digest each time."""
+    """Return a difference's key in a baseline. Calls have no digest: an extra one's is random."""
     return f"{miss['step']} {'' if key.startswith(_EFFECTS) else miss['digest']} {key}"
 
 
@@ -94,7 +94,7 @@ def keep_steady_values(mismatches: Iterable[Mismatch], again: Iterable[Mismatch]
 
 
 def _whole_bodies(baseline: Report) -> dict[tuple[str, int, str], str]:
-    """A report from before `fields` has one key for all that differs in a body that is no JSON."""
+    """Return the keys by which a report from before `fields` names a whole body that is no JSON."""
     return {
         (scenario["name"], miss["step"], miss["digest"]): key
         for scenario in ([] if baseline.get("fields") else baseline["scenarios"])
@@ -138,7 +138,7 @@ def label(report: Report, baseline: Report) -> None:
 
 
 def tolerate(report: Report, known: Known, *, exact: bool = False) -> None:
-    """For a rewrite in progress: pass if nothing fails that did not fail before."""
+    """Let a rewrite in progress pass if nothing fails that did not fail before."""
     if not report["summary"]["failed"]:
         return
     worse = []

@@ -1,4 +1,4 @@
-"""Two bodies side by side, with the differing bytes marked. Linear in the size of the bodies."""
+"""Show two bodies side by side, with the differing bytes marked. It takes linear time."""
 
 import re
 from difflib import SequenceMatcher

@@ -1,4 +1,4 @@
-"""One difference with a little context: the lines of both answers at its place."""
+"""Build a report's card for one difference: the lines of both answers around it."""
 
 from collections.abc import Sequence
 
@@ -67,7 +67,7 @@ def _head(reading: AnswerParts, parts: list[str], other: AnswerParts) -> str:
 
 
 def _gist(reading: AnswerParts, sign: str) -> list[Row]:
-    """The status, where it leads, and how the body begins."""
+    """Return rows for the status, the Location, and the start of the body."""
     body = reading.parts[BODY][:_GIST_READ]
     lines = [f"Location: {reading.parts['location']}"] if "location" in reading.parts else []
     lines += [" ".join(body.split())] if body.strip() and is_text(reading.parts[BODY]) else []

@@ -1,4 +1,4 @@
-"""Grouping mismatches by cause, the most harmful first."""
+"""Group mismatches by cause, the most harmful first."""
 
 import hashlib
 from collections import Counter
@@ -24,7 +24,7 @@ class Occurrence:
 
 
 def _stands_alone(example: Example) -> bool:
-    """No state excuses a crash, a string in place of a number, or another way of writing JSON."""
+    """Tell whether no earlier state can excuse it: a crash, another type, or another notation."""
     other_type = example["kind"] == "type" and "null" not in example.get("values", ())
     return (
         other_type or example["kind"] in ("format", "notation") or _harm(example) == Severity.ERROR
@@ -64,7 +64,7 @@ def _title(name: str, example: Example, routes: int) -> str:
 def _by_root(
     seen: Mapping[str, list[Occurrence]], examples: Mapping[str, Example]
 ) -> dict[str, list[str]]:
-    """The keys of each cause, by what its id is made from."""
+    """Return the keys of each cause, by what its id is made from."""
     alike: dict[tuple[str, bool, tuple[Occurrence, ...]], list[str]] = {}
     for key in sorted(seen):
         root = examples[key].get("root", "")
@@ -83,7 +83,7 @@ def _by_root(
 def group(
     scenarios: Iterable[Scenario], examples: Mapping[str, Example]
 ) -> tuple[list[Cause], list[Cause]]:
-    """The causes, and the differences that were only seen where the state may have diverged."""
+    """Return the causes, and the differences seen only where the state may have diverged."""
     seen: dict[str, list[Occurrence]] = {}
     for number, scenario in enumerate(scenarios):
         entries = scenario["account"] if scenario["mismatches"] else ()

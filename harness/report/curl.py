@@ -1,4 +1,4 @@
-"""A POSIX shell command that sends a recorded request byte for byte, with secrets as variables."""
+"""Build a curl command that sends a recorded request byte for byte, with secrets as variables."""
 
 import re
 from collections.abc import Container
@@ -44,7 +44,7 @@ def shell_word(wire: str) -> str:
 
 
 def shell_path(text: str) -> str:
-    """A file's name, or another argument of the user's."""
+    """Quote a file's name, or another argument of the user's, for the shell."""
     return shell_word(text.encode("utf-8", "surrogateescape").decode("latin-1"))
 
 

@@ -1,4 +1,4 @@
-"""The content of report.json, which the page, the summary and the terminal all render."""
+"""Define the content of report.json, which the page, the summary and the terminal all render."""
 
 from typing import NotRequired, TypedDict
 
@@ -152,7 +152,7 @@ class Strength(TypedDict):
 
 
 class Gap(TypedDict):
-    """A place where damage passes the gate."""
+    """Names a place where a wrong value would pass the gate."""
 
     where: str
     place: str

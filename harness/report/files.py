@@ -1,4 +1,4 @@
-"""The report folder."""
+"""Write the files of the report folder, and read report.json back."""
 
 import json
 import os

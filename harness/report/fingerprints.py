@@ -1,4 +1,4 @@
-"""Short digests of wrong values and of whole answers, which are the same from run to run.
+"""Make short digests of wrong values and whole answers, which are the same from run to run.
 
 They are made from text that is free of secrets. The present time and the replica's port are left
 out, since they change between a baseline and a later run.

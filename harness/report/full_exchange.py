@@ -1,4 +1,4 @@
-"""A request or an answer as it was sent, up to a stated size."""
+"""Render a request or an answer as it was sent, up to a stated size."""
 
 from dataclasses import replace
 

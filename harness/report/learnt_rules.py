@@ -1,4 +1,4 @@
-"""What learnt rules say, and what they leave unguarded. No value of one run is ever quoted."""
+"""Say what learnt rules mean, and what they leave unguarded. No value of a run is ever quoted."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Two texts as the lines that differ, with the changed characters marked and the rest folded.
+"""Diff two texts by line, with the changed characters marked and equal lines folded.
 
 What would be invisible is drawn only inside a mark. Control characters are always drawn, since
 they could act.
@@ -27,7 +27,7 @@ def _plain(wire: str) -> str:
 
 
 def _marked(wire: str) -> str:
-    """A blank between two changed words is no news."""
+    """Draw a changed piece with its blanks visible, except single ones between words."""
     shown = visible(wire[:_WIDTH], exact=True) + "…" * (len(wire) > _WIDTH)
     return re.sub("(?<=[^␣])␣(?=[^␣])", " ", shown)
 
@@ -50,7 +50,7 @@ def _changed(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
 
 
 def _first_change(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
-    """Of two long lines: from where they part to where they next agree for a while."""
+    """Mark two long lines from where they part to where they next agree for a while."""
     head = first_difference(a, b) or 0
     tail = first_difference(a[head:][::-1], b[head:][::-1]) or 0
     ends = len(a) - tail, len(b) - tail
@@ -71,7 +71,7 @@ def _first_change(a: str, b: str) -> tuple[list[Piece], list[Piece]]:
 
 
 def _blocks(a: list[str], b: list[str]) -> Iterator[tuple[list[str], list[str]]]:
-    """Stretches of lines that are equal, and that are not, by turns."""
+    """Yield stretches of lines that are equal, and that are not, by turns."""
     head, tail = common_ends(a, b)
     yield a[:head], b[:head]
     expected, actual = a[head : len(a) - tail], b[head : len(b) - tail]
@@ -84,7 +84,7 @@ def _blocks(a: list[str], b: list[str]) -> Iterator[tuple[list[str], list[str]]]
 
 
 def _unequal(expected: list[str], actual: list[str], room: int) -> list[Row]:
-    """Where there are more than fit, each side gets half of the room."""
+    """Return rows for lines that differ. If they do not all fit, each side gets half the room."""
     each = max(room - min(len(expected), len(actual), room // 2), 1)
     pairs = [_changed(a, b) for a, b in zip(expected[:each], actual[:each], strict=False)]
     rows: list[Row] = []

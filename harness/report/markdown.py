@@ -1,4 +1,4 @@
-"""summary.md. Recorded text stands only in code spans and fences, where it can do nothing."""
+"""Render summary.md. Recorded text stands only in code spans and fences, where it is inert."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A shadow's latest report, for Prometheus."""
+"""Serve the latest numbers of `harness shadow` to Prometheus."""
 
 from collections.abc import Iterator
 

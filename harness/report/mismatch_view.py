@@ -1,4 +1,4 @@
-"""All that a person needs to see about one mismatch."""
+"""Collect what a report shows of one mismatch: the request, both answers, and their diff."""
 
 from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import header_name
@@ -16,7 +16,7 @@ _HEADERS = 40
 
 
 def request_line(request: Request, limit: int = 120) -> str:
-    """Of a request whose secrets are hidden."""
+    """Summarise in one line a request whose secrets are hidden."""
     body = request.body[: limit + 1].decode("latin-1")
     return f"{request.method} {brief(request.target, limit)} {brief(body, limit)}".rstrip()
 
@@ -24,7 +24,7 @@ def request_line(request: Request, limit: int = 120) -> str:
 def view_of(
     exchange: Exchange, real: Divergence, shown: Divergence, details: list[Named], address: str
 ) -> View:
-    """`exchange` and `shown` are free of secrets; `real` gives the true offset and sizes.
+    """Build the view from `exchange` and `shown`, which hold no secrets, and the sizes in `real`.
 
     `address` is the replica's, if it will still be there after the run.
     """

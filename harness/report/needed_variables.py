@@ -1,4 +1,4 @@
-"""What a recording asks its user to set."""
+"""Tell the user, after a recording, which secrets must be set for a replay."""
 
 from harness.formats.message import BODY, TARGET
 from harness.model.visible import brief, code, printable

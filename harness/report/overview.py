@@ -1,4 +1,4 @@
-"""What the page shows beside the causes: links from routes, and where things were accepted."""
+"""Collect what the HTML page shows beside the causes: links from routes, and acceptances."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""index.html: one file that works offline, and without scripts."""
+"""Render index.html: one file that works offline, and without scripts."""
 
 import base64
 import hashlib
@@ -26,7 +26,7 @@ def _with_code(title: str) -> Markup:
 
 @cache
 def template() -> Template:
-    """Compiling takes longer than a small gate, so the result is kept where the disk allows."""
+    """Return the page's template, cached on disk: compiling takes longer than a small gate."""
     try:
         return _compiled(FileSystemBytecodeCache())
     except (OSError, RuntimeError):  # a temporary folder that is full, read-only or not ours

@@ -1,4 +1,4 @@
-"""Where a rerun command puts its report, so that it leaves the one that printed it alone."""
+"""Choose a report folder for a rerun command, so that it leaves the first report alone."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Sentences that every form of the report shares."""
+"""Word the sentences that every form of the report shares."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -62,7 +62,7 @@ def place(example: Example) -> str:
 
 
 def errors(report: Report) -> list[tuple[Failure, list[str]]]:
-    """Each distinct error, with the cassettes that met it."""
+    """Return each distinct error, with the cassettes that met it."""
     grouped: dict[str, tuple[Failure, list[str]]] = {}
     for scenario in report["scenarios"]:
         if error := scenario["error"]:
@@ -76,7 +76,7 @@ def error_key(error: Failure, cassette: str) -> str:
 
 
 def percentiles(stats: Stats) -> Mapping[str, float]:
-    """Milliseconds."""
+    """Return the median, the 95th percentile and the maximum of the latency, in milliseconds."""
     total, seen = sum(stats["latency"].values()), 0
     found: dict[str, float] = {}
     for micros, n in stats["latency"].items():
@@ -102,7 +102,7 @@ def accept_command(report: Report, cause: Cause) -> str:
 
 
 def stale_line(report: Report) -> str:
-    """Empty if there is none."""
+    """Name the acceptances that nothing needs any more, or return ""."""
     idle = [
         k for k, a in report["allowances"].items() if k.startswith("accept.") and not a["matched"]
     ]
@@ -113,7 +113,7 @@ def stale_line(report: Report) -> str:
 
 
 def milliseconds(micros: int, exchanges: int) -> str:
-    """The mean."""
+    """Format the mean time of some exchanges."""
     return f"{micros / exchanges / 1000:,.1f}" if exchanges else "–"
 
 

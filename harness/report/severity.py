@@ -1,4 +1,4 @@
-"""How much a difference matters, which others have the same root, and what it probably means."""
+"""Rank a difference by its harm, relate it to others, and hint at what it probably means."""
 
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
@@ -63,7 +63,7 @@ def harm(difference: Difference) -> Severity:
 
 
 def _adds_markup(item: Difference) -> bool:
-    """One more element in a page. One more row of a table or a list is data."""
+    """Tell whether an extra item is only markup. One more row of a table or a list is data."""
     is_element = item.actual is not None and item.actual.type in (Kind.ELEMENT, Kind.TEXT)
     tag = item.place.rpartition(" ")[2].partition(".")[0]
     return (
@@ -79,7 +79,7 @@ def _parent(difference: Difference) -> str:
 
 
 def root(difference: Difference, status: int) -> str:
-    """Equal for differences that may be one change; empty for one that stands alone."""
+    """Return a key shared by differences that may be one change, or "" if it stands alone."""
     kind, expected, actual = difference.kind, difference.expected, difference.actual
     if difference.about:
         return f"rows {difference.about.name}" if kind is DifferenceKind.ROWS else ""
@@ -96,7 +96,7 @@ def root(difference: Difference, status: int) -> str:
 
 
 def renamed(difference: Difference, others: Sequence[Difference]) -> Difference | None:
-    """The other half, where a field is gone and one with its value has come beside it."""
+    """Return the other half, where a field is gone and one with its value has come beside it."""
     halves = {
         DifferenceKind.MISSING: DifferenceKind.EXTRA,
         DifferenceKind.EXTRA: DifferenceKind.MISSING,

@@ -1,4 +1,4 @@
-"""What a report says of shadowed traffic: counts by route, and how much they prove."""
+"""Report on `harness shadow`: counts by route, and how much they prove."""
 
 import math
 from collections import Counter
@@ -31,12 +31,12 @@ def new_route() -> ShadowRoute:
 
 
 def outcome_of_unsent(request: Request) -> str:
-    """A write that the replica does not get sets the two sides' data apart, and a read does not."""
+    """Classify a request that the replica never got. Only a write sets their data apart."""
     return NOT_COMPARABLE if request.method in SAFE_METHODS else DROPPED
 
 
 def is_mostly_not_compared(route: ShadowRoute) -> bool:
-    """What the user asked to leave out does not count, nor a read that matched a moment later."""
+    """Tell whether most went uncompared, apart from what was left out or matched a moment later."""
     counts = route["counts"]
     return counts[DROPPED] + counts[NOT_COMPARABLE] - route.get("raced", 0) > counts[COMPARED]
 
@@ -49,7 +49,7 @@ def note_latency(histogram: dict[str, int], seconds: float) -> None:
 
 
 def highest_rate(differences: int, compared: int) -> float:
-    """The rate of difference above which a sample this good would come less than once in twenty."""
+    """Return the upper bound, at 95% confidence, of the true rate of difference."""
     k, n = differences, compared
     if k >= n:
         return 1.0
@@ -110,7 +110,7 @@ def account_of(data: Shadow) -> dict[str, int]:
 
 
 def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
-    """`examples` holds the cassettes that were saved, and `data` how often each thing happened."""
+    """Build a shadow's report from the saved `examples` and the counts in `data`."""
     account, made = account_of(data), examples.report("shadow")
     differing, not_checked = account[Outcome.DIFFERING], account[Outcome.NOT_CHECKED]
     compared = sum(account.values()) - not_checked
@@ -155,7 +155,7 @@ def _verdict(made: Report, unproven: int) -> str:
 
 
 def percent(differences: int, compared: int) -> str:
-    """The highest rate, rounded up."""
+    """Format the highest rate as a percentage, rounded up."""
     if not compared:
         return "–"
     rate = 100 * highest_rate(differences, compared)
@@ -164,7 +164,7 @@ def percent(differences: int, compared: int) -> str:
 
 
 def percentile(histogram: dict[str, int], share: float) -> float:
-    """In milliseconds."""
+    """Return a percentile of a latency histogram, in milliseconds."""
     left = share * sum(histogram.values())
     for micros in sorted(histogram, key=int):
         if (left := left - histogram[micros]) <= 0:
@@ -189,7 +189,7 @@ HEADINGS = (
 
 
 def lines(data: Shadow) -> list[Line]:
-    """The total; then routes that differ, then those of which least is known."""
+    """Return the table's lines: the total, the routes that differ, then the least known."""
 
     def line(name: str, route: ShadowRoute) -> Line:
         counts = route["counts"]
@@ -212,7 +212,7 @@ def lines(data: Shadow) -> list[Line]:
 
 
 def table(data: Shadow, most: int) -> list[str]:
-    """As plain text."""
+    """Render the table of routes as plain text."""
     rows = [(*HEADINGS, "route"), *((*each.cells, each.route) for each in lines(data)[: most + 1])]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join([*map(str.rjust, row[:-1], widths), row[-1]]) for row in rows]

@@ -1,4 +1,4 @@
-"""A specification as a Markdown page."""
+"""Render the specification of `harness spec` as a Markdown page."""
 
 from collections import Counter
 
@@ -7,7 +7,7 @@ from harness.report.data import Spec
 
 
 def _prose(text: str) -> str:
-    """The author's Markdown, but for HTML."""
+    """Escape HTML in the author's Markdown, outside its code spans."""
     pieces = text.split("`")
     pieces[::2] = [piece.replace("<", "&lt;") for piece in pieces[::2]]
     return "`".join(pieces) if len(pieces) % 2 else text.replace("<", "&lt;")

@@ -1,4 +1,4 @@
-"""Adding up results, in any order, into one report."""
+"""Add up results, in any order, into one report."""
 
 import math
 from collections import Counter
@@ -171,7 +171,7 @@ class Tally:
             total["lacking"] += new["lacking"]
 
     def report(self, kind: str = "gate", problems: Sequence[str] = ()) -> Report:
-        """`problems` are reasons, other than the results, why the run cannot pass."""
+        """Build the report. `problems` are reasons, other than the results, why it cannot pass."""
         scenarios = sorted(self.scenarios, key=lambda scenario: scenario["name"])
         causes, consequences = group(scenarios, self.examples)
         examples = dict(self.examples)

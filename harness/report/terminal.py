@@ -1,4 +1,4 @@
-"""Results as plain text."""
+"""Render results as plain text, for the terminal."""
 
 from harness.model.results import Card, Failure, Mismatch, Piece, Result, Row, View
 from harness.report import sentences
@@ -10,7 +10,7 @@ _SCATTERED = 3  # marks in one answer: the first may not be the difference in th
 
 
 def _excerpt(pieces: list[Piece]) -> tuple[str, str]:
-    """The text around the first mark, and carets to go beneath it."""
+    """Return the text around the first mark, and carets to go beneath it."""
     first = next((index for index, (_, marked) in enumerate(pieces) if marked), len(pieces))
     before = "".join(text for text, _ in pieces[:first])
     after = "".join(text for text, _ in pieces[first:])
@@ -37,7 +37,7 @@ def answers(view: View, names: tuple[str, str] = ("oracle", "replica")) -> list[
 
 
 def diff_lines(rows: list[Row]) -> list[str]:
-    """Carets stand beneath what is marked in the replica's line."""
+    """Render a diff's rows, with carets beneath what is marked in the replica's line."""
     lines = []
     for sign, pieces in rows:
         lines.append(f"{sign} {''.join(text for text, _ in pieces)}".rstrip())
@@ -49,7 +49,7 @@ def diff_lines(rows: list[Row]) -> list[str]:
 def evidence(
     view: View, card: Card | None, names: tuple[str, str] = ("oracle", "replica")
 ) -> list[str]:
-    """One difference by itself. An answer of one line with no other is best shown whole."""
+    """Render one difference. A one-line answer that has no other is shown whole."""
     is_alone = (
         len({each["key"] for each in view["details"]}) == 1
         or view["details"][0]["kind"] == "status"

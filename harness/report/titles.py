@@ -1,4 +1,4 @@
-"""The words for a difference. Recorded text stands between backticks, and nothing parses it."""
+"""Word a difference as a title. Recorded text stands between backticks, and nothing parses it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,7 @@ from harness.report.sentences import count
 
 @dataclass(frozen=True)
 class Wording:
-    """How the recorded side is spoken of."""
+    """Holds the phrases that refer to the recorded side."""
 
     sends: str
     holds: str
@@ -92,7 +92,7 @@ def _place(difference: Difference) -> str:
 
 
 def key(difference: Difference) -> str:
-    """Its identity in report.json. Baselines hold these, so a key's spelling never changes."""
+    """Return a difference's key in report.json. Baselines hold these, so they never change."""
     if about := difference.about:
         own = key(replace(difference, about=None)).rstrip()
         return printable(f"{about.kind} {about.name} {difference.route[:_LONGEST_PLACE]}: ") + own

@@ -1,4 +1,4 @@
-"""The sums of a run's accounts, and the verdict that follows from them."""
+"""Add up what a run matched, failed and did not check, and word its verdict."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

@@ -97,14 +97,14 @@ class Acceptance:
 
 
 def expects(written: str, value: str | None) -> bool:
-    """Whether one side of an accepted difference is as the rule wrote it."""
+    """Tell whether one side of an accepted difference is as the rule wrote it."""
     if value is None:
         return written == ABSENT
     return written == ANY or (written != ABSENT and to_wire(written) == value)
 
 
 def written(field: Field | None) -> str | None:
-    """A value as a rule gives it: JSON as JSON text, anything else as plain text."""
+    """Return a value as a rule gives it: JSON as JSON text, anything else as plain text."""
     if field is None:
         return None
     return field.literal if field.kind in JSON_KINDS or field.parent is None else field.value

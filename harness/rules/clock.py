@@ -86,12 +86,12 @@ CLOCK = Clock()
 
 
 def _covered(moment: Moment, offset: float) -> Interval:
-    """A written time stands for all that its precision cuts off."""
+    """Return the interval that a written time stands for, given its precision."""
     return Interval(moment.seconds - offset, moment.seconds + moment.precision - offset)
 
 
 def _due(timeline: Timeline, options: ClockOptions, recorded: Moment) -> Interval | None:
-    """Where the replica's time must be, with its offset; None if this one is no clock."""
+    """Return where the replica's time must be, or None if the recorded one follows no clock."""
     if options.offset is None:
         if not timeline.recorded:
             return None
@@ -121,9 +121,7 @@ def _dated(
 def _miss(
     timeline: Timeline, options: ClockOptions, name: str, recorded: Moment, live: Moment
 ) -> float | None:
-    """None if the live time is as predicted; else the time that it should have been, which is
-    _NO_CLOCK for one that stays as recorded.
-    """
+    """Return None if the live time is right; else the right one, or _NO_CLOCK for the recorded."""
     recorded, live = _dated(timeline, options, recorded, live)
     key, due = (name, recorded.seconds), _due(timeline, options, recorded)
     earlier = timeline.shown.get(key) if options.stored else None
@@ -143,14 +141,14 @@ def _miss(
 def _another_write(
     timeline: Timeline, options: ClockOptions, recorded: Moment, live: Moment
 ) -> bool:
-    """Two things that were made in one second of the recording may be a second apart now."""
+    """Tell whether the time fits another write of the same recorded second."""
     offset = options.offset or 0
     written = timeline.writes.replayed(_covered(recorded, offset), 0)
     return recorded.precision >= 1 and bool(written and written.meets(_covered(live, offset)))
 
 
 def _alike(recorded: str, live: str) -> list[tuple[Moment, Moment]]:
-    """The readings in which both have the same format, zone and precision."""
+    """Return the readings in which both have the same format, zone and precision."""
     actual = {moment.layout: moment for moment in times.readings(live)}
     return [
         (expected, actual[expected.layout])
@@ -160,7 +158,7 @@ def _alike(recorded: str, live: str) -> list[tuple[Moment, Moment]]:
 
 
 def _timed(samples: Iterable[Sample]) -> Iterator[tuple[Timeline, Sample]]:
-    """Each sample, with the clocks as the gate would have them at its step."""
+    """Yield each sample, with the timeline as the gate would have it at its step."""
     for run, each in by_pass(samples).items():
         timeline, done = Timeline(), 0
         for sample in each:
@@ -182,7 +180,7 @@ def _predicts(rule: Rule, samples: Iterable[Sample]) -> bool:
 
 
 def _offsets(sample: Sample) -> Iterator[int]:
-    """The roundest first: from this step, and then from any before it."""
+    """Yield candidate offsets, the roundest first: from this step, and then from any before it."""
     yield 0
     now = sample.run.steps[sample.turn][1]
     for moment in (each.near(now.start) for each in times.readings(sample.live)):
@@ -194,7 +192,7 @@ def _offsets(sample: Sample) -> Iterator[int]:
 
 
 def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Sample, bool]]:
-    """The reads that show a time again, each with whether the clock had moved on by then."""
+    """Yield the reads that show a time again, each with whether the clock had moved on by then."""
     for timeline, sample in _timed(samples):
         for reading in _alike(sample.recorded, sample.live)[:1]:
             expected, actual = _dated(timeline, rule.options, *reading)
@@ -225,7 +223,7 @@ def infer(samples: Sequence[Sample]) -> Rule | None:
 
 
 def infer_coarse(sample: Sample, zone: float) -> Rule | None:
-    """For a time that is too coarse to have ticked. `zone` is that of the service's other times."""
+    """Return a rule for a time too coarse to have ticked. `zone` is that of the other times."""
     is_date = times.readings(sample.recorded)[0].precision >= DAY
     offsets = (
         [zone + days * DAY for days in _USUAL_DAYS] if is_date else [0, *(n * HOUR for n in _ZONES)]

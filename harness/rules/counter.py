@@ -65,7 +65,7 @@ def _miss(
 
 
 def moves_steadily(samples: Sequence[Sample]) -> bool:
-    """Whether it is a whole number that goes one way from pass to pass, a little each time."""
+    """Tell whether a whole number goes one way from pass to pass, a little each time."""
     if not all(map(value_shapes.is_whole, values_of(samples))):
         return False
     runs = [[int(value) for value in seen] for seen in histories(samples)]

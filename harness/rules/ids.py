@@ -81,7 +81,7 @@ def _first_of_each(samples: Sequence[Sample]) -> Iterable[Sample]:
 
 
 def _own_name_in_requests(sample: Sample) -> set[str]:
-    """`"order": 7` may well hold the id of an order."""
+    """Return the resource's name if a later request sends the id under it, as in `"order": 7`."""
     thing = resources.thing_of(sample.field, sample.site.exchange.request)
     later = sample.site.cassette.exchanges[sample.site.index + 1 :]
     parts = (part for exchange in later for part in parts_of(exchange.request))

@@ -1,4 +1,4 @@
-"""What `learn` saw vary when it replayed the cassettes against the oracle."""
+"""Hold the samples from which `learn` infers rules: values that varied between replays."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class How(Enum):
 
 @dataclass(eq=False)
 class StepLocation:
-    """One step of one cassette."""
+    """Names one step of one cassette."""
 
     cassette: Cassette
     index: int
@@ -44,7 +44,7 @@ class StepLocation:
         return self.recorded_as.get(value, value)
 
     def terms(self, found: Field, *, general: bool) -> tuple[Term, ...]:
-        """A key that is an id is any key."""
+        """Return a field's selector, with a wildcard for each key that is an id."""
         return tuple(
             Wild.ANY if isinstance(term, str) and self._is_id_key(term, found) else term
             for term in selector.terms_of(found, general=general)
@@ -57,7 +57,7 @@ class StepLocation:
 
 @dataclass(eq=False)
 class SampleRun:
-    """One replay of one cassette."""
+    """Holds one replay of one cassette."""
 
     # All that was judged, in its order and with its time.
     steps: list[tuple[Exchange, Interval]] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Sample:
 
     @property
     def occurrence(self) -> tuple[object, ...]:
-        """The same in every pass, even in a list that is shuffled."""
+        """Return an identity that is the same in every pass, even in a list that is shuffled."""
         return self.site, self.part, self.field.name, self.recorded
 
 
@@ -101,7 +101,7 @@ def by_pass(samples: Iterable[Sample]) -> dict[SampleRun, list[Sample]]:
 
 
 def histories(samples: Iterable[Sample]) -> list[list[str]]:
-    """For each occurrence, the recorded value and then each pass's."""
+    """Return each occurrence's values: the recorded one, and then each pass's."""
     seen: dict[object, list[str]] = {}
     for sample in samples:
         seen.setdefault(sample.occurrence, [sample.recorded]).append(sample.live)
@@ -113,7 +113,7 @@ def values_of(samples: Iterable[Sample]) -> list[str]:
 
 
 def has_changed(samples: Sequence[Sample], passes: int) -> bool:
-    """The same new value in every pass is a change since the recording, and no noise."""
+    """Tell whether every pass gave the same new value, which is a change and no noise."""
     return all(len(seen) > passes and len(set(seen[1:])) == 1 for seen in histories(samples))
 
 

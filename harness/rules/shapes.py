@@ -1,4 +1,4 @@
-"""The `shape` or the `matches` pattern that a value keeps under `noise`, `ids` and `fresh`."""
+"""Check the `shape` or `matches` that a value must keep under `noise`, `ids` and `fresh`."""
 
 import re
 from collections.abc import Sequence
@@ -59,7 +59,7 @@ class Shape:
 
 
 class ShapedKind(StagedKind):
-    """Is the base of the kinds whose options are a `Shape`."""
+    """Validates and learns the rules whose options are a `Shape`."""
 
     Options = Shape
 
@@ -114,5 +114,5 @@ def _case(value: str) -> str:
 
 
 def _layout(time: str) -> str:
-    """The format of a time. Many libraries trim a fraction's zeros, so its length is free."""
+    """Return a time's format. Many libraries trim a fraction's zeros, so its length is free."""
     return re.sub(r"[A-Z][a-z]{2}", "M", re.sub(r"\d", "9", re.sub(r"(?<=\d[.,])\d+", "f", time)))

@@ -41,7 +41,7 @@ UNORDERED = Unordered()
 
 @dataclass(frozen=True)
 class ItemMatchKey:
-    """How to look at items: with these edits made in the recorded part, and in the live one."""
+    """Holds the edits that are made in both parts before their items are matched."""
 
     recorded: Sequence[Edit]
     live: Sequence[Edit]
@@ -51,7 +51,7 @@ class ItemMatchKey:
 def _lists(
     rule: Rule, recorded: Part, live: Part, live_key: LiveKey
 ) -> Iterator[tuple[list[Field], list[Field]]]:
-    """A rule names a list; or, where a format has none, the fields that repeat."""
+    """Yield the lists that a rule names; or, where a format has none, the fields that repeat."""
     repeats = {f.parent: f.step for f in selected(rule, recorded) if f.repeatable and not f.alone}
     pairing = Pairing(live.root if repeats else None, live_key)
     for parent, step in repeats.items():

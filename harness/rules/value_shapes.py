@@ -1,4 +1,4 @@
-"""What a value looks like, and the narrowest pattern that some values share."""
+"""Classify a value by its looks, and find the narrowest pattern that some values share."""
 
 import math
 import re
@@ -63,13 +63,13 @@ def is_opaque(value: str) -> bool:
 
 
 def is_word(value: str) -> bool:
-    """A token has digits or jumbled cases, or is too long for a word."""
+    """Tell a word from a token, which has digits or jumbled cases, or is too long."""
     jumbled = len(re.findall("[a-z][A-Z]|[A-Z]{2}[a-z]", value)) > 1
     return len(value) <= _LONGEST_WORD and not jumbled and not any(map(str.isdigit, value))
 
 
 def are_words(values: Sequence[str]) -> bool:
-    """Two words of one length are two words. Four distinct ones of one length are random."""
+    """Tell whether all are words. Four distinct ones of one length are taken for random."""
     random = len(values) > 3 and len({len(value) for value in values}) == 1 and len(values[0]) > 4
     return all(map(is_word, values)) and not random
 
@@ -84,7 +84,7 @@ def is_measurement(value: str, name: str) -> bool:
 
 
 def is_volatile(value: str, name: str) -> bool:
-    """Whether it is of the kinds that services make anew, by its looks alone."""
+    """Tell whether a value looks like a token, a time or a measurement."""
     is_token = len(value) >= 6 and is_opaque(value) and not is_word(value)
     return is_token or is_time(value) or is_measurement(value, name)
 
@@ -96,7 +96,7 @@ def _alphabet(values: Sequence[str]) -> str:
 
 
 def bits(values: Sequence[str]) -> float:
-    """How much chance there may be in one of them, beyond the start that all share."""
+    """Estimate the bits of randomness in one value, beyond the start that all share."""
     shared = next(
         (n for n, chars in enumerate(zip(*values, strict=False)) if len(set(chars)) > 1), 0
     )
@@ -106,7 +106,7 @@ def bits(values: Sequence[str]) -> float:
 
 
 def pattern_of(values: Sequence[str]) -> str:
-    """Words that all share stay as they are. Digits never do: they may be today's date."""
+    """Return a pattern for all values. It keeps shared words, but no digits: they may change."""
     if all(re.fullmatch(UUID, value) for value in values):
         version = values[0][14] if len({value[14] for value in values}) == 1 else None
         digit = _alphabet([value.replace("-", "") for value in values])
@@ -129,7 +129,7 @@ def pattern_of(values: Sequence[str]) -> str:
 
 
 def _may_be_chance(split: list[list[str]]) -> bool:
-    """Base64 has `-` and `_` at any place, in values of one length."""
+    """Tell whether the separators are random, as `-` and `_` are in base64 of one length."""
     same_length = len({len("".join(pieces)) for pieces in split}) == 1
     return same_length and len({tuple(map(len, pieces)) for pieces in split}) > 1
 
@@ -147,7 +147,7 @@ def _piece(column: Sequence[str]) -> str:
 
 
 def _may_have_lost_marks(column: Sequence[str]) -> bool:
-    """Base64 without its `+` and `/` varies in length, yet a few samples may agree by chance.
+    """Tell whether this is base64 without its `+` and `/`, whose lengths agree only by chance.
 
     A length that somebody chose is a round one.
     """

@@ -1,4 +1,4 @@
-"""The one owner of secrets. Pure.
+"""Find secrets, keep them out of cassettes and reports, and fill them in again for a replay.
 
 `detector` recognises them, `vault` knows their values and hides them in any text, and `redactor`
 puts the two together for whatever is saved or shown. `placeholders` and `capture` bring values

@@ -1,4 +1,4 @@
-"""Finding the secret that a replica issues, where the recording has its placeholder."""
+"""Find the secret that a replica issues, where the recording has its placeholder."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _BARE_VALUE = r"""([^\s"';,&<>]*)"""
 
 
 class Capture:
-    """For one recorded part, and the same part of the live answer."""
+    """Reads issued secrets from one part of the live answer, guided by the recorded part."""
 
     def __init__(self, recorded: Part, live: Part) -> None:
         self._text, self._live = recorded.text, live
@@ -23,7 +23,7 @@ class Capture:
         self._recorded = recorded.holding(filled)
 
     def by_place(self, name: str) -> str | None:
-        """From the field at the same path."""
+        """Return the secret from the field at the same path."""
         if name not in self._marks:
             return None
         span = Span(*self._marks[name].span())
@@ -39,7 +39,7 @@ class Capture:
         return None
 
     def by_name(self, name: str) -> str | None:
-        """Where the two differ in structure, so that the scenario can still go on."""
+        """Return the secret from a field of the same name, if the answers differ in structure."""
         if name not in self._marks:
             return None
         span = Span(*self._marks[name].span())
@@ -73,7 +73,7 @@ def _namesakes(root: Field, field: Field) -> Iterator[Field]:
 
 
 def _between(recorded: Field, live: Field, span: Span) -> str | None:
-    """The live value, without the text that stands around the placeholder in the recorded one."""
+    """Return the live value, without the text around the placeholder in the recorded one."""
     place = editing.place(recorded)
     before, after = place.new[: span.start - place.start], place.new[span.end - place.start :]
     if (before or after) and tree.children(recorded):

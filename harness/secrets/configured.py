@@ -1,4 +1,4 @@
-"""The secrets that the settings and the environment hold."""
+"""Collect the secrets that the settings and the environment hold."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from harness.secrets.placeholders import names_in
 
 
 def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str, str]:
-    """The variables that the settings use as secrets."""
+    """Return the variables that the settings use as secrets."""
     texts = [*settings.headers.values(), *settings.env.values(), settings.health]
     names = names_in(" ".join([*texts, settings.reset.request])) | settings.stored_secrets.keys()
     values = {
@@ -24,5 +24,5 @@ def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str,
 
 
 def exported_secrets(environment: Mapping[str, str]) -> dict[str, str]:
-    """The shell's PWD is a folder."""
+    """Return the environment's variables that look like secrets. The shell's PWD is a folder."""
     return {k: to_wire(v) for k, v in environment.items() if looks_secret(k) and k != "PWD"}

@@ -1,4 +1,4 @@
-"""Recognising secrets: by a field's name in any format, and by their shape wherever they stand.
+"""Recognise secrets: by a field's name in any format, and by their shape wherever they stand.
 
 A value that an answer hands out is no longer compared byte for byte, so in answers a name is not
 enough where the value is plainly a word or a sentence.
@@ -96,7 +96,7 @@ class Detector:
         return look(part.name, part.text, part.content_type, in_answer)
 
     def suspects(self, message: Request | Answer) -> list[Part]:
-        """The parts that may hold a secret."""
+        """Return the parts that may hold a secret."""
         parts = [*self._suspect_headers(message.headers, isinstance(message, Answer))]
         parts += [body_of(message)] if message.body else []
         if isinstance(message, Request) and self.find(
@@ -221,7 +221,7 @@ def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> boo
 
 
 def _name_of(field: Field) -> str:
-    """In a pair such as {"name": "password", "value": …}, the value goes by that name."""
+    """Return a field's name; in a pair such as {"name": "password", "value": …}, the pair's."""
     holder = field.parent if field.step == markup.TEXT and field.parent else field
     if field.name.lower() == "value" and field.traits.has_records and holder.parent:
         for sibling in tree.children(holder.parent)[:4]:
@@ -231,7 +231,7 @@ def _name_of(field: Field) -> str:
 
 
 def _past(scheme: re.Pattern[str], field: Field) -> Field:
-    """The scheme is no part of the secret."""
+    """Return the field without a leading scheme such as `Bearer`, which is no secret."""
     found = scheme.match(field.value)
     return tree.within(field, Span(found.end(), len(field.value))) if found else field
 
@@ -248,7 +248,7 @@ def is_no_credential(value: str) -> bool:
 
 
 def password_in_basic(credentials: str) -> str:
-    """The password behind `Basic …`, which a service may echo on its own."""
+    """Return the password behind `Basic …`, which a service may echo on its own."""
     try:
         return base64.b64decode(credentials, validate=True).decode("ascii").partition(":")[2]
     except ValueError:

@@ -1,4 +1,4 @@
-"""Which names are those of secrets, and what their variables are called."""
+"""Recognise the field names that secrets have, and name their environment variables."""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Replacing personal data by pseudonyms: one value, one pseudonym, of the same length and form.
+"""Replace personal data by pseudonyms: one value, one pseudonym, of the same length and form.
 
 The key lives only in this process, so a pseudonym cannot be traced back by trying names.
 """
@@ -37,7 +37,7 @@ class Pseudonyms:
         return bool(self._names)
 
     def anew(self) -> "Pseudonyms":
-        """With the same pseudonyms, and none of the values seen so far."""
+        """Return a copy with the same pseudonyms, and none of the values seen so far."""
         return Pseudonyms(self._names, self._key)
 
     def _pseudonym(self, value: str) -> str:

@@ -1,4 +1,4 @@
-"""`${NAME}`, which stands for a secret, and putting values in its place.
+"""Write the placeholder `${NAME}` that stands for a secret, and fill it in again.
 
 `${NAME:url:json}` is the value percent-encoded, and then escaped for JSON. `${base64(a:${NAME})}`
 is the base64 of what stands in the brackets, whose plain text is percent-encoded.
@@ -50,7 +50,7 @@ def mark(name: str, spelling: Spelling = ()) -> str:
 
 
 def encoded_mark(hidden: str, *, url_safe: bool, padded: bool, spelling: Spelling) -> str:
-    """For base64 whose content is `hidden`, with placeholders in it."""
+    """Return the placeholder for base64 whose content, `hidden`, has placeholders in it."""
     inside, at = "", 0
     for found in PLACEHOLDER.finditer(hidden):
         inside += quote(hidden[at : found.start()], ":", "latin-1") + found[0]
@@ -120,7 +120,7 @@ def _names_in_headers(headers: Headers) -> tuple[str, ...]:
 
 
 def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]) -> Request:
-    """In a header, a placeholder stands for a secret unless the exchange says that it does not."""
+    """Fill in a request's secrets. A header's placeholder is one unless it is marked literal."""
     in_headers = names_in_headers(request).difference(exchange.literal)
 
     def fill(part: Part) -> str:
@@ -166,7 +166,7 @@ def stand_ins(names: Iterable[str]) -> dict[str, str]:
 
 
 def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
-    """The values that a scenario needs before it starts."""
+    """Return the values that a scenario needs before it starts."""
     values: dict[str, str] = {}
     issued: set[str] = set()
     for exchange in cassette.exchanges:

@@ -1,4 +1,4 @@
-"""Text that was seen before with another secret in the same place, and so need not be parsed again.
+"""Find a secret without parsing, in a text that was seen before with another in its place.
 
 A token's answer or a Set-Cookie is the same each time but for the token.
 """

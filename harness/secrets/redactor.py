@@ -1,4 +1,4 @@
-"""Rewriting exchanges before they are saved, with a placeholder for each secret."""
+"""Rewrite exchanges before they are saved, with a placeholder for each secret."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -22,7 +22,7 @@ class Redactor(Register):
     def redact(
         self, exchange: Exchange, issued: set[str], *, placeholders: bool = False
     ) -> Exchange:
-        """`issued` holds what this scenario's answers have handed out, and is added to.
+        """Hide an exchange's secrets, and add those that its answer hands out to `issued`.
 
         With `placeholders`, a `${NAME}` in a request header already stands for a secret.
         """
@@ -75,7 +75,7 @@ class Redactor(Register):
     def redact_effect(
         self, effect: Exchange, issued: set[str], given: Container[str] = ()
     ) -> Exchange:
-        """A call or a state, neither of which needs a variable.
+        """Hide the secrets of a call or a state, neither of which needs a variable.
 
         What the service sends or stores is its own. The stand-in makes up what a provider gave.
         """
@@ -108,7 +108,7 @@ class Redactor(Register):
         return tuple(of_password(n, self.vault.values[n]) for n in filter(is_password, names))
 
     def redact_answer(self, exchange: Exchange) -> Exchange:
-        """For a request of our own making, whose secrets are placeholders already."""
+        """Hide the secrets in the answer to a generated request, which has placeholders already."""
         if exchange.calls:
             known = set(self.vault.values)
             calls = tuple(self.redact_effect(call, known) for call in exchange.calls)
@@ -194,7 +194,7 @@ class Redactor(Register):
         )
 
     def hide(self, message: Message, issued: Container[str] = ()) -> Message:
-        """The message with a placeholder for each secret known so far."""
+        """Return the message with a placeholder for each secret known so far."""
         in_answer, suspects = isinstance(message, Answer), self._detector.suspects(message)
         named = {part.name for part in suspects if self._detector.find(part, in_answer=in_answer)}
         if not (named or self.vault.is_in(text_of(message))):
@@ -225,7 +225,7 @@ class Redactor(Register):
         return part.spliced([*edits, *self.vault.edits(part.text)])
 
     def _put_in(self, before: Message, after: Message) -> set[str]:
-        """The names whose placeholders are new."""
+        """Return the names whose placeholders are new."""
         return self._used(after) - self._used(before) if after != before else set()
 
     def _used(self, message: Request | Answer) -> set[str]:

@@ -1,4 +1,4 @@
-"""The secrets seen so far: finding them, and giving each distinct value one name.
+"""Collect the secrets seen so far, and give each distinct value one name.
 
 Where one first appears decides what a replay does about it: one from a request is a variable to
 set, and one from an answer is *issued*, so the replica's own is used from there on.
@@ -26,7 +26,7 @@ _SEARCHABLE = 8  # characters; a shorter value that no name gives away is too li
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """Where a secret was first seen."""
+    """Says where a secret was first seen."""
 
     field: str
     part: str
@@ -42,9 +42,7 @@ class Register:
         taken: Iterable[str] = (),
         recall: Callable[[str], str] = lambda _: "",
     ) -> None:
-        """`known` values keep their names, and so do those that `recall` names. `taken` are the
-        names of other values.
-        """
+        """Keep the names that `known` and `recall` give to values, and avoid those in `taken`."""
         self.vault, self.origins = Vault(), dict[str, Origin]()
         self.news: list[str] = []  # values as they are recognised, for a caller to take out
         self._detector, self._recall = Detector(settings), recall
@@ -58,7 +56,7 @@ class Register:
 
     @property
     def needed(self) -> list[str]:
-        """The variables that a replay reads, if they are set."""
+        """Return the variables that a replay reads, if they are set."""
         return sorted(filter(self.is_needed, self._uses))
 
     def is_needed(self, name: str) -> bool:
@@ -66,11 +64,11 @@ class Register:
 
     @property
     def to_set(self) -> list[str]:
-        """The variables that it cannot do without."""
+        """Return the variables that a replay cannot do without."""
         return [name for name in self.needed if not self.is_signature(name)]
 
     def is_signature(self, name: str) -> bool:
-        """Whether it is one of the signatures that differ for each request."""
+        """Tell whether a secret is one of the signatures that differ for each request."""
         origin = self.origins.get(name)
         if origin is None or name not in self._uses:
             return False
@@ -89,13 +87,13 @@ class Register:
         self._discover(message, lambda value: not PLAINLY_FAKE.fullmatch(value))
 
     def shown(self, part: Part) -> str:
-        """A part of an answer, fit to be rendered."""
+        """Return a part of an answer with its secrets hidden, for a report."""
         for sighting in self._detector.find(part, in_answer=True):
             self._register(sighting, part)
         return self.vault.scrub(part.text)
 
     def _note_issued(self, names: set[str], exchange: Exchange) -> None:
-        """The field that handed it out will hand out more, which need not wait to be found."""
+        """Remember the fields that handed out these secrets, since they will hand out more."""
         for part in parts_of(exchange.answer) if names else ():
             for hit in Finder(*(self.vault.values[name] for name in names)).find(part.text):
                 field = editing.around(part.root, Span(hit.start, hit.end))[-1]
@@ -154,7 +152,7 @@ class Register:
         self.news.append(value)
 
     def _free_name(self, base: str, refused: bool) -> str:
-        """The plain name is kept for a value that the oracle accepts."""
+        """Return an unused name. The plain one is kept for a value that the oracle accepts."""
         name = "" if refused else base
         while not name or name in self._taken or name in self.vault.values:
             self._numbers[base] = self._numbers.get(base, 1) + 1

@@ -1,6 +1,4 @@
-"""What a cassette keeps of a secret that the service issues: enough to check the replica's, and
-nothing that could be used.
-"""
+"""Describe an issued secret well enough to check the replica's, with nothing that can be used."""
 
 import hashlib
 import re
@@ -81,7 +79,7 @@ def with_claims(recorded: SecretShape, claims: str, signature: str) -> str:
 
 
 def variable_stem(name: str) -> str:
-    """`SESSION_3` is a `SESSION`."""
+    """Return a variable's name without its number: `SESSION` for `SESSION_3`."""
     return re.sub(r"_\d+\Z", "", name)
 
 

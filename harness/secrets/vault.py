@@ -1,4 +1,4 @@
-"""The values of secrets, and hiding them in any text: as they are, escaped, or inside base64."""
+"""Hold the values of secrets, and hide them in any text: plain, escaped, or inside base64."""
 
 import base64
 import re
@@ -20,7 +20,7 @@ _LONGEST_RUN = 100_000  # characters of base64 that are decoded after a secret
 
 
 def _cores(value: str) -> Iterator[tuple[str, int]]:
-    """The base64 that the value alone decides, for each place in a group of three bytes.
+    """Yield the base64 that the value alone decides, for each place in a group of three bytes.
 
     With it comes the number of characters by which it follows the start of its group.
     """
@@ -84,7 +84,7 @@ class Vault:
         return Edit(hit.start, hit.end, mark(self.names[hit.value], hit.spelling))
 
     def _coded(self, text: str, hit: Hit) -> Edit | None:
-        """From the group that the secret starts in, to the end of the base64 around it."""
+        """Hide a secret inside base64, from the group that it starts in to the end of the run."""
         start = max(hit.start - self._leads[hit.value], 0)
         layers = [text[start : hit.end + _LONGEST_RUN]]
         for escaping in reversed(hit.spelling):
@@ -108,11 +108,11 @@ class Vault:
         return None
 
     def hide(self, text: str) -> str:
-        """Wire text, with placeholders that a replay can fill again."""
+        """Return wire text, with placeholders that a replay can fill again."""
         return splice(text, self.edits(text))
 
     def scrub(self, text: str, *, signed_by: Callable[[str], str] | None = None) -> str:
-        """For display: it also hides a secret that was cut short or mangled.
+        """Hide secrets for display, even one that was cut short or mangled.
 
         With `signed_by`, a JWT keeps its claims, and gets that in place of its signature.
         """
@@ -138,7 +138,7 @@ class Vault:
         return splice(text, [*tokens, *self.edits(text), *mangled])
 
     def scrub_text(self, text: str) -> str:
-        """`scrub` for ordinary text."""
+        """Apply `scrub` to text that is not wire text."""
         return from_wire(self.scrub(to_wire(text)))
 
 

@@ -1,4 +1,4 @@
-"""Whether a value may stand in what has been written so far, without reading it all again."""
+"""Tell whether a value may be in the cassettes written so far, without reading them again."""
 
 import re
 from dataclasses import replace
@@ -14,7 +14,7 @@ _UNREAD, _RECENT = 8192, 20_000  # characters, and words
 
 
 class WrittenWords:
-    """A Bloom filter of words: its size is fixed, and it errs only towards "maybe"."""
+    """Keeps a Bloom filter of words: its size is fixed, and it errs only towards "maybe"."""
 
     def __init__(self) -> None:
         self._seen = bytearray(2**_BITS // 8)

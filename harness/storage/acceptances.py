@@ -1,4 +1,4 @@
-"""`NAME.yaml.accepted`, beside a cassette: the replica's reviewed answers."""
+"""Read and write `NAME.yaml.accepted`, beside a cassette: the replica's reviewed answers."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -24,7 +24,7 @@ def path_beside(cassette: Path) -> Path:
 
 
 def _text_data(wire: str | None) -> Any:
-    """A line an item, so that a later change shows as one line in a pull request."""
+    """Split a text into lines, so that a later change shows as one line in a pull request."""
     if wire is None:
         return None
     lines = [text_or_binary(line) for line in wire.encode("latin-1").splitlines(True)]

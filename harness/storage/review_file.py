@@ -1,4 +1,4 @@
-"""`review.json`, in the report folder: all that `harness accept` needs of a gate run."""
+"""Read and write `review.json`: all that `harness accept` needs of a gate run."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ FORMAT = 1
 
 
 class Reviewed(TypedDict):
-    """One cassette."""
+    """Holds the reviews of one cassette."""
 
     reviews: list[Review]
     stale: list[tuple[int, str]]  # the step and digest of each pin that nothing needs
@@ -34,7 +34,7 @@ class ReviewFile(TypedDict):
 
 
 def fingerprint(paths: Iterable[str]) -> str:
-    """Of the cassettes, their acceptances and their settings."""
+    """Return a digest of the cassettes, their acceptances and their settings."""
     cassettes, finder = list(map(Path, paths)), SettingsFinder()
     total = hashlib.sha256()
     for folder in dict.fromkeys(path.parent for path in cassettes):

@@ -1,4 +1,4 @@
-"""Adding to a harness.toml, and leaving all that the user wrote as it is."""
+"""Add to a harness.toml, and leave all that the user wrote as it is."""
 
 import os
 import tomllib
@@ -44,7 +44,7 @@ def add_settings(path: Path, values: Mapping[str, Any]) -> None:
 
 
 def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -> None:
-    """Another folder's settings, unless this one has its own."""
+    """Write another folder's settings into this one, unless it has its own."""
     # A specification cites the cassettes of the folder that it came from.
     copy = {"format": FORMAT} | {key: value for key, value in table.items() if key != "spec"}
     copy |= {key: os.path.relpath(str(copy[key]), folder) for key in PATH_KEYS if key in copy}
@@ -85,7 +85,7 @@ def _keys_set(holder: Any) -> Iterator[tuple[str, Any]]:
 
 
 def add_rules(path: Path, rules: Mapping[Rule, str], without: Iterable[Rule] = ()) -> None:
-    """Each rule comes with the comment that says why."""
+    """Add rules, each under the comment that says why, and remove those in `without`."""
     document = _document(path)
     for rule in without:
         tables: Any = document[rule.kind]

@@ -1,1 +1,1 @@
-"""`harness accept`: from reviewed causes to short rules, and to pins beside the cassettes."""
+"""Run `harness accept`: store reviewed differences as rules, or as pins beside the cassettes."""

@@ -1,4 +1,4 @@
-"""Writing acceptances, and removing those that nothing needs. No cassette is ever touched."""
+"""Write acceptances, and remove those that nothing needs. No cassette is ever touched."""
 
 import os
 from collections.abc import Mapping
@@ -33,7 +33,7 @@ def settings_file(review: ReviewFile) -> Path:
 
 
 def accept(folder: Path, review: ReviewFile, report: Report, reasons: Mapping[str, str]) -> Written:
-    """`reasons` has one for the key of each difference that is accepted now."""
+    """Accept the differences whose keys are in `reasons`, and return what was written."""
     fresh = {key: why for key, why in reasons.items() if key not in review["accepted"]}
     accepted, written = review["accepted"] | fresh, Written()
     new_rules = _rules(review, fresh)

@@ -1,4 +1,4 @@
-"""From one reviewed mismatch to the pin that holds its accepted differences, and no others."""
+"""Build a pin: the stored parts of one answer whose differences were accepted, and no others."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -40,7 +40,7 @@ def _parts(review: Review, accepted: Collection[str]) -> dict[str, str | None]:
 
 
 def _without_tokens(text: str, found: dict[str, SecretShape]) -> str:
-    """A JWT goes back to being a placeholder, with its claims beside it."""
+    """Turn each JWT back into a placeholder, and add its claims to `found`."""
     for token in list(jwt.ANYWHERE.finditer(text)):
         if kept := secret_shapes.from_marked(token[0]):
             found[kept.name] = kept
@@ -76,7 +76,7 @@ def pin_for(review: Review, accepted: Collection[str], reason: str, said: list[s
 
 
 def on_top(new: Pin, old: Pin | None) -> Pin:
-    """A later review starts from what was accepted before."""
+    """Merge a new pin into what was accepted before."""
     if old is None or new.dropped:
         return new
     return replace(

@@ -1,4 +1,4 @@
-"""A change that is the same wherever it could show becomes one rule."""
+"""Turn an accepted change into one rule, if it is the same wherever it could show."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ _LONGEST = 120  # characters of a value that a rule spells out
 
 
 def sides(review: Review) -> Divergence:
-    """Only the parts that differ."""
+    """Rebuild both answers of a review, with only the parts that differ."""
 
     def reading(parts: dict[str, str | None], status: int) -> AnswerParts:
         present = {name: text for name, text in parts.items() if text is not None}
@@ -60,7 +60,7 @@ def _candidate(difference: Difference) -> Rule | None:
 
 
 def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) -> Rule | None:
-    """`reviews` are those with this key, and `recorded` all the exchanges of the run."""
+    """Return one rule for the `reviews` with this key, if no `recorded` exchange contradicts."""
     candidates = set()
     for review in reviews:
         found = explain(request_of(review), sides(review), about_of(review))
@@ -91,7 +91,7 @@ def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) 
 
 
 def with_rules(review: Review, rules: Sequence[Rule]) -> Review:
-    """What is left of a mismatch once these rules hold."""
+    """Return what is left of a mismatch once these rules hold."""
     ours, theirs = dict(review["oracle"]), dict(review["replica"])
     for rule in rules:
         a, b = ours.get(rule.part), theirs.get(rule.part)

@@ -1,4 +1,4 @@
-"""From all that was sampled to rules: which samples belong together, and what counts as steady."""
+"""Infer rules from the samples: group them, and try each kind of rule, the strictest first."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -58,12 +58,12 @@ def _is_time(sample: Sample) -> bool:
 
 
 def _is_row_list(sample: Sample) -> bool:
-    """A table's rows have no order anyway."""
+    """Tell whether a sample is a table's rows, which have no order anyway."""
     return sample.site.exchange.about is not None and sample.field.step in VERBS
 
 
 def _zone(found: dict[Rule, list[Sample]]) -> float:
-    """A service that writes its times with no zone most likely writes its dates in the same one."""
+    """Guess the zone of the service's dates from the times that it writes with no zone."""
     local = (
         offset
         for rule, samples in found.items()
@@ -223,7 +223,7 @@ class Inference:
 
 
 def _may_repeat(samples: Sequence[Sample]) -> Callable[[str], bool]:
-    """Which values of a field with few of them may have stayed the same by chance."""
+    """Return a test for the values of a small range, which may have stayed the same by chance."""
     few = any(len(set(seen)) < len(seen) for seen in histories(samples))
     sizes = [size for size in map(_size, values_of(samples)) if size is not None]
     few = few or (bool(sizes) and max(sizes) <= _FEW and all(map(float.is_integer, sizes)))

@@ -1,4 +1,4 @@
-"""The passes: sample the oracle, infer rules, and prove them on a fresh replay."""
+"""Run `learn`: sample the oracle, infer rules, and prove them on a fresh replay."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -73,7 +73,7 @@ class Learner:
     def __init__(
         self, entries: Sequence[Entry], oracle: Oracle, replaceable: frozenset[str] = frozenset()
     ) -> None:
-        """The old rules with the `replaceable` labels give way to stricter ones."""
+        """Prepare to learn. Old rules with the `replaceable` labels give way to stricter ones."""
         self._entries, self._oracle, self._replaceable = entries, oracle, replaceable
         # By the identity of the recorded exchange, since two steps may well be equal.
         self._sites = {
@@ -180,7 +180,7 @@ class Learner:
                 )
 
     def _find_polls(self, sites: list[StepLocation], steps: list[Step], rules: list[Rule]) -> None:
-        """A request that was repeated until its answer changed, and that now changes elsewhen."""
+        """Find requests that were repeated until their answer changed, after a varying time."""
         at = 0
         for run in polling.repeats([step.exchange for step in steps]):
             site, replayed, at = sites[at], steps[at : at + len(run)], at + len(run)
@@ -231,7 +231,7 @@ class Learner:
         lessons.rules = self._named([*self._polls, *inferred(free, self._issues)])
 
     def _is_known(self, found: Scoped) -> bool:
-        """What shows even under a rule: a clock that did not tick, and a steady secret."""
+        """Tell whether an old rule covers a coarse time or a steady secret, which still show."""
         rule = found.rule
         sites = {sample.site for sample in found.samples} or set(filter(None, [found.site]))
         if not rule.secret and not all(sample.by_looks for sample in found.samples):

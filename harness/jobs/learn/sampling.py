@@ -1,4 +1,4 @@
-"""Collecting what varies, over several passes.
+"""Collect the values that vary, over several replays against the oracle.
 
 While a pass runs, a value that may be an id is linked at once: later steps need it, and its copies
 then need no rule of their own.
@@ -29,7 +29,7 @@ _UNIQUE_DIGITS = 6
 
 @dataclass(frozen=True)
 class IssuedSecret:
-    """A secret that the oracle handed out again."""
+    """Describes a secret that the oracle handed out again."""
 
     site: StepLocation
     stem: str
@@ -38,7 +38,7 @@ class IssuedSecret:
 
 
 class Sampler:
-    """For one pass over one cassette."""
+    """Collects the samples of one pass over one cassette."""
 
     def __init__(
         self, settings: Settings, secrets: Mapping[str, str], origin: str, *, look_for_clocks: bool
@@ -138,7 +138,7 @@ class Sampler:
     def _coarse_times(
         self, site: StepLocation, oracle: AnswerParts, noise: list[RuleMatch]
     ) -> Iterator[Sample]:
-        """A date does not tick between two passes."""
+        """Yield the times that are too coarse to tick between two passes, such as dates."""
         old = {case.actual: case.rule for case in noise}
         for name, text in oracle.parts.items():
             for leaf in tree.leaves(oracle.part(name).root) if times.YEAR.search(text) else ():

@@ -1,4 +1,4 @@
-"""Keeping a rule to where the oracle was seen to vary.
+"""Narrow a learnt rule to where the oracle was seen to vary.
 
 A rule starts as general as its samples' routes and selector. If it then covers a field that stayed
 steady, it is narrowed: to single items of a list, to the exact path, or to requests that have some
@@ -42,7 +42,7 @@ class Scoped:
 
 
 def route_of(site: StepLocation, *, exact: bool = False) -> str:
-    """With `*` for a segment that a link or a secret goes into; and unless `exact`, for any id."""
+    """Return the route, with `*` for a linked or secret segment; unless `exact`, for any id."""
     request = site.exchange.request
     segments = request.path.split("/")
     sent = (site.sent or request).path.split("/")
@@ -55,7 +55,7 @@ def route_of(site: StepLocation, *, exact: bool = False) -> str:
 
 
 def short_terms(sample: Sample) -> tuple[Term, ...]:
-    """In HTML, only the end of the way, which is the same on every page that has the field."""
+    """Return a sample's selector; in HTML only its end, which is the same on every page."""
     elements = [f for f in sample.field.lineage() if f.traits.is_page and f.kind is Kind.ELEMENT]
     if len(elements) <= _HTML_STEPS or elements[0].nesting:
         return sample.general
@@ -70,7 +70,7 @@ def placed(rule: Rule, part: str, terms: Sequence[Term]) -> Rule:
 
 
 def _item_terms(sample: Sample) -> tuple[Term, ...]:
-    """An item by a field that names it, since its place in the list may change."""
+    """Select a list's item by a field that names it, since its place may change."""
     item = next((f for f in sample.field.ancestors() if isinstance(f.step, int) and f.parent), None)
     if item is None or item.parent is None or item.kind is not Kind.OBJECT:
         return sample.exact
@@ -95,7 +95,7 @@ def _is_plain(field: Field) -> bool:
 
 
 def _conditions(request: Request) -> list[Condition]:
-    """What may tell a request from others on its route; what names its operation first."""
+    """Return the fields that may tell a request from others on its route, its operation first."""
     found: list[tuple[bool, str, str]] = []
     for root, part in (("$", Part(TARGET, request.target)), (scope.BODY_ROOT, body_of(request))):
         for field in tree.walk(part.root):
@@ -112,7 +112,7 @@ def _conditions(request: Request) -> list[Condition]:
 def _telling_apart(
     site: StepLocation, others: list[StepLocation], alike: list[StepLocation]
 ) -> list[Condition] | None:
-    """As few conditions as keep the others out, and of those, the ones that most alike meet."""
+    """Return as few conditions as exclude the `others`, preferring those that most `alike` meet."""
     request, chosen = site.exchange.request, []
 
     def kept(sites: list[StepLocation], condition: Condition) -> list[StepLocation]:
@@ -144,7 +144,7 @@ class Scoper:
     def at_sites(
         self, rule: Rule, sites: Sequence[StepLocation], spoils: Spoils
     ) -> Iterator[Scoped]:
-        """Rules that cover these sites, and as few as can be of those that they would spoil."""
+        """Yield rules that cover these steps, and as few as can be of those with steady values."""
         waiting = list(dict.fromkeys(sites))
         while waiting:
             found = self._at_site(rule, waiting[0], waiting, spoils)
@@ -187,7 +187,7 @@ class Scoper:
         ]
 
     def merged(self, found: Iterable[Scoped], spoils: Spoils) -> Iterator[Scoped]:
-        """One rule for all the routes on which it is the same."""
+        """Merge the rules that differ only in their route."""
         alike: dict[Rule, list[Scoped]] = {}
         for one in found:
             alike.setdefault(replace(one.rule, route=""), []).append(one)

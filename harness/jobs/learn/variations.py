@@ -1,4 +1,4 @@
-"""The fields in which two answers of the same service differ.
+"""Find the fields in which two answers of the same service differ.
 
 Differences of structure are only noted: no rule explains them.
 """
@@ -26,7 +26,7 @@ class Variation:
 
 
 def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Iterator[Variation]:
-    """`is_known` tells the ids that both sides already agree on."""
+    """Yield each field that differs. `is_known` tells the ids that both sides already agree on."""
     oracle, replica = divergence.oracle, divergence.replica
     for name in sorted(oracle.parts):
         if oracle.parts[name] != replica.parts.get(name, oracle.parts[name]):
@@ -38,7 +38,7 @@ def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Itera
 
 
 def is_in_earnest(divergence: Divergence) -> bool:
-    """Whether they differ in more than what looks like noise."""
+    """Tell whether two answers differ in more than what looks like noise."""
     return divergence.oracle.status != divergence.replica.status or any(
         each.part.name == BODY
         and each.how is not How.ORDER
@@ -51,7 +51,7 @@ def is_in_earnest(divergence: Divergence) -> bool:
 
 
 def _is_single(expected: Field, actual: Field) -> bool:
-    """Whether they are one value each, though there may be fields inside."""
+    """Tell whether two fields are one value each, though there may be fields inside."""
     a, b = expected.value, actual.value
     if expected.is_container or not (tree.children(expected) and tree.children(actual)):
         return not expected.is_container
@@ -122,7 +122,7 @@ class _Walk:
             yield from self.fields(left[key], right[key])
 
     def _matched(self, expected: list[Field], actual: list[Field]) -> list[Field] | None:
-        """The live items in the recorded order, if they are the same ones in another."""
+        """Return the live items in the recorded order, if they are the same ones in another."""
         for essence in (_text, self._essence, self._label):
             a, b = list(map(essence, expected)), list(map(essence, actual))
             if a == b:
@@ -133,7 +133,7 @@ class _Walk:
         return None
 
     def _essence(self, item: Field) -> Hashable:
-        """An item without what looks like noise, and in any order within itself."""
+        """Return an item without what looks like noise, and in any order within itself."""
         leaves = [leaf for leaf in tree.leaves(item) if not leaf.is_key] or [item]
         steady = (
             (leaf.name if leaf is not item else "", leaf.value)
@@ -143,7 +143,7 @@ class _Walk:
         return frozenset(Counter(steady).items())
 
     def _label(self, item: Field) -> Hashable:
-        """Its first plain field, which is most often its name or its id."""
+        """Return an item's first plain field, which is most often its name or its id."""
         return next((leaf.raw for leaf in tree.children(item) if not leaf.is_container), None)
 
 
@@ -152,14 +152,14 @@ def _text(item: Field) -> Hashable:
 
 
 def _may_shuffle(item: Field) -> bool:
-    """Not the words of a sentence, the lines of a header, or the segments of a path."""
+    """Tell whether items may be shuffled, unlike words, a header's lines or a path's segments."""
     if item.kind is Kind.TOKEN:
         return item.text.count(",") == len(tree.children(item.parent or item)) - 1
     return not item.traits.fixed_order and item.role is not Role.HEADER_LINE
 
 
 def distinct_items(field: Field) -> int:
-    """Of a list, or of the fields that repeat this one's name."""
+    """Count the distinct items of a list, or of the fields that repeat this one's name."""
     repeats = field.repeatable and not field.alone and field.parent
     items = runs(repeats).get(field.step, []) if repeats else tree.children(field)
     return len(set(map(_text, items))) if repeats or field.kind is not Kind.ELEMENT else 1
