@@ -22,6 +22,7 @@ class Command:
     @dataclass(frozen=True)
     class Options:
         command: str
+        max_rows: int = 0  # it has no effect here, but released settings may hold it
 
     def start(self, options: Options, context: EffectContext) -> _Output:
         return _Output(options.command, context)
