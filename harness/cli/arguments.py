@@ -245,6 +245,8 @@ def parser() -> Parser:
     )
     sub.add_argument("--check", action="store_true", help="exit 1 if --out is not current")
 
+    command("plugins", "list the formats, rule kinds, effects and transports at hand")
+
     sub = command("merge", "merge the reports of a gate's shards, or of a shadow's instances")
     sub.add_argument(
         "reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder"
