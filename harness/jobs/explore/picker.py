@@ -11,6 +11,7 @@ import math
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, takewhile
 from random import Random
 
@@ -77,7 +78,6 @@ class ScenarioPicker:
         self._openings: list[list[StepTemplate]] = [
             [s.template for s in seed] for seed in corpus.vocabulary.seeds
         ]
-        self.chance = Chance(corpus.vocabulary, rng)
         self._paths: dict[object, deque[StepPath]] = {}  # by how their last step went
         for seed in corpus.vocabulary.seeds:
             self._note_paths(seed)
@@ -85,6 +85,11 @@ class ScenarioPicker:
         self._weights: list[float] = []
         self._unreached: set[int] = set()
         self._fatal: set[str] = set()  # routes whose crash of the replica was put to the oracle
+
+    @cached_property
+    def chance(self) -> Chance:
+        """Make it at its first use, when the vocabulary has what the replica has added."""
+        return Chance(self._corpus.vocabulary, self._rng)
 
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
         """Return each step's features as numbers, which hash faster than tuples."""
