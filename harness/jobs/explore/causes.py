@@ -72,13 +72,13 @@ class Causes:
         return Cause(
             takes=frozenset((step.operation, step.ok) for step in writes),
             writes=len(writes),
-            gap=trial.step_differences[-1].gap(symptom),
+            gap=trial.at_end.gap(symptom),
             amount=amounts[-1] if amounts else Decimal(0),
         )
 
     def add(self, trial: Trial) -> None:
         """Remember the causes that the trial's last step shows."""
-        for symptom in trial.step_differences[-1].symptoms:
+        for symptom in trial.at_end.symptoms:
             known = self._known.setdefault(symptom, [])
             if (cause := self._cause(trial, symptom)) not in known:
                 known.append(cause)

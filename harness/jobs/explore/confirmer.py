@@ -47,7 +47,7 @@ class FindingConfirmer:
         try:
             while self._waiting:
                 each = self._waiting.popleft()
-                seen = each.step_differences[-1]
+                seen = each.at_end
                 if self._causes.new(seen):
                     self._pursue_all(each)
                 elif not retried and (again := self._causes.worth_a_retry(each)):
@@ -56,13 +56,13 @@ class FindingConfirmer:
                 elif not seen.harmless and (met := features.get(each.steps[-1].template.id)):
                     self._picker.avoid(next(iter(seen.symptoms)), met)
         except (HarnessError, KeyboardInterrupt):
-            for seen in (each.step_differences[-1] for each in self._waiting):
+            for seen in (each.at_end for each in self._waiting):
                 self._note_unconfirmed(seen, self._causes.new(seen)[:1])
             raise
 
     def _pursue_all(self, trial: Trial) -> None:
         """Follow up a new symptom, and a second one if the first's shorter scenario lacks it."""
-        seen = trial.step_differences[-1]
+        seen = trial.at_end
         first = self._causes.new(seen)[0]
         self._pursue(trial, first)
         if self._causes.is_found(first) and (others := self._causes.new(seen)):
@@ -96,23 +96,21 @@ class FindingConfirmer:
             if shrinker.best is not trial and shrinker not in self.unfinished:
                 self.unfinished.append(shrinker)
             elif not causes.is_found(symptom):
-                self._note_unconfirmed(trial.step_differences[-1], [symptom])
+                self._note_unconfirmed(trial.at_end, [symptom])
             raise
         met = (each for run in shrinker.runs for each in run.up_to_each_difference())
-        self._waiting += [each for each in met if causes.new(each.step_differences[-1])]
+        self._waiting += [each for each in met if causes.new(each.at_end)]
 
     def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
         first, symptom = shrinker.best, shrinker.symptom
         if first is not original and _repeats(original, first, symptom):
             return True
         second = self._trials.run(shrinker.templates, lambda _: False, anew=True)
-        if symptom in second.step_differences[-1].symptoms and self._trials.agree(first, second):
+        if symptom in second.at_end.symptoms and self._trials.agree(first, second):
             return True
         if original.left_out:  # a refusal that was left out may have had an effect after all
             return False
-        self.unstable.append(
-            f"{first.step_differences[-1].title(symptom)} (the oracle varies there)"
-        )
+        self.unstable.append(f"{first.at_end.title(symptom)} (the oracle varies there)")
         self._causes.ignore(symptom)
         return False
 
@@ -120,7 +118,7 @@ class FindingConfirmer:
         best, symptom = shrinker.best, shrinker.symptom
         self._causes.add(best)
         in_read = symptom.operation == READ
-        if best.step_differences[-1].harmless and not in_read:
+        if best.at_end.harmless and not in_read:
             return
         # A wrong value that a read shows was set off by the last write before it.
         writes = [s for s in best.steps if s.operation not in self._corpus.vocabulary.readers]
@@ -151,15 +149,13 @@ class FindingConfirmer:
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
     """Tell whether the oracle showed the very same thing in both, so that it is no noise."""
-    if (gap := one.step_differences[-1].gap(symptom)) and gap == other.step_differences[-1].gap(
-        symptom
-    ):
+    if (gap := one.at_end.gap(symptom)) and gap == other.at_end.gap(symptom):
         return True
-    a, b = (trial.step_differences[-1].symptoms[symptom] for trial in (one, other))
+    a, b = (trial.at_end.symptoms[symptom] for trial in (one, other))
     return isinstance(a, Difference) and isinstance(b, Difference) and a.expected == b.expected
 
 
 def _finding(shrinker: Shrinker, *, shrunk: bool) -> Finding:
-    title = shrinker.best.step_differences[-1].title(shrinker.symptom)
+    title = shrinker.best.at_end.title(shrinker.symptom)
     cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
     return Finding(title, cassette, shrunk)

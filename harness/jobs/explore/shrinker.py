@@ -71,7 +71,7 @@ class Shrinker:
             templates, lambda seen: self.symptom in seen.symptoms or not seen.harmless
         )
         self.runs.append(trial)
-        if self.symptom not in trial.step_differences[-1].symptoms:
+        if self.symptom not in trial.at_end.symptoms:
             return False
         self.best = trial
         self._outcomes = self._on_replica(self.templates)

@@ -35,9 +35,14 @@ class Trial:
     left_out: list[LeftOut] = field(default_factory=list)  # see `run`
 
     @property
+    def at_end(self) -> StepDifferences:
+        """Return the differences at the last step."""
+        return self.step_differences[-1]
+
+    @property
     def is_parted(self) -> bool:
         """Tell whether the two sides' states may differ at the trial's end."""
-        return bool(self.steps) and not self.step_differences[-1].harmless
+        return bool(self.steps) and not self.at_end.harmless
 
     def first_wrong_number(self) -> int | None:
         """Return the index of the first read that shows a wrong number."""
@@ -187,5 +192,5 @@ class TrialRunner:
         unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))
         return any(
             isinstance(seen, ServiceError) or _subject(seen) not in unstable
-            for seen in second.step_differences[-1].symptoms.values()
+            for seen in second.at_end.symptoms.values()
         )
