@@ -67,7 +67,6 @@ class Runner:
         hooks: ReplayHooks | None = None,
     ) -> None:
         self._hooks = hooks or ReplayHooks()
-        self._timed = any(kind_of(rule).reads_clock for rule in settings.rules)
         self.judge = self._hooks.make_judge(settings, secrets, target.origin)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
@@ -165,8 +164,8 @@ class Runner:
             signed=template.signed,
             literal=tuple(sorted({*template.literal, *lost})),
             # Only where it is needed, so that one seed gives the same cassettes.
-            at=step.when.start if self._timed else 0,
-            took=step.seconds if self._timed else 0,
+            at=step.when.start if self.judge.reads_clock else 0,
+            took=step.seconds if self.judge.reads_clock else 0,
             watched=self.calls.watched if self.calls else (),
             calls=self.calls.improvised() if self.calls else (),
         )
