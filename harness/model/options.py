@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, field, fields
+from functools import cache
 from typing import Any, TypeVar, get_type_hints
 
 from harness.model.errors import InputError, nearest
@@ -43,7 +44,8 @@ def option(default: T, check: Check) -> T:
     return field(default=default, metadata={"check": check})
 
 
-def checks_of(options: type) -> dict[str, Check]:
+@cache
+def checks_of(options: type) -> Mapping[str, Check]:
     """Return a check for each field of an `Options` dataclass."""
     types, anything = get_type_hints(options), (lambda _: True, "")
     return {

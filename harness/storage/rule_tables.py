@@ -64,7 +64,7 @@ def _using_options(kind: str) -> Iterator[type]:
 def check_rule_tables(table: dict[str, Any], kinds: Iterable[str], where: str) -> None:
     for kind in filter(table.get, kinds):
         with _using_options(kind) as options:
-            checks = checks_of(options) | _shared_keys(kind)
+            checks = {**checks_of(options), **_shared_keys(kind)}
         for name, rule in table[kind].items():
             check_keys(rule, checks, f"{where}, [{kind}.{name}]")
 
