@@ -27,7 +27,6 @@ class Vocabulary:
         self.from_replica = from_replica
         self.grammar, self.seeds = grammar, [list(seed) for seed in seeds if seed]
         self.examples: dict[str, list[Observation]] = {}
-        self.refused: list[Observation] = []
         self.ids: dict[Slot, str] = {}  # what the id in a field names
         self.creators: dict[str, str] = {}  # what is named -> the operation that makes one
         self.seen: dict[Slot, list[Any]] = {}
@@ -38,8 +37,6 @@ class Vocabulary:
             for step in seed:
                 if step.ok:
                     self._learn(step, named)
-                else:
-                    self.refused.append(step)
         for *before, step in from_replica:
             self._learn(step, {ref: about for each in before for about, ref, _ in ids_given(each)})
         for operation, steps in self.examples.items():
