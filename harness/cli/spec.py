@@ -10,7 +10,7 @@ from harness.jobs.spec import Rulebook
 from harness.model.errors import HarnessError, InputError
 from harness.report import spec_page
 from harness.report.tally import Tally
-from harness.services.service import Replicas
+from harness.services.replicas import Replicas
 from harness.storage.entries import load_all
 from harness.storage.files import display, read_utf8, write_whole
 from harness.storage.settings import variables_of

@@ -12,7 +12,7 @@ import pytest
 from harness.model.errors import HarnessError, InputError
 from harness.model.visible import printable
 from harness.plugin.plan import Plan
-from harness.services.service import Replicas
+from harness.services.replicas import Replicas
 from harness.storage import report_folder
 
 if TYPE_CHECKING:

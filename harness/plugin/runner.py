@@ -31,7 +31,8 @@ from harness.report import baseline, terminal
 from harness.report.data import miss_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.vault import Vault
-from harness.services.service import Replicas, Service
+from harness.services.replicas import Replicas
+from harness.services.service import Service
 from harness.storage.files import display
 from harness.storage.read_ahead import ReadAhead
 from harness.storage.settings import variables_of

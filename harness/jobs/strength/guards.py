@@ -20,7 +20,7 @@ from harness.model.settings import Settings
 from harness.model.visible import brief, code, printable
 from harness.report.data import Gap, Guards
 from harness.search.mutants.wrong_answers import Damage, damages
-from harness.services.service import Replicas
+from harness.services.replicas import Replicas
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
 

@@ -1,0 +1,36 @@
+"""Keep the replicas of a run, so that cassettes with the same settings share a process."""
+
+import contextlib
+from collections.abc import Callable
+
+from harness.model.settings import REPLICA, Settings
+from harness.services.service import Service
+
+
+class Replicas(contextlib.AbstractContextManager["Replicas"]):
+    """One process for each distinct way of starting the replica."""
+
+    MOST = 8  # running at once
+
+    def __init__(self, while_waiting: Callable[[], bool] | None = None) -> None:
+        self._while_waiting = while_waiting
+        self._services: dict[object, Service] = {}
+
+    def get(self, settings: Settings) -> Service:
+        key = (
+            (settings.app, settings.command, settings.url, settings.import_from, settings.health),
+            (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
+            (repr(settings.calls), repr(settings.state), settings.tls),
+        )
+        if key not in self._services:
+            if len(self._services) >= self.MOST:
+                self._services.pop(next(iter(self._services))).close()
+            self._services[key] = Service(settings, REPLICA, self._while_waiting)
+        return self._services[key]
+
+    def close(self) -> None:
+        while self._services:
+            self._services.popitem()[1].close()
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
