@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
     patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
     with oracle_for(arguments, patient) as oracle:
         recorder = Recorder(oracle, patient, out, arguments.overwrite, display=_Warnings())
-        recorder.take_charge()
+        recorder.prepare_oracle()
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
@@ -83,22 +83,22 @@ def _prepared(arguments: Namespace) -> Settings:
 
 
 def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -> None:
-    passage = ProxiedExchange(relay, request, client)
+    proxied = ProxiedExchange(relay, request, client)
     try:
-        recorder.relay(passage)
+        recorder.relay(proxied)
     except HarnessError as error:
         why = str(error).replace("`timeout`", "--timeout")
         if not (isinstance(error, UnansweredError) and error.may_have_acted):
             warn(f"Not recorded ({request.method}): {why}")
         own = own_answer(429 if isinstance(error, QuotaError) else 502, why)
-        passage.fail(error.answer if isinstance(error, ThrottledError) else own)
+        proxied.fail(error.answer if isinstance(error, ThrottledError) else own)
         return
-    if passage.leaks_address:
+    if proxied.leaks_address:
         warn(
             "Warning: a compressed answer was passed on as it arrived, with the oracle's own "
             "address in it. A client that follows that link goes around the recorder."
         )
-    passage.finish()
+    proxied.finish()
 
 
 def _hole(scenario: Scenario) -> str:

@@ -1,4 +1,4 @@
-"""Reading the rows of a PostgreSQL database, from the text that the server itself writes."""
+"""Read the rows of a PostgreSQL database, from the text that the server itself writes."""
 
 import json
 from collections import Counter

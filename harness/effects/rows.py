@@ -1,4 +1,4 @@
-"""The rows of a database as JSON, and the rows that changed between two readings.
+"""Write a state's rows as JSON, and find the rows that changed between two readings.
 
 No two stored values get the same JSON. What JSON has no type for becomes a string that starts with
 a backslash, and a text that really starts with one gets a second.
@@ -39,7 +39,7 @@ class Snapshot:
 
 @dataclass(frozen=True)
 class Query:
-    """What to read of one side's database."""
+    """Says what to read of one side's database."""
 
     name: str  # of the state
     side: str

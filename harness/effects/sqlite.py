@@ -1,4 +1,4 @@
-"""Reading the rows of an SQLite file."""
+"""Read the rows of an SQLite file."""
 
 import contextlib
 import json

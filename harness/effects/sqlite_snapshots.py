@@ -1,4 +1,4 @@
-"""SQLite databases as the reset command leaves them, to be put back far quicker than it runs.
+"""Save an SQLite database after the reset command, to restore it faster than that command runs.
 
 The command may do more than that, so this only ever serves tries on the replica, never evidence.
 """
@@ -25,7 +25,7 @@ def save(address: str, root: Path) -> Callable[[], None] | None:
 
 
 def _restore(path: Path, image: bytes) -> None:
-    """Through SQLite itself, since the service may have the file open."""
+    """Restore the file through SQLite itself, since the service may have it open."""
     with (
         contextlib.closing(sqlite3.connect(":memory:")) as source,
         contextlib.closing(sqlite3.connect(path)) as database,

@@ -1,1 +1,1 @@
-"""The one engine: it runs steps against a target, and says what it found."""
+"""Replay recorded steps against a service, and collect what differed."""

@@ -1,4 +1,4 @@
-"""Answering a service's calls from the cassette, and judging each as it comes.
+"""Answer a service's outgoing calls from the cassette, and judge each as it comes.
 
 A call is judged before it is answered, since the recorded answer may echo an id that the call has
 only just shown. It belongs to its step: one that comes earlier is extra, and then missing. The one
@@ -40,7 +40,7 @@ class _Recorded:
 
 
 class CallReplayer:
-    """For one scenario. Calls come on the stand-ins' threads, and are judged under the lock."""
+    """Serves one scenario. Calls come on the stand-ins' threads, and are judged under the lock."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class CallReplayer:
         return wait + lag_of(recorded.call, recorded.step.exchange)
 
     def _left_out_of_poll(self, recorded: _Recorded) -> Step:
-        """A polled step may make its calls more or less often than it did."""
+        """Excuse a missing call of a polled step, which may make it less often than it did."""
         call = recorded.call
         step = replace(
             self._unmatched(DifferenceKind.NO_CALL, call, recorded.step), divergence=None
@@ -197,13 +197,13 @@ class CallReplayer:
         steps_back = self._timeline.current.number - cause.number
         return replace(unmatched(what, call, cause.start), steps_back=steps_back)
 
-    def improvise(self, template: Exchange) -> None:
-        """For a new request: a call gets the answer of a recorded one like it, and is kept."""
+    def expect_new_request(self, template: Exchange) -> None:
+        """Answer a new request's calls as similar recorded calls were answered, and keep them."""
         with self._lock:
             self._template, self._made = template, []
-        self._side_effects.answer_calls(self._improvise)
+        self._side_effects.answer_calls(self._answer_new_call)
 
-    def _improvise(self, name: str, request: Request) -> Answer:
+    def _answer_new_call(self, name: str, request: Request) -> Answer:
         about, at = EffectId(CALL, name), time.time()
         examples = (*self._template.calls, *self.examples)
         like = next((call for call in examples if fits(call, about, request)), None)
@@ -214,8 +214,8 @@ class CallReplayer:
             self._lock.notify_all()
         return answer
 
-    def improvised(self) -> tuple[Exchange, ...]:
-        """A late call is waited for only where the recorded step had one."""
+    def new_calls(self) -> tuple[Exchange, ...]:
+        """Return the new request's calls, waiting for a late one only if its template had one."""
         step = self._template
         late = [call for call in step.calls if call.at > step.at + step.took]
         with self._lock:
@@ -226,7 +226,7 @@ class CallReplayer:
 
 
 def _distance(divergence: Divergence) -> int:
-    """Roughly, the characters by which two calls differ."""
+    """Estimate the number of characters by which two calls differ."""
     expected, actual = divergence.oracle.parts, divergence.replica.parts
     pairs = ((expected.get(name, ""), actual.get(name, "")) for name in expected | actual)
     return 1 + sum(abs(len(a) - len(b)) + sum(map(str.__ne__, a, b)) for a, b in pairs)

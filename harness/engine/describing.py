@@ -1,4 +1,4 @@
-"""Describing what went wrong in a replay, free of secrets. A run that passes never loads this."""
+"""Describe what went wrong in a replay, without secrets. A run that passes never loads this."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -50,7 +50,7 @@ def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False
 def explain_safely(
     request: Request, divergence: Divergence, redactor: Redactor, about: EffectId | None = None
 ) -> Explanation:
-    """No value in it is a secret, or a piece of one."""
+    """Explain a difference so that no value in it is a secret, or a piece of one."""
     shown = without_secrets(divergence, redactor, keep_claims=True)
     return explain(redactor.hide(request), shown, about)
 
@@ -76,7 +76,7 @@ class Describer:
         self._tainted = False
 
     def redactor(self) -> Redactor:
-        """It knows every secret of the scenario so far."""
+        """Return a redactor that knows every secret of the scenario so far."""
         if self._redactor is None:
             names = (name for each in self._replay.cassette.exchanges for name in each.secrets)
             self._redactor = Redactor(self._replay.settings, taken=names)
@@ -182,7 +182,7 @@ class Describer:
         return next(key for key in keys_for(original) if key not in taken)
 
     def shown(self, values: Sequence[str]) -> list[str]:
-        """A rule may well be about a session id or a token."""
+        """Return the values without secrets, since a rule may be about a session id or a token."""
         redactor = self.redactor()
         return [redactor.shown(Part(BODY, text[:_SAMPLED])) for text in values]
 

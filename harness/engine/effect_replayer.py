@@ -1,4 +1,4 @@
-"""Comparing a scenario's calls and state, step by step and once they have gone quiet."""
+"""Compare a scenario's outgoing calls and stored state, after each step and at its end."""
 
 import threading
 import time
@@ -16,7 +16,7 @@ from harness.services.side_effects import SideEffects
 
 
 class EffectReplayer:
-    """For one scenario. Calls come on other threads, so the judge is used under `lock`."""
+    """Serves one scenario. Calls come on other threads, so the judge is used under `lock`."""
 
     def __init__(
         self,

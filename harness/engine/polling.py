@@ -1,4 +1,4 @@
-"""A request that the client repeated until its answer changed."""
+"""Recognise polling: a request that the client repeated until its answer changed."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -12,7 +12,7 @@ FIRST_PAUSE, _GROWTH, _LONGEST_PAUSE = 0.05, 1.5, 1.0
 
 
 def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
-    """Runs of one request. Its headers may differ, as a signature does."""
+    """Group consecutive equal requests. Their headers may differ, as a signature does."""
     runs = groupby(
         exchanges, lambda each: (each.request.method, each.request.target, each.request.body)
     )
@@ -20,7 +20,7 @@ def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
 
 
 def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
-    """A write that the client sent once is never sent again."""
+    """Return the rule that polls these requests. A write that was sent once is never repeated."""
     polls = (
         rule for rule in rules if kind_of(rule).stage is Stage.SENDING and applies(rule, run[0])
     )

@@ -1,4 +1,4 @@
-"""Whether the settings name the same providers and states as a cassette was recorded with."""
+"""Check that the settings name the same calls and states as a cassette was recorded with."""
 
 from harness.model.cassette import CALL, STATE, Cassette, EffectId, table_of
 from harness.model.errors import InputError

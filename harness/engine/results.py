@@ -1,4 +1,4 @@
-"""From the steps of a replay to the Result that reports read."""
+"""Turn the steps of a replay into the `Result` that reports read."""
 
 from bisect import insort
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Keeping a mismatch so that it can be accepted later: in the recording's terms, with no secret."""
+"""Store a mismatch for `harness accept`, with the recording's ids and without secrets."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -23,7 +23,7 @@ def review_of(
     reviewer: Reviewer,
     redactor: Redactor,
 ) -> Review:
-    """The redactor has seen both answers."""
+    """Return the mismatch as it can be accepted. The redactor must have seen both answers."""
     exchange, vault = step.exchange, redactor.vault
     oracle, replica = divergence.oracle, divergence.replica
     tokens: dict[str, str] = {}  # the names of JWTs, by their signature

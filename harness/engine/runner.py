@@ -1,4 +1,4 @@
-"""The one runner. The gate, learn, drift, explore and probe all send their steps through it.
+"""Send and judge the steps of a scenario, for the gate, learn, drift, explore and probe alike.
 
 A step is filled in (links, then secrets, then the signing hook), sent, and judged. Only the target
 changes: a replica behind a socket, the oracle behind its quota, an app in this process, or a newer
@@ -48,7 +48,7 @@ class PreparedRequest:
 
 
 def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
-    """Whether its request can leave before the answer to the one before has come."""
+    """Tell whether a request can be sent before the previous one is answered."""
     is_plain = has_body(earlier.request.method, earlier.answer.status) and not body_limit_for(
         earlier
     )
@@ -57,7 +57,7 @@ def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
 
 
 class Runner:
-    """For one scenario, on a target that is in its reset state."""
+    """Sends the steps of one scenario to a target that has been reset."""
 
     def __init__(
         self,
@@ -149,7 +149,7 @@ class Runner:
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
         if self.calls:
-            self.calls.improvise(template)
+            self.calls.expect_new_request(template)
         step = self.send(template)
         issued = self.judge.take_issued(template, step.answer)
         return Exchange(
@@ -167,7 +167,7 @@ class Runner:
             at=step.when.start if self.judge.reads_clock else 0,
             took=step.seconds if self.judge.reads_clock else 0,
             watched=self.calls.watched if self.calls else (),
-            calls=self.calls.improvised() if self.calls else (),
+            calls=self.calls.new_calls() if self.calls else (),
         )
 
     def prepare(self, exchange: Exchange) -> PreparedRequest:
@@ -199,7 +199,7 @@ class Runner:
 
 
 class Replay:
-    """One run of one cassette. Iterate to run it."""
+    """Replays one cassette, and yields each judged step when iterated."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Comparing what each step changes in a state with what the oracle's step changed.
+"""Compare what each step changes in a state with what the oracle's step changed.
 
 A service may commit just after it answers. So a change that differs is read again, until it
 matches or has stayed as it is for `settle` seconds.
@@ -150,7 +150,7 @@ def _tables(rows: Answer) -> dict[str, str]:
 
 
 def _with_tables_of(rows: Answer, other: Answer) -> Answer:
-    """Only changed tables are stored. One that only the other side changed has no rows here."""
+    """Add an empty entry for each table that only the other side changed."""
     tables = dict.fromkeys(_tables(other), _UNTOUCHED) | _tables(rows)
     if len(tables) == len(_tables(rows)):
         return rows

@@ -1,4 +1,4 @@
-"""One step as it went."""
+"""One replayed step: the recorded exchange, the live answer, and how they compared."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -30,7 +30,7 @@ class Step:
 
     @property
     def fidelity(self) -> str:
-        """Of the live answer, which is read no further than the recorded one was."""
+        """Return the live answer's fidelity: it is read no further than the recorded one was."""
         return self.exchange.fidelity if self.request.intake else "bytes"
 
     @property
@@ -56,7 +56,7 @@ class Step:
 
 
 def judge_step(judge: Judge, step: Step, original: Exchange | None = None) -> Step:
-    """Where an answer was accepted, the oracle's own is right too. `original` is that one."""
+    """Judge a step. Where an answer was accepted, the oracle's `original` passes too."""
     pinned = step.exchange.pinned
     if pinned and judge.trial().compare(step.exchange, step.answer, step.when):
         original = original or pinned.original

@@ -1,4 +1,4 @@
-"""When each step of a scenario was recorded and replayed, and so when its effects are due.
+"""Track when each step was recorded and replayed, to know when its effects are due.
 
 An effect is a call or a change of state. One that the oracle had after its answer is *late*, and
 the time between the two is its *lag*. If the recorded client had sent further requests by then,

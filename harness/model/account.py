@@ -1,4 +1,4 @@
-"""The account of a scenario: all that there was to check, and what became of each item.
+"""List all that a scenario had to check and how each item ended, so that none is skipped unseen.
 
 It is opened from the cassette before anything is sent, with every item not checked. So whatever
 a run forgets or never reaches stays not checked, and cannot pass for a match.
@@ -17,7 +17,7 @@ NO_STEP = 0  # of calls or state that the settings name and the cassette lacks
 
 
 class Outcome(StrEnum):
-    """From the best to the worst."""
+    """Says how an item ended, from the best to the worst."""
 
     MATCHED = "matched"
     BY_RULE = "matched_by_rule"
@@ -50,7 +50,7 @@ _FAILING = {Unchecked.NOT_JUDGED, Unchecked.ERROR, Unchecked.STOPPED, Unchecked.
 
 
 class Entry(TypedDict):
-    """Items that differ only in their step."""
+    """Groups the items that differ only in their step."""
 
     kind: str  # ANSWER, CALL or STATE
     name: str  # of the provider or the state

@@ -1,4 +1,4 @@
-"""A scenario and what is known about how it was recorded."""
+"""A cassette in memory: the recorded exchanges of one scenario, and where they came from."""
 
 import hashlib
 from collections.abc import Mapping
@@ -138,7 +138,7 @@ class Cassette:
 
     @property
     def provenance(self) -> str:
-        """A short label that groups cassettes with the same source."""
+        """Return a short label that groups cassettes with the same source."""
         keys = ("repository", "tool", "file")
         return next((self.source[key] for key in keys if self.source.get(key)), "unlabelled")
 

@@ -49,7 +49,7 @@ class BudgetSpentError(HarnessError):
 
 
 def nearest(word: str, known: Iterable[str]) -> str:
-    """The sentence that follows "unknown …"."""
+    """Return the sentence that follows "unknown …": a suggestion, or the known words."""
     names = sorted(known)
     close = difflib.get_close_matches(word.lower(), names, n=1, cutoff=0.5)
     return f"Did you mean `{close[0]}`?" if close else f"Known: {', '.join(names) or 'none'}."

@@ -54,12 +54,12 @@ class Request:
 
     @property
     def route(self) -> str:
-        """Method and path, with `*` for segments that look like ids."""
+        """Return the method and path, with `*` for segments that look like ids."""
         parts = ("*" if _ID_SEGMENT.fullmatch(part) else part for part in self.path.split("/"))
         return f"{self.method} {'/'.join(parts)}"
 
     def flaw(self) -> str | None:
-        """Why this cannot be sent as one HTTP request, if it cannot."""
+        """Return why this cannot be sent as one HTTP request, or None if it can."""
         if not _TOKEN.fullmatch(self.method):
             return "the method is not a single word"
         if not self.target or _BAD_TARGET.search(self.target):
@@ -102,7 +102,7 @@ def shown_route(method: str, path: str) -> str:
 
 
 def header(headers: Headers, name: str) -> str:
-    """All values of the header `name` (in lower case), joined; empty if there is none."""
+    """Return all values of the header `name` (in lower case), joined; empty if there is none."""
     return ", ".join([value for key, value in headers if key.lower() == name])
 
 
@@ -115,7 +115,7 @@ def has_body(method: str, status: int) -> bool:
 
 
 def to_wire(text: str) -> str:
-    """The UTF-8 bytes of `text`, as wire text."""
+    """Return the UTF-8 bytes of `text`, as wire text."""
     return text if text.isascii() else text.encode("utf-8", "surrogatepass").decode("latin-1")
 
 

@@ -32,7 +32,7 @@ class Reset:
 
     @property
     def cost(self) -> int:
-        """The requests that it takes of an oracle's budget."""
+        """Return the number of requests that a reset takes from an oracle's budget."""
         return int(self.method is Method.REQUEST)
 
 

@@ -1,4 +1,4 @@
-"""What a replay found. Plain JSON data, so that it can travel through xdist and into reports.
+"""The results of a replay, as plain JSON data that can travel through xdist and into reports.
 
 Recorded text in here is already free of secrets and of control characters.
 """
@@ -12,7 +12,7 @@ Row = tuple[str, list[Piece]]  # a line of a diff, after its sign
 
 
 class Card(TypedDict):
-    """One difference by itself."""
+    """Holds the diff that a report shows for one difference."""
 
     request: NotRequired[str]
     rows: list[Row]
@@ -20,7 +20,7 @@ class Card(TypedDict):
 
 
 class Named(TypedDict):
-    """A difference in words."""
+    """Describes one difference in words."""
 
     key: str  # its identity: the same kind of difference at the same place
     kind: str
@@ -117,7 +117,7 @@ class Failure(TypedDict):
 
 
 class Allowance(TypedDict):
-    """What one rule did."""
+    """Counts the values that one rule matched and let through."""
 
     matched: int
     let_through: int

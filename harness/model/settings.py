@@ -33,7 +33,7 @@ COMMIT_TIME = 0.1  # seconds after a write for which a read is held back, so tha
 
 @dataclass(frozen=True, slots=True)
 class Provider:
-    """A service that ours calls: `[calls.NAME]`."""
+    """A service that the tested one calls: `[calls.NAME]`."""
 
     name: str
     url: str = ""
@@ -117,10 +117,10 @@ class Settings:
 
     @property
     def shares_something(self) -> bool:
-        """Whether two processes of the service would meet at a database or a port."""
+        """Tell whether two processes of the service would share a database or a port."""
         return bool(self.reset.command or self.state or any(each.port for each in self.calls))
 
     @property
     def patience(self) -> float:
-        """Seconds that a service may take to start."""
+        """Return the seconds that a service may take to start."""
         return self.start_timeout or max(self.timeout, 5.0)

@@ -1,4 +1,4 @@
-"""Recorded text, made safe to show: nothing in it is invisible, and nothing in it acts."""
+"""Escape recorded text for display, so that no character is invisible or controls a terminal."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ _BLANK_LETTERS = "\u115f\u1160\u2800\u3164\uffa0⟨⟩"
 
 
 def printable(text: str, *, exact: bool = False) -> str:
-    """`exact` also shows blanks, and the code point of each letter that has a look-alike."""
+    """Escape text. `exact` also shows blanks, and the code point of each look-alike letter."""
 
     def show(found: re.Match[str]) -> str:
         char = found[0]
@@ -35,10 +35,10 @@ def brief(wire: str, limit: int = 80) -> str:
 
 
 def code(shown: str) -> str:
-    """Recorded text inside a title, where backticks set it apart."""
+    """Put recorded text between backticks, for use in a title."""
     return "`" + (shown.replace("`", "⟨U+0060⟩") or "⟨empty⟩") + "`"
 
 
 def printable_lines(text: str) -> str:
-    """For messages of our own that quote a file or a service."""
+    """Escape a message of several lines that quotes a file or a service."""
     return "\n".join(line if line.isprintable() else printable(line) for line in text.split("\n"))

@@ -1,4 +1,4 @@
-"""Setting a gate run up, and taking it down."""
+"""Start and stop a `pytest --oracle` run: its replicas, its runner and its reporter."""
 
 import contextlib
 import os

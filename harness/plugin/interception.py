@@ -1,4 +1,4 @@
-"""Watching what this process's own HTTP clients send to one address, through vcrpy.
+"""Capture what this process's own HTTP clients send to one address, through vcrpy.
 
 vcrpy patches requests, urllib3, httpx, aiohttp and boto3, and tells a cassette of each exchange.
 Ours plays nothing and has no file: it hands each exchange on, in memory.
@@ -41,7 +41,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class _HandedOn(list[Any]):
-    """In place of a cassette's `data`, where every exchange ends up by whichever way it came."""
+    """Replaces a vcrpy cassette's `data`, to which every exchange is appended."""
 
     def __init__(self, take: Callable[[Any, dict[str, Any]], None]) -> None:
         self._take = take
@@ -67,7 +67,7 @@ class _Watcher(Cassette):  # type: ignore[misc]
         return sent
 
     def can_play_response_for(self, request: Any) -> bool:
-        """vcrpy asks this before each request leaves, and may ask twice."""
+        """Note a request before it leaves. vcrpy may ask twice for the same one."""
         if _by_aiohttp.get() is None and not hasattr(request, "sent"):
             request.sent = self.note(
                 request.method, request.uri, request.headers, lambda: client_body(request.body)
@@ -121,7 +121,7 @@ def _aiohttp_patches(watcher: _Watcher) -> list[Any]:
         return await send(request, connection)
 
     async def starting(response: Any, connection: Any) -> Any:
-        """aiohttp drops the body of a redirect that it follows, so that is read at once."""
+        """Read a redirect's body at once, since aiohttp drops it when it follows the redirect."""
         started, waiting = await start(response, connection), _by_aiohttp.get()
         if waiting and waiting[-1] and response.status in _REDIRECTS:
             headers = [[k.decode("latin-1"), v.decode("latin-1")] for k, v in response.raw_headers]

@@ -17,7 +17,7 @@ class Verdict(Exception):  # noqa: N818 - an outcome, shown as it is
 
 @dataclass
 class _Crash:
-    """What pytest prints in its summary, and for --tb=line."""
+    """Holds what pytest prints in its summary, and for --tb=line."""
 
     place: str
     message: str
@@ -45,7 +45,7 @@ class Shown:
 
 
 class GateItem(pytest.Item):
-    """`run` leaves its result in `payload`, which travels to the controller on the report."""
+    """Runs one check. Its result in `payload` travels to xdist's controller on the report."""
 
     def __init__(self, *, run: Callable[["GateItem"], None], **arguments: Any) -> None:
         super().__init__(**arguments)

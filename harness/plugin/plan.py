@@ -1,4 +1,4 @@
-"""What one gate run covers, from its flags."""
+"""Work out from the flags which cassettes and suites a gate run covers."""
 
 import os
 from collections.abc import Sequence

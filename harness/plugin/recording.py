@@ -81,7 +81,7 @@ class _Session(requests.Session):
         return super().prepare_request(request)
 
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """A redirect is recorded, never followed."""
+        """Follow no redirect, so that it is recorded as it is."""
 
 
 def record_test(request: pytest.FixtureRequest) -> Iterator[requests.Session]:

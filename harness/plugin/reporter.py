@@ -1,4 +1,4 @@
-"""The side of the gate that adds up: the only process, or xdist's controller."""
+"""Add up the gate's results and write its reports, in the only process or xdist's controller."""
 
 import re
 from collections.abc import Generator
@@ -169,7 +169,7 @@ class Reporter:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
-        """pytest prints one failure for each cause; its counts and JUnit XML keep them all."""
+        """Print one failure for each cause. The counts and JUnit XML keep them all."""
         report, stats = self._report, terminalreporter.stats
         if report is None:
             return (yield)

@@ -1,4 +1,4 @@
-"""The side of the gate that replays: the only process, or each of xdist's workers."""
+"""Collect and replay the gate's cassettes, in the only process or in each of xdist's workers."""
 
 import contextlib
 import gc
@@ -41,7 +41,7 @@ _PHASES = ("protocol", "setup", "call", "teardown")
 
 
 def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:
-    """The user's command or URL may hold some."""
+    """Remove secrets from text that quotes the replica's command or URL."""
     if settings.app:
         return text
     return Vault(named_secrets(settings, variables)).scrub_text(
@@ -50,7 +50,7 @@ def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]
 
 
 def _has_other_hooks(config: pytest.Config) -> bool:
-    """Whether another plugin does something around each item, which must not come too late."""
+    """Tell whether another plugin hooks into each item, so that none may start early."""
     hooks = (getattr(config.hook, f"pytest_runtest_{phase}") for phase in _PHASES)
     modules = (each.function.__module__ for hook in hooks for each in hook.get_hookimpls())
     return any(module != __name__ and not module.startswith("_pytest.") for module in modules)
@@ -125,7 +125,7 @@ class ItemRunner:
         self._next = nextitem
 
     def _replaying(self, path: Path, settings: Settings) -> Stepwise[Result]:
-        """It yields at least once."""
+        """Replay one cassette a step at a time, and yield at least once."""
         variables, cassette = self._variables[settings], Cassette(display(path), ())
         try:
             cassette = self._cassettes.take(path)

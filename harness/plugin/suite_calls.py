@@ -1,4 +1,4 @@
-"""For `--oracle-record`: passing the oracle's calls on, and keeping each under a test's request."""
+"""Forward the oracle's outgoing calls in `--oracle-record`, and keep each under its request."""
 
 import time
 from collections.abc import Sequence

@@ -108,7 +108,7 @@ class SuiteRecorder:
         self._passed &= report.passed
 
     def _plan(self, item: pytest.Item, sent: list[Sent]) -> None:
-        """A test that failed is not saved, though a later one may begin with its requests."""
+        """Plan a passing test's cassettes. A later test may begin with a failed one's requests."""
         of_fixtures = set(self._ended).union(*self._by_fixture.values())
         scenarios = self._traffic.scenarios(sent, of_fixtures.__contains__)
         if self._passed:

@@ -1,4 +1,4 @@
-"""From the requests that a test suite sends to scenarios that begin at the oracle's reset state.
+"""Split the requests of a test suite into scenarios that each begin at the oracle's reset state.
 
 A reset would undo what a fixture of wider scope has set up, so there is none while such a fixture
 lives. Each test's scenario then starts with what was sent since the last reset.

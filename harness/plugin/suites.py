@@ -1,4 +1,4 @@
-"""The adversarial suites as pytest items."""
+"""Run the adversarial suites as pytest items."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

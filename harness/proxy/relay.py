@@ -1,4 +1,4 @@
-"""One request's passage from a client to the oracle, and its answer's way back.
+"""Forward one client's request to the oracle, and stream the answer back.
 
 An answer that is whole within a moment is passed on in one piece. Any other is passed on as it
 arrives, but for its end, which waits for `finish`: the caller can store the exchange first. The
@@ -40,7 +40,7 @@ class Relay:
 
 
 def _without_h2c(request: Request) -> Request:
-    """An offer to change to HTTP/2, which a server may ignore."""
+    """Drop an offer to upgrade to HTTP/2, which a server is free to ignore."""
     tokens = (each.strip() for each in header(request.headers, "connection").split(","))
     left = ", ".join(each for each in tokens if each.lower() not in ("upgrade", "http2-settings"))
     headers = without(request.headers, "upgrade", "http2-settings", "connection")
@@ -69,7 +69,7 @@ class ProxiedExchange:
         return self._incoming is not None and self._incoming.head.status == SWITCHING
 
     def run(self, seconds: float = float("inf")) -> bool:
-        """Go on for about that long. Returns whether the exchange is over."""
+        """Relay for about that long, and tell whether the exchange is over."""
         incoming = self._incoming or self._ask()
         if self.exchange or self.is_upgrade:
             return True
@@ -123,7 +123,7 @@ class ProxiedExchange:
             _tunnel(self._client, *self._incoming.connection.detach(), self._relay.stopping)
 
     def fail(self, answer: Answer) -> None:
-        """With this answer; or, if another has begun, by breaking that off as the oracle did."""
+        """Send this answer; or, if another has begun, break that off as the oracle did."""
         if self._stream:
             self._client.stays_open = False
         else:
@@ -188,7 +188,7 @@ class _Stream:
         return self._outward.text(data.decode("latin-1")).encode("latin-1")
 
     def kept(self) -> tuple[Answer, str]:
-        """The answer as it is recorded, and its fidelity."""
+        """Return the answer as it is recorded, and its fidelity."""
         head, collector = self._incoming.head, self._collector
         answer = replace(head, headers=head.headers + self._body.trailers, body=collector.body())
         if not self._body.ended:

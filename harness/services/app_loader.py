@@ -1,4 +1,4 @@
-"""Importing a user's app, so that their packages win over installed ones of the same name."""
+"""Import a user's app, so that their packages win over installed ones of the same name."""
 
 import importlib
 import inspect

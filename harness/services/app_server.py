@@ -1,4 +1,4 @@
-"""The program that serves an app: gunicorn, one worker, on a socket that we hand over.
+"""Serve a user's app with gunicorn and one worker, on a socket that the harness hands over.
 
 Run as a script: APP LISTENING_FD READY_FD FOLDER... It reads no gunicorn.conf.py, which could
 add workers or listen elsewhere.
@@ -29,7 +29,7 @@ _PARENT_CHECK_MS = 1000
 
 
 class _Client(socket.socket):
-    """gunicorn writes an answer's head and its body apart, which would wake the gate twice."""
+    """Joins an answer's head and body in one write, since two would wake the gate twice."""
 
     head: bytes | None = None  # empty while one is awaited
 
@@ -66,7 +66,7 @@ def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], obje
 
 
 def _close_if_short(_worker: object, request: Any, _environ: object, answer: Any) -> None:
-    """As the default worker would; or the next answer would pass for the rest of this one."""
+    """Close after a short body, or the next answer would pass for the rest of it."""
     promised = answer and answer.response_length
     if promised and answer.sent < promised and has_body(request.method, answer.status_code):
         request.force_close()
@@ -107,7 +107,7 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         return _Connection(client, address, RequestParser(self.cfg, client, address))
 
     def _answer_all(self, connection: _Connection, listener_name: object) -> bool:
-        """Those too that the parser read ahead. Whether the connection stays open."""
+        """Answer a request and those pipelined after it. Tell whether the connection stays open."""
         while self._answer(connection, listener_name):
             if not connection.requests.unreader.buf.getvalue():
                 return True

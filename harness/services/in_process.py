@@ -1,4 +1,4 @@
-"""A WSGI or ASGI app in this process, as a target."""
+"""Run scenarios against a WSGI or ASGI app in this process, with no server."""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -16,7 +16,7 @@ from harness.transports.wsgi import ORIGIN
 
 
 class InProcess:
-    """`load` imports the app anew: for each scenario, unless a request or a command resets it."""
+    """Calls `load` for a new app in each scenario, unless a request or a command resets it."""
 
     origin = ORIGIN
 

@@ -1,4 +1,4 @@
-"""The one sender to an oracle: every request is paced, counted and paid for here."""
+"""Send requests to the oracle, within its rate limit and the budget. Nothing else may."""
 
 import contextlib
 import itertools
@@ -74,7 +74,7 @@ class Incoming:
 
 
 class Oracle(contextlib.AbstractContextManager["Oracle"]):
-    """`upstream` is a URL; or, with `command`, an original that we start and can restart."""
+    """Reaches the oracle at the URL `upstream`; or, with `command`, starts it by that command."""
 
     def __init__(
         self,
@@ -118,7 +118,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         return bool(self._service) if settings.reset == RESTART else settings.reset != NO_RESET
 
     def start_afresh(self) -> None:
-        """A new process for the next scenario, if the process is ours."""
+        """Give the next scenario a new process, if the harness started this one."""
         if self._service:
             self._service.stop()
 
@@ -161,7 +161,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         return answer
 
     def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
-        """As `send`, for a caller that passes a long answer on while it arrives."""
+        """Send a request, and return its answer while that is still arriving."""
         for attempt in itertools.count():
             self.pay()
             try:
@@ -193,7 +193,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         return incoming
 
     def _is_to_be_repeated(self, answer: Answer, attempt: int) -> bool:
-        """A refused request never reached the service, so only such a one is sent again."""
+        """Tell whether the gateway refused the request, which alone is safe to send again."""
         if not is_refusal(self._refusal, answer):
             if answer.status == 429 and (wait := retry_after(answer)):
                 self.quota.hold(min(wait, LONGEST_WAIT))

@@ -1,4 +1,4 @@
-"""A child process group that cannot outlive us, and a port for it that nobody else gets."""
+"""Run child processes that cannot outlive the harness, and reserve ports for them."""
 
 import errno
 import os
@@ -55,20 +55,20 @@ class Process:
         return self._child.poll()
 
     def wait(self, seconds: float) -> int | None:
-        """Popen's own wait looks only every 50 ms, which each reset command would pay."""
+        """Wait for the exit status. Popen's own wait looks only every 50 ms, which slows resets."""
         deadline = time.monotonic() + seconds
         while self.exit_status() is None and time.monotonic() < deadline:
             time.sleep(_POLL)
         return self.exit_status()
 
     def leave(self) -> None:
-        """Once it has ended. What it started to stay, such as a database, stays."""
+        """Release a process that has ended. What it left running, such as a database, stays."""
         self._guard.kill()
         self._guard.communicate()
         self._log.close()
 
     def log(self) -> str:
-        """The end of its output, in whole lines."""
+        """Return the end of the process's output, in whole lines."""
         start = max(os.fstat(self._log.fileno()).st_size - _LOG_BYTES, 0)
         lines = (
             os.pread(self._log.fileno(), _LOG_BYTES, start).decode(errors="replace").splitlines()
@@ -95,7 +95,7 @@ class Process:
         return True
 
     def stop(self, *, gently: bool) -> None:
-        """Gently means a SIGTERM first, for programs that must clean up outside their group."""
+        """Kill the process group. `gently` sends SIGTERM first, so that it can clean up."""
         if gently and self._signal(signal.SIGTERM):
             self.wait(_GRACE)
         self._signal(signal.SIGKILL)
@@ -136,7 +136,7 @@ def listening_socket() -> socket.socket:
 
 
 def reserve_port() -> tuple[int, socket.socket]:
-    """A port for a program that binds it itself, and a claim to close after that program ends.
+    """Return a port for a program to bind, and a claim to close after that program ends.
 
     The port lies below the range that the kernel hands out, and the claim (the same number, in
     UDP) keeps other harness processes away from it.
@@ -157,6 +157,6 @@ def reserve_port() -> tuple[int, socket.socket]:
 
 
 def environment(extra: Mapping[str, str]) -> dict[str, str]:
-    """`python` in a command means our own, whether or not its environment is activated."""
+    """Return a child's environment, in which `python` is the harness's own interpreter."""
     path = os.pathsep.join([os.path.dirname(sys.executable), os.environ.get("PATH", os.defpath)])
     return {**os.environ, "PATH": path, "PYTHONUNBUFFERED": "1", **extra}

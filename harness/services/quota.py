@@ -1,4 +1,4 @@
-"""An oracle's rate and daily allowance, shared by every process of this user.
+"""Enforce an oracle's rate and daily limit, across every process of this user.
 
 A request is counted on disk before it leaves. Where they come fast and no rate is set, several are
 counted at once, and those not used are given back. A process that is killed thus counts a few too
@@ -95,7 +95,7 @@ class Quota:
         self.left_today = left if self._daily else None
 
     def _settled(self) -> dict[str, Any]:
-        """The state, once what was counted ahead and not used is given back."""
+        """Give back the requests that were counted ahead and not used, and return the state."""
         state, unused, self._ahead = self._read(), self._ahead, 0
         if unused and state["day"] == self._day:
             state["used"] = max(state["used"] - unused, 0)

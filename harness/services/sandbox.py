@@ -1,4 +1,4 @@
-"""Running code that may loop, crash or leak: each job in a forked process, on all cores."""
+"""Run code that may loop, crash or leak: each job in a forked process, on all cores."""
 
 import contextlib
 import gc
@@ -17,7 +17,7 @@ _HEADROOM = 2 * 2**30  # bytes that a job may add to what it inherits
 
 
 class HungError(BaseException):
-    """Not an Exception, so that the code under test cannot catch it by accident."""
+    """Ends a job that hangs. It is no Exception, so the code under test cannot catch it."""
 
 
 def _hang_up(*_: object) -> None:
@@ -27,7 +27,7 @@ def _hang_up(*_: object) -> None:
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Only inside a job."""
+    """Raise `HungError` if the block takes longer than this. Use it only inside a job."""
     signal.signal(signal.SIGALRM, _hang_up)
     signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
     try:
@@ -49,7 +49,7 @@ def _confine() -> None:
 
 
 def each(work: Callable[[Job], Value], jobs: Iterable[Job]) -> Iterator[tuple[Job, Value | None]]:
-    """Each job with its value, as they finish; None for one that died."""
+    """Yield each job with its value as it finishes, or with None if it died."""
     cores = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )

@@ -1,4 +1,4 @@
-"""A service that scenarios run against: started, made ready, reset, and stopped."""
+"""Start, await, reset and stop a service that scenarios run against."""
 
 import contextlib
 import os
@@ -50,7 +50,7 @@ class Target(Protocol):
 
 
 def control_request(line: str, settings: Settings, variables: Mapping[str, str]) -> Request:
-    """The reset or the health check."""
+    """Build the request for the reset or the health check from its setting."""
 
     def fill(text: str) -> str:
         return expand(to_wire(text), values_in(text, variables))
@@ -234,7 +234,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
             yield
 
     def _exclusive(self) -> contextlib.AbstractContextManager[object]:
-        """A running service has one state, so its users on this machine take turns."""
+        """Lock a service given by URL: it has one state, so its users here take turns."""
         if not self._settings.url:
             return contextlib.nullcontext()
         host, port = address_of(self.origin)

@@ -1,4 +1,4 @@
-"""What stands around one side's service: its reset command, its stand-ins, and its stored state."""
+"""Start the configured effects for the oracle or the replica, and run its reset command."""
 
 import contextlib
 import hashlib
@@ -91,7 +91,7 @@ class SideEffects:
         return tuple((name, each.origin) for name, each in self._stand_ins.items())
 
     def variables(self) -> dict[str, str]:
-        """For the service that we start. A stand-in's address ends as the real one does."""
+        """Return a started service's variables. A stand-in's address keeps the real path."""
         found = {SIDE: self.side}
         for name, origin in self.addresses():
             provider = self._stand_ins[name].provider
@@ -101,7 +101,7 @@ class SideEffects:
     def answer_calls(
         self, handler: Handler, *, always: bool = False, of_any_size: bool = False
     ) -> None:
-        """`always`: also while the service starts, and between scenarios."""
+        """Route calls to `handler`; with `always`, also at start-up and between scenarios."""
         self._idle = handler if always else self._idle
         for each in self._stand_ins.values():
             each.handler = handler
@@ -118,7 +118,7 @@ class SideEffects:
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
-        """There is one database or fixed port, so its users on this machine take turns."""
+        """Lock any shared database or port, and run the reset command, for one scenario."""
         with contextlib.ExitStack() as stack:
             if settings.shares_something:
                 which = hashlib.sha256(os.fsencode(settings.root.resolve())).hexdigest()[:16]

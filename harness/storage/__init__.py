@@ -1,1 +1,1 @@
-"""Files: cassettes, settings and hooks."""
+"""Read and write the files of a project: cassettes, settings, hooks and secrets."""

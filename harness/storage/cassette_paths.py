@@ -1,4 +1,4 @@
-"""Which files are cassettes. It needs no YAML, so the replica can start before that is loaded."""
+"""Find the cassette files. This needs no YAML, so the replica can start before that is loaded."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def find(paths: Iterable[Path]) -> list[Path]:
-    """Every cassette at or beneath the paths, once, in a stable order."""
+    """Return every cassette at or beneath the paths, once, in a stable order."""
     found: dict[str, Path] = {}
     for given in paths:
         path = Path(os.path.abspath(given))

@@ -1,4 +1,4 @@
-"""Loading and saving cassettes."""
+"""Load and save cassette files."""
 
 import json
 import re
@@ -100,13 +100,13 @@ def slug(name: str) -> str:
 
 
 def free_path(folder: Path, name: str) -> Path:
-    """A file name that no cassette has yet."""
+    """Return a file name that no cassette has yet."""
     names = (f"{slug(name)}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
     return next(folder / file for file in names if not (folder / file).exists())
 
 
 def claim(folder: Path, name: str) -> Path:
-    """As `free_path`, with an empty file there, so that no other process takes it."""
+    """Create an empty file under a free name, so that no other process takes it."""
     while True:
         path = free_path(folder, name)
         try:
@@ -120,7 +120,7 @@ def claim(folder: Path, name: str) -> Path:
 
 
 def save_anew(folder: Path, name: str, cassette: Cassette) -> Path:
-    """Under a name that no cassette has yet."""
+    """Save a cassette under a name that no other has yet."""
     path = claim(folder, name)
     try:
         save(path, cassette)

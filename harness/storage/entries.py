@@ -1,4 +1,4 @@
-"""Cassettes together with the settings that hold for each."""
+"""Load cassettes together with the settings that hold for each."""
 
 from collections.abc import Iterable
 from pathlib import Path

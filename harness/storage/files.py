@@ -1,4 +1,4 @@
-"""Reading files as people save them, and writing them whole or not at all."""
+"""Read text files in the encodings that editors save, and write files atomically."""
 
 import codecs
 import os
@@ -17,7 +17,7 @@ _WIDE = (
 
 
 def display(path: Path) -> str:
-    """A path as the user would type it from here."""
+    """Return a path as the user would type it from here."""
     return os.path.abspath(path).removeprefix(os.getcwd().rstrip("/") + "/")
 
 
@@ -35,7 +35,7 @@ def read_utf8(path: Path) -> bytes:
 
 
 def as_utf8(data: bytes, path: Path) -> bytes:
-    """A file's content as valid UTF-8 with no byte-order mark."""
+    """Return a file's content as valid UTF-8 with no byte-order mark."""
     if data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
         raise InputError(f"{display(path)}: this file is compressed. Unpack it first.")
     try:
@@ -92,7 +92,7 @@ def append(path: Path, content: bytes) -> None:
 
 
 def check_writable(folder: Path) -> None:
-    """Better to learn it now than after the first answer."""
+    """Raise an error now, and not after the first answer, if a folder cannot be written."""
     write_whole(folder / ".writable", b"")
     (folder / ".writable").unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-"""The secrets of what is saved into one folder: their names, and where their values are kept."""
+"""Name the secrets of the cassettes in one folder, and keep their values in the secrets file."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,7 @@ _EVIDENT = 8  # characters; a shorter value may equal one in the environment by 
 
 
 def _known(settings: Settings) -> dict[str, str]:
-    """A secret that the environment already holds keeps the name that it has there."""
+    """Return the secrets that the environment already holds, which keep their names."""
     named = named_secrets(settings, variables_of(settings))
     exported = exported_secrets(os.environ).items()
     return {k: v for k, v in exported if len(v) >= _EVIDENT and k not in named} | named
@@ -35,7 +35,7 @@ def live_cassette(
     about: str,
     tool: str,
 ) -> Cassette:
-    """`secrets` were filled into these requests, and keep their names."""
+    """Return a redacted cassette. The `secrets` that were filled in keep their names."""
     redactor = redactor_for(settings)
     wrong = {name for name, value in secrets.items() if value == wrong_value(name)}
     redactor.adopt(secrets, wrong)
@@ -51,7 +51,7 @@ class FolderSecrets:
         self.redactor = Redactor(settings, _known(settings), taken_in(folder), self._memory.recall)
 
     def keep(self, names: Iterable[str]) -> None:
-        """Of these names, those that a replay reads from its variables."""
+        """Store those of these secrets that a replay reads from its variables."""
         for name in names:
             if name not in self._kept and self.redactor.is_needed(name):
                 value = self.redactor.vault.values[name]

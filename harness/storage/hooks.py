@@ -1,4 +1,4 @@
-"""Loading the file that the `hooks` setting names, the same way for the plugin and the command."""
+"""Load the Python file that the `hooks` setting names, for the plugin and the command alike."""
 
 import runpy
 from collections.abc import Callable

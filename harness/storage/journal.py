@@ -1,4 +1,4 @@
-"""A cassette that is valid after every exchange, at a small and constant cost for each."""
+"""Append exchanges to a cassette file that is valid after each, at a small and constant cost."""
 
 import contextlib
 import json
@@ -18,7 +18,7 @@ _AS_JSON = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def _entry(data: dict[str, Any]) -> bytes:
-    """As a line of JSON where YAML reads that alike, since it is written many times faster."""
+    """Write an entry as a line of JSON where YAML reads that alike, since it is much faster."""
     with contextlib.suppress(TypeError):  # a binary body
         if (line := _AS_JSON(data)).isprintable():
             return b"- " + line.encode() + ANSWERED
@@ -59,7 +59,7 @@ class Journal:
                 os.ftruncate(self._file, os.fstat(self._file).st_size - written)
             raise cannot_write(path, error) from None
 
-    def rest(self) -> None:
+    def close_file(self) -> None:
         """Close the file until it is next needed."""
         if self._file >= 0:
             os.close(self._file)
@@ -69,7 +69,7 @@ class Journal:
         """Replace what is on disk, at one stroke. After the `last` time, it is a plain cassette."""
         if self.path is None:
             return
-        self.rest()
+        self.close_file()
         before = cassettes.load(self.path)
         after = change(before)
         if last:

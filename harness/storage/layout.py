@@ -1,4 +1,4 @@
-"""vcrpy's cassette layout, to and from our values. docs/formats.md describes it."""
+"""Convert between a `Cassette` and vcrpy's file layout, which docs/formats.md describes."""
 
 import math
 import re
@@ -132,7 +132,7 @@ def _state_data(state: Exchange) -> dict[str, Any]:
 def amendment_data(
     step: int, calls: Sequence[Exchange], state: Sequence[Exchange]
 ) -> dict[str, Any]:
-    """For a recording in progress: what came of a step after it was written."""
+    """Return the entry that adds late effects to a step which is already written."""
     return {_AMENDS: step, **_effects_data(calls, state)}
 
 
@@ -164,7 +164,7 @@ def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
 
 
 def _additions(extra: dict[str, Any]) -> dict[str, Any]:
-    """What format 2 added."""
+    """Read the keys that format 2 added."""
     found: dict[str, Any] = {}
     try:
         if "at" in extra:
@@ -222,16 +222,16 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
             f"{name}: the closing `version: 1` is missing, so the file is truncated. "
             "Restore it from version control, or record it again."
         )
-    ours = data.get("harness") or {}
-    if not isinstance(ours, dict) or not isinstance(ours.get("source", {}), dict):
+    own_keys = data.get("harness") or {}
+    if not isinstance(own_keys, dict) or not isinstance(own_keys.get("source", {}), dict):
         raise InputError(f"{name}: `harness` and its `source` must be mappings. Mend them.")
-    versions = (("version", data["version"], 1), ("format", ours.get("format", 1), FORMAT))
+    versions = (("version", data["version"], 1), ("format", own_keys.get("format", 1), FORMAT))
     for key, found, newest in versions:
         if str(found) not in map(str, range(1, newest + 1)):
             raise InputError(f"{name}: {key} {found} is unknown here. Upgrade pytest-oracle.")
     if not isinstance(data["interactions"], list) or not data["interactions"]:
         raise InputError(f"{name}: the cassette is empty. Record it again, or delete it.")
-    shared = {key: ours[key] for key in ("fidelity", "headers") if key in ours}
+    shared = {key: own_keys[key] for key in ("fidelity", "headers") if key in own_keys}
     exchanges: list[Exchange] = []
     for step, interaction in enumerate(data["interactions"], 1):
         try:
@@ -244,12 +244,12 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
                 f"{name}, step {step}: {error}. Mend it, or record it again."
             ) from None
         yield
-    source = {str(key): str(value) for key, value in ours.get("source", {}).items()}
-    return Cassette(name, tuple(exchanges), str(ours.get("about") or ""), source)
+    source = {str(key): str(value) for key, value in own_keys.get("source", {}).items()}
+    return Cassette(name, tuple(exchanges), str(own_keys.get("about") or ""), source)
 
 
 def format_for(cassette: Cassette) -> int:
-    """The oldest that holds it all: a revised cassette then changes in few lines."""
+    """Return the oldest format that holds a cassette, so that a revision changes few lines."""
     exchanges = cassette.exchanges
     if any(map(_needs_format_4, exchanges)):
         return 4
@@ -284,7 +284,7 @@ def _headers_data(headers: Headers) -> dict[str, list[str]]:
 
 
 def _unpacked(exchange: Exchange) -> Exchange:
-    """A reviewer can read content, and vcrpy hands requests a body as it is stored."""
+    """Decompress a body, for reviewers and since vcrpy plays it as it is stored."""
     coding = coding_of(exchange.answer.headers)
     content = unpack(exchange.answer.body, coding) if coding else None
     if content is None or unpack(content, coding) is not None:  # it would pass for packed
@@ -332,7 +332,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
 
 
 def _answer_headers_data(answer: Answer) -> dict[str, list[str]]:
-    """One spelling for each name keeps the values of a repeated header in order."""
+    """Group headers under one spelling each, which keeps repeated values in order."""
     spellings: dict[str, str] = {}
     grouped: dict[str, list[str]] = {}
     for name, value in answer.headers:

@@ -1,4 +1,4 @@
-"""The parts of a message, as data files spell them: an address, headers, a body, a status."""
+"""Read a message's address, headers, body and status, as data files spell them."""
 
 import base64
 import re
@@ -17,7 +17,7 @@ class LayoutError(Exception):
 
 
 def split_uri(uri: Any) -> tuple[str, str]:
-    """The origin, and the target exactly as written."""
+    """Return the origin, and the target exactly as written."""
     if isinstance(uri, str) and uri.startswith("/"):
         return NO_ORIGIN, to_wire(uri)
     found = _URI.fullmatch(uri) if isinstance(uri, str) else None
@@ -58,7 +58,7 @@ def read_headers(data: Any) -> Headers:
 
 
 def utf8_headers(data: Any) -> Headers:
-    """From a tool that holds header bytes as UTF-8, as Go does."""
+    """Read the headers of a tool that holds their bytes as UTF-8, as Go does."""
     return tuple(
         (wire_value(name), wire_value(read_body(value)))
         for name, values in _pairs(data)

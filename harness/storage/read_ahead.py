@@ -1,4 +1,4 @@
-"""Loading cassettes in the moments when the gate would only be waiting for the replica."""
+"""Load the next cassettes while the gate would only be waiting for the replica."""
 
 import contextlib
 from collections import deque

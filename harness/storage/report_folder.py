@@ -1,4 +1,4 @@
-"""Removing the last run's reports, so that they never pass for this run's."""
+"""Remove the last run's reports, so that they never pass for this run's."""
 
 import contextlib
 from pathlib import Path
@@ -18,7 +18,7 @@ def clear(folder: Path) -> None:
 
 
 def clear_quietly(folder: str, keep: str | None) -> None:
-    """`keep` is a baseline that has not been read yet."""
+    """Remove the reports without raising. `keep` is a baseline that has not been read yet."""
     for path in (Path(folder, name) for name in (*NAMES, REVIEW)):
         with contextlib.suppress(OSError):
             if not (

@@ -1,4 +1,4 @@
-"""Checking one file's settings, with messages that say what to write instead."""
+"""Check one file's settings, with messages that say what to write instead."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""The names that a folder's recordings have given to secrets.
+"""Remember the names that a folder's recordings have given to secrets.
 
 A new value must not get a name that another has. A value that was recorded before should keep its
 name, and no cassette can tell that. So the user's state folder keeps a keyed digest of each.

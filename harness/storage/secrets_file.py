@@ -1,4 +1,4 @@
-"""The dotenv file that holds the values of a recording's variables, for its owner alone."""
+"""Read and write the dotenv file with a recording's secrets, which only its owner may read."""
 
 import io
 import os
@@ -13,7 +13,7 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 
 
 def read(path: Path) -> dict[str, str]:
-    """A file that is not there holds nothing: in CI, the environment has the values."""
+    """Return the file's values; none if it is absent, as in CI, where the environment has them."""
     if not path.exists():
         return {}
     from dotenv.parser import parse_stream

@@ -1,4 +1,4 @@
-"""Finding and merging settings: pyproject.toml, each harness.toml downwards, then flags."""
+"""Find and merge settings: pyproject.toml, each harness.toml downwards, then flags."""
 
 import os
 import tomllib
@@ -44,7 +44,7 @@ def replica_flags(replica: str | None, command: str | None, env: list[str] | Non
 
 
 def variables_of(settings: Settings) -> dict[str, str]:
-    """The environment, with stand-ins for what it lacks."""
+    """Return the environment, with the settings' defaults for the variables that it lacks."""
     exported = {name: value for name, value in os.environ.items() if value}
     return {**settings.variables, **settings.stored_secrets, **exported}
 
@@ -59,7 +59,7 @@ def merge(base: Table, over: Table) -> Table:
 
 
 class SettingsFinder:
-    """Folders with the same settings files get the same Settings object."""
+    """Finds each folder's settings. Folders with the same files share one object."""
 
     def __init__(self, flags: Mapping[str, Any] | None = None, *, real_calls: bool = False) -> None:
         self._real_calls = real_calls
@@ -81,7 +81,7 @@ class SettingsFinder:
         return self._by_folder[folder]
 
     def files(self, folder: Path) -> tuple[Path, ...]:
-        """The files that hold for a folder, weakest first."""
+        """Return the settings files that hold for a folder, weakest first."""
         folder, here = Path(os.path.abspath(folder)), Path.cwd()
         projects = (up / "pyproject.toml" for at in (folder, here) for up in (at, *at.parents))
         project = next((path for path in projects if self._table(path) is not None), None)
@@ -156,7 +156,7 @@ def _read(path: Path) -> Table | None:
 
 
 def replica_variables(settings: Settings) -> dict[str, str]:
-    """What a started replica gets on top of our own environment."""
+    """Return the variables that a started replica gets on top of the environment."""
     variables = variables_of(settings)
     return {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)} | {
         name: from_wire(expand(to_wire(text), values_in(text, variables)))

@@ -1,4 +1,4 @@
-"""YAML as plain data, built from the parser's events: no tag ever constructs an object.
+"""Read and write YAML as plain data, from the parser's events: no tag constructs an object.
 
 Scalars stay text (`007` and `no` are header values, not a number and a boolean), but for null.
 """
@@ -31,7 +31,7 @@ class Unquoted(str):
 
 @dataclass(eq=False)
 class Tagged:
-    """What would be needed to build one of Python's objects."""
+    """Stands for a value whose tag would build one of Python's objects."""
 
     name: str
     value: Any
@@ -44,7 +44,7 @@ def _tagged(tag: str, value: Any) -> Any:
 
 
 def loading(data: bytes, where: str, *, foreign: bool = False) -> Stepwise[Any]:
-    """A `foreign` file may also hold Tagged and Unquoted values."""
+    """Parse YAML a slice at a time. A `foreign` file may hold Tagged and Unquoted values."""
     parser = _Loader(data)
     try:
         return (yield from _build(parser, where, foreign))

@@ -1,4 +1,4 @@
-"""An ASGI app in this process, called as uvicorn would call it, with no socket in between."""
+"""Call an ASGI app in this process as uvicorn would, with no socket in between."""
 
 import asyncio
 import contextlib
@@ -15,7 +15,7 @@ _VERSION = {"version": "3.0", "spec_version": "2.3"}
 
 
 class AsgiSender:
-    """It runs the app's start-up at once. Its loop turns only while a request is under way."""
+    """Runs the app's start-up at once, and its event loop only during a request."""
 
     origin = ORIGIN
 

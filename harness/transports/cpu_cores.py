@@ -1,4 +1,4 @@
-"""Working with the processor's cores, where handing work from one to another is what costs."""
+"""Cut the latency of waking a thread or a process, by pinning to a core or by spinning briefly."""
 
 import contextlib
 import os
@@ -10,7 +10,7 @@ _AWAKE = 0.0015  # seconds
 
 
 def keep_to_one_core(choice: int) -> None:
-    """This thread, and all that it starts. Neighbouring choices give different cores.
+    """Pin this thread and its children to a core. Neighbouring choices get different cores.
 
     Python's threads take turns, and handing the turn from core to core halves a proxy's speed.
     """
@@ -21,7 +21,7 @@ def keep_to_one_core(choice: int) -> None:
 
 
 def stay_awake(sockets: "select.poll") -> None:
-    """Until one is ready, for a moment at most. Any other process that wants the core gets it.
+    """Spin briefly until a socket is ready, yielding the core to any other process.
 
     On a virtual machine, waking a core that has gone idle takes as long as a quick exchange.
     """

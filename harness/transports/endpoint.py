@@ -1,4 +1,4 @@
-"""The one address that the user gave: connecting to it, and whether a connection may be used twice.
+"""Connect to a server's address, and learn whether its connections may be reused.
 
 Some servers (uWSGI, for one) close after each answer without saying so. A request that crosses with
 that close is lost, and may not be sent again. So unless a server says `Connection: keep-alive`, its
@@ -21,7 +21,7 @@ NEVER_SENT = ("unreachable", "untrusted")  # kinds of error after which the serv
 
 
 class KeepAliveState:
-    """Whether a server keeps its connections open. It outlives the server's restarts."""
+    """Remembers whether a server keeps its connections open, across its restarts."""
 
     def __init__(self) -> None:
         self.keeps_open: bool | None = None
@@ -30,7 +30,7 @@ class KeepAliveState:
         self._lock = threading.Lock()
 
     def watch(self, sock: socket.socket, seconds: float) -> None:
-        """It takes the socket over."""
+        """Take over an idle socket, to see whether the server closes it."""
         with self._lock:
             if self._watched or self.keeps_open is not None:
                 sock.close()
@@ -38,7 +38,7 @@ class KeepAliveState:
                 self._watched, self.until = sock, time.monotonic() + seconds
 
     def settle(self) -> None:
-        """A server with one thread serves nobody else until the watch ends."""
+        """End a watch that is due, since a server with one thread serves nobody else till then."""
         with self._lock:
             if self._watched and time.monotonic() >= self.until:
                 self.keeps_open = self.keeps_open is None and not is_readable(self._watched, 0)

@@ -1,4 +1,4 @@
-"""TLS for one address, and what each of its failures means."""
+"""Wrap connections in TLS, and explain each way in which that fails."""
 
 import socket
 import ssl
@@ -62,7 +62,7 @@ class TlsWrapper:
             ) from None
 
     def refusal(self, error: OSError) -> ServiceError | None:
-        """With TLS 1.3, a refusal of our certificate comes in place of the first answer."""
+        """Explain a refused client certificate, which TLS 1.3 reports in place of an answer."""
         reason = str(getattr(error, "reason", ""))
         why = next((text for word, text in _BY_REASON.items() if word in reason), None)
         if isinstance(error, ssl.SSLCertVerificationError):

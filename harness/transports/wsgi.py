@@ -1,4 +1,4 @@
-"""A WSGI app in this process, called as gunicorn would call it, with no socket in between."""
+"""Call a WSGI app in this process as gunicorn would, with no socket in between."""
 
 import io
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""While recording: passing the oracle's calls on, and giving each to the step that caused it."""
+"""Forward the oracle's outgoing calls while recording, and give each to the step that made it."""
 
 import contextlib
 import threading
@@ -51,7 +51,7 @@ class CallWatcher:
 
     @contextlib.contextmanager
     def step(self) -> Iterator[list[Exchange]]:
-        """Calls that the caller leaves in the list came too late to be written with the step."""
+        """Gather a request's calls. Those that the caller leaves in the list are added later."""
         calls: list[Exchange] = []
         self._during = calls
         try:

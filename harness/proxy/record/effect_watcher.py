@@ -1,4 +1,4 @@
-"""While recording: keeping steps apart in time, so that each call and change has one cause.
+"""Keep steps apart in time while recording, so that each call and change has one cause.
 
 A write is held back until the calls and the state have been quiet for `settle` seconds. A read is
 held only for a moment after a write, so that a page loads, and a poll sees a job under way.

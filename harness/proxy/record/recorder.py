@@ -1,4 +1,4 @@
-"""Turning live exchanges into cassettes."""
+"""Record live exchanges with the oracle into cassettes, one for each scenario."""
 
 import contextlib
 import threading
@@ -92,7 +92,7 @@ class Recorder:
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
         self.watcher = EffectWatcher(oracle.side_effects, settings, self._lock)
 
-    def take_charge(self) -> None:
+    def prepare_oracle(self) -> None:
         """Start the oracle if it is ours, and reset it for each scenario if no request does."""
         self._resets = self._settings.reset.is_slow and self._oracle.can_reset(self._settings)
         self._reset_oracle()
@@ -116,7 +116,7 @@ class Recorder:
         self.failed_reset = ""
 
     def exchange(self, request: Request) -> Answer:
-        """For a caller that waits for the whole answer."""
+        """Send a request to the oracle, record it, and return the whole answer."""
         name, request = _named(request)
         with self._step(name, request) as calls:
             at = time.time()
@@ -128,36 +128,36 @@ class Recorder:
             self._keep(name, exchange, calls)
         return answer
 
-    def relay(self, passage: ProxiedExchange) -> None:
+    def relay(self, proxied: ProxiedExchange) -> None:
         """Take it as far as its end, which the caller then lets the client have."""
-        name, passage.request = _named(passage.request)
+        name, proxied.request = _named(proxied.request)
         try:
-            if not self.takes_turns and passage.run(_TURN):
-                self._keep_passage(name, passage, [])
+            if not self.takes_turns and proxied.run(_TURN):
+                self._keep_proxied(name, proxied, [])
             else:
-                self._relay_slowly(name, passage)
+                self._relay_slowly(name, proxied)
         except UnansweredError as error:
-            if asks_for_reset(self._settings, passage.request):
+            if asks_for_reset(self._settings, proxied.request):
                 self._was_reset, self.failed_reset = False, "the reset got no answer"
                 self._display.failed_reset(self.failed_reset)
             elif error.may_have_acted:
-                self.end_at_hole(error.what, passage.request, name)
+                self.end_at_hole(error.what, proxied.request, name)
             raise
 
-    def _relay_slowly(self, name: str, passage: ProxiedExchange) -> None:
-        with self._step(name, passage.request) as calls:
-            if passage.run(_TURN if self.takes_turns else 0):
-                self._keep_passage(name, passage, calls)
+    def _relay_slowly(self, name: str, proxied: ProxiedExchange) -> None:
+        with self._step(name, proxied.request) as calls:
+            if proxied.run(_TURN if self.takes_turns else 0):
+                self._keep_proxied(name, proxied, calls)
                 return
             own_calls, calls[:] = calls[:], []
             with self._lock:
                 began_in = self._scenario(name or self._current)
-        passage.run()
-        self._keep_passage(name, passage, own_calls, began_in)
+        proxied.run()
+        self._keep_proxied(name, proxied, own_calls, began_in)
 
     @property
     def takes_turns(self) -> bool:
-        """One at a time, or nobody could say which request caused a call or a row."""
+        """Tell whether requests go one at a time, so that each effect has a known cause."""
         return bool(self._resets or self._settings.calls or self._settings.state)
 
     @contextlib.contextmanager
@@ -181,20 +181,20 @@ class Recorder:
             with self.watcher.step(request) as calls:
                 yield calls
 
-    def _keep_passage(
+    def _keep_proxied(
         self,
         name: str,
-        passage: ProxiedExchange,
+        proxied: ProxiedExchange,
         calls: list[Exchange],
         began_in: Scenario | None = None,
     ) -> None:
-        if passage.exchange is None:
+        if proxied.exchange is None:
             self.tallies.upgrades += 1
             return
         try:
-            self._keep(name, passage.exchange, calls, began_in)
+            self._keep(name, proxied.exchange, calls, began_in)
         except (InputError, CommandError, PluginError) as error:
-            self.end_at_hole(str(error).rstrip("."), passage.request, name)
+            self.end_at_hole(str(error).rstrip("."), proxied.request, name)
 
     def _keep(
         self, name: str, exchange: Exchange, calls: list[Exchange], began_in: Scenario | None = None
@@ -259,7 +259,7 @@ class Recorder:
         )
 
     def end_at_hole(self, why: str, request: Request | None = None, name: str = "") -> None:
-        """The oracle may have acted on a request that is not on disk."""
+        """End a scenario, since the oracle may have acted on a request that is not on disk."""
         with self._lock:
             self._current = name or self._current
             scenario = self._scenario(self._current)
@@ -275,7 +275,7 @@ class Recorder:
 
     def _journal_of(self, scenario: Scenario) -> Journal:
         if self._latest and self._latest is not scenario:
-            self._latest.journal.rest()
+            self._latest.journal.close_file()
         self._latest = scenario
         return scenario.journal
 
@@ -300,7 +300,7 @@ class Recorder:
             self.tallies.problems.append(f"The state at the end of {name} is not known: {error}")
 
     def _redact(self, exchange: Exchange, issued: set[str]) -> Exchange:
-        """A value that is only now known to be a secret leaves the disk at once."""
+        """Redact an exchange, and remove from the disk any value just found to be a secret."""
         redactor = self.redactor
         redacted = redactor.redact(exchange, issued)
         news, redactor.news = redactor.news, []
@@ -328,7 +328,7 @@ class Recorder:
         return self._open[name]
 
     def close(self, *, unanswered: int = 0) -> None:
-        """`unanswered` requests are still with the oracle."""
+        """Finish every cassette. `unanswered` requests are still with the oracle."""
         try:
             if unanswered:
                 self.end_at_hole("a request was still unanswered when the recording ended")
@@ -350,7 +350,7 @@ class Recorder:
 
 
 def _named(request: Request) -> tuple[str, Request]:
-    """The scenario that it asks for, and the request without that."""
+    """Return the scenario that a request's header names, and the request without that header."""
     if not (name := header(request.headers, SCENARIO_HEADER)):
         return "", request
     headers = without(request.headers, SCENARIO_HEADER)

@@ -1,4 +1,4 @@
-"""While recording: giving each change of a state to the step that made it.
+"""Give each change of a state, while recording, to the step that made it.
 
 A write owns all that changes from its request on, until the next write. A read takes over only if
 something changed while it was being answered.
@@ -22,7 +22,7 @@ class _Owner:
 
 
 class StateWatcher:
-    """For one state in one scenario."""
+    """Watches one state through one scenario."""
 
     def __init__(self, state: State) -> None:
         self.state = state

@@ -1,4 +1,4 @@
-"""Shadowing: clients get the oracle's answers, and the replica is compared behind them.
+"""Shadow live traffic: clients get the oracle's answers, and the replica's are compared.
 
 Two processes, so that comparing never takes Python's one turn from a client. In the first, `front`
 passes each request on and puts the exchange into a bounded queue. In the second, `worker` takes

@@ -1,4 +1,4 @@
-"""Answering the replica's calls with what the oracle's got. None is ever passed on.
+"""Answer the replica's outgoing calls with what the oracle's got. None is ever forwarded.
 
 With many clients at once, nothing says which request made a call. It is *owned* by the one that was
 under way and shares the most ids with it, and that one must make it. Any other call waits a while
@@ -67,8 +67,8 @@ class ShadowCalls:
     def add(self, call: Exchange) -> None:
         self._calls.append(_Call(call, _ids_in(call)))
 
-    def introduce(self, exchange: Exchange) -> None:
-        """Each exchange, as it arrives; that is after the calls that it made before its answer."""
+    def claim_calls(self, exchange: Exchange) -> None:
+        """Let an exchange, as it arrives, claim the calls that were made before its answer."""
         ids = None
         for call in reversed(self._calls):
             if end_of(call.exchange) < exchange.at:
@@ -84,7 +84,7 @@ class ShadowCalls:
         self._last_write = self._last_write if is_read(seen.exchange) else seen
 
     def finish(self, seen: ShadowedExchange, *, is_excused: bool) -> None:
-        """Once the calls that it owns are there or overdue. An excused step need make none."""
+        """Wait until a step's own calls have come or are overdue. An excused one need make none."""
         exchange, now = seen.exchange, time.monotonic()
         for call in self._calls:
             if call.exchange.at > end_of(exchange) + self._wait:
@@ -103,13 +103,13 @@ class ShadowCalls:
         self._current = None
 
     def take_judged(self, seen: ShadowedExchange) -> list[Step]:
-        """This step's calls, which then no longer count as late."""
+        """Remove and return this step's judged calls, which then no longer count as late."""
         own = [each.step for each in self.judged if each.seen is seen]
         self.judged = [each for each in self.judged if each.seen is not seen]
         return own
 
     def expire(self, sent_up_to: float, *, may_be_lost: bool) -> None:
-        """`may_be_lost`: the replica did not get every request that may have made a call."""
+        """Report overdue calls as missing, unless their requests `may_be_lost` to the replica."""
         while self._calls:
             call = self._calls[0]
             is_due = call.exchange.at + self._wait < sent_up_to and call.due < time.monotonic()
@@ -151,7 +151,7 @@ class ShadowCalls:
             call.is_taken = True
             seen.calls.append(call.exchange)
             hidden = self._redacted(call, seen)
-            sessions.attend(seen, seen.shows)
+            sessions.begin_step(seen, seen.shows)
             step = judge_call(sessions.judge, hidden, seen.redacted, request, self._start)
             if name in self._ordered:
                 require_order(step, (x for x in seen.calls if x.at > call.exchange.at))
@@ -160,7 +160,7 @@ class ShadowCalls:
             return sessions.judge.call_answer(replace(call.exchange, secrets=()))
 
     def _is_over(self, call: _Call) -> bool:
-        """Whether it was made before the step that is under way began."""
+        """Tell whether a call was made before the current step began."""
         return self._current is None or call.exchange.at < self._current.exchange.at
 
     def _likeliest(self, about: EffectId, request: Request) -> _Call | None:
@@ -183,5 +183,5 @@ class ShadowCalls:
 
 
 def _without_ids(request: Request) -> str:
-    """Roughly what two calls must share, however their libraries write them."""
+    """Return roughly what two calls must share, however their libraries write them."""
     return "".join(ID_LIKE.sub("", text_of(replace(request, headers=()))).split())

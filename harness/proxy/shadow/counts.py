@@ -1,4 +1,4 @@
-"""What became of each request, by route."""
+"""Count by route the live requests that matched, differed or were skipped."""
 
 import uuid
 from collections.abc import Callable
@@ -52,7 +52,7 @@ class Counts:
             reasons[reason] = reasons.get(reason, 0) + number
 
     def compared(self, seen: ShadowedExchange, step: Step | None) -> None:
-        """With no step, the replica gave no answer to this one request."""
+        """Count a compared request. With no step, the replica gave no answer to it."""
         if step and step.unchecked and not step.differs:
             self.skip(NOT_COMPARABLE, seen.redacted.request, "its client left before the body")
             return

@@ -1,4 +1,4 @@
-"""Turning a live exchange into a cassette and a result, free of secrets and personal data."""
+"""Turn a live exchange into a cassette and a result, free of secrets and personal data."""
 
 import hashlib
 from collections import Counter
@@ -40,7 +40,7 @@ def _short(text: str) -> str:
 
 
 def kind_of(exchange: Exchange) -> str:
-    """Its route, its status, and the names and types of its answer's outer fields."""
+    """Return an exchange's route and status, and the names and types of its outer fields."""
     body = body_of(exchange.answer)
     is_json = len(body.text) < _SHAPED and body.text.lstrip()[:1] in ("{", "[")
     fields = tree.children(body.root) if is_json and body.root.traits.is_json else []
@@ -119,7 +119,7 @@ class Examples:
         self.differences.update(key for key in keys if key in self._kept)
 
     def _live_secrets(self, seen: ShadowedExchange) -> dict[str, str]:
-        """The replica's, by name; and under other names the oracle's."""
+        """Return the replica's secrets by name, and the oracle's under other names."""
         known = [
             each
             for each in self._sessions.known(seen.asks_with | seen.shows | seen.calls_with)
@@ -131,7 +131,7 @@ class Examples:
     def _builder(
         self, seen: ShadowedExchange, key: str, title: str, pseudonyms: Pseudonyms | None = None
     ) -> ResultBuilder:
-        """With the steps before this one counted as matching."""
+        """Return a result builder that counts the steps before this one as matching."""
         about = f"Seen in live traffic: {title}."
         cassette = self._save(seen, _DIFFERENCES, _short(key), about, pseudonyms)
         replay = Replay(cassette, self._settings, {}, self._target)

@@ -1,4 +1,4 @@
-"""Why a difference may prove nothing: the replica's answer shows that it lacked a value.
+"""Recognise a difference that proves nothing, since the replica lacked an id or a session.
 
 An answer that the replica served is always compared. So is one in which it refuses a credential
 that the oracle does not issue, such as an API key: both sides should know that.

@@ -1,4 +1,4 @@
-"""The side of the shadow that clients meet. Nothing here waits for the replica, or for a disk."""
+"""Serve the shadow's clients and queue their exchanges, never waiting for the replica or a disk."""
 
 import contextlib
 import random
@@ -63,7 +63,7 @@ def size_of(exchange: Exchange) -> int:
 
 
 class Outbox:
-    """The queue to the other process. What does not fit is counted."""
+    """Queues exchanges for the comparing process, and counts those that do not fit."""
 
     def __init__(self, pipe: Connection, most: int) -> None:
         self._pipe, self._most = pipe, most
@@ -92,7 +92,7 @@ class Outbox:
         self._is_closed = True
 
     def run(self) -> None:
-        """Until it is closed and empty, or the other process is gone."""
+        """Send batches until the queue is closed and empty, or the other process is gone."""
         with contextlib.suppress(OSError):
             while True:
                 if len(self._waiting) < _BATCH:
@@ -125,22 +125,22 @@ class Front:
         self._side_effects.answer_calls(self._pass_call_on, always=True, of_any_size=True)
 
     def serve(self, request: Request, client: Client) -> None:
-        passage = ProxiedExchange(self._relay, request, client)
+        proxied = ProxiedExchange(self._relay, request, client)
         try:
-            passage.run()
+            proxied.run()
         except HarnessError as error:
             may_have_acted = isinstance(error, UnansweredError) and error.may_have_acted
             is_lost = may_have_acted and self._is_wanted(request)
             outcome = outcome_of_unsent(request) if is_lost else NOT_COMPARABLE
             self._outbox.count(outcome, request, "the oracle gave no answer")
             is_late = isinstance(error, UnansweredError) and error.kind == "timeout"
-            passage.fail(own_answer(504 if is_late else 502, "the service gave no answer"))
+            proxied.fail(own_answer(504 if is_late else 502, "the service gave no answer"))
             return
         try:
             # Before the client has its answer, so that its next request is queued after this one.
-            self._offer(passage.request, passage.exchange)
+            self._offer(proxied.request, proxied.exchange)
         finally:
-            passage.finish()
+            proxied.finish()
 
     def _is_wanted(self, request: Request) -> bool:
         policy = self._policy
@@ -169,7 +169,7 @@ class Front:
                 outbox.count(DROPPED, request, "the queue was full")
 
     def _leave_out(self, outcome: str, request: Request, exchange: Exchange | None) -> None:
-        """The other process still learns what a write issued, and the personal data of a read."""
+        """Skip a request, but pass on what a write issued and a read's personal data."""
         self._outbox.count(outcome, request)
         is_of_use = request.method not in SAFE_METHODS or (
             self._settings.personal and self._outbox.has_room_to_spare

@@ -1,4 +1,4 @@
-"""Which earlier steps an exchange needs, so that a cassette of it can be replayed from the reset.
+"""Find the earlier steps that a live exchange needs, so that its cassette replays from a reset.
 
 It needs the steps that made the ids and secrets in it, and the writes to the things that it names.
 If it names none, as `GET /cart` does, it needs its session's writes. And so on, for each of those.
@@ -48,7 +48,7 @@ class History:
         return sorted(steps, key=lambda each: each.number)
 
     def _writes_for(self, seen: ShadowedExchange) -> Iterator[ShadowedExchange]:
-        """The newest first."""
+        """Return the earlier writes that an exchange may depend on, the newest first."""
         before = [each for each in reversed(self._writes) if each.number < seen.number]
         if things := {key for key in seen.asks_with if key[1] != SECRET}:
             return (each for each in before if not things.isdisjoint(each.asks_with))
@@ -70,12 +70,12 @@ class History:
         return bool(seen.redacted.issued) and not self._user(seen)
 
     def _user(self, seen: ShadowedExchange) -> set[Key]:
-        """The credentials in its headers."""
+        """Identify a request's user by the credentials in its headers."""
         head = "".join(value for _, value in seen.redacted.request.headers)
         return {key for key in seen.asks_with if key[1] == SECRET and f"${{{key[0]}" in head}
 
     def _forgets(self, writes: list[ShadowedExchange]) -> bool:
-        """Whether these show that their route's answer does not depend on its earlier requests."""
+        """Tell whether these show that their route's answer ignores its earlier requests."""
         answers: dict[bytes, set[str]] = {}
         for each in writes:
             text = ID_LIKE.sub("", body_of(each.redacted.answer).text)

@@ -1,4 +1,4 @@
-"""Sending live exchanges to the replica, and counting what comes of each."""
+"""Send live exchanges to the replica, and count how each compares."""
 
 import contextlib
 import select
@@ -35,7 +35,7 @@ _RACED = "it crossed with a write, and matches once the replica has that too"
 
 
 class ConcurrentTarget:
-    """The replica as a target that works on several requests at once."""
+    """Lets the replica work on several requests at once."""
 
     side_effects = None
 
@@ -52,7 +52,7 @@ class ConcurrentTarget:
         self._posted[id(request)] = connection
 
     def first_answered(self, waiting: Sequence[PreparedRequest]) -> PreparedRequest:
-        """Or the oldest, if none answers soon."""
+        """Return the request that is answered first, or the oldest if none is soon."""
         poll, by_socket = select.poll(), {self._posted[id(p.request)].fileno(): p for p in waiting}
         for fd in by_socket:
             poll.register(fd, select.POLLIN)
@@ -96,17 +96,17 @@ class Mirror:
     def __init__(
         self,
         settings: Settings,
-        lanes: ConcurrentTarget,
+        target: ConcurrentTarget,
         sessions: Sessions,
         schedule: Schedule,
         examples: Examples,
         counts: Counts,
     ) -> None:
-        self._lanes, self._sessions, self._schedule = lanes, sessions, schedule
+        self._target, self._sessions, self._schedule = target, sessions, schedule
         self._examples, self._counts = examples, counts
-        self._runner = Runner(replace(settings, calls=()), {}, lanes)
+        self._runner = Runner(replace(settings, calls=()), {}, target)
         self.lock = threading.Condition()  # calls come on the stand-ins' threads
-        self.desk = ShadowCalls(settings, sessions, self.lock)
+        self.calls = ShadowCalls(settings, sessions, self.lock)
         self._has_calls = bool(settings.calls)
         self._parked: list[_Parked] = []
         self._doubtful: deque[_Refusal] = deque()
@@ -116,16 +116,16 @@ class Mirror:
         self.skipped_a_write = False
 
     def pass_over(self, exchange: Exchange) -> None:
-        """A write that the replica does not get."""
+        """Note a write that the replica does not get."""
         with self.lock, contextlib.suppress(InputError):
-            self._sessions.tidy()
+            self._sessions.free_expired()
             self._without_replica(self._sessions.see(exchange))
 
     def _without_replica(self, seen: ShadowedExchange) -> None:
         self._sessions.orphan(seen)
         self.skipped_a_write |= not is_read(seen.exchange)
         if self._has_calls:
-            self.desk.finish(seen, is_excused=True)
+            self.calls.finish(seen, is_excused=True)
 
     def _skip(self, seen: ShadowedExchange, outcome: str, why: str) -> None:
         self._counts.skip(outcome, seen.redacted.request, why)
@@ -133,7 +133,7 @@ class Mirror:
 
     def compare(self, group: Sequence[Exchange]) -> None:
         with self.lock:
-            self._sessions.tidy()
+            self._sessions.free_expired()
             to_send = [seen for seen in map(self._admit, group) if seen]
         outcomes = self._ask(to_send)
         with self.lock:
@@ -176,17 +176,17 @@ class Mirror:
             try:
                 with self.lock:
                     runner.judge = self._sessions.judge
-                    self._sessions.attend(seen, seen.asks_with)
+                    self._sessions.begin_step(seen, seen.asks_with)
                     posted = runner.prepare(seen.redacted)
-                    self.desk.begin(seen)
-                self._lanes.post(posted.request, posted.timeout)
+                    self.calls.begin(seen)
+                self._target.post(posted.request, posted.timeout)
                 waiting[id(posted)] = seen, posted
             except ServiceError as error:
                 outcomes.append((seen, error))
             except InputError:
                 self._counts.not_sent(seen.redacted.request, "it cannot be sent again")
         while waiting:
-            first = self._lanes.first_answered([posted for _, posted in waiting.values()])
+            first = self._target.first_answered([posted for _, posted in waiting.values()])
             seen, posted = waiting.pop(id(first))
             posted.timeout = max(posted.timeout - (time.perf_counter() - posted.start), _LEAST)
             try:
@@ -196,7 +196,7 @@ class Mirror:
         return sorted(outcomes, key=lambda outcome: outcome[0].number)
 
     def _judged(self, seen: ShadowedExchange, step: Step) -> Step:
-        self._sessions.attend(seen, seen.shows)
+        self._sessions.begin_step(seen, seen.shows)
         judge_step(self._sessions.judge, step)
         self._sessions.adopt_issued(seen.redacted)
         return step
@@ -211,13 +211,13 @@ class Mirror:
         lost = self._counts.lost_a_write
         if step.divergence and (why := excuse(seen, step.answer, sessions, lost_a_write=lost)):
             self._skip(seen, NOT_COMPARABLE, why)
-            self.desk.take_judged(seen)
+            self.calls.take_judged(seen)
             return
         if step.answer.status != seen.exchange.answer.status:
             sessions.orphan(seen)
         if self._has_calls:
-            self.desk.finish(seen, is_excused=False)
-            step.effects = self.desk.take_judged(seen)
+            self.calls.finish(seen, is_excused=False)
+            step.effects = self.calls.take_judged(seen)
         if step.divergence and (secrets := brought_along(seen, step.answer, sessions)):
             self._doubtful.append(_Refusal(seen, step, secrets, time.monotonic() + _DOUBT))
         elif step.divergence and is_read(seen.exchange) and not step.effects:
@@ -247,7 +247,7 @@ class Mirror:
         self._examples.consider(seen, step)
 
     def _try_parked(self, *, again: bool) -> None:
-        """A read that differs is asked again after each write that the oracle had during it."""
+        """Repeat a differing read after each write that the oracle had during it."""
         parked, self._parked = self._parked, []
         for each in parked:
             is_open = self._schedule.has_write_during(each.seen.exchange)
@@ -270,19 +270,19 @@ class Mirror:
             return next(steps, None)
         return None
 
-    def look_at_calls(self, sent_up_to: float) -> None:
-        """Those that came, or failed to, after their step was over."""
+    def judge_late_calls(self, sent_up_to: float) -> None:
+        """Report the calls that came, or failed to, after their step was over."""
         with self.lock:
             may_be_lost = self.skipped_a_write or self._counts.lost_a_write
-            self.desk.expire(sent_up_to, may_be_lost=may_be_lost)
-            late, self.desk.judged = self.desk.judged, []
+            self.calls.expire(sent_up_to, may_be_lost=may_be_lost)
+            late, self.calls.judged = self.calls.judged, []
             for each in late:
                 if each.step.divergence:
                     self._counts.differs_after_all(each.seen)
                     self._examples.consider_call(each.seen, each.step)
 
     def _note_health(self, *, answered: bool) -> None:
-        """A replica that failed on one request, and then answers others, has a fault."""
+        """Count a failed request as a fault, once the replica answers others again."""
         self._failed_rounds = 0 if answered else self._failed_rounds + 1
         if not answered:
             return
@@ -299,7 +299,7 @@ class Mirror:
         return self._failed_rounds > 1
 
     def give_up(self, seconds: float = _REST) -> None:
-        """On the requests that have failed, and on all that are due in the next seconds."""
+        """Drop the requests that have failed, and all that are due in the next seconds."""
         for each in self._failures:
             self._counts.skip(DROPPED, each.seen.redacted.request, _NO_ANSWER)
             self.outage = self.outage or str(each.error)

@@ -1,4 +1,4 @@
-"""The personal values that each session has shown, so that its later pages hide them too."""
+"""Remember the personal values that each session has shown, to hide them in its later pages."""
 
 from collections import Counter, OrderedDict
 from urllib.parse import unquote
@@ -14,7 +14,7 @@ _ANONYMOUS = ""
 
 
 class PersonalValues:
-    """A session is known by its credentials, so one that gets a new token keeps its values."""
+    """Knows a session by its credentials. One that gets a new token keeps its values."""
 
     def __init__(self, settings: Settings, pseudonyms: Pseudonyms) -> None:
         self._detector, self._pseudonyms = Detector(settings), pseudonyms

@@ -1,4 +1,4 @@
-"""The order in which the replica gets what many clients sent at once.
+"""Decide in which order the replica gets the requests that many clients sent at once.
 
 A request that began after another had ended may depend on it, and so comes after it. Writes go one
 at a time, in the order in which the oracle finished them. A read goes at the moment when it began,
@@ -45,7 +45,7 @@ class Schedule:
             self._writes[number] = exchange.at
 
     def due(self, now: float) -> tuple[list[Exchange], bool]:
-        """What may be sent at once, and whether it is to be."""
+        """Return the exchanges that may be sent together now, and whether they are mirrored."""
         if not self._heap or self._heap[0][0] + self._delay > now:
             return [], True
         mirrored = self._heap[0][1] not in self._unmirrored
@@ -67,5 +67,5 @@ class Schedule:
         return exchange
 
     def has_write_during(self, read: Exchange) -> bool:
-        """Whether the oracle may have shown this read a write that the replica has not yet got."""
+        """Tell whether this read may have seen a write that the replica has not yet got."""
         return any(start < end_of(read) for start in self._writes.values())

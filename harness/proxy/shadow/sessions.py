@@ -1,4 +1,4 @@
-"""Following every client's session with one judge, whose links expire.
+"""Map the oracle's ids and secrets to the replica's for all live clients, in bounded memory.
 
 A *value* is an id or a secret. Each is kept with the step that made it, for as long as it is among
 the most recently used. The judge's and the redactor's tables cannot forget, so now and then they
@@ -38,7 +38,7 @@ _SHAPES = 1000  # of issued secrets, that are remembered
 
 @dataclass(slots=True, eq=False)
 class ShadowedExchange:
-    """One exchange, and the values that it has to do with."""
+    """Holds one live exchange, with the ids and secrets that it sends and shows."""
 
     number: int
     exchange: Exchange  # as it was, secrets and all
@@ -97,8 +97,8 @@ class Sessions:
                 self.judge.secrets[name] = old.secrets.get(name, value.secret)
                 self.issued.update([name] if value.maker else [])
 
-    def tidy(self) -> None:
-        """Between two steps."""
+    def free_expired(self) -> None:
+        """Free what has expired. Call it between two steps."""
         self.judge.forget_the_past()
         self._orphans_used.clear()
         if self._stale > self._most // 2:
@@ -144,7 +144,7 @@ class Sessions:
         return variable_stem(name) in self._names_issued or own in self._shapes_issued
 
     def _with_reissued(self, redacted: Exchange, asked: set[str]) -> Exchange:
-        """Two logins in one second may get one token from the oracle, and two from the replica."""
+        """Mark a token as issued again: two logins may get one from the oracle, but not here."""
         values, others = self.redactor.vault.values, asked.union(redacted.issued)
         again = [
             name
@@ -157,20 +157,20 @@ class Sessions:
         specimens = (*redacted.specimens, *(specimen(name, values[name]) for name in again))
         return replace(redacted, issued=(*redacted.issued, *again), specimens=specimens)
 
-    def attend(self, seen: ShadowedExchange, used: set[Key]) -> None:
-        """From now on, new links are this step's, and those that it uses go to `used`."""
+    def begin_step(self, seen: ShadowedExchange, used: set[Key]) -> None:
+        """Credit new links to this step from now on, and put those that it uses into `used`."""
         self._current, self._used = seen, used
 
     def adopt_issued(self, redacted: Exchange) -> None:
-        """After the judge has seen the replica's answer."""
+        """Note which secrets the replica issued too, once its answer has been judged."""
         for name in redacted.issued:
             if value := self.values.get((name, SECRET)):
                 value.is_orphan = name not in self.judge.taken
 
     def orphan(self, seen: ShadowedExchange) -> None:
-        """The replica did not make what the oracle made in this write."""
+        """Note that the replica did not make what the oracle made in this write."""
         if not is_read(seen.exchange) and self._orphans.rules:
-            self.attend(seen, set())
+            self.begin_step(seen, set())
             self._orphans.compare(seen.exchange, seen.exchange.answer)
 
     def asks_with_orphan_id(self, seen: ShadowedExchange) -> bool:
@@ -187,7 +187,7 @@ class Sessions:
         return ((key, self.values[key]) for key in keys if key in self.values)
 
     def allowances(self) -> dict[str, Allowance]:
-        """With no samples: they would be live data."""
+        """Return what each rule did, without samples, since those would be live data."""
         reasons = {rule.label: rule.reason for rule in self._settings.rules}
         usages = {
             label: self.judge.usage.get(label, Usage()) for label in reasons | self.judge.usage

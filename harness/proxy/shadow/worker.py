@@ -1,4 +1,4 @@
-"""The shadow's second process: it takes batches from the front, and keeps the reports current."""
+"""Compare the shadow's queued exchanges in a second process, and keep the reports current."""
 
 import contextlib
 import copy
@@ -73,11 +73,11 @@ class Worker(contextlib.ExitStack):
             self.push(starting.pop_all())
         endpoint = copy.copy(service.endpoint)
         endpoint.host = "" if options.keep_host else endpoint.host
-        lanes = ConcurrentTarget(Pool(endpoint, strict=True))
+        target = ConcurrentTarget(Pool(endpoint, strict=True))
         recorded = _recorded_in(options.out)
-        self._sessions = sessions = Sessions(settings, lanes.origin, options.links, recorded)
+        self._sessions = sessions = Sessions(settings, target.origin, options.links, recorded)
         known = recorded if options.keep_matches else None
-        self.examples = Examples(settings, options.out, sessions, lanes, known)
+        self.examples = Examples(settings, options.out, sessions, target, known)
         flag = "--replica-command" if settings.command else "--replica"
         named = Vault(named_secrets(settings, variables_of(settings))).scrub_text(settings.replica)
         self.examples.rerun_flags = (
@@ -87,9 +87,9 @@ class Worker(contextlib.ExitStack):
         delay = _DELAY_WITH_CALLS if settings.calls else _DELAY
         self._schedule = Schedule(delay, one_at_a_time=self._has_calls)
         self._mirror = Mirror(
-            settings, lanes, sessions, self._schedule, self.examples, self._counts
+            settings, target, sessions, self._schedule, self.examples, self._counts
         )
-        service.side_effects.answer_calls(self._mirror.desk.answer, always=True)
+        service.side_effects.answer_calls(self._mirror.calls.answer, always=True)
         sessions.judge.stand_ins = dict(service.side_effects.addresses())
         self._replica = service.origin
         self._is_open, self._sent_up_to = True, 0.0
@@ -100,7 +100,7 @@ class Worker(contextlib.ExitStack):
     def run(self, shared_phase: c_int) -> Iterator[Report]:
         """Compare until the front has sent its last batch, and yield a report now and then."""
         reported, deadline, rounds = 0.0, 0.0, _PROGRESS
-        while self._is_open or self._schedule or self._mirror.desk.is_waiting:
+        while self._is_open or self._schedule or self._mirror.calls.is_waiting:
             now, phase = time.time(), shared_phase.value
             if phase != RUNNING or not self._is_open:
                 is_slow = now > deadline and rounds < min(_PROGRESS, len(self._schedule))
@@ -121,7 +121,7 @@ class Worker(contextlib.ExitStack):
         return self._write(last=True)
 
     def _advance(self, now: float) -> bool:
-        """Whether there was anything to do."""
+        """Compare what is due, and tell whether there was anything."""
         group, mirrored = self._schedule.due(now if self._is_open else float("inf"))
         if group and mirrored:
             self._mirror.compare(group)
@@ -130,7 +130,7 @@ class Worker(contextlib.ExitStack):
         if self._has_calls:
             idle_up_to = self._sent_up_to if self._schedule else now - _DELAY_WITH_CALLS
             self._sent_up_to = group[0].at if group else idle_up_to
-            self._mirror.look_at_calls(self._sent_up_to)
+            self._mirror.judge_late_calls(self._sent_up_to)
         return bool(group)
 
     def _receive(self, seconds: float) -> None:
@@ -149,7 +149,7 @@ class Worker(contextlib.ExitStack):
     def _take(self, batch: Batch) -> None:
         self._is_open = not batch.is_last
         for call in batch.calls:
-            self._mirror.desk.add(call)
+            self._mirror.calls.add(call)
         for exchanges, mirrored in ((batch.mirrored, True), (batch.unmirrored, False)):
             for exchange in exchanges:
                 if self._options.keep_host and (host := header(exchange.request.headers, "host")):
@@ -157,7 +157,7 @@ class Worker(contextlib.ExitStack):
                 with contextlib.suppress(InputError):  # too large to unpack
                     self.examples.personal.note(exchange)
                 if mirrored or not is_read(exchange):
-                    self._mirror.desk.introduce(exchange)
+                    self._mirror.calls.claim_calls(exchange)
                     self._schedule.add(exchange, mirrored=mirrored)
         for skip, number in batch.skips.items():
             self._counts.skip(skip.outcome, Request(skip.method, skip.path), skip.why, number)

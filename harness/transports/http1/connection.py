@@ -1,4 +1,4 @@
-"""The HTTP/1.1 sender. It writes a request exactly as given, and never sends one twice."""
+"""Send HTTP/1.1 requests exactly as given, and never one twice."""
 
 import select
 import socket
@@ -60,7 +60,7 @@ class Connection:
 
     @property
     def is_ahead(self) -> bool:
-        """Whether the server has requests whose answers nobody has asked for."""
+        """Tell whether the server has pipelined requests whose answers nobody has read."""
         return bool(self._posted)
 
     def fileno(self) -> int:
@@ -72,13 +72,13 @@ class Connection:
             self._socket = None
 
     def detach(self) -> tuple[socket.socket, bytes]:
-        """After a 101: the socket, and what was already read from it."""
+        """Give up the socket, as after a 101, with what was already read from it."""
         sock, self._socket = self._socket, None
         assert sock
         return sock, self._unread
 
     def send(self, request: Request, timeout: float) -> Answer:
-        """`timeout` covers the whole exchange, so an answer that drips for ever is cut off."""
+        """Send a request and read its answer. `timeout` covers both, so a drip is cut off."""
         deadline = time.monotonic() + timeout
         head, collector = self.begin(request, timeout), BodyCollector(request.intake)
         try:
@@ -148,7 +148,7 @@ class Connection:
                 return
 
     def read(self, seconds: float) -> bytes:
-        """The next piece of the body; none if none came in time."""
+        """Return the next piece of the body; empty if none came in time."""
         try:
             data, self._unread = self._unread or self._receive(seconds), b""
             if data == b"" and not self.body.ends_at_close:
@@ -238,8 +238,9 @@ class Connection:
             keep_alive.watch(self.detach()[0], self._probation)
 
     def _receive(self, seconds: float) -> bytes | None:
-        """None if nothing came; empty if the connection ended. It writes meanwhile, since an
-        answer may come before the whole request has left.
+        """Return the bytes that came: None if none did, empty if the connection ended.
+
+        It writes meanwhile, since an answer may come before the whole request has left.
         """
         keep_alive, sock = self.endpoint.keep_alive, self._socket
         assert sock

@@ -1,4 +1,4 @@
-"""Connections to one endpoint, for several threads."""
+"""Share HTTP/1.1 connections to one server among several threads."""
 
 from harness.model.http import Answer, Request
 from harness.transports.endpoint import Endpoint

@@ -27,7 +27,7 @@ def own_answer(status: int, text: str) -> Answer:
 
 
 class Client:
-    """One request's way back. Writing never raises: a client that is gone `has_left`."""
+    """Writes one request's answer. Writing never raises: a client that is gone `has_left`."""
 
     def __init__(self, sock: socket.socket, head: wire.Head, line: wire.FirstLine) -> None:
         self.socket, self.head, self._line = sock, head, line
@@ -40,7 +40,7 @@ class Client:
         self._send(opening + self._closing(body, answer.headers))
 
     def begin(self, head: Answer, length: int | None) -> None:
-        """Of an answer that comes in pieces."""
+        """Send the head of an answer whose body comes in pieces."""
         self._half_closed = self._has_hung_up()  # some do so right after their request
         self._send(self._open(head, length))
 
@@ -113,7 +113,7 @@ class _Connection(socketserver.BaseRequestHandler):
         return data
 
     def _serve_one(self) -> bool:
-        """Whether the connection stays open."""
+        """Serve one request, and tell whether the connection stays open."""
         server, data = self.server, self._unread or self._receive()
         server.busy.add(self)
         try:
@@ -179,7 +179,7 @@ class Proxy(socketserver.ThreadingTCPServer):
         self.origin = f"http://{f'[{host}]' if ':' in host else host}:{self.server_address[1]}"
 
     def start(self, *, on_one_core: bool = False) -> None:
-        """`on_one_core` is quicker, but a program that a request starts would keep to it too."""
+        """Serve in a thread. `on_one_core` is quicker, but child processes would inherit it."""
 
         def serve() -> None:
             if on_one_core:

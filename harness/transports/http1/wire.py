@@ -1,4 +1,4 @@
-"""HTTP/1.1 to and from bytes. It reads as leniently as curl, since old services need that.
+"""Parse and write HTTP/1.1 messages, as leniently as curl does, since old services need that.
 
 The parsers in C refuse unknown methods, raw UTF-8 targets, folded lines and repeated lengths. Every
 message is framed anew before it is passed on, so a lenient reading cannot be used to smuggle one.
@@ -43,7 +43,7 @@ class Head:
 
 
 def read_head(data: bytes) -> Head | None:
-    """None until it is whole."""
+    """Parse a message's first line and headers; None until they are all there."""
     data = data.lstrip(b"\r\n")
     end = _END_OF_HEAD.search(data)
     if (end.start() if end else len(data)) > MAX_HEAD:
@@ -208,13 +208,13 @@ def _lines(headers: Headers) -> str:
 
 
 def last_chunk(headers: Headers) -> bytes:
-    """With those of the headers that are trailers."""
+    """Return the end of a chunked body, with those headers that are trailers."""
     trailers = tuple((k.removeprefix(TRAILER), v) for k, v in headers if k.startswith(TRAILER))
     return _LAST_CHUNK + f"{_lines(trailers)}\r\n".encode("latin-1")
 
 
 def frame_request(request: Request, host: str) -> bytes:
-    """Only Host and the body's framing are ours."""
+    """Return a request's bytes. Only Host and the body's framing are changed."""
     body = request.body
     lines = [f"{request.method} {request.target} HTTP/1.1"]
     hosted = framed = False
@@ -267,7 +267,7 @@ class Opening:
 
 
 def open_answer(answer: Answer, asked: FirstLine, length: int | None, *, keep: bool) -> Opening:
-    """`length` is that of the body, if it is known. The answer's own framing stays where it can."""
+    """Write an answer's head, for a body of `length` if known. Its framing stays where it can."""
     lines, codings, length_at = [f"HTTP/1.1 {answer.status} {answer.reason}"], "", 0
     with_body, is_old = has_body(asked.method, answer.status), asked.version == "1.0"
     for name, value in answer.headers:
