@@ -30,19 +30,17 @@ def patched(text: str, patches: Iterable[Patch]) -> str:
     for patch in patches:
         whole.add(patch)
     gone = set(whole.gone)
-    joints = [
-        joint for parent, joint in whole.joints.items() if not gone >= set(tree.children(parent))
-    ]
+    joints = [edit for owner, edit in whole.joints.items() if set(tree.children(owner)) - gone]
     return editing.splice(text, [*whole.edits, *joints, *_cuts(whole.gone)])
 
 
-def _quoted(field: Field) -> Span:
+def with_quotes(field: Field) -> Span:
     quotes = int(field.kind is Kind.STRING)
     return Span(field.start - quotes, field.end + quotes)
 
 
 def replacing(expected: Field, actual: Field) -> Patch:
-    here, there = editing.place(expected, _quoted(expected)), editing.place(actual, _quoted(actual))
+    here, there = (editing.place(each, with_quotes(each)) for each in (expected, actual))
     return Patch([replace(here, new=there.new)])
 
 

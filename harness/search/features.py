@@ -39,7 +39,6 @@ _WEIGHTS = {
 }
 # A refusal hides whatever lies behind it; one for the request's form says little of the state.
 _SHARES = {DONE: 1, REFUSED: 0.1, MALFORMED: 0.05}
-MALFORMED_STATUSES = (400, 401, 404, 405, 413, 414, 415)
 _LONGEST_COUNT = 32
 _MANY = (3, 5, 8, 12, 20)
 
@@ -54,8 +53,7 @@ def weight(feature: Feature) -> float:
 def _echo(before: Observation, step: Observation) -> str:
     if before.values == step.values:
         return "same"
-    first, second = (sorted(map(text_of, each.values.values())) for each in (before, step))
-    return "swapped" if first == second else ""
+    return "swapped" if before.sent == step.sent else ""
 
 
 def features(steps: Sequence[Observation], known: Container[str]) -> list[set[Feature]]:
@@ -79,11 +77,9 @@ class _Run:
         self._before: tuple[object, Observation] | None = None
 
     def follow(self, step: Observation, known: bool) -> set[Feature]:
-        operation = step.operation if step.ok or known else f"{step.exchange.request.method} ?"
+        operation = step.operation if step.ok or known else f"{step.request.method} ?"
         what = (operation, step.outcome)
-        ending = (
-            DONE if step.ok else MALFORMED if step.outcome[0] in MALFORMED_STATUSES else REFUSED
-        )
+        ending = DONE if step.ok else MALFORMED if step.is_malformed else REFUSED
         refs = dict(step.template.refs)
         kinds = {key: classes(value) for key, value in step.values.items() if key not in refs}
         bands = [(key, band) for key in kinds for kind, band in kinds[key] if kind == "band"]
@@ -98,12 +94,12 @@ class _Run:
     def _on_twins(self, step: Observation) -> bool:
         """Tell whether two of the step's resources were made alike, which rules often exempt."""
         makers = [self._made_by.get(ref.template) for _, ref in step.template.refs]
-        return len({maker and maker.exchange.request for maker in makers}) < len(makers)
+        return len({maker and maker.request for maker in makers}) < len(makers)
 
     def _of_values(
         self, step: Observation, operation: str, kinds: dict[Key, Sequence[tuple[str, Any]]]
     ) -> Iterator[Feature]:
-        request, refs = step.exchange.request, dict(step.template.refs)
+        request, refs = step.request, dict(step.template.refs)
         twins = self._on_twins(step)
         yield "form", tuple(step.values), min(len(request.body), 2), len(request.headers)
         for key, found in kinds.items():
@@ -122,7 +118,7 @@ class _Run:
 
     def _of_order(self, step: Observation, what: object, bands: Bands) -> Iterator[Feature]:
         resources = [(key, ref.template) for key, ref in step.template.refs]
-        same = [("same", step.exchange.request)] if step.values else []
+        same = [("same", step.request)] if step.values else []
         for scope, which in [("all", None), *same, *resources]:
             self._counts[what, scope, which] += 1
             yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
@@ -159,9 +155,8 @@ class _Run:
         self._before = (what if ending != MALFORMED else ending), step
         for key, ref in refs:
             events: dict[int, object] = {ref.template: (what, key)}
-            events |= {
-                parent: (what, "through") for _, parent, _ in self._origins.get(ref.template, ())
-            }
+            for _, parent, _ in self._origins.get(ref.template, ()):
+                events[parent] = what, "through"
             for resource, event in events.items():
                 past = self._history.setdefault(resource, [])
                 if ending != MALFORMED:

@@ -10,7 +10,8 @@ from typing import Any
 from harness.formats import editing, patching, tree
 from harness.formats.editing import Edit
 from harness.formats.escaping import FORM
-from harness.formats.field import JSON_KINDS, Field, Kind, Span
+from harness.formats.field import JSON_KINDS, Field, Kind
+from harness.formats.json_values import compact
 from harness.formats.selector import value_field
 from harness.model.http import from_wire, to_wire
 
@@ -44,10 +45,8 @@ def locate(parent: Field, key: Key, items: int, depth: int) -> Iterator[tuple[Ke
     for field in _inside(parent) if depth else ():
         repeat = seen[field.step]
         seen[field.step] += 1
-        if (
-            field is value_field(parent)
-            or max(repeat, field.step if isinstance(field.step, int) else 0) >= items
-        ):
+        position = max(repeat, field.step if isinstance(field.step, int) else 0)
+        if field is value_field(parent) or position >= items:
             continue
         own = (*key, field.step, repeat) if repeat else (*key, field.step)
         content = value_field(field)  # an element's text goes by the element's name
@@ -65,12 +64,8 @@ def _inside(field: Field) -> list[Field]:
     text = field.value
     if not field.media and _STRUCTURE.isdisjoint(text.replace("://", "")):
         return []
-    return [
-        part
-        for part in tree.children(field)
-        if _can_vary(part)
-        and (part.kind is not Kind.TOKEN or (part.name == part.step and part.raw.isdigit()))
-    ]
+    parts = filter(_can_vary, tree.children(field))
+    return [p for p in parts if p.kind is not Kind.TOKEN or (p.name == p.step and p.raw.isdigit())]
 
 
 def _can_vary(field: Field) -> bool:
@@ -89,8 +84,7 @@ def value_of(field: Field) -> Any:
 
 
 def _as_json(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return text.encode("utf-8", "backslashreplace").decode("latin-1")
+    return to_wire(compact(value))
 
 
 def setting(field: Field, value: Any) -> Edit:
@@ -99,8 +93,7 @@ def setting(field: Field, value: Any) -> Edit:
         literals = [item.literal for item in tree.children(field)] or ['"x"']
         return editing.edit(field, f"[{','.join(islice(cycle(literals), value.items))}]")
     if field.kind in JSON_KINDS:
-        quotes = int(field.kind is Kind.STRING)
-        return editing.edit(field, _as_json(value), Span(field.start - quotes, field.end + quotes))
+        return editing.edit(field, _as_json(value), patching.with_quotes(field))
     text = to_wire(text_of(value))
     is_placeholder = text.startswith("${") and text.endswith("}")
     return editing.edit(field, text) if is_placeholder else editing.write(field, text)

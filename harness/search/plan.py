@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 from harness.model.http import SAFE_METHODS
-from harness.search.features import MALFORMED_STATUSES
 from harness.search.fields import Key
 from harness.search.patterns import edges, refusals
 from harness.search.patterns.context import PlanningContext
@@ -87,7 +86,7 @@ def plan(
     for paths in reads.values():
         yield from sweeps(context, *paths)
     for path in (*writes, *(paths[0] for paths in reads.values())):
-        is_of_nothing = not path.used and path.last.exchange.request.method in SAFE_METHODS
+        is_of_nothing = not path.used and path.last.request.method in SAFE_METHODS
         if not (free_keys(vocabulary, path.last) or is_of_nothing):
             alone = list(edges.repeated(context, path))
             yield from alone or edges.repeated(context, path, length=2)
@@ -141,6 +140,6 @@ class Chance:
             is_known = last.operation in self._vocabulary.examples
             if path.used and is_known and not (last.ok or kind in self._followed_up):
                 self._followed_up.add(kind)
-                is_malformed = last.outcome[0] in MALFORMED_STATUSES
-                for pattern in [refusals.with_unknown_ids] if is_malformed else _AFTER_A_REFUSAL:
+                patterns = [refusals.with_unknown_ids] if last.is_malformed else _AFTER_A_REFUSAL
+                for pattern in patterns:
                     yield from (each.templates() for each in pattern(self._context(path), path))

@@ -6,7 +6,6 @@ and read back what it has written.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from random import Random
 
 from harness.compare.links import Ref
@@ -68,12 +67,9 @@ class RandomWalk:
 
     def grow(self, length: int, odd: float = 0) -> None:
         """Add steps up to this length. `odd` is a further share of altered requests."""
-        rng, operations = self._rng, list(self._vocabulary.examples)
+        rng, operations = self._rng, list(self._vocabulary.examples.values())
         # Leaning on a few operations reaches deeper states than using all alike.
-        bias = [
-            rng.choice((0.2, 1, 1, 4)) * (1 + len(self._vocabulary.examples[op][0].values))
-            for op in operations
-        ]
+        bias = [rng.choice((0.2, 1, 1, 4)) * (1 + len(each[0].values)) for each in operations]
         for _ in range(3 * length):
             if len(self.steps) >= length:
                 return
@@ -81,9 +77,8 @@ class RandomWalk:
             if rng.random() < odd or choice == "alter" or not operations:
                 self._alter()
             elif choice == "again" and self.steps:
-                self.follow(
-                    [self.steps[-1].template.again() for _ in range(rng.choice((1, 1, 2, 4)))]
-                )
+                last = self.steps[-1].template
+                self.follow(last.again() for _ in range(rng.choice((1, 1, 2, 4))))
             elif choice == "read":
                 self.read_back(2)
             elif choice == "excerpt":
@@ -92,23 +87,16 @@ class RandomWalk:
                 for step in seed[start : start + rng.randint(1, 4)]:
                     self._new(step, _NEW_VALUE["excerpt"])
             else:
-                examples = self._vocabulary.examples[rng.choices(operations, bias)[0]]
-                self._new(rng.choice(examples), _NEW_VALUE["plain"])
+                self._new(rng.choice(rng.choices(operations, bias)[0]), _NEW_VALUE["plain"])
 
     def _resource(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
         rng = self._rng
 
         def free() -> list[tuple[Ref, str]]:
-            return [
-                resource for resource in self._resources.get(about, []) if resource[0] not in taken
-            ]
+            return [each for each in self._resources.get(about, []) if each[0] not in taken]
 
-        creator = self._vocabulary.creators.get(about)
-        if (
-            creator
-            and about not in self._making
-            and (not free() or rng.random() < _ONE_MORE_RESOURCE)
-        ):
+        creator = None if about in self._making else self._vocabulary.creators.get(about)
+        if creator and (not free() or rng.random() < _ONE_MORE_RESOURCE):
             self._making.add(about)
             self._new(rng.choice(self._vocabulary.examples[creator]), _NEW_VALUE["preparing"])
             self._making.discard(about)
@@ -119,16 +107,13 @@ class RandomWalk:
 
     def _draft(self, step: Observation, change: float) -> StepTemplate:
         """Point the step at resources that exist now, with the chance `change` of a new value."""
-        rng, request = self._rng, step.exchange.request
+        rng, request = self._rng, step.request
         fields = self._grammar.fields(request)
         refs: dict[Key, Ref] = {}
         for key in step.values:
             about = self._vocabulary.ids.get((step.operation, key))
-            if (
-                about
-                and rng.random() < _FITTING_ID
-                and (resource := self._resource(about, list(refs.values())))
-            ):
+            is_tied = about and rng.random() < _FITTING_ID
+            if about and is_tied and (resource := self._resource(about, list(refs.values()))):
                 refs[key], fields[key] = resource
         free = [key for key in step.values if key not in refs and "${" not in text_of(fields[key])]
         # A service that refuses a name twice would otherwise never let a walk get far.
@@ -137,10 +122,8 @@ class RandomWalk:
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
             fields[key] = self._values.novel(step, key)
-        return StepTemplate(
-            replace(step.exchange, request=self._grammar.with_fields(request, fields)),
-            tuple(refs.items()),
-        )
+        request = self._grammar.with_fields(request, fields)
+        return StepTemplate(step.exchange, tuple(refs.items())).sending(request)
 
     def _new(self, step: Observation, change: float) -> None:
         self.do(self._draft(step, change))
@@ -148,38 +131,29 @@ class RandomWalk:
     def _alter(self) -> None:
         """Send what the cassettes never asked: another command, parameter, method or shape."""
         rng, grammar = self._rng, self._grammar
-        step = rng.choice(
-            rng.choice([*self._vocabulary.examples.values()] or self._vocabulary.seeds)
-        )
-        template = self._draft(step, _NEW_VALUE["alter"])
-        request, (how,) = (
-            template.request,
-            rng.choices(list(_ALTERATIONS), list(_ALTERATIONS.values())),
-        )
-        fields = grammar.fields(request)
+        examples = rng.choice([*self._vocabulary.examples.values()] or self._vocabulary.seeds)
+        template = self._draft(rng.choice(examples), _NEW_VALUE["alter"])
+        request, fields = template.request, grammar.fields(template.request)
+        (how,) = rng.choices(list(_ALTERATIONS), list(_ALTERATIONS.values()))
         if how == "command" and COMMAND in fields and self._values.hinted_texts:
             request = grammar.with_field(request, COMMAND, rng.choice(self._values.hinted_texts))
         elif how != "family" and COMMAND not in fields and self._vocabulary.seen:
             (_, key), seen = rng.choice(list(self._vocabulary.seen.items()))
             name, value = name_in(key), rng.choice(seen)
             if request.method == "GET" and rng.random() < 0.5:
-                name, value = (
-                    rng.choice(("", "_")) + rng.choice(_LISTING),
-                    rng.choice(("1", "2", name)),
-                )
+                parameter = rng.choice(("", "_")) + rng.choice(_LISTING)
+                name, value = parameter, rng.choice(("1", "2", name))
             kind = "body" if any(k[0] == "body" for k in fields) else "query"
-            request = grammar.with_field(
-                request, (kind, rng.choice((name, name, name, "id"))), value
-            )
+            name = rng.choice((name, name, name, "id"))
+            request = grammar.with_field(request, (kind, name), value)
         else:
-            family = rng.choice(
-                [f for name, f in request_variants.families(grammar).items() if name != "oversized"]
-            )
+            families = request_variants.families(grammar)
+            family = rng.choice([families[name] for name in families if name != "oversized"])
             request = rng.choice(request_variants.mutants(grammar, family, request) or [request])
         after = grammar.fields(request)
         # An id stays tied to its step only if putting it back would not undo the change.
         kept = tuple((key, ref) for key, ref in template.refs if after.get(key) == fields[key])
-        self.do(StepTemplate(replace(template.exchange, request=request), kept))
+        self.do(StepTemplate(template.exchange, kept).sending(request))
 
     def read_back(self, most: int = 4) -> None:
         """Look at what was written to, so that silent damage shows."""

@@ -1,10 +1,8 @@
 """Find the reads that show what a scenario's writes did."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from harness.compare.links import Ref
-from harness.search.features import MALFORMED_STATUSES
 from harness.search.steps import Observation, StepTemplate, ids_given
 from harness.search.vocabulary import Vocabulary
 
@@ -27,8 +25,8 @@ def reads_of(
         key = next((key for key in step.values if (operation, key) in vocabulary.ids), ())
         for ref, text in resources.get(vocabulary.ids[operation, key], []) if key else ():
             if ref.template in made_by:
-                request = vocabulary.grammar.with_field(step.exchange.request, key, text)
-                reads.append(StepTemplate(replace(step.exchange, request=request), ((key, ref),)))
+                request = vocabulary.grammar.with_field(step.request, key, text)
+                reads.append(StepTemplate(step.exchange, ((key, ref),)).sending(request))
     return sorted(reads, key=lambda read: made_by.index(read.refs[0][1].template))
 
 
@@ -36,19 +34,14 @@ def reads_after(
     vocabulary: Vocabulary, resources: Resources, steps: Sequence[Observation]
 ) -> list[StepTemplate]:
     """Return the listings, then a read of each resource written to and not read since."""
-    return [
-        *_listings(vocabulary),
-        *reads_of(vocabulary, resources, _stale(vocabulary, steps)[::-1]),
-    ]
+    listings = _listings(vocabulary) if vocabulary.creators else []
+    return listings + reads_of(vocabulary, resources, _stale(vocabulary, steps)[::-1])
 
 
 def _listings(vocabulary: Vocabulary) -> list[StepTemplate]:
-    examples = (
-        vocabulary.examples[operation][0] for operation in vocabulary.readers if vocabulary.creators
-    )
     return [
         StepTemplate(step.exchange)
-        for step in examples
+        for step in (vocabulary.examples[operation][0] for operation in vocabulary.readers)
         if not any((step.operation, key) in vocabulary.ids for key in step.values)
         and any(isinstance(part, int) for path in step.leaves for part in path)
     ]
@@ -62,7 +55,7 @@ def _stale(vocabulary: Vocabulary, steps: Sequence[Observation]) -> list[int]:
         if step.operation in vocabulary.readers:
             for template in direct:
                 stale.pop(template, None)
-        elif step.outcome[0] not in MALFORMED_STATUSES:
+        elif not step.is_malformed:
             made = [step.template.id] if step.operation in vocabulary.echoed else []
             for template in [*(p for d in direct for p in parents.get(d, [])), *made, *direct]:
                 stale.pop(template, None)

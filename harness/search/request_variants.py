@@ -10,7 +10,6 @@ from harness.formats.json_values import parse
 from harness.model.hooks import Family, Hooks
 from harness.model.http import Request, without
 from harness.search import values
-from harness.search.fields import text_of
 from harness.search.grammar import Grammar
 from harness.secrets.names import looks_secret
 
@@ -26,9 +25,8 @@ def _bodies(request: Request, *bodies: bytes) -> Iterator[Request]:
 def with_member(request: Request, member: bytes) -> Request:
     """Return the request with one more member in its JSON body, written as given."""
     body = request.body.rstrip()
-    return replace(
-        request, body=body[:-1] + b"," + member + b"}" if body.endswith(b"}") else body + member
-    )
+    body = body[:-1] + b"," + member + b"}" if body.endswith(b"}") else body + member
+    return replace(request, body=body)
 
 
 def padded(request: Request, size: int) -> Request:
@@ -63,9 +61,8 @@ def encodings(request: Request) -> Iterator[Request]:
     body, at = request.body, max(request.body.rfind(b'"'), 0)
     wide = body.decode("latin-1").encode("utf-16")
     inserts = (b"\xff", b"\xc0\xaf", b"\xed\xa0\x80", b"\\ud800", b"\0", b"\n")
-    yield from _bodies(
-        request, b"\xef\xbb\xbf" + body, wide, *(body[:at] + x + body[at:] for x in inserts)
-    )
+    broken = (body[:at] + insert + body[at:] for insert in inserts)
+    yield from _bodies(request, b"\xef\xbb\xbf" + body, wide, *broken)
     bare = without(request.headers, "content-type", "content-encoding")
     for headers in (
         bare,
@@ -116,36 +113,23 @@ def numbers(grammar: Grammar, request: Request) -> Iterator[Request]:
 
 def look_alikes(grammar: Grammar, request: Request) -> Iterator[Request]:
     for key, value in grammar.fields(request).items():
-        if (
-            isinstance(value, str)
-            and "${" not in value
-            and (key[0] != "path" or key in grammar.values(request))
-        ):
-            yield from (
-                grammar.with_field(request, key, text)
-                for text in ("", *values.look_alikes(text_of(value)))
-            )
+        is_data = key[0] != "path" or key in grammar.values(request)
+        if is_data and isinstance(value, str) and "${" not in value:
+            for text in ("", *values.look_alikes(value)):
+                yield grammar.with_field(request, key, text)
 
 
 def methods(request: Request) -> Iterator[Request]:
     for method in ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"):
-        yield replace(
-            request, method=method, body=b"" if method in ("GET", "HEAD") else request.body
-        )
+        body = b"" if method in ("GET", "HEAD") else request.body
+        yield replace(request, method=method, body=body)
 
 
 def paths(request: Request) -> Iterator[Request]:
     path, mark, query = request.target.partition("?")
     spelt = f"/%{ord(path[1]):02X}{path[2:]}" if path[1:2].isalpha() else path
-    near = [
-        f"{path}/",
-        f"/{path}",
-        f"{path}%20",
-        f"{path}.json",
-        f"/x/..{path}",
-        f"{path}/x",
-        spelt,
-    ]
+    near = [form.format(path) for form in ("{}/", "/{}", "{}%20", "{}.json", "/x/..{}", "{}/x")]
+    near.append(spelt)
     near += [path.upper(), path[:-1] or "/x"] if "${" not in path else []
     yield from (replace(request, target=other + mark + query) for other in near)
     yield replace(request, target=f"{path}?{query}&" if query else f"{path}?x=1")
@@ -156,22 +140,18 @@ def is_credential(name: str) -> bool:
 
 
 def credentials(request: Request) -> Iterator[Request]:
-    held = [
-        (name, value) for name, value in request.headers if is_credential(name) or "${" in value
-    ]
+    held = [(k, v) for k, v in request.headers if is_credential(k) or "${" in v]
     if held:
         yield replace(request, headers=tuple(pair for pair in request.headers if pair not in held))
     for name, value in held:
         scheme, blank, secret = value.rpartition(" ")
         wrong = re.sub(r"\$\{[^}]*\}", "wrong", value) if "${" in value else f"{scheme}{blank}wrong"
         spellings = ["", wrong, f"{value}x"]
-        spellings += (
-            [f"{scheme.lower()} {secret}", f"{scheme}  {secret}", secret, scheme] if scheme else []
-        )
+        if scheme:
+            spellings += [f"{scheme.lower()} {secret}", f"{scheme}  {secret}", secret, scheme]
         for other in spellings:
-            yield replace(
-                request, headers=tuple((k, other if k == name else v) for k, v in request.headers)
-            )
+            headers = tuple((k, other if k == name else v) for k, v in request.headers)
+            yield replace(request, headers=headers)
 
 
 def families(grammar: Grammar) -> dict[str, Family]:
@@ -192,8 +172,5 @@ def families(grammar: Grammar) -> dict[str, Family]:
 
 
 def mutants(grammar: Grammar, family: Family, request: Request) -> list[Request]:
-    return [
-        other
-        for other in dict.fromkeys(family(request))
-        if other != request and grammar.allows(other)
-    ]
+    distinct = dict.fromkeys(family(request))
+    return [other for other in distinct if other != request and grammar.allows(other)]

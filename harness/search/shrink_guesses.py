@@ -6,7 +6,6 @@ A guess names only those steps. The shrinker adds what they need in order to go 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from harness.search.fields import text_of
 from harness.search.steps import Observation, StepTemplate
 
 Steps = Sequence[Observation]
@@ -23,11 +22,8 @@ def _related(steps: Steps) -> list[Observation]:
     for step in steps:
         used = (reach.get(ref.template, ()) for _, ref in step.template.refs)
         reach[step.template.id] = {step.template.id}.union(*used)
-    return [
-        s
-        for s in before
-        if not last.template.refs or reach[s.template.id] & reach[last.template.id]
-    ]
+    touched = reach[last.template.id]
+    return [s for s in before if reach[s.template.id] & touched] if last.template.refs else before
 
 
 def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
@@ -36,11 +32,6 @@ def _writes(steps: Steps, readers: Container[str]) -> list[Observation]:
 
 def _ending_in(last: Observation, steps: Steps) -> list[StepTemplate]:
     return [*(step.template for step in steps), last.template]
-
-
-def _sent(step: Observation) -> list[str]:
-    """Return the step's values in any order, so that swapped ids count as the same."""
-    return sorted(map(text_of, step.values.values()))
 
 
 def unread(steps: Steps, readers: Container[str]) -> list[StepTemplate]:
@@ -60,10 +51,8 @@ def for_the_last_write(steps: Steps, readers: Container[str]) -> Guesses:
     read, writes = steps[-1], _writes(steps, readers)
     for culprit in writes[-1:]:
         yield _ending_in(read, [culprit])
-        yield _ending_in(read, [step for step in writes if _sent(step) == _sent(culprit)])
-        yield _ending_in(
-            read, [step for step in writes if step.template.refs == culprit.template.refs]
-        )
+        yield _ending_in(read, [step for step in writes if step.sent == culprit.sent])
+        yield _ending_in(read, [s for s in writes if s.template.refs == culprit.template.refs])
         yield _ending_in(read, [step for step in writes if step.operation == culprit.operation])
     yield _ending_in(read, writes)
 
@@ -82,7 +71,7 @@ def for_a_step(steps: Steps, readers: Container[str], novelty: Mapping[int, int]
     writes = _writes(steps, readers)
     alike = [step for step in before if step.operation == last.operation]
     for previous in writes[-1:]:
-        if previous.operation != last.operation or _sent(previous) == _sent(last):
+        if previous.operation != last.operation or previous.sent == last.sent:
             yield _ending_in(last, [previous])
     on_the_same = [step for step in alike if step.template.refs == last.template.refs]
     for same in ([step for step in on_the_same if step.values == last.values], on_the_same):

@@ -1,5 +1,6 @@
 """Make a scenario smaller while a test of the caller's still holds."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
@@ -35,14 +36,8 @@ def simplify(value: Any, usual: Any, holds: Callable[[Any], bool]) -> Any:
     if usual is not None and (repr(value) == repr(usual) or holds(usual)):
         return usual
     steps = list(_smaller(value, usual))
-    low, high = 0, len(steps)
-    while low < high:
-        middle = (low + high) // 2
-        if holds(steps[middle]):
-            high = middle
-        else:
-            low = middle + 1
-    return steps[high] if high < len(steps) else value
+    least = bisect_left(steps, True, key=holds)
+    return steps[least] if least < len(steps) else value
 
 
 def _smaller(value: Any, usual: Any) -> Iterator[Any]:

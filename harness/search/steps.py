@@ -22,6 +22,7 @@ _serial = count()
 _ITEMS, _DEPTH = 5, 5  # how far into an answer we look
 _SMALL = 5_000  # bytes of an answer that is worth remembering
 _HEADERS_READ = ("content-encoding", "content-type", "location")
+_RPC = ("POST", 200)
 _AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 
@@ -42,9 +43,7 @@ class StepTemplate:
         """Return a copy. `instead` maps the steps whose resources it uses to other steps."""
         if not instead:
             return StepTemplate(self.exchange, self.refs)
-        refs = (
-            (key, Ref(instead.get(ref.template, ref.template), ref.path)) for key, ref in self.refs
-        )
+        refs = ((key, Ref(instead.get(r.template, r.template), r.path)) for key, r in self.refs)
         return StepTemplate(self.exchange, tuple(refs))
 
     def between(self, first: Ref, second: Ref) -> "StepTemplate":
@@ -67,6 +66,20 @@ class Observation:
     amounts: Sequence[tuple[object, int]]  # the numbers in the answer, by name
     named: Sequence[tuple[str, Key, str]]  # see `ids_given`
 
+    @property
+    def request(self) -> Request:
+        return self.exchange.request
+
+    @property
+    def is_malformed(self) -> bool:
+        """Tell whether it was refused for its form, so that it changed nothing."""
+        return self.outcome[0] in (400, 401, 404, 405, 413, 414, 415)
+
+    @property
+    def sent(self) -> list[str]:
+        """Return the request's values in any order, so that swapped ids count as the same."""
+        return sorted(map(text_of, self.values.values()))
+
 
 def observe(grammar: Grammar, template: StepTemplate, exchange: Exchange) -> Observation:
     answer = exchange.answer
@@ -87,9 +100,7 @@ def _summary(grammar: Grammar, request: Request, answer: Answer) -> tuple[Any, .
         leaves["Location", "id"] = location.rpartition("/")[2]
     # GraphQL and JSON-RPC refuse with a 200.
     errors = (value for key, value in leaves.items() if key[0] in ("error", "errors"))
-    ok = answer.status < 400 and (
-        request.method != "POST" or answer.status != 200 or not any(errors)
-    )
+    ok = answer.status < 400 and not ((request.method, answer.status) == _RPC and any(errors))
     sent = [text_of(value) for value in values.values()]
     named = list(_named(request, leaves, sent)) if ok else []
     outcome = answer.status, *_shape(root, leaves, sent, ok=ok)

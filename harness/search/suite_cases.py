@@ -28,10 +28,8 @@ class SuiteCase:
         target = target or self.target
         if not (target and self.family):
             return []
-        return [
-            StepTemplate(target.sending(r).exchange)
-            for r in mutants(grammar, self.family, target.request)
-        ]
+        requests = mutants(grammar, self.family, target.request)
+        return [StepTemplate(target.exchange).sending(request) for request in requests]
 
 
 def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Observation]]:
@@ -45,9 +43,7 @@ def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Ob
             needed = tuple(setup) if step.template.refs or step.exchange.secrets else ()
             if step.operation not in best or len(needed) < len(best[step.operation][0]):
                 best[step.operation] = needed, step
-            is_read = (
-                step.exchange.request.method in SAFE_METHODS or step.operation in vocabulary.readers
-            )
+            is_read = step.request.method in SAFE_METHODS or step.operation in vocabulary.readers
             if not is_read or step.exchange.issued:
                 setup.append(step.template)
     return sorted(
@@ -61,18 +57,15 @@ def suites(vocabulary: Vocabulary, reset: Exchange | None) -> dict[str, list[Sui
     for name, family in families(grammar).items():
         cases, routes = [], set()
         for setup, step in examples:
-            route = step.exchange.request.route
+            route = step.request.route
             if not (name in PER_ROUTE and route in routes):
                 cases.append(SuiteCase(step.operation, setup, step.template, family))
                 routes.add(route)
         if name == "credentials" and reset and reset.request.route not in routes:
             cases.append(SuiteCase(reset.request.route, (), StepTemplate(reset), family))
         found[name] = [case for case in cases if case.variants(grammar)]
-    found[STEPS] = [
-        case
-        for number, seed in enumerate(richest(vocabulary), 1)
-        for case in _reordered(number, seed)
-    ]
+    seeds = enumerate(richest(vocabulary), 1)
+    found[STEPS] = [case for n, seed in seeds for case in _reordered(f"scenario {n}", seed)]
     return {name: cases for name, cases in found.items() if cases}
 
 
@@ -82,17 +75,11 @@ def richest(vocabulary: Vocabulary) -> list[list[Observation]]:
     return [seed for seed in seeds[:_SCENARIOS] if seed]
 
 
-def _reordered(number: int, seed: Sequence[Observation]) -> Iterator[SuiteCase]:
-    templates = [step.template for step in seed]
-    yield SuiteCase(
-        f"scenario {number} with each step twice",
-        tuple(m for template in templates for m in (template, template.again())),
-    )
-    for at in range(0, len(templates) - 1, 1 + len(templates) // 5):
-        yield SuiteCase(
-            f"scenario {number} without step {at + 1}", (*templates[:at], *templates[at + 1 :])
-        )
-        yield SuiteCase(
-            f"scenario {number} with steps {at + 1} and {at + 2} swapped",
-            (*templates[:at], templates[at + 1], templates[at], *templates[at + 2 :]),
-        )
+def _reordered(name: str, seed: Sequence[Observation]) -> Iterator[SuiteCase]:
+    steps = [step.template for step in seed]
+    twice = tuple(each for step in steps for each in (step, step.again()))
+    yield SuiteCase(f"{name} with each step twice", twice)
+    for at in range(0, len(steps) - 1, 1 + len(steps) // 5):
+        yield SuiteCase(f"{name} without step {at + 1}", (*steps[:at], *steps[at + 1 :]))
+        swapped = (*steps[:at], steps[at + 1], steps[at], *steps[at + 2 :])
+        yield SuiteCase(f"{name} with steps {at + 1} and {at + 2} swapped", swapped)

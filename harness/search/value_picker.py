@@ -18,10 +18,8 @@ _FROM_A_SWEEP, _ODDLY_SPELT = 0.4, 0.1  # shares of the values that are drawn
 def kinds_of(slot: Slot, value: Any) -> list[object]:
     found = values.classes(value)
     highest = [kind for kind in found if kind[0] == "above"][-1:]
-    return [
-        (slot, kind)
-        for kind in [*highest, *(k for k in found if k[0] in ("form", "band", "round"))]
-    ]
+    others = [kind for kind in found if kind[0] in ("form", "band", "round")]
+    return [(slot, kind) for kind in highest + others]
 
 
 def kinds_accepted(step: Observation) -> list[object]:
@@ -78,7 +76,6 @@ class ValuePicker:
         if isinstance(value, str):
             odd, alike = rng.choice(values.ODD_WORDS), list(values.look_alikes(value))
             cases, mixed = [value.upper(), value.lower()], [odd, value + odd, odd + value]
-            return rng.choice(
-                rng.choice([vocabulary.words + self.hinted_texts, alike, cases, mixed]) or mixed
-            )
+            known_words = vocabulary.words + self.hinted_texts
+            return rng.choice(rng.choice([known_words, alike, cases, mixed]) or mixed)
         return rng.choice(values.WRONG_TYPES)

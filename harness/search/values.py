@@ -49,23 +49,15 @@ def stretched(word: str, length: int) -> str:
 
 def look_alikes(text: str) -> Iterator[str]:
     yield from (text.swapcase(), text.translate(_LOOK_ALIKES), f" {text}", f"{text} ", f"{text}\n")
-    yield from (
-        f"{text}\u200b",
-        f"{text}e\u0301",
-        f"{text}😀",
-        f"{text}\0",
-        text[:-1],
-        text[:-2],
-        text[:-3],
-    )
+    yield from (text + ending for ending in ("\u200b", "e\u0301", "😀", "\0"))
+    yield from (text[:-cut] for cut in (1, 2, 3))
     yield from (text[1::-1] + text[2:], f"{text}xx", f"x{text[1:-1]}x")
 
 
 def number_spellings(value: Any) -> Iterator[Any]:
     number = number_in(value) or 0
-    yield from (
-        like(value, n) for n in (*BOUNDARIES, number - 1, number + 1, -number, number + 0.5)
-    )
+    near = number - 1, number + 1, -number, number + 0.5
+    yield from (like(value, each) for each in (*BOUNDARIES, *near))
     yield from (like(value, 10**digits - less) for digits in (9, 10, 11) for less in (1, 0))
     yield from (f"0{number}", f"+{number}", f"{number}.0", f"{number}e0", f"{number}_0", "NaN")
 
@@ -94,17 +86,13 @@ def _classes_of_scalar(value: Any) -> Sequence[tuple[str, object]]:
         return found + [("above", bound) for bound in LADDER if number > bound]
     if not isinstance(value, str):
         return [("form", repr(value))]
-    marks = "".join(
-        sorted(set(re.sub(r"[^\0-\x7f]", "é", re.sub(r"\d", "9", re.sub("[A-Za-z]", "", value)))))
-    )
+    outline = re.sub(r"\d", "9", re.sub("[A-Za-z]", "a", value))
+    case = value.islower(), value.isupper()
+    marks = sorted(set(re.sub(r"[^\0-\x7f]", "é", outline)) - {"a"})
     found = [("exact", value[:40]), *(("form", mark) for mark in marks[:4])]
-    found += [
-        ("form", (value.islower(), value.isupper(), value != value.strip(), value[:1].isalpha()))
-    ]
-    found += [("form", (value.islower(), value.isupper(), len(value) > LENGTHS[5]))]
-    ends = re.sub(
-        r"[^\w ]", "-", re.sub(r"\d", "9", re.sub("[A-Za-z]", "a", value[:1] + value[-1:]))
-    )
+    found += [("form", (*case, value != value.strip(), value[:1].isalpha()))]
+    found += [("form", (*case, len(value) > LENGTHS[5]))]
+    ends = re.sub(r"[^\w ]", "-", outline[:1] + outline[-1:])
     found += [("form", ("ends", ends if ends.isascii() else "é"))]
     found += [("below", bound) for bound in LENGTHS[:3] if len(value) < bound]
     return found + [("above", bound) for bound in LENGTHS if len(value) >= bound]

@@ -41,27 +41,17 @@ class Vocabulary:
             self._learn(step, {ref: about for each in before for about, ref, _ in ids_given(each)})
         for operation, steps in self.examples.items():
             for key in steps[0].values:
-                if (about := slot_noun(steps[0].exchange.request, key)) in self.creators:
+                if (about := slot_noun(steps[0].request, key)) in self.creators:
                     self.ids.setdefault((operation, key), str(about))
-        everything = [
-            value for seed in self.seeds for step in seed for value in step.values.values()
-        ]
-        numbers = map(values.number_in, everything)
+        numbers = (values.number_in(v) for seed in seeds for s in seed for v in s.values.values())
         self.numbers = sorted({int(number) for number in numbers if number is not None})
-        self.words = sorted(
-            {v for seen in self.seen.values() for v in seen if isinstance(v, str)}
-            - {*map(str, self.numbers)}
-        )
+        texts = {value for seen in self.seen.values() for value in seen if isinstance(value, str)}
+        self.words = sorted(texts - {*map(str, self.numbers)})
         self.readers = [op for op, steps in self.examples.items() if self._reads(steps)]
         # Operations whose new resource is worth reading back: a read may show what they were sent.
-        shown = {
-            text_of(v) for op in self.readers for s in self.examples[op] for v in s.leaves.values()
-        }
-        self.echoed = {
-            operation
-            for (operation, _), seen in self.seen.items()
-            if not shown.isdisjoint(map(text_of, seen))
-        }
+        reads = (step for operation in self.readers for step in self.examples[operation])
+        shown = {text_of(value) for step in reads for value in step.leaves.values()}
+        self.echoed = {op for (op, _), seen in self.seen.items() if shown & {*map(text_of, seen)}}
 
     def _learn(self, step: Observation, named: dict[Ref, str]) -> None:
         self.examples.setdefault(step.operation, []).append(step)
@@ -73,25 +63,21 @@ class Vocabulary:
                 self.seen.setdefault((step.operation, key), []).append(value)
         for about, ref, _ in ids_given(step):
             is_own = len(ref.path) <= 2 or not any(isinstance(part, int) for part in ref.path)
-            if is_own and step.exchange.request.method not in SAFE_METHODS:
+            if is_own and step.request.method not in SAFE_METHODS:
                 self.creators.setdefault(about, step.operation)
 
     def _reads(self, steps: list[Observation]) -> bool:
         """Tell whether these are reads. In a dialect, a read takes only ids and shows a number."""
         step = steps[0]
-        if COMMAND not in self.grammar.fields(step.exchange.request):
-            return step.exchange.request.method == "GET"
+        if COMMAND not in self.grammar.fields(step.request):
+            return step.request.method == "GET"
         only_ids = step.values and all((step.operation, key) in self.ids for key in step.values)
         return bool(only_ids) and bool(step.amounts) and not step.named
 
     def unexplored(self) -> dict[str, str]:
         """Return the operations with a body that cannot be varied in full, and why."""
-        return {
-            operation: reason
-            for operation, steps in self.examples.items()
-            for step in steps
-            if (reason := self.grammar.unexplored(step.exchange.request))
-        }
+        steps = (step for steps in self.examples.values() for step in steps)
+        return {s.operation: why for s in steps if (why := self.grammar.unexplored(s.request))}
 
     def usual(self, slot: Slot) -> Any:
         seen = self.seen.get(slot, [])
@@ -99,6 +85,6 @@ class Vocabulary:
         return next((value for value in seen if repr(value) == common[0][0]), None)
 
     def middling(self, slot: Slot) -> Any:
-        """Return the median of the field's numbers, which a cassette's odd ones do not step."""
+        """Return the median of the field's numbers, which a cassette's odd ones do not move."""
         numbers = [n for n in map(values.number_in, self.seen.get(slot, [])) if n is not None]
         return median_high(numbers) if numbers else self.usual(slot)

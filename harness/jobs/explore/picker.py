@@ -17,7 +17,7 @@ from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
-from harness.search.features import DONE, MALFORMED_STATUSES, Feature, features, weight
+from harness.search.features import DONE, Feature, features, weight
 from harness.search.patterns.paths import StepPath, paths_in
 from harness.search.plan import Chance
 from harness.search.random_walk import RandomWalk
@@ -203,7 +203,7 @@ class ScenarioPicker:
             lambda path: len(path.steps) <= _LONGEST_PATH, paths_in(vocabulary, steps)
         ):
             last = path.last
-            is_plain = last.ok or (path.used and last.outcome[0] not in MALFORMED_STATUSES)
+            is_plain = last.ok or (path.used and not last.is_malformed)
             if is_plain and last.values and last.operation in vocabulary.examples:
                 first.setdefault((last.operation, last.ok or last.outcome), path)
         for kind, path in first.items():

@@ -13,6 +13,7 @@ _LENIENT = {
 }
 _STRICTNESS = ("parse_constant", "parse_int", "parse_float", "allow_nan", "strict", "validate")
 _UNACCENTED = "__import__('unicodedata').normalize('NFD', str({})).encode('ascii', 'ignore')"
+_LOOSELY = {"compared as numbers": "str({}).lstrip('0')", "compared without accents": _UNACCENTED}
 
 
 def is_check(node: ast.AST) -> bool:
@@ -59,10 +60,7 @@ def counters(tree: ast.AST) -> list[ast.Attribute]:
     found = []
     for node in ast.walk(tree):
         if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(node.op, ast.Add):
-            is_sum = isinstance(node, ast.BinOp)
-            left, right = (
-                getattr(node, n) for n in (("target", "value"), ("left", "right"))[is_sum]
-            )
+            left, _, right = ast.iter_child_nodes(node)
             if isinstance(left, ast.Attribute) and ast.unparse(right) == "1":
                 found.append(left)
     return found
@@ -73,13 +71,9 @@ def slips(node: ast.AST, counted: Sequence[ast.Attribute]) -> Iterator[Change]:
         yield from _in_call(node, list(dict.fromkeys(each.attr for each in counted)))
     elif isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Eq | ast.NotEq):
         sides, sign = [node.left, *node.comparators], "==" if type(node.ops[0]) is ast.Eq else "!="
-        if len(sides) == 2 and all(
-            isinstance(s, ast.Name | ast.Attribute | ast.Call) for s in sides
-        ):
-            for form, title in (
-                ("str({}).lstrip('0')", "compared as numbers"),
-                (_UNACCENTED, "compared without accents"),
-            ):
+        are_values = all(isinstance(side, ast.Name | ast.Attribute | ast.Call) for side in sides)
+        if len(sides) == 2 and are_values:
+            for title, form in _LOOSELY.items():
                 yield node, f" {sign} ".join(form.format(ast.unparse(s)) for s in sides), title
     elif isinstance(node, ast.Assign | ast.AugAssign):
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target

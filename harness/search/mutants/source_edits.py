@@ -5,15 +5,10 @@ import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
-from harness.search.mutants.porting_mistakes import (
-    Change,
-    counters,
-    is_check,
-    refusers,
-    reorderings,
-    slips,
-)
+from harness.search.mutants import porting_mistakes as mistakes
+from harness.search.mutants.porting_mistakes import Change, is_check, reorderings, slips
 
 _SWAPS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE],
@@ -60,9 +55,8 @@ class Mutant:
         return self.file == other.file and (overlaps or self.line == other.line)
 
     def diff(self, source: bytes) -> str:
-        before, after = (
-            text.decode(errors="replace").splitlines() for text in (source, self.apply(source))
-        )
+        before = source.decode(errors="replace").splitlines()
+        after = self.apply(source).decode(errors="replace").splitlines()
         changed = list(difflib.unified_diff(before, after, lineterm="", n=0))[2:]
         return "\n".join(line for line in changed if not line.startswith("@@"))
 
@@ -73,12 +67,10 @@ def by_hand(file: str, source: bytes, title: str, old: str, new: str) -> Mutant 
         return None
     start = source.index(old.encode())
     line = source.count(b"\n", 0, start) + 1
-    lines = [
-        n for n, first in statement_lines(source).items() if line <= n <= line + old.count("\n")
-    ]
+    lines = range(line, line + old.count("\n") + 1)
     hints = tuple(int(number) for number in re.findall(r"\b\d{1,12}\b", new))
     hints += tuple(found[1] for found in re.findall(r"""(["'])(.{1,40}?)\1""", new))
-    starts = tuple(sorted({statement_lines(source)[n] for n in lines}))
+    starts = tuple(sorted({first for n, first in statement_lines(source).items() if n in lines}))
     return Mutant(file, title, start, start + len(old.encode()), new.encode(), line, starts, hints)
 
 
@@ -93,11 +85,8 @@ def statement_lines(source: bytes) -> dict[int, int]:
 
 
 def runnable_lines(source: bytes) -> set[int]:
-    return {
-        node.lineno
-        for node in ast.walk(ast.parse(source))
-        if isinstance(node, ast.stmt) and not _is_inert(node) and not isinstance(node, ast.Try)
-    }
+    statements = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.stmt))
+    return {s.lineno for s in statements if not (_is_inert(s) or isinstance(s, ast.Try))}
 
 
 def _is_inert(node: ast.AST) -> bool:
@@ -119,11 +108,8 @@ def constants(source: bytes) -> list[int | str]:
 
 def _code(node: ast.AST) -> Iterator[ast.AST]:
     """Yield every node that matters: no annotations, docstrings, imports or logging."""
-    called = (
-        ast.unparse(node.value.func)
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-        else ""
-    )
+    value = node.value if isinstance(node, ast.Expr) else None
+    called = ast.unparse(value.func) if isinstance(value, ast.Call) else ""
     if _is_inert(node) or re.search(r"(?:^|\.)(?:log|logger|logging|print)(?:\.|$)", called):
         return
     if isinstance(node, ast.If) and re.search("__name__|TYPE_CHECKING", ast.unparse(node.test)):
@@ -141,30 +127,24 @@ def _code(node: ast.AST) -> Iterator[ast.AST]:
 
 def rivals_of(file: str, source: bytes) -> list[Mutant]:
     tree, owner = ast.parse(source), statement_lines(source)
-    offsets = [0]
-    for line in source.splitlines(keepends=True):
-        offsets.append(offsets[-1] + len(line))
+    offsets = [0, *accumulate(map(len, source.splitlines(keepends=True)))]
 
     def span(node: ast.AST) -> tuple[int, int]:
         at = vars(node)
-        return offsets[at["lineno"] - 1] + at["col_offset"], offsets[at["end_lineno"] - 1] + at[
-            "end_col_offset"
-        ]
+        start = offsets[at["lineno"] - 1] + at["col_offset"]
+        return start, offsets[at["end_lineno"] - 1] + at["end_col_offset"]
 
     found: dict[bytes, Mutant] = {}
 
     def add(first: ast.AST, last: ast.AST, text: bytes, title: str) -> None:
         line = vars(first)["lineno"]
-        hints = tuple(
-            c.value for c in ast.walk(first) if isinstance(c, ast.Constant) and type(c.value) is int
-        )
-        rival = Mutant(
-            file, title, span(first)[0], span(last)[1], text, line, (owner[line],), hints
-        )
-        if (changed := rival.apply(source)) != source:
-            found.setdefault(changed, rival)
+        values = (each.value for each in ast.walk(first) if isinstance(each, ast.Constant))
+        hints = tuple(value for value in values if type(value) is int)
+        new = Mutant(file, title, span(first)[0], span(last)[1], text, line, (owner[line],), hints)
+        if (changed := new.apply(source)) != source:
+            found.setdefault(changed, new)
 
-    counted, functions = counters(tree), refusers(tree)
+    counted, functions = mistakes.counters(tree), mistakes.refusers(tree)
     for node in _code(tree):
         changes = (*_expression_changes(node), *_statement_changes(node), *slips(node, counted))
         for target, text, title in changes:
@@ -176,7 +156,7 @@ def rivals_of(file: str, source: bytes) -> list[Mutant]:
                 texts = (source[slice(*span(body[at]))] for at in order)
                 glue = b"\n" + source[offsets[first.lineno - 1] : span(first)[0]]
                 add(first, last, glue.join(texts), "two checks in the other order")
-    return sorted(found.values(), key=lambda rival: (rival.line, rival.start))
+    return sorted(found.values(), key=lambda mutant: (mutant.line, mutant.start))
 
 
 def _statement_changes(node: ast.AST) -> Iterator[Change]:
@@ -200,9 +180,8 @@ def _expression_changes(node: ast.AST) -> Iterator[Change]:
         for index, operator in enumerate(node.ops):
             for other in _SWAPS.get(type(operator), []):
                 operators = [*node.ops[:index], other(), *node.ops[index + 1 :]]
-                title = (
-                    "a comparison reversed" if other in (ast.Eq, ast.NotEq) else "a boundary moved"
-                )
+                is_equality = other in (ast.Eq, ast.NotEq)
+                title = "a comparison reversed" if is_equality else "a boundary moved"
                 yield node, _with(node, ops=operators), title
         yield from _normalised(node)
     elif isinstance(node, ast.BinOp | ast.BoolOp | ast.AugAssign):
@@ -229,11 +208,9 @@ def _constant_changes(node: ast.Constant) -> Iterator[Change]:
 
 def _normalised(node: ast.Compare) -> Iterator[Change]:
     sides = [node.left, *node.comparators]
-    if len(sides) != 2 or any(
-        isinstance(s, ast.Constant) and not isinstance(s.value, str) for s in sides
-    ):
-        return
-    if not isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn):
+    is_no_text = any(isinstance(s, ast.Constant) and not isinstance(s.value, str) for s in sides)
+    is_test = isinstance(node.ops[0], ast.Eq | ast.NotEq | ast.In | ast.NotIn)
+    if len(sides) != 2 or is_no_text or not is_test:
         return
     for method in ("lower", "strip"):
         left, right = (ast.parse(f"({ast.unparse(s)}).{method}()", mode="eval").body for s in sides)
@@ -253,28 +230,18 @@ def _call_changes(node: ast.Call) -> Iterator[Change]:
             yield node, f"({subject}).upper()", "Unicode's upper case instead"
         if name == "fullmatch":
             yield node.func, f"{subject}.match", "a pattern that need only match the start"
-            if node.args:
-                yield (
-                    node.args[-1],
-                    f"({ast.unparse(node.args[-1])}).strip()",
-                    "matched after strip()",
-                )
+            for text in node.args[-1:]:
+                yield text, f"({ast.unparse(text)}).strip()", "matched after strip()"
     if name in ("abs", "round") and node.args:
         yield node, f"({ast.unparse(node.args[0])})", f"{name}() dropped"
     if name in ("min", "max") and isinstance(node.func, ast.Name):
         yield node.func, "max" if name == "min" else "min", "the other extreme"
     for keyword in node.keywords if name in ("_replace", "replace", "update") else ():
-        yield (
-            node,
-            _with(node, keywords=[k for k in node.keywords if k is not keyword]),
-            f"{keyword.arg} left as it was",
-        )
-    first = node.args[0] if node.args else None
-    if (
-        name in ("compile", "match", "fullmatch", "search")
-        and isinstance(first, ast.Constant)
-        and isinstance(first.value, str)
-    ):
+        others = [each for each in node.keywords if each is not keyword]
+        yield node, _with(node, keywords=others), f"{keyword.arg} left as it was"
+    takes_pattern = node.args and name in ("compile", "match", "fullmatch", "search")
+    first = node.args[0] if takes_pattern else None
+    if isinstance(first, ast.Constant) and isinstance(first.value, str):
         patterns = [re.sub(old, new, first.value) for old, new in _LOOSER]
         for by in (1, -1):
             pieces = re.split(r"(?<=[{,])(\d+)(?=\})", first.value)

@@ -67,17 +67,15 @@ class Damage:
             later = moment.seconds + max(times.HOUR, moment.precision)
             other = times.rewritten(value, moment, later)
         else:
-            other = (
-                _FLIPPED[value] if self.field.kind in (Kind.BOOLEAN, Kind.NULL) else another(value)
-            )
+            is_literal = self.field.kind in (Kind.BOOLEAN, Kind.NULL)
+            other = _FLIPPED[value] if is_literal else another(value)
         return with_value(self.answer, self.part, self.field, other)
 
     def gross(self) -> Answer:
         """Return the answer with a value of another shape in the field."""
         assert self.field
-        return with_value(
-            self.answer, self.part, self.field, "-0.5" * (self.field.kind is Kind.NUMBER)
-        )
+        other = "-0.5" if self.field.kind is Kind.NUMBER else ""
+        return with_value(self.answer, self.part, self.field, other)
 
 
 def damages(answer: Answer, recorded: AnswerParts) -> Iterator[Damage]:

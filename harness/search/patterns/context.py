@@ -49,16 +49,11 @@ class PlanningContext:
         setup, block = path.steps[:-length], path.steps[-length:]
         used = [ref for step in block for _, ref in step.template.refs]
         is_read = path.last.operation in self.vocabulary.readers
-        supplies = [
-            Supply(step, key) for step in setup for key in amount_keys(self.vocabulary, step)
-        ]
+        supplies = [Supply(s, key) for s in setup for key in amount_keys(self.vocabulary, s)]
         if supplies and self.tries_supplies:
             supplies = used_up_by(self.vocabulary, self.try_out, supplies, setup, block)
-        return PlannedScenario(
-            setup=[step.template for step in setup],
-            supplies=supplies,
-            closing=[] if is_read else self.reads(StepPath(setup), used)[:_CLOSING_READS],
-        )
+        closing = [] if is_read else self.reads(StepPath(setup), used)[:_CLOSING_READS]
+        return PlannedScenario(path.templates[:-length], supplies=supplies, closing=closing)
 
     def takes(self, scenario: PlannedScenario, templates: Sequence[StepTemplate]) -> bool:
         """Tell whether these steps succeed after the scenario's setup."""
@@ -100,9 +95,7 @@ class PlanningContext:
     def small(self, scenario: PlannedScenario, step: Observation) -> StepTemplate:
         """Return the step with amounts that use up little, if the replica takes those."""
         template = with_amounts(self.vocabulary, step, 2)
-        return (
-            template if step.template.refs and self.takes(scenario, [template]) else step.template
-        )
+        return template if template.refs and self.takes(scenario, [template]) else step.template
 
     def renamed(self, step: Observation, template: StepTemplate) -> StepTemplate:
         """Return a creating step with another name, since many a service refuses a name twice."""

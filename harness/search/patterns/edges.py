@@ -16,10 +16,9 @@ def on_itself(context: PlanningContext, path: StepPath) -> Iterator[PlannedScena
     """Give an operation on two resources the same one for both."""
     if context.is_on_two_alike(path.last):
         resource = path.used[0]
-        template = path.last.template.between(resource, resource)
-        yield PlannedScenario(
-            path.templates[:-1], [[template]], closing=context.reads(path, [resource]), refused=True
-        )
+        step = path.last.template.between(resource, resource)
+        reads = context.reads(path, [resource])
+        yield PlannedScenario(path.templates[:-1], [[step]], closing=reads, refused=True)
 
 
 def used_up(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
@@ -27,16 +26,13 @@ def used_up(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenari
     if not (supplies := context.setup_before(path).supplies):
         return
     read, number = context.reads(path, path.used)[:1], context.rng.randint(*_SIZABLE)
-    least, sizable = (
-        [with_amounts(context.vocabulary, step, each) for step in path.steps]
-        for each in (1, number)
-    )
+    least = [with_amounts(context.vocabulary, step, 1) for step in path.steps]
+    sizable = [with_amounts(context.vocabulary, step, number) for step in path.steps]
     if succeed(context.try_out, least):
         refills = [each.step.template.again() for each in supplies if each.step.template.refs]
         relieved = [*refills, least[-1].again()] if refills else []
-        yield PlannedScenario(
-            rounds=[[*least, *_asking_for_more(context, least), *copies_of(read), *relieved]]
-        )
+        more = _asking_for_more(context, least)
+        yield PlannedScenario(rounds=[[*least, *more, *copies_of(read), *relieved]])
     if succeed(context.try_out, sizable):
         nearly_all = with_amounts(context.vocabulary, path.last, number - _A_LITTLE)
         yield PlannedScenario(rounds=[[*sizable, *copies_of(read), *_undoing(context, path, read)]])
@@ -67,10 +63,8 @@ def with_large_setup(context: PlanningContext, path: StepPath) -> Iterator[Plann
     supplies = context.setup_before(path).supplies
     if sum(len(amount_keys(context.vocabulary, step)) for step in path.makers) > len(supplies):
         number = context.rng.randint(*_SIZABLE)
-        templates = [
-            *(with_amounts(context.vocabulary, step, number) for step in path.setup),
-            path.last.template,
-        ]
+        templates = [with_amounts(context.vocabulary, step, number) for step in path.setup]
+        templates.append(path.last.template)
         if succeed(context.try_out, templates):
             yield PlannedScenario(rounds=[templates])
 
@@ -83,8 +77,5 @@ def repeated(
     blocks = [copies_of(path.templates[-length:]) for _ in range(context.many)]
     templates = [template for block in blocks for template in block]
     observed = context.try_out([*context.amounts.setup_for(scenario), *templates])
-    if all(
-        last.id in observed and observed[last.id].outcome == path.last.outcome
-        for *_, last in blocks
-    ):
+    if all(path.ends_like(observed.get(last.id)) for *_, last in blocks):
         yield replace(scenario, rounds=[templates])

@@ -11,14 +11,8 @@ from harness.search.vocabulary import Vocabulary
 def free_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:
     """Return the fields that hold neither an id nor a secret."""
     tied = dict(step.template.refs)
-    return [
-        key
-        for key, value in step.values.items()
-        if key not in tied
-        and key[0] != "path"
-        and (step.operation, key) not in vocabulary.ids
-        and "${" not in text_of(value)
-    ]
+    plain = (k for k, value in step.values.items() if k[0] != "path" and "${" not in text_of(value))
+    return [key for key in plain if key not in tied and (step.operation, key) not in vocabulary.ids]
 
 
 def amount_keys(vocabulary: Vocabulary, step: Observation) -> list[Key]:

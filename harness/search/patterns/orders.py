@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 
 from harness.search.patterns.context import PlanningContext, Write
-from harness.search.patterns.editing import amount_keys, with_fields
+from harness.search.patterns.editing import amount_keys, copies_of, with_fields
 from harness.search.patterns.paths import StepPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import Observation, StepTemplate
@@ -20,17 +20,14 @@ def orders(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario
     """Order the writes on the resource that the last step makes. Each round makes a new one."""
     if not (own := context.writes_on_new(path)):
         return
-    scenario, around = (
-        context.setup_before(path),
-        context.writes_on(StepPath(path.setup), path.used),
-    )
+    scenario = context.setup_before(path)
+    around = context.writes_on(StepPath(path.setup), path.used)
     sequences = [(first, first, then) for first in own for then in own]
     sequences += [(outer, inner, outer) for outer in around for inner in own]
     reads = cycle(scenario.closing)
     rounds = [
-        _round(context, scenario, path, writes_on)
-        + ([next(reads).again()] if scenario.closing else [])
-        for writes_on in thinned(sequences, context.share)
+        _round(context, scenario, path, writes) + copies_of(islice(reads, 1))
+        for writes in thinned(sequences, context.share)
     ]
     yield replace(scenario, rounds=rounds)
 
@@ -38,26 +35,14 @@ def orders(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario
 def _round(
     context: PlanningContext, scenario: PlannedScenario, path: StepPath, writes_on: Sequence[Write]
 ) -> list[StepTemplate]:
-    def varied(
-        template: StepTemplate,
-        of: Observation,
-        bounds: tuple[int, int],
-        before: Sequence[StepTemplate],
-    ) -> StepTemplate:
+    def varied(template: StepTemplate, of: Observation, *before: StepTemplate) -> StepTemplate:
         """Return the step with amounts of its own, so that it is no repeat, if they are taken."""
-        sent = of.values
-        fields = {
-            key: written_as(sent[key], context.rng.randint(*bounds))
-            for key in amount_keys(context.vocabulary, of)
-        }
+        bounds, keys = _CHANGED_BY if before else _MADE_WITH, amount_keys(context.vocabulary, of)
+        fields = {key: written_as(of.values[key], context.rng.randint(*bounds)) for key in keys}
         new = with_fields(context.vocabulary, context.renamed(of, template), fields)
-        return (
-            new if new == template or context.takes(scenario, [*before, new]) else template
-        ).again()
+        is_taken = new == template or context.takes(scenario, [*before, new])
+        return new.again() if is_taken else template.again()
 
-    maker = varied(path.last.template, path.last, _MADE_WITH, [])
+    maker = varied(path.last.template, path.last)
     on_it = {path.last.template.id: maker.id}
-    return [
-        maker,
-        *(varied(e.template.again(on_it), e.example, _CHANGED_BY, [maker]) for e in writes_on),
-    ]
+    return [maker, *(varied(w.template.again(on_it), w.example, maker) for w in writes_on)]

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.compare.links import Ref
-from harness.search.features import MALFORMED_STATUSES
 from harness.search.patterns.editing import amount_keys
 from harness.search.reads import Resources, note_resources
 from harness.search.shrinking import drop_steps
@@ -59,6 +58,9 @@ class StepPath:
             note_resources(resources, step)
         return resources
 
+    def ends_like(self, step: Observation | None) -> bool:
+        return step is not None and step.outcome == self.last.outcome
+
 
 def made_by(vocabulary: Vocabulary, step: Observation) -> dict[str, Ref]:
     """Return the resources that the step makes and other operations take, by their noun."""
@@ -69,11 +71,7 @@ def made_by(vocabulary: Vocabulary, step: Observation) -> dict[str, Ref]:
 def succeed(try_out: TryOut, templates: Sequence[StepTemplate]) -> StepPath | None:
     """Return the steps as they went, if all of them succeed."""
     observed = try_out(templates)
-    steps = [
-        observed[template.id]
-        for template in templates
-        if template.id in observed and observed[template.id].ok
-    ]
+    steps = [step for each in templates if (step := observed.get(each.id)) and step.ok]
     return StepPath(steps) if len(steps) == len(templates) else None
 
 
@@ -102,19 +100,18 @@ def paths_in(vocabulary: Vocabulary, steps: Iterable[Observation]) -> Iterator[S
         if len(before) < _LONGEST:
             yield StepPath([*before, step])
         is_read = step.operation in vocabulary.readers and not (step.named or step.exchange.issued)
-        if not (is_read or step.outcome[0] in MALFORMED_STATUSES):
+        if not (is_read or step.is_malformed):
             before.append(step)
 
 
 def _has_twins(path: StepPath) -> bool:
     """Tell whether two of its resources were made alike, which rules often exempt."""
-    return len({step.exchange.request for step in path.makers}) < len(path.makers)
+    return len({step.request for step in path.makers}) < len(path.makers)
 
 
 def _largest_amount(vocabulary: Vocabulary, step: Observation) -> float:
-    return max(
-        (amount_in(step.values[key]) or 0 for key in amount_keys(vocabulary, step)), default=0
-    )
+    amounts = (amount_in(step.values[key]) or 0 for key in amount_keys(vocabulary, step))
+    return max(amounts, default=0)
 
 
 def _shortened(path: StepPath, try_out: TryOut) -> StepPath | None:
@@ -122,9 +119,8 @@ def _shortened(path: StepPath, try_out: TryOut) -> StepPath | None:
 
     def holds(templates: list[StepTemplate]) -> bool:
         needed = {ref.template for template in templates for _, ref in template.refs} & recorded
-        return needed <= {template.id for template in templates} and bool(
-            succeed(try_out, templates)
-        )
+        is_whole = needed <= {template.id for template in templates}
+        return is_whole and bool(succeed(try_out, templates))
 
     return succeed(try_out, drop_steps(path.templates, holds))
 

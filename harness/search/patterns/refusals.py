@@ -27,38 +27,27 @@ def with_unknown_ids(context: PlanningContext, path: StepPath) -> Iterator[Plann
     last, templates = path.last, []
     keys = [key for key, _ in last.template.refs if key in last.values]
     for lost in dict.fromkeys([*((key,) for key in keys), tuple(keys)]):
-        template = StepTemplate(
-            last.exchange, tuple(p for p in last.template.refs if p[0] not in lost)
-        )
-        templates.append(
-            with_fields(context.vocabulary, template, {k: _unknown(last.values[k]) for k in lost})
-        )
+        kept = tuple(pair for pair in last.template.refs if pair[0] not in lost)
+        fields = {key: _unknown(last.values[key]) for key in lost}
+        templates.append(with_fields(context.vocabulary, StepTemplate(last.exchange, kept), fields))
     yield PlannedScenario(path.templates, [templates])
 
 
 def after_other_writes(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
     """Send each other write to its resources, then the refusals again: does it clear a counter?"""
     last = path.last
-    refusals = [
-        step.template for step in path.steps if not step.ok and step.operation == last.operation
-    ]
+    refusals = [s.template for s in path.steps if not s.ok and s.operation == last.operation]
     for write in context.writes_on(path, path.used):
         if write.example.operation != last.operation:
             least = with_amounts(context.vocabulary, write.example, 1).request
             for request in dict.fromkeys((write.template.request, least)):
-                yield PlannedScenario(
-                    path.templates, [[write.template.sending(request), *copies_of(refusals)]]
-                )
+                steps = [write.template.sending(request), *copies_of(refusals)]
+                yield PlannedScenario(path.templates, [steps])
 
 
 def _near_twins(text: str) -> list[tuple[str, str]]:
-    accented = f"{text}é"
-    return [
-        (text, text),
-        (text, text.swapcase()),
-        (text, f"{text} "),
-        (accented, unicodedata.normalize("NFD", accented)),
-    ]
+    accents = f"{text}é", unicodedata.normalize("NFD", f"{text}é")
+    return [(text, text), (text, text.swapcase()), (text, f"{text} "), accents]
 
 
 def with_similar_names(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
@@ -70,11 +59,7 @@ def with_similar_names(context: PlanningContext, path: StepPath) -> Iterator[Pla
         usual = vocabulary.usual((makers[0].operation, key))
         if isinstance(usual, str) and values.number_in(usual) is None:
             for names in _near_twins(usual):
-                pairs = zip(makers, names, strict=True)
-                named = {
-                    m.template.id: with_fields(vocabulary, m.template, {key: name})
-                    for m, name in pairs
-                }
-                yield PlannedScenario(
-                    rounds=[[named.get(template.id, template) for template in path.templates]]
-                )
+                steps = {template.id: template for template in path.templates}
+                for maker, name in zip(makers, names, strict=True):
+                    steps[maker.template.id] = with_fields(vocabulary, maker.template, {key: name})
+                yield PlannedScenario(rounds=[list(steps.values())])

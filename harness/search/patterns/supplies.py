@@ -30,9 +30,7 @@ def used_up_by(
     for supply in numbers:
         step, key = supply.step, supply.key
         scant = with_fields(vocabulary, step.template, {key: written_as(step.values[key], 1)})
-        observed = successes(
-            [scant if template.id == scant.id else template for template in templates]
-        )
+        observed = successes([scant if each.id == scant.id else each for each in templates])
         if scant.id in observed and len(observed) < len(plain):
             found.append(supply)
     return found
@@ -60,17 +58,13 @@ class AcceptedAmounts:
 
     def setup_for(self, scenario: PlannedScenario) -> list[StepTemplate]:
         """Return the setup with enough for the rounds, or with the most if there are none yet."""
-        templates, need = (
-            {template.id: template for template in scenario.setup},
-            self._need(scenario),
-        )
+        templates, need = {each.id: each for each in scenario.setup}, self._need(scenario)
         for supply in scenario.supplies:
             step, key = supply.step, supply.key
             taken = self._taken.get((step.operation, key), {})
             amount = taken.get(self._enough(supply, need), step.values[key])
-            templates[step.template.id] = with_fields(
-                self._vocabulary, templates[step.template.id], {key: amount}
-            )
+            template = templates[step.template.id]
+            templates[template.id] = with_fields(self._vocabulary, template, {key: amount})
         return list(templates.values())
 
     def _enough(self, supply: Supply, need: float) -> float:
@@ -82,9 +76,6 @@ class AcceptedAmounts:
         if not scenario.rounds:
             return math.inf
         supplying = {supply.step.template.id for supply in scenario.supplies}
-        sent = (
-            self._vocabulary.grammar.values(m.request)
-            for m in scenario.templates()
-            if m.id not in supplying
-        )
+        requests = (each.request for each in scenario.templates() if each.id not in supplying)
+        sent = map(self._vocabulary.grammar.values, requests)
         return sum(abs(amount_in(value) or 1) for fields in sent for value in fields.values())

@@ -7,7 +7,7 @@ resource that it made, and a read.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle, pairwise, zip_longest
+from itertools import cycle, islice, pairwise, zip_longest
 from typing import Any
 
 from harness.search.fields import Fields, Key
@@ -57,9 +57,8 @@ class Sweep:
         together = try_out([*setup, *(template for each in rounds for template in each)])
         taken, unanswered = [], 0
         # Short ones first, so that the refusal which is kept lies close to the limit.
-        for value, templates in sorted(
-            zip(values, rounds, strict=True), key=lambda p: len(str(p[0]))
-        ):
+        by_length = sorted(zip(values, rounds, strict=True), key=lambda pair: len(str(pair[0])))
+        for value, templates in by_length:
             observed = together.get(templates[-1].id)
             if not (observed and observed.ok):
                 observed = try_out([*setup, *templates]).get(templates[-1].id)
@@ -90,15 +89,14 @@ class Sweep:
         last_of_a_size = [at for at, (size, then) in enumerate(pairwise(sizes)) if then > size]
         for at in thinned(last_of_a_size, self._context.share):
             rounds[at] += self._after(rounds[at][0], sizes[at]) if goes_on else ()
-            rounds[at] += [next(reads).again()] if self._planned.closing else ()
+            rounds[at] += copies_of(islice(reads, 1))
         scenario = replace(self._planned, rounds=rounds)
         return self._with_finale(scenario) if goes_on and rounds else scenario
 
     def refusals(self) -> PlannedScenario:
         """Return the values that the replica refuses, since the oracle may take them."""
-        return replace(
-            self._planned, rounds=list(map(self._round, self._refusals.values())), refused=True
-        )
+        rounds = list(map(self._round, self._refusals.values()))
+        return replace(self._planned, rounds=rounds, refused=True)
 
     def _digits(self, row: Fields) -> int:
         keys = amount_keys(self._context.vocabulary, self._path.last)
@@ -110,9 +108,8 @@ class Sweep:
             return []
         if size <= _ECHO_DIGITS:
             templates.append(template.again())
-            templates += (
-                [template.between(*self._path.used[::-1])] if context.is_on_two_alike(step) else ()
-            )
+            if context.is_on_two_alike(step):
+                templates.append(template.between(*self._path.used[::-1]))
         for write in context.writes_on_new(self._path):
             if not free_keys(context.vocabulary, write.example):
                 templates.append(write.template.again({step.template.id: template.id}))
@@ -123,15 +120,10 @@ class Sweep:
         context, path = self._context, self._path
         if not path.used:
             (same,) = self._round({})
-            return replace(
-                scenario, rounds=[*scenario.rounds, [same.again() for _ in range(_NAMESAKES)]]
-            )
+            return replace(scenario, rounds=[*scenario.rounds, copies_of([same] * _NAMESAKES)])
         on_old = [write for write in context.writes_on_new(path) if not write.deletes][:1]
-        others = [
-            write
-            for write in context.writes_on(StepPath(path.setup), path.used)
-            if write.example.operation != path.last.operation and not write.deletes
-        ]
+        writes = context.writes_on(StepPath(path.setup), path.used)
+        others = [w for w in writes if w.example.operation != path.last.operation and not w.deletes]
         templates = [write.template for write in (*on_old, *others[:_LAST_WRITES])]
         return replace(scenario, opening=self._block if on_old else (), finale=templates)
 
@@ -163,12 +155,10 @@ def sweeps(
 def _sweep_of(context: PlanningContext, path: StepPath, least: int) -> Sweep | None:
     """Sweep the fewest final steps that can be repeated with the same outcome."""
     for length in range(least, len(path.steps) + 1):
-        scenario, steps = context.setup_before(path, length), path.steps[-length:]
-        block = [
-            context.small(scenario, steps[0]) if length == 1 else step.template for step in steps
-        ]
+        scenario = context.setup_before(path, length)
+        block = [context.small(scenario, path.last)] if length == 1 else path.templates[-length:]
         for again in (copies_of(block), copies_of(_renamed(context, path, block))):
             observed = context.try_out([*context.amounts.setup_for(scenario), *block, *again])
-            if again[-1].id in observed and observed[again[-1].id].outcome == path.last.outcome:
+            if path.ends_like(observed.get(again[-1].id)):
                 return Sweep(context, path, scenario, block)
     return None
