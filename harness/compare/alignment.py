@@ -78,9 +78,8 @@ def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
     """Line two runs up by their text, and return what does not agree."""
     # As numbers, or deepdiff would run a slow text diff that nobody reads.
     numbers: dict[str, int] = {}
-    a, b = (
-        [numbers.setdefault(f.literal, len(numbers)) for f in side] for side in (expected, actual)
-    )
+    a = [numbers.setdefault(field.literal, len(numbers)) for field in expected]
+    b = [numbers.setdefault(field.literal, len(numbers)) for field in actual]
     head, tail = common_ends(a, b)
     a, b = a[head : len(a) - tail], b[head : len(b) - tail]
     gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
@@ -89,10 +88,8 @@ def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
 
         found = DeepDiff(a, b, view="tree", threshold_to_diff_deeper=0)
         gone = {x.path(output_format="list")[0] for x in found.get("iterable_item_removed", ())}
-        new = {
-            level.path(output_format="list", use_t2=True)[0]
-            for level in found.get("iterable_item_added", ())
-        }
+        added = found.get("iterable_item_added", ())
+        new = {level.path(output_format="list", use_t2=True)[0] for level in added}
     left, right = ([i for i in range(len(s)) if i not in out] for s, out in ((a, gone), (b, new)))
     kept = zip(left, right, strict=False)
     return Alignment(

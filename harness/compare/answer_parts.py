@@ -21,10 +21,9 @@ class AnswerParts:
     status: int
     parts: dict[str, str]
     answer: Answer
+    uncompared: dict[str, str]  # the other headers
     undecodable: bool = False
     content_type: str = ""
-    transfer_codings: str = ""
-    announces_trailers: bool = False
     _parsed: dict[str, Part] = field(default_factory=dict, init=False, repr=False)
 
     def part(self, name: str) -> Part:
@@ -52,12 +51,5 @@ def read(answer: Answer) -> AnswerParts:
         among[name] = f"{among[name]}\n{value}" if name in among else value
     content = unpack(answer.body, parts.get("content-encoding", "").lower())
     parts[BODY] = (answer.body if content is None else content).decode("latin-1")
-    return AnswerParts(
-        answer.status,
-        parts,
-        answer,
-        content is None,
-        parts.get("content-type", ""),
-        framing.get("transfer-encoding", "").lower(),
-        "trailer" in framing,
-    )
+    content_type = parts.get("content-type", "")
+    return AnswerParts(answer.status, parts, answer, framing, content is None, content_type)

@@ -22,9 +22,8 @@ def as_answer(request: Request) -> Answer:
     for name, value in request.headers:
         key = name.lower()
         if not _LIBRARY_S_OWN.fullmatch(key) and (key != "accept" or _CHOSEN_TYPE.search(value)):
-            headers.append(
-                (name, _DEFAULT_CHARSET.sub("", value) if key == "content-type" else value)
-            )
+            plain = _DEFAULT_CHARSET.sub("", value) if key == "content-type" else value
+            headers.append((name, plain))
     return Answer(0, tuple(headers), request.body)
 
 

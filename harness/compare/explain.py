@@ -28,6 +28,7 @@ _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many tim
 _LARGE = 200_000  # bytes; beyond this, how equal JSON is written is not looked at
 _EXCERPT = 80
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
+_BLANKS = re.compile(r"[:,\[\]{}]\s+|\s+")
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,8 @@ class Explanation:
 
 def is_cosmetic(difference: Difference, ids_bound: bool) -> bool:
     expected, actual = difference.expected, difference.actual
-    if (
-        difference.kind is DifferenceKind.TYPE
-        and expected
-        and actual
-        and names_id(difference.place)
-    ):
+    is_retyped_id = difference.kind is DifferenceKind.TYPE and names_id(difference.place)
+    if is_retyped_id and expected and actual:
         return ids_bound or expected.text.strip('"') == actual.text.strip('"')
     return difference.says_nothing_of_state
 
@@ -61,16 +58,12 @@ def explain(request: Request, divergence: Divergence, about: EffectId | None = N
     rows = divergence.oracle.content_type == ROWS
 
     def placed(each: Difference) -> Difference:
-        kind = (
-            DifferenceKind.ROWS
-            if rows and each.kind is DifferenceKind.LENGTH and each.place.endswith(VERBS)
-            else each.kind
-        )
-        return replace(each, kind=kind, about=about, route=route)
+        if rows and each.kind is DifferenceKind.LENGTH and each.place.endswith(VERBS):
+            each = replace(each, kind=DifferenceKind.ROWS)
+        return replace(each, about=about, route=route)
 
-    return replace(
-        found, causes=list(map(placed, found.causes)), details=list(map(placed, found.details))
-    )
+    causes, details = map(placed, found.causes), map(placed, found.details)
+    return replace(found, causes=list(causes), details=list(details))
 
 
 def _of_answers(request: Request, divergence: Divergence) -> Explanation:
@@ -93,10 +86,8 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
         )
         return Explanation([status], [status, *details])
     secret = [] if details else [Difference(DifferenceKind.SECRET, "")]
-    causes = {each.identity: each for each in reversed(others)}
-    return replace(
-        body, causes=[*body.causes, *reversed(causes.values()), *secret], details=details + secret
-    )
+    firsts = reversed({each.identity: each for each in reversed(others)}.values())
+    return replace(body, causes=[*body.causes, *firsts, *secret], details=details + secret)
 
 
 def _gist(reading: AnswerParts) -> str:
@@ -119,20 +110,16 @@ def _headers(oracle: AnswerParts, replica: AnswerParts) -> list[Difference]:
             found += _in_target(oracle.part(part), replica.part(part))
         elif part != BODY and a != b:
             old, new = (None if text is None else Value(Kind.TEXT, text) for text in (a, b))
-            found.append(
-                Difference(DifferenceKind.HEADER, header_name(part, oracle, replica), old, new)
-            )
+            name = header_name(part, oracle, replica)
+            found.append(Difference(DifferenceKind.HEADER, name, old, new))
     return found
 
 
-def _in_target(ours: Part, theirs: Part) -> list[Difference]:
-    whole = Difference(
-        DifferenceKind.VALUE, "path", Value(Kind.TEXT, ours.text), Value(Kind.TEXT, theirs.text)
-    )
-    found = [
-        each.difference for each in islice(field_diff.differences(ours.root, theirs.root), _DETAILS)
-    ]
-    return [replace(each, in_target=True) for each in found or [whole]]
+def _in_target(expected: Part, actual: Part) -> list[Difference]:
+    old, new = Value(Kind.TEXT, expected.text), Value(Kind.TEXT, actual.text)
+    whole = Difference(DifferenceKind.VALUE, "path", old, new, in_target=True)
+    found = islice(field_diff.differences(expected.root, actual.root), _DETAILS)
+    return [replace(each.difference, in_target=True) for each in found] or [whole]
 
 
 def _body(route: str, oracle: Part, replica: Part) -> Explanation:
@@ -152,15 +139,15 @@ def _body(route: str, oracle: Part, replica: Part) -> Explanation:
 
 
 def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
-    ours, theirs = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
-    if ours.format.name != theirs.format.name or ours.traits.diff_whole:
+    expected, actual = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
+    if expected.format.name != actual.format.name or expected.traits.diff_whole:
         return Explanation([], [])
     alike: dict[object, list[Difference]] = {}
     patches: dict[object, Patch] = {}
-    for each in islice(field_diff.differences(ours, theirs), _LOOKED_AT):
+    for each in islice(field_diff.differences(expected, actual), _LOOKED_AT):
         alike.setdefault(each.difference.identity, []).append(each.difference)
         patches.setdefault(each.difference.identity, Patch()).add(each.patch)
-    if not alike and ours.traits.is_json and max(len(oracle), len(replica)) <= _LARGE:
+    if not alike and expected.traits.is_json and max(len(oracle), len(replica)) <= _LARGE:
         forms = _spelling(oracle, replica)
         return Explanation(forms, forms)
     causes = [found[0] for found in alike.values()]
@@ -218,9 +205,7 @@ def _spelling(oracle: str, replica: str) -> list[Difference]:
     except RecursionError:
         return []
     strings = [sorted(_STRING.findall(body)) for body in bodies]
-    blanks = [
-        sorted(re.findall(r"[:,\[\]{}]\s+|\s+", _STRING.sub("", body).rstrip())) for body in bodies
-    ]
+    blanks = [sorted(_BLANKS.findall(_STRING.sub("", body).rstrip())) for body in bodies]
     ends = [body[len(body.rstrip()) :] for body in bodies]
     same_keys = sorted(keys[0]) == sorted(keys[1])
     differs = {
@@ -231,10 +216,8 @@ def _spelling(oracle: str, replica: str) -> list[Difference]:
         Form.SPACING: blanks[0] != blanks[1],
     }
     forms = [form for form, found in differs.items() if found] or [Form.SPACING]
-    return [
-        Difference(DifferenceKind.FORMAT, form, Value(JSON.name), Value(JSON.name))
-        for form in forms
-    ]
+    value = Value(JSON.name)
+    return [Difference(DifferenceKind.FORMAT, form, value, value) for form in forms]
 
 
 def _keys(value: Any) -> list[str]:

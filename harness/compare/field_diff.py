@@ -44,9 +44,8 @@ def differences(expected: Field, actual: Field) -> Iterator[Found]:
     elif expected.value != actual.value:
         inner = list(_in_children(expected, actual)) if _opens(expected) and _opens(actual) else []
         same = expected.kind is Kind.NUMBER and _same_number(expected.raw, actual.raw)
-        yield from inner or [
-            _replaced(DifferenceKind.NOTATION if same else DifferenceKind.VALUE, expected, actual)
-        ]
+        kind = DifferenceKind.NOTATION if same else DifferenceKind.VALUE
+        yield from inner or [_replaced(kind, expected, actual)]
 
 
 def _opens(field: Field) -> bool:
@@ -71,9 +70,8 @@ def _in_children(expected: Field, actual: Field) -> Iterator[Found]:
         if len(a) == len(b) == 1 or (a and b and str(step).startswith("@") and a[0].traits.is_page):
             yield from differences(a[0], b[0])  # of a repeated attribute, browsers read the first
         elif step != ITEMS and not (a and b):
-            yield from (
-                Found(_difference(DifferenceKind.MISSING, f, None), Patch(gone=[f])) for f in a
-            )
+            for field in a:
+                yield Found(_difference(DifferenceKind.MISSING, field, None), Patch(gone=[field]))
             for field in b:
                 patch = patching.inserting(field, expected, _before(field, expected))
                 yield Found(_difference(DifferenceKind.EXTRA, None, field), patch)
@@ -193,11 +191,7 @@ def place_of(field: Field) -> str:
         inside = " ".join(steps[-_HTML_STEPS:]).replace(" @", "@")
         host = html[0].parent
         return f"{place_of(host)} {inside}" if host and host.kind is Kind.STRING else inside
-    terms = [
-        Wild.EACH if isinstance(term, str) and selector.is_data(term) else term
-        for term in selector.terms_of(field, general=True)
-    ]
-    return re.sub(r"^\$(\[\*\](?=.))?\.?", "", selector.show(terms))
+    return re.sub(r"^\$(\[\*\](?=.))?\.?", "", selector.of_its_like(field, Wild.EACH))
 
 
 def _label(field: Field) -> str:

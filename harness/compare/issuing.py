@@ -24,13 +24,11 @@ _OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
 def issued_in(exchange: Exchange, oracle: AnswerParts, replica: AnswerParts) -> dict[str, str]:
     names = [name for name, text in oracle.parts.items() if "${" in text and name in replica.parts]
     found = _captured(exchange, [Capture(oracle.part(n), replica.part(n)) for n in names])
-    claims = [
-        Capture(
-            Part(BODY, each.claims), Part(BODY, secret_shapes.specimen("", found[each.name]).claims)
-        )
-        for each in exchange.specimens
-        if "${" in each.claims and each.name in found
-    ]
+    claims = []
+    for each in exchange.specimens:
+        if "${" in each.claims and each.name in found:
+            live = secret_shapes.specimen("", found[each.name])
+            claims.append(Capture(Part(BODY, each.claims), Part(BODY, live.claims)))
     return _captured(exchange, claims) | found
 
 
@@ -57,9 +55,8 @@ class Issuing:
             # Two sessions that were different must not become one.
             unique = value.rpartition(".")[2] or value if jwt.is_jwt(value) else value
             # But two logins in one second give one JWT, whose claims are compared anyway.
-            is_excused = self.secrets.get(name) == value or (
-                unique != value and value in self._values
-            )
+            is_same_jwt = unique != value and value in self._values
+            is_excused = is_same_jwt or self.secrets.get(name) == value
             instead |= {name: "(a new value)"} if unique in self._values and not is_excused else {}
             self._values |= {unique, value}
         self.secrets |= taken
@@ -74,12 +71,8 @@ class Issuing:
                     instead[name] = self._due(recorded[name], value, rule)
                 else:
                     instead[name] = _ANY_CREDENTIAL if is_no_credential(value) else value
-                steady = rule is not None and rule.options.steady
-                self._usage.note(
-                    rule.label if rule else ISSUED_SECRET,
-                    mark(name),
-                    mark(name) if steady else _OWN_VALUE,
-                )
+                shown = mark(name) if rule and rule.options.steady else _OWN_VALUE
+                self._usage.note(rule.label if rule else ISSUED_SECRET, mark(name), shown)
         values = {name: self.secrets[name] for name in exchange.secrets if name in self.secrets}
         for name, text in oracle.parts.items():
             if "${" in text:
@@ -102,12 +95,8 @@ class Issuing:
         if recorded.alphabet == secret_shapes.JWT:
             claims = expand(recorded.claims, self.secrets)
             due = secret_shapes.with_claims(recorded, claims, value.rpartition(".")[2])
-        if (
-            rule
-            and rule.options.steady
-            and due == value
-            and secret_shapes.digest(value) != recorded.digest
-        ):
+        must_stay = rule and rule.options.steady
+        if must_stay and due == value and secret_shapes.digest(value) != recorded.digest:
             return "(the same value as when it was recorded)"
         return due
 
@@ -119,8 +108,5 @@ def _described(specimen: SecretShape) -> str:
         return f"a JWT with a signature of {specimen.length}"
     alphabet = f"{specimen.alphabet} " if specimen.alphabet.lower() == "hex" else ""
     prefix = f"{specimen.prefix} and " if specimen.prefix else ""
-    return (
-        "a UUID"
-        if specimen.alphabet == "uuid"
-        else f"{prefix}{specimen.length} {alphabet}characters"
-    )
+    characters = f"{prefix}{specimen.length} {alphabet}characters"
+    return "a UUID" if specimen.alphabet == "uuid" else characters

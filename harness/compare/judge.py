@@ -70,13 +70,8 @@ class Judge:
 
     def trial(self) -> "Judge":
         """Return a copy, for judging an answer that may not be the one that counts."""
-        left_out = (
-            self.latest,
-            self._before_compare,
-            self.links.on_add,
-            self.links.on_use,
-            self.masks.noise,
-        )
+        observers = self._before_compare, self.links.on_add, self.links.on_use, self.masks.noise
+        left_out = self.latest, *observers
         return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
 
     @property
@@ -232,9 +227,6 @@ def _keep_recorded_headers(expected: dict[str, str], actual: dict[str, str]) -> 
         del actual[name]
     for name, value in actual.items():
         # Some recorders join a repeated header with commas, and some with line breaks.
-        if (
-            name
-            and "\n" in value
-            and expected[name] in (value.replace("\n", ", "), value.replace("\n", ","))
-        ):
+        joined = value.replace("\n", ", "), value.replace("\n", ",")
+        if name and "\n" in value and expected[name] in joined:
             expected[name] = value

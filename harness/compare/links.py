@@ -156,9 +156,8 @@ class Links:
             # `/pages/1` is not about the 1 that `/checkout` made, though `order_id` may be.
             found += [link for link in alike if link.thing or not use.by_position]
             # A word, unlike a number, is seldom the id of two things.
-            found += [
-                link for link in links if link.thing != resources.CURSOR and not value.isdigit()
-            ]
+            if not value.isdigit():
+                found += [link for link in links if link.thing != resources.CURSOR]
         if not use.by_position:
             found += [link for link in links if link.field == name and resources.noun(name)]
         found += links if is_distinctive(value) else []

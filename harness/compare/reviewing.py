@@ -6,6 +6,7 @@ recording. Rules and links then hold inside an accepted answer as they do in any
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import filterfalse
 
 from harness.compare import clocks, masking
 from harness.compare.address import address
@@ -17,9 +18,8 @@ from harness.compare.rule_kind import kind_of
 from harness.compare.scope import applies
 from harness.formats import editing, selector, times, tree
 from harness.formats.editing import Coverage, Edit
-from harness.formats.field import Field
 from harness.formats.message import Part
-from harness.formats.selector import Term, Wild
+from harness.formats.selector import Wild
 from harness.model.cassette import Exchange
 from harness.model.rules import Rule
 
@@ -37,23 +37,20 @@ class Reviewer:
             self._reversed.add(link)
             self._back.add(replace(link, recorded=link.live, live=link.recorded))
 
-    def _masks(self, exchange: Exchange, part: Part) -> list[Rule]:
+    def _value_rules(self, exchange: Exchange, part: Part) -> list[Rule]:
         rules = (*self._judge.rules, *self._judge.moved_rules(exchange))
-        return [
-            r
-            for r in rules
-            if masking.is_value_rule(r) and r.part == part.name and applies(r, exchange)
-        ]
+        of_values = filter(masking.is_value_rule, rules)
+        return [rule for rule in of_values if rule.part == part.name and applies(rule, exchange)]
 
     def moved(self, exchange: Exchange, recorded: Part, live: Part) -> dict[str, str]:
         """Return the new place of each rule's one field that has moved, by the rule's label."""
         found: dict[str, str] = {}
-        for rule in self._masks(exchange, recorded):
+        for rule in self._value_rules(exchange, recorded):
             names = {field.name for field in locate(rule, recorded).values() if field.parent}
             if len(names) == 1 and not rule.pattern and not locate(rule, live):
                 kinds = {(f.name, f.step) for f in locate(rule, recorded).values()}
                 alike = (leaf for leaf in tree.leaves(live.root) if (leaf.name, leaf.step) in kinds)
-                places = {selector.show(_anywhere_alike(leaf)) for leaf in alike}
+                places = {selector.of_its_like(leaf, Wild.ANY) for leaf in alike}
                 found |= {rule.label: places.pop()} if len(places) == 1 else {}
         return found
 
@@ -63,11 +60,9 @@ class Reviewer:
         self._reverse_new_links()
         edits = self._back.edits(part, exchange.request, sending=True) if self._back else []
         linked = Coverage(edits)
-        rules = [rule for rule in self._masks(exchange, part) if kind_of(rule).reads_clock]
+        rules = [rule for rule in self._value_rules(exchange, part) if kind_of(rule).reads_clock]
         rules += [replace(r, json="", field=moved[r.label]) for r in rules if r.label in moved]
-        edits += [
-            edit for edit in _shifted(rules, exchange, part, when) if not linked.touches(edit)
-        ]
+        edits += filterfalse(linked.touches, _shifted(rules, exchange, part, when))
         text = editing.splice(part.text, edits)
         origins = [(self._judge.stand_ins.get(name, was), was) for name, was in exchange.watched]
         for live, recorded in ((self._judge.origin, exchange.origin), *origins):
@@ -83,10 +78,3 @@ def _shifted(rules: list[Rule], exchange: Exchange, part: Part, when: Interval) 
         for moment in [] if steady else times.readings(field.value)[:1]:
             seconds = moment.near(when.start).seconds + then[-1].start - when.start
             yield editing.write(field, times.rewritten(field.value, moment, seconds))
-
-
-def _anywhere_alike(field: Field) -> list[Term]:
-    terms = selector.terms_of(field, general=True)
-    return [
-        Wild.ANY if isinstance(term, str) and selector.is_data(term) else term for term in terms
-    ]

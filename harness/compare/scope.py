@@ -26,9 +26,8 @@ def meets(request: Request, path: str, wanted: str) -> bool:
 
 def applies(rule: Rule, exchange: Exchange) -> bool:
     """Tell whether a rule applies. One that names no call and no state applies to those too."""
-    if (rule.call or rule.state) and exchange.about != EffectId(
-        CALL if rule.call else STATE, rule.call or rule.state
-    ):
+    name = rule.call or rule.state
+    if name and exchange.about != EffectId(CALL if rule.call else STATE, name):
         return False
     request = exchange.request
     return rule.covers(request) and all(meets(request, *condition) for condition in rule.when)

@@ -7,7 +7,7 @@ of its first pieces.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from harness.formats.escaping import FORM, JSON, MARKUP, PERCENT, Escaping, Offsets
 
@@ -29,6 +29,10 @@ def spell(value: str, spelling: Spelling) -> str:
     for escaping in spelling:
         value = escaping.encode(value)
     return value
+
+
+def unspell(text: str, spelling: Spelling) -> str:
+    return reduce(lambda spelt, escaping: escaping.decode(spelt), reversed(spelling), text)
 
 
 @dataclass(frozen=True, slots=True)

@@ -30,9 +30,7 @@ class Jwt(Format):
             Field(Kind.TEXT, text, *found.span(number), step, BASE64URL, media="json")
             for number, step in ((1, "header"), (2, "claims"))
         ]
-        if not all(
-            part.value.startswith("{") and part.value.rstrip().endswith("}") for part in parts
-        ):
+        if not all(p.value.startswith("{") and p.value.rstrip().endswith("}") for p in parts):
             return None
         return group(text, [*parts, Field(Kind.TEXT, text, *found.span(3), "signature", parts=[])])
 

@@ -33,10 +33,9 @@ def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
             return attributes, found.end()
         value = found.span(found.lastindex or 0) if found.lastindex != 1 else (found.end(),) * 2
         called = from_wire(found[1])
-        attributes.append(
-            Field(Kind.TEXT, text, *value, f"@{called}", MARKUP, called, extent=Span(*found.span()))
-        )
-        attributes[-1].is_data = not called.startswith("xmlns")
+        attribute = Field(Kind.TEXT, text, *value, f"@{called}", MARKUP, called)
+        attribute.extent, attribute.is_data = Span(*found.span()), not called.startswith("xmlns")
+        attributes.append(attribute)
     return attributes, limit
 
 

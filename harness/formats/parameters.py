@@ -29,10 +29,8 @@ class Parameters(Format):
             which = found.lastgroup or ""
             step = from_wire(found["name"]).lower() if found["name"] else which
             media, extent = "url" if which == "url" else "", Span(*found.span())
-            parts.append(
-                Field(Kind.TEXT, text, *found.span(which), step, media=media, extent=extent)
-            )
-            parts[-1].role = Role.LABEL if step == "name" else None
+            span, role = found.span(which), Role.LABEL if step == "name" else None
+            parts.append(Field(Kind.TEXT, text, *span, step, media=media, extent=extent, role=role))
         return group(text, parts)
 
 

@@ -98,11 +98,16 @@ def terms_of(field: Field, *, general: bool = False) -> list[Term]:
             terms[-1] = Wild.KEYS
         elif link.parent is None or markup.lone_text(link.parent) is not link or below:
             terms.append(Wild.EACH if general and isinstance(link.step, int) else link.step)
-            if link.repeatable and (
-                (below and isinstance(below.step, int)) or not (general or link.alone)
-            ):
+            holds_items = below and isinstance(below.step, int)
+            if link.repeatable and (holds_items or not (general or link.alone)):
                 terms.append(Wild.EACH if general else _ordinal(link))
     return terms
+
+
+def of_its_like(field: Field, wildcard: Wild) -> str:
+    """Return the general selector of a field, with the wildcard for each key that is a value."""
+    terms = terms_of(field, general=True)
+    return show([wildcard if isinstance(each, str) and is_data(each) else each for each in terms])
 
 
 def is_data(step: str) -> bool:
@@ -130,12 +135,9 @@ def value_field(field: Field) -> Field:
     return markup.lone_text(field) or field
 
 
-@dataclass
 class _Search:
-    terms: tuple[Term, ...]
-    nested: bool
-
-    def __post_init__(self) -> None:
+    def __init__(self, terms: tuple[Term, ...], nested: bool) -> None:
+        self.terms, self.nested = terms, nested
         # Or `$..a..a..a` would walk the same fields again for each way of reaching them.
         self._walked: set[tuple[Field, int]] = set()
 

@@ -94,11 +94,8 @@ def rewritten(text: str, moment: Moment, seconds: float) -> str:
         fraction = f"{seconds % 1:.9f}"[2:]
         tail = f".{fraction[: len(unix[3]) - 1]}" if unix[3] else ""
         return f"{int(seconds)}{fraction[: len(unix[2])]}{tail}"
-    found = next(
-        found
-        for name, pattern in _COMPILED.items()
-        if (found := pattern.fullmatch(text)) and _moment(name, found) == moment
-    )
+    matches = ((name, pattern.fullmatch(text)) for name, pattern in _COMPILED.items())
+    found = next(found for name, found in matches if found and _moment(name, found) == moment)
     then = datetime.fromtimestamp(seconds + _ahead(found.groupdict().get("zone") or ""), UTC)
     half, month = found.groupdict().get("half"), found.groupdict().get("month", "1")
     words = {

@@ -36,9 +36,8 @@ class Tokens(Format):
         for found in _TOKEN.finditer(text):
             start, end = found.span(found.lastgroup or 0)
             named = step_end >= 0 and _ASSIGNS.fullmatch(text, step_end, start)
-            parts.append(
-                Field(Kind.TOKEN, text, start, end, step, name=step if named else _UNNAMED)
-            )
+            name = step if named else _UNNAMED
+            parts.append(Field(Kind.TOKEN, text, start, end, step, name=name))
             if _NAME.fullmatch(text, start, end):
                 step, step_end = text[start:end], end
             else:

@@ -13,18 +13,14 @@ from harness.model.cassette import (
     digest,
     unchanged_state,
 )
-from harness.model.http import Answer, Request, without
+from harness.model.http import Answer, Headers, Request, without
 
 _BODY, _TARGET = "", ":path"
 
 
-def _with_parts(
-    message: Answer | Request, parts: Mapping[str, str | None]
-) -> tuple[tuple[tuple[str, str], ...], bytes]:
+def _pinned_in(message: Answer | Request, parts: Mapping[str, str | None]) -> tuple[Headers, bytes]:
     names = [name for name in parts if name not in (_BODY, _TARGET)]
-    lines = [
-        (n, line) for n in names if (text := parts[n]) is not None for line in text.split("\n")
-    ]
+    lines = [(n, x) for n in names if (text := parts[n]) is not None for x in text.split("\n")]
     body = parts.get(_BODY)
     headers = (*without(message.headers, *names), *lines)
     return headers, message.body if body is None else body.encode("latin-1")
@@ -32,28 +28,21 @@ def _with_parts(
 
 def _pinned(exchange: Exchange, pin: Pin, is_call: bool) -> Exchange:
     own = {each.name: each for each in (*exchange.specimens, *pin.specimens)}
+    moved = tuple(pin.moved.items())
     changed = replace(
         exchange,
         secrets=tuple(sorted({*exchange.secrets, *pin.secrets})),
         issued=tuple(sorted({*exchange.issued, *pin.issued})),
         specimens=tuple(own.values()),
-        pinned=Pinned(
-            exchange, pin.digest, pin.titles, pin.reason, tuple(pin.moved.items()), pin.whole
-        ),
+        pinned=Pinned(exchange, pin.digest, pin.titles, pin.reason, moved, pin.whole),
     )
     if is_call:
         target = pin.parts.get(_TARGET) or exchange.request.target
-        return replace(
-            changed,
-            request=Request(
-                exchange.request.method, target, *_with_parts(exchange.request, pin.parts)
-            ),
-        )
+        request = Request(exchange.request.method, target, *_pinned_in(exchange.request, pin.parts))
+        return replace(changed, request=request)
     status = exchange.answer.status if pin.status is None else pin.status
-    fidelity = (
-        "decoded" if _BODY in pin.parts or "content-encoding" in pin.parts else exchange.fidelity
-    )
-    answer = Answer(status, *_with_parts(exchange.answer, pin.parts))
+    fidelity = "decoded" if pin.parts.keys() & {_BODY, "content-encoding"} else exchange.fidelity
+    answer = Answer(status, *_pinned_in(exchange.answer, pin.parts))
     return replace(changed, answer=answer, fidelity=fidelity)
 
 
@@ -85,11 +74,8 @@ def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cas
         state = [pinned(step, each) for each in was.state]
         unchanged = (pinned(step, each) for each in _unchanged_states(cassette.exchanges[:step]))
         state += [each for each in unchanged if each and each.pinned]
-        exchanges[step - 1] = replace(
-            pinned(step, was) or was,
-            calls=tuple(filter(None, calls)),
-            state=tuple(filter(None, state)),
-        )
+        kept_calls, kept_state = tuple(filter(None, calls)), tuple(filter(None, state))
+        exchanges[step - 1] = replace(pinned(step, was) or was, calls=kept_calls, state=kept_state)
     return replace(cassette, exchanges=tuple(exchanges)), list(waiting.values())
 
 

@@ -78,9 +78,7 @@ class Account:
             for step, exchange in enumerate(cassette.exchanges, 1)
             for each in (exchange, *exchange.calls, *exchange.state)
         }
-        self._others = [
-            _Item(NO_STEP, about, reason=Unchecked.NOT_RECORDED) for about in not_recorded
-        ]
+        self._others = [_Item(NO_STEP, x, reason=Unchecked.NOT_RECORDED) for x in not_recorded]
 
     def note(self, step: int, exchange: Exchange, outcome: Outcome, reason: str = "") -> None:
         """Note an item's outcome. A call or a change that was not recorded is one more item,
@@ -124,12 +122,7 @@ def is_left_open(entry: Entry) -> bool:
 def outcomes_by_step(entries: Iterable[Entry]) -> Mapping[int, tuple[str, str]]:
     """Return each step's route, and the worst outcome of its answer, calls and state."""
     ranked = sorted(entries, key=lambda entry: _RANK[entry["outcome"]])
-    return {
-        step: (entry["route"], entry["outcome"])
-        for entry in ranked
-        for step in entry["steps"]
-        if step != NO_STEP
-    }
+    return {n: (e["route"], e["outcome"]) for e in ranked for n in e["steps"] if n != NO_STEP}
 
 
 def with_unsteady(entries: Iterable[Entry], steps: set[int]) -> list[Entry]:

@@ -71,15 +71,4 @@ class Difference:
     @property
     def says_nothing_of_state(self) -> bool:
         """Tell whether the later steps of a scenario stand on their own after this difference."""
-        return self.kind in _COSMETIC
-
-
-_COSMETIC = {
-    DifferenceKind.HEADER,
-    DifferenceKind.FORMAT,
-    DifferenceKind.NOTATION,
-    DifferenceKind.TYPE,
-    DifferenceKind.EXTRA,
-    DifferenceKind.MISSING,
-}
-_COSMETIC |= {DifferenceKind.CODING}
+        return self.kind in ("header", "coding", "format", "notation", "type", "extra", "missing")

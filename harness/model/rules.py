@@ -28,9 +28,7 @@ class Rule:
     pattern: str = ""
     status: bool = False
     secret: str = ""
-    options: Any = dataclasses.field(
-        default=None, hash=False
-    )  # an instance of its kind's `Options`
+    options: Any = dataclasses.field(default=None, hash=False)  # its kind's `Options`
     reason: str = ""
 
     @property

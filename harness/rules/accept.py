@@ -76,9 +76,7 @@ def _take_out(rule: Rule, oracle: AnswerParts, replica: AnswerParts, usage: Usag
         if a != b and expects(options.oracle, a) and expects(options.replica, b):
             usage.note(rule.label, expected.pop(name, ABSENT), actual.pop(name, ABSENT))
         return a == b and expects(options.oracle, a)
-    elif (
-        name in expected and name in actual and (expected[name] != actual[name] or options.reviewed)
-    ):
+    elif name in expected.keys() & actual and (expected[name] != actual[name] or options.reviewed):
         accepted = accept(rule, oracle.part(name), replica.part(name))
         if options.reviewed and accepted.lacking:
             return True  # so that an answer with half of the change differs
@@ -131,10 +129,8 @@ def accept(rule: Rule, recorded: Part, live: Part) -> Acceptance:
 
 def _lacking(rule: Rule, expected: dict[Path, Field], actual: dict[Path, Field], live: Part) -> int:
     if rule.options.oracle != ABSENT:
-        as_recorded = (
-            written(x) for path, x in expected.items() if written(x) == written(actual.get(path))
-        )
-        return sum(expects(rule.options.oracle, value) for value in as_recorded)
+        both = ((written(field), written(actual.get(path))) for path, field in expected.items())
+        return sum(a == b and expects(rule.options.oracle, a) for a, b in both)
     terms = selector.parse(rule.field) if rule.field and not rule.pattern else ()
     holders = selector.select(live.root, selector.show(terms[:-1])) if terms else []
     having = {holder(field).parent for field in actual.values()}

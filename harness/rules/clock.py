@@ -101,9 +101,8 @@ def _due(timeline: Timeline, options: ClockOptions, recorded: Moment) -> Interva
             timeline.now.end + recorded.seconds + recorded.precision - then.start,
         )
     covered, steps = _covered(recorded, options.offset), timeline.by_clock[1]
-    found = next(
-        filter(None, (s.replayed(covered, _RECORDED_SLACK) for s in timeline.by_clock)), None
-    )
+    by_each_clock = (each.replayed(covered, _RECORDED_SLACK) for each in timeline.by_clock)
+    found = next(filter(None, by_each_clock), None)
     if not steps.live:  # a cassette that knows no times
         found = Interval(timeline.began, timeline.now.end)
     elif found is None and options.early and covered.end < steps.starts[0]:
@@ -150,11 +149,7 @@ def _another_write(
 def _alike(recorded: str, live: str) -> list[tuple[Moment, Moment]]:
     """Return the readings in which both have the same format, zone and precision."""
     actual = {moment.layout: moment for moment in times.readings(live)}
-    return [
-        (expected, actual[expected.layout])
-        for expected in times.readings(recorded)
-        if expected.layout in actual
-    ]
+    return [(m, actual[m.layout]) for m in times.readings(recorded) if m.layout in actual]
 
 
 def _timed(samples: Iterable[Sample]) -> Iterator[tuple[Timeline, Sample]]:
@@ -169,14 +164,11 @@ def _timed(samples: Iterable[Sample]) -> Iterator[tuple[Timeline, Sample]]:
 
 
 def _predicts(rule: Rule, samples: Iterable[Sample]) -> bool:
-    return all(
-        None
-        in [
-            _miss(timeline, rule.options, s.field.name, *pair)
-            for pair in _alike(s.recorded, s.live)
-        ]
-        for timeline, s in _timed(samples)
-    )
+    for timeline, sample in _timed(samples):
+        name, readings = sample.field.name, _alike(sample.recorded, sample.live)
+        if None not in [_miss(timeline, rule.options, name, *each) for each in readings]:
+            return False
+    return True
 
 
 def _offsets(sample: Sample) -> Iterator[int]:
@@ -198,11 +190,8 @@ def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Samp
             expected, actual = _dated(timeline, rule.options, *reading)
             again = (sample.field.name, expected.seconds) in timeline.shown
             _miss(timeline, rule.options, sample.field.name, expected, actual)
-            if (
-                again
-                and expected.precision <= 1
-                and sample.site.exchange.request.method in SAFE_METHODS
-            ):
+            is_read = sample.site.exchange.request.method in SAFE_METHODS
+            if again and is_read and expected.precision <= 1:
                 over = actual.seconds + actual.precision - (rule.options.offset or 0)
                 yield sample, expected.precision < 1 or timeline.now.start > over
 
@@ -210,11 +199,7 @@ def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Samp
 def infer(samples: Sequence[Sample]) -> Rule | None:
     offsets = list(dict.fromkeys(_offsets(samples[0])))
     candidates = [CLOCK.rule(offset=offset) for offset in offsets[: 1 + len(_ROUND)]]
-    candidates += [
-        CLOCK.rule(offset=0, early=True),
-        CLOCK.rule(),
-        CLOCK.rule(stored=True),
-    ]
+    candidates += [CLOCK.rule(offset=0, early=True), CLOCK.rule(), CLOCK.rule(stored=True)]
     rule = next((rule for rule in candidates if _predicts(rule, samples)), None)
     if rule and any(moved for _, moved in repeats_a_time(samples, rule)):
         stored = with_options(rule, stored=True)
@@ -225,9 +210,7 @@ def infer(samples: Sequence[Sample]) -> Rule | None:
 def infer_coarse(sample: Sample, zone: float) -> Rule | None:
     """Return a rule for a time too coarse to have ticked. `zone` is that of the other times."""
     is_date = times.readings(sample.recorded)[0].precision >= DAY
-    offsets = (
-        [zone + days * DAY for days in _USUAL_DAYS] if is_date else [0, *(n * HOUR for n in _ZONES)]
-    )
-    rules = (CLOCK.rule(offset=offset) for offset in offsets)
+    dates, hours = [zone + days * DAY for days in _USUAL_DAYS], [0, *(n * HOUR for n in _ZONES)]
+    rules = (CLOCK.rule(offset=offset) for offset in (dates if is_date else hours))
     rule = next((rule for rule in rules if _predicts(rule, [sample])), None)
     return rule if rule and not was_sent(sample, later=False) else None

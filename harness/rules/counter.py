@@ -73,9 +73,8 @@ def moves_steadily(samples: Sequence[Sample]) -> bool:
     moves = [b - a for run in runs for a, b in pairwise(run[1:])]
     slow = max(_SLOW_GROWTH, max(abs(run[0]) for run in runs) // 100)
     regular = len(moves) > 4 or max(moves, default=0) - min(moves, default=0) <= _JITTER
-    return (
-        bool(moves) and regular and any(all(0 < m * way <= slow for m in moves) for way in (1, -1))
-    )
+    is_one_way = any(all(0 < move * way <= slow for move in moves) for way in (1, -1))
+    return bool(moves) and regular and is_one_way
 
 
 def infer(samples: Sequence[Sample]) -> Rule | None:

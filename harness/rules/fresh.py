@@ -11,7 +11,7 @@ from harness.rules import value_shapes
 from harness.rules.ids import UNIQUE_BITS, link
 from harness.rules.noise import NOISE
 from harness.rules.samples import Sample, by_pass, values_of, was_sent
-from harness.rules.shapes import Shape, ShapedKind
+from harness.rules.shapes import ShapedKind
 
 
 class Fresh(ShapedKind):
@@ -20,9 +20,6 @@ class Fresh(ShapedKind):
 
     def predict(self, match: RuleMatch) -> str | None:
         return link(match, anywhere=True)
-
-    def describe(self, options: Shape) -> str:
-        return "may be any new value of the shape"
 
 
 FRESH = Fresh()

@@ -1,6 +1,6 @@
 """`[ids]`: the replica chooses its own id, which later requests and answers must then repeat."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.compare import resources
@@ -33,9 +33,6 @@ class Ids(ShapedKind):
 
     def predict(self, match: RuleMatch) -> str | None:
         return link(match, tuple(map(snake, match.options.used_as)))
-
-    def describe(self, options: IdOptions) -> str:
-        return "may be any new value of the shape"
 
 
 IDS = Ids()
@@ -72,12 +69,9 @@ def infer(samples: Sequence[Sample], copies: Sequence[Sample]) -> Rule | None:
     rule = IDS.narrowest(samples)
     recorded = {sample.recorded for sample in samples}
     names = {snake(copy.field.name) for copy in copies if copy.recorded in recorded}
-    names |= {name for sample in _first_of_each(samples) for name in _own_name_in_requests(sample)}
+    for sample in list({sample.occurrence: sample for sample in samples}.values())[:3]:
+        names |= _own_name_in_requests(sample)
     return rule and with_options(rule, used_as=tuple(sorted(names)))
-
-
-def _first_of_each(samples: Sequence[Sample]) -> Iterable[Sample]:
-    return list({sample.occurrence: sample for sample in samples}.values())[:3]
 
 
 def _own_name_in_requests(sample: Sample) -> set[str]:
@@ -85,7 +79,5 @@ def _own_name_in_requests(sample: Sample) -> set[str]:
     thing = resources.thing_of(sample.field, sample.site.exchange.request)
     later = sample.site.cassette.exchanges[sample.site.index + 1 :]
     parts = (part for exchange in later for part in parts_of(exchange.request))
-    leaves = (
-        leaf for p in parts if thing and thing in p.text.lower() for leaf in tree.leaves(p.root)
-    )
+    leaves = (x for p in parts if thing and thing in p.text.lower() for x in tree.leaves(p.root))
     return {thing for leaf in leaves if (snake(leaf.name), leaf.value) == (thing, sample.recorded)}

@@ -20,10 +20,9 @@ class Issued(StagedKind):
     places = ("secret",)
 
     def problem(self, rule: Rule) -> str:
-        is_whole = rule.secret and rule.options.steady != rule.options.loose
-        return (
-            "" if is_whole else "name the `secret`, and say that it is either `steady` or `loose`"
-        )
+        if rule.secret and rule.options.steady != rule.options.loose:
+            return ""
+        return "name the `secret`, and say that it is either `steady` or `loose`"
 
     def describe(self, options: IssuedOptions) -> str:
         return "may have any shape" if options.loose else ""

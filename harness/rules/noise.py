@@ -36,9 +36,8 @@ class Noise(ShapedKind):
 
     def predict(self, match: RuleMatch) -> str | None:
         kept = keeps_shape(match.rule, match.expected, match.actual)
-        return (
-            match.actual if kept and (match.options.shape != "counter" or _rises(match)) else None
-        )
+        is_right = kept and (match.options.shape != "counter" or _rises(match))
+        return match.actual if is_right else None
 
     def describe(self, options: NoiseOptions) -> str:
         return "may be any value of the shape"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from harness.compare.rule_kind import StagedKind
 from harness.model.cassette import Exchange
@@ -74,6 +75,9 @@ class ShapedKind(StagedKind):
         if shape == "number" and getattr(rule.options, "tolerance", None) is None:
             return 'shape = "number" needs a `tolerance`'
         return "give `shape` or `matches`, not both" if shape and matches else ""
+
+    def describe(self, options: Any) -> str:
+        return "may be any new value of the shape"
 
     def could_free(self, options: Shape, value: str, exchange: Exchange) -> bool:
         return options.holds(value, value)

@@ -56,10 +56,8 @@ def _lists(
     pairing = Pairing(live.root if repeats else None, live_key)
     for parent, step in repeats.items():
         if parent and (other := pairing.counterpart(parent)):
-            expected, actual = (
-                [f for f in tree.children(p) if f.step == step] for p in (parent, other)
-            )
-            yield expected, actual
+            expected = [field for field in tree.children(parent) if field.step == step]
+            yield expected, [field for field in tree.children(other) if field.step == step]
     for field, other in counterparts(rule, recorded, live, live_key):
         is_list = field.kind is other.kind and (rule.field or field.kind is Kind.ARRAY)
         if is_list and not (field.repeatable and not field.alone):
@@ -79,14 +77,9 @@ def _reader(edits: Sequence[Edit], scrambled: bool) -> Callable[[Edit], str]:
 
     def key(item: Edit) -> str:
         inside = ordered[bisect_left(starts, item.start) : bisect_left(starts, item.end + 1)]
-        text = editing.splice(
-            item.new,
-            [
-                Edit(edit.start - item.start, edit.end - item.start, edit.new)
-                for edit in inside
-                if edit.layer is item.layer and edit.end <= item.end
-            ],
-        )
+        own = (edit for edit in inside if edit.layer is item.layer and edit.end <= item.end)
+        shifted = [Edit(edit.start - item.start, edit.end - item.start, edit.new) for edit in own]
+        text = editing.splice(item.new, shifted)
         return "".join(sorted(text)) if scrambled else text
 
     return key

@@ -97,9 +97,8 @@ def _alphabet(values: Sequence[str]) -> str:
 
 def bits(values: Sequence[str]) -> float:
     """Estimate the bits of randomness in one value, beyond the start that all share."""
-    shared = next(
-        (n for n, chars in enumerate(zip(*values, strict=False)) if len(set(chars)) > 1), 0
-    )
+    columns = enumerate(zip(*values, strict=False))
+    shared = next((at for at, chars in columns if len(set(chars)) > 1), 0)
     fixed = len(re.split(r"\d", values[0][:shared])[0])
     rests = [value[fixed:] for value in values]
     return max(map(len, rests)) * math.log2(_ALPHABETS[_alphabet(rests)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from harness.formats import editing, tree
 from harness.formats.field import Field, Kind, Span
+from harness.formats.finder import unspell
 from harness.formats.message import Part
 from harness.secrets.placeholders import ANY_PLACEHOLDER, PLACEHOLDER, spelling_named
 
@@ -45,12 +46,9 @@ class Capture:
         span = Span(*self._marks[name].span())
         field = editing.around(self._recorded.root, span)[-1]
         if not field.is_container and field.kind is not Kind.TOKEN and field.parent:
-            expected, actual = (
-                _namesakes(part.root, field) for part in (self._recorded, self._live)
-            )
-            values = (
-                _between(a, b, span) for a, b in zip(expected, actual, strict=False) if a is field
-            )
+            expected, actual = (_namesakes(p.root, field) for p in (self._recorded, self._live))
+            pairs = zip(expected, actual, strict=False)
+            values = (_between(a, b, span) for a, b in pairs if a is field)
             if value := next(values, None):
                 return value
         return self._by_lead(self._marks[name])
@@ -63,9 +61,7 @@ class Capture:
         pattern = (re.escape(lead) if lead else "^") + _BARE_VALUE
         found: list[str] = re.findall(pattern, self._live.text, re.MULTILINE)
         value = found[nth] if nth < len(found) else ""
-        for escaping in reversed(spelling_named(mark[2])):
-            value = escaping.decode(value)
-        return value or None
+        return unspell(value, spelling_named(mark[2])) or None
 
 
 def _namesakes(root: Field, field: Field) -> Iterator[Field]:
@@ -80,8 +76,7 @@ def _between(recorded: Field, live: Field, span: Span) -> str | None:
         inner = editing.around(recorded, span)[1:]
         if inner and not inner[-1].is_container:
             return None  # a field further in holds it more exactly
-    for escaping in reversed(editing.spelling_of(recorded)):
-        before, after = escaping.decode(before), escaping.decode(after)
+    before, after = (unspell(text, editing.spelling_of(recorded)) for text in (before, after))
     value = live.value
     if live.kind is not recorded.kind or not (value.startswith(before) and value.endswith(after)):
         return None

@@ -12,15 +12,9 @@ def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str,
     """Return the variables that the settings use as secrets."""
     texts = [*settings.headers.values(), *settings.env.values(), settings.health]
     names = names_in(" ".join([*texts, settings.reset.request])) | settings.stored_secrets.keys()
-    values = {
-        name: variables[name] for name in names | set(settings.variables) if name in variables
-    }
+    values = {name: variables[name] for name in {*names, *settings.variables} & variables.keys()}
     values |= {k: v for k, v in settings.env.items() if looks_secret(k) and "${" not in v}
-    return {
-        name: to_wire(value)
-        for name, value in values.items()
-        if name in names or looks_secret(name)
-    }
+    return {k: to_wire(v) for k, v in values.items() if k in names or looks_secret(k)}
 
 
 def exported_secrets(environment: Mapping[str, str]) -> dict[str, str]:

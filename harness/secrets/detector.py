@@ -99,11 +99,8 @@ class Detector:
         """Return the parts that may hold a secret."""
         parts = [*self._suspect_headers(message.headers, isinstance(message, Answer))]
         parts += [body_of(message)] if message.body else []
-        if isinstance(message, Request) and self.find(
-            target := Part(TARGET, message.target), in_answer=False
-        ):
-            parts.append(target)
-        return parts
+        targets = [Part(TARGET, message.target)] if isinstance(message, Request) else []
+        return parts + [part for part in targets if self.find(part, in_answer=False)]
 
     def _headers_with_one(self, headers: Headers, in_answer: bool) -> list[Part]:
         parts = (Part(name.lower(), value) for name, value in headers)
@@ -238,10 +235,7 @@ def _past(scheme: re.Pattern[str], field: Field) -> Field:
 
 def is_no_credential(value: str) -> bool:
     """Tell whether this is what a program sends when its credential is not set."""
-    try:
-        parts = base64.b64decode(value, validate=True).decode("ascii").split(":")
-    except ValueError:
-        parts = []
+    parts = _basic_credentials(value).split(":")
     # Of `Basic …`, the password alone may be empty: some providers take the key as the name.
     named = [part for part in parts if part] if len(parts) == 2 else [value]
     return not named or any(part.strip().lower() in _NOT_SET for part in named)
@@ -249,7 +243,11 @@ def is_no_credential(value: str) -> bool:
 
 def password_in_basic(credentials: str) -> str:
     """Return the password behind `Basic …`, which a service may echo on its own."""
+    return _basic_credentials(credentials).partition(":")[2]
+
+
+def _basic_credentials(encoded: str) -> str:
     try:
-        return base64.b64decode(credentials, validate=True).decode("ascii").partition(":")[2]
+        return base64.b64decode(encoded, validate=True).decode("ascii")
     except ValueError:
         return ""

@@ -13,7 +13,7 @@ from dataclasses import replace
 from harness.formats import editing, tree
 from harness.formats.editing import Edit
 from harness.formats.field import Field, Kind, Role
-from harness.formats.finder import Finder, spell
+from harness.formats.finder import Finder, spell, unspell
 from harness.formats.message import Part, parts_of, rewrite
 from harness.model.cassette import Exchange
 from harness.model.http import Request, from_wire, to_wire
@@ -94,18 +94,12 @@ class Pseudonyms:
     def part(self, part: Part) -> str:
         text, edits = part.text, list[Edit]()
         for field in self._fields(part):
-            number = field.kind is Kind.NUMBER
             other = self._pseudonym(field.value)
-            edits.append(
-                editing.write(
-                    field,
-                    other if not number or field.raw.isdigit() else _as_number(field.raw, other),
-                )
-            )
+            if field.kind is Kind.NUMBER:
+                other = _as_number(field.raw, other)
+            edits.append(editing.write(field, other))
         for hit in self._finder.find(_ascii_lower(text)):
-            value = text[hit.start : hit.end]
-            for escaping in reversed(hit.spelling):
-                value = escaping.decode(value)
+            value = unspell(text[hit.start : hit.end], hit.spelling)
             goes_on = text[hit.end : hit.end + 1].isalnum() and value[-1].isalnum()
             if not (goes_on or _ends_a_word(text, hit.start, value)):
                 edits.append(Edit(hit.start, hit.end, spell(self._pseudonym(value), hit.spelling)))
@@ -141,9 +135,8 @@ def _is_data(key: Field, holder: Field) -> bool:
 
 
 def _as_number(number: str, pseudonym: str) -> str:
-    return "".join(
-        new if old.isdigit() else old for old, new in zip(number, pseudonym, strict=True)
-    )
+    pairs = zip(number, pseudonym, strict=True)
+    return "".join(new if old.isdigit() else old for old, new in pairs)
 
 
 def _stand_in(char: str, noise: int) -> str:

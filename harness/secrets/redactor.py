@@ -27,10 +27,8 @@ class Redactor(Register):
         With `placeholders`, a `${NAME}` in a request header already stands for a secret.
         """
         request, answer = exchange.request, exchange.answer
-        refused, present = (
-            answer.status == _UNKNOWN_CREDENTIAL,
-            names_used(request) | names_used(answer),
-        )
+        refused = answer.status == _UNKNOWN_CREDENTIAL
+        present = names_used(request) | names_used(answer)
         self._taken |= present
 
         def is_real(value: str) -> bool:

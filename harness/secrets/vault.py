@@ -1,12 +1,11 @@
 """Hold the values of secrets, and hide them in any text: plain, escaped, or inside base64."""
 
-import base64
 import re
 from collections.abc import Callable, Iterator, Mapping
 
 from harness.formats import jwt
 from harness.formats.editing import Coverage, Edit, splice
-from harness.formats.escaping import Offsets
+from harness.formats.escaping import BASE64URL, Offsets
 from harness.formats.finder import Finder, Hit
 from harness.model.http import from_wire, to_wire
 from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark, to_base64
@@ -94,12 +93,10 @@ class Vault:
         # What follows the base64 may look like more of it. Whole groups always decode exactly.
         for encoded in (run, run[: len(run.rstrip("=")) // 4 * 4]):
             padded = len(encoded) % 4 == 0
-            content = _decoded(encoded)
+            content = BASE64URL.decode(encoded)
             hidden = self.hide(content)
-            if (
-                hidden != content
-                and to_base64(content, url_safe=url_safe, padded=padded) == encoded
-            ):
+            is_exact = to_base64(content, url_safe=url_safe, padded=padded) == encoded
+            if is_exact and hidden != content:
                 length = len(encoded)
                 for escaping, outer in zip(hit.spelling, layers[-2::-1], strict=True):
                     length = Offsets(escaping, outer).raw(length)
@@ -116,14 +113,11 @@ class Vault:
 
         With `signed_by`, a JWT keeps its claims, and gets that in place of its signature.
         """
-        tokens = [
-            Edit(
-                *found.span(),
-                f"{found[1]}.{found[2]}.{signed_by(found[3])}" if signed_by else "[a JWT]",
-            )
-            for found in jwt.ANYWHERE.finditer(text)
-            if jwt.is_jwt(found[0])
-        ]
+        tokens = []
+        for found in jwt.ANYWHERE.finditer(text):
+            if jwt.is_jwt(found[0]):
+                shown = f"{found[1]}.{found[2]}.{signed_by(found[3])}" if signed_by else "[a JWT]"
+                tokens.append(Edit(*found.span(), shown))
         while self._unfragmented:
             value = self._unfragmented.pop()
             half = len(value) // 2
@@ -140,10 +134,3 @@ class Vault:
     def scrub_text(self, text: str) -> str:
         """Apply `scrub` to text that is not wire text."""
         return from_wire(self.scrub(to_wire(text)))
-
-
-def _decoded(encoded: str) -> str:
-    try:
-        return base64.urlsafe_b64decode(encoded + "==").decode("latin-1")
-    except ValueError:
-        return ""

@@ -23,9 +23,8 @@ def sides(review: Review) -> Divergence:
 
     def reading(parts: dict[str, str | None], status: int) -> AnswerParts:
         present = {name: text for name, text in parts.items() if text is not None}
-        return AnswerParts(
-            status, {BODY: ""} | present, Answer(status), False, review["content_type"]
-        )
+        content_type = review["content_type"]
+        return AnswerParts(status, {BODY: ""} | present, Answer(status), {}, False, content_type)
 
     statuses = review["statuses"]
     whole = DifferenceKind(review["whole"]) if review["whole"] else None
