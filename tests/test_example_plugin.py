@@ -53,10 +53,30 @@ def test_it_gates_with_all_three(project, raw, monkeypatch):
         assert (run.status, said in run.text) == (1, True), run.text
 
 
-def test_a_plugin_that_cannot_load_is_named(project):
+@pytest.fixture
+def broken(project):
+    """Install a plugin that cannot be loaded, and return the variables that find it."""
     project.write("site/broken-1.dist-info/METADATA", "Name: broken\nVersion: 1\n")
     project.write("site/broken-1.dist-info/entry_points.txt", "[harness]\nbroken = nowhere\n")
-    run = project.harness("plugins", PYTHONPATH=str(project.path / "site"))
+    return {"PYTHONPATH": str(project.path / "site")}
+
+
+def test_a_plugin_that_cannot_load_is_named(project, broken):
+    run = project.harness("plugins", **broken)
     assert run.status == 2
     assert "The plugin broken 1 was not loaded" in run.text
     assert "built in" in run.text
+    assert run.text.count("was not loaded") == 1
+
+
+def test_commands_and_the_gate_warn_of_a_broken_plugin(project, raw, broken):
+    url = raw(lambda _: reply(b"tea")).url
+    proxy = project.recorder(url)
+    assert requests.get(f"{proxy.url}/item").ok
+    assert proxy.end().status == 0
+    warning = "Warning: The plugin broken 1 was not loaded"
+    diff = project.harness("diff", "cassettes", "cassettes", **broken)
+    assert (diff.status, diff.text.startswith(warning)) == (0, True), diff.text
+    gate = project.gate("--replica", url, **broken)
+    assert (gate.status, gate.text.count(warning)) == (0, 1), gate.text
+    assert warning not in project.harness("merge", "reports", **broken).text

@@ -13,6 +13,15 @@ from harness.model.errors import HarnessError, ServiceError
 from harness.model.visible import printable_lines
 
 
+def _warn_of_broken_plugins(command: str) -> None:
+    """Name each plugin that cannot be used. `plugins` does so itself, and `merge` needs none."""
+    if command not in ("plugins", "merge"):
+        from harness.registry import load_failures
+
+        for failure in load_failures():
+            print(printable_lines(f"Warning: {failure}"), file=sys.stderr)
+
+
 def _cause(error: HarnessError) -> str:
     return f" The request was {error.given}." if error.given else ""
 
@@ -24,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
+        _warn_of_broken_plugins(arguments.command)
         status: int = importlib.import_module(f"harness.cli.{arguments.module}").run(arguments)
         sys.stdout.flush()
     except ServiceError as error:

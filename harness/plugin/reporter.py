@@ -15,6 +15,7 @@ from harness.model.http import NO_ANSWER, Request
 from harness.model.visible import printable
 from harness.plugin.items import Shown
 from harness.plugin.plan import Plan
+from harness.registry import load_failures
 from harness.report import baseline, files, sentences, terminal
 from harness.report.curl import shell_path
 from harness.report.data import Report, Spec
@@ -196,6 +197,8 @@ class Reporter:
         terminalreporter.section("oracle")
         if hidden:
             terminalreporter.line(f"Not printed above: {sentences.count(hidden, 'more failure')}.")
+        for broken in load_failures():
+            terminalreporter.line(printable(f"Warning: {broken}"), yellow=True)
         *lines, verdict = terminal.summary(report)
         for line in [*lines, f"Report: {printable(display(self._folder / 'index.html'))}"]:
             terminalreporter.line(line)

@@ -20,6 +20,7 @@ from harness.model.visible import printable
 from harness.plugin.interception import Sent, watching
 from harness.plugin.suite_calls import SuiteCalls
 from harness.plugin.suite_traffic import Scenario, SuiteTraffic
+from harness.registry import load_failures
 from harness.report.needed_variables import closing_lines
 from harness.report.sentences import count
 from harness.services.oracle import Oracle
@@ -178,6 +179,7 @@ class SuiteRecorder:
             *[_NO_RESET] * self._traffic.has_unreset_writes,
             *[_SHARED] * self._traffic.has_shared_writes,
             *[_NO_STATE] * bool(self._settings.state),
+            *(f"Warning: {broken}" for broken in load_failures()),
             *self._problems,
         ):
             terminalreporter.write_line(printable(line))
