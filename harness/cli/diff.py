@@ -8,7 +8,6 @@ from harness.cli.console import say
 from harness.jobs.drift import offline
 from harness.model.errors import InputError
 from harness.report import files, terminal
-from harness.report.curl import shell_path
 from harness.report.sentences import count
 from harness.report.tally import Tally
 from harness.storage import report_folder
@@ -18,9 +17,7 @@ from harness.storage.settings import SettingsFinder
 
 
 def _by_name(path: Path) -> dict[str, Entry]:
-    return {
-        os.path.relpath(entry.path, path): entry for entry in load_all([path], SettingsFinder())
-    }
+    return {os.path.relpath(each.path, path): each for each in load_all([path], SettingsFinder())}
 
 
 def run(arguments: Namespace) -> int:
@@ -32,15 +29,7 @@ def run(arguments: Namespace) -> int:
             "no cassette has the same name and requests in both. "
             "Give two generations of one folder."
         )
-    tally = Tally()
-    for name in pairs:
-        result = offline.compare(old[name], new[name])
-        result["rerun"] = (
-            f"harness diff {shell_path(display(old[name].path))} "
-            f"{shell_path(display(new[name].path))}"
-        )
-        tally.add(result)
-    report = tally.report("diff")
+    report = Tally(offline.compare(old[name], new[name]) for name in pairs).report("diff")
     for side, path in ((old, arguments.old), (new, arguments.new)):
         if alone := len(side) - len(pairs):
             report["notes"].append(

@@ -56,10 +56,7 @@ def _why(found: Scoped) -> str:
 
 
 def _say_unexplained(lessons: LearntRules, accumulates: bool) -> bool:
-    tally = Tally()
-    for result in lessons.results:
-        tally.add(result)
-    report = tally.report("drift")
+    report = Tally(lessons.results).report("drift")
     before = {
         (result["name"], mismatch["step"], difference["title"])
         for result in lessons.before

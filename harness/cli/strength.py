@@ -31,10 +31,7 @@ def run(arguments: Namespace) -> int:
     say(*map(gap_line, guards["gaps"]))
     share, verdict, advice = _of_rivals(strength) if strength else _of_guards(guards)
     short = [f"That is below --min {least:g}%."] if least is not None and share < least else []
-    tally = Tally()
-    for result in survey.results:
-        tally.add(result)
-    report = tally.report("strength", short)
+    report = Tally(survey.results).report("strength", short)
     report["guards"], report["verdict"] = guards, verdict
     if strength:
         report["strength"] = strength

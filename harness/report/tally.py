@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
 from harness.model import account
@@ -43,7 +43,7 @@ def _rank(example: Example) -> tuple[object, ...]:
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, results: Iterable[Result] = ()) -> None:
         self.scenarios: list[Scenario] = []
         self.suites: list[SuiteResult] = []
         self.examples: dict[str, Example] = {}
@@ -58,6 +58,8 @@ class Tally:
         self._accepted: dict[str, Presence] = {}
         self._slowest = 0
         self._timeout = 0.0
+        for result in results:
+            self.add(result)
 
     def add(self, result: Result) -> None:
         for mismatch in result["mismatches"]:

@@ -15,10 +15,12 @@ from harness.model.cassette import Cassette, SecretShape
 from harness.model.http import Answer, Request
 from harness.model.results import Result
 from harness.model.settings import Settings
+from harness.report.curl import shell_path
 from harness.report.titles import AS_CHANGE
 from harness.secrets import secret_shapes
 from harness.secrets.placeholders import expand, expand_part, names_in_headers, stand_ins
 from harness.storage.entries import Entry
+from harness.storage.files import display
 
 
 class _Playback(ReplayHooks):
@@ -90,5 +92,6 @@ def compare(old: Entry, new: Entry) -> Result:
         hooks=playback,
     )
     result = result_of(run, secrets, AS_CHANGE)
-    result["replica"] = ""
+    paths = " ".join(shell_path(display(entry.path)) for entry in (old, new))
+    result["replica"], result["rerun"] = "", f"harness diff {paths}"
     return result

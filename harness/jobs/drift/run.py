@@ -120,14 +120,8 @@ class DriftRun:
             self.changed.append(reading)
 
     def report(self) -> Report:
-        tally = Tally()
-        for result in self.results.values():
-            tally.add(result)
-        problems = [
-            *self.flaky,
-            *([f"The run stopped early: {self.stopped}"] if self.stopped else []),
-        ]
-        report = tally.report("drift", problems)
+        stopped = [f"The run stopped early: {self.stopped}"] if self.stopped else []
+        report = Tally(self.results.values()).report("drift", [*self.flaky, *stopped])
         report["notes"] += [*self.notes, *self._unchanged(), *self._left_out()]
         if self.stopped:
             report["verdict"] = "could not finish, so no verdict"
