@@ -1,7 +1,6 @@
 """`harness import`: turn HAR files, logs and other tools' recordings into cassettes."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from harness.cli.console import bar, say, warn
 from harness.cli.session import finder
@@ -9,8 +8,7 @@ from harness.importers.jsonl import FIELDS
 from harness.importers.source import Source
 from harness.jobs.importing import Importer
 from harness.model.errors import InputError, nearest
-from harness.report.needed_variables import closing_lines
-from harness.report.sentences import count
+from harness.report.needed_variables import closing_lines, wrote_line
 from harness.storage.files import display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
@@ -48,14 +46,6 @@ def run(arguments: Namespace) -> int:
         add_settings(arguments.out / FILE, {"reset": arguments.reset})
     for conflict in importer.conflicts():
         warn(f"Warning: {conflict}. If that is noise, `harness learn` will say so.")
-    exchanges = sum(len(cassette.exchanges) for cassette in importer.planned.values())
-    say(
-        f"Wrote {count(len(importer.planned), 'cassette')} "
-        f"({count(exchanges, 'exchange')}) to {display(arguments.out)}."
-    )
-    say(
-        *closing_lines(
-            importer.redactor, settings.secrets_file and display(Path(settings.secrets_file))
-        )
-    )
+    say(wrote_line([len(each.exchanges) for each in importer.planned.values()], arguments.out))
+    say(*closing_lines(importer.redactor, settings.secrets_file))
     return 0

@@ -18,7 +18,7 @@ from harness.model.settings import SETTLE, Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
 from harness.proxy.record.recorder import Recorder, RecorderDisplay, Scenario
 from harness.proxy.relay import ProxiedExchange, Relay
-from harness.report.needed_variables import closing_lines
+from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
 from harness.services.oracle import ThrottledError, UnansweredError
 from harness.storage.files import check_writable, display
@@ -136,15 +136,13 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
             add_settings(out / FILE, {"timeout": timeout})
             say(f"An answer took {tallies.slowest:.0f} s, so replays need `timeout = {timeout}`.")
         _keep_settle(recorder.watcher, settings, out)
-    written = [each.journal for each in recorder.scenarios if each.journal.path]
-    exchanges = count(sum(journal.exchanges for journal in written), "exchange")
-    say(f"Wrote {count(len(written), 'cassette')} ({exchanges}) to {display(out)}.")
+    journals = (each.journal for each in recorder.scenarios)
+    say(wrote_line([journal.exchanges for journal in journals if journal.path], out))
     if tallies.cut:
         say(f"{count(tallies.cut, 'stream')}: recorded up to where the client left.")
     if tallies.upgrades:
         say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
-    secrets_file = settings.secrets_file and display(Path(settings.secrets_file))
-    say(*closing_lines(recorder.redactor, secrets_file))
+    say(*closing_lines(recorder.redactor, settings.secrets_file))
     if tallies.without_reset:
         warn(f"Not recorded: {count(tallies.without_reset, 'exchange')} after a failed reset.")
     for line in (*(_hole(each) for each in recorder.scenarios if each.hole), *tallies.problems):

@@ -11,7 +11,6 @@ from ctypes import c_int
 from dataclasses import replace
 from importlib.util import find_spec
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from harness.cli.console import say, status_line, warn
 from harness.cli.session import finder, oracle_for
@@ -189,11 +188,11 @@ class _Progress:
 
 
 def _summarise(report: Report, worker: Worker, settings: Settings, arguments: Namespace) -> None:
-    examples, file = worker.examples, settings.secrets_file
+    examples = worker.examples
     status_line("")
     say(*shadow.table(report["shadow"], _ROUTES_SHOWN))
     if examples.written:
         say(f"Wrote {count(examples.written, 'cassette')} to {display(arguments.out)}.")
-        say(*closing_lines(examples.redactor, file and display(Path(file))))
+        say(*closing_lines(examples.redactor, settings.secrets_file))
     say(f"Report: {display(arguments.report / 'index.html')}")
     say(*terminal.summary(report, examples=True))

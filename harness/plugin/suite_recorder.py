@@ -21,7 +21,7 @@ from harness.plugin.interception import Sent, watching
 from harness.plugin.suite_calls import SuiteCalls
 from harness.plugin.suite_traffic import Scenario, SuiteTraffic
 from harness.registry import load_failures
-from harness.report.needed_variables import closing_lines
+from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
 from harness.services.oracle import Oracle
 from harness.storage import cassettes
@@ -58,7 +58,7 @@ class SuiteRecorder:
         self._ended: list[Sent] = []  # by fixtures that ended during this test
         self._passed = True
         self._planned: list[_Planned] = []
-        self._written: dict[Path, Cassette] = {}
+        self._sizes: list[int] = []  # of the cassettes that were written
         self._taken: set[Path] = set()
         self._remarks: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -142,7 +142,7 @@ class SuiteRecorder:
         cassette = Cassette(display(path), exchanges, test.partition("[")[0], source)
         cassettes.save(path, redactor.sweep(cassette))
         self._taken.add(path)
-        self._written[path] = cassette
+        self._sizes.append(len(exchanges))
 
     def _path_for(self, file: Path, name: str, test: str) -> Path:
         """Return the first of the test's numbered names that no other test's cassette has."""
@@ -170,12 +170,10 @@ class SuiteRecorder:
             session.exitstatus = pytest.ExitCode.INTERRUPTED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        exchanges = count(sum(len(each.exchanges) for each in self._written.values()), "exchange")
-        file = self._settings.secrets_file
         for line in (
-            f"Wrote {count(len(self._written), 'cassette')} ({exchanges}) to {display(self._out)}.",
+            wrote_line(self._sizes, self._out),
             *(f"{count(n, 'scenario')}: {remark}." for remark, n in self._remarks.items()),
-            *closing_lines(self._secrets.redactor, file and display(Path(file))),
+            *closing_lines(self._secrets.redactor, self._settings.secrets_file),
             *[_NO_RESET] * self._traffic.has_unreset_writes,
             *[_SHARED] * self._traffic.has_shared_writes,
             *[_NO_STATE] * bool(self._settings.state),

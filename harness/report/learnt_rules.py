@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from harness.compare.rule_kind import kind_of
 from harness.model.rules import Rule
 from harness.model.visible import code, printable
+from harness.report.sentences import first_of
 
 _LISTED = 8
 
@@ -15,9 +16,8 @@ def says(rule: Rule) -> str:
 
 def _subject(rule: Rule) -> str:
     place = f"{rule.header} {rule.field or rule.json}".strip() or rule.secret
-    return code(
-        printable(place or (rule.route if isinstance(rule.route, str) else "") or "the body")
-    )
+    route = rule.route if isinstance(rule.route, str) else ""
+    return code(printable(place or route or "the body"))
 
 
 def unguarded(rules: Iterable[Rule], too_wide: Iterable[Rule]) -> list[str]:
@@ -28,10 +28,5 @@ def unguarded(rules: Iterable[Rule], too_wide: Iterable[Rule]) -> list[str]:
     for rule in too_wide:
         also = "is also free where it stayed steady: nothing tells those requests apart"
         freedoms.setdefault(also, {})[_subject(rule)] = None
-    lines = [
-        f"  {', '.join(list(subjects)[:_LISTED])}"
-        + f" and {len(subjects) - _LISTED} more" * (len(subjects) > _LISTED)
-        + f" {leaves}."
-        for leaves, subjects in freedoms.items()
-    ]
+    lines = [f"  {first_of(list(names), _LISTED)} {leaves}." for leaves, names in freedoms.items()]
     return ["Left unguarded:", *lines] if lines else ["The rules leave no value unguarded."]

@@ -1,8 +1,13 @@
-"""Tell the user, after a recording, which secrets must be set for a replay."""
+"""Tell the user, after a recording, what was written and which secrets must be set for a replay."""
+
+from collections.abc import Sequence
+from pathlib import Path
 
 from harness.formats.message import BODY, TARGET
 from harness.model.visible import brief, code, printable
+from harness.report.sentences import count, first_of
 from harness.secrets.redactor import Redactor
+from harness.storage.files import display
 
 _LISTED = 20
 
@@ -18,14 +23,19 @@ def _seen(redactor: Redactor, name: str) -> str:
     return f"{where} of {request.method} {brief(request.path)}"
 
 
-def closing_lines(redactor: Redactor, secrets_file: str = "") -> list[str]:
+def wrote_line(sizes: Sequence[int], out: Path) -> str:
+    """Say what was written, given the number of exchanges in each cassette."""
+    exchanges = count(sum(sizes), "exchange")
+    return f"Wrote {count(len(sizes), 'cassette')} ({exchanges}) to {display(out)}."
+
+
+def closing_lines(redactor: Redactor, secrets_file: str) -> list[str]:
     lines = []
     if names := redactor.to_set:
-        listed = ", ".join(names[:_LISTED]) + f" and {len(names) - _LISTED} more" * (
-            len(names) > _LISTED
-        )
+        listed = first_of(names, _LISTED)
         if secrets_file:
-            lines.append(f"Secrets were redacted. Their values are in {secrets_file}: {listed}")
+            file = display(Path(secrets_file))
+            lines.append(f"Secrets were redacted. Their values are in {file}: {listed}")
         else:
             lines.append(f"Secrets were redacted. To replay, set: {listed}")
         lines += [f"  {name}: {_seen(redactor, name)}" for name in names[:_LISTED]]

@@ -18,6 +18,11 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
+def first_of(items: Sequence[str], most: int) -> str:
+    """Join the first items, and count the rest: "a, b and 7 more"."""
+    return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
+
+
 def headline(report: Report) -> str:
     return f"{'PASS' if report['passed'] else 'FAIL'}: {report['verdict']}"
 
