@@ -1,11 +1,12 @@
 """Declare every subcommand's flags. Nothing heavy is imported here, so --help is quick."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import __version__
 
-Parser = argparse.ArgumentParser
+Add = Callable[..., object]  # declares one argument of a subcommand
 
 
 def _whole(text: str) -> int:
@@ -20,27 +21,24 @@ def _seconds(text: str) -> float:
     return seconds
 
 
-def _listening(command: Parser) -> None:
-    add = command.add_argument
+def _share(text: str) -> float:
+    if not 0 <= (share := float(text)) <= 1:
+        raise argparse.ArgumentTypeError("must be a share from 0 to 1, such as 0.1")
+    return share
+
+
+def _listening(add: Add) -> None:
     add("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
     add("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
-    add(
-        "--timeout",
-        type=_seconds,
-        default=300.0,
-        metavar="SECONDS",
-        help="for which the oracle may be silent; default: 300",
-    )
+    silence = "for which the oracle may be silent; default: 300"
+    add("--timeout", type=_seconds, default=300.0, metavar="SECONDS", help=silence)
 
 
-def _cassettes(command: Parser) -> None:
-    command.add_argument(
-        "cassettes", nargs="+", type=Path, metavar="CASSETTES", help="folders or files"
-    )
+def _cassettes(add: Add) -> None:
+    add("cassettes", nargs="+", type=Path, metavar="CASSETTES", help="folders or files")
 
 
-def _oracle(command: Parser, *, replays: bool = True) -> None:
-    add = command.add_argument
+def _oracle(add: Add, *, replays: bool = True) -> None:
     add("--upstream", metavar="URL", help="the oracle's address")
     add("--upstream-command", metavar="CMD", help="or: a command that serves the oracle on {port}")
     if replays:
@@ -49,65 +47,50 @@ def _oracle(command: Parser, *, replays: bool = True) -> None:
     add("--daily", type=_whole, metavar="N", help="requests a day (UTC); 0 for no limit")
 
 
-def _replica(command: Parser) -> None:
-    add = command.add_argument
-    add(
-        "--replica",
-        metavar="APP|URL",
-        help="a WSGI or ASGI app as module:app, or a running service's URL",
-    )
+def _replica(add: Add) -> None:
+    either = "a WSGI or ASGI app as module:app, or a running service's URL"
+    add("--replica", metavar="APP|URL", help=either)
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
     add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
 
 
-def _report(command: Parser) -> None:
-    command.add_argument(
-        "--report",
-        "--oracle-report",
-        type=Path,
-        default=Path("reports"),
-        metavar="DIR",
-        help="default: reports",
-    )
+def _report(add: Add, flags: tuple[str, str] = ("--report", "--oracle-report")) -> None:
+    add(*flags, type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
 
 
-def _asking(command: Parser) -> None:
-    _cassettes(command)
-    _oracle(command)
-    add = command.add_argument
-    add(
-        "--budget",
-        type=_whole,
-        metavar="N",
-        help="oracle requests to spend at most, resets included",
-    )
+def _budget(add: Add, purpose: str) -> None:
+    add("--budget", type=_whole, metavar="N", help=purpose)
+
+
+def _searching(add: Add) -> None:
+    _asking(add)
+    _replica(add)
+    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same run")
+
+
+def _asking(add: Add) -> None:
+    _cassettes(add)
+    _oracle(add)
+    _budget(add, "oracle requests to spend at most, resets included")
     add("--out", type=Path, metavar="DIR", help="where new cassettes go")
     add("--no-reset", action="store_true", help="go on though the oracle's data cannot be reset")
 
 
-def _openapi(command: Parser) -> None:
-    command.add_argument("--openapi", metavar="FILE", help="also ask what only this document shows")
+def _openapi(add: Add) -> None:
+    add("--openapi", metavar="FILE", help="also ask what only this document shows")
 
 
-def _writing(command: Parser) -> None:
-    add = command.add_argument
+def _writing(add: Add) -> None:
     add("--out", type=Path, required=True, metavar="DIR", help="where cassettes go")
     add("--overwrite", action="store_true", help="replace cassettes of the same name")
     add("--reset", metavar="'POST /path'", help="the request that starts a new scenario")
 
 
-def _share(text: str) -> float:
-    if not 0 <= (share := float(text)) <= 1:
-        raise argparse.ArgumentTypeError("must be a share from 0 to 1, such as 0.1")
-    return share
-
-
-def _shadowing(command: Parser) -> None:
-    _oracle(command, replays=False)
-    _replica(command)
-    _listening(command)
-    _report(command)
-    add = command.add_argument
+def _shadowing(add: Add) -> None:
+    _oracle(add, replays=False)
+    _replica(add)
+    _listening(add)
+    _report(add)
     add("--out", type=Path, required=True, metavar="DIR", help="settings, and where cassettes go")
     add("--writes", action="store_true", help="mirror every method, not only GET, HEAD and OPTIONS")
     add("--mirror", action="append", default=[], metavar="ROUTE", help="or: this route too")
@@ -119,55 +102,46 @@ def _shadowing(command: Parser) -> None:
     add("--metrics-port", type=_whole, metavar="N", help="serve Prometheus metrics there")
 
 
-def parser() -> Parser:
-    top = Parser(
+def parser() -> argparse.ArgumentParser:
+    about = "Replace an HTTP service without changing what it does. The gate is `pytest --oracle`."
+    top = argparse.ArgumentParser(
         prog="harness",
-        description=(
-            "Replace an HTTP service without changing what it does. The gate is `pytest --oracle`."
-        ),
+        description=about,
         epilog="Exit status: 0 nothing found, 1 a difference found, 2 could not do the job.",
     )
     top.add_argument("--version", action="version", version=f"pytest-oracle {__version__}")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str, module: str = "") -> Parser:
+    def command(name: str, purpose: str, module: str = "") -> Add:
         sub = commands.add_parser(name, help=purpose, description=purpose)
         sub.set_defaults(module=module or name)
-        return sub
+        return sub.add_argument
 
-    sub = command("record", "record a service through a reverse proxy")
-    _oracle(sub, replays=False)
-    _writing(sub)
-    _listening(sub)
-    sub.add_argument(
-        "--secrets-file",
-        type=Path,
-        metavar="FILE",
-        help="keep the secrets' values in this dotenv file",
-    )
+    add = command("record", "record a service through a reverse proxy")
+    _oracle(add, replays=False)
+    _writing(add)
+    _listening(add)
+    keep = "keep the secrets' values in this dotenv file"
+    add("--secrets-file", type=Path, metavar="FILE", help=keep)
 
-    sub = command(
+    add = command(
         "import", "turn HAR files, logs and other tools' recordings into cassettes", "importing"
     )
-    sub.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    _writing(sub)
-    sub.add_argument("--host", default="", help="keep only this host")
-    sub.add_argument(
-        "--path", action="append", default=[], help="keep only paths that start so; * is a segment"
-    )
-    sub.add_argument(
+    add("files", nargs="+", type=Path, metavar="FILE")
+    _writing(add)
+    add("--host", default="", help="keep only this host")
+    add("--path", action="append", default=[], help="keep only paths that start so; * is a segment")
+    add(
         "--map", action="append", default=[], metavar="OURS=THEIRS", help="a log's name for a field"
     )
 
-    sub = command("learn", "write the rules that predict what varies in the oracle")
-    _cassettes(sub)
-    _oracle(sub)
-    sub.add_argument(
-        "--tighten", action="store_true", help="replace noise rules for which a stricter one holds"
-    )
+    add = command("learn", "write the rules that predict what varies in the oracle")
+    _cassettes(add)
+    _oracle(add)
+    add("--tighten", action="store_true", help="replace noise rules for which a stricter one holds")
 
-    sub = command("accept", "accept differences that a gate run found, as they were reviewed")
-    sub.add_argument(
+    add = command("accept", "accept differences that a gate run found, as they were reviewed")
+    add(
         "report",
         type=Path,
         nargs="?",
@@ -175,90 +149,60 @@ def parser() -> Parser:
         metavar="REPORT_DIR",
         help="default: reports",
     )
-    which = sub.add_mutually_exclusive_group().add_argument
+    which = commands.choices["accept"].add_mutually_exclusive_group().add_argument
     which("--cause", nargs="+", action="extend", metavar="ID", help="as the report shows it")
     which("--all", action="store_true", help="every cause")
     which("--prune", action="store_true", help="remove the acceptances that nothing needs")
-    sub.add_argument("--reason", metavar="TEXT", help="why it is intended")
+    add("--reason", metavar="TEXT", help="why it is intended")
 
-    sub = command("drift", "has the oracle changed?")
-    _cassettes(sub)
-    _oracle(sub)
-    _report(sub)
-    sub.add_argument(
-        "--budget", type=_whole, metavar="N", help="cover the most behaviour with N requests"
-    )
-    sub.add_argument(
-        "--save", type=Path, metavar="DIR", help="write the new generation; run again to resume"
-    )
-    sub.add_argument(
-        "--save-env", action="append", metavar="NAME=VALUE", help="the replica's env for it"
-    )
-    sub.add_argument("--no-bisect", action="store_true", help="do not look for moved thresholds")
+    add = command("drift", "has the oracle changed?")
+    _cassettes(add)
+    _oracle(add)
+    _report(add)
+    _budget(add, "cover the most behaviour with N requests")
+    add("--save", type=Path, metavar="DIR", help="write the new generation; run again to resume")
+    add("--save-env", action="append", metavar="NAME=VALUE", help="the replica's env for it")
+    add("--no-bisect", action="store_true", help="do not look for moved thresholds")
 
-    _shadowing(
-        command("shadow", "pass live traffic to the oracle, and compare the replica behind it")
-    )
+    add = command("shadow", "pass live traffic to the oracle, and compare the replica behind it")
+    _shadowing(add)
 
-    sub = command("diff", "compare two generations of cassettes, with no network")
-    sub.add_argument("old", type=Path, metavar="OLD")
-    sub.add_argument("new", type=Path, metavar="NEW")
-    _report(sub)
+    add = command("diff", "compare two generations of cassettes, with no network")
+    add("old", type=Path, metavar="OLD")
+    add("new", type=Path, metavar="NEW")
+    _report(add)
 
-    sub = command("suites", "record the oracle's answers to the adversarial suites")
-    _asking(sub)
-    _openapi(sub)
-    sub.add_argument("--suite", action="append", metavar="NAME", help="only this suite")
-    sub.add_argument("--dry-run", action="store_true", help="list what would be sent, and its cost")
+    add = command("suites", "record the oracle's answers to the adversarial suites")
+    _asking(add)
+    _openapi(add)
+    add("--suite", action="append", metavar="NAME", help="only this suite")
+    add("--dry-run", action="store_true", help="list what would be sent, and its cost")
 
-    sub = command("explore", "search for differences, and save each one shrunk")
-    _openapi(sub)
-    _asking(sub)
-    _replica(sub)
-    sub.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same run"
-    )
+    add = command("explore", "search for differences, and save each one shrunk")
+    _openapi(add)
+    _searching(add)
 
-    sub = command("strength", "which rival replicas do the cassettes fail to rule out?")
-    _cassettes(sub)
-    _replica(sub)
-    _report(sub)
-    sub.add_argument("--min", type=float, metavar="PERCENT", help="exit 1 if less is ruled out")
+    add = command("strength", "which rival replicas do the cassettes fail to rule out?")
+    _cassettes(add)
+    _replica(add)
+    _report(add)
+    add("--min", type=float, metavar="PERCENT", help="exit 1 if less is ruled out")
 
-    sub = command("probe", "ask the oracle what best tells the surviving rivals apart")
-    _asking(sub)
-    _replica(sub)
-    sub.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="the same seed gives the same run"
-    )
-    sub.add_argument(
-        "--dry-run", action="store_true", help="print the ranked questions; needs no oracle"
-    )
+    add = command("probe", "ask the oracle what best tells the surviving rivals apart")
+    _searching(add)
+    add("--dry-run", action="store_true", help="print the ranked questions; needs no oracle")
 
-    sub = command("spec", "each rule, its evidence and its confidence")
-    sub.add_argument(
-        "rules", nargs="?", type=Path, metavar="RULES", help="default: the `spec` setting"
-    )
-    _replica(sub)
-    sub.add_argument(
-        "--out", type=Path, metavar="FILE", help="write the Markdown here instead of printing it"
-    )
-    sub.add_argument("--check", action="store_true", help="exit 1 if --out is not current")
+    add = command("spec", "each rule, its evidence and its confidence")
+    add("rules", nargs="?", type=Path, metavar="RULES", help="default: the `spec` setting")
+    _replica(add)
+    add("--out", type=Path, metavar="FILE", help="write the Markdown here instead of printing it")
+    add("--check", action="store_true", help="exit 1 if --out is not current")
 
     command("plugins", "list the formats, rule kinds, effects and transports at hand")
 
-    sub = command("merge", "merge the reports of a gate's shards, or of a shadow's instances")
-    sub.add_argument(
-        "reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder"
-    )
-    sub.add_argument(
-        "--out",
-        "--report",
-        type=Path,
-        default=Path("reports"),
-        metavar="DIR",
-        help="default: reports",
-    )
-    sub.add_argument("--baseline", type=Path, metavar="FILE", help="as --oracle-baseline")
-    sub.add_argument("--allow-known", action="store_true", help="as --oracle-allow-known")
+    add = command("merge", "merge the reports of a gate's shards, or of a shadow's instances")
+    add("reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder")
+    _report(add, ("--out", "--report"))
+    add("--baseline", type=Path, metavar="FILE", help="as --oracle-baseline")
+    add("--allow-known", action="store_true", help="as --oracle-allow-known")
     return top
