@@ -16,9 +16,8 @@ from harness.storage.settings import replica_flags
 def run(arguments: Namespace) -> int:
     report_folder.clear(arguments.report)
     entries = entries_for(arguments)
-    generation = (
-        Generation(arguments.save, arguments.cassettes, entries) if arguments.save else None
-    )
+    save = arguments.save
+    generation = Generation(save, arguments.cassettes, entries) if save else None
     with oracle_for(arguments, entries[0].settings) as oracle:
         if generation:
             generation.begin(replica_flags(None, None, arguments.save_env).get("env", {}))
@@ -28,19 +27,14 @@ def run(arguments: Namespace) -> int:
     if generation:
         missing = sum(not generation.path_of(entry).exists() for entry in entries)
         rest = f" Run this again for the other {missing}." if missing else ""
-        report["notes"].append(
-            f"Saved {len(entries) - missing} cassettes in {display(generation.folder)}.{rest}"
-        )
+        saved = f"Saved {len(entries) - missing} cassettes in {display(generation.folder)}."
+        report["notes"].append(saved + rest)
         if not missing:
             generation.finish()
     files.write(arguments.report, report)
     if survey.stopped:
-        done = (
-            f" {len(survey.results)} of {len(entries)} scenarios were replayed before that."
-            * bool(survey.results)
-        )
-        raise HarnessError(
-            f"{survey.stopped}{done}" + " Run it again to resume." * bool(generation)
-        )
+        done = f" {len(survey.results)} of {len(entries)} scenarios were replayed before that."
+        resume = " Run it again to resume." if generation else ""
+        raise HarnessError(survey.stopped + (done if survey.results else "") + resume)
     say(*terminal.summary(report, examples=True))
     return 1 if report["causes"] else 0 if report["passed"] else 2

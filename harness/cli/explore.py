@@ -3,11 +3,13 @@
 import contextlib
 from argparse import Namespace
 from dataclasses import replace
+from pathlib import Path
 
 from harness.cli.console import say, warn
 from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
 from harness.engine.results import check
 from harness.jobs.corpus import Corpus
+from harness.jobs.explore.confirmer import Finding
 from harness.jobs.explore.search import Search
 from harness.model.errors import InputError
 from harness.model.reset import RESTART
@@ -16,6 +18,22 @@ from harness.report.sentences import count
 from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.files import display
+
+_NEEDS_DATA = "Not saved, since it needs data that earlier scenarios left"
+
+
+def _shows_from_scratch(finding: Finding, corpus: Corpus, replica: Service) -> bool:
+    return bool(check(finding.cassette, corpus.settings, corpus.variables, replica)["mismatches"])
+
+
+def _save(number: int, finding: Finding, corpus: Corpus, out: Path) -> None:
+    last = corpus.fit_to_save(finding.cassette).exchanges[-1]
+    name = f"{corpus.grammar.operation(last.request)} {last.answer.status}".lower()
+    path = cassettes.free_path(out, name)
+    corpus.save(out, path, finding.cassette)
+    steps = count(len(finding.cassette.exchanges), "step")
+    say(f"{number}. {finding.title}", f"   at {request_line(last.request)}")
+    say(f"   {display(path)} ({steps}{'' if finding.shrunk else ', not fully shrunk'})")
 
 
 def run(arguments: Namespace) -> int:
@@ -39,41 +57,17 @@ def run(arguments: Namespace) -> int:
         search = Search(corpus, oracle, replica, follower, arguments.seed)
         try:
             for finding in search.findings():
-                if (
-                    follower is not replica
-                    and not check(finding.cassette, settings, corpus.variables, replica)[
-                        "mismatches"
-                    ]
-                ):
-                    warn(
-                        "Not saved, since it needs data that earlier "
-                        f"scenarios left: {finding.title}"
-                    )
-                    continue
-                last = corpus.fit_to_save(finding.cassette).exchanges[-1]
-                path = cassettes.free_path(
-                    arguments.out,
-                    f"{corpus.grammar.operation(last.request)} {last.answer.status}".lower(),
-                )
-                corpus.save(arguments.out, path, finding.cassette)
-                saved += 1
-                steps = count(len(finding.cassette.exchanges), "step") + (
-                    "" if finding.shrunk else ", not fully shrunk"
-                )
-                say(
-                    f"{saved}. {finding.title}",
-                    f"   at {request_line(last.request)}",
-                    f"   {display(path)} ({steps})",
-                )
+                if follower is replica or _shows_from_scratch(finding, corpus, replica):
+                    saved += 1
+                    _save(saved, finding, corpus, arguments.out)
+                else:
+                    warn(f"{_NEEDS_DATA}: {finding.title}")
         except KeyboardInterrupt:
             interrupted = True
     for title in search.unstable:
         say(f"Not saved: {title}. If it is noise, run `harness learn`.")
-    if search.already:
-        say(
-            f"The cassettes already show {count(len(search.already), 'difference')}, "
-            "not saved again."
-        )
+    if already := len(search.already):
+        say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
     for operation, reason in corpus.vocabulary.unexplored().items():
         say(f"Not explored: {operation}: {reason}.")
     if not search.scenarios and not interrupted:

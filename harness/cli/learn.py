@@ -33,10 +33,8 @@ def run(arguments: Namespace) -> int:
         add_rules(path, new, replaced)
     for rule, why in new.items():
         say(f"[{rule.label}]", f"    {why}")
-    added = (
-        f"Added {sentences.count(len(new), 'rule')} to {display(path)}, proved on a fresh replay."
-    )
-    say(added if new else "No new rule is needed.")
+    added = f"Added {sentences.count(len(new), 'rule')} to {display(path)}"
+    say(f"{added}, proved on a fresh replay." if new else "No new rule is needed.")
     for old, heirs in lessons.tightened.items():
         verb = "Tightened" if old in replaced else "Could tighten"
         say(f"{verb} [{old.label}]: {says(heirs[0])}.")

@@ -12,10 +12,8 @@ from harness.storage.files import display
 
 def run(arguments: Namespace) -> int:
     try:
-        reports = {
-            f"{display(path)} ({n})": files.read(path)
-            for n, path in enumerate(arguments.reports, 1)
-        }
+        numbered = enumerate(arguments.reports, 1)
+        reports = {f"{display(path)} ({n})": files.read(path) for n, path in numbered}
         old = files.read(arguments.baseline) if arguments.baseline else None
     finally:
         report_folder.clear(arguments.out)

@@ -40,45 +40,32 @@ def _prepare(entries: list[Entry], seed: int) -> tuple[Corpus, Program, Prober]:
 def _describe(number: int, probe: Probe, corpus: Corpus) -> str:
     last = corpus.fit_to_save(probe.question.expected).exchanges[probe.length - 1]
     worth = f"{probe.bits:.2f} bits" if probe.dissent else "Rare behaviour"
-    return (
-        f"{number}. {worth} for {count(probe.cost, 'request')}, "
-        f"ending in {request_line(last.request, 70)}"
-    )
+    ending = request_line(last.request, 70)
+    return f"{number}. {worth} for {count(probe.cost, 'request')}, ending in {ending}"
 
 
 def _list(heading: str, rivals: Sequence[Mutant], program: Program) -> None:
     if rivals:
-        say(
-            f"{heading} ({len(rivals)}):",
-            *(f"    {program.place(rival)}: {rival.title}" for rival in rivals),
-        )
+        say(f"{heading} ({len(rivals)}):")
+        say(*(f"    {program.place(rival)}: {rival.title}" for rival in rivals))
 
 
 def _leftovers(prober: Prober, program: Program) -> None:
-    _list(
-        "Still open, beyond the budget", [r for r in prober.alive if r in prober.separable], program
-    )
-    rest = [rival for rival in prober.alive if rival not in prober.separable]
-    _list(
-        "No scenario that was tried told these apart, which does not make them equivalent",
-        rest,
-        program,
-    )
+    separable = [rival for rival in prober.alive if rival in prober.separable]
+    _list("Still open, beyond the budget", separable, program)
+    alike = "No scenario that was tried told these apart, which does not make them equivalent"
+    _list(alike, [rival for rival in prober.alive if rival not in prober.separable], program)
 
 
 def run(arguments: Namespace) -> int:
     entries = entries_for(arguments)
     if arguments.dry_run:
         corpus, program, prober = _prepare(entries, arguments.seed)
-        for number, probe in enumerate(
-            prober.ranked(10**9 if arguments.budget is None else arguments.budget), 1
-        ):
-            places = dict.fromkeys(map(program.place, probe.dissent))
-            say(
-                _describe(number, probe, corpus),
-                f"   tests {count(len(probe.dissent), 'rival')}: "
-                f"{', '.join(list(places)[:_SHOWN])}",
-            )
+        room = 10**9 if arguments.budget is None else arguments.budget
+        for number, probe in enumerate(prober.ranked(room), 1):
+            places = list(dict.fromkeys(map(program.place, probe.dissent)))
+            say(_describe(number, probe, corpus))
+            say(f"   tests {count(len(probe.dissent), 'rival')}: {', '.join(places[:_SHOWN])}")
         _leftovers(prober, program)
         return 0
     require(arguments, "budget", "out")
@@ -89,10 +76,8 @@ def run(arguments: Namespace) -> int:
         wrong = _ask(corpus, program, prober, oracle, arguments.out)
     if wrong is None:
         _leftovers(prober, program)
-        say(
-            f"The oracle ruled out {before - len(prober.alive)} of "
-            f"{count(before, 'survivor')}, and sided with the replica throughout."
-        )
+        ruled_out = f"{before - len(prober.alive)} of {count(before, 'survivor')}"
+        say(f"The oracle ruled out {ruled_out}, and sided with the replica throughout.")
         return 0
     _explain(wrong, list(prober.alive), program)
     return 1
@@ -118,16 +103,11 @@ def _ask(
 def _explain(wrong: Outcome, favoured: list[Mutant], program: Program) -> None:
     assert wrong.replica
     step, _, predicted = wrong.replica
-    exchange = wrong.cassette.exchanges[step - 1]
-    say(
-        f"The replica is wrong at step {step}: it answers {predicted}, "
-        f"and the oracle {exchange.answer.status}."
-    )
+    status = wrong.cassette.exchanges[step - 1].answer.status
+    say(f"The replica is wrong at step {step}: it answers {predicted}, and the oracle {status}.")
     for rival in (favoured or wrong.favoured)[:_SHOWN]:
-        say(
-            f"Likely fix, {program.place(rival)} ({rival.title}):",
-            *(f"    {line}" for line in program.diff(rival).splitlines()),
-        )
+        say(f"Likely fix, {program.place(rival)} ({rival.title}):")
+        say(*(f"    {line}" for line in program.diff(rival).splitlines()))
     if not wrong.favoured:
         say("The oracle sides with nobody: no rival predicted its answer.")
         suspects = [rival for rival, seen in wrong.probe.dissent.items() if seen[0] == step]

@@ -51,10 +51,8 @@ def run(arguments: Namespace) -> int:
         ending = StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
         proxy.start(on_one_core=not recorder.takes_turns)
-        say(
-            f"Recording {oracle.origin} into {display(out)}. Point "
-            f"your client at {proxy.origin}; Ctrl-C ends."
-        )
+        what = f"{oracle.origin} into {display(out)}"
+        say(f"Recording {what}. Point your client at {proxy.origin}; Ctrl-C ends.")
         for warning in warnings:
             warn(f"Warning: {warning}")
         ending.wait()

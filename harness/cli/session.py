@@ -16,9 +16,8 @@ from harness.storage.settings import SettingsFinder, replica_flags
 
 def finder(arguments: Namespace) -> SettingsFinder:
     given = vars(arguments)
-    flags = replica_flags(
-        given.get("replica"), given.get("replica_command"), given.get("replica_env")
-    )
+    replica, command = given.get("replica"), given.get("replica_command")
+    flags = replica_flags(replica, command, given.get("replica_env"))
     flags |= {key: given[key] for key in ("rate", "daily", "reset") if given.get(key) is not None}
     flags |= {"openapi": os.path.abspath(given["openapi"])} if given.get("openapi") else {}
     return SettingsFinder(flags, real_calls=given.get("real_calls", False))
@@ -76,17 +75,13 @@ def oracle_for(
         Oracle(address, settings, budget, command=bool(command), progress=shown) as oracle,
         bar("oracle", budget, " requests") as progress,
     ):
-        if quiet:
-            yield oracle
-            return
         try:
             yield oracle
         finally:
             progress.close()
-            left = [f"{oracle.left} left of the budget"] if budget is not None else []
-            left += [f"{oracle.quota.left_today} left today"] * (
-                oracle.quota.left_today is not None
-            )
-            if oracle.spent:
+            if oracle.spent and not quiet:
+                today = oracle.quota.left_today
+                left = [f"{oracle.left} left of the budget"] if budget is not None else []
+                left += [f"{today} left today"] if today is not None else []
                 sent = f"Sent {oracle.spent} request{'s' * (oracle.spent != 1)} to the oracle"
                 warn("; ".join([sent, *left]) + ".")

@@ -83,10 +83,9 @@ def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings
     for provider in settings.calls:
         oracle_port = 0 if arguments.upstream_command and provider.env else provider.port
         replica_port = provider.replica_port or (0 if oracle_port else provider.port)
-        replica_port = 0 if provider.env and not settings.url else replica_port
-        if replica_port == oracle_port != 0 or not (
-            replica_port or (provider.env and not settings.url)
-        ):
+        is_told = provider.env and not settings.url  # the replica learns its port from a variable
+        replica_port = 0 if is_told else replica_port
+        if replica_port == oracle_port != 0 or not (replica_port or is_told):
             raise InputError(
                 f"[calls.{provider.name}] needs a `replica_port` of its own, for the replica to "
                 "call. At the oracle's `port`, its calls would reach the real service."
@@ -105,15 +104,13 @@ def _serve(
     policy = Policy(arguments.writes, arguments.mirror, arguments.sample, arguments.queue)
     with oracle_for(arguments, settings, quiet=True) as oracle, oracle.scenario(settings):
         oracle.is_counted = bool(settings.rate or settings.daily)
-        relay = Relay(
-            oracle, arguments.timeout, settings.keep_bytes, False, not arguments.keep_host
-        )
+        moves_host = not arguments.keep_host
+        relay = Relay(oracle, arguments.timeout, settings.keep_bytes, False, moves_host)
         origin, outbox = oracle.origin, Outbox(pipe, policy.queue)
         if arguments.keep_host:
             oracle.endpoint.host = ""
-        proxy = Proxy(
-            arguments.listen, arguments.port, Front(relay, settings, policy, outbox).serve
-        )
+        front = Front(relay, settings, policy, outbox)
+        proxy = Proxy(arguments.listen, arguments.port, front.serve)
         proxy.takes_any_size = True
         keep_to_one_core(proxy.server_address[1])
         sender = threading.Thread(target=outbox.run, daemon=True)
@@ -148,12 +145,10 @@ def _compare(
         if phase.value != RUNNING:
             with contextlib.suppress(OSError):  # the terminal is gone
                 _summarise(report, worker, settings, arguments)
+    except ServiceError as error:
+        pipe.send(f"the replica {error}. {error.log[-300:]}")
     except HarnessError as error:
-        pipe.send(
-            f"the replica {error}. {error.log[-300:]}"
-            if isinstance(error, ServiceError)
-            else str(error)
-        )
+        pipe.send(str(error))
     except Exception as error:
         warn(f"Comparing has stopped ({type(error).__name__}). Clients are still served.")
     sys.exit(status)
@@ -178,10 +173,8 @@ class _Progress:
             if line not in self._said:
                 self._said.add(line)
                 warn(line)
-        line, is_due = (
-            shadow.progress(report["shadow"]),
-            time.monotonic() > self._shown_at + _LOG_EVERY,
-        )
+        line = shadow.progress(report["shadow"])
+        is_due = time.monotonic() > self._shown_at + _LOG_EVERY
         if sys.stderr.isatty() or (line != self._line and is_due):
             self._line, self._shown_at = line, time.monotonic()
             status_line(line)

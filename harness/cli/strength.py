@@ -71,9 +71,6 @@ def _of_rivals(strength: Strength) -> tuple[float, str, str]:
 def _of_guards(guards: Guards) -> tuple[float, str, str]:
     guarded = guards["places"] - len(guards["gaps"])
     share = 100 * guarded / guards["places"]
-    return (
-        share,
-        f"the gate would notice damage in {guarded} of {count(guards['places'], 'place')} "
-        f"({share:.1f}%)",
-        "That covers only what was recorded; `harness explore` looks for the rest.",
-    )
+    places = f"{guarded} of {count(guards['places'], 'place')} ({share:.1f}%)"
+    advice = "That covers only what was recorded; `harness explore` looks for the rest."
+    return share, f"the gate would notice damage in {places}", advice

@@ -60,10 +60,8 @@ def _list(corpus: Corpus, cases: list[tuple[str, SuiteCase]]) -> None:
     total, settings = sum(_cost(corpus, case) for _, case in cases), corpus.settings
     time = f", {total / settings.rate:.0f} s at {settings.rate:g} a second" if settings.rate else ""
     share = f", {total / settings.daily:.0%} of a day's budget" if settings.daily else ""
-    say(
-        f"Would send {count(total, 'request')} in "
-        f"{count(len(cases), 'scenario')}{time}{share}. Nothing was sent."
-    )
+    what = f"{count(total, 'request')} in {count(len(cases), 'scenario')}"
+    say(f"Would send {what}{time}{share}. Nothing was sent.")
 
 
 def _record(corpus: Corpus, oracle: Oracle, case: SuiteCase, out: Path, path: Path) -> bool:
