@@ -30,7 +30,7 @@ def verified(
 ) -> list[Exchange]:
     """Build the exchange from bodies kept as text, if their declared lengths show them intact."""
     if not _is_intact(request.headers, request.body):
-        source.remarks[LOST_REQUEST] += 1
+        source.note(LOST_REQUEST)
         return []
     if unpack(request.body, coding := coding_of(request.headers)) is None:
         request = Request(
@@ -38,7 +38,7 @@ def verified(
         )
     body: bytes | None = answer.body
     if has_body(request.method, answer.status) and not _is_intact(answer.headers, answer.body):
-        source.remarks[MANGLED if body else LEFT_OUT] += 1
+        source.note(MANGLED if body else LEFT_OUT)
         body = None
     return [exchange_with(request, answer, body, origin, row, source)]
 
@@ -50,7 +50,7 @@ def exchange_with(
     body = body if has_body(request.method, head.status) else b""
     fidelity = "no-body" if body is None else "bytes"
     if body and unpack(body, coding_of(head.headers)) is None:
-        source.remarks[DECODED] += 1
+        source.note(DECODED)
         fidelity = "decoded"
     answer = Answer(head.status, head.headers, body or b"", head.reason)
     return Exchange(checked(request), answer, origin, row, fidelity)

@@ -32,7 +32,7 @@ def read(data: bytes, source: Source) -> list[Run]:
     run = Run(source={"tool": "GoReplay"}, placeholders=False)
     for _, number, key, raw in sorted(requests):
         if key not in answers:
-            source.remarks["skipped: no answer was kept (use --input-raw-track-response)"] += 1
+            source.note("skipped: no answer was kept (use --input-raw-track-response)")
             continue
         with reading(source, f"record {number}"):
             try:
@@ -53,7 +53,7 @@ def _exchange(asked: bytes, told: bytes, row: str, source: Source) -> list[Excha
     line, body = wire.request_line(head), wire.body_after(head, of_request=True)
     content = body.feed(head.rest)
     if not body.ended:
-        source.remarks[LOST_REQUEST] += 1
+        source.note(LOST_REQUEST)
         return []
     origin = f"http://{host.lower()}" if (host := head.by_name.get("host")) else NO_ORIGIN
     target = line.target
@@ -63,13 +63,13 @@ def _exchange(asked: bytes, told: bytes, row: str, source: Source) -> list[Excha
     head = _head(told)
     while (line := wire.status_line(head)).status < 200:
         if line.status == 101 or not head.rest:
-            source.remarks["skipped: a WebSocket, or no final answer"] += 1
+            source.note("skipped: a WebSocket, or no final answer")
             return []
         head = _head(head.rest)
     body = wire.body_after(head) if has_body(request.method, line.status) else wire.Sized(0)
     kept: bytes | None = body.feed(head.rest)
     if not (body.ended or body.ends_at_close):
-        source.remarks[MANGLED] += 1
+        source.note(MANGLED)
         kept = None
     answer = Answer(line.status, head.headers + body.trailers, b"", line.reason)
     return [exchange_with(request, answer, kept, origin, row, source)]

@@ -36,7 +36,7 @@ def _exchange(asked: Any, told: Any, row: str, source: Source) -> list[Exchange]
     origin, target = split_uri(asked["url"].partition("#")[0])
     request = Request(asked["method"], target, _headers(asked), read_body(asked.get("body")))
     if int(asked.get("content_length") or 0) > len(request.body):
-        source.remarks[LOST_REQUEST] += 1
+        source.note(LOST_REQUEST)
         return []
     reason = str(told.get("status") or "").partition(" ")[2]
     answer = Answer(read_status(told["code"]), _headers(told), read_body(told.get("body")), reason)

@@ -45,7 +45,7 @@ def read(data: bytes, source: Source) -> list[Run]:
     exchanges = [exchange for _, exchange in timed]
     names = (k.lower() for x in exchanges for k, _ in (*x.request.headers, *x.answer.headers))
     if creator == "WebInspector" and not any(name in _CREDENTIALS for name in names):
-        source.remarks[_SANITIZED] += 1
+        source.note(_SANITIZED)
     tool = f"HAR from {creator or 'unknown'}"
     return [Run(source={"tool": tool}, exchanges=exchanges, placeholders=False)]
 
@@ -72,7 +72,7 @@ def _headers(message: dict[str, Any], source: Source) -> Headers:
         for value in (pair["value"] if isinstance(pair["value"], list) else [pair["value"]])
     ]
     if any(name.startswith(":") for name, _ in pairs):
-        source.remarks["lists of headers lost their HTTP/2 pseudo-headers"] += 1
+        source.note("lists of headers lost their HTTP/2 pseudo-headers")
     # Browsers join a repeated header with line breaks.
     return tuple(
         (k, line) for k, value in pairs if not k.startswith(":") for line in value.split("\n")
@@ -82,7 +82,7 @@ def _headers(message: dict[str, Any], source: Source) -> Headers:
 def _exchange(entry: dict[str, Any], row: str, creator: str, source: Source) -> Exchange | None:
     asked, told = entry["request"], entry["response"]
     if reason := _unusable(entry, creator):
-        source.remarks[f"skipped: {reason}"] += 1
+        source.note(f"skipped: {reason}")
         return None
     origin, target = split_uri(asked["url"].partition("#")[0])
     headers = _headers(asked, source)
@@ -91,17 +91,17 @@ def _exchange(entry: dict[str, Any], row: str, creator: str, source: Source) -> 
         headers = (*without(headers, "cookie"), ("Cookie", "; ".join(cookies)))
     body = request_body(asked, headers, source)
     if body is None:
-        source.remarks[LOST_REQUEST] += 1
+        source.note(LOST_REQUEST)
         return None
     request = Request(asked["method"], target.replace(" ", "%20"), headers, body)
     reason = to_wire(told.get("statusText") or "")
     head = Answer(read_status(told["status"]), _headers(told, source), b"", reason)
     if creator == "Playwright" and _was_not_modified(request, told):
-        source.remarks["a 200 from the browser's cache was a 304; only its ETag is compared"] += 1
+        source.note("a 200 from the browser's cache was a 304; only its ETag is compared")
         head = Answer(304, tuple(pair for pair in head.headers if pair[0].lower() == "etag"))
     content = None
     if has_body(request.method, head.status) and told.get("_error"):
-        source.remarks[MANGLED] += 1
+        source.note(MANGLED)
     elif has_body(request.method, head.status):
         content = answer_body(told, head.headers, source)
     return exchange_with(request, head, content, origin, row, source)

@@ -30,7 +30,7 @@ def _attached(part: dict[str, Any], source: Source) -> bytes | None:
     path = source.folder / name
     if path.name == name and path.is_file() and not path.is_symlink():
         return read_bytes(path)
-    source.remarks["a body is attached in a file that is not beside the HAR"] += 1
+    source.note("a body is attached in a file that is not beside the HAR")
     return None
 
 
@@ -50,7 +50,7 @@ def _decode(part: dict[str, Any], headers: Headers, source: Source) -> bytes | N
             return bytes.fromhex(part["text"])
         return from_base64(part["text"]) if is_base64 else None
     except (LayoutError, ValueError):
-        source.remarks["marked as base64 but plain text; read as text"] += 1
+        source.note("marked as base64 but plain text; read as text")
     return None
 
 
@@ -89,9 +89,7 @@ def request_body(request: dict[str, Any], headers: Headers, source: Source) -> b
         body = _decode(part, headers, source)
         if body is None:
             if "\ufffd" in part["text"]:
-                source.remarks[
-                    "request bodies hold U+FFFD: the exporter may have replaced bytes"
-                ] += 1
+                source.note("request bodies hold U+FFFD: the exporter may have replaced bytes")
             if (body := _encode(part, headers)) is None:
                 return None
         coding = coding_of(headers)
@@ -105,7 +103,7 @@ def request_body(request: dict[str, Any], headers: Headers, source: Source) -> b
             return None  # browsers leave out the files of an upload
         return body
     if part.get("params") and "urlencoded" in part.get("mimeType", ""):
-        source.remarks["request bodies were rebuilt from their form fields"] += 1
+        source.note("request bodies were rebuilt from their form fields")
         return urlencode([(p["name"], p.get("value", "")) for p in part["params"]]).encode()
     announced = (
         header(headers, "content-length") not in ("", "0") or (request.get("bodySize") or 0) > 0
@@ -122,7 +120,7 @@ def answer_body(response: dict[str, Any], headers: Headers, source: Source) -> b
         known_empty = length == "0" or (not length and size in (0, None) and "text" in part)
         if known_empty or (size == 0 and not length and response.get("bodySize") == 0):
             return b""
-        source.remarks[LEFT_OUT] += 1
+        source.note(LEFT_OUT)
         return None
     body = _decode(part, headers, source)
     if body is not None and _POLLY_CHUNKS.fullmatch(part["text"]):
@@ -130,7 +128,7 @@ def answer_body(response: dict[str, Any], headers: Headers, source: Source) -> b
     mangled = body is None and "\ufffd" in part["text"]
     body = _encode(part, headers) if body is None else body
     if body is None or _is_cut(body, size, headers) or (mangled and size != len(body)):
-        source.remarks[MANGLED] += 1
+        source.note(MANGLED)
         return None
     return body
 

@@ -51,9 +51,9 @@ def read(document: Any, source: Source) -> list[Run]:
             try:
                 run.exchanges += _exchange(pair, origin or usual, str(number), source)
             except _PatternError:
-                source.remarks["skipped: it matches requests by a pattern, and shows none"] += 1
+                source.note("skipped: it matches requests by a pattern, and shows none")
     if not any(pair["request"].get("requiresState") for pair in pairs):
-        source.remarks["without `--stateful`, Hoverfly keeps a repeated request once"] += 1
+        source.note("without `--stateful`, Hoverfly keeps a repeated request once")
     return [run]
 
 
@@ -104,7 +104,7 @@ def _exchange(pair: dict[str, Any], origin: str, row: str, source: Source) -> li
     headers = utf8_headers({k: _values(v) for k, v in (asked.get("headers") or {}).items()})
     body = _value(asked.get("body"), "")
     if isinstance(body, dict):
-        source.remarks["request bodies were rebuilt from their form fields"] += 1
+        source.note("request bodies were rebuilt from their form fields")
         body = urlencode({name: _values(field) for name, field in body.items()}, doseq=True)
         headers = without(headers, "content-length", "content-type")
         headers += (("Content-Type", "application/x-www-form-urlencoded"),)
@@ -116,6 +116,6 @@ def _exchange(pair: dict[str, Any], origin: str, row: str, source: Source) -> li
         from_base64(text) if told.get("encodedBody") else read_body(text),
     )
     if told.get("templated") or (told.get("bodyFile") and not text):
-        source.remarks[LEFT_OUT] += 1
+        source.note(LEFT_OUT)
         return [exchange_with(request, answer, None, origin.lower(), row, source)]
     return verified(request, answer, origin.lower(), row, source)

@@ -131,17 +131,17 @@ def _exchange(row: dict[str, Any], source: Source) -> Exchange:
     )
     status = read_status(_text(row["status"]))
     if request.method != request.method.upper() and status < 400:
-        source.remarks["a method in lower case that succeeded was taken as upper case"] += 1
+        source.note("a method in lower case that succeeded was taken as upper case")
         request = replace(request, method=request.method.upper())
     body, fidelity = _body(row, "response")
     if not has_body(request.method, status):
         body, fidelity = b"", "bytes"
     if fidelity == "no-body":
-        source.remarks[
+        source.note(
             "no answer's body: only status and headers are compared (or --map response_body=FIELD)"
-        ] += 1
+        )
     elif fidelity == "parsed-json":
-        source.remarks["kept only parsed JSON, which is written compact and unescaped"] += 1
+        source.note("kept only parsed JSON, which is written compact and unescaped")
     extra = json.loads(compact(row.get("harness", {})))
     if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
         raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")

@@ -37,9 +37,9 @@ def read(document: Any, source: Source) -> list[Run]:
         status, headers = read_status(told["status_code"]), utf8_headers(told.get("header"))
         answer = Answer(status, headers, read_body(told.get("body")))
         if not body and (asked.get("form") or asked.get("body_ref")):
-            source.remarks[LOST_REQUEST] += 1
+            source.note(LOST_REQUEST)
         elif told.get("body_skipped") == "true" or (told.get("binary") and not answer.body):
-            source.remarks[LEFT_OUT] += 1
+            source.note(LEFT_OUT)
             run.exchanges = [exchange_with(request, answer, None, origin, row, source)]
         else:
             run.exchanges = verified(request, answer, origin, row, source)

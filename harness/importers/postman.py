@@ -89,7 +89,7 @@ def is_one(document: Any) -> bool:
 def read(document: Any, source: Source) -> list[Run]:
     runs = list(_runs(document.get("collection", document), _Scope({}), "the collection", source))
     if names := {name for run in runs for each in run.exchanges for name in each.secrets}:
-        source.remarks[f"variables had no value. To replay, set: {', '.join(sorted(names))}"] += 1
+        source.note(f"variables had no value. To replay, set: {', '.join(sorted(names))}")
     # Where the address is a variable with no value, it is the one that the others name.
     origins = (each.origin for run in runs for each in run.exchanges if each.origin != NO_ORIGIN)
     usual = next(origins, NO_ORIGIN)
@@ -105,12 +105,12 @@ def _runs(node: Any, outer: _Scope, place: str, source: Source) -> Iterator[Run]
         scope, name = outer.within(node), str(node.get("name") or "request")
         children = [(item, f"the item `{item.get('name')}`") for item in node.get("item") or ()]
         if "request" in node and not node.get("response"):
-            source.remarks["skipped: a request with no saved answer"] += 1
+            source.note("skipped: a request with no saved answer")
         for saved in node.get("response") or ():
             try:
                 exchanges = _exchange(node["request"], saved, scope, source)
             except _SkipError as why:
-                source.remarks[str(why)] += 1
+                source.note(str(why))
             else:
                 about = f"{name}: {saved['name']}" if saved.get("name") else name
                 yield Run(name, about, {"tool": "Postman"}, exchanges)
@@ -226,9 +226,7 @@ def _exchange(usual: Any, saved: Any, scope: _Scope, source: Source) -> list[Exc
         and body.strip()[:1] in (b"{", b"[")
         and parse(body) is not NOT_JSON
     ):
-        source.remarks[
-            "Postman indents the JSON that it saves, so only its values are compared"
-        ] += 1
+        source.note("Postman indents the JSON that it saves, so only its values are compared")
         exchanges = [Exchange(request, answer, origin, fidelity=REFORMATTED)]
     else:
         exchanges = verified(request, answer, origin, "", source)

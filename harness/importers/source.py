@@ -19,6 +19,9 @@ class Source:
     progress: Callable[[float], object] = lambda share: None
     remarks: Counter[str] = field(default_factory=Counter)  # what could not be kept, and how often
 
+    def note(self, remark: str) -> None:
+        self.remarks[remark] += 1
+
 
 @dataclass
 class Run:

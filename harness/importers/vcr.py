@@ -48,7 +48,7 @@ def read(document: Any, source: Source) -> list[Run]:
             unpack(exchange.answer.body, coding_of(exchange.answer.headers)) is None
             and not exchange.complete
         ):
-            source.remarks[DECODED] += 1
+            source.note(DECODED)
             exchanges.append(replace(exchange, fidelity="decoded"))
         else:
             exchanges.append(exchange)

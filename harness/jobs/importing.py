@@ -108,16 +108,16 @@ class Importer:
         for exchange in run.exchanges:
             request = exchange.request
             if not self._wanted_host(_host(exchange)):
-                source.remarks["skipped: another host"] += 1
+                source.note("skipped: another host")
             elif not run.name and is_reset(self.settings, request, exchange.answer):
                 yield from [part] if part.exchanges else []
                 part = replace(run, exchanges=[])
             elif self.paths and not any(
                 request.path.startswith(p) or on_route(p, request) for p in self.paths
             ):
-                source.remarks["skipped: another path"] += 1
+                source.note("skipped: another path")
             elif is_refusal(self.settings.refusal, exchange.answer):
-                source.remarks["skipped: a gateway's refusal (see the `refusal` setting)"] += 1
+                source.note("skipped: a gateway's refusal (see the `refusal` setting)")
             else:
                 part.exchanges.append(exchange)
         yield from [part] if part.exchanges else []
