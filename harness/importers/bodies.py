@@ -1,5 +1,7 @@
 """Check whether another tool kept a body's exact bytes, and note it where it did not."""
 
+from dataclasses import replace
+
 from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Source
 from harness.model.cassette import Exchange
@@ -33,9 +35,7 @@ def verified(
         source.note(LOST_REQUEST)
         return []
     if unpack(request.body, coding := coding_of(request.headers)) is None:
-        request = Request(
-            request.method, request.target, request.headers, pack(request.body, coding)
-        )
+        request = replace(request, body=pack(request.body, coding))
     body: bytes | None = answer.body
     if has_body(request.method, answer.status) and not _is_intact(answer.headers, answer.body):
         source.note(MANGLED if body else LEFT_OUT)

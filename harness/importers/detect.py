@@ -61,13 +61,10 @@ def _read(data: bytes, source: Source) -> list[Run]:
     try:
         if is_alone and not _DOCUMENT_KEYS.search(data):
             return jsonl.read(data, source)
-        is_commented_json = comments and data[comments.end() :].lstrip().startswith(b"{")
-        document = _document(
-            data[comments.end() :] if comments and is_commented_json else data, source
-        )
-        readers = [
-            each for each in _BY_DOCUMENT if type(document) is dict and each.is_one(document)
-        ]
+        uncommented = data[comments.end() :] if comments else data
+        document = _document(uncommented if uncommented.lstrip()[:1] == b"{" else data, source)
+        is_mapping = type(document) is dict
+        readers = [tool for tool in _BY_DOCUMENT if is_mapping and tool.is_one(document)]
         if not (readers or row):
             raise InputError(
                 f"{source.name}, line 1: neither a HAR, a JSON Lines log (one object a line) nor a "

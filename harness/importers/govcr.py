@@ -10,13 +10,10 @@ from harness.storage.message_parts import read_body, read_status, split_uri, utf
 
 
 def is_one(document: Any) -> bool:
-    steps = document.get("interactions")
-    request = (
-        steps[0].get("request")
-        if steps and isinstance(steps, list) and isinstance(steps[0], dict)
-        else None
-    )
-    return isinstance(request, dict) and "url" in request and "uri" not in request
+    match document.get("interactions"):
+        case [{"request": {"url": _} as request}, *_]:
+            return "uri" not in request
+    return False
 
 
 def read(document: Any, source: Source) -> list[Run]:

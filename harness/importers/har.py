@@ -74,9 +74,8 @@ def _headers(message: dict[str, Any], source: Source) -> Headers:
     if any(name.startswith(":") for name, _ in pairs):
         source.note("lists of headers lost their HTTP/2 pseudo-headers")
     # Browsers join a repeated header with line breaks.
-    return tuple(
-        (k, line) for k, value in pairs if not k.startswith(":") for line in value.split("\n")
-    )
+    lines = ((name, line) for name, value in pairs for line in value.split("\n"))
+    return tuple((name, line) for name, line in lines if not name.startswith(":"))
 
 
 def _exchange(entry: dict[str, Any], row: str, creator: str, source: Source) -> Exchange | None:
@@ -111,9 +110,8 @@ def _was_not_modified(request: Request, response: dict[str, Any]) -> bool:
     """Tell whether Playwright shows a cached 200 where the service sent a 304."""
     asks = header(request.headers, "if-none-match") or header(request.headers, "if-modified-since")
     has_content = (response.get("content") or {}).get("size", 0) > 0
-    return (
-        bool(asks) and response["status"] == 200 and response.get("bodySize") == 0 and has_content
-    )
+    is_empty_200 = response["status"] == 200 and response.get("bodySize") == 0
+    return bool(asks and is_empty_200 and has_content)
 
 
 def _unusable(entry: dict[str, Any], creator: str) -> str:
@@ -137,9 +135,8 @@ def _is_from_the_browser(entry: dict[str, Any], creator: str) -> bool:
     if creator == "Playwright":
         return bool(response.get("_transferSize") == 0 and response.get("bodySize", 0) < 0)
     # Firefox marks an answer from its cache only by leaving out the protocol and the timings.
-    untimed = request.get("httpVersion") == "" and (
-        not response["headers"] or response.get("bodySize") == -1
-    )
+    is_bare = not response["headers"] or response.get("bodySize") == -1
+    untimed = request.get("httpVersion") == "" and is_bare
     internal = any(h["name"].lower() == "non-authoritative-reason" for h in response["headers"])
     marked = entry.get("_fromCache") or response.get("_fetchedViaServiceWorker")
     return bool(marked or untimed or internal)

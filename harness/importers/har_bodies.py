@@ -42,9 +42,8 @@ def _decode(part: dict[str, Any], headers: Headers, source: Source) -> bytes | N
             chunks = json.loads(part["text"])
             if is_base64:
                 return b"".join(map(from_base64, chunks))
-            if part.get("_isBinary"):
-                return bytes.fromhex("".join(chunks))
-            if chunks[0].startswith("1f8b") and coding_of(headers):  # Polly.js before 4
+            # Polly.js before 4 does not mark a packed body.
+            if part.get("_isBinary") or (chunks[0].startswith("1f8b") and coding_of(headers)):
                 return bytes.fromhex("".join(chunks))
         if part.get("_isBinary"):
             return bytes.fromhex(part["text"])
@@ -82,7 +81,7 @@ def _encode(part: dict[str, Any], headers: Headers) -> bytes | None:
 
 
 def request_body(request: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
-    part = request.get("postData") or {}
+    part, length = request.get("postData") or {}, header(headers, "content-length")
     if (attached := _attached(part, source)) is not None:
         return attached
     if part.get("text"):
@@ -94,20 +93,14 @@ def request_body(request: dict[str, Any], headers: Headers, source: Source) -> b
                 return None
         coding = coding_of(headers)
         body = pack(body, coding) if unpack(body, coding) is None else body
-        length = header(headers, "content-length")
-        if (
-            length.isdigit()
-            and int(length) > len(body)
-            and "multipart/" in header(headers, "content-type")
-        ):
+        is_upload = "multipart/" in header(headers, "content-type")
+        if is_upload and length.isdigit() and int(length) > len(body):
             return None  # browsers leave out the files of an upload
         return body
     if part.get("params") and "urlencoded" in part.get("mimeType", ""):
         source.note("request bodies were rebuilt from their form fields")
         return urlencode([(p["name"], p.get("value", "")) for p in part["params"]]).encode()
-    announced = (
-        header(headers, "content-length") not in ("", "0") or (request.get("bodySize") or 0) > 0
-    )
+    announced = length not in ("", "0") or (request.get("bodySize") or 0) > 0
     return None if announced or part.get("params") else b""
 
 

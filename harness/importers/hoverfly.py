@@ -18,17 +18,8 @@ from harness.storage.message_parts import (
 
 # Capturing writes `json` or `xml` for such a body, with its text as it was sent.
 _EXACT = ("exact", "json", "xml", "array", "form", "exactMatch", "jsonMatch", "xmlMatch")
-_PATTERNS = (
-    "glob",
-    "regex",
-    "xpath",
-    "jsonpath",
-    "jsonpartial",
-    "xmltemplated",
-    "jwt",
-    "jwtjsonpath",
-    "negate",
-)
+_TEXT_PATTERNS = ("glob", "regex", "negate")
+_FIELD_PATTERNS = ("xpath", "jsonpath", "jsonpartial", "xmltemplated", "jwt", "jwtjsonpath")
 _IN_A_PATH = "/:@!$&'()*+,;="
 
 
@@ -59,7 +50,7 @@ def read(document: Any, source: Source) -> list[Run]:
 
 def _matcher(name: Any) -> str:
     matcher = str(name or "exact").strip().lower()
-    if matcher not in (*_EXACT, *_PATTERNS):
+    if matcher not in (*_EXACT, *_TEXT_PATTERNS, *_FIELD_PATTERNS):
         raise LayoutError(f"the matcher `{matcher[:40]}` is unknown")
     return matcher
 
@@ -91,9 +82,7 @@ def _values(field: Any) -> list[str]:
 def _target(asked: dict[str, Any]) -> str:
     query = asked.get("deprecatedQuery") or asked.get("query")
     if isinstance(query, dict) and not query.keys() & {*_EXACT, "globMatch", "regexMatch"}:
-        query = urlencode(
-            {name: _values(field) for name, field in sorted(query.items())}, doseq=True
-        )
+        query = urlencode([(name, _values(query[name])) for name in sorted(query)], doseq=True)
     else:
         query = _value(query, "")
     return quote(_value(asked.get("path")), _IN_A_PATH) + to_wire(f"?{query}" if query else "")

@@ -41,10 +41,8 @@ def read(data: bytes, source: Source) -> list[Run]:
             row = _fields(EXACT.decode(line.decode()), source)
             name = _text(row.get("scenario"))
             if not runs or runs[-1].name != name:
-                origin = row.get("source")
-                origin = (
-                    origin if isinstance(origin, Members) else [("note", origin)] if origin else []
-                )
+                if not isinstance(origin := row.get("source"), Members):
+                    origin = [("note", origin)] if origin else []
                 runs.append(Run(name, _text(row.get("about")), {k: _text(v) for k, v in origin}))
             runs[-1].exchanges.append(_exchange(row, source))
         except json.JSONDecodeError as error:
@@ -123,12 +121,8 @@ def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
 
 def _exchange(row: dict[str, Any], source: Source) -> Exchange:
     origin, target = split_uri(row["path"])
-    request = Request(
-        _text(row["method"]),
-        target,
-        _headers(row.get("request_headers", [])),
-        _body(row, "request")[0],
-    )
+    method, headers = _text(row["method"]), _headers(row.get("request_headers", []))
+    request = Request(method, target, headers, _body(row, "request")[0])
     status = read_status(_text(row["status"]))
     if request.method != request.method.upper() and status < 400:
         source.note("a method in lower case that succeeded was taken as upper case")
@@ -145,12 +139,7 @@ def _exchange(row: dict[str, Any], source: Source) -> Exchange:
     extra = json.loads(compact(row.get("harness", {})))
     if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
         raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")
-    return Exchange(
-        checked(request),
-        Answer(status, _headers(row.get("response_headers", [])), body),
-        origin,
-        _text(row.get("row")),
-        fidelity,
-        extra.get("headers") == "complete",
-        **layout.name_lists(extra),
-    )
+    request, number = checked(request), _text(row.get("row"))
+    answer = Answer(status, _headers(row.get("response_headers", [])), body)
+    complete, names = extra.get("headers") == "complete", layout.name_lists(extra)
+    return Exchange(request, answer, origin, number, fidelity, complete, **names)

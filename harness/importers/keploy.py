@@ -26,11 +26,8 @@ def read(document: Any, source: Source) -> list[Run]:
         raise refusal_of_mocks(source)
     run = Run(source={"tool": "Keploy"})
     with reading(source, "spec"):
-        asked, told, row = (
-            document["spec"]["req"],
-            document["spec"]["resp"],
-            str(document.get("name") or ""),
-        )
+        asked, told = document["spec"]["req"], document["spec"]["resp"]
+        row = str(document.get("name") or "")
         origin, target = split_uri(asked["url"])
         headers, body = utf8_headers(asked.get("header")), read_body(asked.get("body"))
         request = Request(asked["method"], target, headers, body)

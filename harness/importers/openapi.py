@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from harness.model.errors import InputError
-from harness.model.http import Request, to_wire
+from harness.model.http import Request, to_wire, without
 from harness.model.stepwise import finish
 from harness.storage.cassettes import parsing
 from harness.storage.files import display, read_utf8, state_folder
@@ -70,12 +70,9 @@ def load(path: Path) -> list[Operation]:
     config.projects.default.generation.update(
         codec="ascii", allow_x00=False, with_security_parameters=False
     )
-    operations = []
     try:
-        for found in schemathesis.openapi.from_dict(document, config=config).get_all_operations():
-            operations.append(
-                _operation(found.ok(), document) if hasattr(found, "ok") else _broken(found.err())
-            )
+        found = schemathesis.openapi.from_dict(document, config=config).get_all_operations()
+        operations = [_operation(each, document) for each in found]
     except Exception as error:
         raise InputError(f"{name}: {str(error).splitlines()[0][:200]}. Mend it.") from None
     if not any(each.source for each in operations):
@@ -83,12 +80,12 @@ def load(path: Path) -> list[Operation]:
     return operations
 
 
-def _broken(error: Any) -> Operation:
-    why = str(error).strip().partition("\n")[0][:200] or "its definition"
-    return Operation((error.method or "*").upper(), error.path or "", frozenset(), None, (why,))
-
-
-def _operation(source: Any, document: dict[str, Any]) -> Operation:
+def _operation(result: Any, document: dict[str, Any]) -> Operation:
+    if not hasattr(result, "ok"):
+        error = result.err()
+        why = str(error).strip().partition("\n")[0][:200] or "its definition"
+        return Operation((error.method or "*").upper(), error.path or "", frozenset(), None, (why,))
+    source = result.ok()
     parameters = {("query", each.name) for each in source.query}
     for body in source.body:
         is_read = "json" in body.media_type or "urlencoded" in body.media_type
@@ -168,9 +165,7 @@ def samples(operation: Operation, prefix: str) -> list[Request]:
     for case in cases:
         given = case.as_transport_kwargs(base_url="http://oracle.invalid")
         made = requests.Request(**{k: v for k, v in given.items() if v is not None}).prepare()
-        headers = tuple(
-            (k, str(v)) for k, v in made.headers.items() if k.lower() not in _OF_THE_CLIENT
-        )
+        headers = without(tuple((k, str(v)) for k, v in made.headers.items()), *_OF_THE_CLIENT)
         target = prefix + split_uri(made.url)[1]
         found.append(Request(operation.method, target, headers, read_body(made.body)))
     return [request for request in dict.fromkeys(found) if not request.flaw()]

@@ -132,9 +132,8 @@ def _address(url: Any, scope: _Scope) -> tuple[str, str]:
     values = _table(parts.get("variable"))
     raw = re.sub(r"(?<=/):([\w-]+)(?=[/?]|$)", lambda v: values.get(v[1], f"{{{{{v[1]}}}}}"), raw)
     text = scope.fill(raw).strip().partition("#")[0]
-    scheme, _, rest = (
-        text.partition("://") if re.match(r"(?i)https?://", text) else ("http", "", text)
-    )
+    has_scheme = re.match(r"(?i)https?://", text)
+    scheme, _, rest = (text if has_scheme else f"http://{text}").partition("://")
     origin, target = split_uri(f"{scheme}://{quote(rest, _AS_TYPED)}")
     return NO_ORIGIN if "${" in origin else origin, target
 
@@ -171,18 +170,15 @@ def _authorised(request: Request, auth: Any, scope: _Scope) -> Request:
         name, value = scope.fill(given["key"]), scope.fill(given.get("value", "{{key}}"))
     else:
         raise _SkipError("skipped: Postman signed its request, and did not keep the signature")
-    return replace(
-        request, headers=(*without(request.headers, name.lower()), (name, to_wire(value)))
-    )
+    others = without(request.headers, name.lower())
+    return replace(request, headers=(*others, (name, to_wire(value))))
 
 
 def _body(body: dict[str, Any], scope: _Scope) -> str:
     mode = body.get("mode")
     if mode == "urlencoded":
-        fields = _enabled(body.get(mode))
-        return "&".join(
-            f"{scope.escaped(f['key'])}={scope.escaped(f.get('value'))}" for f in fields
-        )
+        pairs = ((field["key"], field.get("value")) for field in _enabled(body.get(mode)))
+        return "&".join(f"{scope.escaped(key)}={scope.escaped(value)}" for key, value in pairs)
     if mode == "graphql":
         query = json.dumps(scope.fill(body[mode].get("query")), ensure_ascii=False)
         return f'{{"query":{query},"variables":{scope.fill(body[mode].get("variables")) or "{}"}}}'
@@ -221,11 +217,8 @@ def _exchange(usual: Any, saved: Any, scope: _Scope, source: Source) -> list[Exc
     origin, request = _request({"auth": usual.get("auth"), **asked}, scope)
     headers, body = _pairs(saved.get("header"), None), read_body(saved.get("body"))
     answer = Answer(read_status(saved["code"]), headers, body)
-    if (
-        declared_length(headers) != len(body)
-        and body.strip()[:1] in (b"{", b"[")
-        and parse(body) is not NOT_JSON
-    ):
+    may_be_indented = declared_length(headers) != len(body) and body.strip()[:1] in (b"{", b"[")
+    if may_be_indented and parse(body) is not NOT_JSON:
         source.note("Postman indents the JSON that it saves, so only its values are compared")
         exchanges = [Exchange(request, answer, origin, fidelity=REFORMATTED)]
     else:

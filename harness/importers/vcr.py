@@ -21,9 +21,8 @@ _REBUILT = (
 
 
 def is_one(document: Any) -> bool:
-    return ("interactions" in document and "consumer" not in document) or isinstance(
-        document.get("http_interactions"), list
-    )
+    is_ruby = isinstance(document.get("http_interactions"), list)
+    return is_ruby or ("interactions" in document and "consumer" not in document)
 
 
 def read(document: Any, source: Source) -> list[Run]:
@@ -33,10 +32,8 @@ def read(document: Any, source: Source) -> list[Run]:
             raise InputError(
                 f"{source.name}: `recorded_with` is missing, so it is truncated. Restore it."
             )
-        document = {
-            "version": 1,
-            "interactions": list(map(_from_ruby, document["http_interactions"])),
-        }
+        interactions = list(map(_from_ruby, document["http_interactions"]))
+        document = {"version": 1, "interactions": interactions}
     elif isinstance(steps := document["interactions"], list) and steps:
         document["interactions"] = [step for step in steps if _mend(step, source)]
         if not document["interactions"]:
@@ -44,14 +41,11 @@ def read(document: Any, source: Source) -> list[Run]:
     cassette = finish(layout.reading(document, source.name))
     exchanges = []
     for exchange in cassette.exchanges:
-        if (
-            unpack(exchange.answer.body, coding_of(exchange.answer.headers)) is None
-            and not exchange.complete
-        ):
+        answer = exchange.answer
+        if not exchange.complete and unpack(answer.body, coding_of(answer.headers)) is None:
             source.note(DECODED)
-            exchanges.append(replace(exchange, fidelity="decoded"))
-        else:
-            exchanges.append(exchange)
+            exchange = replace(exchange, fidelity="decoded")
+        exchanges.append(exchange)
     origin = dict(cassette.source) or {"tool": "Ruby VCR" if ruby else "vcrpy"}
     return [Run(about=cassette.about, source=origin, exchanges=exchanges)]
 

@@ -37,10 +37,9 @@ def _typed(value: Any) -> Any:
         return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(_typed, value))
-    is_scalar = isinstance(value, Unquoted) and (
-        value in ("true", "false") or _NUMBER.fullmatch(value)
-    )
-    return json.loads(value) if is_scalar else value
+    if isinstance(value, Unquoted) and (value in ("true", "false") or _NUMBER.fullmatch(value)):
+        return json.loads(value)
+    return value
 
 
 def rebuilt(body: Any, content_type: str) -> bytes | None:

@@ -19,6 +19,8 @@ from harness.storage import cassettes
 from harness.storage.files import display
 from harness.storage.folder_secrets import FolderSecrets
 
+_WHO_ASKS = ("authorization", "cookie", "accept")
+
 
 @dataclass
 class Importer:
@@ -33,26 +35,20 @@ class Importer:
     def __post_init__(self) -> None:
         self._secrets = FolderSecrets(self.settings, self.out)
         self.redactor = self._secrets.redactor
-        self._steps: dict[
-            Path, list[tuple[Run, Path]]
-        ] = {}  # by the scenario that they are part of
+        # The files of single steps, by the scenario that they are part of.
+        self._steps: dict[Path, list[tuple[Run, Path]]] = {}
 
     def add(self, path: Path, source: Source) -> None:
         try:
-            self._add(path, source)
+            runs = detect.read_file(path, source)
+            if runs and runs[0].part_of:
+                self._steps.setdefault(runs[0].part_of, []).append((runs[0], path))
+            else:
+                self._plan(runs, path, source)
         except InputError as error:
-            raise (
-                error
-                if str(error).startswith(source.name)
-                else InputError(f"{source.name}: {error}")
-            ) from None
-
-    def _add(self, path: Path, source: Source) -> None:
-        runs = detect.read_file(path, source)
-        if runs and runs[0].part_of:
-            self._steps.setdefault(runs[0].part_of, []).append((runs[0], path))
-        else:
-            self._plan(runs, path, source)
+            if str(error).startswith(source.name):
+                raise
+            raise InputError(f"{source.name}: {error}") from None
 
     def join_steps(self) -> Iterator[Source]:
         """Plan the scenarios that came as a file for each step. Call it after the last `add`."""
@@ -77,15 +73,12 @@ class Importer:
             stem = cassettes.slug(run.name or path.stem)
             names = (f"{stem}-{n}" if n > 1 else stem for n in range(1, len(self.planned) + 2))
             target = next(t for name in names if (t := folder / f"{name}.yaml") not in self.planned)
-            issued: set[str] = set()
-            for index, exchange in enumerate(run.exchanges):
-                run.exchanges[index] = self.redactor.redact(
-                    exchange, issued, placeholders=run.placeholders
-                )
+            issued, redact = set[str](), self.redactor.redact
+            steps = run.exchanges
+            for index, exchange in enumerate(steps):
+                steps[index] = redact(exchange, issued, placeholders=run.placeholders)
             origin = run.source | {"file": run.source.get("file", path.name)}
-            self.planned[target] = Cassette(
-                display(target), tuple(run.exchanges), run.about, origin
-            )
+            self.planned[target] = Cassette(display(target), tuple(steps), run.about, origin)
 
     def _check_hosts(self, runs: list[Run], source: Source) -> None:
         hosts = sorted({_host(exchange) for run in runs for exchange in run.exchanges})
@@ -138,21 +131,16 @@ class Importer:
             history = hashlib.sha256()
             for step, exchange in enumerate(cassette.exchanges, 1):
                 request, answer = exchange.request, exchange.answer
-                who = [
-                    header(request.headers, name) for name in ("authorization", "cookie", "accept")
-                ]
+                who = [header(request.headers, name) for name in _WHO_ASKS]
                 history.update(repr((request.method, request.target, who, request.body)).encode())
                 if exchange.fidelity == "no-body":
                     continue
-                told = hashlib.sha256(
-                    b"%d " % answer.status + content_of(answer.headers, answer.body)
-                )
-                other, name = seen.setdefault(history.digest(), (told.digest(), cassette.name))
-                if other != told.digest():
-                    yield (
-                        f"{name} and {cassette.name} give different answers to "
-                        f"the same requests, at step {step}"
-                    )
+                content = content_of(answer.headers, answer.body)
+                told = hashlib.sha256(b"%d " % answer.status + content).digest()
+                other, name = seen.setdefault(history.digest(), (told, cassette.name))
+                if other != told:
+                    both = f"{name} and {cassette.name}"
+                    yield f"{both} give different answers to the same requests, at step {step}"
                     break
 
 
