@@ -104,8 +104,8 @@ def _serve(
     policy = Policy(arguments.writes, arguments.mirror, arguments.sample, arguments.queue)
     with oracle_for(arguments, settings, quiet=True) as oracle, oracle.scenario(settings):
         oracle.is_counted = bool(settings.rate or settings.daily)
-        moves_host = not arguments.keep_host
-        relay = Relay(oracle, arguments.timeout, settings.keep_bytes, False, moves_host)
+        translates = not arguments.keep_host
+        relay = Relay(oracle, arguments.timeout, settings.keep_bytes, False, translates)
         origin, outbox = oracle.origin, Outbox(pipe, policy.queue)
         if arguments.keep_host:
             oracle.endpoint.host = ""

@@ -27,9 +27,8 @@ class Written:
 
 
 def settings_file(review: ReviewFile) -> Path:
-    return (
-        Path(os.path.commonpath([Path(path).absolute().parent for path in review["paths"]])) / FILE
-    )
+    folders = [Path(path).absolute().parent for path in review["paths"]]
+    return Path(os.path.commonpath(folders)) / FILE
 
 
 def accept(folder: Path, review: ReviewFile, report: Report, reasons: Mapping[str, str]) -> Written:
@@ -41,9 +40,9 @@ def accept(folder: Path, review: ReviewFile, report: Report, reasons: Mapping[st
     changed, needed = {}, set[str]()
     for path, reviewed in review["cassettes"].items():
         known = {(pin.step, pin.digest): pin for pin in acceptances.load(Path(path))}
-        for each in (
-            each for each in reviewed["reviews"] if not fresh.keys().isdisjoint(each["keys"])
-        ):
+        for each in reviewed["reviews"]:
+            if fresh.keys().isdisjoint(each["keys"]):
+                continue
             keys = [key for key in each["keys"] if key in accepted]
             left = uniform.with_rules(each, [rules[key] for key in keys if key in rules])
             own = [key for key in keys if key not in rules] or keys
@@ -60,9 +59,7 @@ def accept(folder: Path, review: ReviewFile, report: Report, reasons: Mapping[st
                 written.pins += 1
     written.rules = [rule for key, rule in rules.items() if key in needed]
     if written.rules:
-        titles = {
-            rule: report["examples"][key]["title"] for key, rule in rules.items() if key in needed
-        }
+        titles = {rules[key]: report["examples"][key]["title"] for key in rules if key in needed}
         add_rules(settings_file(review), titles)
         written.files.append(settings_file(review))
     for cassette, known in changed.items():
@@ -92,9 +89,8 @@ def _rules(review: ReviewFile, reasons: Mapping[str, str]) -> dict[str, Rule]:
     taken = {rule.name for path in paths for rule in finder.for_cassette(path).rules}
     rules, now = {}, datetime.now(UTC).isoformat(timespec="seconds")
     for key, reason in reasons.items():
-        if rule := uniform.rule_for(
-            key, [each for each in reviews if key in each["keys"]], recorded
-        ):
+        showing = [each for each in reviews if key in each["keys"]]
+        if rule := uniform.rule_for(key, showing, recorded):
             names = (rule.name if number == 1 else f"{rule.name}-{number}" for number in count(1))
             name = next(each for each in names if each not in taken)
             rules[key] = with_options(replace(rule, name=name, reason=reason), reviewed=now)
@@ -105,10 +101,8 @@ def _rules(review: ReviewFile, reasons: Mapping[str, str]) -> dict[str, Rule]:
 def prune(folder: Path, review: ReviewFile, report: Report) -> int:
     removed, file = 0, settings_file(review)
     for path, reviewed in review["cassettes"].items():
-        stale, known = (
-            {(step, digest) for step, digest in reviewed["stale"]},
-            acceptances.load(Path(path)),
-        )
+        stale = {(step, digest) for step, digest in reviewed["stale"]}
+        known = acceptances.load(Path(path))
         kept = [pin for pin in known if (pin.step, pin.digest) not in stale]
         if len(kept) < len(known):
             acceptances.save(Path(path), kept)

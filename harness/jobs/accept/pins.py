@@ -3,11 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from harness.compare.explain import explain
 from harness.formats import jwt
 from harness.formats.message import BODY, TARGET
 from harness.formats.patching import patched
-from harness.jobs.accept.uniform import about_of, request_of, sides
+from harness.jobs.accept.uniform import explained
 from harness.model.cassette import Pin, SecretShape
 from harness.model.differences import DifferenceKind
 from harness.model.results import Review
@@ -19,13 +18,9 @@ from harness.secrets.placeholders import mark
 def _parts(review: Review, accepted: Collection[str]) -> dict[str, str | None]:
     if all(key in accepted for key in review["keys"]):
         return dict(review["replica"])
-    found = explain(request_of(review), sides(review), about_of(review))
+    found = explained(review)
     parts: dict[str, str | None] = {}
-    in_body = [
-        cause
-        for cause in found.causes
-        if cause.kind is not DifferenceKind.HEADER and not cause.in_target
-    ]
+    in_body = [c for c in found.causes if c.kind is not DifferenceKind.HEADER and not c.in_target]
     for cause in found.causes:
         if cause not in in_body and titles.key(cause) in accepted:
             name = TARGET if cause.in_target else cause.place.lower()
@@ -56,10 +51,8 @@ def pin_for(review: Review, accepted: Collection[str], reason: str, said: list[s
     if review["whole"] == DifferenceKind.CALL_ORDER:
         return None
     kept = {each["name"]: SecretShape(**each) for each in review["specimens"] if whole}
-    parts = {
-        name: text and _without_tokens(text, kept)
-        for name, text in _parts(review, accepted).items()
-    }
+    texts = _parts(review, accepted)
+    parts = {name: text and _without_tokens(text, kept) for name, text in texts.items()}
     old, new = review["statuses"]
     if not parts and old == new:
         return None

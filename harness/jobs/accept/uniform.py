@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.compare.answer_parts import AnswerParts, Divergence
-from harness.compare.explain import explain
+from harness.compare.explain import Explanation, explain
 from harness.formats.message import BODY, Part
 from harness.model.cassette import EffectId, Exchange
 from harness.model.differences import Difference, DifferenceKind
@@ -18,30 +18,25 @@ from harness.secrets.names import snake
 _LONGEST = 120  # characters of a value that a rule spells out
 
 
-def sides(review: Review) -> Divergence:
+def _sides(review: Review) -> Divergence:
     """Rebuild both answers of a review, with only the parts that differ."""
 
     def reading(parts: dict[str, str | None], status: int) -> AnswerParts:
-        present = {name: text for name, text in parts.items() if text is not None}
-        content_type = review["content_type"]
-        return AnswerParts(status, {BODY: ""} | present, Answer(status), {}, False, content_type)
+        present = {BODY: ""} | {name: text for name, text in parts.items() if text is not None}
+        return AnswerParts(status, present, Answer(status), {}, False, review["content_type"])
 
-    statuses = review["statuses"]
+    oracle, replica = map(reading, (review["oracle"], review["replica"]), review["statuses"])
     whole = DifferenceKind(review["whole"]) if review["whole"] else None
-    return Divergence(
-        reading(review["oracle"], statuses[0]),
-        reading(review["replica"], statuses[1]),
-        False,
-        whole,
-    )
+    return Divergence(oracle, replica, False, whole)
 
 
-def request_of(review: Review) -> Request:
+def _request(review: Review) -> Request:
     return Request(review["method"], review["path"])
 
 
-def about_of(review: Review) -> EffectId | None:
-    return EffectId(*review["about"]) if review["about"] else None
+def explained(review: Review) -> Explanation:
+    about = EffectId(*review["about"]) if review["about"] else None
+    return explain(_request(review), _sides(review), about)
 
 
 def _candidate(difference: Difference) -> Rule | None:
@@ -62,8 +57,8 @@ def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) 
     """Return one rule for the `reviews` with this key, if no `recorded` exchange contradicts."""
     candidates = set()
     for review in reviews:
-        found = explain(request_of(review), sides(review), about_of(review))
-        own = [each for each in found.causes if titles.key(each) == key and not each.about]
+        causes = explained(review).causes
+        own = [each for each in causes if titles.key(each) == key and not each.about]
         rule = _candidate(own[0]) if own else None
         if rule is None or (rule.field and not _clears(rule, key, review)):
             return None
@@ -71,21 +66,16 @@ def rule_for(key: str, reviews: Sequence[Review], recorded: Sequence[Exchange]) 
     if len(candidates) != 1:
         return None
     (rule,) = candidates
-    routes = sorted({from_wire(request_of(review).route) for review in reviews})
-    could_show = [
-        exchange
-        for exchange in recorded
-        if not rule.header
-        or rule.options.oracle == ABSENT
-        or header(exchange.answer.headers, rule.header)
-    ]
+    routes = sorted({from_wire(_request(review).route) for review in reviews})
+    could_show = recorded
+    if rule.header and rule.options.oracle != ABSENT:
+        could_show = [each for each in recorded if header(each.answer.headers, rule.header)]
     if len(could_show) != len(reviews):
         rule = replace(rule, route=routes[0] if len(routes) == 1 else tuple(routes))
     # Where some exchange still answers as recorded, a rule would let that one change unseen.
     is_uniform = sum(rule.covers(exchange.request) for exchange in could_show) == len(reviews)
-    name = snake(
-        f"{rule.header or rule.field} {'gone' if rule.options.replica == ABSENT else 'new'}"
-    )
+    change = "gone" if rule.options.replica == ABSENT else "new"
+    name = snake(f"{rule.header or rule.field} {change}")
     return replace(rule, name=name.replace("_", "-")[-60:]) if is_uniform else None
 
 
@@ -101,15 +91,12 @@ def with_rules(review: Review, rules: Sequence[Rule]) -> Review:
             left = accept(rule, *(Part(BODY, text, review["content_type"]) for text in (a, b)))
             ours[BODY], theirs[BODY] = left.recorded, left.live
     differing = [name for name in ours if ours[name] != theirs[name]]
-    return {
-        **review,
-        "oracle": {name: ours[name] for name in differing},
-        "replica": {name: theirs[name] for name in differing},
-    }
+    ours, theirs = ({name: side[name] for name in differing} for side in (ours, theirs))
+    return {**review, "oracle": ours, "replica": theirs}
 
 
 def _clears(rule: Rule, key: str, review: Review) -> bool:
     """Tell whether the rule takes the difference out, and every place in the answer has it."""
-    left, bodies = explain(request_of(review), sides(with_rules(review, [rule]))), sides(review)
+    left, bodies = explain(_request(review), _sides(with_rules(review, [rule]))), _sides(review)
     is_everywhere = not accept(rule, bodies.oracle.part(BODY), bodies.replica.part(BODY)).lacking
     return is_everywhere and key not in map(titles.key, left.causes)
