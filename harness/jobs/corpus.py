@@ -35,11 +35,11 @@ class Corpus:
         self.entries, self.settings = entries, settings
         self.variables, self.for_tries = variables_of(settings), settings.for_tries
         self.grammar = Grammar(hooks_for(settings), settings.never)
-        self.vocabulary = Vocabulary(
-            self.grammar, [as_templates(self.grammar, e.cassette.exchanges) for e in entries]
-        )
-        self.calls = [call for e in entries for each in e.cassette.exchanges for call in each.calls]
-        self.lag = longest_lag(each for entry in entries for each in entry.cassette.exchanges)
+        seeds = [as_templates(self.grammar, entry.cassette.exchanges) for entry in entries]
+        self.vocabulary = Vocabulary(self.grammar, seeds)
+        self.recorded = [each for entry in entries for each in entry.cassette.exchanges]
+        self.calls = [call for each in self.recorded for call in each.calls]
+        self.lag = longest_lag(self.recorded)
         # A search runs hundreds of scenarios, so it waits only about as long as the oracle lagged.
         self.settle = min(settings.settle, COMMIT_TIME) + self.lag
         self.secrets: dict[str, str] = {}
@@ -51,7 +51,7 @@ class Corpus:
         """Return scenarios for what only the OpenAPI document shows."""
         if not self.settings.openapi:
             return []
-        recorded = (each.request for entry in self.entries for each in entry.cassette.exchanges)
+        recorded = (each.request for each in self.recorded)
         return scenarios_for(Path(self.settings.openapi), self.vocabulary, recorded)
 
     def adopt_reset(self) -> Exchange | None:
@@ -72,10 +72,9 @@ class Corpus:
     def fit_to_save(self, cassette: Cassette) -> Cassette:
         """Hide any secret that the cassette took over from another tool's recordings."""
         redactor = redactor_for(self.settings)
-        for entry in self.entries:
-            for exchange in entry.cassette.exchanges:
-                if exchange.answer.status < 400:
-                    redactor.learn_from(exchange.request)
+        for exchange in self.recorded:
+            if exchange.answer.status < 400:
+                redactor.learn_from(exchange.request)
         return redactor.sweep(cassette)
 
     @contextlib.contextmanager
@@ -150,6 +149,5 @@ class Session:
 
 
 def cassette_of(steps: Iterable[Observation], about: str = "", tool: str = "") -> Cassette:
-    return Cassette(
-        "", tuple(step.exchange for step in steps), about, {"tool": tool} if tool else {}
-    )
+    exchanges = tuple(step.exchange for step in steps)
+    return Cassette("", exchanges, about, {"tool": tool} if tool else {})

@@ -37,12 +37,8 @@ class FailingCalls:
                     kind = step.request.route, call.about, call.request.route
                     if kind not in ways or length < len(ways[kind][0].exchanges):
                         # Once the one call has failed, the others need not come.
-                        last = replace(
-                            step,
-                            calls=(call, *(c for c in step.calls if c.at < call.at)),
-                            state=(),
-                            watched_state=(),
-                        )
+                        calls = (call, *(other for other in step.calls if other.at < call.at))
+                        last = replace(step, calls=calls, state=(), watched_state=())
                         steps = (*entry.cassette.exchanges[: length - 1], last)
                         ways[kind] = replace(entry.cassette, exchanges=steps), call
         return list(ways.values())
@@ -54,10 +50,8 @@ class FailingCalls:
                     self._try(cassette, call, failure)
                 except ServiceError as error:
                     asked = code(brief(cassette.exchanges[-1].request.route))
-                    yield (
-                        f"when the call {code(brief(call.request.route))} {failure}, the replica "
-                        f"{error}, given {asked}"
-                    )
+                    called = code(brief(call.request.route))
+                    yield f"when the call {called} {failure}, the replica {error}, given {asked}"
 
     def _try(self, cassette: Cassette, failing: Exchange, failure: str) -> None:
         hooks = _FailingCall(failing, failure)

@@ -28,20 +28,17 @@ def _with_real_ids(
             ref, text = newest[about]
             request = grammar.with_field(refused.exchange.request, key, text)
             if grammar.allows(request):
-                yield StepTemplate(
-                    refused.template.sending(request).exchange, (*tied.items(), (key, ref))
-                )
+                exchange = refused.template.sending(request).exchange
+                yield StepTemplate(exchange, (*tied.items(), (key, ref)))
 
 
 def find_valid_requests(corpus: Corpus, replica: Target) -> None:
     """Add to the vocabulary the successes of operations that were only seen refused."""
     grammar, seeds = corpus.grammar, corpus.vocabulary.seeds
     known = {step.operation for seed in seeds for step in seed if step.ok}
-    unknown = [seed for seed in seeds if any(s.values and s.operation not in known for s in seed)][
-        :_SCENARIOS
-    ]
+    unknown = [seed for seed in seeds if any(s.values and s.operation not in known for s in seed)]
     found: list[list[Observation]] = []
-    for seed in unknown:
+    for seed in unknown[:_SCENARIOS]:
         # A replica that fails here fails again in the search, which reports it.
         with contextlib.suppress(ServiceError), corpus.trial(replica) as session:
             before = [session.perform(step.template) for step in seed if step.ok]

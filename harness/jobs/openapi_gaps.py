@@ -76,15 +76,13 @@ def scenarios_for(
 ) -> list[list[StepTemplate]]:
     """Return scenarios that log in, make the resources they need, and ask something unseen."""
     examples = exemplars(vocabulary)
-    return [
-        templates
+    scenarios = (
+        _scenario(request, unseen, examples)
         for unseen in unseen_in(document, recorded)
         if unseen.operation.source
         for request in _requests(unseen, examples)
-        if vocabulary.grammar.allows(
-            (templates := _scenario(request, unseen, examples))[-1].request
-        )
-    ]
+    )
+    return [each for each in scenarios if vocabulary.grammar.allows(each[-1].request)]
 
 
 Examples = Sequence[tuple[tuple[StepTemplate, ...], Observation]]
@@ -114,10 +112,8 @@ def _scenario(request: Request, unseen: Unseen, examples: Examples) -> list[Step
         before, step = guarded[0]
         held = _credentials(step.exchange.request)
         headers = (*without(request.headers, *(name.lower() for name, _ in held)), *held)
-        request, exchange = (
-            replace(request, headers=headers),
-            replace(step.exchange, issued=(), state=()),
-        )
+        request = replace(request, headers=headers)
+        exchange = replace(step.exchange, issued=(), state=())
         setup |= {template.id: template for template in before if template.exchange.issued}
     wild, refs = (unseen.prefix + unseen.operation.path).split("/"), []
     for key in _PLAIN.fields(request):

@@ -35,9 +35,8 @@ def select(paths: Sequence[Path], text: str) -> tuple[list[Path], Shard]:
         if shard == index:
             mine.add(path)
     corpus = hashlib.sha256(ascii([entry[:2] for entry in sized]).encode()).hexdigest()[:16]
-    return [p for p in paths if p in mine], Shard(
-        index=index, of=of, corpus=corpus, cassettes=len(paths)
-    )
+    about = Shard(index=index, of=of, corpus=corpus, cassettes=len(paths))
+    return [path for path in paths if path in mine], about
 
 
 def merge(reports: Mapping[str, Report]) -> tuple[Report, bool]:

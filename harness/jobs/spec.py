@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +22,7 @@ _FILE_KEYS: dict[str, Check] = {
     "format": (lambda v: v == 1, "1; or upgrade pytest-oracle"),
     "title": _TEXT,
     "cassettes": _TEXT,
-    "rule": (
-        lambda v: isinstance(v, list) and all(isinstance(r, dict) for r in v),
-        "[[rule]] tables",
-    ),
+    "rule": (lambda v: type(v) is list and all(type(r) is dict for r in v), "[[rule]] tables"),
 }
 _RULE_KEYS: dict[str, Check] = {
     "id": (lambda v: isinstance(v, str) and re.fullmatch(r"[\w.-]+", v), "one word"),
@@ -67,12 +64,8 @@ class Rulebook:
         rules = []
         section = ""
         for rule in self._rules:
-
-            def complain(text: str, rule: dict[str, Any] = rule) -> None:
-                problems.append(printable(f"{self._name}, rule {rule['id']}: {text}."))
-
             independent, failing = set(), []
-            for cassette, steps in self._citations(rule, loaded, complain):
+            for cassette, steps in self._citations(rule, loaded, problems):
                 cited.update((cassette.name, step) for step in steps)
                 # The same requests, recorded twice, are one experiment.
                 asked = [exchange.request for exchange in cassette.exchanges[: max(steps)]]
@@ -80,9 +73,8 @@ class Rulebook:
                 if scenario := ran.get(printable(cassette.name)):
                     failed = {miss["step"] for miss in scenario["mismatches"]}
                     failing += [f"{scenario['name']}, step {n}" for n in steps if n in failed]
-            number = min(
-                len({name for name, _ in independent}), len({run for _, run in independent})
-            )
+            names, runs = {name for name, _ in independent}, {run for _, run in independent}
+            number = min(len(names), len(runs))
             section = rule.get("section", section)
             rules.append(
                 SpecRule(
@@ -102,8 +94,11 @@ class Rulebook:
         )
 
     def _citations(
-        self, rule: dict[str, Any], loaded: dict[Path, Cassette], complain: Callable[[str], None]
+        self, rule: dict[str, Any], loaded: dict[Path, Cassette], problems: list[str]
     ) -> Iterator[tuple[Cassette, list[int]]]:
+        def complain(text: str) -> None:
+            problems.append(printable(f"{self._name}, rule {rule['id']}: {text}."))
+
         for citation in rule.get("evidence", []):
             file, _, rows = citation.rpartition("#")
             cassette = loaded.get(self.folder / file) or loaded.get(self.folder / f"{file}.yaml")
@@ -119,9 +114,7 @@ class Rulebook:
 
 def _steps(cassette: Cassette, rows: str) -> list[int]:
     """Return the steps that these rows name, by id or by number; none if any is missing."""
-    numbers = {
-        exchange.row or str(step): step for step, exchange in enumerate(cassette.exchanges, 1)
-    }
+    numbers = {each.row or str(step): step for step, each in enumerate(cassette.exchanges, 1)}
     steps: list[int] = []
     for row in map(str.strip, rows.split(",")):
         first, _, last = (row, "", row) if row in numbers else row.partition("-")

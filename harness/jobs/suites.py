@@ -4,6 +4,7 @@ import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from harness.effects.stand_in import REFUSAL
 from harness.engine.describing import explain_safely
@@ -43,11 +44,8 @@ def cases_for(corpus: Corpus) -> dict[str, list[SuiteCase]]:
         cases = found.setdefault(OPENAPI, [])
         number = sum(case.name.startswith(f"{name} example") for case in cases) + 1
         cases.append(SuiteCase(f"{name} example {number}", (*setup, template)))
-        cases += [
-            SuiteCase(f"{name} {f}", tuple(setup), template, altered[f])
-            for f in _FOR_OPENAPI
-            if number == 1
-        ]
+        for family in _FOR_OPENAPI if number == 1 else ():
+            cases.append(SuiteCase(f"{name} {family}", tuple(setup), template, altered[family]))
     return found
 
 
@@ -69,15 +67,13 @@ class SuiteChecker:
         settings = corpus.settings.without_settling  # no suite compares late effects
         restart = settings.reset == NO_RESET and not settings.url
         self._settings = replace(settings, reset=RESTART) if restart else settings
-        recorded = [exchange for entry in corpus.entries for exchange in entry.cassette.exchanges]
+        recorded = corpus.recorded
         self._statuses = {exchange.answer.status for exchange in recorded} | {501}
         self._traces = {e.answer.status for e in recorded if _TRACE.search(_content(e))}
         accepted = [exchange.request for exchange in recorded if exchange.answer.status < 300]
         self._tokens = {token for request in accepted for token in _tokens(request)}
         self._tokens |= {word for value in settings.headers.values() for word in value.split()[-1:]}
-        refused = [
-            exchange.request for exchange in recorded if exchange.answer.status in (401, 403)
-        ]
+        refused = [each.request for each in recorded if each.answer.status in (401, 403)]
         self._open = {request.route for request in accepted if not _tokens(request)}
         self._guarded = {request.route for request in refused} - self._open
         self._locked = {request.route for request in refused if not _tokens(request)} - self._open
@@ -100,9 +96,8 @@ class SuiteChecker:
             while waiting and len(findings) < _SHOWN:
                 # Where a reset is slow, running everything twice would take too long.
                 reset, is_first = self._settings.reset, len(waiting) == len(cases)
-                findings += self._check(
-                    waiting, twice=reset.cost > 0 or (reset.is_slow and is_first)
-                )
+                twice = reset.cost > 0 or (reset.is_slow and is_first)
+                findings += self._check(waiting, twice=twice)
         except ServiceError as error:
             failure = failure_of(error, self._redactor.vault, 0, "replica")
             findings.append("\n  | ".join([failure["message"], *failure["log"].splitlines()]))
@@ -159,9 +154,8 @@ class SuiteChecker:
         tokens = _tokens(request)
         guarded = self._guarded if tokens else self._locked
         if status < 300 and request.route in guarded and not tokens & self._tokens:
-            return (
-                f"a guarded route answers {status} with {'wrong' if tokens else 'no'} credentials"
-            )
+            how = "wrong" if tokens else "no"
+            return f"a guarded route answers {status} with {how} credentials"
         return ""
 
     def _replay(self, steps: list[Observation], rules: tuple[Rule, ...]) -> str:
@@ -171,25 +165,20 @@ class SuiteChecker:
             for each in (*step.effects, step):
                 if each.divergence:
                     request, about = each.exchange.request, each.exchange.about
-                    cause = explain_safely(request, each.divergence, self._redactor, about).causes[
-                        0
-                    ]
-                    return f"{title(cause, AS_CHANGE)}, given {self._line(step.exchange.request)}"
+                    found = explain_safely(request, each.divergence, self._redactor, about)
+                    what = title(found.causes[0], AS_CHANGE)
+                    return f"{what}, given {self._line(step.exchange.request)}"
         return ""
 
     def _check_reset(self) -> Iterator[str]:
         """Check that a new process answers as one does after use and a reset."""
         self._service.stop()
-        scenarios = [[step.template for step in seed] for seed in richest(self._corpus.vocabulary)]
-        backwards = [template for templates in scenarios for template in reversed(templates)]
+        vocabulary = self._corpus.vocabulary
+        backwards = [step.template for seed in richest(vocabulary) for step in reversed(seed)]
         with self._corpus.session(self._service, self._settings) as session:
             fresh = [session.perform(template) for template in backwards]
-            for template in (
-                template
-                for seed in self._corpus.vocabulary.seeds[:_USE]
-                for template in (s.template for s in seed)
-            ):
-                session.perform(template)
+            for step in chain.from_iterable(vocabulary.seeds[:_USE]):
+                session.perform(step.template)
                 self.requests += 1
         self.requests += len(fresh)
         if difference := self._replay(fresh, self._settings.rules):
