@@ -23,6 +23,11 @@ def first_of(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
 
 
+def abridged(items: Sequence[str], most: int, separator: str) -> str:
+    """Join the first items, and mark that there are more: "a; b; …"."""
+    return separator.join([*items[:most], "…"] if len(items) > most else items)
+
+
 def headline(report: Report) -> str:
     return f"{'PASS' if report['passed'] else 'FAIL'}: {report['verdict']}"
 

@@ -1,7 +1,8 @@
 """Find by bisection where a numeric threshold has moved to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.drift.checker import DriftResult
@@ -34,19 +35,13 @@ def suspects(corpus: Corpus, readings: Sequence[DriftResult]) -> list[Suspect]:
             if mismatch["tainted"] or at >= min(len(recorded), len(reading.steps)):
                 continue
             step = recorded[at]
-            now = observe(
-                corpus.grammar,
-                step.template,
-                replace(step.exchange, answer=reading.steps[at].answer),
-            )
+            live = replace(step.exchange, answer=reading.steps[at].answer)
+            now = observe(corpus.grammar, step.template, live)
             if now.outcome == step.outcome or (now.ok and step.ok):
                 continue
             # Refusals and reads are left out, to make each question cheap.
-            setup = tuple(
-                s.template
-                for s in recorded[:at]
-                if s.ok and s.operation not in corpus.vocabulary.readers
-            )
+            writes = (s for s in recorded[:at] if s.operation not in corpus.vocabulary.readers)
+            setup = tuple(write.template for write in writes if write.ok)
             for key, value in step.values.items():
                 number, same = number_in(value), (step.operation, key, step.outcome, now.outcome)
                 cheaper = same not in found or len(setup) < len(found[same].setup)
@@ -64,19 +59,14 @@ def thresholds(corpus: Corpus, oracle: Oracle, readings: Sequence[DriftResult]) 
             yield sentence
 
 
-def _asker(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> Callable[[int], object]:
-    def ask(number: int) -> object:
-        template, grammar = suspect.step.template, corpus.grammar
-        request = grammar.with_field(
-            template.request, suspect.key, like(suspect.step.values[suspect.key], number)
-        )
-        if len(suspect.setup) + 1 + corpus.settings.reset.cost > oracle.left:
-            raise BudgetSpentError("the budget is spent.")
-        if not grammar.allows(request):
-            return None
-        return corpus.run([*suspect.setup, template.sending(request)], oracle)[-1].outcome
-
-    return ask
+def _outcome_with(corpus: Corpus, oracle: Oracle, suspect: Suspect, number: int) -> object:
+    template, value = suspect.step.template, like(suspect.step.values[suspect.key], number)
+    request = corpus.grammar.with_field(template.request, suspect.key, value)
+    if len(suspect.setup) + 1 + corpus.settings.reset.cost > oracle.left:
+        raise BudgetSpentError("the budget is spent.")
+    if not corpus.grammar.allows(request):
+        return None
+    return corpus.run([*suspect.setup, template.sending(request)], oracle)[-1].outcome
 
 
 def _roundest(low: int, high: int) -> int:
@@ -89,8 +79,8 @@ def _roundest(low: int, high: int) -> int:
 
 
 def _bisect(corpus: Corpus, oracle: Oracle, suspect: Suspect) -> str:
-    ask, before, changed = _asker(corpus, oracle, suspect), suspect.step.outcome, suspect.number
-    same = None
+    ask = partial(_outcome_with, corpus, oracle, suspect)
+    before, changed, same = suspect.step.outcome, suspect.number, None
     try:
         others = (changed // 2, changed // 10, 1, changed * 2, changed * 10)
         for other in dict.fromkeys(others if suspect.step.ok else others[::-1]):

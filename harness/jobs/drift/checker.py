@@ -7,7 +7,6 @@ from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import times
 from harness.model.account import with_unsteady
-from harness.model.cassette import Cassette
 from harness.model.errors import OracleError
 from harness.model.results import Mismatch, Result
 from harness.report.titles import AS_CHANGE
@@ -41,7 +40,8 @@ class DriftChecker:
         self._confirmed: set[str] = set()
         self._wary = False
 
-    def _once(self, entry: Entry, cassette: Cassette) -> DriftResult:
+    def _once(self, entry: Entry, length: int) -> DriftResult:
+        cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
         variables = variables_of(entry.settings)
         run = Replay(cassette, entry.settings, variables, self._oracle)
         builder, steps = ResultBuilder(run, variables, AS_CHANGE), list(run)
@@ -52,11 +52,9 @@ class DriftChecker:
 
     def read(self, entry: Entry, length: int, *, thrifty: bool) -> DriftResult:
         """Replay a cassette. If `thrifty`, ask again only about differences not yet confirmed."""
-        cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
-        first = self._once(entry, cassette)
-        mismatches = first.result["mismatches"]
+        first = self._once(entry, length)
         doubtful: dict[str, int] = {}
-        for mismatch in mismatches:
+        for mismatch in first.result["mismatches"]:
             for key in _keys(mismatch) - self._confirmed if thrifty else [str(mismatch["step"])]:
                 if not (thrifty and mismatch["tainted"]):
                     doubtful.setdefault(key, mismatch["step"])
@@ -64,26 +62,21 @@ class DriftChecker:
             return first
         first.upto = max(doubtful.values())
         self.confirm(first)
-        steady = [
-            mismatch for mismatch in first.result["mismatches"] if mismatch["step"] <= first.upto
-        ]
+        steady = [each for each in first.result["mismatches"] if each["step"] <= first.upto]
         self._confirmed.update(*map(_keys, steady))
         return first
 
     def confirm(self, reading: DriftResult) -> None:
         """Ask again: once, or more often after a server error or where the oracle is flaky."""
         entry, result = reading.entry, reading.result
-        start = replace(entry.cassette, exchanges=entry.cassette.exchanges[: reading.upto])
-        while (
-            result["mismatches"] and reading.upto + entry.settings.reset.cost <= self._oracle.left
-        ):
-            errors = any(
-                reading.steps[m["step"] - 1].answer.status >= 500 for m in result["mismatches"]
-            )
+        cost = reading.upto + entry.settings.reset.cost
+        while result["mismatches"] and cost <= self._oracle.left:
+            answers = (reading.steps[each["step"] - 1].answer for each in result["mismatches"])
+            errors = any(answer.status >= 500 for answer in answers)
             if not reading.upto or reading.repeats >= (_WARY if errors or self._wary else 1):
                 return
             reading.repeats += 1
-            again = {_place(m): m for m in self._once(entry, start).result["mismatches"]}
+            again = {_place(m): m for m in self._once(entry, reading.upto).result["mismatches"]}
             steady = []
             for mismatch in result["mismatches"]:
                 other = again.pop(_place(mismatch), None)
@@ -120,22 +113,17 @@ def _titles(mismatch: Mismatch) -> set[str]:
     }
 
 
+def _is_signed(step: Step) -> bool:
+    return bool(step.exchange.secrets) or any(is_credential(k) for k, _ in step.request.headers)
+
+
 def _rule_out_outage(name: str, steps: list[Step]) -> None:
     """Raise an error if the oracle refused to the end of a scenario, which shows no change."""
-    signed = [
-        s
-        for s in steps
-        if s.exchange.secrets or any(is_credential(k) for k, _ in s.request.headers)
-    ]
-    for candidates, statuses, why in (
-        (signed, (401, 403), "refuses the token. Check the variables that hold it"),
-        (steps, _GATEWAY, "is unreachable behind its gateway. Try again later"),
+    signed = [step for step in steps if _is_signed(step) and step.exchange.answer.status < 400]
+    reached = [step for step in steps if step.exchange.answer.status not in _GATEWAY]
+    for lasting, statuses, why in (
+        (signed[-2:], (401, 403), "refuses the token. Check the variables that hold it"),
+        (reached[-2:], _GATEWAY, "is unreachable behind its gateway. Try again later"),
     ):
-        worked = [step for step in candidates if step.exchange.answer.status not in statuses]
-        lasting = (
-            worked[-2:]
-            if statuses is _GATEWAY
-            else [s for s in worked if s.exchange.answer.status < 400][-2:]
-        )
         if lasting and all(step.answer.status in statuses for step in lasting):
             raise OracleError(f"{name} got {lasting[-1].answer.status}: the oracle {why}.")

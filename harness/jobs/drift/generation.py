@@ -10,6 +10,7 @@ from typing import Any
 
 from harness.compare.answer_parts import UNCOMPARED
 from harness.compare.rule_kind import Stage, kind_of
+from harness.engine.step import Step
 from harness.jobs.drift.checker import DriftResult
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
@@ -29,9 +30,8 @@ _PROGRESS = ".drift-progress.jsonl"
 class Generation:
     def __init__(self, folder: Path, given: Sequence[Path], entries: Sequence[Entry]) -> None:
         self.folder = Path(os.path.abspath(folder))
-        self._base = Path(
-            commonpath([os.path.abspath(p if p.is_dir() else p.parent) for p in given])
-        )
+        folders = [os.path.abspath(path if path.is_dir() else path.parent) for path in given]
+        self._base = Path(commonpath(folders))
         self._entries = entries
         new, frozen = self.folder.resolve(), self._base.resolve()
         if new.is_relative_to(frozen) or frozen.is_relative_to(new):
@@ -62,11 +62,8 @@ class Generation:
                 )
             if "file" in record and (self.folder / record["file"]).exists():
                 done[record["file"]] = record["result"]
-        return {
-            e.cassette.name: done[file]
-            for e in self._entries
-            if (file := str(e.path.relative_to(self._base))) in done
-        }
+        files = {e.cassette.name: str(e.path.relative_to(self._base)) for e in self._entries}
+        return {name: done[file] for name, file in files.items() if file in done}
 
     def _log(self, **record: Any) -> None:
         append(self._progress, b"\n" + json.dumps({"format": FORMAT, **record}).encode())
@@ -78,23 +75,20 @@ class Generation:
         finder = SettingsFinder()
         own = {file for entry in self._entries for file in finder.files(entry.path.parent)}
         for file in own - set(finder.files(self._base)):
-            write_copy(
-                self.folder / file.parent.relative_to(self._base), finder.merged((file,)), env
-            )
+            folder = self.folder / file.parent.relative_to(self._base)
+            write_copy(folder, finder.merged((file,)), env)
 
     def add(self, reading: DriftResult) -> None:
         entry, path = reading.entry, self.path_of(reading.entry)
-        if reading.result["mismatches"] and any(
-            x.watched or x.state or x.watched_state for x in entry.cassette.exchanges
-        ):
+        if not reading.result["mismatches"]:
+            write_whole(path, entry.path.read_bytes())
+        elif any(x.watched or x.state or x.watched_state for x in entry.cassette.exchanges):
             raise InputError(
                 f"{entry.cassette.name} has changed, and holds calls or state. Record it again "
                 "with `harness record`, which reaches the real providers."
             )
-        if reading.result["mismatches"]:
-            cassettes.save(path, _renewed(reading))
         else:
-            write_whole(path, entry.path.read_bytes())
+            cassettes.save(path, _renewed(reading))
         self._log(file=str(path.relative_to(self.folder)), result=reading.result)
 
     def finish(self) -> None:
@@ -121,45 +115,29 @@ def _renewed(reading: DriftResult) -> Cassette:
     given = {name: value for name, value in judge.secrets.items() if name not in issued}
     live = live_cassette(sent, reading.entry.settings, given, old.about, "harness drift")
     timed = any(k.affects_requests and k.stage is Stage.VALUES for k in map(kind_of, judge.rules))
-    if (
-        timed
-        or judge.links
-        or any(exchange.issued for exchange in (*old.exchanges, *live.exchanges))
-    ):
+    if timed or judge.links or issued or any(exchange.issued for exchange in live.exchanges):
         return live  # its ids and times are new throughout
-    exchanges = []
-    for step, new in zip(reading.steps, live.exchanges, strict=True):
-        was = step.exchange
-        if step.divergence is None:
-            exchanges.append(was)
-            continue
-        held, excused = (
-            {name.lower() for name, _ in was.answer.headers},
-            step.divergence.oracle.parts,
-        )
-        headers = []
-        for name, value in new.answer.headers:
-            key = name.lower()
-            unchanged = key in UNCOMPARED or excused.get(key) == step.divergence.replica.parts.get(
-                key
-            )
-            if key in held or was.complete or key == "content-encoding":
-                single = header(new.answer.headers, key) == value and key in held
-                headers.append(
-                    (name, header(was.answer.headers, key) if unchanged and single else value)
-                )
-        mentions_itself = origin.partition("://")[2] in f"{headers}{new.answer.body!r}"
-        exchanges.append(
-            replace(
-                was,
-                answer=replace(new.answer, headers=tuple(headers)),
-                origin=origin if mentions_itself else was.origin,
-                fidelity=step.fidelity,
-                secrets=tuple(sorted({*was.secrets, *new.secrets}))
-                if b"${" in new.answer.body or "${" in str(headers)
-                else was.secrets,
-            )
-        )
-    return replace(
-        old, exchanges=tuple(exchanges), source={**old.source, "changes": "harness drift"}
-    )
+    pairs = zip(reading.steps, live.exchanges, strict=True)
+    exchanges = tuple(_with_new_answer(step, new, origin) for step, new in pairs)
+    return replace(old, exchanges=exchanges, source={**old.source, "changes": "harness drift"})
+
+
+def _with_new_answer(step: Step, new: Exchange, origin: str) -> Exchange:
+    was = step.exchange
+    if step.divergence is None:
+        return was
+    held = {name.lower() for name, _ in was.answer.headers}
+    expected, actual = step.divergence.oracle.parts, step.divergence.replica.parts
+    headers = []
+    for name, value in new.answer.headers:
+        key = name.lower()
+        unchanged = key in UNCOMPARED or expected.get(key) == actual.get(key)
+        if key in held and unchanged and header(new.answer.headers, key) == value:
+            headers.append((name, header(was.answer.headers, key)))
+        elif key in held or was.complete or key == "content-encoding":
+            headers.append((name, value))
+    if b"${" in new.answer.body or "${" in str(headers):
+        was = replace(was, secrets=tuple(sorted({*was.secrets, *new.secrets})))
+    if origin.partition("://")[2] in f"{headers}{new.answer.body!r}":  # it mentions itself
+        was = replace(was, origin=origin)
+    return replace(was, answer=replace(new.answer, headers=tuple(headers)), fidelity=step.fidelity)

@@ -49,9 +49,8 @@ class _Playback(ReplayHooks):
             signature = secret_shapes.digest(each.name).ljust(each.length, "0")[: each.length]
             claims = expand(each.claims, self._secrets)
             self._secrets[each.name] = secret_shapes.with_claims(each, claims, signature)
-        return rewrite(
-            exchange.answer, lambda part: expand_part(part, self._secrets, exchange.secrets)
-        )
+        secrets = self._secrets
+        return rewrite(exchange.answer, lambda part: expand_part(part, secrets, exchange.secrets))
 
 
 def _is_jwt(specimen: SecretShape) -> bool:
@@ -61,36 +60,26 @@ def _is_jwt(specimen: SecretShape) -> bool:
 def same_requests(old: Entry, new: Entry) -> bool:
     """Tell whether both ask the same. Where rules bind ids, only the routes are compared."""
     loose = any(k.stage is Stage.LINKS or k.reads_clock for k in map(kind_of, old.settings.rules))
-    a, b = (
-        [
-            (r.method, r.path.count("/")) if loose else (r.method, r.target, r.body)
-            for r in (x.request for x in entry.cassette.exchanges)
-        ]
-        for entry in (old, new)
-    )
-    return a == b
+
+    def asked(entry: Entry) -> list[tuple[object, ...]]:
+        requests = (exchange.request for exchange in entry.cassette.exchanges)
+        if loose:
+            return [(request.method, request.path.count("/")) for request in requests]
+        return [(request.method, request.target, request.body) for request in requests]
+
+    return asked(old) == asked(new)
 
 
 def compare(old: Entry, new: Entry) -> Result:
-    exchanges = (*old.cassette.exchanges, *new.cassette.exchanges)
-    secrets = stand_ins(
-        name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request))
-    )
+    before, exchanges = old.cassette.exchanges, (*old.cassette.exchanges, *new.cassette.exchanges)
+    names = (name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request)))
+    secrets, idle = stand_ins(names), (Stage.SECRETS, Stage.SENDING)
     # Of issued secrets, only a JWT's claims are there to compare; and nothing is there to wait for.
-    steps = [
-        replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in old.cassette.exchanges
-    ]
-    rules = tuple(
-        r for r in old.settings.rules if kind_of(r).stage not in (Stage.SECRETS, Stage.SENDING)
-    )
+    steps = tuple(replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in before)
+    rules = tuple(rule for rule in old.settings.rules if kind_of(rule).stage not in idle)
     playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
-    run = Replay(
-        replace(old.cassette, exchanges=tuple(steps), pins=()),
-        settings,
-        secrets,
-        playback,
-        hooks=playback,
-    )
+    cassette = replace(old.cassette, exchanges=steps, pins=())
+    run = Replay(cassette, settings, secrets, playback, hooks=playback)
     result = result_of(run, secrets, AS_CHANGE)
     paths = " ".join(shell_path(display(entry.path)) for entry in (old, new))
     result["replica"], result["rerun"] = "", f"harness diff {paths}"

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.drift import bisection, selection
@@ -13,7 +14,7 @@ from harness.model.results import Result
 from harness.model.visible import brief, printable
 from harness.report.curl import shell_path
 from harness.report.data import Report
-from harness.report.sentences import count
+from harness.report.sentences import abridged, count
 from harness.report.tally import Tally
 from harness.search.grammar import Grammar
 from harness.services.oracle import Oracle
@@ -45,6 +46,11 @@ class DriftRun:
         except KeyboardInterrupt:
             self.stopped = "interrupted."
 
+    @cached_property
+    def _grammar(self) -> Grammar:
+        settings = self.entries[0].settings
+        return Grammar(hooks_for(settings), settings.never)
+
     def _corpus(self) -> Corpus:
         return Corpus(self.entries, self.entries[0].settings)
 
@@ -53,34 +59,20 @@ class DriftRun:
         whole = [(entry, len(entry.cassette.exchanges)) for entry in todo]
         if sum(length + entry.settings.reset.cost for entry, length in whole) <= self.oracle.left:
             return whole
-        settings = self.entries[0].settings
-        order = list(
-            selection.by_value(
-                selection.behaviours(todo, Grammar(hooks_for(settings), settings.never)),
-                settings.reset.cost,
-            )
-        )
+        shown = selection.behaviours(todo, self._grammar)
+        order = dict(selection.by_value(shown, self.entries[0].settings.reset.cost))
         # Only whole cassettes can be saved.
-        first = [
-            whole[index] if self.generation else (todo[index], length) for index, length in order
-        ]
-        chosen = {index for index, _ in order}
-        return first + [pair for index, pair in enumerate(whole) if index not in chosen]
+        first = [whole[at] if self.generation else (todo[at], order[at]) for at in order]
+        return first + [pair for at, pair in enumerate(whole) if at not in order]
 
     def _replay(self) -> None:
         if self.generation:
             self.results |= self.generation.resumed()
         watch, budget = DriftChecker(self.oracle), self.oracle.budget
-        plan = self._plan()
-        for entry, length in plan:
+        may_bisect = self.bisect and not self.generation
+        for entry, length in self._plan():
             room = self.oracle.left - entry.settings.reset.cost
-            if (
-                budget
-                and self.bisect
-                and not self.generation
-                and self.changed
-                and bisection.suspects(self._corpus(), self.changed)
-            ):
+            if budget and may_bisect and self._has_suspects():
                 room -= int(budget * _FOR_BISECTION)
             cut = min(length, room) if not self.results and not self.generation else length
             if not 0 < cut <= room:
@@ -96,12 +88,13 @@ class DriftRun:
                     self.generation.path_of(reading.entry).unlink(missing_ok=True)
                 self._record(reading)
 
+    def _has_suspects(self) -> bool:
+        return bool(self.changed and bisection.suspects(self._corpus(), self.changed))
+
     def _record(self, reading: DriftResult) -> None:
         name, result = reading.entry.cassette.name, reading.result
-        result["replica"] = self.oracle.origin
-        result["rerun"] = (
-            f"harness drift {shell_path(name)} --upstream {shell_path(self.oracle.origin)}"
-        )
+        origin = result["replica"] = self.oracle.origin
+        result["rerun"] = f"harness drift {shell_path(name)} --upstream {shell_path(origin)}"
         result["recorded"] = len(reading.entry.cassette.exchanges)
         self.results[name] = result
         for mismatch in reading.flaky[:1]:
@@ -134,22 +127,14 @@ class DriftRun:
         return report
 
     def _unchanged(self) -> list[str]:
-        settings = self.entries[0].settings
-        grammar = Grammar(hooks_for(settings), settings.never)
         asked: Counter[str] = Counter()
         touched, working = set(), set()
         for entry in self.entries:
             if result := self.results.get(entry.cassette.name):
-                operations = [
-                    grammar.operation(x.request)
-                    for x in entry.cassette.exchanges[: result["exchanges"]]
-                ]
+                steps = entry.cassette.exchanges[: result["exchanges"]]
+                operations = [self._grammar.operation(step.request) for step in steps]
                 asked.update(operations)
-                working |= {
-                    op
-                    for op, x in zip(operations, entry.cassette.exchanges, strict=False)
-                    if x.answer.status < 400
-                }
+                working |= {operations[at] for at, x in enumerate(steps) if x.answer.status < 400}
                 touched |= {operations[mismatch["step"] - 1] for mismatch in result["mismatches"]}
         same = [
             f"{brief(op.encode(errors='replace').decode('latin-1'))} ({n})"
@@ -157,26 +142,16 @@ class DriftRun:
             if op in working - touched
         ]
         others = sum(n for op, n in asked.items() if op not in working | touched)
-        same = same[:12] + (
-            [count(others, "refused request") + " of other kinds"] if others else []
-        )
-        return (
-            [f"Did not change: {', '.join(same)}."] if same and touched and not self.flaky else []
-        )
+        same[12:] = [f"{count(others, 'refused request')} of other kinds"] if others else []
+        is_telling = same and touched and not self.flaky
+        return [f"Did not change: {', '.join(same)}."] if is_telling else []
 
     def _left_out(self) -> list[str]:
-        skipped = [
-            entry.cassette for entry in self.entries if entry.cassette.name not in self.results
-        ]
+        skipped = [each.cassette for each in self.entries if each.cassette.name not in self.results]
         cut = sum(result["recorded"] - result["exchanges"] for result in self.results.values())
         if not skipped and not cut:
             return []
         exchanges = count(cut + sum(len(cassette.exchanges) for cassette in skipped), "exchange")
-        names = ", ".join(printable(c.name.rpartition("/")[2]) for c in skipped[:6]) + ", …" * (
-            len(skipped) > 6
-        )
-        return [
-            f"Left out: {exchanges}, among them {count(len(skipped), 'whole scenario')}"
-            + f" ({names})" * bool(names)
-            + "."
-        ]
+        names = abridged([printable(each.name.rpartition("/")[2]) for each in skipped], 6, ", ")
+        whole = count(len(skipped), "whole scenario") + (f" ({names})" if names else "")
+        return [f"Left out: {exchanges}, among them {whole}."]

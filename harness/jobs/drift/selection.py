@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 
 from harness.search.grammar import Grammar
-from harness.search.steps import StepTemplate, observe
+from harness.search.steps import Observation, StepTemplate, observe
 from harness.search.values import number_in
 from harness.storage.entries import Entry
 
@@ -13,27 +13,20 @@ Behaviour = tuple[object, ...]
 
 def behaviours(entries: Sequence[Entry], grammar: Grammar) -> list[list[dict[Behaviour, float]]]:
     """Return, for each step of each cassette, what it shows and how much that counts."""
-    runs = [
-        [observe(grammar, StepTemplate(x), x) for x in entry.cassette.exchanges]
-        for entry in entries
-    ]
+    recordings = (entry.cassette.exchanges for entry in entries)
+    runs = [[observe(grammar, StepTemplate(x), x) for x in steps] for steps in recordings]
     known = {step.operation for run in runs for step in run if step.ok}
-    accepted = {
-        (step.operation, key) for run in runs for step in run if step.ok for key in step.values
-    }
-    result = []
-    for run in runs:
-        steps = []
-        for step in run:
-            what = (step.operation if step.operation in known else "", step.outcome)
-            shown: dict[Behaviour, float] = {("answer", step.outcome): 4, what: 1}
-            for key, value in step.values.items() if step.ok else ():
-                # A limit that moves shows at the largest and smallest values that were accepted.
-                if (number := number_in(value)) is not None and (step.operation, key) in accepted:
-                    shown[*what, key, len(str(abs(int(number))))] = 1.5
-            steps.append(shown)
-        result.append(steps)
-    return result
+    return [[_shown_by(step, known) for step in run] for run in runs]
+
+
+def _shown_by(step: Observation, known: set[str]) -> dict[Behaviour, float]:
+    what = (step.operation if step.operation in known else "", step.outcome)
+    shown: dict[Behaviour, float] = {("answer", step.outcome): 4, what: 1}
+    for key, value in step.values.items() if step.ok else ():
+        # A limit that moves shows at the largest and smallest values that were accepted.
+        if (number := number_in(value)) is not None:
+            shown[*what, key, len(str(abs(int(number))))] = 1.5
+    return shown
 
 
 def by_value(
@@ -43,14 +36,12 @@ def by_value(
     covered: set[Behaviour] = set()
 
     def best(index: int) -> tuple[float, int, int]:
-        seen: dict[Behaviour, float] = {}
+        seen: set[Behaviour] = set()
         gain, top = 0.0, (0.0, index, 0)
         for length, step in enumerate(shown[index], 1):
-            new = {
-                key: value for key, value in step.items() if key not in covered and key not in seen
-            }
+            new = step.keys() - covered - seen
             seen |= new
-            gain += sum(new.values())
+            gain += sum(step[key] for key in new)
             if new:  # to its last news: coming back later would pay for the start again
                 top = -gain / (length + reset_cost), index, length
         return top
