@@ -111,14 +111,10 @@ class Causes:
     def explain(self, trial: Trial, symptom: Symptom) -> bool:
         """Tell whether a known cause accounts for a scenario that is not yet shrunk."""
         seen = self._cause(trial, symptom)
-        unread = {
-            template.id
-            for template in shrink_guesses.unread(trial.steps, self._corpus.vocabulary.readers)
-        }
-        amounts = [_amount(step) for step in trial.steps if step.ok]
-        together = sum(
-            _amount(step) for step in trial.steps if step.ok and step.template.id in unread
-        )
+        readers, accepted = self._corpus.vocabulary.readers, [s for s in trial.steps if s.ok]
+        unread = {template.id for template in shrink_guesses.unread(trial.steps, readers)}
+        amounts = [_amount(step) for step in accepted]
+        together = sum(_amount(step) for step in accepted if step.template.id in unread)
         return bool(seen.gap) and any(
             cause.takes <= seen.takes and cause.has_gap(seen.gap, [*amounts, Decimal(together)])
             for cause in self._known.get(symptom, ())

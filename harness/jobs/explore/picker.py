@@ -9,7 +9,7 @@ only meet a known difference again.
 import contextlib
 import math
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, takewhile
@@ -50,6 +50,11 @@ class Candidate:
     fatal: StepTemplate | None = None  # the step after these, which the replica did not survive
 
     @property
+    def features_by_id(self) -> dict[int, set[int]]:
+        """Return each step's features, by the id of its template."""
+        return {step.template.id: self.features[at] for at, step in enumerate(self.steps)}
+
+    @property
     def templates(self) -> list[StepTemplate]:
         return [step.template for step in self.steps] + ([self.fatal] if self.fatal else [])
 
@@ -75,9 +80,7 @@ class ScenarioPicker:
         self.last_rate = 0.0
         self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
-        self._openings: list[list[StepTemplate]] = [
-            [s.template for s in seed] for seed in corpus.vocabulary.seeds
-        ]
+        self._openings = [[step.template for step in seed] for seed in corpus.vocabulary.seeds]
         self._paths: dict[object, deque[StepPath]] = {}  # by how their last step went
         for seed in corpus.vocabulary.seeds:
             self._note_paths(seed)
@@ -191,17 +194,15 @@ class ScenarioPicker:
         new = [step & self._unreached for step in candidate.features]
         if any(new):  # a way into a new state, to go on from later
             self._unreached.difference_update(*new)
-            self._openings.append(
-                candidate.templates[: max(i for i, step in enumerate(new) if step) + 1]
-            )
+            last = max(at for at, step in enumerate(new) if step)
+            self._openings.append(candidate.templates[: last + 1])
         return candidate
 
     def _note_paths(self, steps: Sequence[Observation]) -> None:
         """Remember the first short path to each operation's success, and to each refusal."""
         vocabulary, first = self._corpus.vocabulary, dict[object, StepPath]()
-        for path in takewhile(
-            lambda path: len(path.steps) <= _LONGEST_PATH, paths_in(vocabulary, steps)
-        ):
+        paths = paths_in(vocabulary, steps)
+        for path in takewhile(lambda path: len(path.steps) <= _LONGEST_PATH, paths):
             last = path.last
             is_plain = last.ok or (path.used and not last.is_malformed)
             if is_plain and last.values and last.operation in vocabulary.examples:
@@ -218,26 +219,17 @@ class ScenarioPicker:
             seen |= step
         return gains
 
-    def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> list[bool]:
-        """Mark the steps to keep: none that meets a known difference or says nothing new."""
+    def _worth_keeping(self, candidate: Candidate, gains: list[float]) -> Iterator[int]:
+        """Yield the index of each step that meets no known difference, and is of some use."""
         readers, steps = self._corpus.vocabulary.readers, candidate.steps
         dull = min(_DULL * self.last_rate, _MOST_DULL) or _MOST_DULL
         valued = {(s.operation, s.outcome): i for i, s in enumerate(steps) if gains[i] >= 2 * dull}
-        return [
-            not avoided
-            and (
-                gains[index] >= dull
-                or (step.ok and step.operation not in readers)
-                # It may count towards a later one.
-                or (
-                    bool(step.template.refs)
-                    and valued.get((step.operation, step.outcome), -1) > index
-                )
-            )
-            for index, (step, avoided) in enumerate(
-                zip(steps, self._avoided(candidate), strict=True)
-            )
-        ]
+        for at, (step, avoided) in enumerate(zip(steps, self._avoided(candidate), strict=True)):
+            is_write = step.ok and step.operation not in readers
+            # It may count towards a later one.
+            leads_on = step.template.refs and valued.get((step.operation, step.outcome), -1) > at
+            if not avoided and (gains[at] >= dull or is_write or leads_on):
+                yield at
 
     def _best(
         self, candidate: Candidate, longest: int, *, trimmed: bool
@@ -248,22 +240,19 @@ class ScenarioPicker:
             return math.inf, candidate.templates
         gains = self.gains(candidate)
         if trimmed:
-            indexes = [i for i, keep in enumerate(self._worth_keeping(candidate, gains)) if keep]
+            indexes = list(self._worth_keeping(candidate, gains))
         else:
             indexes = list(range([*self._avoided(candidate), True].index(True)))
         totals = accumulate(gains[index] for index in indexes[:longest])
-        rate, length = max(
-            ((t / (n + self._setup), n) for n, t in enumerate(totals, 1)), default=(0, 0)
-        )
+        rates = ((total / (steps + self._setup), steps) for steps, total in enumerate(totals, 1))
+        rate, length = max(rates, default=(0, 0))
         return rate, [candidate.steps[index].template for index in indexes[:length]]
 
     def _at_first_try(self, longest: int) -> Candidate:
         """Return the first candidate, for where a try costs as much as asking the oracle."""
         candidate = self.invent()
         avoided = self._avoided(candidate)
-        kept = [
-            step.template for step, out in zip(candidate.steps, avoided, strict=True) if not out
-        ]
+        kept = [step.template for at, step in enumerate(candidate.steps) if not avoided[at]]
         self.last_rate = sum(self.gains(candidate)) / (len(kept) + _SETUP)
         if any(avoided):
             return self.replay(kept[:longest])
@@ -282,23 +271,18 @@ class ScenarioPicker:
         guesses.sort(key=lambda pair: -pair[0][0])
         pool = [candidate for _, candidate in guesses[:_POOL]]
         # The best guesses are run as they would be sent, and go back into the pool like that.
-        finalists = [
-            self.replay(templates) for (_, templates), _ in guesses[: min(fresh, _FINALISTS)]
-        ]
-        rate, templates = max(
-            (self._best(c, longest, trimmed=False) for c in finalists), key=lambda best: best[0]
-        )
+        leading = guesses[: min(fresh, _FINALISTS)]
+        finalists = [self.replay(templates) for (_, templates), _ in leading]
+        starts = (self._best(each, longest, trimmed=False) for each in finalists)
+        rate, templates = max(starts, key=lambda start: start[0])
         # The winner stays too, since a difference may cut its run short.
         self._pool = [*finalists, *pool[len(finalists) :]]
         self.last_rate = rate
         if rate == math.inf:
             self._fatal.add(templates[-1].request.route)
-        chosen = self.replay(templates, read_back=True) if templates else None
-        while (
-            chosen
-            and not chosen.fatal
-            and len(chosen.steps) > len(templates)
-            and not chosen.steps[-1].ok
-        ):
+        if not templates:
+            return None
+        chosen = self.replay(templates, read_back=True)
+        while not chosen.fatal and len(chosen.steps) > len(templates) and not chosen.steps[-1].ok:
             del chosen.steps[-1], chosen.features[-1]  # a resource that is gone shows no damage
         return chosen

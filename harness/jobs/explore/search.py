@@ -84,9 +84,8 @@ class Search:
         yield from self._confirmer.as_they_are()
 
     def _search(self) -> Iterator[Finding]:
-        tour = Tour(
-            self._corpus, self._picker, Random(self._seed), int(_TOURED * self._oracle.left)
-        )
+        toured = int(_TOURED * self._oracle.left)
+        tour = Tour(self._corpus, self._picker, Random(self._seed), toured)
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
@@ -130,11 +129,8 @@ class Search:
         """Yield the OpenAPI scenarios: several at once if a reset is slow, until each is sent."""
         waiting, together = list(self._corpus.documented), self._corpus.settings.reset.is_slow
         while waiting:
-            templates = {
-                template.id: template
-                for each in waiting[: _TOGETHER if together else 1]
-                for template in each
-            }
+            sent = waiting[: _TOGETHER if together else 1]
+            templates = {template.id: template for each in sent for template in each}
             self._reached.clear()
             yield self._picker.replay(templates.values(), read_back=True)
             waiting = [each for each in waiting[1:] if each[-1].id not in self._reached]
@@ -163,10 +159,7 @@ class Search:
             raise
 
     def _learn_from(self, candidate: Candidate, trial: Trial) -> None:
-        picker = self._picker
-        features = {
-            s.template.id: f for s, f in zip(candidate.steps, candidate.features, strict=True)
-        }
+        picker, features = self._picker, candidate.features_by_id
         self._reached = trial.reached()
         picker.note_asked([step for step in candidate.steps if step.template.id in self._reached])
         if not trial.is_parted:

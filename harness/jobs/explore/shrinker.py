@@ -57,10 +57,8 @@ class Shrinker:
     def _keeps(
         self, templates: Sequence[StepTemplate], wanted: Sequence[StepTemplate], parts: int = 1
     ) -> bool:
-        now = self._on_replica(templates)
-        return all(
-            now.get(m.id, ())[:parts] == self._outcomes.get(m.id, ())[:parts] for m in wanted
-        )
+        now, before = self._on_replica(templates), self._outcomes
+        return all(now.get(m.id, ())[:parts] == before.get(m.id, ())[:parts] for m in wanted)
 
     def holds(self, templates: list[StepTemplate], intact: Sequence[StepTemplate] = ()) -> bool:
         # If the replica itself now answers otherwise, the cause would be another: no need to ask.
@@ -80,9 +78,7 @@ class Shrinker:
     def _holds_intact(self, templates: list[StepTemplate]) -> bool:
         """Tell whether the symptom holds, without asking if the replica now refuses a step."""
         accepted = {step.template.id for step in self.best.steps if step.ok}
-        return self.holds(
-            templates, [template for template in templates if template.id in accepted]
-        )
+        return self.holds(templates, [each for each in templates if each.id in accepted])
 
     def _around(
         self, wanted: Sequence[StepTemplate], among: Sequence[StepTemplate]
@@ -92,12 +88,11 @@ class Shrinker:
         for template in reversed(among):
             ids |= {ref.template for _, ref in template.refs if template.id in ids}
         ids &= {template.id for template in among}
-        return drop_steps(
-            among,
-            lambda templates: (
-                ids <= {m.id for m in templates} and self._keeps(templates, wanted, 2)
-            ),
-        )
+
+        def suffice(fewer: list[StepTemplate]) -> bool:
+            return ids <= {each.id for each in fewer} and self._keeps(fewer, wanted, 2)
+
+        return drop_steps(among, suffice)
 
     def _ends_at_the_culprit(self, suspects: Sequence[StepTemplate]) -> bool:
         """Read after each suspect, to find in one run which of them did the damage."""
@@ -110,17 +105,11 @@ class Shrinker:
         # Where a reset is slow, asking the replica is slow too.
         if self._corpus.for_tries.reset.is_slow:
             return
-        readers = self._corpus.vocabulary.readers
-        unread = (
-            shrink_guesses.unread(self.best.steps, readers)
-            if self.symptom.operation == READ
-            else []
-        )
+        readers, steps = self._corpus.vocabulary.readers, self.best.steps
+        unread = shrink_guesses.unread(steps, readers) if self.symptom.operation == READ else []
         if not unread:
             if not self._one_holds([self.templates[-1:]]):
-                self._one_holds(
-                    shrink_guesses.for_a_step(self.best.steps, readers, self._novelty())
-                )
+                self._one_holds(shrink_guesses.for_a_step(steps, readers, self._novelty()))
         elif len(unread) == 1 or self._ends_at_the_culprit(unread):
             self._one_holds(shrink_guesses.for_the_last_write(self.best.steps, readers))
         else:
@@ -128,9 +117,8 @@ class Shrinker:
 
     def _novelty(self) -> dict[int, int]:
         """Count, for each step, the features that the two sides have never agreed on."""
-        seen = self._picker.replay(self.templates)
-        pairs = zip(seen.steps, seen.features, strict=True)
-        return {step.template.id: len(features - self._picker.agreed) for step, features in pairs}
+        features = self._picker.replay(self.templates).features_by_id
+        return {id_: len(own - self._picker.agreed) for id_, own in features.items()}
 
     def _one_holds(self, candidates: Iterable[list[StepTemplate]]) -> bool:
         """Try each guess, until they have cost as much as the scenario that they would replace."""
@@ -150,19 +138,15 @@ class Shrinker:
             slots = Counter(slot for step in self.best.steps for slot in self._unusual(step))
             for slot, times in slots.most_common(2):
                 if times > 2:
-                    self._holds_with(
-                        slot, self._corpus.vocabulary.usual(slot), None, self.templates
-                    )
+                    usual = self._corpus.vocabulary.usual(slot)
+                    self._holds_with(slot, usual, None, self.templates)
         drop_steps(self.templates, self._holds_intact)
 
     def _unusual(self, step: Observation) -> Iterator[Slot]:
         for key, value in step.values.items():
             usual = self._corpus.vocabulary.usual((step.operation, key))
-            if (
-                key not in dict(step.template.refs)
-                and repr(value) != repr(usual)
-                and "${" not in repr(value)
-            ):
+            is_odd = repr(value) != repr(usual) and "${" not in repr(value)
+            if is_odd and key not in dict(step.template.refs):
                 yield step.operation, key
 
     def _holds_with(
@@ -175,9 +159,8 @@ class Shrinker:
             if mine and new is not None and (only is None or only.id == template.id):
                 request = grammar.with_field(request, slot[1], new)
             changed.append(template.sending(request))
-        return all(grammar.allows(template.request) for template in changed) and self._holds_intact(
-            changed
-        )
+        is_allowed = all(grammar.allows(template.request) for template in changed)
+        return is_allowed and self._holds_intact(changed)
 
     def values(self) -> None:
         """Simplify values from the last step back, within a limit, since each try costs a run."""
@@ -185,12 +168,9 @@ class Shrinker:
         limit = oracle.spent + max(_FOR_VALUES, 2 * self._trials.cost(self.templates))
         for step in self.best.steps[::-1][: None if len(self.templates) <= _LONG else 1]:
             for slot in self._unusual(step):
-                holds = partial(
-                    self._holds_with, slot, only=step.template, templates=self.templates
-                )
-                if oracle.spent < limit and any(
-                    template.id == step.template.id for template in self.templates
-                ):
+                left = self.templates
+                holds = partial(self._holds_with, slot, only=step.template, templates=left)
+                if oracle.spent < limit and any(each.id == step.template.id for each in left):
                     simplify(step.values[slot[1]], self._corpus.vocabulary.usual(slot), holds)
         drop_steps(self.templates, self._holds_intact, singly=True)
 

@@ -49,9 +49,8 @@ class StepDifferences:
 
     def is_refusal_of(self, step: Observation) -> bool:
         """Tell whether the oracle refused a change that the replica may have made."""
-        return not (step.ok or self.harmless) and any(
-            s.kind == DifferenceKind.STATUS for s in self.symptoms
-        )
+        in_status = any(symptom.kind == DifferenceKind.STATUS for symptom in self.symptoms)
+        return in_status and not (step.ok or self.harmless)
 
     def gap(self, symptom: Symptom) -> Decimal:
         """Return by how much a number is off, and 0 for any other difference."""
@@ -88,21 +87,17 @@ class Comparison:
         try:
             replayed = self._runner.step(exchange)
         except ServiceError as error:
-            return StepDifferences(
-                {Symptom(NO_ANSWER, (error.kind,), step.operation): error}, False
-            )
+            symptom = Symptom(NO_ANSWER, (error.kind,), step.operation)
+            return StepDifferences({symptom: error}, False)
         if not replayed.differs:
             return StepDifferences({}, True)
         answer, redactor = replayed.answer, Redactor(self._corpus.settings)
         redactor.adopt(judge.secrets)
-        causes = [
-            cause
-            for each in (*replayed.effects, replayed)
-            if each.divergence
-            for cause in explain_safely(
-                each.exchange.request, each.divergence, redactor, each.exchange.about
-            ).causes
-        ]
+        causes: list[Difference] = []
+        for each in (*replayed.effects, replayed):
+            if each.divergence:
+                request, about = each.exchange.request, each.exchange.about
+                causes += explain_safely(request, each.divergence, redactor, about).causes
         actual = observe(self._corpus.grammar, step.template, replace(exchange, answer=answer))
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         is_read = exchange.request.method in SAFE_METHODS

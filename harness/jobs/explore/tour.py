@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from random import Random
 
 from harness.jobs.corpus import Corpus
@@ -44,24 +45,19 @@ class Tour:
 
     def _has_rounds(self) -> bool:
         if not self._planned.rounds:
-            self._planned, self._failures = (
-                next((scenario for scenario in self._plan if scenario.rounds), PlannedScenario()),
-                0,
-            )
+            self._planned = next((each for each in self._plan if each.rounds), PlannedScenario())
+            self._failures = 0
         return bool(self._planned.rounds)
 
     def _scenario(self, setup: Sequence[StepTemplate], rounds: Sequence[Round]) -> Candidate:
         self.controller = SweepController(setup, rounds)
-        templates = [*setup, *(template for each in rounds for template in each)]
+        templates = [*setup, *chain(*rounds)]
         last = [*templates, *self._planned.finale][-1]
-        ending = [
-            *self._planned.finale,
-            *copies_of(r for r in self._planned.closing if not _is_same(r, last)),
-        ]
+        closing = copies_of(read for read in self._planned.closing if not _is_same(read, last))
+        ending = [*self._planned.finale, *closing]
         observed = self._picker.try_out([*templates, *ending])
-        return self._picker.replay(
-            [*templates, *(m for m in ending if m.id in observed and observed[m.id].ok)]
-        )
+        accepted = [each for each in ending if each.id in observed and observed[each.id].ok]
+        return self._picker.replay([*templates, *accepted])
 
     def _rounds_that_fit(self, setup: Sequence[StepTemplate], room: int) -> list[Round]:
         """Return the rounds that one setup lasts for, without steps on deleted resources."""
@@ -74,16 +70,13 @@ class Tour:
             fitting.append(templates)
         if scenario.refused or not fitting:
             return fitting
-        observed = self._picker.try_out(
-            [*setup, *(template for each in fitting for template in each)]
-        )
+        observed = self._picker.try_out([*setup, *chain(*fitting)])
+        gone = {id_ for id_, step in observed.items() if step.outcome[0] == _GONE}
         rounds: list[Round] = []
         for templates in fitting:
             if templates[0].id not in observed or not observed[templates[0].id].ok:
                 break
-            rounds.append(
-                [m for m in templates if m.id not in observed or observed[m.id].outcome[0] != _GONE]
-            )
+            rounds.append([each for each in templates if each.id not in gone])
         return rounds
 
     def note(self, trial: Trial) -> None:

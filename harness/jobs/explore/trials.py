@@ -46,12 +46,10 @@ class Trial:
 
     def first_wrong_number(self) -> int | None:
         """Return the index of the first read that shows a wrong number."""
-        wrong = (
-            at
-            for at, seen in enumerate(self.step_differences)
-            if any(symptom.operation == READ and seen.gap(symptom) for symptom in seen.symptoms)
-        )
-        return next(wrong, None)
+        for at, seen in enumerate(self.step_differences):
+            if any(symptom.operation == READ and seen.gap(symptom) for symptom in seen.symptoms):
+                return at
+        return None
 
     def reached(self) -> set[int]:
         """Return the ids of the steps that the oracle answered."""
@@ -153,11 +151,8 @@ class TrialRunner:
         if remembered is None and self.cost(templates) > self.oracle.left:
             raise BudgetSpentError("the budget is spent.")
         # An oracle that keeps its data is compared with a replica that keeps its own.
-        settings = (
-            self._corpus.settings
-            if self._repeatable
-            else replace(self._corpus.settings, reset=NO_RESET)
-        )
+        settings = self._corpus.settings
+        settings = settings if self._repeatable else replace(settings, reset=NO_RESET)
         if remembered is None and in_turns:
             with self._corpus.session(self.oracle) as session:
                 remembered = session.run_with_state(templates)
@@ -169,11 +164,7 @@ class TrialRunner:
                 any(map(follow, remembered))
                 return trial
             with self._corpus.session(self.oracle) as session:
-                any(
-                    follow(session.perform(template))
-                    for template in templates
-                    if wanted(template, trial)
-                )
+                any(follow(session.perform(each)) for each in templates if wanted(each, trial))
         if not trial.left_out:
             self._remember(trial.steps)
         return trial
