@@ -3,27 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from harness.compare import resources
 from harness.compare.pairing import selected
 from harness.compare.rule_kind import kind_of
 from harness.formats import selector, times
-from harness.formats.field import Kind
+from harness.formats.field import Field, Kind
 from harness.jobs.learn.sampling import IssuedSecret
 from harness.jobs.learn.scoping import Scoped, Scoper, Spoils, route_of, short_terms
 from harness.jobs.learn.variations import distinct_items
 from harness.model.cassette import VERBS
 from harness.model.rules import Rule
-from harness.rules import (
-    clock,
-    counter,
-    fresh,
-    ids,
-    measure,
-    noise,
-    unordered,
-    value_shapes,
-)
+from harness.rules import clock, counter, fresh, ids, measure, noise, unordered, value_shapes
 from harness.rules.issued import ISSUED
 from harness.rules.samples import (
     How,
@@ -62,6 +54,15 @@ def _is_row_list(sample: Sample) -> bool:
     return sample.site.exchange.about is not None and sample.field.step in VERBS
 
 
+def _selected_at(rule: Rule, site: StepLocation) -> Iterable[Field]:
+    reading = site.reading
+    return selected(rule, reading.part(rule.part)) if reading and rule.part in reading.parts else ()
+
+
+def _frees_an_order(shuffled: set[StepLocation], rule: Rule, site: StepLocation) -> bool:
+    return site not in shuffled and any(distinct_items(f) > 1 for f in _selected_at(rule, site))
+
+
 def _zone(found: dict[Rule, list[Sample]]) -> float:
     """Guess the zone of the service's dates from the times that it writes with no zone."""
     local = (
@@ -95,19 +96,9 @@ class Inference:
         return self._scoper.merged(self._scoper.of_fields(rule, samples, spoils), spoils)
 
     def _of_order(self) -> Iterator[Scoped]:
-        for group in _grouped(
-            (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s)), _place
-        ):
-            shuffled = {sample.site for sample in group}
-
-            def spoils(
-                rule: Rule, site: StepLocation, shuffled: set[StepLocation] = shuffled
-            ) -> bool:
-                reading = site.reading
-                if site in shuffled or not reading or rule.part not in reading.parts:
-                    return False
-                return any(distinct_items(f) > 1 for f in selected(rule, reading.part(rule.part)))
-
+        reordered = (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s))
+        for group in _grouped(reordered, _place):
+            spoils = partial(_frees_an_order, {sample.site for sample in group})
             yield from self._scoped(unordered.UNORDERED.rule(), group, spoils)
 
     def _of_values(self) -> Iterator[Scoped]:
@@ -147,13 +138,9 @@ class Inference:
             rule = clock.infer(samples)
             return rule if rule and rule.options.offset is not None else None
         is_data = self.accumulates and not first.part
-        if (
-            is_data
-            or any(map(is_named_id, samples))
-            or value_shapes.names_measurement(first.field.name)
-        ):
-            return None
-        return counter.infer(samples)
+        is_measured = value_shapes.names_measurement(first.field.name)
+        is_other = is_data or is_measured or any(map(is_named_id, samples))
+        return None if is_other else counter.infer(samples)
 
     def _relation(self, samples: list[Sample]) -> Rule | None:
         first, changed = samples[0], has_changed(samples, self.passes)
@@ -178,16 +165,12 @@ class Inference:
         by_chance = None if kind.affects_requests else _may_repeat(samples)
 
         def spoils(rule: Rule, site: StepLocation) -> bool:
-            reading = site.reading
-            if not reading or rule.part not in reading.parts:
-                return False
-            fields = map(selector.value_field, selected(rule, reading.part(rule.part)))
             return any(
                 (site, rule.part, field.name, site.original(field.value)) not in varied
                 and field.value not in site.recorded_as
                 and kind.could_free(rule.options, field.value, site.exchange)
                 and not (by_chance and by_chance(field.value))
-                for field in fields
+                for field in map(selector.value_field, _selected_at(rule, site))
             )
 
         return spoils
@@ -216,10 +199,8 @@ class Inference:
             found = self._scoper.at_sites(ISSUED.rule(secret=stem, steady=True), steady, spoils)
             yield from self._scoper.merged((each for each in found if not each.too_wide), spoils)
             odd = [issue.site for issue in issues if not issue.shaped]
-            found = self._scoper.at_sites(
-                ISSUED.rule(secret=stem, loose=True), odd, lambda *_: False
-            )
-            yield from self._scoper.merged(found, lambda *_: False)
+            found = self._scoper.at_sites(ISSUED.rule(secret=stem, loose=True), odd)
+            yield from self._scoper.merged(found)
 
 
 def _may_repeat(samples: Sequence[Sample]) -> Callable[[str], bool]:

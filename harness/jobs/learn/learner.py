@@ -18,6 +18,7 @@ from harness.jobs.learn.inference import Inference
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped, Scoper
 from harness.jobs.learn.variations import is_in_earnest
+from harness.model.cassette import Exchange
 from harness.model.errors import OracleError
 from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
@@ -89,9 +90,8 @@ class Learner:
         self._polls: list[Scoped] = []
         self._pauses: set[StepLocation] = set()
         self._passes = 0
-        writes = any(
-            x.request.method not in SAFE_METHODS for e in entries for x in e.cassette.exchanges
-        )
+        methods = (each.request.method for entry in entries for each in entry.cassette.exchanges)
+        writes = any(method not in SAFE_METHODS for method in methods)
         self.accumulates = writes and not all(oracle.can_reset(entry.settings) for entry in entries)
 
     def learn(self) -> LearntRules:
@@ -112,9 +112,8 @@ class Learner:
                 break
         else:
             lessons.rules = [each for each in lessons.rules if not _fails(each, failing)]
-        used = {
-            label for r in lessons.results for label, a in r["allowances"].items() if a["matched"]
-        }
+        allowances = (each for result in lessons.results for each in result["allowances"].items())
+        used = {label for label, allowance in allowances if allowance["matched"]}
         lessons.rules = [each for each in lessons.rules if each.rule.label in used]
         return lessons
 
@@ -140,24 +139,18 @@ class Learner:
 
     def _pass(self, added: list[Rule], without: Sequence[Rule], *, sampling: bool) -> list[Result]:
         self._oracle.start_afresh()
-        return [
-            self._replay(
-                entry, [*(r for r in entry.settings.rules if r not in without), *added], sampling
-            )
-            for entry in self._entries
-        ]
+        results = []
+        for entry in self._entries:
+            kept = [rule for rule in entry.settings.rules if rule not in without]
+            results.append(self._replay(entry, [*kept, *added], sampling))
+        return results
 
     def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
         variables = variables_of(entry.settings)
         sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
         hooks = _Sampling(self._sites, is_lenient=sampling, is_first=not self._passes)
-        run = Replay(
-            entry.cassette,
-            replace(entry.settings, rules=tuple(rules)),
-            variables,
-            self._oracle,
-            hooks,
-        )
+        settings = replace(entry.settings, rules=tuple(rules))
+        run = Replay(entry.cassette, settings, variables, self._oracle, hooks)
         builder, steps = ResultBuilder(run, variables, AS_CHANGE), []
         for index, step in enumerate(run):
             self._check_credentials(entry, step, run)
@@ -187,18 +180,14 @@ class Learner:
             known = [*rules, *(each.rule for each in self._polls)]
             if len(run) < 2 or polling.rule_for(known, run):
                 continue
-            changed = is_in_earnest(Divergence(read(run[-2].answer), read(run[-1].answer), False))
+            changed = _has_changed(run[-2], run[-1])
             waited = run[-1].at - run[0].at
             moved = any(step.divergence and is_in_earnest(step.divergence) for step in replayed)
             # The same write, repeated with another answer each time, is only a series of writes.
-            unchanged = not is_in_earnest(
-                Divergence(read(run[0].answer), read(run[-2].answer), False)
-            )
+            unchanged = not _has_changed(run[0], run[-2])
             only_asks = run[0].request.method in SAFE_METHODS or (unchanged and len(run) > 2)
             if changed and moved and only_asks and (waited > polling.FIRST_PAUSE or not run[0].at):
-                found = Scoper(self._all_sites).at_sites(
-                    poll.infer(waited), [site], lambda *_: False
-                )
+                found = Scoper(self._all_sites).at_sites(poll.infer(waited), [site])
                 self._polls = self._named([*self._polls, *found])
 
     def _where_to_pause(self) -> Iterator[StepLocation]:
@@ -249,15 +238,18 @@ class Learner:
         for each in found:
             rule = each.rule
             route = rule.route if isinstance(rule.route, str) else ""
-            words = snake(
-                f"{rule.call}{rule.state} {route} {rule.header} {rule.field} {rule.secret}"
-            ).split("_")
+            place = f"{rule.call}{rule.state} {route} {rule.header} {rule.field} {rule.secret}"
+            words = snake(place).split("_")
             base = "-".join(words if len(words) <= 6 else [*words[:2], *words[-4:]])[:60] or "body"
             names = (base if number == 1 else f"{base}-{number}" for number in range(1, 10**6))
             name = next(name for name in names if f"{rule.kind}.{name}" not in taken)
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
+
+
+def _has_changed(first: Exchange, then: Exchange) -> bool:
+    return is_in_earnest(Divergence(read(first.answer), read(then.answer), False))
 
 
 def _fails(scoped: Scoped, failing: list[Sample]) -> bool:

@@ -76,13 +76,10 @@ class Sampler:
             self.samples += self._coarse_times(site, latest.oracle, noise)
         for kept in site.exchange.specimens:
             if value := self.judge.secrets.get(kept.name):
-                same, shaped = (
-                    secret_shapes.digest(value) == kept.digest,
-                    secret_shapes.has_shape(kept, value),
-                )
-                self.issues.append(
-                    IssuedSecret(site, secret_shapes.variable_stem(kept.name), same, shaped)
-                )
+                stem = secret_shapes.variable_stem(kept.name)
+                same = secret_shapes.digest(value) == kept.digest
+                shaped = secret_shapes.has_shape(kept, value)
+                self.issues.append(IssuedSecret(site, stem, same, shaped))
 
     def _plain(self, site: StepLocation, variation: Variation) -> Sample:
         expected, is_value = variation.recorded, variation.how in (How.VALUE, How.BYTES)
@@ -100,11 +97,8 @@ class Sampler:
         )
 
     def _sample(self, site: StepLocation, variation: Variation) -> Sample | None:
-        sample, links, request = (
-            self._plain(site, variation),
-            self.judge.links,
-            site.exchange.request,
-        )
+        sample = self._plain(site, variation)
+        links, request = self.judge.links, site.exchange.request
         if variation.how is not How.VALUE:
             return sample
         recorded, live, expected = sample.recorded, sample.live, variation.recorded
@@ -124,12 +118,8 @@ class Sampler:
         elif _may_be_an_id(expected, sample):
             unique = recorded.isdigit() and len(recorded) >= _UNIQUE_DIGITS
             thing = (resources.thing_of(expected, request),)
-            if (
-                links.bind(
-                    expected, live, request, thing, anywhere=unique and not is_named_id(sample)
-                )
-                != live
-            ):
+            anywhere = unique and not is_named_id(sample)
+            if links.bind(expected, live, request, thing, anywhere=anywhere) != live:
                 return replace(sample, contradicts=True)
         elif value_shapes.is_whole(recorded):
             links.add(Link(recorded, live, name, name, for_requests=True))
@@ -158,6 +148,5 @@ def _may_be_an_id(expected: Field, sample: Sample) -> bool:
         return False
     if value.isdigit():
         return len(value) >= _UNIQUE_DIGITS
-    return is_distinctive(value) and not (
-        value_shapes.is_word(value) and value_shapes.is_word(sample.live)
-    )
+    are_words = value_shapes.is_word(value) and value_shapes.is_word(sample.live)
+    return is_distinctive(value) and not are_words

@@ -33,6 +33,10 @@ Condition = tuple[str, str]
 Spoils = Callable[[Rule, StepLocation], bool]
 
 
+def _never(_rule: Rule, _site: StepLocation) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class Scoped:
     rule: Rule
@@ -77,10 +81,8 @@ def _item_terms(sample: Sample) -> tuple[Term, ...]:
     for label in tree.children(item):
         if label.kind is Kind.STRING and _is_plain(label) and str(label.step).isidentifier():
             twins = (tree.child(other, label.identity) for other in tree.children(item.parent))
-            if (
-                label is not sample.field
-                and sum(bool(t and t.raw == label.raw) for t in twins) == 1
-            ):
+            is_unique = sum(bool(twin and twin.raw == label.raw) for twin in twins) == 1
+            if is_unique and label is not sample.field:
                 at = len(sample.site.terms(item, general=False)) - 1
                 having = Having(str(label.step), from_wire(label.value))
                 return *sample.exact[:at], having, *sample.exact[at + 1 :]
@@ -142,7 +144,7 @@ class Scoper:
         return [site for site in covered if spoils(rule, site)]
 
     def at_sites(
-        self, rule: Rule, sites: Sequence[StepLocation], spoils: Spoils
+        self, rule: Rule, sites: Sequence[StepLocation], spoils: Spoils = _never
     ) -> Iterator[Scoped]:
         """Yield rules that cover these steps, and as few as can be of those with steady values."""
         waiting = list(dict.fromkeys(sites))
@@ -154,12 +156,10 @@ class Scoper:
     def _at_site(
         self, rule: Rule, site: StepLocation, alike: list[StepLocation], spoils: Spoils
     ) -> Scoped:
-        if about := site.exchange.about:
-            rule = (
-                replace(rule, call=about.name)
-                if about.kind == CALL
-                else replace(rule, state=about.name)
-            )
+        if (about := site.exchange.about) and about.kind == CALL:
+            rule = replace(rule, call=about.name)
+        elif about:
+            rule = replace(rule, state=about.name)
         for exact in (False, True):
             routed = replace(rule, route="" if rule.state else route_of(site, exact=exact))
             others = self._spoilt(routed, spoils)
@@ -186,7 +186,7 @@ class Scoper:
             for scoped in self.at_sites(placed(rule, part, terms), [s.site for s in each], spoils)
         ]
 
-    def merged(self, found: Iterable[Scoped], spoils: Spoils) -> Iterator[Scoped]:
+    def merged(self, found: Iterable[Scoped], spoils: Spoils = _never) -> Iterator[Scoped]:
         """Merge the rules that differ only in their route."""
         alike: dict[Rule, list[Scoped]] = {}
         for one in found:

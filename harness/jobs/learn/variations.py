@@ -39,15 +39,14 @@ def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Itera
 
 def is_in_earnest(divergence: Divergence) -> bool:
     """Tell whether two answers differ in more than what looks like noise."""
-    return divergence.oracle.status != divergence.replica.status or any(
-        each.part.name == BODY
-        and each.how is not How.ORDER
-        and not (
-            each.how is How.VALUE
-            and value_shapes.is_volatile(each.recorded.value, each.recorded.name)
-        )
-        for each in variations(divergence, lambda _: False)
-    )
+    in_body = (each for each in variations(divergence, lambda _: False) if each.part.name == BODY)
+    return divergence.oracle.status != divergence.replica.status or not all(map(_is_noise, in_body))
+
+
+def _is_noise(variation: Variation) -> bool:
+    if variation.how is How.VALUE:
+        return value_shapes.is_volatile(variation.recorded.value, variation.recorded.name)
+    return variation.how is How.ORDER
 
 
 def _is_single(expected: Field, actual: Field) -> bool:
@@ -58,12 +57,8 @@ def _is_single(expected: Field, actual: Field) -> bool:
     if jwt.is_jwt(a):  # one that the cassette holds in the clear has a signature of its own
         return a.rpartition(".")[2] != b.rpartition(".")[2]
     is_path = "/" in a[: first_difference(a, b)]
-    return (
-        value_shapes.is_opaque(a)
-        and value_shapes.is_opaque(b)
-        and not is_path
-        and not expected.media
-    )
+    are_opaque = value_shapes.is_opaque(a) and value_shapes.is_opaque(b)
+    return are_opaque and not (is_path or expected.media)
 
 
 @dataclass
@@ -92,11 +87,8 @@ class _Walk:
     def _items(
         self, expected: list[Field], actual: list[Field], lists: tuple[Field, Field]
     ) -> Iterator[Variation]:
-        shuffled = (
-            self._matched(expected, actual)
-            if len(expected) > 1 and _may_shuffle(expected[0])
-            else None
-        )
+        may_shuffle = len(expected) > 1 and _may_shuffle(expected[0])
+        shuffled = self._matched(expected, actual) if may_shuffle else None
         if shuffled:
             yield Variation(How.ORDER, self.part, *lists)
         for a, b in zip(expected, shuffled or actual, strict=True):
@@ -104,9 +96,8 @@ class _Walk:
 
     def _members(self, expected: Field, actual: Field) -> Iterator[Variation]:
         left, right = ({m.identity: m for m in tree.children(side)} for side in (expected, actual))
-        gone, new = (
-            [m for k, m in a.items() if k not in b] for a, b in ((left, right), (right, left))
-        )
+        gone = [member for key, member in left.items() if key not in right]
+        new = [member for key, member in right.items() if key not in left]
         ids = all(value_shapes.is_volatile(str(member.step), "") for member in (*gone, *new))
         if len(gone) != len(new) or not ids:
             yield Variation(How.STRUCTURE, self.part, expected, actual)
