@@ -1,6 +1,5 @@
 """Collect scenarios on which mutants might disagree, by asking the replica alone."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import TypeVar
@@ -9,8 +8,7 @@ from harness.jobs.corpus import Corpus
 from harness.jobs.explore.picker import ScenarioPicker
 from harness.jobs.find_valid_requests import find_valid_requests
 from harness.jobs.strength.program import Program
-from harness.jobs.strength.score import LineCoverage
-from harness.jobs.strength.tracing import Tracer
+from harness.jobs.strength.tracing import LineCoverage, Tracer
 from harness.jobs.suites import cases_for
 from harness.model.errors import HarnessError
 from harness.model.hooks import Family
@@ -183,18 +181,13 @@ class CandidateFinder:
 def _traced(
     corpus: Corpus, program: Program, scenarios: Sequence[Sequence[StepTemplate]]
 ) -> tuple[list[list[Observation]], LineCoverage]:
-    tracer, reach, runs = Tracer(program.owners), LineCoverage(), []
+    tracer, runs = Tracer(program.owners), []
     target = program.target(corpus.settings, corpus.settings.timeout)
-    with tracer.into(reach.at_start):
-        target.start()
+    tracer.start(target)
     for templates in scenarios:
-        reach.lines.append(set())
-        start = time.monotonic()
-        with tracer.into(reach.lines[-1]):
+        with tracer.scenario():
             runs.append(corpus.run(templates, target, corpus.for_tries))
-        reach.slowest = max(reach.slowest, time.monotonic() - start)
-    tracer.finish()
-    return runs, reach
+    return runs, tracer.finish()
 
 
 def _in_jobs(*works: Callable[[], Value]) -> list[Value]:

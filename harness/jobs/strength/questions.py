@@ -17,7 +17,7 @@ from harness.formats.message import BODY
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.candidates import collect
 from harness.jobs.strength.program import Program
-from harness.jobs.strength.score import LineCoverage
+from harness.jobs.strength.tracing import LineCoverage
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError
 from harness.model.visible import brief
