@@ -37,23 +37,19 @@ def _near_constants(corpus: Corpus, hints: Sequence[int | str]) -> Family:
     numbers = sorted({n + by for n in hints if isinstance(n, int) for by in (-1, 0, 1)})
     words = [hint for hint in hints if isinstance(hint, str)]
 
+    def instead_of(value: object) -> list[object]:
+        if values.number_in(value) is not None:
+            return [values.like(value, n) for n in numbers]
+        if isinstance(value, str):
+            return [*(values.stretched(value, n) for n in numbers if 0 < n < 1100), *words]
+        return []
+
     def family(request: Request) -> Iterator[Request]:
         for key, value in grammar.values(request).items():
-            if values.number_in(value) is not None:
-                yield from (
-                    grammar.with_field(request, key, values.like(value, n)) for n in numbers
-                )
-            elif isinstance(value, str):
-                yield from (
-                    grammar.with_field(request, key, values.stretched(value, n))
-                    for n in numbers
-                    if 0 < n < 1100
-                )
-                yield from (grammar.with_field(request, key, word) for word in words)
+            yield from (grammar.with_field(request, key, new) for new in instead_of(value))
         if request.body:
-            yield from (
-                request_variants.padded(request, n) for n in numbers if 1000 <= n < _LARGEST
-            )
+            sizes = (n for n in numbers if 1000 <= n < _LARGEST)
+            yield from (request_variants.padded(request, size) for size in sizes)
             yield from (request_variants.nested(request, n) for n in numbers if 4 < n < 70)
         for word in words:
             if word.startswith("/"):
@@ -90,13 +86,20 @@ class CandidateFinder:
                 for template in variants[len(found) :]:
                     # Ids that the variant left alone stay tied to their steps.
                     before, after = grammar.fields(target.request), grammar.fields(template.request)
-                    refs = tuple(
-                        (k, ref) for k, ref in target.refs if after.get(k) == before.get(k)
-                    )
-                    found.append(session.perform(StepTemplate(template.exchange, refs)))
+                    refs = ((k, ref) for k, ref in target.refs if after.get(k) == before.get(k))
+                    found.append(session.perform(StepTemplate(template.exchange, tuple(refs))))
                     if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
                         break
         return found
+
+    def _kind(self, step: Observation) -> tuple[object, ...]:
+        """Return the kind of answer. Values at a constant's edge, and large bodies, count too."""
+        tied, size = dict(step.template.refs), len(step.exchange.request.body)
+        texts = tuple(text_of(value) for key, value in step.values.items() if key not in tied)
+        lengths = (str(len(text)) for text in texts if len(text) > 8)
+        is_edge = not self._edges.isdisjoint([*texts, str(size), *lengths])
+        what = (step.operation, b"") if step.ok else ("", step.exchange.answer.body[:80])
+        return *what, step.outcome, is_edge and texts, size * (size > 999)
 
     def _alter(
         self, case: SuiteCase, seen: set[object], *, every: bool
@@ -106,31 +109,7 @@ class CandidateFinder:
         refused: list[StepTemplate] = []
         for step in self._variants(case):
             request = step.exchange.request
-            changed = [
-                text_of(v) for k, v in step.values.items() if k not in dict(step.template.refs)
-            ]
-            is_edge = (
-                any(text in self._edges for text in changed)
-                or str(len(request.body)) in self._edges
-            )
-            is_edge = is_edge or any(
-                str(len(text)) in self._edges and len(text) > 8 for text in changed
-            )
-            kind = (
-                step.operation if step.ok else "",
-                step.outcome,
-                step.exchange.answer.body[:80] * (not step.ok),
-            )
-            which = (
-                request
-                if every
-                else (
-                    *kind,
-                    is_edge and tuple(changed),
-                    len(request.body) * (len(request.body) > 999),
-                )
-            )
-            key = (which, request.body.count(b"["))
+            key = (request if every else self._kind(step), request.body.count(b"["))
             if key in seen or len(request.body) > _LARGEST:
                 continue
             seen.add(key)
@@ -148,9 +127,8 @@ class CandidateFinder:
         near = _near_constants(corpus, self._hints)
         for setup, step in exemplars(corpus.vocabulary):
             yield from self._alter(SuiteCase("", setup, step.template, near), seen, every=False)
-            yield from self._alter(
-                SuiteCase("", setup, step.template, request_variants.truncated), seen, every=True
-            )
+            cut_short = SuiteCase("", setup, step.template, request_variants.truncated)
+            yield from self._alter(cut_short, seen, every=True)
         for cases in cases_for(corpus).values():
             for case in cases:
                 if case.target:

@@ -72,11 +72,8 @@ class GuardCheck(ReplayHooks):
             if trial.compare(exchange, damaged, when):
                 return None
             before, after = undamaged.usage, trial.usage
-            labels = [
-                label
-                for label in after
-                if after[label].checksum != before.get(label, usage.Usage()).checksum
-            ]
+            unused = usage.Usage()
+            labels = [x for x in after if after[x].checksum != before.get(x, unused).checksum]
             if dict(trial.secrets) != dict(undamaged.secrets):
                 labels.append(_OWN_CREDENTIALS if exchange.about else usage.ISSUED_SECRET)
             return labels
@@ -113,8 +110,5 @@ def _where(exchange: Exchange) -> str:
     route, about = code(brief(exchange.request.route)), exchange.about
     if about is None:
         return route
-    return (
-        f"the call {route} to {code(about.name)}"
-        if about.kind == CALL
-        else f"the state {code(about.name)}"
-    )
+    name = code(about.name)
+    return f"the call {route} to {name}" if about.kind == CALL else f"the state {name}"

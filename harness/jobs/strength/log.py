@@ -12,7 +12,7 @@ from harness.importers.jsonl import FORMAT
 from harness.jobs.strength.probing import Outcome
 from harness.jobs.strength.program import Program
 from harness.model.cassette import Cassette, Exchange
-from harness.model.http import from_wire
+from harness.model.http import Answer, from_wire
 from harness.model.visible import brief
 from harness.storage.files import append
 
@@ -51,6 +51,10 @@ def _row(name: str, step: int, exchange: Exchange) -> dict[str, Any]:
     }
 
 
+def _gist(answer: Answer) -> str:
+    return f"{answer.status} {brief(content_of(answer.headers, answer.body).decode('latin-1'))}"
+
+
 def add(folder: Path, name: str, cassette: Cassette, outcome: Outcome, program: Program) -> None:
     rows = [_row(name, step, exchange) for step, exchange in enumerate(cassette.exchanges, 1)]
     probe = outcome.probe
@@ -65,12 +69,7 @@ def add(folder: Path, name: str, cassette: Cassette, outcome: Outcome, program: 
                 "diff": program.diff(rival),
                 "row": step,
                 "predicted": shown,
-                "replica_predicted": f"{expected[step - 1].status} "
-                + brief(
-                    content_of(expected[step - 1].headers, expected[step - 1].body).decode(
-                        "latin-1"
-                    )
-                ),
+                "replica_predicted": _gist(expected[step - 1]),
                 "refuted": rival in outcome.refuted,
             }
             for rival, (step, _, shown) in probe.dissent.items()

@@ -52,12 +52,8 @@ def best_probe(
     best = None
     for length in sorted({step for step, _, _ in dissent.values() if step + reset_cost <= room}):
         early = {rival: seen for rival, seen in dissent.items() if seen[0] <= length}
-        bits = entropy(
-            [
-                len(alive) + replica - len(early),
-                *Counter(seen[:2] for seen in early.values()).values(),
-            ]
-        )
+        by_answer = Counter(seen[:2] for seen in early.values())
+        bits = entropy([len(alive) + replica - len(early), *by_answer.values()])
         cost = length + reset_cost
         if bits > 0 and (best is None or bits / cost > best.bits / best.cost):
             best = Probe(question, length, cost, bits, early)
@@ -74,11 +70,8 @@ class Prober:
         self.separable = {rival for question in self._open for rival in question.dissent}
 
     def choose(self, room: int) -> Probe | None:
-        reset = self._corpus.settings.reset.cost
-        probes = (
-            best_probe(question, self.alive, reset, room, self.replica_stands)
-            for question in self._open
-        )
+        reset, stands = self._corpus.settings.reset.cost, self.replica_stands
+        probes = (best_probe(question, self.alive, reset, room, stands) for question in self._open)
         return max(filter(None, probes), key=lambda probe: probe.bits / probe.cost, default=None)
 
     def choose_blindly(self, room: int) -> Probe | None:
@@ -118,9 +111,8 @@ class Prober:
         else:
             right = {rival for rival, errors in sandbox.each(error_of, self.alive) if errors == {}}
             favoured = [rival for rival in self.alive if rival in right]
-            outcome = Outcome(
-                probe, cassette, [r for r in self.alive if r not in right], wrong, favoured
-            )
+            refuted = [rival for rival in self.alive if rival not in right]
+            outcome = Outcome(probe, cassette, refuted, wrong, favoured)
         self.replica_stands &= not wrong
         self._drop(outcome.refuted)
         if not outcome.refuted:

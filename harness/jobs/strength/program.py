@@ -4,7 +4,7 @@ import contextlib
 import importlib.util
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any
 from harness.model.errors import InputError
 from harness.model.settings import REPLICA, Settings
 from harness.search.mutants import source_edits
-from harness.search.mutants.source_edits import Mutant
+from harness.search.mutants.source_edits import Mutant, rivals_of, statement_lines
 from harness.services import app_loader, sandbox
 from harness.services.in_process import InProcess
 from harness.services.side_effects import SideEffects
@@ -47,6 +47,10 @@ class _Finder:
         return None
 
 
+def _compiled(sources: Mapping[str, bytes]) -> dict[str, CodeType]:
+    return {file: compile(text, file, "exec", dont_inherit=True) for file, text in sources.items()}
+
+
 class Program:
     """Holds the replica's source. Only forked jobs run it; this process imports its libraries."""
 
@@ -66,18 +70,10 @@ class Program:
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
         self.sources = {file: read_utf8(Path(file)) for file in sorted(set(self._own.values()))}
-        self._code = {
-            file: compile(text, file, "exec", dont_inherit=True)
-            for file, text in self.sources.items()
-        }
-        self.owners = {
-            file: source_edits.statement_lines(text) for file, text in self.sources.items()
-        }
-        self.mutable = [
-            file
-            for file in self.sources
-            if not any(fnmatch(file, f"*/{glob}") for glob in settings.strength_exclude)
-        ]
+        self._code = _compiled(self.sources)
+        self.owners = {file: statement_lines(text) for file, text in self.sources.items()}
+        excluded = [f"*/{glob}" for glob in settings.strength_exclude]
+        self.mutable = [f for f in self.sources if not any(fnmatch(f, glob) for glob in excluded)]
 
     def _inspect(self) -> tuple[dict[str, str], list[str]] | str:
         before, top = set(sys.modules), self.settings.app.partition(":")[0].partition(".")[0]
@@ -88,14 +84,12 @@ class Program:
         except BaseException as error:
             return f"{type(error).__name__}: {error}"
         own, libraries = {}, []
+        roots = [path.resolve() for path in self.settings.import_from]
         for name, module in list(sys.modules.items()):
             file = os.path.realpath(getattr(module, "__file__", None) or "/")
-            installed = any(part in file for part in _INSTALLED) or file.startswith(
-                sys.base_prefix + "/lib/"
-            )
-            local = not installed and any(
-                Path(file).is_relative_to(p.resolve()) for p in self.settings.import_from
-            )
+            is_standard = file.startswith(sys.base_prefix + "/lib/")
+            installed = is_standard or any(part in file for part in _INSTALLED)
+            local = not installed and any(map(Path(file).is_relative_to, roots))
             mine = name.partition(".")[0] == top or (local and name not in before)
             if file.endswith(".py") and mine:
                 own[name] = file
@@ -114,18 +108,14 @@ class Program:
         changed: dict[str, bytes] = {}
         for rival in sorted(changes, key=lambda rival: -rival.start):
             changed[rival.file] = rival.apply(changed.get(rival.file, self.sources[rival.file]))
-        code = self._code | {
-            file: compile(text, file, "exec", dont_inherit=True) for file, text in changed.items()
-        }
+        code = self._code | _compiled(changed)
         environment, side_effects = dict(os.environ), SideEffects(settings, REPLICA, started=True)
 
         def load() -> Any:
             for name in self._own:
                 sys.modules.pop(name, None)
-            sys.meta_path[:] = [
-                _Finder(code),
-                *(f for f in sys.meta_path if not isinstance(f, _Finder)),
-            ]
+            others = [finder for finder in sys.meta_path if not isinstance(finder, _Finder)]
+            sys.meta_path[:] = [_Finder(code), *others]
             os.environ.clear()
             os.environ.update(environment)
             self._enter(settings, side_effects)
@@ -135,11 +125,7 @@ class Program:
         return InProcess(load, side_effects, limit)
 
     def rivals(self, by_hand: Sequence[tuple[str, str, str, str]]) -> list[Mutant]:
-        found = [
-            rival
-            for file in self.mutable
-            for rival in source_edits.rivals_of(file, self.sources[file])
-        ]
+        found = [rival for file in self.mutable for rival in rivals_of(file, self.sources[file])]
         for title, name, old, new in by_hand:
             file = next((file for file in self.sources if file.endswith(f"/{name}")), None)
             if file is None:

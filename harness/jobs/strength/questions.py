@@ -10,7 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from harness.engine.runner import Replay
 from harness.formats.message import BODY
@@ -78,18 +78,13 @@ class QuestionPool:
     def search(
         self, rivals: Sequence[Mutant], seed: int, progress: Callable[[], object] = lambda: None
     ) -> None:
-        hints = [
-            hint
-            for file in sorted({r.file for r in rivals})
-            for hint in constants(self._program.sources[file])
-        ]
-        hints = list(dict.fromkeys([*hints, *(hint for rival in rivals for hint in rival.hints)]))
+        sources = [self._program.sources[file] for file in sorted({r.file for r in rivals})]
+        hints = list(dict.fromkeys(chain(*map(constants, sources), *(r.hints for r in rivals))))
         scenarios, self.reach = collect(self._corpus, self._program, hints, seed)
         self.questions = [
-            Question([s.template for s in steps], cassette_of(steps)) for steps in scenarios
+            Question([step.template for step in steps], cassette_of(steps), promise=promise)
+            for steps, promise in zip(scenarios, _promise(scenarios, self.reach), strict=True)
         ]
-        for question, promise in zip(self.questions, _promise(scenarios, self.reach), strict=True):
-            question.promise = promise
         predictions = self._predictions(rivals, progress)
         for rival in rivals:
             for index, prediction in predictions[rival].items():
@@ -142,9 +137,8 @@ class QuestionPool:
                 for number, step in enumerate(run, 1):
                     if divergence := step.first_divergence:
                         answer = divergence.replica
-                        digest = hashlib.sha256(
-                            repr((answer.status, answer.parts)).encode()
-                        ).digest()
+                        whole = repr((answer.status, answer.parts)).encode()
+                        digest = hashlib.sha256(whole).digest()
                         shown = brief(Vault(run.judge.secrets).scrub(answer.parts[BODY]))
                         found[index] = number, digest, f"{answer.status} {shown}"
                         break
