@@ -7,8 +7,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from prometheus_client.registry import Collector
 
 from harness.model.errors import InputError
-from harness.report import shadow
 from harness.report.data import Report
+from harness.report.sentences import percentile
 
 
 class Metrics(Collector):
@@ -41,7 +41,7 @@ class Metrics(Collector):
                 requests.add_metric((name, outcome), number)
             for side, histogram in (("oracle", route["oracle"]), ("replica", route["replica"])):
                 for share in (0.5, 0.95) if histogram else ():
-                    seconds = shadow.percentile(histogram, share) / 1000
+                    seconds = percentile(histogram, share) / 1000
                     latency.add_metric((name, side, str(share)), seconds)
         yield from (requests, latency)
         yield GaugeMetricFamily("harness_shadow_causes", "Of differences.", len(report["causes"]))

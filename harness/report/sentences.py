@@ -85,16 +85,20 @@ def error_key(error: Failure, cassette: str) -> str:
     return re.sub(r"\d+", "", error["message"].replace(cassette, ""))
 
 
+def percentile(histogram: Mapping[str, int], share: float) -> float:
+    """Return a percentile of a latency histogram, in milliseconds."""
+    left = share * sum(histogram.values())
+    for micros in sorted(histogram, key=int):
+        if (left := left - histogram[micros]) <= 0:
+            return int(micros) / 1000
+    return 0.0
+
+
 def percentiles(stats: Stats) -> Mapping[str, float]:
     """Return the median, the 95th percentile and the maximum of the latency, in milliseconds."""
-    total, seen = sum(stats["latency"].values()), 0
-    found: dict[str, float] = {}
-    for micros, n in stats["latency"].items():
-        seen += n
-        for name, share in (("p50", 0.5), ("p95", 0.95)):
-            if seen >= share * total:
-                found.setdefault(name, min(int(micros), stats["slowest"]) / 1000)
-    return found | {"max": stats["slowest"] / 1000} if total else {}
+    most = stats["slowest"] / 1000
+    p50, p95 = (min(percentile(stats["latency"], share), most) for share in (0.5, 0.95))
+    return {"p50": p50, "p95": p95, "max": most} if stats["latency"] else {}
 
 
 def suites_line(report: Report) -> str:

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from harness.model.account import Outcome
 from harness.model.http import SAFE_METHODS, Request
 from harness.report.data import Report, Shadow, ShadowRoute
-from harness.report.sentences import count
-from harness.report.tally import NOTHING_COMPARED, Tally
+from harness.report.sentences import count, percentile
+from harness.report.tally import NOTHING_COMPARED, Tally, rounded_up
 
 COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
 NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED = "not_comparable", "sampled_out", "not_mirrored"
@@ -42,9 +42,7 @@ def is_mostly_not_compared(route: ShadowRoute) -> bool:
 
 
 def note_latency(histogram: dict[str, int], seconds: float) -> None:
-    micros = max(int(seconds * 1e6), 1)
-    unit = 10 ** max(len(str(micros)) - 2, 0)
-    key = str(-(-micros // unit) * unit)
+    key = str(rounded_up(max(int(seconds * 1e6), 1)))
     histogram[key] = histogram.get(key, 0) + 1
 
 
@@ -161,15 +159,6 @@ def percent(differences: int, compared: int) -> str:
     rate = 100 * highest_rate(differences, compared)
     decimals = max(1 - math.floor(math.log10(rate)), 0)
     return f"{math.ceil(rate * 10**decimals) / 10**decimals:.{decimals}f}%"
-
-
-def percentile(histogram: dict[str, int], share: float) -> float:
-    """Return a percentile of a latency histogram, in milliseconds."""
-    left = share * sum(histogram.values())
-    for micros in sorted(histogram, key=int):
-        if (left := left - histogram[micros]) <= 0:
-            return int(micros) / 1000
-    return 0.0
 
 
 @dataclass(frozen=True)

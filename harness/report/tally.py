@@ -31,6 +31,12 @@ _COLUMNS = dict.fromkeys(map(str, MATCHES), "matched")  # of a route
 _COLUMNS |= {Outcome.DIFFERING: "failed", Outcome.NOT_CHECKED: "not_checked"}
 
 
+def rounded_up(micros: int) -> int:
+    """Round a latency up to two digits, for a histogram."""
+    unit: int = 10 ** max(len(str(micros)) - 2, 0)
+    return math.ceil(micros / unit) * unit
+
+
 def _rank(example: Example) -> tuple[object, ...]:
     return (
         not example["view"],
@@ -116,8 +122,7 @@ class Tally:
                 sums.update(timed=1, recorded_micros=recorded[step - 1])
             self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1
             self._routes[route] += 1
-            unit = 10 ** max(len(str(micros)) - 2, 0)
-            self._latency[math.ceil(micros / unit) * unit] += 1
+            self._latency[rounded_up(micros)] += 1
             self._slowest = max(self._slowest, micros)
 
     def add_not_run(self, name: str, entries: list[Entry]) -> None:
