@@ -1,15 +1,14 @@
 """Show two bodies side by side, with the differing bytes marked. It takes linear time."""
 
-import re
 from difflib import SequenceMatcher
 
-from harness.formats.plain import first_difference
+from harness.formats.plain import common_ends, first_difference
 from harness.model.results import Piece, Window
 from harness.model.visible import visible
+from harness.report.line_diff import TOKEN
 
 _WHOLE = 600  # bytes; difflib is quadratic, so longer bodies are shown as windows
 _CONTEXT, _MARKED, _MOST = 60, 160, 4
-_TOKEN = re.compile(r"[A-Za-z0-9]+|[\xc0-\xff][\x80-\xbf]{0,3}|.", re.DOTALL)
 
 
 def windows(oracle: str, replica: str) -> list[Window]:
@@ -34,23 +33,15 @@ def windows(oracle: str, replica: str) -> list[Window]:
 
 
 def _whole(oracle: str, replica: str) -> Window:
-    a, b = _TOKEN.findall(oracle), _TOKEN.findall(replica)
-    window = Window(offset=0, oracle=[], replica=[])
-    at = first_difference(oracle, replica)
+    a, b = TOKEN.findall(oracle), TOKEN.findall(replica)
     # The shared start stays unmarked, so that the first mark is at the reported offset.
-    lead = next(
-        (i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b))
-    )
-    opcodes = [("equal", -lead, 0, -lead, 0)]
-    if at is not None:
-        opcodes += SequenceMatcher(None, a[lead:], b[lead:], autojunk=False).get_opcodes()
-    for tag, a0, a1, b0, b1 in opcodes:
+    lead = common_ends(a, b)[0]
+    start, a, b = (visible("".join(a[:lead])), False), a[lead:], b[lead:]
+    window = Window(offset=0, oracle=[start], replica=[start])
+    for tag, a0, a1, b0, b1 in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
         marked = tag != "equal"
-        for side, tokens in (
-            (window["oracle"], a[lead + a0 : lead + a1]),
-            (window["replica"], b[lead + b0 : lead + b1]),
-        ):
-            side.append((visible("".join(tokens), exact=marked), marked))
+        window["oracle"].append((visible("".join(a[a0:a1]), exact=marked), marked))
+        window["replica"].append((visible("".join(b[b0:b1]), exact=marked), marked))
     return window
 
 
@@ -84,11 +75,9 @@ def _character_end(text: str, at: int) -> int:
 
 def hex_rows(text: str, other: str, around: int) -> list[list[Piece]]:
     start = max(around // 8 - 2, 0) * 8
-    return [
-        [(f"{row:08x}", False)]
-        + [
-            (f"{ord(text[i]):02x}", text[i] != other[i : i + 1])
-            for i in range(row, min(row + 8, len(text)))
-        ]
-        for row in range(start, min(start + 64, len(text)), 8)
-    ]
+    rows = []
+    for row in range(start, min(start + 64, len(text)), 8):
+        places = range(row, min(row + 8, len(text)))
+        cells = ((f"{ord(text[at]):02x}", text[at] != other[at : at + 1]) for at in places)
+        rows.append([(f"{row:08x}", False), *cells])
+    return rows

@@ -26,15 +26,12 @@ class Metrics(Collector):
     def collect(self) -> Iterator[Metric]:
         if (report := self.report) is None:
             return
+        by_outcome, by_side = ("route", "outcome"), ("route", "side", "quantile")
         requests = CounterMetricFamily(
-            "harness_shadow_requests",
-            "Matched ones are also compared.",
-            labels=("route", "outcome"),
+            "harness_shadow_requests", "Matched ones are also compared.", labels=by_outcome
         )
         latency = GaugeMetricFamily(
-            "harness_shadow_latency_seconds",
-            "Since the start.",
-            labels=("route", "side", "quantile"),
+            "harness_shadow_latency_seconds", "Since the start.", labels=by_side
         )
         for name, route in report["shadow"]["routes"].items():
             for outcome, number in route["counts"].items():
