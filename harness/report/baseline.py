@@ -35,10 +35,8 @@ def _place(miss: Miss, key: str) -> str:
 def _extents(misses: Iterable[Miss]) -> dict[str, Extent]:
     found: dict[str, Extent] = {}
     for miss in misses:
-        counts, values = (
-            miss.get("counts") or repeat(_UNCOUNTED),
-            miss.get("values") or repeat(None),
-        )
+        counts = miss.get("counts") or repeat(_UNCOUNTED)
+        values = miss.get("values") or repeat(None)
         for key, count, own in zip(miss["keys"], counts, values, strict=False):
             extent = found.setdefault(_place(miss, key), Extent(count=0, values={}))
             extent["count"] += count
@@ -105,17 +103,13 @@ def _whole_bodies(baseline: Report) -> dict[tuple[str, int, str], str]:
 
 
 def label(report: Report, baseline: Report) -> None:
-    whole_bodies, before, now = (
-        _whole_bodies(baseline),
-        set(baseline["examples"]),
-        set(report["examples"]),
-    )
+    whole_bodies = _whole_bodies(baseline)
+    before, now = set(baseline["examples"]), set(report["examples"])
     for scenario in report["scenarios"] if whole_bodies else ():
         for miss in scenario["mismatches"]:
             in_body = [k for k in miss["keys"] if not k.startswith(_NOT_BODY)]
-            if in_body and (
-                key := whole_bodies.get((scenario["name"], miss["step"], miss["digest"]))
-            ):
+            key = whole_bodies.get((scenario["name"], miss["step"], miss["digest"]))
+            if in_body and key:
                 before.update(in_body)
                 now.add(key)
     for cause in report["causes"] + report["consequences"]:
@@ -130,11 +124,8 @@ def label(report: Report, baseline: Report) -> None:
         if whole.get(scenario["name"], 0) < miss["step"]
         for key in miss["keys"]
     }
-    report["fixed"] = [
-        cause["title"]
-        for cause in baseline["causes"]
-        if not any(key in now or key in unchecked for key in cause["keys"])
-    ]
+    left = now | unchecked
+    report["fixed"] = [old["title"] for old in baseline["causes"] if left.isdisjoint(old["keys"])]
 
 
 def tolerate(report: Report, known: Known, *, exact: bool = False) -> None:
@@ -151,7 +142,5 @@ def tolerate(report: Report, known: Known, *, exact: bool = False) -> None:
         report["notes"].append(f"Worse than the baseline, or not in it: {', '.join(worse[:10])}")
     elif not report["problems"] and not any(suite["findings"] for suite in report["suites"]):
         report["passed"] = True
-        found, separator, left_out = report["verdict"].partition("; ")
-        report["verdict"] = (
-            f"no regression, though {found}, as in the baseline{separator}{left_out}"
-        )
+        found, separator, rest = report["verdict"].partition("; ")
+        report["verdict"] = f"no regression, though {found}, as in the baseline{separator}{rest}"

@@ -26,9 +26,8 @@ class Occurrence:
 def _stands_alone(example: Example) -> bool:
     """Tell whether no earlier state can excuse it: a crash, another type, or another notation."""
     other_type = example["kind"] == "type" and "null" not in example.get("values", ())
-    return (
-        other_type or example["kind"] in ("format", "notation") or _harm(example) == Severity.ERROR
-    )
+    other_notation = example["kind"] in ("format", "notation")
+    return other_type or other_notation or _harm(example) == Severity.ERROR
 
 
 def _harm(example: Example) -> int:
@@ -90,11 +89,10 @@ def group(
         routes = {step: entry["route"] for entry in entries for step in entry["steps"]}
         for index, miss in enumerate(scenario["mismatches"]):
             step, answer = miss["step"], miss.get("answer", "")
+            route = routes.get(step, "")
             for key in miss["keys"]:
                 tainted = miss["tainted"] and not _stands_alone(examples[key])
-                sighting = Occurrence(
-                    number, step, not index, tainted, routes.get(step, ""), answer
-                )
+                sighting = Occurrence(number, step, not index, tainted, route, answer)
                 seen.setdefault(key, []).append(sighting)
     groups, by_answer = [], _by_answer(seen, examples)
     taken = {key for keys in by_answer.values() for key in keys}

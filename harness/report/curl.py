@@ -26,17 +26,15 @@ def curl(exchange: Exchange, origin: str = "") -> str:
         if not header(request.headers, name.lower()):
             words += ["-H", f"'{name}:'"]
     is_plain = re.fullmatch(r"[\w:/.\[\]-]+", origin, re.ASCII)
-    address = (
-        f'"${{URL:-{origin}}}"' if is_plain else '"${URL:?set it to the address of the replica}"'
-    )
+    fallback = f"-{origin}" if is_plain else "?set it to the address of the replica"
+    address = f'"${{URL:{fallback}}}"'
     if not request.body:
         return " ".join([*words, address])
     pieces = _split(request.body.decode("latin-1"), exchange.secrets)
     form = "".join("%s" if secret else _printf(text) for text, secret in pieces)
     arguments = [f'"${text}"' for text, secret in pieces if secret]
-    return " ".join(
-        ["printf", f"'{form}'", *arguments, "|", *words, "--data-binary", "@-", address]
-    )
+    printf = ["printf", f"'{form}'", *arguments]
+    return " ".join([*printf, "|", *words, "--data-binary", "@-", address])
 
 
 def shell_word(wire: str) -> str:

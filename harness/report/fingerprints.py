@@ -79,9 +79,6 @@ def _joined(fingerprints: Iterable[str]) -> str:
 
 def of_answer(request: Request, replica: AnswerParts) -> str:
     """Return the same text for the same status and body, even if that names the request's path."""
-    body = (
-        replica.parts[BODY].replace(request.path, "")
-        if request.path != "/"
-        else replica.parts[BODY]
-    )
+    body = replica.parts[BODY]
+    body = body if request.path == "/" else body.replace(request.path, "")
     return f"{replica.status} {without_random_parts(_fingerprint(body))}"

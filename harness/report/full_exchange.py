@@ -33,11 +33,8 @@ def message(sent: Request | Answer, redactor: Redactor) -> Message:
         parts.append(_lines(redactor.vault.scrub(body_of(hidden).text)))
     else:
         parts.append(_shown(body, limit, redactor.vault))
-    return Message(
-        text="\n\n".join(filter(None, parts)),
-        is_whole=len(head) <= LIMIT and len(body) <= limit,
-        limit=limit,
-    )
+    is_whole = len(head) <= LIMIT and len(body) <= limit
+    return Message(text="\n\n".join(filter(None, parts)), is_whole=is_whole, limit=limit)
 
 
 def _lines(wire: str) -> str:

@@ -23,11 +23,8 @@ def _blocks(report: Report) -> Iterator[str]:
     context += [f"Commit {code(report['commit'])}."] if report["commit"] else []
     context += [f"Ran {code(replica[:200])}." for replica in report["replicas"][:5]]
     yield " ".join(context)
-    if remarks := [
-        *report["problems"],
-        *report["notes"],
-        *filter(None, [sentences.stale_line(report)]),
-    ]:
+    stale = filter(None, [sentences.stale_line(report)])
+    if remarks := [*report["problems"], *report["notes"], *stale]:
         yield fenced([remark[:1000] for remark in remarks[:20]])
     if "shadow" in report:
         yield fenced(shadow.table(report["shadow"], _ROUTES))
@@ -35,9 +32,8 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"### {sentences.count(len(cassettes), 'scenario')} not run to the end"
         step = [f"step {error['step']}: {error['request']}"] if "request" in error else []
         rerun = [f"rerun: {error['rerun']}"] if error.get("rerun") else []
-        yield fenced(
-            [cassettes[0], *step, error["message"], *error["log"].splitlines()[-10:], *rerun]
-        )
+        log = error["log"].splitlines()[-10:]
+        yield fenced([cassettes[0], *step, error["message"], *log, *rerun])
     if report["suites"]:
         yield sentences.suites_line(report) + "."
     if findings := [f"{s['name']}: {text}" for s in report["suites"] for text in s["findings"]]:
@@ -68,11 +64,8 @@ def _blocks(report: Report) -> Iterator[str]:
         if number <= _IN_FULL and example["view"]:
             shown = terminal.evidence(example["view"], example.get("card"), sides(report["kind"]))
             shown.append(f"rerun    {example['rerun']}")
-            shown += (
-                [f"accept   {sentences.accept_command(report, cause)}"]
-                if "accept" in report
-                else []
-            )
+            if "accept" in report:
+                shown.append(f"accept   {sentences.accept_command(report, cause)}")
             block.append(fenced(shown, "diff"))
         yield "\n\n".join(block)
     if report["consequences"]:

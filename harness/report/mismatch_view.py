@@ -33,14 +33,11 @@ def view_of(
     around = first_difference(a, b) or 0
 
     def side(expected: AnswerParts, actual: AnswerParts, size: int) -> Side:
-        lines = [
-            (
-                f"{brief(header_name(part, expected))}: {brief(text, 200)}",
-                text != actual.parts.get(part),
-            )
-            for part, text in expected.parts.items()
-            if part != BODY
-        ]
+        lines = []
+        for part, text in expected.parts.items():
+            if part != BODY:
+                line = f"{brief(header_name(part, expected))}: {brief(text, 200)}"
+                lines.append((line, text != actual.parts.get(part)))
         return Side(
             status=expected.status,
             size=size,

@@ -33,12 +33,11 @@ def links_by_route(report: Report) -> dict[str, list[Link]]:
         errors = filter(None, map(by_name.get, cassettes))
         for route in {each["route"] for each in errors if "route" in each}:
             links.setdefault(route, []).append(Link(f"error-{number}", "error", error["message"]))
-    cards = [(str(number), cause) for number, cause in enumerate(report["causes"][:CAUSES], 1)]
     later = enumerate(report["consequences"][:CONSEQUENCES], len(report["causes"]) + 1)
-    cards += [(str(number), cause) for number, cause in later]
-    for text, cause in cards:
+    for number, cause in (*enumerate(report["causes"][:CAUSES], 1), *later):
+        link = Link(f"cause-{cause['id']}", str(number), cause["title"])
         for route in cause.get("routes", ()):
-            links.setdefault(route, []).append(Link(f"cause-{cause['id']}", text, cause["title"]))
+            links.setdefault(route, []).append(link)
     return links
 
 

@@ -37,12 +37,9 @@ def parity(report: Report) -> str:
     if "shadow" in report:
         return f"{s['matched']:,} of {count(s['exchanges'], 'compared request')} match"
     effects = " and ".join(count(n, kind) for kind, n in report.get("checked", {}).items())
-    return (
-        f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')} and "
-        f"{s['matched']:,} of {count(s['recorded'], 'exchange')} match"
-        + f", judged with {effects}"
-        * bool(effects)
-    )
+    scenarios = f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')}"
+    exchanges = f"{s['matched']:,} of {count(s['recorded'], 'exchange')}"
+    return f"{scenarios} and {exchanges} match" + (f", judged with {effects}" if effects else "")
 
 
 def is_done(route: Route) -> bool:
@@ -105,23 +102,26 @@ def suites_line(report: Report) -> str:
     suites = report["suites"]
     passed = sum(not suite["findings"] for suite in suites)
     requests = count(sum(suite["requests"] for suite in suites), "request")
-    return (
-        f"{passed} of {count(len(suites), 'adversarial suite')} pass "
-        f"({requests}, with no oracle: not evidence)"
-    )
+    of_all = f"{passed} of {count(len(suites), 'adversarial suite')}"
+    return f"{of_all} pass ({requests}, with no oracle: not evidence)"
 
 
 def accept_command(report: Report, cause: Cause) -> str:
     return f"{report['accept']} --cause {cause['id']} --reason ''"
 
 
+def idle_rules(report: Report) -> list[str]:
+    return [label for label, allowance in report["allowances"].items() if not allowance["matched"]]
+
+
+def idle_acceptances(report: Report) -> list[str]:
+    return [label for label in idle_rules(report) if label.startswith("accept.")]
+
+
 def stale_line(report: Report) -> str:
     """Name the acceptances that nothing needs any more, or return ""."""
-    idle = [
-        k for k, a in report["allowances"].items() if k.startswith("accept.") and not a["matched"]
-    ]
-    stale = [*idle, *report.get("stale", [])] if "accept" in report else report.get("stale", [])
-    listed = "; ".join(stale[:10]) + "; …" * (len(stale) > 10)
+    stale = [*(idle_acceptances(report) if "accept" in report else ()), *report.get("stale", [])]
+    listed = abridged(stale, 10, "; ")
     remedy = f" Remove them with: {report['accept']} --prune" if "accept" in report else ""
     return f"Stale acceptances, which nothing needs: {listed}.{remedy}" if stale else ""
 
@@ -136,6 +136,5 @@ def gap_line(gap: Gap) -> str:
 
 
 def unseen_line(unseen: list[str]) -> str:
-    return (
-        f"No cassette shows {count(len(unseen), 'operation')} of the OpenAPI document, or not whole"
-    )
+    operations = count(len(unseen), "operation")
+    return f"No cassette shows {operations} of the OpenAPI document, or not whole"

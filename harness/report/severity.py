@@ -40,6 +40,7 @@ _BY_KIND = {
     DifferenceKind.FORMAT: Severity.FORM,
 }
 REFUSAL = "refusal"  # the root of an error's code and its message
+_HALVES = (DifferenceKind.MISSING, DifferenceKind.EXTRA)  # of a renaming
 _POWERS = {10: "10", 100: "100", 1000: "1,000"}
 
 
@@ -53,11 +54,8 @@ def harm(difference: Difference) -> Severity:
         return Severity.DATA
     if difference.presentational:
         return Severity.FORM
-    if (
-        difference.kind is DifferenceKind.LENGTH
-        and difference.detail
-        and _adds_markup(difference.detail)
-    ):
+    detail = difference.detail
+    if difference.kind is DifferenceKind.LENGTH and detail and _adds_markup(detail):
         return Severity.ADDITION
     return _BY_KIND.get(difference.kind, Severity.DATA)
 
@@ -66,12 +64,8 @@ def _adds_markup(item: Difference) -> bool:
     """Tell whether an extra item is only markup. One more row of a table or a list is data."""
     is_element = item.actual is not None and item.actual.type in (Kind.ELEMENT, Kind.TEXT)
     tag = item.place.rpartition(" ")[2].partition(".")[0]
-    return (
-        item.kind is DifferenceKind.EXTRA
-        and is_element
-        and " " in item.place
-        and tag not in ("tr", "li")
-    )
+    is_markup = is_element and " " in item.place and tag not in ("tr", "li")
+    return item.kind is DifferenceKind.EXTRA and is_markup
 
 
 def _parent(difference: Difference) -> str:
@@ -89,32 +83,21 @@ def root(difference: Difference, status: int) -> str:
         return f"type {_parent(difference)} {expected.type}/{actual.type}"
     if kind is DifferenceKind.HEADER and not (expected and actual):
         return f"header {'missing' if expected else 'extra'}"
-    is_member = (
-        kind in (DifferenceKind.MISSING, DifferenceKind.EXTRA) and not difference.presentational
-    )
+    is_member = kind in _HALVES and not difference.presentational
     return f"{kind} {_parent(difference)}" if is_member else ""
 
 
 def renamed(difference: Difference, others: Sequence[Difference]) -> Difference | None:
     """Return the other half, where a field is gone and one with its value has come beside it."""
-    halves = {
-        DifferenceKind.MISSING: DifferenceKind.EXTRA,
-        DifferenceKind.EXTRA: DifferenceKind.MISSING,
-    }
 
     def signature(each: Difference) -> tuple[object, ...]:
         return _parent(each), each.expected or each.actual
 
-    if difference.kind not in halves:
+    if difference.kind not in _HALVES:
         return None
-    alike = [
-        each for each in others if each.kind in halves and signature(each) == signature(difference)
-    ]
-    return (
-        next((x for x in alike if x.kind is halves[difference.kind]), None)
-        if len(alike) == 2
-        else None
-    )
+    alike = [x for x in others if x.kind in _HALVES and signature(x) == signature(difference)]
+    opposite = (each for each in alike if each.kind is not difference.kind)
+    return next(opposite, None) if len(alike) == 2 else None
 
 
 def _number(text: str) -> Decimal | None:
@@ -132,15 +115,10 @@ def hint(difference: Difference, other_half: Difference | None) -> str:
         return f"Probably renamed: {code(printable(new.place[:120]))} has the same value."
     if difference.kind is DifferenceKind.ORDER:
         return "Only the order differs. If no client relies on it, add an `unordered` rule."
-    if not (expected and actual) or difference.kind in (
-        DifferenceKind.STATUS,
-        DifferenceKind.FORMAT,
-    ):
+    if difference.kind in (DifferenceKind.STATUS, DifferenceKind.FORMAT):
         return ""
-    a, b = expected.text.strip('"'), actual.text.strip('"')
-    return (
-        "" if not (a and b) else _of_times(a, b) or _of_numbers(difference, a, b) or _of_texts(a, b)
-    )
+    a, b = (value.text.strip('"') if value else "" for value in (expected, actual))
+    return (_of_times(a, b) or _of_numbers(difference, a, b) or _of_texts(a, b)) if a and b else ""
 
 
 def _of_times(a: str, b: str) -> str:
@@ -162,9 +140,8 @@ def _of_numbers(difference: Difference, a: str, b: str) -> str:
         types = [value.type for value in (difference.expected, difference.actual) if value]
         if types[0] == types[1]:
             return "The same number, written otherwise."
-        return "The same number, " + (
-            "as a string." if types[1] == Kind.STRING else "without its quotes."
-        )
+        how = "as a string" if types[1] == Kind.STRING else "without its quotes"
+        return f"The same number, {how}."
     for factor, written in _POWERS.items():
         if theirs == ours * factor or ours == theirs * factor:
             size = "as large" if abs(theirs) > abs(ours) else "smaller"

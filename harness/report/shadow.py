@@ -25,9 +25,8 @@ _EXACT = 100  # differences up to which the bound is Clopper and Pearson's; beyo
 
 
 def new_route() -> ShadowRoute:
-    return ShadowRoute(
-        counts=dict.fromkeys(OUTCOMES, 0), matches={}, raced=0, oracle={}, replica={}
-    )
+    counts = dict.fromkeys(OUTCOMES, 0)
+    return ShadowRoute(counts=counts, matches={}, raced=0, oracle={}, replica={})
 
 
 def outcome_of_unsent(request: Request) -> str:
@@ -113,10 +112,8 @@ def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
     differing, not_checked = account[Outcome.DIFFERING], account[Outcome.NOT_CHECKED]
     compared = sum(account.values()) - not_checked
     for cause in (*made["causes"], *made["consequences"]):
-        cause["count"] = max(
-            cause["count"], *(data["differences"].get(k, 0) for k in cause["keys"])
-        )
-        cause["first"] = 0
+        live = (data["differences"].get(key, 0) for key in cause["keys"])
+        cause["count"], cause["first"] = max(cause["count"], *live), 0
     made["shadow"], made["account"], made["checked"] = data, {REQUEST: account}, {}
     made["stats"]["by_route"] = {}
     made["problems"] = list(dict.fromkeys([*problems, *[NOTHING_COMPARED] * (not compared)]))
@@ -129,8 +126,8 @@ def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
     made["notes"] = [f"{n:,} {reason}." for reason, n in sorted(data["reasons"].items())]
     if unproven:
         made["notes"].append(
-            f"Mostly not compared: {', '.join(unproven[:_NAMED])}{', …' * (len(unproven) > _NAMED)}"
-            ". Mirror the writes that they need, or leave them out with the `never` setting."
+            f"Mostly not compared: {abridged(unproven, _NAMED, ', ')}. "
+            "Mirror the writes that they need, or leave them out with the `never` setting."
         )
     made["verdict"] = _verdict(made, len(unproven))
     return made
@@ -169,12 +166,8 @@ class Line:
     cells: list[str]
 
 
-HEADINGS = (
-    *OUTCOMES.values(),
-    "may differ, at most",
-    "oracle, ms (p50/p95)",
-    "replica, ms (p50/p95)",
-)
+_LATENCIES = ("oracle, ms (p50/p95)", "replica, ms (p50/p95)")
+HEADINGS = (*OUTCOMES.values(), "may differ, at most", *_LATENCIES)
 
 
 def lines(data: Shadow) -> list[Line]:

@@ -1,7 +1,7 @@
 """Add up results, in any order, into one report."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import cast
 
@@ -27,6 +27,7 @@ NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
 _TRAIL = 30  # steps shown before a mismatch
 _VIEWS = 100  # causes that keep their two answers; the rest keep their title and place
 _SAMPLES = 3
+_SUMS = tuple(Route.__annotations__)
 _COLUMNS = dict.fromkeys(map(str, MATCHES), "matched")  # of a route
 _COLUMNS |= {Outcome.DIFFERING: "failed", Outcome.NOT_CHECKED: "not_checked"}
 
@@ -38,14 +39,8 @@ def rounded_up(micros: int) -> int:
 
 
 def _rank(example: Example) -> tuple[object, ...]:
-    return (
-        not example["view"],
-        not example.get("card"),
-        example["tainted"],
-        example["step"],
-        example["steps"],
-        example["cassette"],
-    )
+    flaws = not example["view"], not example.get("card"), example["tainted"]
+    return *flaws, example["step"], example["steps"], example["cassette"]
 
 
 class Tally:
@@ -55,11 +50,11 @@ class Tally:
         self.examples: dict[str, Example] = {}
         self._allowances: dict[str, Allowance] = {}
         self._replicas: set[str] = set()
-        self._statuses: dict[str, Counter[str]] = {}
+        self._statuses: dict[str, Counter[str]] = defaultdict(Counter)
         self._routes: Counter[str] = Counter()
         self._latency: Counter[int] = Counter()
         self._not_run: list[NotRun] = []
-        self._by_route: dict[str, Counter[str]] = {}
+        self._by_route: dict[str, Counter[str]] = defaultdict(Counter)
         self._stale: list[str] = []
         self._accepted: dict[str, Presence] = {}
         self._slowest = 0
@@ -115,12 +110,12 @@ class Tally:
         self._stale += [f"{result['name']}, step {step}" for step, _ in result.get("stale", [])]
         recorded = result.get("recorded_micros", [])
         for step, (route, status, micros) in enumerate(result["answers"], 1):
-            sums = self._sums_of(route)
+            sums = self._by_route[route]
             sums["exchanges"] += 1
             sums["micros"] += micros
             if recorded and recorded[step - 1]:
                 sums.update(timed=1, recorded_micros=recorded[step - 1])
-            self._statuses.setdefault(result["provenance"], Counter())[str(status)] += 1
+            self._statuses[result["provenance"]][str(status)] += 1
             self._routes[route] += 1
             self._latency[rounded_up(micros)] += 1
             self._slowest = max(self._slowest, micros)
@@ -129,12 +124,9 @@ class Tally:
         self._not_run.append(NotRun(name=name, account=entries))
         self._count_by_route(entries)
 
-    def _sums_of(self, route: str) -> Counter[str]:
-        return self._by_route.get(route) or self._by_route.setdefault(route, Counter())
-
     def _count_by_route(self, entries: list[Entry]) -> None:
         for route, outcome in account.outcomes_by_step(entries).values():
-            self._sums_of(route)[_COLUMNS[outcome]] += 1
+            self._by_route[route][_COLUMNS[outcome]] += 1
 
     def absorb(self, report: Report) -> None:
         """Add the results behind another report."""
@@ -148,12 +140,12 @@ class Tally:
         self._allow(report["allowances"])
         self._add_presence(report.get("accepted", {}))
         for source, statuses in stats["statuses"].items():
-            self._statuses.setdefault(source, Counter()).update(statuses)
+            self._statuses[source].update(statuses)
         self._routes.update(stats["routes"])
         self._stale += report.get("stale", [])
         for route, sums in stats.get("by_route", {}).items():
             as_released = {"matched": sums["exchanges"] - sums["failed"]}
-            self._sums_of(route).update(as_released | cast(dict[str, int], sums))
+            self._by_route[route].update(as_released | cast(dict[str, int], sums))
         self._latency.update({int(micros): n for micros, n in stats["latency"].items()})
         self._slowest = max(self._slowest, stats["slowest"])
         self._timeout = max(self._timeout, stats["timeout"])
@@ -164,9 +156,8 @@ class Tally:
 
     def _allow(self, allowances: Mapping[str, Allowance]) -> None:
         for label, new in allowances.items():
-            total = self._allowances.setdefault(
-                label, Allowance(matched=0, let_through=0, reason=new["reason"], samples=[])
-            )
+            blank = Allowance(matched=0, let_through=0, reason=new["reason"], samples=[])
+            total = self._allowances.setdefault(label, blank)
             total["matched"] += new["matched"]
             total["let_through"] += new["let_through"]
             total["samples"] = [*dict.fromkeys(total["samples"] + new["samples"])][:_SAMPLES]
@@ -223,23 +214,20 @@ class Tally:
             examples=examples,
             scenarios=scenarios,
             allowances=dict(sorted(self._allowances.items())),
-            stats=Stats(
-                statuses={
-                    name: dict(n.most_common()) for name, n in sorted(self._statuses.items())
-                },
-                routes=dict(self._routes.most_common()),
-                latency={str(micros): n for micros, n in sorted(self._latency.items())},
-                by_route={
-                    route: cast(Route, {key: sums[key] for key in Route.__annotations__})
-                    for route, sums in sorted(
-                        self._by_route.items(),
-                        key=lambda r: (-r[1]["failed"], not r[1]["not_checked"], r[0]),
-                    )
-                },
-                slowest=self._slowest,
-                timeout=self._timeout,
-            ),
+            stats=self._stats(),
             suites=sorted(self.suites, key=lambda suite: suite["name"]),
+        )
+
+    def _stats(self) -> Stats:
+        routes = sorted(self._by_route.items())
+        routes.sort(key=lambda route: (-route[1]["failed"], not route[1]["not_checked"]))
+        return Stats(
+            statuses={name: dict(n.most_common()) for name, n in sorted(self._statuses.items())},
+            routes=dict(self._routes.most_common()),
+            latency={str(micros): n for micros, n in sorted(self._latency.items())},
+            by_route={name: cast(Route, {k: sums[k] for k in _SUMS}) for name, sums in routes},
+            slowest=self._slowest,
+            timeout=self._timeout,
         )
 
 

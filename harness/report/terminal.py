@@ -1,6 +1,6 @@
 """Render results as plain text, for the terminal."""
 
-from harness.model.results import Card, Failure, Mismatch, Piece, Result, Row, View
+from harness.model.results import Card, Mismatch, Piece, Result, Row, View
 from harness.report import sentences
 from harness.report.data import Cause, Report, sides
 
@@ -19,7 +19,7 @@ def _excerpt(pieces: list[Piece]) -> tuple[str, str]:
     return before + after[:_AFTER] + "…" * (len(after) > _AFTER), " " * len(before) + carets
 
 
-def answers(view: View, names: tuple[str, str] = ("oracle", "replica")) -> list[str]:
+def answers(view: View, names: tuple[str, str]) -> list[str]:
     lines = [f"{view.get('about', 'request'):8} {view['request']}"]
     window, carets = view["windows"][0], ""
     for name, side, pieces in (
@@ -46,27 +46,17 @@ def diff_lines(rows: list[Row]) -> list[str]:
     return lines
 
 
-def evidence(
-    view: View, card: Card | None, names: tuple[str, str] = ("oracle", "replica")
-) -> list[str]:
+def evidence(view: View, card: Card | None, names: tuple[str, str]) -> list[str]:
     """Render one difference. A one-line answer that has no other is shown whole."""
-    is_alone = (
-        len({each["key"] for each in view["details"]}) == 1
-        or view["details"][0]["kind"] == "status"
-    )
-    is_alone &= sum(marked for _, marked in view["windows"][0]["replica"]) < _SCATTERED or (
-        view["details"][0]["kind"] in ("status", "format")
-    )
-    is_header = view["details"][0]["kind"] == "header" and view["offset"] is None
+    kind, keys = view["details"][0]["kind"], {each["key"] for each in view["details"]}
+    is_scattered = sum(marked for _, marked in view["windows"][0]["replica"]) >= _SCATTERED
+    is_alone = kind == "status" or (len(keys) == 1 and (kind == "format" or not is_scattered))
+    is_header = kind == "header" and view["offset"] is None
     client_s = [f"request  {view['caused_by']}"] if "caused_by" in view else []
     if not card or not card["rows"] or (is_alone and not view.get("lines") and not is_header):
         return [*client_s, *answers(view, names)]
-    legend = f"(- {names[0]}, + {names[1]})"
-    return [
-        *client_s,
-        f"{view.get('about', 'request'):8} {view['request']}  {legend}",
-        *diff_lines(card["rows"]),
-    ]
+    request = f"{view.get('about', 'request'):8} {view['request']}  (- {names[0]}, + {names[1]})"
+    return [*client_s, request, *diff_lines(card["rows"])]
 
 
 def _step(mismatch: Mismatch, steps: int) -> str:
@@ -79,13 +69,6 @@ def _harm(mismatch: Mismatch) -> int:
     return mismatch["differences"][0].get("harm", 0)
 
 
-def _error(error: Failure) -> list[str]:
-    lines = [f"ERROR ({error['kind']}): {error['message']}"]
-    if error["log"]:
-        lines += ["  The end of its log:", *(f"  | {line}" for line in error["log"].splitlines())]
-    return lines
-
-
 def failure(result: Result) -> str:
     lines = [f"cassette {result['name']}"]
     full = [mismatch for mismatch in result["mismatches"] if "view" in mismatch]
@@ -94,7 +77,7 @@ def failure(result: Result) -> str:
         view = mismatch["view"]
         lines.append(_step(mismatch, result["recorded"]))
         first, *others = mismatch["differences"]
-        lines += [f"  {line}" for line in evidence(view, first.get("card"))]
+        lines += [f"  {line}" for line in evidence(view, first.get("card"), sides("gate"))]
         lines += [f"  hint     {first['hint']}"] if first.get("hint") else []
         lines += [f"  and {other['title']}" for other in others[:_LISTED]]
         lines += [f"  and {len(others) - _LISTED:,} more"] if len(others) > _LISTED else []
@@ -107,7 +90,9 @@ def failure(result: Result) -> str:
     if error := result["error"]:
         if "request" in error:
             lines.append(f"step {error['step']} of {result['recorded']}: {error['request']}")
-        lines += _error(error)
+        lines.append(f"ERROR ({error['kind']}): {error['message']}")
+        lines += ["  The end of its log:"] if error["log"] else []
+        lines += [f"  | {line}" for line in error["log"].splitlines()]
     return "\n".join([*lines, f"rerun: {result['rerun']}"])
 
 
@@ -118,21 +103,17 @@ def cause_lines(number: int, cause: Cause, report: Report, *, example: bool) -> 
     lines += [shown["hint"]] if shown.get("hint") else []
     lines += [f"{sentences.extent(cause)}; id {cause['id']}", f"shortest: {sentences.place(shown)}"]
     if example and shown["view"]:
-        lines += [
-            f"  {x}" for x in evidence(shown["view"], shown.get("card"), sides(report["kind"]))
-        ]
+        proof = evidence(shown["view"], shown.get("card"), sides(report["kind"]))
+        lines += [f"  {line}" for line in proof]
     return [f"{number:2}. {label}{cause['title']}", *(f"    {line}" for line in lines)]
 
 
 def summary(report: Report, *, examples: bool = False) -> list[str]:
     lines = []
     for label, allowance in report["allowances"].items():
-        if allowance["let_through"]:
-            lines.append(
-                f"Let through by {label}: {sentences.count(allowance['let_through'], 'value')}"
-            )
-    idle = [label for label, allowance in report["allowances"].items() if not allowance["matched"]]
-    if idle:
+        if values := allowance["let_through"]:
+            lines.append(f"Let through by {label}: {sentences.count(values, 'value')}")
+    if idle := sentences.idle_rules(report):
         lines.append(f"Rules that matched nothing: {', '.join(idle)}")
     if report["suites"]:
         lines.append(sentences.suites_line(report))
@@ -145,16 +126,13 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
         lines.append(f"{kinds} came only after one of these, and may follow from it.")
     lines += [f"[fixed] {title}" for title in report["fixed"][:_CAUSES]]
     for error, cassettes in sentences.errors(report)[:_CAUSES]:
-        lines.append(
-            f"{sentences.count(len(cassettes), 'scenario')} not run to the end: {error['message']}"
-        )
+        scenarios = sentences.count(len(cassettes), "scenario")
+        lines.append(f"{scenarios} not run to the end: {error['message']}")
     if report["causes"] and "accept" in report:
         lines.append(f"If one is intended: {report['accept']} --cause ID --reason TEXT")
     lines += filter(None, [sentences.stale_line(report)])
     if unseen := report.get("unseen"):
-        lines += [
-            f"{sentences.unseen_line(unseen)}:",
-            *(f"    {line}" for line in unseen[:_CAUSES]),
-        ]
+        lines.append(f"{sentences.unseen_line(unseen)}:")
+        lines += [f"    {line}" for line in unseen[:_CAUSES]]
     lines += report["notes"] + report["problems"]
     return [*lines, f"{sentences.headline(report)}. {sentences.parity(report)}."]

@@ -107,9 +107,8 @@ def key(difference: Difference) -> str:
         return f"type {place} {_type(expected)}/{_type(actual)}"
     if difference.lost_its_json:
         return "body not JSON"
-    return (
-        str(kind) if kind in (DifferenceKind.CODING, DifferenceKind.SECRET) else f"{kind} {place}"
-    )
+    has_place = kind not in (DifferenceKind.CODING, DifferenceKind.SECRET)
+    return f"{kind} {place}" if has_place else str(kind)
 
 
 def title(difference: Difference, voice: Wording = AGAINST_ORACLE) -> str:
@@ -201,10 +200,8 @@ def _of_format(difference: Difference, voice: Wording) -> str:
     if difference.place != Form.MARKUP:
         return ("the JSON is equal, but " if expected else "") + _FORMS[Form(difference.place)]
     near = f" in {code(printable(difference.path[:_LONGEST_PLACE]))}" if difference.path else ""
-    return (
-        f"the fields are equal, but written otherwise{near}: {code(_shown(actual))}, "
-        f"{voice.sends} {code(_shown(expected))}"
-    )
+    both = f"{code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
+    return f"the fields are equal, but written otherwise{near}: {both}"
 
 
 def _of_body(difference: Difference, voice: Wording) -> str:
@@ -223,16 +220,10 @@ def _of_body(difference: Difference, voice: Wording) -> str:
 
 def named(difference: Difference, voice: Wording = AGAINST_ORACLE) -> Named:
     kind = DifferenceKind.VALUE if difference.kind is DifferenceKind.SECRET else difference.kind
-    shown = Named(
-        key=key(difference),
-        kind=difference.about.kind if difference.about else str(kind),
-        title=title(difference, voice),
-    )
-    field = (
-        (difference.detail or difference)
-        if kind in (DifferenceKind.LENGTH, DifferenceKind.ROWS)
-        else difference
-    )
+    label = difference.about.kind if difference.about else str(kind)
+    shown = Named(key=key(difference), kind=label, title=title(difference, voice))
+    is_count = kind in (DifferenceKind.LENGTH, DifferenceKind.ROWS)
+    field = difference.detail if is_count and difference.detail else difference
     if field.path and kind is not DifferenceKind.FORMAT:
         shown["path"] = printable(field.path[:200])
         shown["oracle"], shown["replica"] = _shown(field.expected), _shown(field.actual)

@@ -7,7 +7,7 @@ from harness.model.account import ANSWER, NO_STEP, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, STATE, table_of
 from harness.model.results import Presence, Result
 from harness.report.data import Scenario, Summary, Totals
-from harness.report.sentences import count, listed
+from harness.report.sentences import abridged, count, listed
 
 KINDS = (ANSWER, CALL, STATE)
 HALF_THERE = "An accepted change is only partly there"
@@ -73,7 +73,7 @@ def half_there_lines(accepted: Mapping[str, Presence]) -> list[str]:
         if presence["there"] and (lacking := sorted(presence["lacking"])):
             is_rule = change.startswith("accept.")
             remedy = "narrow its `route`" if is_rule else "run `harness accept --prune`"
-            places = "; ".join(lacking[:_PLACES]) + "; …" * (len(lacking) > _PLACES)
+            places = abridged(lacking, _PLACES, "; ")
             lines.append(
                 f"{HALF_THERE}: {change}. It is in {count(presence['there'], 'answer')}, and no "
                 f"longer in {places}. Put it back; or, if that is intended, {remedy}."
@@ -88,9 +88,8 @@ def verdict(
     found, left_out = [], []
     if differing := summary["differing"]:
         verb = "differs" if differing == 1 else "differ"
-        found.append(
-            f"{count(differing, 'exchange')} {verb}, from {count(summary['causes'], 'cause')}"
-        )
+        causes = count(summary["causes"], "cause")
+        found.append(f"{count(differing, 'exchange')} {verb}, from {causes}")
     if summary["errors"]:
         found.append(f"{count(summary['errors'], 'scenario')} could not be run")
     if failed_suites:

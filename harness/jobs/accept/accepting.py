@@ -12,6 +12,7 @@ from harness.formats.message import BODY
 from harness.jobs.accept import pins, uniform
 from harness.model.rules import ABSENT, Rule
 from harness.report.data import Report
+from harness.report.sentences import idle_rules
 from harness.rules.accept import ACCEPT
 from harness.storage import acceptances, cassette_paths, cassettes, review_file
 from harness.storage.review_file import ReviewFile
@@ -110,9 +111,7 @@ def prune(folder: Path, review: ReviewFile, report: Report) -> int:
     # A rule is known to be idle only if every cassette that it holds for has run.
     if review["whole"] and len(cassette_paths.find([file.parent])) == len(review["paths"]):
         own = read_toml(file).get(ACCEPT.name, {}) if file.exists() else {}
-        unused = {label for label, each in report["allowances"].items() if not each["matched"]}
-        idle = [rule for rule in map(ACCEPT.rule, own) if rule.label in unused]
-        if idle:
+        if idle := [rule for rule in map(ACCEPT.rule, own) if rule.label in idle_rules(report)]:
             add_rules(file, {}, idle)
         removed += len(idle)
     review["fingerprint"] = review_file.fingerprint(review["paths"])
