@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import threading
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -32,18 +33,14 @@ class Gate:
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = []
         # pytest itself takes no `::` after a folder.
-        self._chosen = [
-            arg for arg in config.args if "::" in arg and os.path.isdir(arg.partition("::")[0])
-        ]
+        with_ids = (arg for arg in config.args if "::" in arg)
+        self._chosen = [arg for arg in with_ids if os.path.isdir(arg.partition("::")[0])]
         config.args = [arg for arg in config.args if arg not in self._chosen]
         if threading.current_thread() is threading.main_thread():
             # A cancelled CI job ends like Ctrl-C: with its report written.
             previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
-            config.add_cleanup(lambda: self._restore(previous))
-
-    @staticmethod
-    def _restore(handler: Any) -> None:
-        signal.signal(signal.SIGTERM, handler or signal.SIG_DFL)
+            restore: Any = partial(signal.signal, signal.SIGTERM, previous or signal.SIG_DFL)
+            config.add_cleanup(restore)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
@@ -92,11 +89,8 @@ class Gate:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["oracle_known"] = self._known
-        remote = any(
-            not spec.popen
-            for spec in node.config.pluginmanager.get_plugin("dsession").nodemanager.specs
-        )
-        node.workerinput["oracle_remote"] = remote
+        specs = node.config.pluginmanager.get_plugin("dsession").nodemanager.specs
+        node.workerinput["oracle_remote"] = not all(spec.popen for spec in specs)
 
 
 def _report_failure(folder: Path, message: str) -> None:

@@ -25,36 +25,30 @@ class Plan:
         given = [Path(os.path.abspath(path)) for path in option.oracle]
         everything = cassette_paths.find(given)
         flags = replica_flags(option.replica, option.replica_command, option.replica_env)
-        flags |= (
-            {"openapi": os.path.abspath(option.oracle_openapi)} if option.oracle_openapi else {}
-        )
+        if option.oracle_openapi:
+            flags["openapi"] = os.path.abspath(option.oracle_openapi)
         finder = SettingsFinder(flags)
         settings = {path: finder.for_cassette(path) for path in everything}
         self.cassettes = settings
         self.shard: Shard | None = None
-        self._chosen = {
-            (os.path.abspath(each.partition("::")[0]), each.partition("::")[2]) for each in chosen
-        }
+        ids = (each.partition("::") for each in chosen)
+        self._chosen = {(os.path.abspath(folder), leaf) for folder, _, leaf in ids}
         for folder, leaf in sorted(self._chosen):
-            if Path(folder, leaf) not in settings and not leaf.startswith("suite["):
-                raise InputError(
-                    f"{display(Path(folder, leaf))} is not among the cassettes of --oracle."
-                )
+            if (path := Path(folder, leaf)) not in settings and not leaf.startswith("suite["):
+                raise InputError(f"{display(path)} is not among the cassettes of --oracle.")
         if option.oracle_shard:
             from harness.jobs.shards import select
 
             mine, self.shard = select(everything, option.oracle_shard)
             self.cassettes = {path: settings[path] for path in mine}
         # Rerunning one cassette should be quick, so what is about a whole folder is left out.
-        self.specs = sorted(
-            {each.spec for path, each in settings.items() if each.spec and path not in given}
-        )
+        in_folders = (each for path, each in settings.items() if path not in given)
+        self.specs = sorted({each.spec for each in in_folders if each.spec})
         self.documented: dict[str, list[Path]] = {}  # by OpenAPI document
+        self.suites: dict[Settings, list[Path]] = {}
         for path, each in settings.items():
             if each.openapi and (path not in given or option.oracle_openapi):
                 self.documented.setdefault(each.openapi, []).append(path)
-        self.suites: dict[Settings, list[Path]] = {}
-        for path, each in settings.items():
             by_settings = each.suites and not each.url and path not in given
             if option.oracle_suites == "on" or (by_settings and option.oracle_suites != "off"):
                 self.suites.setdefault(each, []).append(path)

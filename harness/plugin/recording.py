@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from http.client import HTTPResponse
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urljoin
 
@@ -25,14 +26,6 @@ from harness.storage.settings import SettingsFinder
 _SECRETS = pytest.StashKey[FolderSecrets]()  # one value has one name, in all tests
 
 
-class _Wire:
-    def __init__(self, data: bytes) -> None:
-        self._data = data
-
-    def makefile(self, *_: object) -> io.BytesIO:
-        return io.BytesIO(self._data)
-
-
 class _Adapter(HTTPAdapter):
     def __init__(self, recorder: Recorder, origin: str) -> None:
         super().__init__()
@@ -50,11 +43,10 @@ class _Adapter(HTTPAdapter):
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         # requests reads cookies from an http.client response, so the answer becomes one.
         lines = [f"HTTP/1.1 {answer.status} {answer.reason}"]
-        lines += [
-            f"{name}: {value}" for name, value in without(answer.headers, "transfer-encoding")
-        ]
-        wire: Any = _Wire("\r\n".join([*lines, "", ""]).encode("latin-1") + answer.body)
-        parsed = HTTPResponse(wire, method=method)
+        lines += map(": ".join, without(answer.headers, "transfer-encoding"))
+        wire = io.BytesIO("\r\n".join([*lines, "", ""]).encode("latin-1") + answer.body)
+        socket: Any = SimpleNamespace(makefile=lambda *_: wire)
+        parsed = HTTPResponse(socket, method=method)
         parsed.begin()
         raw = urllib3.HTTPResponse(
             parsed,
@@ -108,6 +100,5 @@ def record_test(request: pytest.FixtureRequest) -> Iterator[requests.Session]:
     except HarnessError as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None
     if (names := recorder.redactor.to_set) and not settings.secrets_file:
-        request.node.warn(
-            pytest.PytestWarning(f"To replay {display(path)}, set {', '.join(names)}.")
-        )
+        advice = f"To replay {display(path)}, set {', '.join(names)}."
+        request.node.warn(pytest.PytestWarning(advice))

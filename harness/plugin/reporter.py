@@ -57,12 +57,10 @@ class Reporter:
             result = payload["cassette"]
             self._tally.add(result)
             if result["reviews"] or result["stale"]:
-                self._reviewed[payload["path"]] = {
-                    "reviews": result["reviews"],
-                    "stale": result["stale"],
-                }
+                reviewed = Reviewed(reviews=result["reviews"], stale=result["stale"])
+                self._reviewed[payload["path"]] = reviewed
             if report.failed:
-                self._names[report.nodeid] = payload["cassette"]["name"]
+                self._names[report.nodeid] = result["name"]
         elif report.failed and (payload is None or str(report.when) == "???"):
             self._problems.append(f"{printable(report.nodeid)} crashed before it had a result.")
 
@@ -70,9 +68,8 @@ class Reporter:
         plan, problems = self._plan, self._problems
         left = len(plan.cassettes) - len(self._tally.scenarios)
         if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
-            problems.append(
-                f"The run stopped early, with {sentences.count(left, 'cassette')} not run."
-            )
+            not_run = sentences.count(left, "cassette")
+            problems.append(f"The run stopped early, with {not_run} not run.")
         if left > 0:
             self._add_not_run(Unchecked.STOPPED if problems else Unchecked.NOT_SELECTED)
         spec, unseen = self._spec(), self._unseen()
@@ -83,9 +80,8 @@ class Reporter:
             # Those mismatches fail the gate by themselves.
             if failing := [rule["id"] for rule in spec["rules"] if rule["failing"]]:
                 rules = sentences.count(len(failing), "rule")
-                report["notes"].append(
-                    f"The replica fails the evidence for {rules} of the specification."
-                )
+                note = f"The replica fails the evidence for {rules} of the specification."
+                report["notes"].append(note)
         if unseen:
             report["unseen"] = unseen
         if plan.shard:
@@ -115,10 +111,7 @@ class Reporter:
                 self._tally.add_not_run(name, account_of_unrun(cassette, settings, reason))
 
     def _keep_for_review(self, report: Report, *, whole: bool) -> None:
-        idle = (
-            k.startswith("accept.") and not a["matched"] for k, a in report["allowances"].items()
-        )
-        if self._reviewed or any(idle):
+        if self._reviewed or sentences.idle_acceptances(report):
             paths = [display(path) for path in self._plan.cassettes]
             review = ReviewFile(
                 format=review_file.FORMAT,
@@ -138,26 +131,22 @@ class Reporter:
             from harness.jobs.openapi_gaps import unseen_in
 
             try:
-                recorded = (
-                    each.request for path in paths for each in cassettes.load(path).exchanges
-                )
-                lines += map(str, unseen_in(Path(document), recorded))
+                recorded = (each for path in paths for each in cassettes.load(path).exchanges)
+                lines += map(str, unseen_in(Path(document), (each.request for each in recorded)))
             except HarnessError as error:
                 self._problems.append(printable(str(error)))
         return lines
 
     def _spec(self) -> Spec | None:
-        paths = self._plan.specs
-        if not paths:
+        if not self._plan.specs:
             return None
         from harness.jobs.spec import Rulebook
 
         specs = []
         try:
-            for rulebook in (Rulebook(Path(path)) for path in paths):
-                if any(
-                    path.resolve().is_relative_to(rulebook.folder) for path in self._plan.cassettes
-                ):
+            for rulebook in (Rulebook(Path(path)) for path in self._plan.specs):
+                paths = (path.resolve() for path in self._plan.cassettes)
+                if any(path.is_relative_to(rulebook.folder) for path in paths):
                     specs.append(rulebook.evaluate(self._tally.scenarios))
         except HarnessError as error:
             self._problems.append(printable(str(error)))
@@ -180,10 +169,8 @@ class Reporter:
         wanted.update(list(self._suites.values())[:_SHOWN])
         if failed:
             names = self._names
-            stats["failed"] = [
-                f for f in failed if f.nodeid not in names or names[f.nodeid] in wanted
-            ]
-            stats["failed"] = stats["failed"] or failed[:_SHOWN]
+            kept = [f for f in failed if f.nodeid not in names or names[f.nodeid] in wanted]
+            stats["failed"] = kept or failed[:_SHOWN]
         for failure in stats.get("failed", []):
             if failure.nodeid in self._names and isinstance(failure.longrepr, str):
                 one_line = terminalreporter.config.getoption("tbstyle") == "line"

@@ -44,9 +44,8 @@ def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]
     """Remove secrets from text that quotes the replica's command or URL."""
     if settings.app:
         return text
-    return Vault(named_secrets(settings, variables)).scrub_text(
-        re.sub(r"(?<=://)[^/\s]*@", "", text)
-    )
+    without_login = re.sub(r"(?<=://)[^/\s]*@", "", text)
+    return Vault(named_secrets(settings, variables)).scrub_text(without_login)
 
 
 def _has_other_hooks(config: pytest.Config) -> bool:
@@ -75,17 +74,14 @@ class ItemRunner:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         report = yield
         if isinstance(collector, pytest.Session):
-            items = [
-                item for item in self._items(collector) if self._plan.selects(item.path, item.leaf)
-            ]
-            report.result = [*items, *report.result]
+            chosen = (x for x in self._items(collector) if self._plan.selects(x.path, x.leaf))
+            report.result = [*chosen, *report.result]
         return report
 
     def _items(self, session: pytest.Session) -> Iterator[GateItem]:
         for path, settings in self._plan.cassettes.items():
-            item = GateItem.make(
-                session, path.parent, path.name, partial(self._replay, path, settings)
-            )
+            replay = partial(self._replay, path, settings)
+            item = GateItem.make(session, path.parent, path.name, replay)
             item.cassette = path
             yield item
         if self._plan.suites:

@@ -73,10 +73,8 @@ class SuiteTraffic:
             return []
         earlier, is_long = self._since_reset, len(self._since_reset) > _LONG
         scenario = Scenario([each.exchange for each in (*earlier, *own) if each.exchange])
-        writes = any(
-            each.exchange and _changes_something(each.exchange) and not is_of_fixture(each)
-            for each in own
-        )
+        of_test = (each.exchange for each in own if each.exchange and not is_of_fixture(each))
+        writes = any(map(_changes_something, of_test))
         self.has_unreset_writes |= writes and not self._resets
         self.has_shared_writes |= self._resets and not all(map(is_of_fixture, earlier))
         if self._resets and (writes or is_long):

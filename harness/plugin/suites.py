@@ -34,9 +34,8 @@ def suite_items(
         runs: dict[str, Callable[[], tuple[int, list[str]]]] = {}
         try:
             sample = paths[:: 1 + (len(paths) - 1) // _SAMPLE]
-            corpus = Corpus(
-                [Entry(path, cassettes.load(path), settings) for path in sample], settings
-            )
+            entries = [Entry(path, cassettes.load(path), settings) for path in sample]
+            corpus = Corpus(entries, settings)
             cases = cases_for(corpus)
             if settings.reset != NO_RESET:
                 cases[RESET] = []
@@ -48,12 +47,8 @@ def suite_items(
         for name, run in runs.items():
             number += 1
             if not plan.shard or number % plan.shard["of"] == plan.shard["index"] - 1:
-                rerun = plan.rerun(
-                    folder,
-                    "--oracle-suites=on",
-                    "-k",
-                    f"suite[{name}] or {paths[0].name.split()[0]}",
-                )
+                selection = f"suite[{name}] or {paths[0].name.split()[0]}"
+                rerun = plan.rerun(folder, "--oracle-suites=on", "-k", selection)
                 item = partial(_item, printable(f"{display(folder)}: {name}"), rerun, run)
                 yield GateItem.make(session, folder, f"suite[{name}]", item)
 
@@ -75,12 +70,8 @@ def _run(
 
 def _item(name: str, rerun: str, run: Callable[[], tuple[int, list[str]]], item: GateItem) -> None:
     requests, findings = run()
-    item.payload = {
-        "suite": SuiteResult(name=name, requests=requests, findings=findings, rerun=rerun)
-    }
+    result = SuiteResult(name=name, requests=requests, findings=findings, rerun=rerun)
+    item.payload = {"suite": result}
     if findings:
-        raise Verdict(
-            "\n".join(
-                [f"adversarial suite {name}", *(f"- {f}" for f in findings), f"rerun: {rerun}"]
-            )
-        )
+        listed = (f"- {finding}" for finding in findings)
+        raise Verdict("\n".join([f"adversarial suite {name}", *listed, f"rerun: {rerun}"]))

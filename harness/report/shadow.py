@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from harness.model.account import Outcome
 from harness.model.http import SAFE_METHODS, Request
 from harness.report.data import Report, Shadow, ShadowRoute
-from harness.report.sentences import count, percentile
+from harness.report.sentences import abridged, count, percentile
 from harness.report.tally import NOTHING_COMPARED, Tally, rounded_up
 
 COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
