@@ -141,14 +141,8 @@ def parser() -> argparse.ArgumentParser:
     add("--tighten", action="store_true", help="replace noise rules for which a stricter one holds")
 
     add = command("accept", "accept differences that a gate run found, as they were reviewed")
-    add(
-        "report",
-        type=Path,
-        nargs="?",
-        default="reports",
-        metavar="REPORT_DIR",
-        help="default: reports",
-    )
+    folder = "default: reports"
+    add("report", type=Path, nargs="?", default="reports", metavar="REPORT_DIR", help=folder)
     which = commands.choices["accept"].add_mutually_exclusive_group().add_argument
     which("--cause", nargs="+", action="extend", metavar="ID", help="as the report shows it")
     which("--all", action="store_true", help="every cause")

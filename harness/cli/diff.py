@@ -32,9 +32,8 @@ def run(arguments: Namespace) -> int:
     report = Tally(offline.compare(old[name], new[name]) for name in pairs).report("diff")
     for side, path in ((old, arguments.old), (new, arguments.new)):
         if alone := len(side) - len(pairs):
-            report["notes"].append(
-                f"Not compared: {count(alone, 'cassette')} of {display(path)} with no counterpart."
-            )
+            which = f"{count(alone, 'cassette')} of {display(path)}"
+            report["notes"].append(f"Not compared: {which} with no counterpart.")
     files.write(arguments.report, report)
     say(*terminal.summary(report, examples=True))
     return 0 if report["passed"] else 1

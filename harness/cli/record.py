@@ -101,11 +101,10 @@ def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -
 
 def _hole(scenario: Scenario) -> str:
     steps, left_out = scenario.journal.exchanges, scenario.left_out
+    later = f", without {count(left_out, 'later exchange')}" if left_out else ""
     return (
         f"Not recorded: {scenario.hole}. The oracle may have acted on it, so {scenario.name} ends "
-        f"after {count(steps, 'step')}"
-        + f", without {count(left_out, 'later exchange')}" * bool(left_out)
-        + ". Recording goes on with the next scenario."
+        f"after {count(steps, 'step')}{later}. Recording goes on with the next scenario."
     )
 
 

@@ -210,10 +210,8 @@ def _request(asked: dict[str, Any], scope: _Scope) -> tuple[str, Request]:
 def _exchange(usual: Any, saved: Any, scope: _Scope, source: Source) -> list[Exchange]:
     if not saved.get("code"):
         raise _SkipError("skipped: a saved answer with no status")
-    usual, asked = (
-        {"url": each} if isinstance(each, str) else each
-        for each in (usual, saved.get("originalRequest") or usual)
-    )
+    asked = saved.get("originalRequest") or usual
+    usual, asked = ({"url": each} if isinstance(each, str) else each for each in (usual, asked))
     origin, request = _request({"auth": usual.get("auth"), **asked}, scope)
     headers, body = _pairs(saved.get("header"), None), read_body(saved.get("body"))
     answer = Answer(read_status(saved["code"]), headers, body)

@@ -83,9 +83,8 @@ class _Watcher(Cassette):  # type: ignore[misc]
     def complete(self, sent: Sent, response: dict[str, Any]) -> None:
         """Give a request its answer, which is in vcrpy's layout."""
         status, headers = response["status"], read_headers(response["headers"])
-        answer = Answer(
-            status["code"], headers, read_body(response["body"]), status["message"] or ""
-        )
+        body = read_body(response["body"])
+        answer = Answer(status["code"], headers, body, status["message"] or "")
         sent.exchange = Exchange(
             sent.request,
             answer,

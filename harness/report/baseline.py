@@ -117,15 +117,11 @@ def label(report: Report, baseline: Report) -> None:
         cause["label"] = "still there" if old else "new"
     # A cause is fixed only if every scenario that showed it has run again, unchanged in length.
     whole = {s["name"]: s["exchanges"] for s in report["scenarios"] if not s["error"]}
-    unchecked = {
-        key
-        for scenario in baseline["scenarios"]
-        for miss in scenario["mismatches"]
-        if whole.get(scenario["name"], 0) < miss["step"]
-        for key in miss["keys"]
-    }
-    left = now | unchecked
-    report["fixed"] = [old["title"] for old in baseline["causes"] if left.isdisjoint(old["keys"])]
+    for scenario in baseline["scenarios"]:
+        for miss in scenario["mismatches"]:
+            if whole.get(scenario["name"], 0) < miss["step"]:
+                now.update(miss["keys"])
+    report["fixed"] = [old["title"] for old in baseline["causes"] if now.isdisjoint(old["keys"])]
 
 
 def tolerate(report: Report, known: Known, *, exact: bool = False) -> None:

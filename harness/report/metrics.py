@@ -42,6 +42,5 @@ class Metrics(Collector):
                     latency.add_metric((name, side, str(share)), seconds)
         yield from (requests, latency)
         yield GaugeMetricFamily("harness_shadow_causes", "Of differences.", len(report["causes"]))
-        yield GaugeMetricFamily(
-            "harness_shadow_problems", "Such as an outage of the replica.", len(report["problems"])
-        )
+        outage = "Such as an outage of the replica."
+        yield GaugeMetricFamily("harness_shadow_problems", outage, len(report["problems"]))

@@ -13,10 +13,8 @@ from harness.report.tally import NOTHING_COMPARED, Tally, rounded_up
 
 COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
 NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED = "not_comparable", "sampled_out", "not_mirrored"
-OUTCOMES = {
-    outcome: outcome.replace("_", " ")
-    for outcome in (COMPARED, MATCHED, DROPPED, NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED)
-}
+_ORDER = (COMPARED, MATCHED, DROPPED, NOT_COMPARABLE, SAMPLED_OUT, NOT_MIRRORED)
+OUTCOMES = {outcome: outcome.replace("_", " ") for outcome in _ORDER}
 ALL = "all routes"
 REQUEST = "request"  # the one kind of item in a shadow's account
 _NAMED = 10  # routes

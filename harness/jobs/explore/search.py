@@ -151,9 +151,8 @@ class Search:
 
         self.scenarios += 1
         try:
-            return self._trials.run(
-                candidate.templates, stop, anew=True, passable=passable, wanted=wanted
-            )
+            templates = candidate.templates
+            return self._trials.run(templates, stop, anew=True, passable=passable, wanted=wanted)
         except UnansweredError:
             self._picker.note_asked(candidate.steps)
             raise

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from harness.compare.clocks import Interval
 from harness.compare.explain import explain
@@ -90,26 +91,25 @@ class TrialRunner:
     def __init__(self, corpus: Corpus, oracle: Oracle, replica: Target) -> None:
         self._corpus, self.oracle, self._replica = corpus, oracle, replica
         self._repeatable = oracle.can_reset(corpus.settings)
-        self._answers: dict[Request, tuple[Exchange, object]] = {}  # a tree of runs
+        self._answers: dict[Request, tuple[Exchange, Any]] = {}  # a tree of runs
 
     def cost(self, templates: Sequence[StepTemplate]) -> int:
         return len(templates) + self._corpus.settings.reset.cost
 
     def _remembered(self, templates: Sequence[StepTemplate]) -> list[Observation] | None:
-        node: object = self._answers
+        node = self._answers
         steps: dict[int, Observation] = {}
         for template in templates:
             request = resolve(self._corpus.grammar, template, steps)
-            if not isinstance(node, dict) or request not in node:
+            if request not in node:
                 return None
             exchange, node = node[request]
             steps[template.id] = observe(self._corpus.grammar, template.sending(request), exchange)
         return list(steps.values())
 
     def _remember(self, steps: Sequence[Observation]) -> None:
-        node: object = self._answers
+        node = self._answers
         for step in steps:
-            assert isinstance(node, dict)
             known = node.get(step.exchange.request)
             if not known or known[0].answer.body != step.exchange.answer.body:
                 known = node[step.exchange.request] = step.exchange, {}

@@ -19,7 +19,7 @@ from harness.model.results import Result
 from harness.model.settings import Settings
 from harness.model.visible import brief, code, printable
 from harness.report.data import Gap, Guards
-from harness.search.mutants.wrong_answers import Damage, damages
+from harness.search.mutants.wrong_answers import damages
 from harness.services.replicas import Replicas
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
@@ -86,24 +86,19 @@ class GuardCheck(ReplayHooks):
             if (tried := tried + 1) > _FOR_EACH_ANSWER:
                 break
             self._places.add((where, place))
-            if (gap := self._gap(damage, excuses)) is not None:
-                how, by = gap
+            how, labels = damage.how, excuses(damage.slight())
+            if labels and any(map(_is_own_choice, labels)):
+                how, labels = "a value of another shape", excuses(damage.gross())
+            if labels is not None:
                 self._gaps[where, place] = Gap(
-                    where=where, place=place, how=how, by=by, cassette=self._cassette
+                    where=where, place=place, how=how, by=_named(labels), cassette=self._cassette
                 )
 
-    @staticmethod
-    def _gap(
-        damage: Damage, excuses: Callable[[Answer], list[str] | None]
-    ) -> tuple[str, str] | None:
-        how, labels = damage.how, excuses(damage.slight())
-        if labels and any(map(_is_own_choice, labels)):
-            how, labels = "a value of another shape", excuses(damage.gross())
-        if labels is None:
-            return None
-        # Equal JSON hides no value, though it is counted wherever another rule has let one through.
-        named = [label for label in labels if label != usage.JSON_EQUALITY] or labels
-        return how, printable(", ".join(named)) or _NOT_RECORDED
+
+def _named(labels: list[str]) -> str:
+    # Equal JSON hides no value, though it is counted wherever another rule has let one through.
+    named = [label for label in labels if label != usage.JSON_EQUALITY] or labels
+    return printable(", ".join(named)) or _NOT_RECORDED
 
 
 def _where(exchange: Exchange) -> str:
