@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock
 
 from harness.model.errors import InputError, QuotaError
-from harness.storage.files import cannot_write, state_folder, write_whole
+from harness.storage.files import state_folder, write_whole, writing
 
 FORMAT = 1
 LONGEST_WAIT = 120.0  # seconds; a longer Retry-After ends the job instead
@@ -31,28 +31,21 @@ class Quota:
         self.left_today: int | None = None
         self._ahead = self._used_of_it = 0
         self._counted_at, self._day = 0.0, ""
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise cannot_write(self._path, error) from None
-        self._lock = FileLock(f"{self._path}.lock")
+        with writing(self._path):
+            self._lock = FileLock(f"{self._path}.lock")
 
     def _read(self) -> dict[str, Any]:
-        today = time.strftime("%Y-%m-%d", time.gmtime())
+        path, today = self._path, time.strftime("%Y-%m-%d", time.gmtime())
         try:
-            state = json.loads(self._path.read_bytes())
+            state = json.loads(path.read_bytes())
             if state["format"] != FORMAT:
-                raise InputError(
-                    f"{self._path}: its format is unknown here. Upgrade pytest-oracle."
-                )
+                raise InputError(f"{path}: its format is unknown here. Upgrade pytest-oracle.")
             used = int(state["used"]) if state["day"] == today else 0
             last, hold = float(state["last"]), float(state["hold"])
         except FileNotFoundError:
             used, last, hold = 0, 0.0, 0.0
         except (OSError, ValueError, LookupError, TypeError):
-            raise InputError(
-                f"{self._path}: unreadable. Delete it to count today from 0."
-            ) from None
+            raise InputError(f"{path}: unreadable. Delete it to count today from 0.") from None
         return {"format": FORMAT, "day": today, "used": used, "last": last, "hold": hold}
 
     def take(self) -> None:
@@ -70,10 +63,9 @@ class Quota:
                         f"the daily budget of {self._daily} requests is spent. "
                         "Go on after midnight UTC, or raise --daily."
                     )
-                if state["hold"] - now > LONGEST_WAIT:
+                if (held := state["hold"] - now) > LONGEST_WAIT:
                     raise QuotaError(
-                        "the oracle is throttled: it asked to wait "
-                        f"{state['hold'] - now:.0f} s more. "
+                        f"the oracle is throttled: it asked to wait {held:.0f} s more. "
                         "Try again then."
                     )
                 # A last request in the future means that the clock was set back.
@@ -110,6 +102,5 @@ class Quota:
     def hold(self, seconds: float) -> None:
         with self._lock:
             state = self._settled()
-            write_whole(
-                self._path, json.dumps(state | {"hold": max(state["hold"], time.time() + seconds)})
-            )
+            state["hold"] = max(state["hold"], time.time() + seconds)
+            write_whole(self._path, json.dumps(state))

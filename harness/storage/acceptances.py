@@ -9,7 +9,7 @@ from harness.model.cassette import Pin
 from harness.model.errors import InputError
 from harness.model.stepwise import finish
 from harness.storage import layout, yaml_data
-from harness.storage.files import cannot_write, display, read_utf8, write_whole
+from harness.storage.files import display, read_utf8, remove, write_whole
 from harness.storage.message_parts import LayoutError, read_body, read_status, text_or_binary
 
 FORMAT = 1
@@ -83,14 +83,8 @@ def load(cassette: Path) -> list[Pin]:
 
 
 def save(cassette: Path, pins: list[Pin]) -> None:
-    path, entries = (
-        path_beside(cassette),
-        [_data(pin) for pin in sorted(pins, key=lambda p: p.step)],
-    )
-    if entries:
+    path = path_beside(cassette)
+    if entries := [_data(pin) for pin in sorted(pins, key=lambda pin: pin.step)]:
         write_whole(path, _HEAD + yaml_data.dump({"accepted": entries, "format": FORMAT}))
-        return
-    try:
-        path.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path, error) from None
+    else:
+        remove(path)

@@ -2,17 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from harness.model.cassette import Cassette, Exchange
+from harness.model.cassette import Cassette
 from harness.model.errors import InputError
 from harness.model.stepwise import Stepwise, finish
 from harness.storage import acceptances, layout, yaml_data
-from harness.storage.files import cannot_write, display, read_utf8, write_whole
+from harness.storage.files import display, read_utf8, write_whole, writing
 
 # A recording in progress starts with this, and ends each whole exchange with the mark.
 IN_PROGRESS = b"# Recording in progress, or stopped abruptly.\nversion: 1\n"
@@ -41,13 +41,10 @@ def _in_progress(data: bytes, where: str) -> Stepwise[Any]:
     document = yield from yaml_data.loading(first + b"\n", where)
     try:
         for entry in entries:
-            is_json = entry.startswith(b"- {")
-            more = (
-                [json.loads(entry[2:])]
-                if is_json
-                else finish(yaml_data.loading(entry + b"\n", where))
-            )
-            document["interactions"] += more
+            if entry.startswith(b"- {"):
+                document["interactions"] += [json.loads(entry[2:])]
+            else:
+                document["interactions"] += finish(yaml_data.loading(entry + b"\n", where))
     except (ValueError, TypeError, LookupError, RecursionError, InputError):  # it was edited
         return (yield from yaml_data.loading(data.rpartition(ANSWERED)[0] + b"\n", where))
     return document
@@ -73,30 +70,26 @@ def load(path: Path) -> Cassette:
 
 
 def head(about: str, source: Mapping[str, str], version: int) -> bytes:
-    return (
-        yaml_data.dump({"harness": layout.head_data(about, source, version)}) + b"interactions:\n"
-    )
+    keys = {"format": version, "about": about, "source": dict(source)}
+    filled = {key: value for key, value in keys.items() if value}
+    return yaml_data.dump({"harness": filled}) + b"interactions:\n"
 
 
-def _entry(exchange: Exchange) -> bytes:
-    return yaml_data.dump([layout.exchange_data(exchange)])
+def content_of(cassette: Cassette) -> Iterator[bytes]:
+    yield head(cassette.about, cassette.source, layout.format_for(cassette))
+    for exchange in cassette.exchanges:
+        yield yaml_data.dump([layout.exchange_data(exchange)])
+    # Last, as vcrpy writes it: a file cut short anywhere lacks it.
+    yield b"version: 1\n"
 
 
 def save(path: Path, cassette: Cassette) -> None:
-    def pieces() -> Iterator[bytes]:
-        yield head(cassette.about, cassette.source, layout.format_for(cassette))
-        yield from map(_entry, cassette.exchanges)
-        # Last, as vcrpy writes it: a file cut short anywhere lacks it.
-        yield b"version: 1\n"
-
-    write_whole(path, pieces())
+    write_whole(path, content_of(cassette))
 
 
 def slug(name: str) -> str:
-    return (
-        re.sub(r"[^\w.]+", "-", name).strip("-.").encode()[:100].decode(errors="ignore")
-        or "scenario"
-    )
+    plain = re.sub(r"[^\w.]+", "-", name).strip("-.")
+    return plain.encode()[:100].decode(errors="ignore") or "scenario"
 
 
 def free_path(folder: Path, name: str) -> Path:
@@ -105,25 +98,19 @@ def free_path(folder: Path, name: str) -> Path:
     return next(folder / file for file in names if not (folder / file).exists())
 
 
-def claim(folder: Path, name: str) -> Path:
-    """Create an empty file under a free name, so that no other process takes it."""
+def write_anew(folder: Path, name: str, content: Iterable[bytes]) -> Path:
+    """Write a file under a free name. It is first made empty, so that no other process takes it."""
     while True:
         path = free_path(folder, name)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            path.touch(exist_ok=False)
-        except OSError as error:
-            if not (isinstance(error, FileExistsError) and path.exists()):
-                raise cannot_write(path, error) from None
-        else:
-            return path
-
-
-def save_anew(folder: Path, name: str, cassette: Cassette) -> Path:
-    """Save a cassette under a name that no other has yet."""
-    path = claim(folder, name)
+        with writing(path):
+            try:
+                path.touch(exist_ok=False)
+                break
+            except FileExistsError:
+                if not path.exists():
+                    raise
     try:
-        save(path, cassette)
+        write_whole(path, content)
     except InputError:
         path.unlink(missing_ok=True)
         raise

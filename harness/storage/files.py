@@ -2,7 +2,8 @@
 
 import codecs
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness.model.errors import InputError
@@ -49,9 +50,8 @@ def as_utf8(data: bytes, path: Path) -> bytes:
             for at in range(0, len(data), 2**20):
                 check.decode(data[at : at + 2**20], final=at + 2**20 >= len(data))
     except UnicodeError:
-        raise InputError(
-            f"{display(path)}{_bad_line(data)}: not UTF-8. Save it as UTF-8."
-        ) from None
+        where = display(path) + _bad_line(data)
+        raise InputError(f"{where}: not UTF-8. Save it as UTF-8.") from None
     while data.startswith(codecs.BOM_UTF8):
         data = data[3:]
     return data
@@ -70,23 +70,33 @@ def write_whole(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     if isinstance(content, str):
         content = content.encode("utf-8", "backslashreplace")
     partial = path.with_name(f".{path.name[:80]}.{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    with writing(path):
         try:
             with partial.open("wb") as file:
                 file.writelines([content] if isinstance(content, bytes) else content)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def append(path: Path, content: bytes) -> None:
+    with writing(path), path.open("ab") as file:
+        file.write(content)
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from None
 
 
-def append(path: Path, content: bytes) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Make a file's folder, and explain any failure to write the file."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("ab") as file:
-            file.write(content)
+        yield
     except OSError as error:
         raise cannot_write(path, error) from None
 

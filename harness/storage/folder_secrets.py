@@ -1,20 +1,29 @@
-"""Name the secrets of the cassettes in one folder, and keep their values in the secrets file."""
+"""Name the secrets of the cassettes in one folder, and keep their values in the secrets file.
 
+A new value must not get a name that another has. A value that was recorded before should keep its
+name, and no cassette can tell that. So the user's state folder keeps a keyed digest of each.
+"""
+
+import contextlib
+import hashlib
+import hmac
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.model.cassette import Cassette, Exchange
+from harness.model.errors import InputError
 from harness.model.http import from_wire
 from harness.model.settings import Settings
 from harness.secrets.configured import exported_secrets, named_secrets
-from harness.secrets.placeholders import wrong_value
+from harness.secrets.placeholders import names_in, wrong_value
 from harness.secrets.redactor import Redactor
-from harness.storage import secrets_file
-from harness.storage.secret_names import NameMemory, taken_in
-from harness.storage.settings import variables_of
+from harness.storage import cassette_paths, secrets_file
+from harness.storage.files import state_folder
+from harness.storage.settings import FILE, variables_of
 
 _EVIDENT = 8  # characters; a shorter value may equal one in the environment by chance
+_FORMAT, _KEY = "format", "key"
 
 
 def _known(settings: Settings) -> dict[str, str]:
@@ -42,6 +51,34 @@ def live_cassette(
     issued: set[str] = set()
     redacted = tuple(redactor.redact(exchange, issued) for exchange in exchanges)
     return redactor.sweep(Cassette("", redacted, about, {"tool": tool}))
+
+
+def taken_in(folder: Path) -> set[str]:
+    paths = [folder / FILE]
+    with contextlib.suppress(InputError):  # a new folder
+        paths += cassette_paths.find([folder])
+    texts = (path.read_text("latin-1") for path in paths if os.access(path, os.R_OK))
+    return {name for text in texts for name in names_in(text)}
+
+
+class NameMemory:
+    def __init__(self, folder: Path) -> None:
+        which = hashlib.sha256(os.fsencode(folder.resolve())).hexdigest()[:16]
+        self._path = state_folder() / f"names-{which}.env"
+        self._names = secrets_file.read(self._path)  # by digest
+        self._key = self._names.get(_KEY) or os.urandom(16).hex()
+
+    def _digest(self, value: str) -> str:
+        return hmac.new(self._key.encode(), value.encode("latin-1"), "sha256").hexdigest()[:32]
+
+    def recall(self, value: str) -> str:
+        return self._names.get(self._digest(value), "") if self._names else ""
+
+    def remember(self, name: str, value: str) -> None:
+        new = {} if self._names else {_FORMAT: "1", _KEY: self._key}
+        if self.recall(value) != name:
+            self._names |= (new := new | {self._digest(value): name})
+            secrets_file.add(self._path, new)
 
 
 class FolderSecrets:

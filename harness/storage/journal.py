@@ -3,13 +3,12 @@
 import contextlib
 import json
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from harness.model.cassette import Cassette, Exchange
-from harness.model.errors import InputError
 from harness.storage import cassettes, layout, yaml_data
 from harness.storage.cassettes import ANSWERED, IN_PROGRESS
 from harness.storage.files import cannot_write, write_whole
@@ -37,15 +36,17 @@ class Journal:
         entry = _entry(layout.exchange_data(exchange))
         if self.path:
             self._append(self.path, entry)
+        elif self._overwrite:
+            path = self._folder / f"{cassettes.slug(self._name)}.yaml"
+            write_whole(path, self._head + entry)
+            self.path = path
         else:
-            self._begin(entry)
+            self.path = cassettes.write_anew(self._folder, self._name, [self._head, entry])
         self.exchanges += 1
 
-    def amend(
-        self, step: int, calls: Sequence[Exchange] = (), state: Sequence[Exchange] = ()
-    ) -> None:
+    def amend(self, step: int, effect: Exchange) -> None:
         if self.path:
-            self._append(self.path, _entry(layout.amendment_data(step, calls, state)))
+            self._append(self.path, _entry(layout.amendment_data(step, effect)))
 
     def _append(self, path: Path, entry: bytes) -> None:
         written = 0
@@ -77,14 +78,3 @@ class Journal:
         elif after != before:
             entries = (_entry(layout.exchange_data(exchange)) for exchange in after.exchanges)
             write_whole(self.path, chain([self._head], entries))
-
-    def _begin(self, entry: bytes) -> None:
-        path = self._folder / f"{cassettes.slug(self._name)}.yaml"
-        path = path if self._overwrite else cassettes.claim(self._folder, self._name)
-        try:
-            write_whole(path, self._head + entry)
-        except InputError:
-            if not self._overwrite:
-                path.unlink(missing_ok=True)
-            raise
-        self.path = path

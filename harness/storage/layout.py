@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from datetime import UTC, datetime
 from http import HTTPStatus
@@ -50,9 +50,8 @@ def _mapping(data: Any, key: str, allowed: tuple[str, ...] = ()) -> dict[str, An
         raise LayoutError(f"`{key}` is missing or is not a mapping")
     for name in value if allowed else ():
         if name not in allowed:
-            raise LayoutError(
-                f"unknown key `{name}` in `{key}`. {nearest(str(name), allowed)}"[:-1]
-            )
+            hint = nearest(str(name), allowed)[:-1]  # the caller ends the sentence
+            raise LayoutError(f"unknown key `{name}` in `{key}`. {hint}")
     return value
 
 
@@ -112,9 +111,8 @@ def specimens_data(specimens: Sequence[SecretShape]) -> dict[str, Any]:
 def _read_state(name: str, data: dict[str, Any]) -> Exchange:
     key = next((key for key in (_CHANGES, _LOSSY_CHANGES) if key in data), _OUTPUT)
     fidelity, more = LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
-    state = state_of(
-        name, read_body(data[key]), rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity
-    )
+    content = read_body(data[key])
+    state = state_of(name, content, rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity)
     return replace(state, specimens=more.get("specimens", ()), **name_lists(data))
 
 
@@ -129,11 +127,10 @@ def _state_data(state: Exchange) -> dict[str, Any]:
     return _additions_data(state) | lists | {_state_key(state): text_or_binary(state.answer.body)}
 
 
-def amendment_data(
-    step: int, calls: Sequence[Exchange], state: Sequence[Exchange]
-) -> dict[str, Any]:
-    """Return the entry that adds late effects to a step which is already written."""
-    return {_AMENDS: step, **_effects_data(calls, state)}
+def amendment_data(step: int, effect: Exchange) -> dict[str, Any]:
+    """Return the entry that adds a late effect to a step which is already written."""
+    data = _effects_data([effect], ()) if effect.is_call else _effects_data((), [effect])
+    return {_AMENDS: step, **data}
 
 
 def _effects_data(calls: Sequence[Exchange], state: Sequence[Exchange]) -> dict[str, Any]:
@@ -158,9 +155,8 @@ def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
             issued=tuple(dict.fromkeys(first.issued + later.issued)),
             specimens=tuple(dict.fromkeys(first.specimens + later.specimens)),
         )
-    exchanges[int(step) - 1] = replace(
-        was, calls=was.calls + more["calls"], state=tuple(state.values())
-    )
+    calls = was.calls + more["calls"]
+    exchanges[int(step) - 1] = replace(was, calls=calls, state=tuple(state.values()))
 
 
 def _additions(extra: dict[str, Any]) -> dict[str, Any]:
@@ -217,7 +213,7 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
             f"{name}: not a cassette (it has no `interactions`). Convert it with "
             "`harness import`, or move it out of the cassette folder."
         )
-    if "version" not in data or data["version"] is None:
+    if data.get("version") is None:
         raise InputError(
             f"{name}: the closing `version: 1` is missing, so the file is truncated. "
             "Restore it from version control, or record it again."
@@ -240,9 +236,8 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
             else:
                 exchanges.append(_read_exchange(interaction, shared))
         except LayoutError as error:
-            raise InputError(
-                f"{name}, step {step}: {error}. Mend it, or record it again."
-            ) from None
+            where = f"{name}, step {step}"
+            raise InputError(f"{where}: {error}. Mend it, or record it again.") from None
         yield
     source = {str(key): str(value) for key, value in own_keys.get("source", {}).items()}
     return Cassette(name, tuple(exchanges), str(own_keys.get("about") or ""), source)
@@ -253,10 +248,7 @@ def format_for(cassette: Cassette) -> int:
     exchanges = cassette.exchanges
     if any(map(_needs_format_4, exchanges)):
         return 4
-    if any(
-        exchange.fidelity in (CUT, DIGEST, REFORMATTED) or _has_trailers(exchange)
-        for exchange in exchanges
-    ):
+    if any(map(_needs_format_3, exchanges)):
         return 3
     return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
 
@@ -266,14 +258,10 @@ def _needs_format_4(exchange: Exchange) -> bool:
     return bool(exchange.watched_state) or any(exact)
 
 
-def _has_trailers(exchange: Exchange) -> bool:
+def _needs_format_3(exchange: Exchange) -> bool:
     headers = (*exchange.request.headers, *exchange.answer.headers)
-    return any(name.startswith(TRAILER) for name, _ in headers)
-
-
-def head_data(about: str, source: Mapping[str, str], version: int) -> dict[str, Any]:
-    head = {"format": version, "about": about, "source": dict(source)}
-    return {key: value for key, value in head.items() if value}
+    has_trailers = any(name.startswith(TRAILER) for name, _ in headers)
+    return has_trailers or exchange.fidelity in (CUT, DIGEST, REFORMATTED)
 
 
 def _headers_data(headers: Headers) -> dict[str, list[str]]:
@@ -312,6 +300,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
     headers = _headers_data(request.headers)
     if len(headers) < len(request.headers) and read_headers(headers) != request.headers:
         extra["header_order"] = [name for name, _ in request.headers]
+    reason = answer.reason or _PHRASES.get(answer.status, "")
     return {
         "request": {
             "method": request.method,
@@ -320,10 +309,7 @@ def exchange_data(exchange: Exchange) -> dict[str, Any]:
             "body": text_or_binary(request.body) or None,
         },
         "response": {
-            "status": {
-                "code": answer.status,
-                "message": answer.reason or _PHRASES.get(answer.status, ""),
-            },
+            "status": {"code": answer.status, "message": reason},
             "headers": _answer_headers_data(answer),
             "body": {"string": text_or_binary(answer.body)},
         },

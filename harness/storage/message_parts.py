@@ -2,7 +2,6 @@
 
 import base64
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from harness.model.http import Headers, Request, to_wire
@@ -39,31 +38,25 @@ def wire_value(value: Any) -> str:
     return text if text.isascii() or max(text) <= "\xff" else to_wire(text)
 
 
-def _pairs(data: Any) -> Iterable[tuple[Any, Any]]:
-    if isinstance(data, dict):
-        return data.items()
-    if isinstance(data, list | None) and all(type(p) is list and len(p) == 2 for p in data or ()):
-        return data or ()
-    raise LayoutError("`headers` is neither a mapping of names to values nor a list of pairs")
+def _pairs(data: Any) -> list[tuple[Any, Any]]:
+    """Return each header's name with each of its values."""
+    is_pairs = isinstance(data, list) and all(type(p) is list and len(p) == 2 for p in data)
+    if not (is_pairs or isinstance(data, dict | None)):
+        raise LayoutError("`headers` is neither a mapping of names to values nor a list of pairs")
+    return [
+        (name, "" if value is None else value)
+        for name, values in (data.items() if isinstance(data, dict) else data or ())
+        for value in (values if isinstance(values, list) else [values])
+    ]
 
 
 def read_headers(data: Any) -> Headers:
-    return tuple(
-        [
-            (wire_value(name), "" if value is None else wire_value(value))
-            for name, values in _pairs(data)
-            for value in (values if isinstance(values, list) else [values])
-        ]
-    )
+    return tuple([(wire_value(name), wire_value(value)) for name, value in _pairs(data)])
 
 
 def utf8_headers(data: Any) -> Headers:
     """Read the headers of a tool that holds their bytes as UTF-8, as Go does."""
-    return tuple(
-        (wire_value(name), wire_value(read_body(value)))
-        for name, values in _pairs(data)
-        for value in (values if isinstance(values, list) else [values])
-    )
+    return tuple((wire_value(name), wire_value(read_body(value))) for name, value in _pairs(data))
 
 
 def read_body(data: Any) -> bytes:

@@ -28,10 +28,8 @@ def _is_request(value: Any) -> bool:
     return isinstance(value, str) and bool(re.fullmatch(r"[A-Z]+ /\S*", value))
 
 
-def _is_command(value: Any) -> bool:
-    return (
-        isinstance(value, dict) and list(value) == ["command"] and bool(TEXT[0](value["command"]))
-    )
+def _is_command(value: Any) -> object:
+    return isinstance(value, dict) and list(value) == ["command"] and TEXT[0](value["command"])
 
 
 def _is_texts(value: Any) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from harness.model.errors import InputError
-from harness.storage.files import cannot_write, display, read_utf8
+from harness.storage.files import display, read_utf8, writing
 
 OWNER_ONLY = 0o600
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
@@ -31,12 +31,9 @@ def read(path: Path) -> dict[str, str]:
 
 def add(path: Path, values: Mapping[str, str]) -> None:
     lines = "".join(f'{name}="{value.translate(_ESCAPES)}"\n' for name, value in values.items())
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, OWNER_ONLY), "r+b") as file:
-            os.fchmod(file.fileno(), OWNER_ONLY)
-            size = os.fstat(file.fileno()).st_size
-            unended = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
-            file.write(b"\n" * unended + lines.encode())
-    except OSError as error:
-        raise cannot_write(path, error) from None
+    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND
+    with writing(path), open(os.open(path, flags, OWNER_ONLY), "r+b") as file:
+        os.fchmod(file.fileno(), OWNER_ONLY)
+        size = os.fstat(file.fileno()).st_size
+        unended = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
+        file.write(b"\n" * unended + lines.encode())

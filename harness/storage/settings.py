@@ -49,6 +49,11 @@ def variables_of(settings: Settings) -> dict[str, str]:
     return {**settings.variables, **settings.stored_secrets, **exported}
 
 
+def filled(text: str, variables: Mapping[str, str]) -> str:
+    """Return a setting as wire text, with each `${VARIABLE}` filled in."""
+    return expand(to_wire(text), values_in(text, variables))
+
+
 def merge(base: Table, over: Table) -> Table:
     return base | {
         key: merge(base[key], value)
@@ -121,6 +126,7 @@ class SettingsFinder:
         for kind, build in (("calls", build_provider), ("state", build_state)):
             tables = table.get(kind, {}).items()
             table[kind] = [build(name, keys, file_of(kind, name)) for name, keys in tables]
+        table["rules"] = rules
         table["tls"] = Tls(**{key: table.pop(key) for key in TLS_KEYS if key in table})
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
@@ -134,13 +140,7 @@ class SettingsFinder:
         root = files[0].parent if in_project else Path.cwd()
         naming = [f.parent for f in files if "app" in (self._table(f) or {})]
         import_from = tuple(dict.fromkeys([root, root / "src", *naming[-1:]]))
-        return Settings(
-            root=root,
-            import_from=import_from,
-            rules=tuple(rules),
-            real_calls=self._real_calls,
-            **values,
-        )
+        return Settings(root, import_from, real_calls=self._real_calls, **values)
 
 
 def _read(path: Path) -> Table | None:
@@ -158,7 +158,5 @@ def _read(path: Path) -> Table | None:
 def replica_variables(settings: Settings) -> dict[str, str]:
     """Return the variables that a started replica gets on top of the environment."""
     variables = variables_of(settings)
-    return {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)} | {
-        name: from_wire(expand(to_wire(text), values_in(text, variables)))
-        for name, text in settings.env.items()
-    }
+    given = {name: variables[name] for name in (*settings.variables, *settings.stored_secrets)}
+    return given | {name: from_wire(filled(text, variables)) for name, text in settings.env.items()}

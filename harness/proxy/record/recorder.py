@@ -284,10 +284,9 @@ class Recorder:
             if self._closed or scenario.hole:
                 return
             try:
-                redacted = [self.redactor.redact_effect(effect, scenario.issued)]
-                calls, state = (redacted, []) if effect.is_call else ([], redacted)
-                self._journal_of(scenario).amend(step, calls, state)
-                self._written.add(redacted[0])
+                redacted = self.redactor.redact_effect(effect, scenario.issued)
+                self._journal_of(scenario).amend(step, redacted)
+                self._written.add(redacted)
             except InputError as error:
                 self.end_at_hole(str(error).rstrip("."), effect.request)
 

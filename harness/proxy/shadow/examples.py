@@ -166,7 +166,7 @@ class Examples:
             Cassette("", tuple(redacted), about, {"tool": "harness shadow"})
         )
         try:
-            path = cassettes.save_anew(self._out / folder, name, cassette)
+            path = cassettes.write_anew(self._out / folder, name, cassettes.content_of(cassette))
             self.written += 1
             self._secrets.keep(name for each in redacted for name in each.secrets)
         except InputError as error:
