@@ -164,16 +164,13 @@ def changes(before: Snapshot, after: Snapshot) -> bytes:
     return (_block("{}", tables, 0) + "\n").encode(errors="backslashreplace")
 
 
+def _only_in(table: Table, other: Table) -> list[dict[str, str]]:
+    rows = table.rows - other.rows if table.columns == other.columns else table.rows
+    return [dict(zip(table.columns, row, strict=True)) for row in rows.elements()]
+
+
 def _by_verb(old: Table, new: Table) -> list[list[dict[str, str]]]:
-    gone, come = (
-        [
-            dict(zip(table.columns, row, strict=True))
-            for row in (
-                table.rows - other.rows if table.columns == other.columns else table.rows
-            ).elements()
-        ]
-        for table, other in ((old, new), (new, old))
-    )
+    gone, come = _only_in(old, new), _only_in(new, old)
 
     def key(row: dict[str, str]) -> tuple[str | None, ...]:
         return tuple(map(row.get, new.key))

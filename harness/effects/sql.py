@@ -72,9 +72,9 @@ class _Rows:
 
     def save(self) -> Callable[[], None] | None:
         """Return a function that puts the database back as it is now, if that can be done."""
-        from harness.effects import sqlite_snapshots
+        from harness.effects import sqlite
 
-        return sqlite_snapshots.save(self._address, self._root)
+        return sqlite.save(self._address, self._root)
 
 
 class Database:

@@ -1,16 +1,20 @@
-"""Read the rows of an SQLite file."""
+"""Read the rows of an SQLite file, and save and restore it."""
 
 import contextlib
 import json
 import sqlite3
 import time
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from harness.effects import rows
 from harness.effects.rows import Query, Snapshot, Table
 
 _COARSEST_TICK = 2.0  # seconds; a file system may give two writes this close the same time
+_PREFIX = "sqlite:///"
+_LARGEST = 32 * 2**20  # bytes of a file that is saved
 _NAMES = r"""
     SELECT name, type FROM sqlite_master
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'
@@ -78,3 +82,29 @@ def _as_json(value: str | bytes | float | None) -> str:
     if isinstance(value, int):
         return str(value)
     return rows.bytes_as_json(value.hex()) if isinstance(value, bytes) else json.dumps(value)
+
+
+def save(address: str, root: Path) -> Callable[[], None] | None:
+    """Return a function that restores the database; None unless it is a small SQLite file.
+
+    That is faster than the reset command. But the command may do more, so this only ever serves
+    tries on the replica, never evidence.
+    """
+    path = root / address.removeprefix(_PREFIX)
+    if not (address.startswith(_PREFIX) and path.is_file() and path.stat().st_size <= _LARGEST):
+        return None
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        image = bytearray(database.serialize())
+    image[18:20] = b"\1\1"  # an image in memory cannot be in WAL mode
+    return partial(_restore, path, bytes(image))
+
+
+def _restore(path: Path, image: bytes) -> None:
+    """Restore the file through SQLite itself, since the service may have it open."""
+    with (
+        contextlib.closing(sqlite3.connect(":memory:")) as source,
+        contextlib.closing(sqlite3.connect(path)) as database,
+    ):
+        source.deserialize(image)
+        database.execute("pragma synchronous = off")
+        source.backup(database)
