@@ -25,7 +25,7 @@ from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
 from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
-from harness.model.http import Answer, Request, has_body, without
+from harness.model.http import Request, has_body, without
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.model.visible import brief
@@ -49,11 +49,9 @@ class PreparedRequest:
 
 def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
     """Tell whether a request can be sent before the previous one is answered."""
-    is_plain = has_body(earlier.request.method, earlier.answer.status) and not body_limit_for(
-        earlier
-    )
+    with_body = has_body(earlier.request.method, earlier.answer.status)
     is_needed = earlier.issued or earlier.origin in text_of(exchange.request)
-    return is_plain and not is_needed
+    return with_body and not (body_limit_for(earlier) or is_needed)
 
 
 class Runner:
@@ -95,10 +93,10 @@ class Runner:
                     if not _may_follow(following, earlier):
                         break
                     batch.append(self.prepare(following))
-            answers = service.send_all([(each.request, each.timeout) for each in batch])
+            service.announce(each.request for each in batch)
             for sent in batch:
                 sent.at, sent.start = self._hooks.now(), time.perf_counter()
-                yield self._judged(self._answered(exchanges[at], sent, answers))
+                yield self._judged(self.send(exchanges[at], sent))
                 at += 1
 
     @property
@@ -174,22 +172,16 @@ class Runner:
         request, timeout = self.judge.request(exchange), self._timeout
         if self._sign:
             host = ("Host", self._target.origin.partition("://")[2])
-            request = self._sign(
-                replace(request, headers=(host, *without(request.headers, "host")))
-            )
+            headers = (host, *without(request.headers, "host"))
+            request = self._sign(replace(request, headers=headers))
         if intake := body_limit_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
         return PreparedRequest(request, timeout, self._hooks.now(), time.perf_counter())
 
     def send(self, exchange: Exchange, posted: PreparedRequest | None = None) -> Step:
         sent = posted or self.prepare(exchange)
-        return self._answered(exchange, sent, None)
-
-    def _answered(
-        self, exchange: Exchange, sent: PreparedRequest, answers: Iterator[Answer] | None
-    ) -> Step:
         try:
-            answer = next(answers) if answers else self._target.send(sent.request, sent.timeout)
+            answer = self._target.send(sent.request, sent.timeout)
         except (ServiceError, OracleError) as error:
             # Without its query, which in another tool's recording may hold a secret.
             error.given = f"{exchange.request.method} {brief(exchange.request.path)}"

@@ -11,7 +11,6 @@ import select
 import socket
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +30,8 @@ _PARENT_CHECK_MS = 1000
 class _Client(socket.socket):
     """Joins an answer's head and body in one write, since two would wake the gate twice."""
 
+    address: object
+    requests: RequestParser
     head: bytes | None = None  # empty while one is awaited
 
     def sendall(self, data: Any, flags: int = 0) -> None:
@@ -44,13 +45,6 @@ class _Client(socket.socket):
         head, self.head = self.head, None
         if head:
             super().sendall(head)
-
-
-@dataclass(frozen=True)
-class _Connection:
-    client: _Client
-    address: object
-    requests: RequestParser
 
 
 def _serve_asgi(app: Any, listener: socket.socket, on_started: Callable[[], object]) -> None:
@@ -87,39 +81,40 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         self.app.say_ready(app_loader.WSGI)
         name, waiting = listener.getsockname(), select.poll()
         waiting.register(listener, select.POLLIN)
-        connections: dict[int, _Connection] = {}
+        connections: dict[int, _Client] = {}
         while self.alive and self.ppid == os.getppid():
             stay_awake(waiting)
             for fd, _ in waiting.poll(_PARENT_CHECK_MS):
                 if fd not in connections:
                     with contextlib.suppress(OSError):
                         new = self._accept(listener)
-                        connections[new.client.fileno()] = new
-                        waiting.register(new.client, select.POLLIN)
+                        connections[new.fileno()] = new
+                        waiting.register(new, select.POLLIN)
                 elif not self._answer_all(connections[fd], name):
                     waiting.unregister(fd)
-                    connections.pop(fd).client.close()
+                    connections.pop(fd).close()
 
-    def _accept(self, listener: socket.socket) -> _Connection:
+    def _accept(self, listener: socket.socket) -> _Client:
         accepted, address = listener.accept()
         client = _Client(fileno=accepted.detach())
         client.setblocking(True)
-        return _Connection(client, address, RequestParser(self.cfg, client, address))
+        client.address, client.requests = address, RequestParser(self.cfg, client, address)
+        return client
 
-    def _answer_all(self, connection: _Connection, listener_name: object) -> bool:
+    def _answer_all(self, client: _Client, listener_name: object) -> bool:
         """Answer a request and those pipelined after it. Tell whether the connection stays open."""
-        while self._answer(connection, listener_name):
-            if not connection.requests.unreader.buf.getvalue():
+        while self._answer(client, listener_name):
+            if not client.requests.unreader.buf.getvalue():
                 return True
         return False
 
-    def _answer(self, connection: _Connection, listener_name: object) -> bool:
-        client, request = connection.client, None
+    def _answer(self, client: _Client, listener_name: object) -> bool:
+        request = None
         try:
-            request = next(connection.requests)
+            request = next(client.requests)
             client.head = b""
             try:
-                self.handle_request(listener_name, request, client, connection.address)
+                self.handle_request(listener_name, request, client, client.address)
             finally:
                 client.flush()
             request.body.read()  # what the app left unread would pass for the next request
@@ -130,7 +125,7 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
             self.log.exception("Socket error processing request.")
             return False
         except (Exception, SystemExit) as error:
-            self.handle_error(request, client, connection.address, error)
+            self.handle_error(request, client, client.address, error)
             return False
 
 

@@ -36,9 +36,8 @@ class InProcess:
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
-        with (
-            self.side_effects.scenario(settings) if self.side_effects else contextlib.nullcontext()
-        ):
+        effects = self.side_effects
+        with effects.scenario(settings) if effects else contextlib.nullcontext():
             self._reset(settings)
             yield
 
@@ -47,11 +46,9 @@ class InProcess:
         if self._app is None or (self._used and not resets_itself):
             self.start()
         self._used = True
-        if settings.reset.request:
+        if line := settings.reset.request:
             if settings not in self._resets:
-                self._resets[settings] = control_request(
-                    settings.reset.request, settings, variables_of(settings)
-                )
+                self._resets[settings] = control_request(line, settings, variables_of(settings))
             if (status := self.send(self._resets[settings], settings.timeout).status) >= 300:
                 raise ServiceError("reset", f"refused the reset with {status}")
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from typing import TypeVar
 
 from harness.formats.body_limit import is_event_stream
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
@@ -21,6 +22,7 @@ from harness.transports.endpoint import NEVER_SENT, Endpoint
 from harness.transports.http1.connection import SWITCHING, Connection
 from harness.transports.http1.pool import Pool
 
+T = TypeVar("T")
 _ATTEMPTS = 4
 _MOMENT, _AT_ONCE = 0.05, 2**20  # seconds and bytes within which an answer counts as whole
 
@@ -37,15 +39,10 @@ class ThrottledError(OracleError):
 
 def is_refusal(refusal: Refusal, answer: Answer) -> bool:
     name, _, value = refusal.header.partition(":")
-    return (
-        refusal.status in (0, answer.status)
-        and refusal != Refusal()
-        and (
-            not name
-            or any(k.lower() == name.lower() and value.strip() in v for k, v in answer.headers)
-        )
-        and to_wire(refusal.body).encode("latin-1") in answer.body
-    )
+    if refusal == Refusal() or refusal.status not in (0, answer.status):
+        return False
+    has_header = any(k.lower() == name.lower() and value.strip() in v for k, v in answer.headers)
+    return (has_header or not name) and to_wire(refusal.body).encode("latin-1") in answer.body
 
 
 def retry_after(answer: Answer) -> float | None:
@@ -88,15 +85,12 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         self.spent, self.budget = 0, budget
         self._refusal, self._progress = settings.refusal, progress
         self._counting = threading.Lock()
-        self._service = None
-        if command:
-            own = replace(settings, app="", url="", command=upstream, env={})
-            self._service = Service(own, ORACLE)
-        self.side_effects = (
-            self._service.side_effects
-            if self._service
-            else SideEffects(settings, ORACLE, started=False)
-        )
+        own = replace(settings, app="", url="", command=upstream, env={})
+        self._service = Service(own, ORACLE) if command else None
+        if self._service:
+            self.side_effects = self._service.side_effects
+        else:
+            self.side_effects = SideEffects(settings, ORACLE, started=False)
         endpoint = Endpoint("http://127.0.0.1" if command else upstream, settings.tls)
         self._pool = Pool(endpoint, strict=False)
         self.quota = Quota(endpoint.address, settings.rate, settings.daily)
@@ -151,11 +145,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
 
     def send(self, request: Request, timeout: float) -> Answer:
         for attempt in itertools.count():
-            self.pay()
-            try:
-                answer = (self._service or self._pool).send(request, timeout)
-            except ServiceError as error:
-                raise UnansweredError(error) from None
+            answer = self._paid((self._service or self._pool).send, request, timeout)
             if not self._is_to_be_repeated(answer, attempt):
                 break
         return answer
@@ -163,14 +153,17 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
     def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
         """Send a request, and return its answer while that is still arriving."""
         for attempt in itertools.count():
-            self.pay()
-            try:
-                incoming = self._begin(request, timeout)
-            except ServiceError as error:
-                raise UnansweredError(error) from None
+            incoming = self._paid(self._begin, request, timeout)
             if not (retry and incoming.whole and self._is_to_be_repeated(incoming.whole, attempt)):
                 break
         return incoming
+
+    def _paid(self, send: Callable[[Request, float], T], request: Request, timeout: float) -> T:
+        self.pay()
+        try:
+            return send(request, timeout)
+        except ServiceError as error:
+            raise UnansweredError(error) from None
 
     def _begin(self, request: Request, timeout: float) -> Incoming:
         if self._pool.endpoint is not self.endpoint:  # it was started anew

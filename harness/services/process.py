@@ -3,6 +3,7 @@
 import errno
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -21,6 +22,8 @@ from harness.model.http import MAX_BODY
 _GUARD = 'read line; kill -s KILL -- "-$0" 2>/dev/null'
 _GRACE, _POLL = 2.0, 0.002  # seconds
 _LOG_BYTES, _LOG_LINES = 16_384, 20
+# gunicorn's and importlib's own frames would push the cause out of sight.
+_NOISE = re.compile(r'Traceback \(|  File ".*(/gunicorn/|importlib|/harness/services/)')
 
 
 class Process:
@@ -69,20 +72,13 @@ class Process:
 
     def log(self) -> str:
         """Return the end of the process's output, in whole lines."""
-        start = max(os.fstat(self._log.fileno()).st_size - _LOG_BYTES, 0)
-        lines = (
-            os.pread(self._log.fileno(), _LOG_BYTES, start).decode(errors="replace").splitlines()
-        )
-        # gunicorn's and importlib's own frames would push the cause out of sight.
+        file = self._log.fileno()
+        start = max(os.fstat(file).st_size - _LOG_BYTES, 0)
+        lines = os.pread(file, _LOG_BYTES, start).decode(errors="replace").splitlines()
         kept, skipping = [], False
         for line in lines[1:] if start and len(lines) > 1 else lines:
             if not line.startswith("    "):
-                skipping = line.startswith("Traceback (") or (
-                    line.startswith('  File "')
-                    and any(
-                        part in line for part in ("/gunicorn/", "importlib", "/harness/services/")
-                    )
-                )
+                skipping = bool(_NOISE.match(line))
             if not skipping and line.strip():
                 kept.append(line)
         return "\n".join(kept[-_LOG_LINES:])

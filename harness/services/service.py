@@ -5,22 +5,20 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import starmap
 from typing import Protocol
 
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request, to_wire
+from harness.model.http import Answer, Request
 from harness.model.reset import RESTART
 from harness.model.settings import REPLICA, Settings
 from harness.secrets.configured import exported_secrets
-from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
 from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
 from harness.services.side_effects import SideEffects, take_turns
-from harness.storage.settings import replica_variables, variables_of
+from harness.storage.settings import filled, replica_variables, variables_of
 from harness.transports.endpoint import (
     BAD_ADDRESS,
     Endpoint,
@@ -51,12 +49,10 @@ class Target(Protocol):
 
 def control_request(line: str, settings: Settings, variables: Mapping[str, str]) -> Request:
     """Build the request for the reset or the health check from its setting."""
-
-    def fill(text: str) -> str:
-        return expand(to_wire(text), values_in(text, variables))
-
     method, _, target = line.partition(" ")
-    return Request(method, fill(target), tuple((k, fill(v)) for k, v in settings.headers.items()))
+    target = filled(target, variables)
+    headers = tuple((name, filled(value, variables)) for name, value in settings.headers.items())
+    return Request(method, target, headers)
 
 
 @dataclass(frozen=True)
@@ -96,10 +92,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._settings = settings
         self.side_effects = SideEffects(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
-        self._keep_alive = KeepAliveState()
-        self._context = TransportContext(
-            settings.tls, side == REPLICA, self._keep_alive, while_waiting
-        )
+        self._keep_alive, strict = KeepAliveState(), side == REPLICA
+        self._context = TransportContext(settings.tls, strict, self._keep_alive, while_waiting)
         self._sender: Sender = connect(settings.url or "http://127.0.0.1", self._context)
         self._started: _Started | None = None
         self._spare: _Started | None = None  # for the next scenario
@@ -140,10 +134,6 @@ class Service(contextlib.AbstractContextManager["Service"]):
             return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
 
     @property
-    def _process(self) -> Process | None:
-        return self._started.process if self._started else None
-
-    @property
     def _signal(self) -> int:
         return self._started.signal if self._started else -1
 
@@ -171,11 +161,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
             probe = control_request(settings.health, settings, self._variables)
         problem, is_loaded = "is still loading", False
         while (left := deadline - time.monotonic()) > 0:
-            if self._process and (status := self._process.exit_status()) is not None:
+            if self._started and (status := self._started.process.exit_status()) is not None:
                 raise ServiceError("start", f"did not start: it exited with status {status}")
-            if settings.app and not is_loaded and not is_readable(self._signal, min(left, 0.02)):
-                continue
             if settings.app and not is_loaded:
+                if not is_readable(self._signal, min(left, 0.02)):
+                    continue
                 said = os.read(self._signal, 1)
                 is_loaded = bool(said)
                 if said == WSGI and isinstance(self._sender, Connection):
@@ -205,11 +195,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def _give_up(self, error: ServiceError) -> ServiceError:
         """Attach the log, and see that the next scenario gets a fresh process."""
-        if self._process:
+        if self._started:
             if error.kind in ("died", "unreachable"):
                 time.sleep(0.05)  # its last words may still be on their way
             known = self._variables | replica_variables(self._settings)
-            error.log = Vault(exported_secrets(known)).scrub_text(self._process.log())
+            error.log = Vault(exported_secrets(known)).scrub_text(self._started.process.log())
         self.stop(gently=False)
         return error
 
@@ -223,14 +213,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._used = True
             if settings.reset == RESTART and settings.own_state and not self._spare:
                 self._spare = self._start()
-            if settings.reset.request:
-                reset = control_request(settings.reset.request, settings, self._variables)
-                if (status := self.send(reset, settings.timeout).status) >= 300:
-                    message = (
-                        f"refused the reset: `{settings.reset.request}` got {status}. "
-                        "Check the `reset` and `headers` settings"
-                    )
-                    raise self._give_up(ServiceError("reset", message))
+            reset = settings.reset.request
+            if reset and (status := self._status_of(reset, settings)) >= 300:
+                message = f"refused the reset: `{reset}` got {status}. "
+                advice = "Check the `reset` and `headers` settings"
+                raise self._give_up(ServiceError("reset", message + advice))
             yield
 
     def _exclusive(self) -> contextlib.AbstractContextManager[object]:
@@ -240,17 +227,10 @@ class Service(contextlib.AbstractContextManager["Service"]):
         host, port = address_of(self.origin)
         return take_turns(f"{host}-{port}")
 
-    def send_all(self, requests: Sequence[tuple[Request, float]]) -> Iterator[Answer]:
-        """Yield the answer to each request and timeout. None may depend on an earlier answer."""
-        pipelining = self._pipelining
-        try:
-            yield from (
-                pipelining.pipeline(requests)
-                if pipelining
-                else starmap(self._sender.send, requests)
-            )
-        except ServiceError as error:
-            raise self._give_up(error) from None
+    def announce(self, requests: Iterable[Request]) -> None:
+        """Name the requests that are sent next. None may depend on an earlier one's answer."""
+        if self._pipelining:
+            self._pipelining.announce(requests)
 
     def send(self, request: Request, timeout: float) -> Answer:
         try:
@@ -259,16 +239,14 @@ class Service(contextlib.AbstractContextManager["Service"]):
             raise self._give_up(error) from None
 
     def check_alive(self, settings: Settings) -> None:
-        if self._process and (status := self._process.exit_status()) is not None:
+        if self._started and (status := self._started.process.exit_status()) is not None:
             raise self._give_up(ServiceError("died", f"exited with status {status}"))
-        if settings.health:
-            answer = self.send(
-                control_request(settings.health, settings, self._variables), settings.timeout
-            )
-            if answer.status >= 300:
-                raise self._give_up(
-                    ServiceError("died", f"now answers {answer.status} to `{settings.health}`")
-                )
+        if settings.health and (status := self._status_of(settings.health, settings)) >= 300:
+            message = f"now answers {status} to `{settings.health}`"
+            raise self._give_up(ServiceError("died", message))
+
+    def _status_of(self, line: str, settings: Settings) -> int:
+        return self.send(control_request(line, settings, self._variables), settings.timeout).status
 
     def __exit__(self, *_: object) -> None:
         self.close()

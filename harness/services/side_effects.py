@@ -14,15 +14,14 @@ from harness.effects.stand_in import Handler, StandIn, refuse
 from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.effect import EffectContext
 from harness.model.errors import CommandError, InputError
-from harness.model.http import Request, from_wire, to_wire
+from harness.model.http import Request, from_wire
 from harness.model.reset import Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
 from harness.secrets.configured import exported_secrets, named_secrets
-from harness.secrets.placeholders import expand, values_in
 from harness.secrets.vault import Vault
 from harness.services.process import environment, run_command
 from harness.storage.effect_tables import EFFECTS
-from harness.storage.settings import replica_variables, variables_of
+from harness.storage.settings import filled, replica_variables, variables_of
 
 if TYPE_CHECKING:
     from harness.effects.state import Content, State
@@ -143,29 +142,26 @@ class SideEffects:
             restores = [self._collector(each).save() for each in self._settings.state]
             _restores[key] = restores if all(restores) else []
 
-    def _vault(self) -> Vault:
-        variables = variables_of(self._settings)
-        return Vault(exported_secrets(variables) | named_secrets(self._settings, variables))
-
     def _run(self, command: str, what: str) -> bytes:
         settings = self._settings
         # The `env` setting is the replica's alone.
         given = replica_variables(settings)
         own = {k: v for k, v in given.items() if self.side != ORACLE or k not in settings.env}
-        done = run_command(
-            command, settings.root, environment(own | {SIDE: self.side}), settings.command_timeout
-        )
+        env = environment(own | {SIDE: self.side})
+        done = run_command(command, settings.root, env, settings.command_timeout)
         if done.status == 0:
             return done.output
         how = f"exited with status {done.status}"
         if done.status is None:
             how = f"did not end within {settings.command_timeout:g} s (see `command_timeout`)"
-        log = self._vault().scrub_text(done.log)
+        variables = variables_of(settings)
+        vault = Vault(exported_secrets(variables) | named_secrets(settings, variables))
+        log = vault.scrub_text(done.log)
         raise CommandError(f"{what} {how}", log, self.side, has_hung=done.status is None)
 
     def _expand(self, text: str) -> str:
         variables = variables_of(self._settings) | {SIDE: self.side}
-        return from_wire(expand(to_wire(text), values_in(text, variables)))
+        return from_wire(filled(text, variables))
 
     def follow_state(self, source: StateSource, settle: float, *, lossy: bool = False) -> "State":
         """Begin to follow a state. `lossy` reads rows as cassettes up to format 3 hold them."""

@@ -42,9 +42,8 @@ def _environ(request: Request) -> dict[str, Any]:
             value = value.strip(" \t")
             environ[key] = f"{environ[key]},{value}" if key in environ else value
     environ["HTTP_HOST"] = HOST
-    if (
-        request.body or request.method in ("POST", "PUT", "PATCH")
-    ) and "HTTP_TRANSFER_ENCODING" not in environ:
+    with_body = request.body or request.method in ("POST", "PUT", "PATCH")
+    if with_body and "HTTP_TRANSFER_ENCODING" not in environ:
         environ["CONTENT_LENGTH"] = str(len(request.body))
     return environ
 

@@ -4,8 +4,7 @@ import select
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from itertools import starmap
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
@@ -18,7 +17,7 @@ from harness.transports.http1 import wire
 # may not be sent again, so a connection is dropped well before.
 _IDLE = 0.9
 _SPARE = 0.005  # seconds of one wait that other work may fill
-_STRAY_MS, _ANNOUNCED_STRAY_MS = 5, 50  # to wait for a body that must not come
+_STRAY, _ANNOUNCED_STRAY = 0.005, 0.05  # seconds to wait for a body that must not come
 _DRAINABLE = 32_768  # a server may close rather than read a larger body that it has refused
 _READ = 65_536
 _PIPELINED = 8192  # bytes; a server that closes with some unread would reset its last answer
@@ -86,22 +85,20 @@ class Connection:
                 if (left := deadline - time.monotonic()) <= 0:
                     raise self.late(timeout)
                 collector.add(self.read(left))
-                if collector.size > MAX_BODY and not (
-                    collector.is_digest or request.intake is UNLIMITED
-                ):
+                is_limited = not (collector.is_digest or request.intake is UNLIMITED)
+                if is_limited and collector.size > MAX_BODY:
                     raise ServiceError("too large", f"sent over {MAX_BODY >> 20} MB")
         finally:
             if not self.ended or head.status == SWITCHING:
                 self.close()
         return Answer(head.status, head.headers + self.body.trailers, collector.body(), head.reason)
 
-    def pipeline(self, requests: Sequence[tuple[Request, float]]) -> Iterator[Answer]:
-        """Yield the answer to each request and timeout, writing requests before their turn.
+    def announce(self, requests: Iterable[Request]) -> None:
+        """Name the requests that are sent next, so that they are written before their turn.
 
         Only for a server that takes one at a time, and none after an answer that says `close`.
         """
-        self._queued = deque(request for request, _ in requests)
-        return starmap(self.send, requests)
+        self._queued = deque(requests)
 
     def post(self, request: Request, timeout: float) -> None:
         """Write a request now, whose `send` or `begin` comes next."""
@@ -220,9 +217,7 @@ class Connection:
         stray = self._unread
         if self._strict and not (stray or with_body):
             is_announced = head.status == 204 and header(head.headers, "content-length").strip("0")
-            stray = (
-                self._receive((_ANNOUNCED_STRAY_MS if is_announced else _STRAY_MS) / 1000) or b""
-            )
+            stray = self._receive(_ANNOUNCED_STRAY if is_announced else _STRAY) or b""
         after = "HEAD" if request.method == "HEAD" else f"a {head.status}"
         self._finish(stray, "a body after " + ("Content-Length: 0" if with_body else after))
 

@@ -59,9 +59,9 @@ class Client:
         return bool(poll.poll(0))
 
     def _open(self, answer: Answer, length: int | None) -> bytes:
-        opening = wire.open_answer(answer, self._line, length, keep=self.stays_open)
-        self._chunked, self.stays_open = opening.chunked, opening.stays_open
-        return opening.data
+        self.stays_open &= self._line.version != "1.0"
+        head, self._chunked = wire.open_answer(answer, self._line, length, keep=self.stays_open)
+        return head
 
     def _closing(self, piece: bytes, headers: Headers) -> bytes:
         return wire.chunk(piece) + wire.last_chunk(headers) if self._chunked else piece
@@ -102,9 +102,8 @@ class _Connection(socketserver.BaseRequestHandler):
             pass
 
     def _refuse(self, status: int, why: str) -> None:
-        Client(self.request, wire.Head("", (), {}, b""), wire.FirstLine("1.0")).send(
-            own_answer(status, why)
-        )
+        client = Client(self.request, wire.Head("", (), {}, b""), wire.FirstLine("1.0"))
+        client.send(own_answer(status, why))
 
     def _receive(self) -> bytes:
         data: bytes = self.request.recv(_READ)
@@ -142,9 +141,8 @@ class _Connection(socketserver.BaseRequestHandler):
             is_too_large = len(content) > MAX_BODY
         self._unread = body.rest.lstrip(b"\r\n")
         if not is_too_large:
-            request = Request(
-                line.method, line.target, head.headers + body.trailers, bytes(content)
-            )
+            headers = head.headers + body.trailers
+            request = Request(line.method, line.target, headers, bytes(content))
         elif self.server.takes_any_size:
             rest = self._pieces(bytes(content), body)
             request = Request(line.method, line.target, head.headers, rest=rest)

@@ -257,19 +257,16 @@ def frame_rest(request: Request) -> Iterator[bytes]:
     yield from [last_chunk(())] * is_chunked
 
 
-@dataclass(frozen=True, slots=True)
-class Opening:
-    """An answer's head on the wire, and how its body must follow."""
+def open_answer(
+    answer: Answer, asked: FirstLine, length: int | None, *, keep: bool
+) -> tuple[bytes, bool]:
+    """Write an answer's head, for a body of `length` if known, and tell whether chunks follow.
 
-    data: bytes
-    chunked: bool
-    stays_open: bool
-
-
-def open_answer(answer: Answer, asked: FirstLine, length: int | None, *, keep: bool) -> Opening:
-    """Write an answer's head, for a body of `length` if known. Its framing stays where it can."""
+    Its framing stays where it can.
+    """
     lines, codings, length_at = [f"HTTP/1.1 {answer.status} {answer.reason}"], "", 0
     with_body, is_old = has_body(asked.method, answer.status), asked.version == "1.0"
+    dropped = () if answer.status == 101 else ("connection", "keep-alive")
     for name, value in answer.headers:
         key = name.lower()
         if key == "transfer-encoding" and with_body:
@@ -280,9 +277,7 @@ def open_answer(answer: Answer, asked: FirstLine, length: int | None, *, keep: b
             if length_at:
                 continue
             length_at, value = len(lines), str(length)
-        elif (key in ("connection", "keep-alive") and answer.status != 101) or name.startswith(
-            TRAILER
-        ):
+        elif key in dropped or name.startswith(TRAILER):
             continue
         lines.append(f"{name}: {value}")
     chunked = with_body and not is_old and ("chunked" in codings or length is None)
@@ -292,6 +287,5 @@ def open_answer(answer: Answer, asked: FirstLine, length: int | None, *, keep: b
         lines.append("Transfer-Encoding: chunked")
     elif with_body and not (chunked or length_at or length is None):
         lines.append(f"Content-Length: {length}")
-    keep = keep and not is_old
     lines += [] if keep else ["Connection: close"]
-    return Opening("\r\n".join([*lines, "", ""]).encode("latin-1"), chunked, keep)
+    return "\r\n".join([*lines, "", ""]).encode("latin-1"), chunked
