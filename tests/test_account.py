@@ -75,7 +75,7 @@ def play(tally, name, fates, ending, effect):
         reason = Unchecked.STOPPED if ending == "stopped" else Unchecked.NOT_SELECTED
         tally.add_not_run(name, account_of_unrun(cassette, settings, reason))
     elif ending == "forgotten":
-        tally.add(ResultBuilder(Replay(cassette, settings, {}, Scripted(ending)), {}).close())
+        tally.add(ResultBuilder(Replay(cassette, settings, {}, Scripted(ending))).close())
     else:
         tally.add(check(cassette, settings, {}, Scripted(ending)))
     outcomes = [FATES[fate][1] for fate in fates[:reached]]

@@ -5,7 +5,6 @@ only just shown. It belongs to its step: one that comes earlier is extra, and th
 exception is a call from a background job that was recorded under a later step than its cause.
 """
 
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,14 +13,14 @@ from harness.compare.answer_parts import Divergence
 from harness.compare.judge import Judge
 from harness.effects.stand_in import REFUSAL
 from harness.engine.call_matching import fits, judge_call, require_order, unmatched
-from harness.engine.replay_hooks import ReplayHooks
+from harness.engine.progress import Progress, SentStep, lag_of
+from harness.engine.referee import Referee
 from harness.engine.step import Step
-from harness.engine.timeline import SentStep, Timeline, lag_of
 from harness.model.account import Unchecked
 from harness.model.cassette import CALL, EffectId, Exchange
 from harness.model.differences import DifferenceKind
 from harness.model.http import NO_ANSWER, Answer, Request
-from harness.model.settings import ORACLE, Provider, Settings
+from harness.model.settings import ORACLE, Provider
 from harness.services.side_effects import SideEffects
 
 _LINGER = 0.05  # seconds after a late call, in which its double would come
@@ -42,20 +41,13 @@ class _Recorded:
 class CallReplayer:
     """Serves one scenario. Calls come on the stand-ins' threads, and are judged under the lock."""
 
-    def __init__(
-        self,
-        judge: Judge,
-        side_effects: SideEffects,
-        settings: Settings,
-        timeline: Timeline,
-        lock: threading.Condition,
-        hooks: ReplayHooks,
-    ) -> None:
+    def __init__(self, referee: Referee, side_effects: SideEffects, progress: Progress) -> None:
+        judge, settings = referee.judge, referee.settings
         self.examples: Sequence[Exchange] = ()  # calls whose answers serve for new requests
         self.watched = side_effects.addresses()
         judge.stand_ins = dict(self.watched)
-        self._judge, self._side_effects, self._timeline = judge, side_effects, timeline
-        self._lock, self._hooks, self._settle = lock, hooks, settings.settle
+        self._judge, self._side_effects, self._progress = judge, side_effects, progress
+        self._lock, self._hooks, self._settle = referee.lock, referee.hooks, settings.settle
         self._providers = {EffectId(CALL, each.name): each for each in settings.calls}
         self._real = settings.real_calls and side_effects.side == ORACLE
         self._open: list[_Recorded] = []  # of the steps sent so far, and not yet made
@@ -84,9 +76,7 @@ class CallReplayer:
                 self._lock.wait_for(lambda: not self._due(), max(map(self._patience, due)))
                 self._lock.wait(_LINGER)
             overdue, polled = self._due(), [each for each in self._open if each.step.is_polled]
-            self._judged += [
-                self._unmatched(DifferenceKind.NO_CALL, x.call, x.step) for x in overdue
-            ]
+            self._judged += map(self._missing, overdue)
             self._judged += map(self._left_out_of_poll, polled)
             self._open = [each for each in self._open if each not in (*overdue, *polled)]
             judged, self._judged = self._judged, []
@@ -94,18 +84,18 @@ class CallReplayer:
 
     def _due(self) -> list[_Recorded]:
         required = (each for each in self._open if not each.step.is_polled)
-        return [each for each in required if self._timeline.is_due(each.call, each.step)]
+        return [each for each in required if self._progress.is_due(each.call, each.step)]
 
     def _patience(self, recorded: _Recorded) -> float:
         wait = max(self._provider(recorded.call).wait, self._settle)
         return wait + lag_of(recorded.call, recorded.step.exchange)
 
+    def _missing(self, recorded: _Recorded) -> Step:
+        return self._unmatched(DifferenceKind.NO_CALL, recorded.call, recorded.step)
+
     def _left_out_of_poll(self, recorded: _Recorded) -> Step:
         """Excuse a missing call of a polled step, which may make it less often than it did."""
-        call = recorded.call
-        step = replace(
-            self._unmatched(DifferenceKind.NO_CALL, call, recorded.step), divergence=None
-        )
+        call, step = recorded.call, replace(self._missing(recorded), divergence=None)
         if any(fits(each.call, call.about, call.request) for _, each in self._came.values()):
             return replace(step, let_through=["poll"])
         return replace(step, unchecked=Unchecked.POLLED)
@@ -123,7 +113,7 @@ class CallReplayer:
     def _replay(self, name: str, request: Request) -> Answer:
         with self._lock:
             self._latest_call = time.time()
-            is_watched = name in dict(self._timeline.current.exchange.watched)
+            is_watched = name in dict(self._progress.current.exchange.watched)
             call = self._take(EffectId(CALL, name), request) if is_watched else None
             answer = self._judge.call_answer(call) if call else REFUSAL
             self._lock.notify_all()
@@ -140,9 +130,7 @@ class CallReplayer:
 
         candidates = [each for each in self._open if fits(each.call, about, request)]
         best = min(candidates, key=distance if len(candidates) > 1 else id, default=None)
-        later = [
-            each for each in self._of_background_jobs(about) if fits(each.call, about, request)
-        ]
+        later = [x for x in self._of_background_jobs(about) if fits(x.call, about, request)]
         if later and (best is None or distance(best)):
             best = next((each for each in later if not distance(each)), best)
         if best is None:
@@ -157,34 +145,32 @@ class CallReplayer:
         return best.call
 
     def _take_extra(self, about: EffectId, request: Request) -> Exchange | None:
-        timeline = self._timeline
-        alike = [
-            (r, each.call) for r, each in self._came.values() if fits(each.call, about, request)
-        ]
-        if timeline.current.is_polled and alike and not self._is_ending:
+        progress, came = self._progress, self._came.values()
+        alike = [(live, each.call) for live, each in came if fits(each.call, about, request)]
+        if progress.current.is_polled and alike and not self._is_ending:
             return alike[-1][1]
         again = any((r.target, r.body) == (request.target, request.body) for r, _ in alike)
         what = DifferenceKind.REPEATED_CALL if again else DifferenceKind.EXTRA_CALL
-        cause = timeline.last_write if self._is_ending else timeline.current
+        cause = progress.last_write if self._is_ending else progress.current
         self._judged.append(self._unmatched(what, Exchange(request, NO_ANSWER, about=about), cause))
         return None
 
     def _of_background_jobs(self, about: EffectId) -> Iterator[_Recorded]:
         """Yield the calls of later steps that a step which was already answered may have caused."""
-        timeline, wait = self._timeline, self._providers[about].wait
-        current = timeline.current
-        for number, exchange in enumerate(timeline.upcoming, current.number + 1):
+        progress, wait = self._progress, self._providers[about].wait
+        current = progress.current
+        for number, exchange in enumerate(progress.upcoming, current.number + 1):
             if exchange.at > current.exchange.at + current.exchange.took + wait:
                 return
             step = SentStep(number, exchange, is_polled=False, start=current.start)
             for each in self._still_to_come(step):
                 # If both sides made it while they were answering, it is simply too early.
                 is_background = current.answered or lag_of(each.call, exchange)
-                if is_background and timeline.is_as_late(each.call, wait):
+                if is_background and progress.is_as_late(each.call, wait):
                     yield each
 
     def _compare(self, judge: Judge, recorded: _Recorded, request: Request) -> Step:
-        call, current = recorded.call, self._timeline.current
+        call, current = recorded.call, self._progress.current
         cause = recorded.step if recorded.step.number <= current.number else current
         # Calls may come in any order, so whichever is first shows the replica's credential.
         unseen = {*call.issued, *call.secrets}.difference(judge.secrets, call.signed)
@@ -194,7 +180,7 @@ class CallReplayer:
         return step
 
     def _unmatched(self, what: DifferenceKind, call: Exchange, cause: SentStep) -> Step:
-        steps_back = self._timeline.current.number - cause.number
+        steps_back = self._progress.current.number - cause.number
         return replace(unmatched(what, call, cause.start), steps_back=steps_back)
 
     def expect_new_request(self, template: Exchange) -> None:

@@ -1,6 +1,6 @@
 """Describe what went wrong in a replay, without secrets. A run that passes never loads this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from harness.compare.answer_parts import AnswerParts, Divergence
@@ -29,12 +29,11 @@ _CARDS = 60  # per exchange
 _SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
 
 
-def without_secrets(
-    divergence: Divergence, redactor: Redactor, *, keep_claims: bool = False
-) -> Divergence:
+def _without_secrets(divergence: Divergence, redactor: Redactor) -> Divergence:
+    """Hide both sides' secrets, but for the claims of their tokens."""
     for side in (divergence.oracle, divergence.replica):
         redactor.learn_from(side.answer)
-    return _scrubbed(divergence, redactor.vault, keep_claims=keep_claims)
+    return _scrubbed(divergence, redactor.vault, keep_claims=True)
 
 
 def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False) -> Divergence:
@@ -51,23 +50,15 @@ def explain_safely(
     request: Request, divergence: Divergence, redactor: Redactor, about: EffectId | None = None
 ) -> Explanation:
     """Explain a difference so that no value in it is a secret, or a piece of one."""
-    shown = without_secrets(divergence, redactor, keep_claims=True)
+    shown = _without_secrets(divergence, redactor)
     return explain(redactor.hide(request), shown, about)
 
 
 class Describer:
     """Follows one scenario, whose result so far it is given."""
 
-    def __init__(
-        self,
-        replay: Replay,
-        variables: Mapping[str, str],
-        result: Result,
-        voice: Wording,
-        *,
-        for_review: bool,
-    ) -> None:
-        self._replay, self._variables, self._result = replay, variables, result
+    def __init__(self, replay: Replay, result: Result, voice: Wording, *, for_review: bool) -> None:
+        self._replay, self._result = replay, result
         self._voice, self._for_review = voice, for_review
         self._redactor: Redactor | None = None
         self._reviewer: Reviewer | None = None
@@ -80,7 +71,7 @@ class Describer:
         if self._redactor is None:
             names = (name for each in self._replay.cassette.exchanges for name in each.secrets)
             self._redactor = Redactor(self._replay.settings, taken=names)
-            self._redactor.adopt(named_secrets(self._replay.settings, self._variables))
+            self._redactor.adopt(named_secrets(self._replay.settings, self._replay.variables))
             self._redactor.adopt(self._replay.judge.secrets)
             for exchange in self._replay.cassette.exchanges:
                 self._redactor.learn_from(exchange.request)
@@ -92,7 +83,7 @@ class Describer:
         redactor, recorded, earlier = self.redactor(), step.exchange, self._result["mismatches"]
         if recorded.about:
             redactor.learn_from(step.request)
-        with_claims = without_secrets(divergence, redactor, keep_claims=True)
+        with_claims = _without_secrets(divergence, redactor)
         request = redactor.hide(recorded.request)
         explanation = explain(request, with_claims, recorded.about)
         voice = AS_ACCEPTED if recorded.pinned and recorded.pinned.whole else self._voice
@@ -118,22 +109,20 @@ class Describer:
             body = with_claims.replica.parts[BODY]
             mismatch["answer"] = fingerprints.of_answer(step.request, with_claims.replica)
             mismatch["gist"] = brief(" ".join(redactor.vault.scrub(body[:_SAMPLED]).split()), 60)
-        new = {
-            each["key"] for each in differences if (each["key"], self._tainted) not in self._seen
-        }
+        keys = [each["key"] for each in differences]
+        new = {key for key in keys if (key, self._tainted) not in self._seen}
         if new and self._views < _VIEWS:
             details = [titles.named(detail, voice) for detail in explanation.details]
             view = mismatch["view"] = self._view(number, step, divergence, details)
-            wanted = [
-                pair for pair in zip(causes, differences, strict=True) if pair[1]["key"] in new
-            ]
+            pairs = zip(causes, differences, strict=True)
+            wanted = [(cause, named) for cause, named in pairs if named["key"] in new]
             for cause, named in wanted[:_CARDS]:
                 named["card"] = cards.card(cause, explanation, with_claims)
                 named["card"]["request"] = view["request"]
             self._seen |= {(key, self._tainted) for key in new}
             self._views += 1
         if self._for_review:
-            self._review(number, step, divergence, [each["key"] for each in differences], redactor)
+            self._review(number, step, divergence, keys)
         if recorded.request.method not in SAFE_METHODS and not recorded.about:
             bound = bool(self._replay.judge.links)
             self._tainted |= not all(is_cosmetic(cause, bound) for cause in explanation.causes)
@@ -161,16 +150,12 @@ class Describer:
         served = self._replay.settings.app and not recorded.about
         return [name for name, _ in recorded.request.headers if served and "_" in name]
 
-    def _review(
-        self, number: int, step: Step, divergence: Divergence, keys: list[str], redactor: Redactor
-    ) -> None:
+    def _review(self, number: int, step: Step, divergence: Divergence, keys: list[str]) -> None:
         reviewer = self._reviewer = self._reviewer or Reviewer(self._replay.judge)
         reviewer.known.update(self._replay.judge.secrets)
-        self._result["reviews"].append(
-            review_of(
-                number, self._pin_key(number, step), step, divergence, keys, reviewer, redactor
-            )
-        )
+        pin_key = self._pin_key(number, step)
+        review = review_of(number, pin_key, step, divergence, keys, reviewer, self.redactor())
+        self._result["reviews"].append(review)
 
     def _pin_key(self, number: int, step: Step) -> str:
         """Return the digest of its pin, or one that no other pin or review of the step has."""

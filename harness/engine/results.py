@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from harness.compare.judge import Judge
+from harness.compare.usage import Usage
 from harness.engine.recorded_effects import not_recorded
 from harness.engine.runner import Replay
 from harness.engine.step import Step
@@ -42,19 +44,24 @@ def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failur
     )
 
 
+def allowances_of(judge: Judge, settings: Settings) -> dict[str, Allowance]:
+    """Return what each rule did, without samples."""
+    reasons, allowances = {rule.label: rule.reason for rule in settings.rules}, {}
+    for label in reasons | judge.usage:
+        usage, reason = judge.usage.get(label, Usage()), reasons.get(label, "")
+        allowances[printable(label)] = Allowance(
+            matched=usage.matched, let_through=usage.let_through, reason=reason, samples=[]
+        )
+    return allowances
+
+
 class ResultBuilder:
     """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
 
     def __init__(
-        self,
-        replay: Replay,
-        variables: Mapping[str, str],
-        voice: Wording = AGAINST_ORACLE,
-        *,
-        for_review: bool = False,
+        self, replay: Replay, voice: Wording = AGAINST_ORACLE, *, for_review: bool = False
     ) -> None:
-        self._replay, self._variables, self._voice = replay, variables, voice
-        self._for_review = for_review
+        self._replay, self._voice, self._for_review = replay, voice, for_review
         self._accepted: Counter[str] = Counter()  # by reason
         self._account = Account(replay.cassette, not_recorded(replay.cassette, replay.settings))
         self.result = blank_result(replay.cassette, replay.settings)
@@ -63,9 +70,17 @@ class ResultBuilder:
     def _describer(self) -> "Describer":
         from harness.engine.describing import Describer
 
-        return Describer(
-            self._replay, self._variables, self.result, self._voice, for_review=self._for_review
-        )
+        return Describer(self._replay, self.result, self._voice, for_review=self._for_review)
+
+    def replaying(self) -> Stepwise[Result]:
+        """Run the whole replay, a step at a time."""
+        try:
+            for step in self._replay:
+                self.add(step)
+                yield
+        except HarnessError as error:
+            self.fail(error)
+        return self.close()
 
     def add(self, step: Step) -> None:
         result, recorded = self.result, step.exchange
@@ -126,15 +141,10 @@ class ResultBuilder:
 
     def close(self) -> Result:
         result, replay = self.result, self._replay
-        reasons = {rule.label: rule.reason for rule in replay.settings.rules}
-        for label in reasons | replay.judge.usage:
-            allowance = Allowance(
-                matched=0, let_through=0, reason=reasons.get(label, ""), samples=[]
-            )
-            result["allowances"][printable(label)] = allowance
-            if usage := replay.judge.usage.get(label):
-                allowance["matched"], allowance["let_through"] = usage.matched, usage.let_through
-                allowance["samples"] = [self._sample(label, pair) for pair in usage.samples]
+        result["allowances"] = allowances_of(replay.judge, replay.settings)
+        for label, usage in replay.judge.usage.items():
+            samples = [self._sample(label, pair) for pair in usage.samples]
+            result["allowances"][printable(label)]["samples"] = samples
         result["stale"] += [(pin.step, pin.digest) for pin in replay.lost_pins]
         self._accepted.update(pin.reason for pin in replay.cassette.pins if pin.dropped)
         for reason, n in self._accepted.items():
@@ -189,18 +199,8 @@ def blank_result(cassette: Cassette, settings: Settings) -> Result:
 def check(
     cassette: Cassette, settings: Settings, variables: Mapping[str, str], target: Target
 ) -> Result:
-    return result_of(Replay(cassette, settings, variables, target), variables)
+    return result_of(Replay(cassette, settings, variables, target))
 
 
-def result_of(run: Replay, variables: Mapping[str, str], voice: Wording = AGAINST_ORACLE) -> Result:
-    return finish(replaying(run, ResultBuilder(run, variables, voice)))
-
-
-def replaying(run: Replay, builder: ResultBuilder) -> Stepwise[Result]:
-    try:
-        for step in run:
-            builder.add(step)
-            yield
-    except HarnessError as error:
-        builder.fail(error)
-    return builder.close()
+def result_of(run: Replay, voice: Wording = AGAINST_ORACLE) -> Result:
+    return finish(ResultBuilder(run, voice).replaying())

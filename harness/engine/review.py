@@ -27,16 +27,14 @@ def review_of(
     exchange, vault = step.exchange, redactor.vault
     oracle, replica = divergence.oracle, divergence.replica
     tokens: dict[str, str] = {}  # the names of JWTs, by their signature
-    differing = [
-        n for n in oracle.parts | replica.parts if oracle.parts.get(n) != replica.parts.get(n)
-    ]
+    parts = oracle.parts | replica.parts
+    differing = [name for name in parts if oracle.parts.get(name) != replica.parts.get(name)]
     moved: dict[str, str] = {}
-    for name in filter(lambda n: n in oracle.parts and n in replica.parts, differing):
-        moved |= reviewer.moved(exchange, oracle.part(name), replica.part(name))
-    for found in (
-        m for name in differing for m in jwt.ANYWHERE.finditer(replica.parts.get(name, ""))
-    ):
-        tokens |= {found[3]: vault.names[found[0]]} if found[0] in vault.names else {}
+    for name in differing:
+        if name in oracle.parts and name in replica.parts:
+            moved |= reviewer.moved(exchange, oracle.part(name), replica.part(name))
+        for found in jwt.ANYWHERE.finditer(replica.parts.get(name, "")):
+            tokens |= {found[3]: vault.names[found[0]]} if found[0] in vault.names else {}
 
     def kept(part: Part) -> str:
         text = reviewer.translated(exchange, part, step.when, moved)

@@ -18,8 +18,9 @@ from harness.compare.rule_kind import kind_of
 from harness.effects.stand_in import REFUSAL
 from harness.engine import polling
 from harness.engine.recorded_effects import require_settings
+from harness.engine.referee import Referee
 from harness.engine.replay_hooks import ReplayHooks
-from harness.engine.step import Step, judge_step
+from harness.engine.step import Step
 from harness.formats.body_limit import body_limit_for
 from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
@@ -64,18 +65,21 @@ class Runner:
         target: Target,
         hooks: ReplayHooks | None = None,
     ) -> None:
-        self._hooks = hooks or ReplayHooks()
-        self.judge = self._hooks.make_judge(settings, secrets, target.origin)
+        self._hooks = hooks = hooks or ReplayHooks()
+        self.referee = Referee(hooks.make_judge(settings, secrets, target.origin), settings, hooks)
         self._target, self._timeout = target, settings.timeout
         self._sign = hooks_for(settings).sign
         self.effects: EffectReplayer | None = None
         if (side_effects := target.side_effects) and (settings.calls or settings.state):
             from harness.engine import effect_replayer
 
-            self.effects = effect_replayer.EffectReplayer(
-                self.judge, side_effects, settings, self._would_match, self._hooks
-            )
+            self.effects = effect_replayer.EffectReplayer(self.referee, side_effects)
         self.calls = self.effects.calls if self.effects and settings.calls else None
+        self._judged = (self.effects or self.referee).judged
+
+    @property
+    def judge(self) -> Judge:
+        return self.referee.judge
 
     def step(self, exchange: Exchange) -> Step:
         """Replay a recorded exchange."""
@@ -104,16 +108,6 @@ class Runner:
         follows = any(kind_of(rule).affects_requests for rule in self.judge.rules)
         return not (follows or self.effects or self._sign)
 
-    def _judged(self, step: Step) -> Step:
-        if self.effects is None:
-            self._hooks.judged(judge_step(self.judge, step))
-            return step
-        with self.effects.lock:
-            self.effects.note_answer()
-            self._hooks.judged(judge_step(self.judge, step))
-        step.effects = self.effects.collect()
-        return step
-
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
         statuses = {exchange.answer.status for exchange in run}
@@ -124,22 +118,17 @@ class Runner:
         for exchange in run[:-1]:
             early = replace(step, exchange=exchange, let_through=[rule.label])
             self.judge.usage.note(rule.label, "(an early answer)", "(any, or none)")
-            compared = exchange is run[0] and self._would_match(early)
-            if compared:
+            if exchange is run[0] and self.referee.would_match(early):
                 self.judge.compare(exchange, early.answer, early.when)
             yield early
         for pause in polling.pauses():
             over = step.answer.status not in statuses or time.monotonic() >= deadline
-            if over or self._would_match(step):
+            if over or self.referee.would_match(step):
                 break
             time.sleep(pause)
             step = self.send(run[-1])
         self.judge.usage.note(rule.label, "", "")
         yield self._judged(step)
-
-    def _would_match(self, step: Step) -> bool:
-        divergence = self.judge.trial().compare(step.exchange, step.answer, step.when)
-        return divergence is None or self._hooks.is_settled(divergence)
 
     def ask(self, template: Exchange) -> Exchange:
         """Send a new request that is modelled on a recorded one. Its secrets stay placeholders."""
@@ -206,7 +195,7 @@ class Replay:
         """`may_pipeline` is for a caller that takes every step, since some are sent early."""
         self._hooks, self._may_pipeline = hooks, may_pipeline
         self.cassette, self.settings = cassette, settings
-        self._variables, self._target = variables, target
+        self.variables, self._target = variables, target
         self.judge = Judge(settings, {}, "")
         self.lost_pins: list[Pin] = []
         side_effects = target.side_effects
@@ -226,7 +215,7 @@ class Replay:
 
     def __iter__(self) -> Iterator[Step]:
         try:
-            secrets = secrets_for(self.cassette, self._variables)
+            secrets = secrets_for(self.cassette, self.variables)
             if self._target.side_effects:
                 require_settings(self.cassette, self.settings)
         except InputError as error:

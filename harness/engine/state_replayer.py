@@ -6,14 +6,15 @@ matches or has stayed as it is for `settle` seconds.
 
 import json
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from json.encoder import encode_basestring
 
 from harness.compare.clocks import Interval
 from harness.effects.state import Content, State
 from harness.engine import polling
+from harness.engine.progress import Progress, SentStep, lag_of
+from harness.engine.referee import Referee
 from harness.engine.step import Step
-from harness.engine.timeline import SentStep, Timeline, lag_of
 from harness.formats import tree
 from harness.model.account import Unchecked
 from harness.model.cassette import VERBS, Exchange, unchanged_state
@@ -37,16 +38,9 @@ class _Expected:
 class StateReplayer:
     """Follows one state through one scenario."""
 
-    def __init__(
-        self,
-        state: State,
-        timeline: Timeline,
-        settle: float,
-        would_match: Callable[[Step], bool],
-        judge: Callable[[Step], Step],
-    ) -> None:
-        self._state, self._timeline, self._settle = state, timeline, settle
-        self._would_match, self._judge = would_match, judge
+    def __init__(self, referee: Referee, state: State, progress: Progress) -> None:
+        self._referee, self._state, self._progress = referee, state, progress
+        self._settle = referee.settings.settle
         self._waiting: list[tuple[Exchange, SentStep]] = []  # recorded, and not yet compared
         self._since = state.latest
         self._previous: Exchange | None = None  # the latest recorded change
@@ -58,8 +52,8 @@ class StateReplayer:
 
     def compare(self) -> list[Step]:
         """Judge the changes that are due after the step that was just answered."""
-        timeline, current = self._timeline, self._timeline.current
-        if self._waiting and timeline.is_due(*self._waiting[-1]):
+        progress, current = self._progress, self._progress.current
+        if self._waiting and progress.is_due(*self._waiting[-1]):
             return self._compare_waiting()
         if self._waiting:
             time.sleep(min(self._settle, COMMIT_TIME) if self._waiting[-1][1] is current else 0)
@@ -67,13 +61,13 @@ class StateReplayer:
             unchanged = self._unchanged(current)
             if self._state.read() and unchanged:
                 return self._compare(unchanged)
-            if current is timeline.last_write:
+            if current is progress.last_write:
                 self._last = unchanged
         return []
 
     def compare_at_rest(self) -> list[Step]:
         """Judge whatever changed during the quiet time at the scenario's end."""
-        watched = self._timeline.current.exchange.watched_state
+        watched = self._progress.current.exchange.watched_state
         has_changed = self._state.about.name in watched and self._state.read()
         self._state.require_content()
         return self._compare(self._last) if has_changed and self._last else []
@@ -105,7 +99,7 @@ class StateReplayer:
             if any(expected.change is each for each in expected.step.exchange.state):
                 self._state.require_content()
             return []
-        step = self._judge(self._step_for(expected, live))
+        step = self._referee.judged(self._step_for(expected, live))
         if self._state.is_partial:
             step.unchecked = Unchecked.OTHER_SCHEMAS
         self._since = self._state.latest
@@ -121,7 +115,7 @@ class StateReplayer:
         for attempt, pause in enumerate(polling.pauses(_FIRST_PAUSE)):
             if self._state.read() or not attempt:
                 live = self._state.changes(expected.since, time.time())
-                if live and self._would_match(self._step_for(expected, live)):
+                if live and self._referee.would_match(self._step_for(expected, live)):
                     break
                 deadline = min(max(deadline, time.time() + self._settle), latest)
             if (left := deadline - time.time()) <= 0:
@@ -140,7 +134,7 @@ class StateReplayer:
             actual,
             Interval(step.answered, time.time()),
             recorded=change,
-            steps_back=self._timeline.current.number - step.number,
+            steps_back=self._progress.current.number - step.number,
         )
 
 
@@ -154,7 +148,5 @@ def _with_tables_of(rows: Answer, other: Answer) -> Answer:
     tables = dict.fromkeys(_tables(other), _UNTOUCHED) | _tables(rows)
     if len(tables) == len(_tables(rows)):
         return rows
-    members = (
-        f"  {to_wire(json.dumps(k, ensure_ascii=False))}: {v}" for k, v in sorted(tables.items())
-    )
+    members = (f"  {to_wire(encode_basestring(k))}: {v}" for k, v in sorted(tables.items()))
     return replace(rows, body=("{\n" + ",\n".join(members) + "\n}\n").encode("latin-1"))

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from harness.engine.progress import longest_lag
 from harness.engine.runner import Runner
-from harness.engine.timeline import longest_lag
 from harness.jobs.openapi_gaps import scenarios_for
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import ServiceError

@@ -15,7 +15,6 @@ from harness.engine.results import (
     account_of_unrun,
     blank_result,
     failure_of,
-    replaying,
 )
 from harness.engine.runner import Replay
 from harness.model import account
@@ -126,7 +125,7 @@ class ItemRunner:
         try:
             cassette = self._cassettes.take(path)
             run = Replay(cassette, settings, variables, self._service(settings), may_pipeline=True)
-            result = yield from replaying(run, ResultBuilder(run, variables, for_review=True))
+            result = yield from ResultBuilder(run, for_review=True).replaying()
         except HarnessError as error:
             result = blank_result(cassette, settings)
             result["account"] = account_of_unrun(cassette, settings, Unchecked.ERROR)

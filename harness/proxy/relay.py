@@ -86,13 +86,11 @@ class ProxiedExchange:
         return True
 
     def _ask(self) -> Incoming:
-        relay = self._relay
+        relay, rest = self._relay, self.request.rest
         if self._front not in ("", origin := relay.oracle.origin):
             with contextlib.suppress(InputError):  # too large to unpack
                 swapped = swap(self._front, origin).message(self.request)
-                self.request = (
-                    replace(swapped, rest=self.request.rest) if self.request.rest else swapped
-                )
+                self.request = replace(swapped, rest=rest) if rest else swapped
             self._outward = swap(origin, self._front)
         incoming = self._incoming = relay.oracle.begin(
             self.request, relay.timeout, retry=relay.retries_refusals

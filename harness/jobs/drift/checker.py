@@ -44,7 +44,7 @@ class DriftChecker:
         cassette = replace(entry.cassette, exchanges=entry.cassette.exchanges[:length])
         variables = variables_of(entry.settings)
         run = Replay(cassette, entry.settings, variables, self._oracle)
-        builder, steps = ResultBuilder(run, variables, AS_CHANGE), list(run)
+        builder, steps = ResultBuilder(run, AS_CHANGE), list(run)
         _rule_out_outage(cassette.name, steps)
         for step in steps:
             builder.add(step)

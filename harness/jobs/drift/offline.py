@@ -80,7 +80,7 @@ def compare(old: Entry, new: Entry) -> Result:
     playback, settings = _Playback(new.cassette, secrets), replace(old.settings, rules=rules)
     cassette = replace(old.cassette, exchanges=steps, pins=())
     run = Replay(cassette, settings, secrets, playback, hooks=playback)
-    result = result_of(run, secrets, AS_CHANGE)
+    result = result_of(run, AS_CHANGE)
     paths = " ".join(shell_path(display(entry.path)) for entry in (old, new))
     result["replica"], result["rerun"] = "", f"harness diff {paths}"
     return result

@@ -151,7 +151,7 @@ class Learner:
         hooks = _Sampling(self._sites, is_lenient=sampling, is_first=not self._passes)
         settings = replace(entry.settings, rules=tuple(rules))
         run = Replay(entry.cassette, settings, variables, self._oracle, hooks)
-        builder, steps = ResultBuilder(run, variables, AS_CHANGE), []
+        builder, steps = ResultBuilder(run, AS_CHANGE), []
         for index, step in enumerate(run):
             self._check_credentials(entry, step, run)
             builder.add(step)

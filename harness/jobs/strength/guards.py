@@ -49,7 +49,7 @@ class GuardCheck(ReplayHooks):
             for _, cassette, settings in entries:
                 variables, self._cassette = variables_of(settings), printable(cassette.name)
                 replay = Replay(cassette, settings, variables, replicas.get(settings), self)
-                self.results.append(result_of(replay, variables))
+                self.results.append(result_of(replay))
                 require_passing(self.results[-1])
                 progress()
         gaps = sorted(self._gaps.values(), key=lambda gap: (gap["by"], gap["where"], gap["place"]))

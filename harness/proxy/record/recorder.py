@@ -121,10 +121,8 @@ class Recorder:
         with self._step(name, request) as calls:
             at = time.time()
             answer = self._oracle.send(request, self._settings.timeout)
-            took = time.time() - at
-            exchange = Exchange(
-                request, answer, self._oracle.origin, complete=True, at=at, took=took
-            )
+            origin, took = self._oracle.origin, time.time() - at
+            exchange = Exchange(request, answer, origin, complete=True, at=at, took=took)
             self._keep(name, exchange, calls)
         return answer
 
@@ -202,9 +200,8 @@ class Recorder:
         with self._lock:
             if self._closed:
                 raise ConnectionAbortedError
-            if asks_for_reset(self._settings, exchange.request) and self._take_reset(
-                name, exchange
-            ):
+            resets = asks_for_reset(self._settings, exchange.request)
+            if resets and self._take_reset(name, exchange):
                 return
             if self.failed_reset and not began_in:
                 self.redactor.learn_from(exchange.request)

@@ -42,11 +42,8 @@ class _Call:
     due: float = 0.0  # when it is overdue
     is_taken: bool = False
 
-
-@dataclass(frozen=True, slots=True)
-class Judged:
-    seen: ShadowedExchange
-    step: Step
+    def is_open_to(self, exchange: Exchange | None) -> bool:
+        return self.owner is None or self.owner is exchange
 
 
 class ShadowCalls:
@@ -58,7 +55,7 @@ class ShadowCalls:
         self._current: ShadowedExchange | None = None
         self._last_write: ShadowedExchange | None = None
         self._start = 0.0
-        self.judged: list[Judged] = []  # for the caller to take out
+        self.judged: list[tuple[ShadowedExchange, Step]] = []  # for the caller to take out
 
     @property
     def is_waiting(self) -> bool:
@@ -91,9 +88,7 @@ class ShadowCalls:
                 break
             if call.exchange.at >= exchange.at and not call.is_taken:
                 during = call.exchange.at <= end_of(exchange)
-                call.is_taken = (
-                    is_excused and during and (call.owner is None or call.owner is exchange)
-                )
+                call.is_taken = is_excused and during and call.is_open_to(exchange)
                 if call.owner is exchange or not (call.maker or is_read(exchange)):
                     call.maker, call.due = seen, now + self._wait + _LATENESS
         own = [call for call in self._calls if call.owner is exchange]
@@ -104,8 +99,8 @@ class ShadowCalls:
 
     def take_judged(self, seen: ShadowedExchange) -> list[Step]:
         """Remove and return this step's judged calls, which then no longer count as late."""
-        own = [each.step for each in self.judged if each.seen is seen]
-        self.judged = [each for each in self.judged if each.seen is not seen]
+        own = [step for maker, step in self.judged if maker is seen]
+        self.judged = [(maker, step) for maker, step in self.judged if maker is not seen]
         return own
 
     def expire(self, sent_up_to: float, *, may_be_lost: bool) -> None:
@@ -123,9 +118,7 @@ class ShadowCalls:
         if not call.is_taken and call.maker:
             call.maker.calls.append(call.exchange)
             hidden = self._redacted(call, call.maker)
-            self.judged.append(
-                Judged(call.maker, unmatched(DifferenceKind.NO_CALL, hidden, self._start))
-            )
+            self.judged.append((call.maker, unmatched(DifferenceKind.NO_CALL, hidden, self._start)))
         call.is_taken = True
 
     def _redacted(self, call: _Call, seen: ShadowedExchange) -> Exchange:
@@ -144,9 +137,7 @@ class ShadowCalls:
                 return REFUSAL
             if call is None:
                 extra = Exchange(request, NO_ANSWER, about=about)
-                self.judged.append(
-                    Judged(seen, unmatched(DifferenceKind.EXTRA_CALL, extra, self._start))
-                )
+                self.judged.append((seen, unmatched(DifferenceKind.EXTRA_CALL, extra, self._start)))
                 return REFUSAL
             call.is_taken = True
             seen.calls.append(call.exchange)
@@ -155,7 +146,7 @@ class ShadowCalls:
             step = judge_call(sessions.judge, hidden, seen.redacted, request, self._start)
             if name in self._ordered:
                 require_order(step, (x for x in seen.calls if x.at > call.exchange.at))
-            self.judged.append(Judged(seen, step))
+            self.judged.append((seen, step))
             self._lock.notify_all()
             return sessions.judge.call_answer(replace(call.exchange, secrets=()))
 
@@ -176,7 +167,7 @@ class ShadowCalls:
         free = (
             call
             for call in self._calls
-            if not call.is_taken and (call.owner is None or call.owner is current)
+            if not call.is_taken and call.is_open_to(current)
             if call.exchange.at <= latest and fits(call.exchange, about, request)
         )
         return min(free, key=rank, default=None)

@@ -1,12 +1,12 @@
 """Count by route the live requests that matched, differed or were skipped."""
 
 import uuid
-from collections.abc import Callable
 from functools import lru_cache
 
 from harness.engine.step import Step
 from harness.model.account import MATCHES, Outcome
 from harness.model.http import SAFE_METHODS, Request, shown_route, typed_route
+from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.sessions import ShadowedExchange
 from harness.report import shadow
 from harness.report.data import Shadow, ShadowRoute
@@ -17,13 +17,10 @@ _OTHERS = "(other routes)"
 
 
 class Counts:
-    def __init__(
-        self, hide: Callable[[Request], Request], is_personal: Callable[[str], bool]
-    ) -> None:
-        """`hide` takes what is private out of a request; `is_personal` gets a segment."""
+    def __init__(self, examples: Examples) -> None:
         self.data = Shadow(instances=[uuid.uuid4().hex], routes={}, reasons={}, differences={})
         self.lost_a_write = False
-        self._hide, self._is_personal = hide, is_personal
+        self._hide, self._is_personal = examples.hidden, examples.personal.is_known
         self._names = lru_cache(maxsize=4096)(self._name)
 
     def _name(self, route: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from harness.compare.answer_parts import Divergence
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.engine.describing import explain_safely
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
@@ -16,6 +16,7 @@ from harness.formats.message import body_of, rewrite
 from harness.model.account import Outcome
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError, ServiceError
+from harness.model.http import Request
 from harness.model.settings import Settings
 from harness.proxy.shadow.history import History
 from harness.proxy.shadow.personal_values import PersonalValues
@@ -59,7 +60,7 @@ class Examples:
         recorded: Sequence[Exchange] | None,
     ) -> None:
         """Given what is `recorded`, a match is kept for each new kind of behaviour."""
-        self._settings, self._out, self._sessions, self._target = settings, out, sessions, target
+        self._settings, self._out, self.sessions, self._target = settings, out, sessions, target
         self._history, self._secrets = History(sessions), FolderSecrets(settings, out)
         self.redactor, self.pseudonyms = self._secrets.redactor, Pseudonyms(settings.personal)
         self.personal = PersonalValues(settings, self.pseudonyms)
@@ -69,6 +70,10 @@ class Examples:
         self.written, self.rerun_flags = 0, ""
         self.problems: dict[str, None] = {}  # in saving; each once, in order
 
+    def hidden(self, request: Request) -> Request:
+        """Return a request without its secrets and personal data."""
+        return self.sessions.redactor.hide(self.pseudonyms.anew().request(request))
+
     def consider(self, seen: ShadowedExchange, step: Step) -> None:
         if step.differs:
             self._differs(seen, step)
@@ -76,7 +81,9 @@ class Examples:
             kind = kind_of(seen.redacted)
             if kind not in self._kinds:
                 self._kinds.add(kind)
-                self._save(seen, _BEHAVIOURS, _short(kind), "Live traffic of a new kind.")
+                self._save(
+                    seen, self._out / _BEHAVIOURS / _short(kind), "Live traffic of a new kind."
+                )
         self._history.add(seen)
 
     def consider_call(self, seen: ShadowedExchange, call: Step) -> None:
@@ -90,11 +97,8 @@ class Examples:
             self._add(builder)
 
     def _wants(self, keys: list[str]) -> bool:
-        wanted = [
-            k
-            for k in keys
-            if self._kept[k] < _FOR_EACH and (k in self._kept or len(self._kept) < _MOST)
-        ]
+        kept, has_room = self._kept, len(self._kept) < _MOST
+        wanted = [key for key in keys if kept[key] < _FOR_EACH and (key in kept or has_room)]
         self._kept.update(wanted)
         return bool(wanted)
 
@@ -120,23 +124,20 @@ class Examples:
 
     def _live_secrets(self, seen: ShadowedExchange) -> dict[str, str]:
         """Return the replica's secrets by name, and the oracle's under other names."""
-        known = [
-            each
-            for each in self._sessions.known(seen.asks_with | seen.shows | seen.calls_with)
-            if each[0][1] == SECRET
-        ]
-        live = {name: self._sessions.judge.secrets[name] for (name, _), _ in known}
-        return {f"{name}_OF_ORACLE": value.secret for (name, _), value in known} | live
+        known = self.sessions.known(seen.asks_with | seen.shows | seen.calls_with)
+        of_oracle = {name: value.secret for (name, thing), value in known if thing == SECRET}
+        live = {name: self.sessions.judge.secrets[name] for name in of_oracle}
+        return {f"{name}_OF_ORACLE": secret for name, secret in of_oracle.items()} | live
 
     def _builder(
         self, seen: ShadowedExchange, key: str, title: str, pseudonyms: Pseudonyms | None = None
     ) -> ResultBuilder:
         """Return a result builder that counts the steps before this one as matching."""
         about = f"Seen in live traffic: {title}."
-        cassette = self._save(seen, _DIFFERENCES, _short(key), about, pseudonyms)
+        cassette = self._save(seen, self._out / _DIFFERENCES / _short(key), about, pseudonyms)
         replay = Replay(cassette, self._settings, {}, self._target)
         replay.judge.secrets = self._live_secrets(seen)
-        builder = ResultBuilder(replay, {})
+        builder = ResultBuilder(replay)
         builder.result["exchanges"] = len(cassette.exchanges) - 1
         builder.result["rerun"] = f"pytest --oracle={shell_path(cassette.name)} {self.rerun_flags}"
         return builder
@@ -148,12 +149,7 @@ class Examples:
         self.tally.add(result | {"answers": [], "allowances": {}, "account": differing})
 
     def _save(
-        self,
-        seen: ShadowedExchange,
-        folder: str,
-        name: str,
-        about: str,
-        pseudonyms: Pseudonyms | None = None,
+        self, seen: ShadowedExchange, place: Path, about: str, pseudonyms: Pseudonyms | None = None
     ) -> Cassette:
         pseudonyms, issued = pseudonyms or self.personal.pseudonyms_for(seen.exchange), set[str]()
         steps = [replace(s.exchange, calls=tuple(s.calls)) for s in self._history.steps_for(seen)]
@@ -161,12 +157,11 @@ class Examples:
             pseudonyms.learn_from(exchange)
         redacted = [self.redactor.redact(pseudonyms.exchange(each), issued) for each in steps]
         self.redactor.news.clear()
-        path = cassettes.free_path(self._out / folder, name)
-        cassette = self.redactor.sweep(
-            Cassette("", tuple(redacted), about, {"tool": "harness shadow"})
-        )
+        path = cassettes.free_path(place.parent, place.name)
+        cassette = Cassette("", tuple(redacted), about, {"tool": "harness shadow"})
+        cassette = self.redactor.sweep(cassette)
         try:
-            path = cassettes.write_anew(self._out / folder, name, cassettes.content_of(cassette))
+            path = cassettes.write_anew(place.parent, place.name, cassettes.content_of(cassette))
             self.written += 1
             self._secrets.keep(name for each in redacted for name in each.secrets)
         except InputError as error:
@@ -181,18 +176,14 @@ def _disguised(step: Step, seen: ShadowedExchange, pseudonyms: Pseudonyms) -> St
     for each in (*step.effects, step):
         pseudonyms.learn_from(Exchange(each.request, each.answer))
 
+    def disguised_side(side: AnswerParts) -> AnswerParts:
+        parts = {name: pseudonyms.part(side.part(name)) for name in side.parts}
+        return replace(side, parts=parts, answer=rewrite(side.answer, pseudonyms.part))
+
     def disguised(each: Step) -> Step:
-        found = each.divergence
-        if found:
-            sides = [
-                replace(
-                    side,
-                    parts={name: pseudonyms.part(side.part(name)) for name in side.parts},
-                    answer=rewrite(side.answer, pseudonyms.part),
-                )
-                for side in (found.oracle, found.replica)
-            ]
-            found = Divergence(sides[0], sides[1], found.adjusted, found.whole)
+        if found := each.divergence:
+            oracle, replica = disguised_side(found.oracle), disguised_side(found.replica)
+            found = Divergence(oracle, replica, found.adjusted, found.whole)
         return replace(each, exchange=pseudonyms.exchange(each.exchange), divergence=found)
 
     return replace(disguised(step), effects=list(map(disguised, step.effects)))

@@ -15,13 +15,8 @@ from harness.model.http import MAX_BODY, SAFE_METHODS, UNLIMITED, Answer, Reques
 from harness.model.rules import on_route
 from harness.model.settings import Settings
 from harness.proxy.relay import ProxiedExchange, Relay
-from harness.report.shadow import (
-    DROPPED,
-    NOT_COMPARABLE,
-    NOT_MIRRORED,
-    SAMPLED_OUT,
-    outcome_of_unsent,
-)
+from harness.proxy.shadow.schedule import size_of
+from harness.report import shadow
 from harness.search.grammar import Grammar
 from harness.services.oracle import UnansweredError, is_refusal
 from harness.storage.hooks import hooks_for
@@ -31,6 +26,7 @@ _INTERVAL = 0.02  # seconds between batches
 _BATCH = 100  # exchanges
 _QUEUED_BYTES = 64 * 2**20
 _COUNTED_PATHS = 10_000  # in one batch; beyond that they are counted under their method alone
+Skip = tuple[str, Request, str]  # the outcome, the route as a request, and why
 
 
 @dataclass(frozen=True)
@@ -41,14 +37,6 @@ class Policy:
     queue: int = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class Skip:
-    outcome: str
-    method: str
-    path: str
-    why: str = ""
-
-
 @dataclass
 class Batch:
     mirrored: list[Exchange] = field(default_factory=list)
@@ -56,10 +44,6 @@ class Batch:
     calls: list[Exchange] = field(default_factory=list)
     skips: Counter[Skip] = field(default_factory=Counter)
     is_last: bool = False
-
-
-def size_of(exchange: Exchange) -> int:
-    return len(exchange.request.body) + len(exchange.answer.body)
 
 
 class Outbox:
@@ -86,7 +70,7 @@ class Outbox:
     def count(self, outcome: str, request: Request, why: str = "") -> None:
         with self._lock:
             path = typed_route("", request.path)[1:] if len(self._skips) < _COUNTED_PATHS else "/**"
-            self._skips[Skip(outcome, request.method, path, why)] += 1
+            self._skips[outcome, Request(request.method, path), why] += 1
 
     def close(self) -> None:
         self._is_closed = True
@@ -131,7 +115,7 @@ class Front:
         except HarnessError as error:
             may_have_acted = isinstance(error, UnansweredError) and error.may_have_acted
             is_lost = may_have_acted and self._is_wanted(request)
-            outcome = outcome_of_unsent(request) if is_lost else NOT_COMPARABLE
+            outcome = shadow.outcome_of_unsent(request) if is_lost else shadow.NOT_COMPARABLE
             self._outbox.count(outcome, request, "the oracle gave no answer")
             is_late = isinstance(error, UnansweredError) and error.kind == "timeout"
             proxied.fail(own_answer(504 if is_late else 502, "the service gave no answer"))
@@ -153,20 +137,20 @@ class Front:
     def _offer(self, request: Request, exchange: Exchange | None) -> None:
         outbox, is_read = self._outbox, request.method in SAFE_METHODS
         if not self._is_wanted(request):
-            self._leave_out(NOT_MIRRORED, request, exchange)
+            self._leave_out(shadow.NOT_MIRRORED, request, exchange)
         elif request.rest:
-            outbox.count(outcome_of_unsent(request), request, "its body is over the limit")
+            outbox.count(shadow.outcome_of_unsent(request), request, "its body is over the limit")
         # A write whose client left is mirrored all the same, since the oracle has acted on it.
         elif exchange is None or (exchange.fidelity == CUT and is_read):
-            outbox.count(NOT_COMPARABLE, request, "it is a WebSocket or an endless stream")
+            outbox.count(shadow.NOT_COMPARABLE, request, "it is a WebSocket or an endless stream")
         elif is_refusal(self._settings.refusal, exchange.answer):
-            outbox.count(NOT_COMPARABLE, request, "the oracle's gateway refused it")
+            outbox.count(shadow.NOT_COMPARABLE, request, "the oracle's gateway refused it")
         elif is_read and random.random() >= self._policy.sample:
-            self._leave_out(SAMPLED_OUT, request, exchange)
+            self._leave_out(shadow.SAMPLED_OUT, request, exchange)
         else:
             exchange = replace(exchange, watched=self._watched) if self._watched else exchange
             if not outbox.put(exchange, mirrored=True):
-                outbox.count(DROPPED, request, "the queue was full")
+                outbox.count(shadow.DROPPED, request, "the queue was full")
 
     def _leave_out(self, outcome: str, request: Request, exchange: Exchange | None) -> None:
         """Skip a request, but pass on what a write issued and a read's personal data."""

@@ -9,19 +9,15 @@ from collections.abc import Iterator
 
 from harness.formats.message import body_of
 from harness.proxy.shadow.calls import ID_LIKE
-from harness.proxy.shadow.schedule import is_read
+from harness.proxy.shadow.schedule import is_read, size_of
 from harness.proxy.shadow.sessions import SECRET, Key, Sessions, ShadowedExchange
 
 _WRITES, _BYTES = 5000, 32 * 2**20  # that are remembered
 MOST_STEPS = 100
 
 
-def _size(seen: ShadowedExchange) -> int:
-    return len(seen.exchange.request.body) + len(seen.exchange.answer.body)
-
-
-def _area(seen: ShadowedExchange) -> str:
-    return seen.exchange.request.route.partition(" ")[2].partition("/*")[0]
+def _area(seen: ShadowedExchange) -> list[str]:
+    return seen.exchange.request.route.partition(" ")[2].partition("/*")[0].split("/")[:2]
 
 
 class History:
@@ -31,9 +27,9 @@ class History:
     def add(self, seen: ShadowedExchange) -> None:
         if not is_read(seen.exchange) and seen.exchange.answer.status < 400:
             self._writes.append(seen)
-            self._bytes += _size(seen)
+            self._bytes += size_of(seen.exchange)
             while len(self._writes) > _WRITES or self._bytes > _BYTES:
-                self._bytes -= _size(self._writes.popleft())
+                self._bytes -= size_of(self._writes.popleft().exchange)
 
     def steps_for(self, last: ShadowedExchange) -> list[ShadowedExchange]:
         steps, open_steps = {last}, deque([last])
@@ -52,22 +48,18 @@ class History:
         before = [each for each in reversed(self._writes) if each.number < seen.number]
         if things := {key for key in seen.asks_with if key[1] != SECRET}:
             return (each for each in before if not things.isdisjoint(each.asks_with))
-        if self._logs_in(seen):
-            return iter(())
         user = self._user(seen)
+        if seen.redacted.issued and not user:  # it logs in
+            return iter(())
         if user:
             own = [each for each in before if not user.isdisjoint(self._user(each))]
         else:
-            area = _area(seen).split("/")[:2]
-            own = [e for e in before if not self._user(e) and _area(e).split("/")[:2] == area]
+            own = [each for each in before if not self._user(each) and _area(each) == _area(seen)]
         route = seen.exchange.request.route
         alike = [each for each in own if each.exchange.request.route == route]
         if alike and self._forgets([seen, *alike]):
             return (each for each in own if each.exchange.request.route != route)
         return iter(own)
-
-    def _logs_in(self, seen: ShadowedExchange) -> bool:
-        return bool(seen.redacted.issued) and not self._user(seen)
 
     def _user(self, seen: ShadowedExchange) -> set[Key]:
         """Identify a request's user by the credentials in its headers."""

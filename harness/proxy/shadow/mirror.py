@@ -19,7 +19,7 @@ from harness.proxy.shadow.counts import Counts
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.excuses import Excuse, brought_along, excuse, is_an_old_session
 from harness.proxy.shadow.schedule import Schedule, is_read
-from harness.proxy.shadow.sessions import SECRET, Sessions, ShadowedExchange
+from harness.proxy.shadow.sessions import SECRET, ShadowedExchange
 from harness.report.shadow import DROPPED, NOT_COMPARABLE
 from harness.transports.endpoint import NEVER_SENT
 from harness.transports.http1.connection import Connection
@@ -32,6 +32,7 @@ _LEAST = 0.05  # seconds, to read an answer whose time went by while another was
 _DOUBT, _DOUBTFUL = 10.0, 1000  # seconds for which a refusal awaits a login; and how many may
 _NO_ANSWER = "the replica gave no answer"
 _RACED = "it crossed with a write, and matches once the replica has that too"
+_Outcome = tuple[ShadowedExchange, Step | ServiceError]
 
 
 class ConcurrentTarget:
@@ -67,12 +68,6 @@ class ConcurrentTarget:
             self._pool.give_back(connection)
 
 
-@dataclass(frozen=True)
-class _Failure:
-    seen: ShadowedExchange
-    error: ServiceError
-
-
 @dataclass
 class _Parked:
     """A read that differs, and may have crossed with a write."""
@@ -94,23 +89,16 @@ class _Refusal:
 
 class Mirror:
     def __init__(
-        self,
-        settings: Settings,
-        target: ConcurrentTarget,
-        sessions: Sessions,
-        schedule: Schedule,
-        examples: Examples,
-        counts: Counts,
+        self, settings: Settings, target: ConcurrentTarget, schedule: Schedule, examples: Examples
     ) -> None:
-        self._target, self._sessions, self._schedule = target, sessions, schedule
-        self._examples, self._counts = examples, counts
+        self._target, self._sessions, self._schedule = target, examples.sessions, schedule
+        self._examples, self.counts = examples, Counts(examples)
         self._runner = Runner(replace(settings, calls=()), {}, target)
         self.lock = threading.Condition()  # calls come on the stand-ins' threads
-        self.calls = ShadowCalls(settings, sessions, self.lock)
-        self._has_calls = bool(settings.calls)
+        self.calls = ShadowCalls(settings, self._sessions, self.lock)
         self._parked: list[_Parked] = []
         self._doubtful: deque[_Refusal] = deque()
-        self._failures: list[_Failure] = []  # in a row
+        self._failures: list[tuple[ShadowedExchange, ServiceError]] = []  # in a row
         self._failed_rounds, self._rests_until = 0, 0.0
         self.outage = ""  # what the replica did when it first stopped answering
         self.skipped_a_write = False
@@ -124,11 +112,10 @@ class Mirror:
     def _without_replica(self, seen: ShadowedExchange) -> None:
         self._sessions.orphan(seen)
         self.skipped_a_write |= not is_read(seen.exchange)
-        if self._has_calls:
-            self.calls.finish(seen, is_excused=True)
+        self.calls.finish(seen, is_excused=True)
 
     def _skip(self, seen: ShadowedExchange, outcome: str, why: str) -> None:
-        self._counts.skip(outcome, seen.redacted.request, why)
+        self.counts.skip(outcome, seen.redacted.request, why)
         self._without_replica(seen)
 
     def compare(self, group: Sequence[Exchange]) -> None:
@@ -137,12 +124,11 @@ class Mirror:
             to_send = [seen for seen in map(self._admit, group) if seen]
         outcomes = self._ask(to_send)
         with self.lock:
-            steps = [each for each in outcomes if isinstance(each[1], Step)]
             if outcomes:
-                self._note_health(answered=bool(steps))
+                self._note_health(answered=any(isinstance(each, Step) for _, each in outcomes))
             for seen, outcome in outcomes:
                 if isinstance(outcome, ServiceError):
-                    self._failures.append(_Failure(seen, outcome))
+                    self._failures.append((seen, outcome))
                     self._without_replica(seen)
                 else:
                     self._judge(seen, outcome)
@@ -155,27 +141,24 @@ class Mirror:
         try:
             seen = self._sessions.see(exchange)
         except InputError:
-            self._counts.not_sent(exchange.request, "its body is over the limit")
+            self.counts.not_sent(exchange.request, "its body is over the limit")
             return None
         if time.monotonic() < self._rests_until:
-            self._skip(
-                seen, DROPPED, _NO_ANSWER if self.outage else "it was still queued at the end"
-            )
+            why = _NO_ANSWER if self.outage else "it was still queued at the end"
+            self._skip(seen, DROPPED, why)
         elif not is_read(exchange) and self._sessions.asks_with_orphan_id(seen):
             self._skip(seen, DROPPED, Excuse.NEVER_ISSUED)  # it could change another thing there
         else:
             return seen
         return None
 
-    def _ask(
-        self, group: Sequence[ShadowedExchange]
-    ) -> list[tuple[ShadowedExchange, Step | ServiceError]]:
-        runner, outcomes = self._runner, list[tuple[ShadowedExchange, Step | ServiceError]]()
+    def _ask(self, group: Sequence[ShadowedExchange]) -> list[_Outcome]:
+        runner, outcomes = self._runner, list[_Outcome]()
         waiting: dict[int, tuple[ShadowedExchange, PreparedRequest]] = {}
         for seen in group:
             try:
                 with self.lock:
-                    runner.judge = self._sessions.judge
+                    runner.referee.judge = self._sessions.judge
                     self._sessions.begin_step(seen, seen.asks_with)
                     posted = runner.prepare(seen.redacted)
                     self.calls.begin(seen)
@@ -184,7 +167,7 @@ class Mirror:
             except ServiceError as error:
                 outcomes.append((seen, error))
             except InputError:
-                self._counts.not_sent(seen.redacted.request, "it cannot be sent again")
+                self.counts.not_sent(seen.redacted.request, "it cannot be sent again")
         while waiting:
             first = self._target.first_answered([posted for _, posted in waiting.values()])
             seen, posted = waiting.pop(id(first))
@@ -208,16 +191,15 @@ class Mirror:
         except InputError:
             self._skip(seen, NOT_COMPARABLE, "its body is over the limit")
             return
-        lost = self._counts.lost_a_write
+        lost = self.counts.lost_a_write
         if step.divergence and (why := excuse(seen, step.answer, sessions, lost_a_write=lost)):
             self._skip(seen, NOT_COMPARABLE, why)
             self.calls.take_judged(seen)
             return
         if step.answer.status != seen.exchange.answer.status:
             sessions.orphan(seen)
-        if self._has_calls:
-            self.calls.finish(seen, is_excused=False)
-            step.effects = self.calls.take_judged(seen)
+        self.calls.finish(seen, is_excused=False)
+        step.effects = self.calls.take_judged(seen)
         if step.divergence and (secrets := brought_along(seen, step.answer, sessions)):
             self._doubtful.append(_Refusal(seen, step, secrets, time.monotonic() + _DOUBT))
         elif step.divergence and is_read(seen.exchange) and not step.effects:
@@ -227,19 +209,18 @@ class Mirror:
 
     def end_doubts(self, now: float) -> None:
         """Judge the refusals that have waited for a login to show what the oracle issues."""
-        while self._doubtful and (
-            self._doubtful[0].until <= now or len(self._doubtful) > _DOUBTFUL
-        ):
-            refusal = self._doubtful.popleft()
+        doubtful = self._doubtful
+        while doubtful and (doubtful[0].until <= now or len(doubtful) > _DOUBTFUL):
+            refusal = doubtful.popleft()
             with self.lock:
                 if is_an_old_session(refusal.secrets, self._sessions):
                     request = refusal.seen.redacted.request
-                    self._counts.skip(NOT_COMPARABLE, request, Excuse.NEVER_ISSUED)
+                    self.counts.skip(NOT_COMPARABLE, request, Excuse.NEVER_ISSUED)
                 else:
                     self._conclude(refusal.seen, refusal.step)
 
     def _conclude(self, seen: ShadowedExchange, step: Step) -> None:
-        self._counts.compared(seen, step)
+        self.counts.compared(seen, step)
         if step.answer.status == seen.exchange.answer.status < 300:
             for (_, thing), value in self._sessions.known(seen.asks_with):
                 if thing == SECRET and len(value.served_on) < _ROUTES_OF_A_SECRET:
@@ -257,7 +238,7 @@ class Mirror:
             matches = retried is not None and not retried.differs
             with self.lock:
                 if matches and each.is_steady:
-                    self._counts.raced(each.seen.redacted.request, _RACED)
+                    self.counts.raced(each.seen.redacted.request, _RACED)
                 elif is_open and not matches:
                     self._parked.append(replace(each, is_steady=True))
                 else:
@@ -273,25 +254,25 @@ class Mirror:
     def judge_late_calls(self, sent_up_to: float) -> None:
         """Report the calls that came, or failed to, after their step was over."""
         with self.lock:
-            may_be_lost = self.skipped_a_write or self._counts.lost_a_write
+            may_be_lost = self.skipped_a_write or self.counts.lost_a_write
             self.calls.expire(sent_up_to, may_be_lost=may_be_lost)
             late, self.calls.judged = self.calls.judged, []
-            for each in late:
-                if each.step.divergence:
-                    self._counts.differs_after_all(each.seen)
-                    self._examples.consider_call(each.seen, each.step)
+            for seen, call in late:
+                if call.divergence:
+                    self.counts.differs_after_all(seen)
+                    self._examples.consider_call(seen, call)
 
     def _note_health(self, *, answered: bool) -> None:
         """Count a failed request as a fault, once the replica answers others again."""
         self._failed_rounds = 0 if answered else self._failed_rounds + 1
         if not answered:
             return
-        if any(each.error.kind in NEVER_SENT for each in self._failures):
+        if any(error.kind in NEVER_SENT for _, error in self._failures):
             self.give_up()
             self._rests_until = 0
-        for each in self._failures:
-            self._counts.compared(each.seen, None)
-            self._examples.consider_failure(each.seen, each.error)
+        for seen, error in self._failures:
+            self.counts.compared(seen, None)
+            self._examples.consider_failure(seen, error)
         self._failures.clear()
 
     @property
@@ -300,9 +281,9 @@ class Mirror:
 
     def give_up(self, seconds: float = _REST) -> None:
         """Drop the requests that have failed, and all that are due in the next seconds."""
-        for each in self._failures:
-            self._counts.skip(DROPPED, each.seen.redacted.request, _NO_ANSWER)
-            self.outage = self.outage or str(each.error)
+        for seen, error in self._failures:
+            self.counts.skip(DROPPED, seen.redacted.request, _NO_ANSWER)
+            self.outage = self.outage or str(error)
         self._failures.clear()
         self._rests_until = time.monotonic() + seconds
 

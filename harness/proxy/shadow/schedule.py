@@ -23,6 +23,10 @@ def end_of(exchange: Exchange) -> float:
     return exchange.at + exchange.took
 
 
+def size_of(exchange: Exchange) -> int:
+    return len(exchange.request.body) + len(exchange.answer.body)
+
+
 class Schedule:
     def __init__(self, delay: float, *, one_at_a_time: bool) -> None:
         self._delay, self._together = delay, 1 if one_at_a_time else _TOGETHER
@@ -38,7 +42,7 @@ class Schedule:
     def add(self, exchange: Exchange, *, mirrored: bool = True) -> None:
         number, moment = next(self._numbers), exchange.at if is_read(exchange) else end_of(exchange)
         heapq.heappush(self._heap, (moment, number, exchange))
-        self.bytes += len(exchange.request.body) + len(exchange.answer.body)
+        self.bytes += size_of(exchange)
         if not mirrored:
             self._unmirrored.add(number)
         elif not is_read(exchange):
@@ -63,7 +67,7 @@ class Schedule:
         _, number, exchange = heapq.heappop(self._heap)
         self._writes.pop(number, None)
         self._unmirrored.discard(number)
-        self.bytes -= len(exchange.request.body) + len(exchange.answer.body)
+        self.bytes -= size_of(exchange)
         return exchange
 
     def has_write_during(self, read: Exchange) -> bool:

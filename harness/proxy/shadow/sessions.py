@@ -14,15 +14,12 @@ from zlib import crc32
 
 from harness.compare.judge import Judge
 from harness.compare.links import Link, Links
-from harness.compare.usage import Usage
 from harness.formats import jwt
 from harness.formats.message import parts_of
 from harness.model.account import Outcome
 from harness.model.cassette import Exchange, SecretShape
-from harness.model.results import Allowance
 from harness.model.settings import Settings
-from harness.model.visible import printable
-from harness.proxy.shadow.schedule import is_read
+from harness.proxy.shadow.schedule import is_read, size_of
 from harness.secrets.configured import named_secrets
 from harness.secrets.placeholders import names_used
 from harness.secrets.secret_shapes import specimen, variable_stem
@@ -186,22 +183,6 @@ class Sessions:
     def known(self, keys: set[Key]) -> Iterator[tuple[Key, Value]]:
         return ((key, self.values[key]) for key in keys if key in self.values)
 
-    def allowances(self) -> dict[str, Allowance]:
-        """Return what each rule did, without samples, since those would be live data."""
-        reasons = {rule.label: rule.reason for rule in self._settings.rules}
-        usages = {
-            label: self.judge.usage.get(label, Usage()) for label in reasons | self.judge.usage
-        }
-        return {
-            printable(label): Allowance(
-                matched=usage.matched,
-                let_through=usage.let_through,
-                reason=reasons.get(label, ""),
-                samples=[],
-            )
-            for label, usage in usages.items()
-        }
-
     def has_expired(self, text: str) -> bool:
         digest = _digest(text)
         return self._expired[digest % _EXPIRED_SLOTS] == digest
@@ -220,10 +201,7 @@ class Sessions:
 
     def _keep(self, key: Key, value: Value) -> None:
         if value.maker:
-            exchange = value.maker.exchange
-            value.room += (
-                len(exchange.request.body) + len(exchange.answer.body)
-            ) // _BYTES_OF_A_VALUE
+            value.room += size_of(value.maker.exchange) // _BYTES_OF_A_VALUE
         replaced = self.values.pop(key, None)
         self.values[key] = value
         self._room += value.room - (replaced.room if replaced else 0)

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from harness.engine.results import allowances_of
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
-from harness.model.http import Request, header
+from harness.model.http import header
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
-from harness.proxy.shadow.counts import Counts
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.front import Batch
 from harness.proxy.shadow.mirror import ConcurrentTarget, Mirror
@@ -51,11 +51,8 @@ class Options:
 
 def _recorded_in(folder: Path) -> list[Exchange]:
     try:
-        return [
-            each
-            for path in cassette_paths.find([folder])
-            for each in cassettes.load(path).exchanges
-        ]
+        found = map(cassettes.load, cassette_paths.find([folder]))
+        return [exchange for cassette in found for exchange in cassette.exchanges]
     except InputError:  # a new folder
         return []
 
@@ -63,6 +60,7 @@ def _recorded_in(folder: Path) -> list[Exchange]:
 class Worker(contextlib.ExitStack):
     def __init__(self, settings: Settings, options: Options, pipe: Connection) -> None:
         super().__init__()
+        self._settings = settings
         self._options, self._pipe, self._has_calls = options, pipe, bool(settings.calls)
         with contextlib.ExitStack() as starting:
             service = starting.enter_context(Service(settings))
@@ -80,22 +78,16 @@ class Worker(contextlib.ExitStack):
         self.examples = Examples(settings, options.out, sessions, target, known)
         flag = "--replica-command" if settings.command else "--replica"
         named = Vault(named_secrets(settings, variables_of(settings))).scrub_text(settings.replica)
-        self.examples.rerun_flags = (
-            f"{flag}={shell_path(named)} {rerun_report_flag(options.reports)}"
-        )
-        self._counts = Counts(self._hidden, self.examples.personal.is_known)
+        report_flag = rerun_report_flag(options.reports)
+        self.examples.rerun_flags = f"{flag}={shell_path(named)} {report_flag}"
         delay = _DELAY_WITH_CALLS if settings.calls else _DELAY
         self._schedule = Schedule(delay, one_at_a_time=self._has_calls)
-        self._mirror = Mirror(
-            settings, target, sessions, self._schedule, self.examples, self._counts
-        )
+        self._mirror = Mirror(settings, target, self._schedule, self.examples)
+        self._counts = self._mirror.counts
         service.side_effects.answer_calls(self._mirror.calls.answer, always=True)
         sessions.judge.stand_ins = dict(service.side_effects.addresses())
         self._replica = service.origin
         self._is_open, self._sent_up_to = True, 0.0
-
-    def _hidden(self, request: Request) -> Request:
-        return self._sessions.redactor.hide(self.examples.pseudonyms.anew().request(request))
 
     def run(self, shared_phase: c_int) -> Iterator[Report]:
         """Compare until the front has sent its last batch, and yield a report now and then."""
@@ -159,8 +151,8 @@ class Worker(contextlib.ExitStack):
                 if mirrored or not is_read(exchange):
                     self._mirror.calls.claim_calls(exchange)
                     self._schedule.add(exchange, mirrored=mirrored)
-        for skip, number in batch.skips.items():
-            self._counts.skip(skip.outcome, Request(skip.method, skip.path), skip.why, number)
+        for (outcome, request, why), number in batch.skips.items():
+            self._counts.skip(outcome, request, why, number)
 
     def _write(self, *, last: bool) -> Report:
         with self._mirror.lock:
@@ -171,7 +163,8 @@ class Worker(contextlib.ExitStack):
                 problems.append(f"The replica stopped answering: it {outage}.")
             report = shadow.report(self.examples.tally, data, problems)
             report["replicas"] = [self._replica]
-            report["allowances"] = self._sessions.allowances()
+            # With no samples, since those would be live data.
+            report["allowances"] = allowances_of(self._sessions.judge, self._settings)
         try:
             files.write(self._options.reports, report, last=last)
         except InputError as error:

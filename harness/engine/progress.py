@@ -37,7 +37,7 @@ class SentStep:
     answered: float = 0.0  # 0 while its request is under way
 
 
-class Timeline:
+class Progress:
     def __init__(self) -> None:
         self.upcoming: deque[Exchange] = deque()  # empty, too, where they are not known
         self.sent: list[SentStep] = []
