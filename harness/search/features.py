@@ -23,17 +23,12 @@ _WEIGHTS = {
     "shows": 2.5,
     "leaves": 2.0,  # what the last step on a resource left it showing
     "drains": 4.0,  # the same, where that is nothing or less
-    "made": 0.2,  # what the resource was made with
     "again": 1.2,  # a value that this scenario has used or been told before
     "follows": 1.5,  # on the same resource
     "history": 0.7,
-    "since": 1.0,  # what has happened to the resources that this one was made from
-    "chain": 0.1,
     "next": 0.1,
     "nth": 1.1,
     "uses up": 4.0,  # as many uses of a resource as a number it was made with, such as seats
-    "kin": 0.5,  # how often this was done to resources that were made from the same one
-    "age": 0.7,  # how much has been made since the resource was
     "after": 0.8,  # many of one event on the resource
     "echo": 3.0,  # the step before it again, or with its resources swapped
 }
@@ -69,10 +64,8 @@ class _Run:
         self._counts: Counter[object] = Counter()
         self._history: dict[int, list[object]] = {}
         self._last: dict[int, object] = {}  # malformed requests too
-        self._origins: dict[int, list[tuple[object, int, int]]] = {}
-        self._bands: dict[int, Bands] = {}
+        self._origins: dict[int, list[int]] = {}  # the resources that each was made from
         self._made_by: dict[int, Observation] = {}
-        self._born: dict[int, int] = {}
         self._used: dict[str, set[object]] = {}
         self._before: tuple[object, Observation] | None = None
 
@@ -87,7 +80,6 @@ class _Run:
         if ending != MALFORMED:
             details += self._of_resources(step, what)
         self._note(step, what, ending, known)
-        self._bands[step.template.id] = bands
         found = {(kind, ending, what, *detail) for kind, *detail in details}
         return found | {("outcome", DONE if known else ending, what)}
 
@@ -132,30 +124,22 @@ class _Run:
         for key, ref in step.template.refs:
             past = self._history.get(ref.template, [])
             yield "follows", key, *past[-1:]
-            yield "chain", key, *past[-2:]
             for event, times in Counter(past).items():
                 yield "history", key, event
                 if event != (what, key):
                     yield from (("after", key, event, many) for many in _MANY if times >= many)
-            age = len(self._born) - self._born.get(ref.template, len(self._born))
-            yield from (("age", key, many) for many in _MANY if age > many)
-            for role, parent, start in self._origins.get(ref.template, ()):
-                yield from (("since", key, role, event) for event in self._history[parent][start:])
-                if 0 < (times := self._history[parent].count((what, "through"))) < _MANY[1]:
-                    yield "kin", key, role, times
             if step.ok and (maker := self._made_by.get(ref.template)):
                 uses, tied = past.count((what, key)) + 1, dict(maker.template.refs)
                 for name, value in maker.values.items():
                     if name not in tied and number_in(value) == uses:
                         yield "uses up", key, name, uses > 1
-            yield from (("made", key, band) for band in self._bands.get(ref.template, ()))
 
     def _note(self, step: Observation, what: object, ending: str, known: bool) -> None:
         refs, this = step.template.refs, step.template.id
         self._before = (what if ending != MALFORMED else ending), step
         for key, ref in refs:
             events: dict[int, object] = {ref.template: (what, key)}
-            for _, parent, _ in self._origins.get(ref.template, ()):
+            for parent in self._origins.get(ref.template, ()):
                 events[parent] = what, "through"
             for resource, event in events.items():
                 past = self._history.setdefault(resource, [])
@@ -164,8 +148,6 @@ class _Run:
                 if ending != MALFORMED or known:
                     self._last[resource] = event, self._on_twins(step)
         self._history[this], self._last[this] = [(what, "made")], (what, "made")
-        self._origins[this] = [
-            (key, ref.template, len(self._history[ref.template])) for key, ref in refs
-        ]
+        self._origins[this] = [ref.template for _, ref in refs]
         if step.named:
-            self._born[this], self._made_by[this] = len(self._born), step
+            self._made_by[this] = step

@@ -120,7 +120,7 @@ class Chance:
         swept = rng.sample(keys, rng.randint(min(len(keys), 1), len(keys)))
         context = replace(
             self._context(path),
-            values=lambda step, key: [new.novel(step, key) for _ in range(rounds * (key in swept))],
+            values=lambda s, k: [new.instead_of(s.values[k]) for _ in range(rounds * (k in swept))],
             share=rng.uniform(0.1, 0.7),
             many=rng.choice([*_REPEATS, *(n + 1 for n in new.hinted_numbers if 1 < n < 30)]),
         )

@@ -121,7 +121,7 @@ class RandomWalk:
             fields[name] = namesake(rng, fields[name])
         while free and rng.random() < change:
             key, change = rng.choice(free), change / 3
-            fields[key] = self._values.novel(step, key)
+            fields[key] = self._values.instead_of(step.values[key])
         request = self._grammar.with_fields(request, fields)
         return StepTemplate(step.exchange, tuple(refs.items())).sending(request)
 

@@ -1,45 +1,22 @@
-"""Choose a field's next random value, of a kind that the field has seldom had."""
+"""Choose a field's next random value."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from random import Random
 from typing import Any
 
 from harness.search import values
-from harness.search.fields import Key
 from harness.search.steps import Observation
 from harness.search.sweep_values import values_for
-from harness.search.vocabulary import Slot, Vocabulary
+from harness.search.vocabulary import Vocabulary
 
 _FROM_A_SWEEP, _ODDLY_SPELT = 0.4, 0.1  # shares of the values that are drawn
 
 
-def kinds_of(slot: Slot, value: Any) -> list[object]:
-    found = values.classes(value)
-    highest = [kind for kind in found if kind[0] == "above"][-1:]
-    others = [kind for kind in found if kind[0] in ("form", "band", "round")]
-    return [(slot, kind) for kind in highest + others]
-
-
-def kinds_accepted(step: Observation) -> list[object]:
-    """Return the kinds of all the step's values, or none if it was refused."""
-    sent = step.values.items() if step.ok else ()
-    return [kind for key, value in sent for kind in kinds_of((step.operation, key), value)]
-
-
 class ValuePicker:
-    """Picks one scenario's values. `tried` counts the kinds that each field had before it."""
+    """Picks one scenario's values. `hints` are constants from the replica's source."""
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        rng: Random,
-        hints: Sequence[int | str],
-        tried: Counter[object],
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, rng: Random, hints: Sequence[int | str]) -> None:
         self._vocabulary, self._rng = vocabulary, rng
-        self._tried, self._tried_here = tried, Counter[object]()
         self.hinted_numbers = [hint for hint in hints if isinstance(hint, int)]
         self.hinted_texts = [hint for hint in hints if isinstance(hint, str)]
         self._recent: list[int] = []
@@ -51,19 +28,7 @@ class ValuePicker:
         self._recent += [int(number) for number in sent if number is not None and step.ok]
         self._recent += [number for _, number in step.amounts][:3]
 
-    def novel(self, step: Observation, key: Key) -> Any:
-        """Draw a few values for the step's field, and return the one of the rarest kind."""
-        slot, value = (step.operation, key), step.values[key]
-        drawn = [self._draw(value) for _ in range(self._rng.choice((1, 3, 5, 8)))]
-        chosen = max(drawn, key=partial(self._novelty, slot))
-        self._tried_here.update(kinds_of(slot, chosen))
-        return chosen
-
-    def _novelty(self, slot: Slot, value: Any) -> float:
-        counts = (self._tried[kind] + self._tried_here[kind] for kind in kinds_of(slot, value))
-        return sum(1 / (1 + count) ** 2 for count in counts)
-
-    def _draw(self, value: Any) -> Any:
+    def instead_of(self, value: Any) -> Any:
         rng, vocabulary = self._rng, self._vocabulary
         if rng.random() < _FROM_A_SWEEP and (swept := values_for(rng, value, value)):
             return rng.choice(swept)

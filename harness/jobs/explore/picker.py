@@ -17,22 +17,21 @@ from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.model.errors import ServiceError
-from harness.search.features import DONE, Feature, features, weight
+from harness.search.features import Feature, features, weight
 from harness.search.patterns.paths import StepPath, paths_in
 from harness.search.plan import Chance
 from harness.search.random_walk import RandomWalk
 from harness.search.steps import Observation, StepTemplate
-from harness.search.value_picker import ValuePicker, kinds_accepted
+from harness.search.value_picker import ValuePicker
 from harness.services.service import Target
 
-_STATES = ("follows", "shows", "leaves", "drains", "again", "above")
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)
 _SETUP = 14  # steps' worth of cost that every scenario pays: the reset, and reading back
 _PATHS, _LONGEST_PATH = 100, 8
 # Shares of new candidates.
 _FROM_A_PATTERN = 0.6
-_FROM_AN_OPENING = 0.4  # of the others: a start that reached a new state before
+_FROM_AN_OPENING = 0.4  # of the others: the start of a cassette
 _AFTER_A_REFUSAL = 0.3  # a refusal's weight among the paths, beside a success's
 _ODD = 0.4  # of their steps, where a reset is a restart
 _LONGEST_OPENING = 14
@@ -76,7 +75,6 @@ class ScenarioPicker:
         # For each known difference, what all the steps that set it off had in common.
         self._triggers: list[tuple[object, set[int], float]] = []
         self._shunned: set[object] = set()
-        self._tried: Counter[object] = Counter()
         self.last_rate = 0.0
         self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
@@ -86,7 +84,6 @@ class ScenarioPicker:
             self._note_paths(seed)
         self._numbers: dict[Feature, int] = {}
         self._weights: list[float] = []
-        self._unreached: set[int] = set()
         self._fatal: set[str] = set()  # routes whose crash of the replica was put to the oracle
 
     @cached_property
@@ -103,14 +100,10 @@ class ScenarioPicker:
         number = self._numbers.setdefault(feature, len(self._numbers))
         if number == len(self._weights):
             self._weights.append(weight(feature))
-            if feature[0] == "outcome" or (feature[1] == DONE and feature[0] in _STATES):
-                self._unreached.add(number)
         return number
 
     def note_asked(self, steps: Sequence[Observation]) -> None:
         self.asked.update(set().union(*self.features(steps)))
-        for step in steps:
-            self._tried.update(kinds_accepted(step))
 
     def avoid(self, what: object, step: set[int], *, silent: bool = False) -> None:
         """Keep away from steps like this one. Each further one widens what counts as alike."""
@@ -137,7 +130,7 @@ class ScenarioPicker:
         ]
 
     def _new_values(self) -> ValuePicker:
-        return ValuePicker(self._corpus.vocabulary, self._rng, self._hints, self._tried)
+        return ValuePicker(self._corpus.vocabulary, self._rng, self._hints)
 
     def trial(self, script: Callable[[RandomWalk], object]) -> Candidate:
         fatal: list[StepTemplate] = []
@@ -165,7 +158,7 @@ class ScenarioPicker:
         return self.trial(script)
 
     def _opening(self) -> list[StepTemplate]:
-        """Choose how a new scenario starts: with a pattern, as an earlier one did, or empty."""
+        """Choose how a new scenario starts: with a pattern, as a cassette does, or empty."""
         rng = self._rng
         if self._paths and rng.random() < _FROM_A_PATTERN:
             groups = list(self._paths.values())
@@ -191,11 +184,6 @@ class ScenarioPicker:
 
         candidate = self.trial(script)
         self._note_paths(candidate.steps)
-        new = [step & self._unreached for step in candidate.features]
-        if any(new):  # a way into a new state, to go on from later
-            self._unreached.difference_update(*new)
-            last = max(at for at, step in enumerate(new) if step)
-            self._openings.append(candidate.templates[: last + 1])
         return candidate
 
     def _note_paths(self, steps: Sequence[Observation]) -> None:
