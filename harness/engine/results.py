@@ -4,6 +4,7 @@ from bisect import insort
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from harness.compare.judge import Judge
@@ -17,7 +18,6 @@ from harness.model.errors import CommandError, HarnessError, InputError, Service
 from harness.model.http import shown_route
 from harness.model.results import Allowance, Failure, Presence, Result
 from harness.model.settings import Settings
-from harness.model.stepwise import Stepwise, finish
 from harness.model.visible import brief, printable, printable_lines
 from harness.report.titles import AGAINST_ORACLE, Wording
 from harness.secrets.names import looks_secret
@@ -62,6 +62,7 @@ class ResultBuilder:
         self, replay: Replay, voice: Wording = AGAINST_ORACLE, *, for_review: bool = False
     ) -> None:
         self._replay, self._voice, self._for_review = replay, voice, for_review
+        self._steps = iter(replay)
         self._accepted: Counter[str] = Counter()  # by reason
         self._account = Account(replay.cassette, not_recorded(replay.cassette, replay.settings))
         self.result = blank_result(replay.cassette, replay.settings)
@@ -72,15 +73,13 @@ class ResultBuilder:
 
         return Describer(self._replay, self.result, self._voice, for_review=self._for_review)
 
-    def replaying(self) -> Stepwise[Result]:
-        """Run the whole replay, a step at a time."""
+    def replay(self, steps: int | None = None) -> None:
+        """Replay so many more steps, or all that are left."""
         try:
-            for step in self._replay:
+            for step in islice(self._steps, steps):
                 self.add(step)
-                yield
         except HarnessError as error:
             self.fail(error)
-        return self.close()
 
     def add(self, step: Step) -> None:
         result, recorded = self.result, step.exchange
@@ -171,6 +170,13 @@ def account_of_unrun(cassette: Cassette, settings: Settings, reason: Unchecked) 
     return Account(cassette, not_recorded(cassette, settings)).close(reason)
 
 
+def result_of_unrun(cassette: Cassette, settings: Settings, error: HarnessError) -> Result:
+    result = blank_result(cassette, settings)
+    result["account"] = account_of_unrun(cassette, settings, Unchecked.ERROR)
+    result["error"] = failure_of(error, Vault(), 0, "replica")
+    return result
+
+
 def blank_result(cassette: Cassette, settings: Settings) -> Result:
     env = " ".join(f"{k}={'…' if looks_secret(k) else v}" for k, v in settings.env.items())
     return Result(
@@ -203,4 +209,6 @@ def check(
 
 
 def result_of(run: Replay, voice: Wording = AGAINST_ORACLE) -> Result:
-    return finish(ResultBuilder(run, voice).replaying())
+    builder = ResultBuilder(run, voice)
+    builder.replay()
+    return builder.close()

@@ -8,9 +8,8 @@ from typing import Any
 from harness.importers import goreplay, govcr, har, hoverfly, jsonl, keploy, postman, unread, vcr
 from harness.importers.source import Run, Source
 from harness.model.errors import InputError
-from harness.model.stepwise import finish
 from harness.storage import yaml_data
-from harness.storage.cassettes import IN_PROGRESS, parsing
+from harness.storage.cassettes import IN_PROGRESS, parse
 from harness.storage.files import as_utf8, read_bytes
 
 _HAR = re.compile(rb'\s*\{[^\[]{0,2000}?"log"\s*:\s*\{', re.DOTALL)
@@ -84,5 +83,5 @@ def _document(data: bytes, source: Source) -> Any:
         except ValueError as error:
             raise InputError(f"{source.name}: broken JSON ({error}). Export it again.") from None
     if data.lstrip()[:1] == b"{" or data.startswith((IN_PROGRESS, b"```")):
-        return finish(parsing(data, source.name))
-    return finish(yaml_data.loading(data, source.name, foreign=True))
+        return parse(data, source.name)
+    return yaml_data.load(data, source.name, foreign=True)

@@ -13,8 +13,7 @@ from urllib.parse import unquote
 
 from harness.model.errors import InputError
 from harness.model.http import Request, to_wire, without
-from harness.model.stepwise import finish
-from harness.storage.cassettes import parsing
+from harness.storage.cassettes import parse
 from harness.storage.files import display, read_utf8, state_folder
 from harness.storage.message_parts import read_body, split_uri
 
@@ -61,7 +60,7 @@ def load(path: Path) -> list[Operation]:
             "reading OpenAPI needs the extra `openapi`. Install pytest-oracle[openapi]."
         ) from None
     data, name = read_utf8(path), display(path)
-    document = finish(parsing(data, name))  # it holds the file to our limits, but reads no types
+    document = parse(data, name)  # it holds the file to our limits, but reads no types
     if not (isinstance(document, dict) and document.keys() & {"openapi", "swagger"}):
         raise InputError(f"{name}: not an OpenAPI document (it has no `openapi`). Check the path.")
     document = document if data.lstrip().startswith(b"{") else deserialize_yaml(data)

@@ -9,7 +9,6 @@ from harness.importers.bodies import DECODED, LOST_REQUEST
 from harness.importers.source import Run, Source, reading
 from harness.model.errors import InputError
 from harness.model.http import header
-from harness.model.stepwise import finish
 from harness.storage import layout
 from harness.storage.message_parts import read_headers
 from harness.storage.yaml_data import Tagged
@@ -38,7 +37,7 @@ def read(document: Any, source: Source) -> list[Run]:
         document["interactions"] = [step for step in steps if _mend(step, source)]
         if not document["interactions"]:
             return []
-    cassette = finish(layout.reading(document, source.name))
+    cassette = layout.read_cassette(document, source.name)
     exchanges = []
     for exchange in cassette.exchanges:
         answer = exchange.answer

@@ -17,7 +17,6 @@ from harness.services.replicas import Replicas
 from harness.storage import report_folder
 
 if TYPE_CHECKING:
-    from harness.plugin.runner import ItemRunner
     from harness.report.baseline import Known
 
 
@@ -26,8 +25,7 @@ _EARLY = 2  # replicas started before they are needed
 
 class Gate:
     def __init__(self, config: pytest.Config) -> None:
-        self._runner: ItemRunner | None = None
-        self._replicas = Replicas(lambda: bool(self._runner and self._runner.read_ahead()))
+        self._replicas = Replicas()
         self._known: Known = {}
         config.add_cleanup(self._replicas.close)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
@@ -68,8 +66,8 @@ class Gate:
             from harness.plugin.runner import ItemRunner
 
             known = worker["oracle_known"] if worker else self._known
-            self._runner = ItemRunner(config, plan, self._replicas, known)
-            config.pluginmanager.register(self._runner, "oracle-runner")
+            runner = ItemRunner(config, plan, self._replicas, known)
+            config.pluginmanager.register(runner, "oracle-runner")
 
     def _start_reporting(self, config: pytest.Config, plan: Plan, folder: Path) -> None:
         from harness.plugin.reporter import Reporter

@@ -5,25 +5,19 @@ import gc
 import re
 from collections.abc import Generator, Iterator, Mapping
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from harness.engine.results import (
-    ResultBuilder,
-    account_of_unrun,
-    blank_result,
-    failure_of,
-)
+from harness.engine.results import ResultBuilder, result_of_unrun
 from harness.engine.runner import Replay
 from harness.model import account
-from harness.model.account import Unchecked
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError
 from harness.model.results import Result
 from harness.model.settings import Settings
-from harness.model.stepwise import Stepwise, finish
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
 from harness.report import baseline, terminal
@@ -32,8 +26,8 @@ from harness.secrets.configured import named_secrets
 from harness.secrets.vault import Vault
 from harness.services.replicas import Replicas
 from harness.services.service import Service
+from harness.storage import cassettes
 from harness.storage.files import display
-from harness.storage.read_ahead import ReadAhead
 from harness.storage.settings import variables_of
 
 _PHASES = ("protocol", "setup", "call", "teardown")
@@ -62,9 +56,9 @@ class ItemRunner:
         worker = getattr(config, "workerinput", {})
         self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
         self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
-        self._cassettes = ReadAhead()
+        self._loaded: dict[Path, Cassette] = {}
         self._next: pytest.Item | None = None
-        self._begun: dict[Path, Stepwise[Result]] = {}  # one at most
+        self._begun: dict[Path, ResultBuilder] = {}  # one at most
         self._has_other_hooks = False
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -96,11 +90,10 @@ class ItemRunner:
         paths = [item.cassette for item in mine if item.cassette]
         # A worker cannot know which cassettes it will be given.
         if paths and not hasattr(session.config, "workerinput"):
-            self._cassettes = ReadAhead(paths)
             with contextlib.suppress(HarnessError):
                 first = self._replicas.get(self._plan.cassettes[paths[0]])
-                while first.is_booting() and self._cassettes.advance():
-                    pass
+                for path in takewhile(lambda _: first.is_booting(), paths):
+                    self._loaded[path] = cassettes.load(path)
 
     def _service(self, settings: Settings) -> Service:
         if settings.url and self._scattered:
@@ -111,27 +104,26 @@ class ItemRunner:
             )
         return self._replicas.get(settings)
 
-    def read_ahead(self) -> bool:
-        """Load a slice of the next cassette, and tell whether there is more to load."""
-        return self._cassettes.advance()
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, nextitem: pytest.Item | None) -> None:
         self._next = nextitem
 
-    def _replaying(self, path: Path, settings: Settings) -> Stepwise[Result]:
-        """Replay one cassette a step at a time, and yield at least once."""
-        variables, cassette = self._variables[settings], Cassette(display(path), ())
+    def _load(self, path: Path) -> Cassette:
+        return self._loaded.pop(path, None) or cassettes.load(path)
+
+    def _builder(self, cassette: Cassette, settings: Settings) -> ResultBuilder:
+        variables, service = self._variables[settings], self._service(settings)
+        run = Replay(cassette, settings, variables, service, may_pipeline=True)
+        return ResultBuilder(run, for_review=True)
+
+    def _result(self, path: Path, settings: Settings) -> Result:
+        cassette, builder, self._begun = Cassette(display(path), ()), self._begun.get(path), {}
         try:
-            cassette = self._cassettes.take(path)
-            run = Replay(cassette, settings, variables, self._service(settings), may_pipeline=True)
-            result = yield from ResultBuilder(run, for_review=True).replaying()
+            builder = builder or self._builder(cassette := self._load(path), settings)
         except HarnessError as error:
-            result = blank_result(cassette, settings)
-            result["account"] = account_of_unrun(cassette, settings, Unchecked.ERROR)
-            result["error"] = failure_of(error, Vault(), 0, "replica")
-        yield
-        return result
+            return result_of_unrun(cassette, settings, error)
+        builder.replay()
+        return builder.close()
 
     def _begin_next(self, settings: Settings) -> None:
         """Give the replica its next requests, so that it works while pytest reports this item."""
@@ -141,13 +133,12 @@ class ItemRunner:
         is_alike = self._plan.cassettes[item.cassette] is settings
         is_alone = settings.app and settings.reset.request and not settings.shares_something
         if is_alike and is_alone and not (settings.calls or self._has_other_hooks):
-            self._begun = {item.cassette: self._replaying(item.cassette, settings)}
-            next(self._begun[item.cassette])
+            with contextlib.suppress(HarnessError):  # its own turn reports that
+                self._begun = {item.cassette: self._builder(self._load(item.cassette), settings)}
+                self._begun[item.cassette].replay(steps=1)
 
     def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
-        variables, begun = self._variables[settings], self._begun.pop(path, None)
-        self._begun.clear()
-        result = finish(begun or self._replaying(path, settings))
+        variables, result = self._variables[settings], self._result(path, settings)
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or account.fails(result["account"]):
@@ -167,7 +158,7 @@ class ItemRunner:
             return baseline.worsenings(self._known.get(result["name"], {}), misses, exact=True)
 
         if worsenings() == {baseline.OTHER_VALUE}:
-            again = finish(self._replaying(path, settings))
+            again = self._result(path, settings)
             baseline.keep_steady_values(result["mismatches"], again["mismatches"])
         return not worsenings()
 

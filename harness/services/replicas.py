@@ -1,9 +1,8 @@
 """Keep the replicas of a run, so that cassettes with the same settings share a process."""
 
 import contextlib
-from collections.abc import Callable
 
-from harness.model.settings import REPLICA, Settings
+from harness.model.settings import Settings
 from harness.services.service import Service
 
 
@@ -12,8 +11,7 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
 
     MOST = 8  # running at once
 
-    def __init__(self, while_waiting: Callable[[], bool] | None = None) -> None:
-        self._while_waiting = while_waiting
+    def __init__(self) -> None:
         self._services: dict[object, Service] = {}
 
     def get(self, settings: Settings) -> Service:
@@ -25,7 +23,7 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         if key not in self._services:
             if len(self._services) >= self.MOST:
                 self._services.pop(next(iter(self._services))).close()
-            self._services[key] = Service(settings, REPLICA, self._while_waiting)
+            self._services[key] = Service(settings)
         return self._services[key]
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -71,12 +71,7 @@ class _Started:
 
 
 class Service(contextlib.AbstractContextManager["Service"]):
-    def __init__(
-        self,
-        settings: Settings,
-        side: str = REPLICA,
-        while_waiting: Callable[[], bool] | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings, side: str = REPLICA) -> None:
         if not settings.replica:
             raise InputError(
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
@@ -93,7 +88,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self.side_effects = SideEffects(settings, side, started=not settings.url)
         self._variables = variables_of(settings)
         self._keep_alive, strict = KeepAliveState(), side == REPLICA
-        self._context = TransportContext(settings.tls, strict, self._keep_alive, while_waiting)
+        self._context = TransportContext(settings.tls, strict, self._keep_alive)
         self._sender: Sender = connect(settings.url or "http://127.0.0.1", self._context)
         self._started: _Started | None = None
         self._spare: _Started | None = None  # for the next scenario

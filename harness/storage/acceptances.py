@@ -7,7 +7,6 @@ from typing import Any
 from harness.formats.message import BODY
 from harness.model.cassette import Pin
 from harness.model.errors import InputError
-from harness.model.stepwise import finish
 from harness.storage import layout, yaml_data
 from harness.storage.files import display, read_utf8, remove, write_whole
 from harness.storage.message_parts import LayoutError, read_body, read_status, text_or_binary
@@ -67,7 +66,7 @@ def load(cassette: Path) -> list[Pin]:
     path = path_beside(cassette)
     if not path.exists():
         return []
-    data, number = finish(yaml_data.loading(read_utf8(path), display(path))), 0
+    data, number = yaml_data.load(read_utf8(path), display(path)), 0
     try:
         if str(data["format"]) != str(FORMAT):
             raise InputError(f"{display(path)}: its format is unknown here. Upgrade pytest-oracle.")

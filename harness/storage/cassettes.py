@@ -10,7 +10,6 @@ from typing import Any
 
 from harness.model.cassette import Cassette
 from harness.model.errors import InputError
-from harness.model.stepwise import Stepwise, finish
 from harness.storage import acceptances, layout, yaml_data
 from harness.storage.files import display, read_utf8, write_whole, writing
 
@@ -19,7 +18,7 @@ IN_PROGRESS = b"# Recording in progress, or stopped abruptly.\nversion: 1\n"
 ANSWERED = b"\n# answered\n"
 
 
-def parsing(data: bytes, where: str) -> Stepwise[Any]:
+def parse(data: bytes, where: str) -> Any:
     if data[:200].lstrip().startswith(b"{"):
         try:
             return json.loads(data, object_pairs_hook=lambda pairs: _unique(pairs, where))
@@ -31,22 +30,22 @@ def parsing(data: bytes, where: str) -> Stepwise[Any]:
     if data.startswith(b"```"):
         raise InputError(f"{where}, line 1: this is a Markdown fence. Remove it, and the last one.")
     if data.startswith(IN_PROGRESS):
-        return (yield from _in_progress(data, where))
-    return (yield from yaml_data.loading(data, where))
+        return _in_progress(data, where)
+    return yaml_data.load(data, where)
 
 
-def _in_progress(data: bytes, where: str) -> Stepwise[Any]:
+def _in_progress(data: bytes, where: str) -> Any:
     # What follows the last mark was cut off before any client saw it answered.
     first, *entries = data.split(ANSWERED)[:-1] or [b""]
-    document = yield from yaml_data.loading(first + b"\n", where)
+    document = yaml_data.load(first + b"\n", where)
     try:
         for entry in entries:
             if entry.startswith(b"- {"):
                 document["interactions"] += [json.loads(entry[2:])]
             else:
-                document["interactions"] += finish(yaml_data.loading(entry + b"\n", where))
+                document["interactions"] += yaml_data.load(entry + b"\n", where)
     except (ValueError, TypeError, LookupError, RecursionError, InputError):  # it was edited
-        return (yield from yaml_data.loading(data.rpartition(ANSWERED)[0] + b"\n", where))
+        return yaml_data.load(data.rpartition(ANSWERED)[0] + b"\n", where)
     return document
 
 
@@ -57,16 +56,11 @@ def _unique(pairs: list[tuple[str, Any]], where: str) -> dict[str, Any]:
     return value
 
 
-def loading(path: Path) -> Stepwise[Cassette]:
+def load(path: Path) -> Cassette:
     name = display(path)
-    document = yield from parsing(read_utf8(path), name)
-    cassette = yield from layout.reading(document, name)
+    cassette = layout.read_cassette(parse(read_utf8(path), name), name)
     pins = acceptances.load(path)
     return replace(cassette, pins=tuple(pins)) if pins else cassette
-
-
-def load(path: Path) -> Cassette:
-    return finish(loading(path))
 
 
 def head(about: str, source: Mapping[str, str], version: int) -> bytes:

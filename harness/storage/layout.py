@@ -24,7 +24,6 @@ from harness.model.cassette import (
 )
 from harness.model.errors import InputError, nearest
 from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
-from harness.model.stepwise import Stepwise
 from harness.storage.message_parts import (
     LayoutError,
     checked,
@@ -205,7 +204,7 @@ def _interleave(headers: Headers, order: list[Any]) -> Headers:
     return tuple(left.pop([key for key, _ in left].index(name)) for name in order)
 
 
-def reading(data: Any, name: str) -> Stepwise[Cassette]:
+def read_cassette(data: Any, name: str) -> Cassette:
     if data is None:
         raise InputError(f"{name}: the file is empty. Record it again, or delete it.")
     if not isinstance(data, dict) or "interactions" not in data:
@@ -238,7 +237,6 @@ def reading(data: Any, name: str) -> Stepwise[Cassette]:
         except LayoutError as error:
             where = f"{name}, step {step}"
             raise InputError(f"{where}: {error}. Mend it, or record it again.") from None
-        yield
     source = {str(key): str(value) for key, value in own_keys.get("source", {}).items()}
     return Cassette(name, tuple(exchanges), str(own_keys.get("about") or ""), source)
 

@@ -12,7 +12,6 @@ import yaml
 from yaml import events
 
 from harness.model.errors import InputError
-from harness.model.stepwise import Stepwise
 
 MAX_DEPTH = 100
 MAX_ALIASED = 1_000_000  # nodes, or kilobytes of text, that aliases may repeat
@@ -43,11 +42,11 @@ def _tagged(tag: str, value: Any) -> Any:
     return Tagged(tag, value)
 
 
-def loading(data: bytes, where: str, *, foreign: bool = False) -> Stepwise[Any]:
-    """Parse YAML a slice at a time. A `foreign` file may hold Tagged and Unquoted values."""
+def load(data: bytes, where: str, *, foreign: bool = False) -> Any:
+    """Parse YAML. A `foreign` file may hold Tagged and Unquoted values."""
     parser = _Loader(data)
     try:
-        return (yield from _build(parser, where, foreign))
+        return _build(parser, where, foreign)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
@@ -60,7 +59,7 @@ def loading(data: bytes, where: str, *, foreign: bool = False) -> Stepwise[Any]:
         parser.dispose()
 
 
-def _build(parser: Any, where: str, foreign: bool) -> Stepwise[Any]:
+def _build(parser: Any, where: str, foreign: bool) -> Any:
     items: list[Any] = []  # of the open container; a mapping's keys and values alternate
     outer: list[tuple[list[Any], str | None, int]] = []
     tags: dict[int, str] = {}  # of the open containers, by depth
@@ -128,8 +127,6 @@ def _build(parser: Any, where: str, foreign: bool) -> Stepwise[Any]:
             if anchor:
                 anchors[anchor] = value, nodes - before
             items.append(value)
-            if len(outer) == 2:  # an exchange
-                yield
         elif kind is events.AliasEvent:
             if event.anchor not in anchors:
                 raise fail(f"the alias *{event.anchor} has no anchor. Mend it.")

@@ -17,7 +17,7 @@ class Http1:
 
     def connect(self, target: str, context: TransportContext) -> Sender:
         endpoint = Endpoint(target, context.tls, context.keep_alive)
-        return Connection(endpoint, strict=context.strict, while_waiting=context.while_waiting)
+        return Connection(endpoint, strict=context.strict)
 
 
 class Asgi:

@@ -1,6 +1,5 @@
 """The `Transport` protocol: how a request reaches a service. `connect` picks one for a target."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, cast
 
@@ -18,8 +17,6 @@ class TransportContext:
     tls: Tls = field(default_factory=Tls)
     strict: bool = True  # fail on a broken protocol that a lenient client would get past
     keep_alive: KeepAliveState | None = None  # what is known from before the server's restart
-    # Does a slice of other work while an answer is awaited, and tells whether there is more.
-    while_waiting: Callable[[], bool] | None = None
 
 
 class Sender(Protocol):

@@ -4,7 +4,7 @@ import select
 import socket
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
@@ -16,7 +16,6 @@ from harness.transports.http1 import wire
 # Servers close idle connections (gunicorn after 2 s). A request that crosses with the close
 # may not be sent again, so a connection is dropped well before.
 _IDLE = 0.9
-_SPARE = 0.005  # seconds of one wait that other work may fill
 _STRAY, _ANNOUNCED_STRAY = 0.005, 0.05  # seconds to wait for a body that must not come
 _DRAINABLE = 32_768  # a server may close rather than read a larger body that it has refused
 _READ = 65_536
@@ -30,14 +29,7 @@ class Connection:
     If it is `strict`, bytes that belong to no answer are an error, since they break real clients.
     """
 
-    def __init__(
-        self,
-        to: str | Endpoint,
-        *,
-        strict: bool = True,
-        while_waiting: Callable[[], bool] | None = None,
-    ) -> None:
-        self._while_waiting = while_waiting
+    def __init__(self, to: str | Endpoint, *, strict: bool = True) -> None:
         self.endpoint = Endpoint(to) if isinstance(to, str) else to
         self.address, self.origin = self.endpoint.address, self.endpoint.origin
         self._strict, tls = strict, self.endpoint.tls
@@ -131,18 +123,12 @@ class Connection:
         if not self._socket:
             raise self._died()  # it may have acted on the request, which is not sent again
         try:
-            if self._while_waiting and not (self._unsent or self._unread):
-                self._fill_the_wait(self._while_waiting, start + _SPARE)
+            if self._strict and not (self._unsent or self._unread):
+                stay_awake(self._poll)
             return self._head(request, start + timeout, timeout)
         except BaseException as error:
             self.close()
             raise _in_our_words(error) from None
-
-    def _fill_the_wait(self, work: Callable[[], bool], until: float) -> None:
-        while not self._poll.poll(0) and time.monotonic() < until:
-            if not work():
-                stay_awake(self._poll)
-                return
 
     def read(self, seconds: float) -> bytes:
         """Return the next piece of the body; empty if none came in time."""
