@@ -16,7 +16,7 @@ from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
-from harness.proxy.record.recorder import Recorder, RecorderDisplay, Scenario
+from harness.proxy.record.recorder import Recorder
 from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
@@ -31,19 +31,11 @@ _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
 _LAG_HEADROOM = 1.5  # times the longest lag, for `settle`
 
 
-class _Warnings(RecorderDisplay):
-    def hole(self, scenario: Scenario) -> None:
-        warn(_hole(scenario))
-
-    def failed_reset(self, why: str) -> None:
-        warn(f"Not recording: {why}. It goes on once a reset succeeds.")
-
-
 def run(arguments: Namespace) -> int:
     out, settings = arguments.out, _prepared(arguments)
     patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
     with oracle_for(arguments, patient) as oracle:
-        recorder = Recorder(oracle, patient, out, arguments.overwrite, display=_Warnings())
+        recorder = Recorder(oracle, patient, out, arguments.overwrite, warn=warn)
         recorder.prepare_oracle()
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
@@ -99,15 +91,6 @@ def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -
     proxied.finish()
 
 
-def _hole(scenario: Scenario) -> str:
-    steps, left_out = scenario.journal.exchanges, scenario.left_out
-    later = f", without {count(left_out, 'later exchange')}" if left_out else ""
-    return (
-        f"Not recorded: {scenario.hole}. The oracle may have acted on it, so {scenario.name} ends "
-        f"after {count(steps, 'step')}{later}. Recording goes on with the next scenario."
-    )
-
-
 def _keep_settle(watcher: EffectWatcher, settings: Settings, out: Path) -> None:
     """Let every replay wait as long as the oracle lagged, in whichever scenario that was."""
     if watcher.is_never_quiet:
@@ -142,5 +125,5 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
     say(*closing_lines(recorder.redactor, settings.secrets_file))
     if tallies.without_reset:
         warn(f"Not recorded: {count(tallies.without_reset, 'exchange')} after a failed reset.")
-    for line in (*(_hole(each) for each in recorder.scenarios if each.hole), *tallies.problems):
+    for line in (*(each.warning for each in recorder.scenarios if each.hole), *tallies.problems):
         warn(line)

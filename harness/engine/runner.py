@@ -139,12 +139,10 @@ class Runner:
             self.calls.expect_new_request(template)
         step = self.send(template)
         issued = self.judge.take_issued(template, step.answer)
-        return Exchange(
-            template.request,
-            step.answer,
-            self._target.origin,
-            fidelity=step.fidelity,
-            complete=True,
+        return replace(
+            step.as_sent(self._target.origin),
+            request=template.request,
+            row="",
             secrets=tuple(name for name in template.secrets if name in secrets),
             issued=tuple(issued),
             refused=template.refused,

@@ -1,7 +1,7 @@
 """One replayed step: the recorded exchange, the live answer, and how they compared."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harness.compare.answer_parts import Divergence
 from harness.compare.clocks import Interval
@@ -28,10 +28,11 @@ class Step:
     lacking: Collection[str] = ()  # those of the `accept` rules whose change it should have had
     unchecked: Unchecked | None = None  # why it was not compared, or not all of it
 
-    @property
-    def fidelity(self) -> str:
-        """Return the live answer's fidelity: it is read no further than the recorded one was."""
-        return self.exchange.fidelity if self.request.intake else "bytes"
+    def as_sent(self, origin: str) -> Exchange:
+        """Return the live exchange. Its answer was read no further than the recorded one was."""
+        fidelity, at = self.exchange.fidelity if self.request.intake else "bytes", self.when.start
+        live = Exchange(self.request, self.answer, origin, self.exchange.row, fidelity)
+        return replace(live, complete=True, at=at, took=self.seconds)
 
     @property
     def outcome(self) -> tuple[Outcome, str]:

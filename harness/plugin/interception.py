@@ -9,7 +9,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any
 from unittest import mock
@@ -24,6 +24,7 @@ from harness.model.http import Answer, Request
 from harness.services.oracle import Oracle
 from harness.storage.message_parts import client_body, read_body, read_headers, split_uri
 from harness.transports.endpoint import address_of
+from harness.transports.transport import just_answered
 
 
 @dataclass(eq=False)
@@ -85,15 +86,9 @@ class _Watcher(Cassette):  # type: ignore[misc]
         status, headers = response["status"], read_headers(response["headers"])
         body = read_body(response["body"])
         answer = Answer(status["code"], headers, body, status["message"] or "")
-        sent.exchange = Exchange(
-            sent.request,
-            answer,
-            self._oracle.origin,
-            fidelity="decoded" if unpack(answer.body, coding_of(headers)) is None else "bytes",
-            complete=True,
-            at=sent.at,
-            took=time.time() - sent.at,
-        )
+        whole = just_answered(sent.request, answer, self._oracle.origin, sent.at)
+        is_decoded = unpack(body, coding_of(headers)) is None
+        sent.exchange = replace(whole, fidelity="decoded" if is_decoded else "bytes")
 
 
 def _aiohttp_patches(watcher: _Watcher) -> list[Any]:

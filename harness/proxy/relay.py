@@ -22,6 +22,7 @@ from harness.services.oracle import Incoming, Oracle, UnansweredError
 from harness.storage.message_parts import split_uri
 from harness.transports.http1.connection import SWITCHING
 from harness.transports.http1.server import Client
+from harness.transports.transport import just_answered
 
 _GLANCE = 0.05  # seconds between looks at whether the client is still there
 _READ, _READ_BACK = 65_536, 1024  # bytes at once; and those searched for the start of an address
@@ -101,10 +102,8 @@ class ProxiedExchange:
 
     def _note(self, answer: Answer, fidelity: str) -> None:
         assert self._incoming
-        at, origin = self._incoming.at, self._relay.oracle.origin
-        self.exchange = Exchange(
-            self.request, answer, origin, "", fidelity, complete=True, at=at, took=time.time() - at
-        )
+        whole = just_answered(self.request, answer, self._relay.oracle.origin, self._incoming.at)
+        self.exchange = replace(whole, fidelity=fidelity) if fidelity != "bytes" else whole
 
     def finish(self) -> None:
         """Let the client have the end of its answer."""

@@ -6,6 +6,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -22,6 +23,7 @@ from harness.secrets.vault import Vault
 from harness.services.process import environment, run_command
 from harness.storage.effect_tables import EFFECTS
 from harness.storage.settings import filled, replica_variables, variables_of
+from harness.transports.transport import just_answered
 
 if TYPE_CHECKING:
     from harness.effects.state import Content, State
@@ -112,8 +114,8 @@ class SideEffects:
         assert self.side == ORACLE
         server, at = self._stand_ins[name].server, time.time()
         answer = server.forward(request, self._settings.timeout)
-        origin, took, about = server.real_origin(), time.time() - at, EffectId(CALL, name)
-        return Exchange(request, answer, origin, complete=True, at=at, took=took, about=about)
+        call = just_answered(request, answer, server.real_origin(), at)
+        return replace(call, about=EffectId(CALL, name))
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:

@@ -1,8 +1,10 @@
 """The `Transport` protocol: how a request reaches a service. `connect` picks one for a target."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any, Protocol, cast
 
+from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
 from harness.model.settings import Tls
@@ -57,3 +59,7 @@ def connect(target: object, context: TransportContext) -> Sender:
     if transport is None:
         raise InputError(BAD_ADDRESS if isinstance(target, str) else "the app is not callable.")
     return cast(Sender, TRANSPORTS.guard(transport.name, transport.connect(target, context)))
+
+
+def just_answered(request: Request, answer: Answer, origin: str, sent_at: float) -> Exchange:
+    return Exchange(request, answer, origin, complete=True, at=sent_at, took=time.time() - sent_at)

@@ -98,19 +98,7 @@ class Generation:
 def _renewed(reading: DriftResult) -> Cassette:
     """Replace only the answers that changed, so that a diff shows the change and no noise."""
     old, judge, origin = reading.entry.cassette, reading.run.judge, reading.run.origin
-    sent = [
-        Exchange(
-            step.request,
-            step.answer,
-            origin,
-            step.exchange.row,
-            step.fidelity,
-            complete=True,
-            at=step.when.start,
-            took=step.seconds,
-        )
-        for step in reading.steps
-    ]
+    sent = [step.as_sent(origin) for step in reading.steps]
     issued = {name for exchange in old.exchanges for name in exchange.issued}
     given = {name: value for name, value in judge.secrets.items() if name not in issued}
     live = live_cassette(sent, reading.entry.settings, given, old.about, "harness drift")
@@ -140,4 +128,4 @@ def _with_new_answer(step: Step, new: Exchange, origin: str) -> Exchange:
         was = replace(was, secrets=tuple(sorted({*was.secrets, *new.secrets})))
     if origin.partition("://")[2] in f"{headers}{new.answer.body!r}":  # it mentions itself
         was = replace(was, origin=origin)
-    return replace(was, answer=replace(new.answer, headers=tuple(headers)), fidelity=step.fidelity)
+    return replace(was, answer=replace(new.answer, headers=tuple(headers)), fidelity=new.fidelity)

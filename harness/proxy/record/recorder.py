@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -15,12 +15,14 @@ from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
 from harness.proxy.relay import ProxiedExchange
+from harness.report.sentences import count
 from harness.secrets.placeholders import PLACEHOLDER
 from harness.secrets.written_words import WrittenWords
 from harness.services.oracle import Oracle, UnansweredError
 from harness.storage import cassettes
 from harness.storage.folder_secrets import FolderSecrets
 from harness.storage.journal import Journal
+from harness.transports.transport import just_answered
 
 SCENARIO_HEADER = "x-harness-scenario"
 _TURN = 2.0  # seconds for which an answer that is still arriving keeps other requests waiting
@@ -42,6 +44,13 @@ class Scenario:
     hole: str = ""  # why it ended early; what follows would replay against another state
     left_out: int = 0  # exchanges after the hole
 
+    @property
+    def warning(self) -> str:
+        later = f", without {count(self.left_out, 'later exchange')}" if self.left_out else ""
+        end = f"{self.name} ends after {count(self.journal.exchanges, 'step')}{later}"
+        advice = "Recording goes on with the next scenario."
+        return f"Not recorded: {self.hole}. The oracle may have acted on it, so {end}. {advice}"
+
 
 @dataclass
 class Tallies:
@@ -50,14 +59,6 @@ class Tallies:
     without_reset: int = 0  # exchanges that came after a failed reset
     slowest: float = 0.0  # seconds
     problems: list[str] = field(default_factory=list)  # in ending a scenario, or closing its file
-
-
-class RecorderDisplay:
-    """Is told at once, from any thread, that something is not being recorded."""
-
-    def hole(self, scenario: Scenario) -> None: ...
-
-    def failed_reset(self, why: str) -> None: ...
 
 
 class Recorder:
@@ -71,7 +72,7 @@ class Recorder:
         overwrite: bool,
         name: str = "",
         secrets: FolderSecrets | None = None,
-        display: RecorderDisplay | None = None,
+        warn: Callable[[str], object] = lambda _: None,
     ) -> None:
         self._oracle, self._settings, self._out, self._overwrite = oracle, settings, out, overwrite
         self._secrets = secrets or FolderSecrets(settings, out)
@@ -80,7 +81,7 @@ class Recorder:
         self.scenarios: list[Scenario] = []
         self.tallies = Tallies()
         self.reset_headers: dict[str, str] = {}
-        self._display = display or RecorderDisplay()
+        self._warn = warn  # told at once, from any thread, what is not being recorded
         self._lock = threading.RLock()
         self._open: dict[str, Scenario] = {}
         self._latest: Scenario | None = None  # the only one whose file is open
@@ -119,11 +120,8 @@ class Recorder:
         """Send a request to the oracle, record it, and return the whole answer."""
         name, request = _named(request)
         with self._step(name, request) as calls:
-            at = time.time()
-            answer = self._oracle.send(request, self._settings.timeout)
-            origin, took = self._oracle.origin, time.time() - at
-            exchange = Exchange(request, answer, origin, complete=True, at=at, took=took)
-            self._keep(name, exchange, calls)
+            at, answer = time.time(), self._oracle.send(request, self._settings.timeout)
+            self._keep(name, just_answered(request, answer, self._oracle.origin, at), calls)
         return answer
 
     def relay(self, proxied: ProxiedExchange) -> None:
@@ -136,8 +134,7 @@ class Recorder:
                 self._relay_slowly(name, proxied)
         except UnansweredError as error:
             if asks_for_reset(self._settings, proxied.request):
-                self._was_reset, self.failed_reset = False, "the reset got no answer"
-                self._display.failed_reset(self.failed_reset)
+                self._note_failed_reset("the reset got no answer")
             elif error.may_have_acted:
                 self.end_at_hole(error.what, proxied.request, name)
             raise
@@ -238,13 +235,17 @@ class Recorder:
             self._open.pop(self._current, None)
         self._current = name
         self._open.pop(name, None)
-        self._was_reset = status < 300
-        self.failed_reset = "" if self._was_reset else f"the oracle answered {status} to the reset"
-        if self._was_reset:
-            self._note_credentials(reset)
+        if status < 300:
+            self._was_reset, self.failed_reset = True, ""
+            headers = self._redact(reset, set()).request.headers
+            self.reset_headers = {k: value for k, value in headers if PLACEHOLDER.search(value)}
         else:
-            self._display.failed_reset(self.failed_reset)
+            self._note_failed_reset(f"the oracle answered {status} to the reset")
         return True
+
+    def _note_failed_reset(self, why: str) -> None:
+        self._was_reset, self.failed_reset = False, why
+        self._warn(f"Not recording: {why}. It goes on once a reset succeeds.")
 
     def _with_effects(self, exchange: Exchange, calls: list[Exchange]) -> Exchange:
         """Take the calls made so far out of the list."""
@@ -268,7 +269,7 @@ class Recorder:
                 self.redactor.learn_from(bare)
                 why = f"{request.method} {self.redactor.hide(bare).path[:100]}: {why}"
             scenario.hole = why
-        self._display.hole(scenario)
+        self._warn(scenario.warning)
 
     def _journal_of(self, scenario: Scenario) -> Journal:
         if self._latest and self._latest is not scenario:
@@ -306,10 +307,6 @@ class Recorder:
             redacted = redactor.redact(exchange, issued)
         self._secrets.keep(name for name in redacted.secrets if name not in issued)
         return redacted
-
-    def _note_credentials(self, reset: Exchange) -> None:
-        headers = self._redact(reset, set()).request.headers
-        self.reset_headers = {name: value for name, value in headers if PLACEHOLDER.search(value)}
 
     def _scenario(self, name: str) -> Scenario:
         if name not in self._open:
