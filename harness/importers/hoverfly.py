@@ -7,14 +7,8 @@ from harness.importers.bodies import LEFT_OUT, exchange_with, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, to_wire, without
-from harness.storage.message_parts import (
-    NO_ORIGIN,
-    LayoutError,
-    from_base64,
-    read_body,
-    read_status,
-    utf8_headers,
-)
+from harness.storage import message_parts
+from harness.storage.message_parts import NO_ORIGIN, LayoutError, read_body, utf8_headers
 
 # Capturing writes `json` or `xml` for such a body, with its text as it was sent.
 _EXACT = ("exact", "json", "xml", "array", "form", "exactMatch", "jsonMatch", "xmlMatch")
@@ -100,9 +94,9 @@ def _exchange(pair: dict[str, Any], origin: str, row: str, source: Source) -> li
     request = Request(_value(asked.get("method")), _target(asked), headers, read_body(body))
     text = told.get("body") or ""
     answer = Answer(
-        read_status(told["status"]),
+        message_parts.read_status(told["status"]),
         without(utf8_headers(told.get("headers")), "hoverfly"),  # its own mark
-        from_base64(text) if told.get("encodedBody") else read_body(text),
+        message_parts.from_base64(text) if told.get("encodedBody") else read_body(text),
     )
     if told.get("templated") or (told.get("bodyFile") and not text):
         source.note(LEFT_OUT)

@@ -10,15 +10,8 @@ from harness.importers.source import Run, Source
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, to_wire
-from harness.storage import layout
-from harness.storage.message_parts import (
-    LayoutError,
-    checked,
-    from_base64,
-    read_body,
-    read_status,
-    split_uri,
-)
+from harness.storage import layout, message_parts
+from harness.storage.message_parts import LayoutError, checked, read_body, read_status
 
 FORMAT = 1
 FIELDS = (
@@ -110,7 +103,7 @@ def _headers(value: Any) -> Headers:
 
 def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
     if isinstance(encoded := row.get(f"{side}_body_base64"), str):
-        return from_base64(encoded), "bytes"
+        return message_parts.from_base64(encoded), "bytes"
     if isinstance(text := row.get(f"{side}_body"), str):
         return read_body(text), "bytes"
     for name in (f"{side}_body", f"{side}_json"):
@@ -120,7 +113,7 @@ def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
 
 
 def _exchange(row: dict[str, Any], source: Source) -> Exchange:
-    origin, target = split_uri(row["path"])
+    origin, target = message_parts.split_uri(row["path"])
     method, headers = _text(row["method"]), _headers(row.get("request_headers", []))
     request = Request(method, target, headers, _body(row, "request")[0])
     status = read_status(_text(row["status"]))

@@ -8,19 +8,9 @@ from typing import cast
 from harness.model import account
 from harness.model.account import ANSWER, MATCHES, Entry, Outcome
 from harness.model.results import Allowance, Presence, Result, SuiteResult
-from harness.report import totals
+from harness.report import data, totals
 from harness.report.causes import group
-from harness.report.data import (
-    FORMAT,
-    Example,
-    NotRun,
-    Report,
-    Route,
-    Scenario,
-    Stats,
-    Summary,
-    miss_of,
-)
+from harness.report.data import Example, NotRun, Report, Route, Scenario, Stats, Summary
 from harness.report.severity import Severity
 
 NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
@@ -98,7 +88,7 @@ class Tally:
                 passed=not (account.fails(entries) or result["error"]),
                 recorded=result["recorded"],
                 exchanges=result["exchanges"],
-                mismatches=list(map(miss_of, result["mismatches"])),
+                mismatches=list(map(data.miss_of, result["mismatches"])),
                 error=result["error"] and result["error"] | {"rerun": result["rerun"]},
                 account=entries,
             )
@@ -186,7 +176,7 @@ class Tally:
         problems = list(dict.fromkeys([*problems, *half_there]))
         passed = not (account.fails(entries) or summary["errors"] or problems or broken)
         return Report(
-            format=FORMAT,
+            format=data.FORMAT,
             kind=kind,
             fields=True,
             passed=passed,

@@ -1,6 +1,7 @@
 """Read text files in the encodings that editors save, and write files atomically."""
 
 import codecs
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,12 +10,7 @@ from pathlib import Path
 from harness.model.errors import InputError
 
 MAX_FILE = 512 * 2**20
-_WIDE = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def display(path: Path) -> str:
@@ -39,31 +35,14 @@ def as_utf8(data: bytes, path: Path) -> bytes:
     """Return a file's content as valid UTF-8 with no byte-order mark."""
     if data.startswith((b"\x1f\x8b", b"PK\x03\x04")):
         raise InputError(f"{display(path)}: this file is compressed. Unpack it first.")
+    if b"\0" in data[:64] and not data.startswith(_WIDE):
+        raise InputError(f"{display(path)}: binary, or UTF-16 with no mark. Save it as UTF-8.")
     try:
-        for mark, encoding in _WIDE:
-            if data.startswith(mark):
-                return data.decode(encoding).encode()
-        if b"\0" in data[:64]:
-            raise InputError(f"{display(path)}: binary, or UTF-16 with no mark. Save it as UTF-8.")
-        if not data.isascii():
-            check = codecs.getincrementaldecoder("utf-8")()
-            for at in range(0, len(data), 2**20):
-                check.decode(data[at : at + 2**20], final=at + 2**20 >= len(data))
-    except UnicodeError:
-        where = display(path) + _bad_line(data)
-        raise InputError(f"{where}: not UTF-8. Save it as UTF-8.") from None
-    while data.startswith(codecs.BOM_UTF8):
-        data = data[3:]
-    return data
-
-
-def _bad_line(data: bytes) -> str:
-    try:
-        data.decode()
+        encoding = json.detect_encoding(data)  # by its byte-order mark
+        return data if data.isascii() else data.decode(encoding).lstrip("\ufeff").encode()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        return f", line {line}"
-    return ""
+        raise InputError(f"{display(path)}, line {line}: not UTF-8. Save it as UTF-8.") from None
 
 
 def write_whole(path: Path, content: str | bytes | Iterable[bytes]) -> None:

@@ -43,28 +43,23 @@ def _load(path: str) -> Hooks:
     if ("harness_split" in found) != ("harness_join" in found):
         raise InputError(f"{where}: a dialect needs both harness_split and harness_join.")
     calls = {name: _guarded(call, f"{where}: {name}") for name, call in found.items()}
-    suites = _guarded(
-        lambda: dict(found.get("harness_suites", dict)()), f"{where}: harness_suites"
-    )()
-    rivals = _guarded(
-        lambda: [
-            (title, file, old, new) for title, file, old, new in found.get("harness_rivals", list)()
-        ],
-        f"{where}: harness_rivals",
-    )()
+    suites = _guarded(_suites, f"{where}: harness_suites")(found.get("harness_suites", dict))
     return Hooks(
         calls.get("harness_split"),
         calls.get("harness_join"),
         calls.get("harness_forbidden"),
-        {
-            name: _guarded(
-                lambda request, family=family: list(family(request)), f"{where}: the suite {name}"
-            )
-            for name, family in suites.items()
-        },
-        rivals,
+        {name: _guarded(family, f"{where}: the suite {name}") for name, family in suites},
+        _guarded(_rivals, f"{where}: harness_rivals")(found.get("harness_rivals", list)),
         _checked(calls["harness_sign"], where) if "harness_sign" in calls else None,
     )
+
+
+def _suites(hook: Callable[[], Any]) -> list[tuple[str, Any]]:
+    return [(name, lambda r, f=family: list(f(r))) for name, family in dict(hook()).items()]
+
+
+def _rivals(hook: Callable[[], Any]) -> list[tuple[str, str, str, str]]:
+    return [(title, file, old, new) for title, file, old, new in hook()]
 
 
 def _checked(sign: Callable[[Request], object], where: str) -> Callable[[Request], Request]:

@@ -24,15 +24,8 @@ from harness.model.cassette import (
 )
 from harness.model.errors import InputError, nearest
 from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
-from harness.storage.message_parts import (
-    LayoutError,
-    checked,
-    read_body,
-    read_headers,
-    read_status,
-    split_uri,
-    text_or_binary,
-)
+from harness.storage import message_parts
+from harness.storage.message_parts import LayoutError, read_body, read_headers, text_or_binary
 
 FORMAT = 4
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
@@ -58,7 +51,7 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
     request = _mapping(data, "request", ("method", "uri", "headers", "body"))
     response = _mapping(data, "response")
     extra = shared | _mapping(data, "harness") if "harness" in data else shared
-    origin, target = split_uri(request.get("uri"))
+    origin, target = message_parts.split_uri(request.get("uri"))
     if "target" in extra:
         target = read_body(extra["target"]).decode("latin-1")
     headers = read_headers(request.get("headers"))
@@ -74,9 +67,11 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
     if not isinstance(fidelity, str) or fidelity not in FIDELITIES:
         raise LayoutError(f"`fidelity` is none of {', '.join(FIDELITIES)}")
     return Exchange(
-        checked(Request(request["method"], target, headers, read_body(request.get("body")))),
+        message_parts.checked(
+            Request(request["method"], target, headers, read_body(request.get("body")))
+        ),
         Answer(
-            read_status(status.get("code") if isinstance(status, dict) else status),
+            message_parts.read_status(status.get("code") if isinstance(status, dict) else status),
             read_headers(response["headers"]),
             read_body(response.get("body", response.get("content"))),
             reason if isinstance(reason, str) else "",

@@ -3,19 +3,10 @@
 import re
 from typing import Any
 
+from harness.model import options
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Request
-from harness.model.options import (
-    NAMES,
-    SECONDS,
-    SWITCH,
-    TEXT,
-    Check,
-    check_keys,
-    is_number,
-    is_route,
-    list_of,
-)
+from harness.model.options import NAMES, SECONDS, SWITCH, TEXT, Check, is_number, is_route
 from harness.storage.effect_tables import check_effect_tables
 from harness.storage.rule_tables import check_rule_tables, rule_kinds
 
@@ -86,7 +77,7 @@ KEYS: dict[str, Check] = {
     "settle": (lambda v: is_number(v) and v <= 3600, "seconds, from 0 to an hour"),
     "command_timeout": SECONDS,
     "suites": SWITCH,
-    "never": (list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
+    "never": (options.list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
     "hooks": TEXT,
     "spec": TEXT,
     "openapi": TEXT,
@@ -99,7 +90,7 @@ def check_settings(table: dict[str, Any], where: str) -> None:
     if "tool" in table:
         raise InputError(f"{where}: this file takes its keys with no [tool.harness] header.")
     kinds = rule_kinds(table, KEYS)
-    check_keys(table, KEYS | dict.fromkeys(kinds, _RULES), where)
+    options.check_keys(table, KEYS | dict.fromkeys(kinds, _RULES), where)
     if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
         raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
     check_effect_tables(table, where)
