@@ -58,10 +58,6 @@ def _report(add: Add, flags: tuple[str, str] = ("--report", "--oracle-report")) 
     add(*flags, type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
 
 
-def _budget(add: Add, purpose: str) -> None:
-    add("--budget", type=_whole, metavar="N", help=purpose)
-
-
 def _searching(add: Add) -> None:
     _asking(add)
     _replica(add)
@@ -71,13 +67,9 @@ def _searching(add: Add) -> None:
 def _asking(add: Add) -> None:
     _cassettes(add)
     _oracle(add)
-    _budget(add, "oracle requests to spend at most, resets included")
+    add("--budget", type=_whole, metavar="N", help="oracle requests at most, resets included")
     add("--out", type=Path, metavar="DIR", help="where new cassettes go")
     add("--no-reset", action="store_true", help="go on though the oracle's data cannot be reset")
-
-
-def _openapi(add: Add) -> None:
-    add("--openapi", metavar="FILE", help="also ask what only this document shows")
 
 
 def _writing(add: Add) -> None:
@@ -153,7 +145,7 @@ def parser() -> argparse.ArgumentParser:
     _cassettes(add)
     _oracle(add)
     _report(add)
-    _budget(add, "cover the most behaviour with N requests")
+    add("--budget", type=_whole, metavar="N", help="cover the most behaviour with N requests")
     add("--save", type=Path, metavar="DIR", help="write the new generation; run again to resume")
     add("--save-env", action="append", metavar="NAME=VALUE", help="the replica's env for it")
     add("--no-bisect", action="store_true", help="do not look for moved thresholds")
@@ -168,12 +160,12 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("suites", "record the oracle's answers to the adversarial suites")
     _asking(add)
-    _openapi(add)
+    add("--openapi", metavar="FILE", help="also ask what only this document shows")
     add("--suite", action="append", metavar="NAME", help="only this suite")
     add("--dry-run", action="store_true", help="list what would be sent, and its cost")
 
     add = command("explore", "search for differences, and save each one shrunk")
-    _openapi(add)
+    add("--openapi", metavar="FILE", help="also ask what only this document shows")
     _searching(add)
 
     add = command("strength", "which rival replicas do the cassettes fail to rule out?")

@@ -1,18 +1,19 @@
 """Describe what went wrong in a replay, without secrets. A run that passes never loads this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from harness.compare.answer_parts import AnswerParts, Divergence
-from harness.compare.explain import Explanation, explain, is_cosmetic
+from harness.compare.explain import explain, is_cosmetic
 from harness.compare.reviewing import Reviewer
 from harness.engine.review import review_of
 from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats.message import BODY, Part
 from harness.model.acceptance import keys_for
-from harness.model.cassette import EffectId, Exchange, digest
-from harness.model.http import SAFE_METHODS, Request
+from harness.model.cassette import Exchange, digest
+from harness.model.differences import Difference
+from harness.model.http import SAFE_METHODS
 from harness.model.results import Mismatch, Named, Result, View
 from harness.model.visible import brief, printable
 from harness.report import cards, fingerprints, full_exchange, titles
@@ -46,12 +47,12 @@ def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False
     return replace(divergence, oracle=shown(divergence.oracle), replica=shown(divergence.replica))
 
 
-def explain_safely(
-    request: Request, divergence: Divergence, redactor: Redactor, about: EffectId | None = None
-) -> Explanation:
-    """Explain a difference so that no value in it is a secret, or a piece of one."""
-    shown = _without_secrets(divergence, redactor)
-    return explain(redactor.hide(request), shown, about)
+def causes_at(step: Step, redactor: Redactor) -> Iterator[Difference]:
+    """Explain a step's effects and then its answer, so that no value is a secret or its piece."""
+    for each in (*step.effects, step):
+        if each.divergence:
+            shown, recorded = _without_secrets(each.divergence, redactor), each.exchange
+            yield from explain(redactor.hide(recorded.request), shown, recorded.about).causes
 
 
 class Describer:

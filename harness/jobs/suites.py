@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from harness.effects.stand_in import REFUSAL
-from harness.engine.describing import explain_safely
+from harness.engine.describing import causes_at
 from harness.engine.results import failure_of
 from harness.engine.runner import Replay
 from harness.formats.coding import content_of
@@ -162,12 +162,8 @@ class SuiteChecker:
         settings = replace(self._settings, rules=rules)
         for step in Replay(cassette_of(steps), settings, self._corpus.variables, self._service):
             self.requests += 1
-            for each in (*step.effects, step):
-                if each.divergence:
-                    request, about = each.exchange.request, each.exchange.about
-                    found = explain_safely(request, each.divergence, self._redactor, about)
-                    what = title(found.causes[0], AS_CHANGE)
-                    return f"{what}, given {self._line(step.exchange.request)}"
+            for cause in causes_at(step, self._redactor):
+                return f"{title(cause, AS_CHANGE)}, given {self._line(step.exchange.request)}"
         return ""
 
     def _check_reset(self) -> Iterator[str]:

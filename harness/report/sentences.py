@@ -18,14 +18,9 @@ def listed(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
-def first_of(items: Sequence[str], most: int) -> str:
+def first_of(items: Sequence[str], most: int, separator: str = ", ") -> str:
     """Join the first items, and count the rest: "a, b and 7 more"."""
-    return ", ".join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
-
-
-def abridged(items: Sequence[str], most: int, separator: str) -> str:
-    """Join the first items, and mark that there are more: "a; b; …"."""
-    return separator.join([*items[:most], "…"] if len(items) > most else items)
+    return separator.join(items[:most]) + f" and {len(items) - most} more" * (len(items) > most)
 
 
 def headline(report: Report) -> str:
@@ -121,7 +116,7 @@ def idle_acceptances(report: Report) -> list[str]:
 def stale_line(report: Report) -> str:
     """Name the acceptances that nothing needs any more, or return ""."""
     stale = [*(idle_acceptances(report) if "accept" in report else ()), *report.get("stale", [])]
-    listed = abridged(stale, 10, "; ")
+    listed = first_of(stale, 10, "; ")
     remedy = f" Remove them with: {report['accept']} --prune" if "accept" in report else ""
     return f"Stale acceptances, which nothing needs: {listed}.{remedy}" if stale else ""
 

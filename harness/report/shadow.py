@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from harness.model.account import Outcome
 from harness.model.http import SAFE_METHODS, Request
 from harness.report.data import Report, Shadow, ShadowRoute
-from harness.report.sentences import abridged, count, percentile
+from harness.report.sentences import count, first_of, percentile
 from harness.report.tally import NOTHING_COMPARED, Tally, rounded_up
 
 COMPARED, MATCHED, DROPPED = "compared", "matched", "dropped"
@@ -124,7 +124,7 @@ def report(examples: Tally, data: Shadow, problems: Sequence[str]) -> Report:
     made["notes"] = [f"{n:,} {reason}." for reason, n in sorted(data["reasons"].items())]
     if unproven:
         made["notes"].append(
-            f"Mostly not compared: {abridged(unproven, _NAMED, ', ')}. "
+            f"Mostly not compared: {first_of(unproven, _NAMED)}. "
             "Mirror the writes that they need, or leave them out with the `never` setting."
         )
     made["verdict"] = _verdict(made, len(unproven))

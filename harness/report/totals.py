@@ -7,7 +7,7 @@ from harness.model.account import ANSWER, NO_STEP, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, STATE, table_of
 from harness.model.results import Presence, Result
 from harness.report.data import Scenario, Summary, Totals
-from harness.report.sentences import abridged, count, listed
+from harness.report.sentences import count, first_of, listed
 
 KINDS = (ANSWER, CALL, STATE)
 HALF_THERE = "An accepted change is only partly there"
@@ -73,7 +73,7 @@ def half_there_lines(accepted: Mapping[str, Presence]) -> list[str]:
         if presence["there"] and (lacking := sorted(presence["lacking"])):
             is_rule = change.startswith("accept.")
             remedy = "narrow its `route`" if is_rule else "run `harness accept --prune`"
-            places = abridged(lacking, _PLACES, "; ")
+            places = first_of(lacking, _PLACES, "; ")
             lines.append(
                 f"{HALF_THERE}: {change}. It is in {count(presence['there'], 'answer')}, and no "
                 f"longer in {places}. Put it back; or, if that is intended, {remedy}."

@@ -14,7 +14,7 @@ from harness.model.results import Result
 from harness.model.visible import brief, printable
 from harness.report.curl import shell_path
 from harness.report.data import Report
-from harness.report.sentences import abridged, count
+from harness.report.sentences import count, first_of
 from harness.report.tally import Tally
 from harness.search.grammar import Grammar
 from harness.services.oracle import Oracle
@@ -152,6 +152,6 @@ class DriftRun:
         if not skipped and not cut:
             return []
         exchanges = count(cut + sum(len(cassette.exchanges) for cassette in skipped), "exchange")
-        names = abridged([printable(each.name.rpartition("/")[2]) for each in skipped], 6, ", ")
+        names = first_of([printable(each.name.rpartition("/")[2]) for each in skipped], 6)
         whole = count(len(skipped), "whole scenario") + (f" ({names})" if names else "")
         return [f"Left out: {exchanges}, among them {whole}."]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from harness.compare.explain import is_cosmetic
-from harness.engine.describing import explain_safely
+from harness.engine.describing import causes_at
 from harness.engine.runner import Runner
 from harness.jobs.corpus import Corpus
 from harness.model.differences import Difference, DifferenceKind
@@ -93,11 +93,7 @@ class Comparison:
             return StepDifferences({}, True)
         answer, redactor = replayed.answer, Redactor(self._corpus.settings)
         redactor.adopt(judge.secrets)
-        causes: list[Difference] = []
-        for each in (*replayed.effects, replayed):
-            if each.divergence:
-                request, about = each.exchange.request, each.exchange.about
-                causes += explain_safely(request, each.divergence, redactor, about).causes
+        causes = list(causes_at(replayed, redactor))
         actual = observe(self._corpus.grammar, step.template, replace(exchange, answer=answer))
         cosmetic = all(is_cosmetic(cause, bool(judge.links)) for cause in causes)
         is_read = exchange.request.method in SAFE_METHODS

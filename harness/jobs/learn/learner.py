@@ -1,15 +1,13 @@
 """Run `learn`: sample the oracle, infer rules, and prove them on a fresh replay."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.compare import scope
 from harness.compare.answer_parts import Divergence, read
-from harness.compare.judge import Judge
 from harness.compare.rule_kind import kind_of
 from harness.engine import polling
-from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
 from harness.engine.step import Step
@@ -23,7 +21,6 @@ from harness.model.errors import OracleError
 from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
-from harness.model.settings import Settings
 from harness.report.titles import AS_CHANGE
 from harness.rules import clock, poll
 from harness.rules.samples import How, Sample, StepLocation
@@ -46,28 +43,6 @@ class LearntRules:
     tightened: dict[Rule, list[Rule]] = field(default_factory=dict)  # old rules, and their heirs
     results: list[Result] = field(default_factory=list)  # of the proof
     before: list[Result] = field(default_factory=list)  # of the pass before it
-
-
-@dataclass
-class _Sampling(ReplayHooks):
-    """Hands each judged step of one replay to a sampler."""
-
-    sites: Mapping[int, StepLocation]
-    is_lenient: bool
-    is_first: bool
-
-    def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
-        clocks = self.is_lenient and self.is_first
-        self.sampler = Sampler(settings, secrets, origin, look_for_clocks=clocks)
-        return self.sampler.judge
-
-    def judged(self, step: Step) -> None:
-        # A change of state that was never recorded has no site.
-        if site := self.sites.get(id(step.recorded or step.exchange)):
-            self.sampler.add(site, step)
-
-    def is_settled(self, divergence: Divergence) -> bool:
-        return self.is_lenient and not is_in_earnest(divergence)
 
 
 class Learner:
@@ -148,17 +123,17 @@ class Learner:
     def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
         variables = variables_of(entry.settings)
         sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
-        hooks = _Sampling(self._sites, is_lenient=sampling, is_first=not self._passes)
+        sampler = Sampler(self._sites, is_lenient=sampling, is_first=not self._passes)
         settings = replace(entry.settings, rules=tuple(rules))
-        run = Replay(entry.cassette, settings, variables, self._oracle, hooks)
+        run = Replay(entry.cassette, settings, variables, self._oracle, sampler)
         builder, steps = ResultBuilder(run, AS_CHANGE), []
         for index, step in enumerate(run):
             self._check_credentials(entry, step, run)
             builder.add(step)
             steps.append(step)
             time.sleep(_TICK if self._pauses.intersection(sites[index + 1 : index + 2]) else 0)
-        self._samples += hooks.sampler.samples
-        self._issues += hooks.sampler.issues
+        self._samples += sampler.samples
+        self._issues += sampler.issues
         if sampling:
             self._find_polls(sites, steps, rules)
         return builder.close()

@@ -8,16 +8,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from harness.compare import resources
-from harness.compare.answer_parts import AnswerParts
+from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.judge import Judge
 from harness.compare.links import Link, Links, is_distinctive
 from harness.compare.masking import RuleMatch
 from harness.compare.pairing import as_parsed
+from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.step import Step
 from harness.formats import editing, times, tree
 from harness.formats.field import Field
 from harness.formats.message import BODY, Part
-from harness.jobs.learn.variations import Variation, variations
+from harness.jobs.learn.variations import Variation, is_in_earnest, variations
 from harness.model.settings import Settings
 from harness.rules import value_shapes
 from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id
@@ -37,26 +38,33 @@ class IssuedSecret:
     shaped: bool
 
 
-class Sampler:
+class Sampler(ReplayHooks):
     """Collects the samples of one pass over one cassette."""
 
-    def __init__(
-        self, settings: Settings, secrets: Mapping[str, str], origin: str, *, look_for_clocks: bool
-    ) -> None:
+    def __init__(self, sites: Mapping[int, StepLocation], is_lenient: bool, is_first: bool) -> None:
         self.samples: list[Sample] = []
         self.issues: list[IssuedSecret] = []
-        self._run, self._look_for_clocks = SampleRun(), look_for_clocks
+        self._sites, self._is_lenient = sites, is_lenient
+        self._run, self._look_for_clocks = SampleRun(), is_lenient and is_first
         self._recorded_as: dict[str, str] = {}
         self._noise: list[RuleMatch] = []
+
+    def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
         links = Links(on_add=self._note_link)
         self.judge = Judge(settings, secrets, origin, links=links, noise=self._noise)
         self.judge.masks.names_lengths = False  # a wider shape is made from both values
+        return self.judge
+
+    def is_settled(self, divergence: Divergence) -> bool:
+        return self._is_lenient and not is_in_earnest(divergence)
 
     def _note_link(self, link: Link) -> None:
         if not link.for_requests:
             self._recorded_as[link.live] = link.recorded
 
-    def add(self, site: StepLocation, step: Step) -> None:
+    def judged(self, step: Step) -> None:
+        if not (site := self._sites.get(id(step.recorded or step.exchange))):
+            return  # a change of state that was never recorded
         latest, noise = step.judged, list(self._noise)
         self._run.steps.append((step.exchange, step.when))
         self._noise.clear()

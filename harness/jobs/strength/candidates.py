@@ -27,7 +27,6 @@ _WALKS, _FRESH, _LONGEST = 80, 4, 30
 _REFUSALS_DEEP = 3  # following one refusal up may meet another, as repeats meet a lock-out
 _EXHAUSTED = 0.5  # gain for each request, below which more walks add little
 _PACK = 12  # refusals are asked in one scenario, and share its reset
-_STATELESS = (400, 401, 404, 405, 413, 415)  # refusals that seldom leave a trace
 _LARGEST = 20_000  # bytes of a body
 
 
@@ -88,7 +87,7 @@ class CandidateFinder:
                     before, after = grammar.fields(target.request), grammar.fields(template.request)
                     refs = ((k, ref) for k, ref in target.refs if after.get(k) == before.get(k))
                     found.append(session.perform(StepTemplate(template.exchange, tuple(refs))))
-                    if found[-1].ok or found[-1].outcome[0] not in _STATELESS:
+                    if not found[-1].is_malformed:
                         break
         return found
 
@@ -113,7 +112,7 @@ class CandidateFinder:
             if key in seen or len(request.body) > _LARGEST:
                 continue
             seen.add(key)
-            if step.outcome[0] in _STATELESS or step.operation in readers:
+            if step.is_malformed or step.operation in readers:
                 refused.append(step.template)
             else:
                 yield self._picker.replay([*case.setup, step.template], read_back=True).templates

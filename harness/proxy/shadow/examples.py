@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.compare.answer_parts import AnswerParts, Divergence
-from harness.engine.describing import explain_safely
+from harness.engine.describing import causes_at
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
 from harness.engine.step import Step
@@ -107,14 +107,7 @@ class Examples:
         redactor = Redactor(self._settings)
         redactor.adopt(self._live_secrets(seen))
         step = _disguised(step, seen, pseudonyms)
-        named = [
-            titles.named(cause, titles.AGAINST_ORACLE)
-            for each in (*step.effects, step)
-            if each.divergence
-            for cause in explain_safely(
-                each.exchange.request, each.divergence, redactor, each.exchange.about
-            ).causes
-        ]
+        named = list(map(titles.named, causes_at(step, redactor)))
         keys = list(dict.fromkeys(each["key"] for each in named))
         if self._wants(keys):
             builder = self._builder(seen, keys[0], named[0]["title"], pseudonyms)
