@@ -69,12 +69,8 @@ def _check(arguments: Namespace, settings: Settings) -> None:
         raise InputError(
             "--metrics-port needs the extra `metrics`. Install pytest-oracle[metrics]."
         )
-    if arguments.upstream and settings.url:
-        addresses = (Endpoint(url).address for url in (arguments.upstream, settings.url))
-        if len({(host.replace("localhost", "127.0.0.1"), port) for host, port in addresses}) == 1:
-            raise InputError(
-                "the replica's address is the oracle's. Name the rewrite with --replica."
-            )
+    if arguments.upstream and Endpoint(arguments.upstream).is_at(settings.url):
+        raise InputError("the replica's address is the oracle's. Name the rewrite with --replica.")
 
 
 def _sides(arguments: Namespace, settings: Settings) -> tuple[Settings, Settings]:

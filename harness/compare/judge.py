@@ -58,8 +58,8 @@ class Judge:
         self.rules = settings.rules
         self.links, self.usage = Links() if links is None else links, usage.Usages()
         self.masks = Masks(self.links, self.usage, noise)
-        self._issuing = Issuing(secrets, self.usage)
-        self.secrets = self._issuing.secrets
+        self.issuing = Issuing(secrets, self.usage)
+        self.secrets = self.issuing.secrets
         self.latest: Divergence | None = None  # the last two answers, even if they matched
         self._before_compare = before_compare
         self.stand_ins: dict[str, str] = {}  # their addresses, by name
@@ -73,11 +73,6 @@ class Judge:
         observers = self._before_compare, self.links.on_add, self.links.on_use, self.masks.noise
         left_out = self.latest, *observers
         return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
-
-    @property
-    def taken(self) -> Mapping[str, str]:
-        """Return the secrets that the replica issued in the last answer that had to."""
-        return self._issuing.taken
 
     def follow_live_traffic(self, earlier: "Judge") -> None:
         """Take over from an earlier judge, without its links."""
@@ -149,7 +144,7 @@ class Judge:
             replica.undecodable = False
         add_framing(exchange.request, oracle, replica)
         if exchange.secrets:
-            self._issuing.fill(exchange, rules, oracle, replica)
+            self.issuing.fill(exchange, rules, oracle, replica)
         recorded_body = expected[BODY]
         if exchange.fidelity == "no-body" or (exchange.fidelity == CUT and not expected[BODY]):
             self.usage.note(usage.BODY_NOT_KEPT, "(not kept)", actual[BODY])

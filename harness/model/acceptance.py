@@ -4,15 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 
-from harness.model.cassette import (
-    Cassette,
-    EffectId,
-    Exchange,
-    Pin,
-    Pinned,
-    digest,
-    unchanged_state,
-)
+from harness.model import cassette as recorded
+from harness.model.cassette import Cassette, Exchange, Pin, Pinned, digest, unchanged_state
 from harness.model.http import Answer, Headers, Request, without
 
 _BODY, _TARGET = "", ":path"
@@ -69,7 +62,9 @@ def with_pins(cassette: Cassette, pins: list[Pin], refusal: Answer) -> tuple[Cas
         calls = [pinned(step, call, is_call=True) for call in was.calls]
         for pin in [pin for pin in pins if pin.step == step and pin.added and was.watched]:
             name, method = pin.added or ("", "")
-            new = Exchange(Request(method, "/"), refusal, at=was.at, about=EffectId("call", name))
+            new = Exchange(
+                Request(method, "/"), refusal, at=was.at, about=recorded.EffectId("call", name)
+            )
             calls.append(_pinned(new, waiting.pop((step, pin.digest)), is_call=True))
         state = [pinned(step, each) for each in was.state]
         unchanged = (pinned(step, each) for each in _unchanged_states(cassette.exchanges[:step]))

@@ -23,7 +23,6 @@ from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request
 from harness.services.oracle import Oracle
 from harness.storage.message_parts import client_body, read_body, read_headers, split_uri
-from harness.transports.endpoint import address_of
 from harness.transports.transport import just_answered
 
 
@@ -58,7 +57,7 @@ class _Watcher(Cassette):  # type: ignore[misc]
         self.data = _HandedOn(self._answered)
 
     def note(self, method: str, url: str, headers: Any, body: Callable[[], bytes]) -> Sent | None:
-        if address_of(url) != address_of(self._oracle.origin):
+        if not self._oracle.endpoint.is_at(url):
             return None
         self._oracle.pay()
         pairs = [[name, list(v) if isinstance(v, tuple) else v] for name, v in headers.items()]

@@ -6,7 +6,7 @@ is the base64 of what stands in the brackets, whose plain text is percent-encode
 
 import base64
 import re
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -148,12 +148,8 @@ def wrong_value(name: str) -> str:
     return f"wrong-{name.lower()}"
 
 
-def _made_up(name: str) -> str:
+def stand_in(name: str) -> str:
     return f"stand-in-for-{name}"
-
-
-def stand_ins(names: Iterable[str]) -> dict[str, str]:
-    return {name: _made_up(name) for name in names}
 
 
 def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
@@ -165,7 +161,7 @@ def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, s
         issued.update(name for state in exchange.state for name in state.issued)
         for call in exchange.calls:
             issued.update(call.issued)
-            values |= {name: variables.get(name) or _made_up(name) for name in call.signed}
+            values |= {name: variables.get(name) or stand_in(name) for name in call.signed}
         for name in sorted({*exchange.secrets, *names_in_headers(exchange.request)}):
             if name in issued or name in values or name in exchange.literal:
                 continue

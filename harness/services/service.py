@@ -19,13 +19,8 @@ from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
 from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import filled, replica_variables, variables_of
-from harness.transports.endpoint import (
-    BAD_ADDRESS,
-    Endpoint,
-    KeepAliveState,
-    address_of,
-    is_readable,
-)
+from harness.transports import endpoint
+from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
 from harness.transports.http1.connection import Connection
 from harness.transports.transport import Sender, TransportContext, connect
 
@@ -219,7 +214,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         """Lock a service given by URL: it has one state, so its users here take turns."""
         if not self._settings.url:
             return contextlib.nullcontext()
-        host, port = address_of(self.origin)
+        host, port = endpoint.address_of(self.origin)
         return take_turns(f"{host}-{port}")
 
     def announce(self, requests: Iterable[Request]) -> None:

@@ -9,19 +9,8 @@ from http import HTTPStatus
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
-from harness.model.cassette import (
-    CALL,
-    CUT,
-    DIGEST,
-    FIDELITIES,
-    LOSSY_ROWS,
-    REFORMATTED,
-    Cassette,
-    EffectId,
-    Exchange,
-    SecretShape,
-    state_of,
-)
+from harness.model import cassette as model
+from harness.model.cassette import CALL, Cassette, EffectId, Exchange, SecretShape, state_of
 from harness.model.errors import InputError, nearest
 from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
 from harness.storage import message_parts
@@ -64,8 +53,8 @@ def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
     if "headers" not in response or not ("body" in response or "content" in response):
         raise LayoutError("the response lacks its `headers` or its `body`")
     fidelity = extra.get("fidelity", "bytes" if "body" in response else "decoded")
-    if not isinstance(fidelity, str) or fidelity not in FIDELITIES:
-        raise LayoutError(f"`fidelity` is none of {', '.join(FIDELITIES)}")
+    if not isinstance(fidelity, str) or fidelity not in model.FIDELITIES:
+        raise LayoutError(f"`fidelity` is none of {', '.join(model.FIDELITIES)}")
     return Exchange(
         message_parts.checked(
             Request(request["method"], target, headers, read_body(request.get("body")))
@@ -104,7 +93,7 @@ def specimens_data(specimens: Sequence[SecretShape]) -> dict[str, Any]:
 
 def _read_state(name: str, data: dict[str, Any]) -> Exchange:
     key = next((key for key in (_CHANGES, _LOSSY_CHANGES) if key in data), _OUTPUT)
-    fidelity, more = LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
+    fidelity, more = model.LOSSY_ROWS if key == _LOSSY_CHANGES else "bytes", _additions(data)
     content = read_body(data[key])
     state = state_of(name, content, rows=key != _OUTPUT, at=more.get("at", 0), fidelity=fidelity)
     return replace(state, specimens=more.get("specimens", ()), **name_lists(data))
@@ -113,7 +102,7 @@ def _read_state(name: str, data: dict[str, Any]) -> Exchange:
 def _state_key(state: Exchange) -> str:
     if not state.has_rows:
         return _OUTPUT
-    return _LOSSY_CHANGES if state.fidelity == LOSSY_ROWS else _CHANGES
+    return _LOSSY_CHANGES if state.fidelity == model.LOSSY_ROWS else _CHANGES
 
 
 def _state_data(state: Exchange) -> dict[str, Any]:
@@ -254,7 +243,7 @@ def _needs_format_4(exchange: Exchange) -> bool:
 def _needs_format_3(exchange: Exchange) -> bool:
     headers = (*exchange.request.headers, *exchange.answer.headers)
     has_trailers = any(name.startswith(TRAILER) for name, _ in headers)
-    return has_trailers or exchange.fidelity in (CUT, DIGEST, REFORMATTED)
+    return has_trailers or exchange.fidelity in (model.CUT, model.DIGEST, model.REFORMATTED)
 
 
 def _headers_data(headers: Headers) -> dict[str, list[str]]:

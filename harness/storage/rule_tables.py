@@ -7,24 +7,16 @@ from typing import Any
 
 from harness.compare.rule_kind import RULE_KINDS, kind_named, kind_of
 from harness.formats import selector
+from harness.model import options as valid
 from harness.model.errors import HarnessError, InputError, PluginError
 from harness.model.http import to_wire
-from harness.model.options import (
-    SWITCH,
-    TEXT,
-    Check,
-    build,
-    check_keys,
-    checks_of,
-    is_route,
-    list_of,
-)
+from harness.model.options import SWITCH, TEXT, Check, build, check_keys, checks_of, is_route
 from harness.model.rules import Rule
 
 _WHEN_ROOTS = ("$.query", "$.path", "$.body", "$.header.")
 _SCOPE: dict[str, Check] = dict.fromkeys(("call", "state", "reason"), TEXT) | {
     "route": (
-        lambda v: is_route(v) or (v and list_of(is_route)(v)),
+        lambda v: is_route(v) or (v and valid.list_of(is_route)(v)),
         'a route with no query, such as "GET /users/*", or a list of them',
     ),
     "when": (

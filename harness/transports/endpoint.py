@@ -93,6 +93,9 @@ class Endpoint:
 
             self.tls = TlsWrapper(tls or Tls(), parts.hostname, self.origin)
 
+    def is_at(self, url: str) -> bool:
+        return address_of(url) == address_of(self.origin)
+
     def connect(self, timeout: float) -> socket.socket:
         try:
             sock = socket.create_connection(self.address, timeout)

@@ -18,7 +18,7 @@ from harness.model.settings import Settings
 from harness.report.curl import shell_path
 from harness.report.titles import AS_CHANGE
 from harness.secrets import secret_shapes
-from harness.secrets.placeholders import expand, expand_part, names_in_headers, stand_ins
+from harness.secrets.placeholders import expand, expand_part, names_in_headers, stand_in
 from harness.storage.entries import Entry
 from harness.storage.files import display
 
@@ -73,7 +73,7 @@ def same_requests(old: Entry, new: Entry) -> bool:
 def compare(old: Entry, new: Entry) -> Result:
     before, exchanges = old.cassette.exchanges, (*old.cassette.exchanges, *new.cassette.exchanges)
     names = (name for x in exchanges for name in (*x.secrets, *names_in_headers(x.request)))
-    secrets, idle = stand_ins(names), (Stage.SECRETS, Stage.SENDING)
+    secrets, idle = {name: stand_in(name) for name in names}, (Stage.SECRETS, Stage.SENDING)
     # Of issued secrets, only a JWT's claims are there to compare; and nothing is there to wait for.
     steps = tuple(replace(x, specimens=tuple(filter(_is_jwt, x.specimens))) for x in before)
     rules = tuple(rule for rule in old.settings.rules if kind_of(rule).stage not in idle)

@@ -16,17 +16,9 @@ from harness.jobs.learn.variations import distinct_items
 from harness.model.cassette import VERBS
 from harness.model.rules import Rule
 from harness.rules import clock, counter, fresh, ids, measure, noise, unordered, value_shapes
+from harness.rules import samples as sampled
 from harness.rules.issued import ISSUED
-from harness.rules.samples import (
-    How,
-    Sample,
-    StepLocation,
-    has_changed,
-    histories,
-    is_named_id,
-    values_of,
-    was_sent,
-)
+from harness.rules.samples import How, Sample, StepLocation, is_named_id, was_sent
 from harness.secrets.names import snake
 
 _WIDEST_ZONE = 14 * times.HOUR
@@ -143,7 +135,7 @@ class Inference:
         return None if is_other else counter.infer(samples)
 
     def _relation(self, samples: list[Sample]) -> Rule | None:
-        first, changed = samples[0], has_changed(samples, self.passes)
+        first, changed = samples[0], sampled.has_changed(samples, self.passes)
         if _is_time(first):
             if rule := clock.infer(samples):
                 return rule
@@ -205,8 +197,8 @@ class Inference:
 
 def _may_repeat(samples: Sequence[Sample]) -> Callable[[str], bool]:
     """Return a test for the values of a small range, which may have stayed the same by chance."""
-    few = any(len(set(seen)) < len(seen) for seen in histories(samples))
-    sizes = [size for size in map(_size, values_of(samples)) if size is not None]
+    few = any(len(set(seen)) < len(seen) for seen in sampled.histories(samples))
+    sizes = [size for size in map(_size, sampled.values_of(samples)) if size is not None]
     few = few or (bool(sizes) and max(sizes) <= _FEW and all(map(float.is_integer, sizes)))
 
     def is_near(value: str) -> bool:

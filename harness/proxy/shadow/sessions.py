@@ -162,7 +162,7 @@ class Sessions:
         """Note which secrets the replica issued too, once its answer has been judged."""
         for name in redacted.issued:
             if value := self.values.get((name, SECRET)):
-                value.is_orphan = name not in self.judge.taken
+                value.is_orphan = name not in self.judge.issuing.taken
 
     def orphan(self, seen: ShadowedExchange) -> None:
         """Note that the replica did not make what the oracle made in this write."""
