@@ -7,11 +7,10 @@ The built-in ones implement the same hooks. Nothing is imported until a command 
 import importlib
 import traceback
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeVar, cast
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import pluggy
 
@@ -49,12 +48,9 @@ class _Named(Protocol):
 T = TypeVar("T", bound=_Named)
 
 
-@dataclass(frozen=True)
-class _Provided:
-    """Holds what the installed plugins returned, and a line for each plugin that failed."""
-
+class _Provided(NamedTuple):
     by_hook: Mapping[str, list[tuple[str, Any]]]  # each object, after its plugin's name
-    failures: list[str]
+    failures: list[str]  # a line for each plugin that cannot be used
 
 
 def _call_hooks(module: object) -> dict[str, list[Any]]:

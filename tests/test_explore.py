@@ -1,7 +1,6 @@
 import json
 import random
 import signal
-from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -143,11 +142,11 @@ def test_it_needs_a_reset_or_the_flag(store, raw, serve):
 
 def test_a_text_that_is_varied_again_and_again_stays_small():
     grammar, key = Grammar(Hooks()), ("body", "name")
-    picker = ValuePicker(Vocabulary(grammar, []), random.Random(1), (), Counter())
+    picker = ValuePicker(Vocabulary(grammar, []), random.Random(1), ())
     sent, lengths = exchange("POST /", body=b'{"name": "word"}'), []
     step = observe(grammar, StepTemplate(sent), sent)
     for _ in range(600):
-        step = replace(step, values={key: picker.novel(step, key)})
+        step = replace(step, values={key: picker.instead_of(step.values[key])})
         lengths.append(len(step.values[key]))
     assert 100 < max(lengths) < 20_000
 

@@ -27,8 +27,7 @@ def run(arguments: Namespace) -> int:
     with oracle_for(arguments, entries[0].settings) as oracle:
         learner = Learner(entries, oracle, replaceable)
         lessons = learner.learn()
-    replaced = [rule for rule in lessons.tightened if rule.label in replaceable]
-    new = {each.rule: _why(each) for each in lessons.rules}
+    new, replaced = {each.rule: _why(each) for each in lessons.rules}, lessons.replaced
     if new:
         add_rules(path, new, replaced)
     for rule, why in new.items():

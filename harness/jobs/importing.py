@@ -13,7 +13,7 @@ from harness.model.errors import InputError
 from harness.model.http import header
 from harness.model.rules import on_route
 from harness.model.settings import Settings
-from harness.proxy.record.recorder import is_reset
+from harness.proxy.record.recorder import asks_for_reset
 from harness.services.oracle import is_refusal
 from harness.storage import cassettes
 from harness.storage.files import display
@@ -100,9 +100,10 @@ class Importer:
         part = replace(run, exchanges=[])
         for exchange in run.exchanges:
             request = exchange.request
+            is_reset = asks_for_reset(self.settings, request) and exchange.answer.status < 300
             if not self._wanted_host(_host(exchange)):
                 source.note("skipped: another host")
-            elif not run.name and is_reset(self.settings, request, exchange.answer):
+            elif is_reset and not run.name:
                 yield from [part] if part.exchanges else []
                 part = replace(run, exchanges=[])
             elif self.paths and not any(

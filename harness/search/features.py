@@ -26,7 +26,6 @@ _WEIGHTS = {
     "again": 1.2,  # a value that this scenario has used or been told before
     "follows": 1.5,  # on the same resource
     "history": 0.7,
-    "next": 0.1,
     "nth": 1.1,
     "uses up": 4.0,  # as many uses of a resource as a number it was made with, such as seats
     "after": 0.8,  # many of one event on the resource
@@ -39,7 +38,7 @@ _MANY = (3, 5, 8, 12, 20)
 
 
 def weight(feature: Feature) -> float:
-    if feature[1] == MALFORMED and feature[0] in ("nth", "next", "echo"):
+    if feature[1] == MALFORMED and feature[0] in ("nth", "echo"):
         return 0
     late = feature[0] == "nth" and feature[-1] > _MANY[-2]
     return _WEIGHTS[feature[0]] * _SHARES[feature[1]] * (0.4 if late else 1)
@@ -115,7 +114,6 @@ class _Run:
             self._counts[what, scope, which] += 1
             yield "nth", scope, min(self._counts[what, scope, which], _LONGEST_COUNT)
         previous, before = self._before or (None, step)
-        yield "next", previous
         if previous == what and (echo := _echo(before, step)):
             yield "echo", echo
             yield from (("echo", echo, key, band[0]) for key, band in bands)

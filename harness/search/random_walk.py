@@ -85,9 +85,11 @@ class RandomWalk:
                 seed = rng.choice(self._vocabulary.seeds)
                 start = rng.randrange(len(seed))
                 for step in seed[start : start + rng.randint(1, 4)]:
-                    self._new(step, _NEW_VALUE["excerpt"])
+                    self.do(self._draft(step, _NEW_VALUE["excerpt"]))
             else:
-                self._new(rng.choice(rng.choices(operations, bias)[0]), _NEW_VALUE["plain"])
+                self.do(
+                    self._draft(rng.choice(rng.choices(operations, bias)[0]), _NEW_VALUE["plain"])
+                )
 
     def _resource(self, about: str, taken: list[Ref]) -> tuple[Ref, str] | None:
         rng = self._rng
@@ -98,7 +100,9 @@ class RandomWalk:
         creator = None if about in self._making else self._vocabulary.creators.get(about)
         if creator and (not free() or rng.random() < _ONE_MORE_RESOURCE):
             self._making.add(about)
-            self._new(rng.choice(self._vocabulary.examples[creator]), _NEW_VALUE["preparing"])
+            self.do(
+                self._draft(rng.choice(self._vocabulary.examples[creator]), _NEW_VALUE["preparing"])
+            )
             self._making.discard(about)
         resources = (free() if rng.random() < _FITTING_ID else None) or self._resources.get(about)
         if not resources:
@@ -124,9 +128,6 @@ class RandomWalk:
             fields[key] = self._values.instead_of(step.values[key])
         request = self._grammar.with_fields(request, fields)
         return StepTemplate(step.exchange, tuple(refs.items())).sending(request)
-
-    def _new(self, step: Observation, change: float) -> None:
-        self.do(self._draft(step, change))
 
     def _alter(self) -> None:
         """Send what the cassettes never asked: another command, parameter, method or shape."""

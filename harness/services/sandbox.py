@@ -50,9 +50,7 @@ def _confine() -> None:
 
 def each(work: Callable[[Job], Value], jobs: Iterable[Job]) -> Iterator[tuple[Job, Value | None]]:
     """Yield each job with its value as it finishes, or with None if it died."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     running: dict[multiprocessing.connection.Connection, tuple[int, Job]] = {}
     waiting = list(jobs)[::-1]
     gc.freeze()  # or each child's collector would copy every page

@@ -123,12 +123,9 @@ class Service(contextlib.AbstractContextManager["Service"]):
             argv += map(str, (*fds, *settings.import_from))
             return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
 
-    @property
-    def _signal(self) -> int:
-        return self._started.signal if self._started else -1
-
     def is_booting(self) -> bool:
-        return self._signal >= 0 and not self._ready and not is_readable(self._signal, 0)
+        signal = self._started.signal if self._started else -1
+        return signal >= 0 and not self._ready and not is_readable(signal, 0)
 
     def make_ready(self) -> None:
         if self._ready:
@@ -153,10 +150,10 @@ class Service(contextlib.AbstractContextManager["Service"]):
         while (left := deadline - time.monotonic()) > 0:
             if self._started and (status := self._started.process.exit_status()) is not None:
                 raise ServiceError("start", f"did not start: it exited with status {status}")
-            if settings.app and not is_loaded:
-                if not is_readable(self._signal, min(left, 0.02)):
+            if self._started and settings.app and not is_loaded:
+                if not is_readable(self._started.signal, min(left, 0.02)):
                     continue
-                said = os.read(self._signal, 1)
+                said = os.read(self._started.signal, 1)
                 is_loaded = bool(said)
                 if said == WSGI and isinstance(self._sender, Connection):
                     self._pipelining = self._sender

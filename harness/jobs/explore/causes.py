@@ -92,9 +92,6 @@ class Causes:
     def is_found(self, symptom: Symptom) -> bool:
         return bool(self._known.get(symptom))
 
-    def was_retried(self, symptom: Symptom) -> bool:
-        return bool(self._retried[symptom])
-
     def new(self, differences: StepDifferences) -> list[Symptom]:
         # A request spelt in a way that no cassette has may meet a rule that is known already.
         statuses = (symptom for symptom in self._known if symptom.kind == DifferenceKind.STATUS)

@@ -123,8 +123,6 @@ class FindingConfirmer:
         # A wrong value that a read shows was set off by the last write before it.
         writes = [s for s in best.steps if s.operation not in self._corpus.vocabulary.readers]
         trigger = (writes if in_read and writes else best.steps)[-1]
-        if in_read and not trigger.ok and self._causes.was_retried(symptom):
-            self._picker.shun(trigger)  # a refusal has little else to show
         for run in (best, trial):
             seen = self._picker.replay([step.template for step in run.steps])
             for step, features in zip(seen.steps, seen.features, strict=True):

@@ -74,7 +74,6 @@ class ScenarioPicker:
         self.agreed: set[int] = set()
         # For each known difference, what all the steps that set it off had in common.
         self._triggers: list[tuple[object, set[int], float]] = []
-        self._shunned: set[object] = set()
         self.last_rate = 0.0
         self._setup = slow_setup if corpus.settings.reset.is_slow else _SETUP
         self._pool: list[Candidate] = []
@@ -113,21 +112,14 @@ class ScenarioPicker:
                 return
         self._triggers.append((what, set(step), _ALIKE_IF_SILENT if silent else _ALIKE))
 
-    def shun(self, step: Observation) -> None:
-        """Keep away from every step that ends as this one did."""
-        self._shunned.add((step.operation, step.outcome))
-
     def _avoided(self, candidate: Candidate) -> list[bool]:
         suspects = [
             (rest, share * len(rest))
             for _, common, share in self._triggers
             if (rest := common - self.agreed)
         ]
-        return [
-            (step.operation, step.outcome) in self._shunned
-            or any(len(rest & found) >= enough for rest, enough in suspects)
-            for step, found in zip(candidate.steps, candidate.features, strict=True)
-        ]
+        steps = candidate.features
+        return [any(len(rest & found) >= enough for rest, enough in suspects) for found in steps]
 
     def _new_values(self) -> ValuePicker:
         return ValuePicker(self._corpus.vocabulary, self._rng, self._hints)

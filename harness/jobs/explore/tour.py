@@ -53,7 +53,9 @@ class Tour:
         self.controller = SweepController(setup, rounds)
         templates = [*setup, *chain(*rounds)]
         last = [*templates, *self._planned.finale][-1]
-        closing = copies_of(read for read in self._planned.closing if not _is_same(read, last))
+        closing = copies_of(
+            read for read in self._planned.closing if replace(read, id=last.id) != last
+        )
         ending = [*self._planned.finale, *closing]
         observed = self._picker.try_out([*templates, *ending])
         accepted = [each for each in ending if each.id in observed and observed[each.id].ok]
@@ -101,7 +103,3 @@ class Tour:
             return trial.steps[: -1 if trial.is_parted else None]
         reads = (at for at in range(wrong) if trial.steps[at].operation in self._vocabulary.readers)
         return trial.steps[: max(reads, default=0)]
-
-
-def _is_same(one: StepTemplate, other: StepTemplate) -> bool:
-    return (one.exchange, one.refs) == (other.exchange, other.refs)

@@ -41,6 +41,7 @@ _PAUSES = 5  # within a pass, to tell a stored time from the present one
 class LearntRules:
     rules: list[Scoped] = field(default_factory=list)
     tightened: dict[Rule, list[Rule]] = field(default_factory=dict)  # old rules, and their heirs
+    replaced: list[Rule] = field(default_factory=list)  # those of them that give way
     results: list[Result] = field(default_factory=list)  # of the proof
     before: list[Result] = field(default_factory=list)  # of the pass before it
 
@@ -81,7 +82,8 @@ class Learner:
             self._infer(lessons)
             if [each.rule for each in lessons.rules] == [each.rule for each in tried]:
                 break
-            lessons.before, lessons.results = lessons.results, self._prove(lessons)
+            proof = self._pass([each.rule for each in lessons.rules], lessons.replaced)
+            lessons.before, lessons.results = lessons.results, proof
             failing = [s for s in self._samples[known:] if not (s.covered_by or s.by_looks)]
             if not any(result["mismatches"] for result in lessons.results):
                 break
@@ -101,18 +103,14 @@ class Learner:
     def _sample(self) -> list[Result]:
         known = len(self._samples), len(self._issues)
         polls = list(self._polls)
-        results = self._pass([each.rule for each in polls], (), sampling=True)
+        results = self._pass([each.rule for each in polls], [], sampling=True)
         if self._polls != polls:  # all that followed an unfinished job says nothing
             del self._samples[known[0] :], self._issues[known[1] :]
         else:
             self._passes += 1
         return results
 
-    def _prove(self, lessons: LearntRules) -> list[Result]:
-        replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
-        return self._pass([each.rule for each in lessons.rules], replaced, sampling=False)
-
-    def _pass(self, added: list[Rule], without: Sequence[Rule], *, sampling: bool) -> list[Result]:
+    def _pass(self, added: list[Rule], without: list[Rule], sampling: bool = False) -> list[Result]:
         self._oracle.start_afresh()
         results = []
         for entry in self._entries:
@@ -190,8 +188,8 @@ class Learner:
             varied = (s for s in covered if s.covered_by == old and s.recorded != s.live)
             if heirs and all(sample.occurrence in explained for sample in varied):
                 lessons.tightened[old] = [each.rule for each in heirs]
-        replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
-        free = [s for s in self._samples if not s.covered_by or s.covered_by in replaced]
+        lessons.replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
+        free = [s for s in self._samples if not s.covered_by or s.covered_by in lessons.replaced]
         lessons.rules = self._named([*self._polls, *inferred(free, self._issues)])
 
     def _is_known(self, found: Scoped) -> bool:

@@ -32,10 +32,6 @@ def asks_for_reset(settings: Settings, request: Request) -> bool:
     return f"{request.method} {request.path}" == settings.reset.request.partition("?")[0]
 
 
-def is_reset(settings: Settings, request: Request, answer: Answer) -> bool:
-    return asks_for_reset(settings, request) and answer.status < 300
-
-
 @dataclass
 class Scenario:
     name: str
