@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.model.errors import InputError
+import shutil
 
 MAX_FILE = 512 * 2**20
 _WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -46,14 +47,19 @@ def as_utf8(data: bytes, path: Path) -> bytes:
 
 
 def write_whole(path: Path, content: str | bytes | Iterable[bytes]) -> None:
+    """Replace a file at one stroke. It keeps its mode, and a link to it stays a link."""
     if isinstance(content, str):
         content = content.encode("utf-8", "backslashreplace")
-    partial = path.with_name(f".{path.name[:80]}.{os.getpid()}.partial")
+    is_there = os.path.isfile(path)
+    target = path.resolve() if is_there else path
+    partial = target.with_name(f".{target.name[:80]}.{os.getpid()}.partial")
     with writing(path):
         try:
             with partial.open("wb") as file:
+                if is_there:
+                    shutil.copymode(target, partial)
                 file.writelines([content] if isinstance(content, bytes) else content)
-            partial.replace(path)
+            partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
 
