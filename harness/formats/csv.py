@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 
 from harness.formats.escaping import DOUBLED_QUOTES, VERBATIM
-from harness.formats.field import Field, Format, Kind, Role, Span, Traits, group, spanning
+from harness.formats.field import Field, Format, Kind, Role, Span, Traits, group, spanning, trimmed
 from harness.model.http import from_wire
 
 _DELIMITERS = ",;\t"
+_HEADING = re.compile(r'(?:[-+]++\r?\n)?[\w "\xef\xbb\xbf-]*+([,;\t|])(?:[\w ".-]|\1)++\r?\n')
 
 
 def _rows(text: str, delimiter: str) -> Iterator[list[Field]]:
     # The `csv` module gives no positions.
-    cell = rf'(?:"((?:[^"]|"")*+)"?|)([^{delimiter}\r\n]*+)({delimiter}|\r\n?|\n|\Z)'
+    cell = rf'(?:"((?:[^"]|"")*+)"?|)([^{delimiter}\r\n]*+)([{delimiter}]|\r\n?|\n|\Z)'
     row: list[Field] = []
     for found in re.finditer(cell, text):
         if not row and found[1] is None and not found[2] and found[3] != delimiter:
@@ -33,16 +34,31 @@ class Csv(Format):
 
     def read(self, text: str) -> Field | None:
         delimiter = max(_DELIMITERS, key=text.partition("\n")[0].count)
-        rows = list(_rows(text, delimiter))
-        if not rows:
-            return None
-        columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
-        for cell in rows[0]:
-            cell.is_data = False
-        for row in rows[1:]:
-            for cell, column in zip(row, columns, strict=False):
-                cell.step = column or cell.step
-        steps: list[str | int] = ["columns", *range(len(rows) - 1)]
-        lines = [spanning(row, step) for step, row in zip(steps, rows, strict=True)]
-        lines[0].role = Role.HEADING
-        return group(text, lines)
+        return _table(text, list(_rows(text, delimiter)))
+
+
+def as_table(text: str) -> Field | None:
+    """Read text whose first line names columns, also as database shells draw it."""
+    heading = _HEADING.match(text)
+    if heading is None:
+        return None
+    rows = [row for row in _rows(text, heading[1]) if len(row) > 1]
+    for cell in (cell for row in rows for cell in row):
+        span = trimmed(text, Span(cell.start, cell.end))
+        cell.start, cell.end = span.start, span.end
+    return _table(text, rows)
+
+
+def _table(text: str, rows: list[list[Field]]) -> Field | None:
+    if not rows:
+        return None
+    columns = [from_wire(cell.value).lstrip("\ufeff") for cell in rows[0]]
+    for cell in rows[0]:
+        cell.is_data = False
+    for row in rows[1:]:
+        for cell, column in zip(row, columns, strict=False):
+            cell.step = column or cell.step
+    steps: list[str | int] = ["columns", *range(len(rows) - 1)]
+    lines = [spanning(row, step) for step, row in zip(steps, rows, strict=True)]
+    lines[0].role = Role.HEADING
+    return group(text, lines)

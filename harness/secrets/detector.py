@@ -9,16 +9,27 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
-from harness.formats import jwt, markup, tree, url
+from harness.formats import jwt, markup, times, tree, url
+from harness.formats.csv import as_table
 from harness.formats.field import Field, Kind, Role, Span
 from harness.formats.message import TARGET, Part, body_of
 from harness.formats.parameters import Parameters
 from harness.formats.selector import value_field
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
-from harness.secrets.names import STEMS, could_be_secret, looks_secret, snake
+from harness.secrets.names import (
+    COMMON_STEMS,
+    STEMS,
+    has_common_word,
+    has_secret_word,
+    looks_secret,
+    names_password,
+    snake,
+)
 from harness.secrets.placeholders import PLACEHOLDER
+from harness.secrets.randomness import SHORTEST, is_random
 from harness.secrets.redaction_templates import RedactionTemplate, mould_of
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
@@ -27,6 +38,7 @@ _OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 _LONGEST = 16_384
 _SHORT = 32  # characters, below which one pattern is quicker than many searches
 _REMEMBERED = 128  # parts
+_MARKER = re.compile(r"(?i)[<\[*_]*(?:redacted|filtered|hidden|masked|scrubbed)[>\]*_]*|\*{3,}")
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
 _HASH_NAMES = ("pbkdf2", "scrypt", "argon2", "$2a$", "$2b$", "$2y$")
@@ -53,6 +65,9 @@ _PATTERN_HINTS = {
 }
 # In Authorization, these are made anew for each request. The key's id beside them is public.
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
+_NAME_TESTS = (looks_secret, has_secret_word, has_common_word, names_password)
+_LONG_WORD = re.compile(rf"[\w+/-]{{{SHORTEST}}}", re.ASCII)
+_UUID_OR_FILE = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|.*\.[a-z]{2,4}")
 _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
 
 
@@ -64,7 +79,9 @@ class SecretMatch:
 
     @property
     def value(self) -> str:
-        return self.field.value
+        """Return the secret. Another tool's marker stands for another one under each name."""
+        value = self.field.value
+        return f"{value} in {snake(self.name)}" if _MARKER.fullmatch(value) else value
 
 
 class Detector:
@@ -81,6 +98,8 @@ class Detector:
 
     def _has_hint(self, text: str) -> bool:
         text = text.lower()
+        if any(map(text.__contains__, COMMON_STEMS)) and _LONG_WORD.search(text):
+            return True
         if len(text) < _SHORT:
             return self._any_hint.search(text) is not None
         return any(map(text.__contains__, self._hints)) or any(
@@ -123,6 +142,8 @@ class Detector:
         if part.is_header and self.is_secret(part.name):
             found = self._in_credentials(part)
         elif part.name.endswith("cookie") or self._has_hint(part.text):
+            found = chain(self._beneath(part.root, in_answer), self._in_table(part, in_answer))
+        elif part.is_header and any(has(part.name) for has in _NAME_TESTS):
             found = self._beneath(part.root, in_answer)
         else:
             return
@@ -130,6 +151,11 @@ class Detector:
             value = sighting.value
             if value.lower() not in _NO_VALUE and not PLACEHOLDER.search(value):
                 yield sighting
+
+    def _in_table(self, part: Part, in_answer: bool) -> Iterator[SecretMatch]:
+        """Look in the columns of a table that nothing declares, such as a command's output."""
+        if not part.is_header and part.root.traits.is_prose and (table := as_table(part.text)):
+            yield from self._beneath(table, in_answer)
 
     def _in_credentials(self, part: Part) -> Iterator[SecretMatch]:
         for line in tree.children(part.root):
@@ -190,7 +216,7 @@ class Detector:
             return _past(_SCHEME_ECHOED, field)
         if field.role is Role.COOKIE and len(field.raw) >= _OPAQUE:
             return field
-        if not could_be_secret(name):
+        if not any(has(name) for has in _NAME_TESTS):
             return None
         secret = _past(_SCHEME_ECHOED, field)
         return secret if _looks_the_part(field, secret.value, name, in_answer) else None
@@ -198,6 +224,11 @@ class Detector:
 
 def _may_hold_a_hash(text: str) -> bool:
     return any(map(text.__contains__, _HASH_NAMES)) or bool(_HASH_IN_HEX.match(text))
+
+
+def is_marker(secret: str) -> bool:
+    """Tell whether another tool has hidden this secret, so that nothing is known of its shape."""
+    return _MARKER.fullmatch(secret.partition(" in ")[0]) is not None
 
 
 def is_password_hash(value: str) -> bool:
@@ -208,13 +239,22 @@ def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> boo
     opaque = len(value) >= _OPAQUE and " " not in value and any(map(str.isdigit, value))
     if field.kind is Kind.NUMBER:
         return "passw" in snake(name) and not in_answer
-    if field.is_segment or not looks_secret(name):  # such as /token/refresh
-        return opaque and len(value) >= 2 * _OPAQUE and not url.EVIDENT.fullmatch(value)
+    if field.is_segment or not (looks_secret(name) or (names_password(name) and not in_answer)):
+        return _passes_for_a_key(value, name, opaque)  # unlike the `refresh` of /token/refresh
     if field.kind is Kind.TOKEN:  # prose, unless it is written as an assignment
         return opaque or (not in_answer and field.text[field.start - 1] in "=\"'")
     if in_answer and not value.startswith("-----BEGIN "):
         return " " not in value and not (value.isalpha() and len(value) < _OPAQUE)
     return True
+
+
+def _passes_for_a_key(value: str, name: str, is_opaque: bool) -> bool:
+    """Tell whether a value is a secret under a name that leaves it open."""
+    if url.EVIDENT.fullmatch(value) or times.readings(value):
+        return False
+    if looks_secret(name) or has_secret_word(name):
+        return is_random(value) or (is_opaque and len(value) >= 2 * _OPAQUE)
+    return is_random(value) and not _UUID_OR_FILE.fullmatch(value)
 
 
 def _name_of(field: Field) -> str:

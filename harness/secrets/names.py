@@ -4,22 +4,34 @@ import re
 from functools import lru_cache
 
 _SECRET = re.compile(
-    r"(?:^|_)(?:authorization|auth|authtoken|accesstoken|refreshtoken|token|secret|password|passwd"
-    r"|pwd|passphrase|api_?key|(?:access|secret|private|subscription)_key|credentials?|jwt"
+    r"(?:^|_)(?:authorization|auth|pwd|(?:access|secret|private|subscription)_key|credentials?|jwt"
     r"|signature|sig|session|session_?id|session_(?:key|data)|\w*sessid|jsessionid|sid|[cx]srf\w*"
-    r"|secretaccesskey|secretkey|privatekey|sessiontoken|clientsecret)$"
-    r"|(?:^|_)password_?(?:\d|confirm|confirmation|hash|digest)$"
+    r"|secretaccesskey|secretkey|privatekey)$"
+    r"|(?:token|secret|password|passwd|passphrase|api_?key)$"  # also glued, as in `lgpassword`
+    r"|password_?(?:\d|confirm|confirmation|hash|digest)$"
 )
-# These are ordinary words too, so their value must look the part.
-_SECRET_IF_OPAQUE = re.compile(r"(?:^|_)(?:access|refresh|bearer|tokens|secrets|api_?keys)$")
-# Tokens for paging and retries carry no authority, and hiding them would hide real differences.
+# With a credential's word elsewhere in the name, the value must look the part.
+_SECRET_IF_OPAQUE = re.compile(
+    r"(?:^|_)(?:access|refresh|bearer|verifier)$|token|secret|passw|passphrase|api_?key|credential"
+)
+_SECRET_IF_RANDOM = re.compile(r"(?:key|code)s?$|(?:^|_)(?:auth|session)")
+_PASSWORD = re.compile(r"passw|passph|(?:^|_)(?:pwd|pw|pass|passcode)\d?$")
+# Such a last word says that the field is about a credential, and does not hold one.
+_DESCRIBES = re.compile(
+    r"_(?:types?|kind|name|label|hint|url|uri|path|file|endpoint|methods?|supported|alg|algorithm"
+    r"|scheme|format|polic(?:y|ies)|length|strength|count|at|on|time|date|ttl|in|expires|expiry"
+    r"|expired|changed|required|enabled|set|used|error|message|mode|status|scopes?)$"
+)
+# Tokens for paging, retries and tracing carry no authority. Hiding them would hide differences.
 _HARMLESS = re.compile(
-    r"(?:page|next|continuation|sync|pagination|idempotency|client_request)_token$"
+    r"(?:page|next|continuation|sync|pagination|idempotency|client_request|postman)_?token$"
+    r"|(?:public|idempotency|websocket|cache|partition|primary|foreign|sort|object)_?key$"
     r"|^access_control_"
 )
 # Each secret name holds one of these, which is far quicker to look for.
-STEMS = {"auth", "token", "secret", "passw", "passph", "pwd", "credential", "jwt", "sig", "api"}
+STEMS = {"auth", "token", "secret", "pass", "pw", "credential", "jwt", "sig", "api", "verifier"}
 STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer"}
+COMMON_STEMS = ("key", "code")  # these count only beside a long word
 _CUSTOMARY = {"AUTHORIZATION": "AUTH_TOKEN", "PWD": "PASSWORD"}
 
 
@@ -33,13 +45,25 @@ def looks_secret(name: str) -> bool:
     return bool(_SECRET.search(snake(name))) and not _HARMLESS.search(snake(name))
 
 
+def _may_hold_one(name: str) -> bool:
+    return not (_HARMLESS.search(snake(name)) or _DESCRIBES.search(snake(name)))
+
+
 @lru_cache(maxsize=4096)
-def could_be_secret(name: str) -> bool:
-    return looks_secret(name) or _SECRET_IF_OPAQUE.search(snake(name)) is not None
+def has_secret_word(name: str) -> bool:
+    """Tell whether a credential's word stands anywhere in the name, as in `secret_id`."""
+    return _SECRET_IF_OPAQUE.search(snake(name)) is not None and _may_hold_one(name)
 
 
+@lru_cache(maxsize=4096)
+def has_common_word(name: str) -> bool:
+    """Tell whether it has a word that credentials share with much else, such as `key`."""
+    return _SECRET_IF_RANDOM.search(snake(name)) is not None and _may_hold_one(name)
+
+
+@lru_cache(maxsize=4096)
 def names_password(name: str) -> bool:
-    return any(stem in snake(name) for stem in ("passw", "passph", "pwd"))
+    return _PASSWORD.search(snake(name)) is not None and _may_hold_one(name)
 
 
 def names_signature(name: str) -> bool:
@@ -51,4 +75,5 @@ def variable_for(field_name: str) -> str:
     base = snake(field_name).removeprefix("x_").upper()[:60] or "SECRET"
     base = _CUSTOMARY.get(base, base)
     # A cookie called `path` must not read the shell's PATH.
-    return base if looks_secret(base) and base[0].isalpha() else f"SECRET_{base}"
+    is_telling = looks_secret(base) or (has_secret_word(base) and "_" in base)
+    return base if is_telling and base[0].isalpha() else f"SECRET_{base}"

@@ -9,7 +9,7 @@ from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
 from harness.model.cassette import Cassette, Exchange, SecretShape
 from harness.model.http import Answer, Request
-from harness.secrets.detector import is_password_hash
+from harness.secrets.detector import is_marker, is_password_hash
 from harness.secrets.names import names_password
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
 from harness.secrets.register import PLAINLY_FAKE, Register
@@ -131,7 +131,8 @@ class Redactor(Register):
         return [self.vault.names[value] for value in self.news]
 
     def _specimens(self, names: set[str]) -> tuple[SecretShape, ...]:
-        kept = [specimen(name, self.vault.values[name]) for name in sorted(names)]
+        values = ((name, self.vault.values[name]) for name in sorted(names))
+        kept = [specimen(name, value) for name, value in values if not is_marker(value)]
         for each in kept:
             if each.claims:
                 self.learn_from(Answer(200, (), each.claims.encode("latin-1")))
