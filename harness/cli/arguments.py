@@ -132,6 +132,11 @@ def parser() -> argparse.ArgumentParser:
     _oracle(add)
     add("--tighten", action="store_true", help="replace noise rules for which a stricter one holds")
 
+    add = command("secrets", "list what still looks like a secret in the cassettes, or hide it")
+    _cassettes(add)
+    add("--hide", action="append", default=[], metavar="NAME", help="as it is listed; in place")
+    add("--secrets-file", type=Path, metavar="FILE", help=keep)
+
     add = command("accept", "accept differences that a gate run found, as they were reviewed")
     folder = "default: reports"
     add("report", type=Path, nargs="?", default="reports", metavar="REPORT_DIR", help=folder)

@@ -9,6 +9,8 @@ from harness.importers.source import Source
 from harness.jobs.importing import Importer
 from harness.model.errors import InputError, nearest
 from harness.report.needed_variables import closing_lines, wrote_line
+from harness.report.suspects import suspect_lines
+from harness.secrets.suspects import suspects_in
 from harness.storage.files import display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
@@ -48,4 +50,5 @@ def run(arguments: Namespace) -> int:
         warn(f"Warning: {conflict}. If that is noise, `harness learn` will say so.")
     say(wrote_line([len(each.exchanges) for each in importer.planned.values()], arguments.out))
     say(*closing_lines(importer.redactor, settings.secrets_file))
+    say(*suspect_lines(suspects_in(importer.planned.values(), settings), display(arguments.out)))
     return 0

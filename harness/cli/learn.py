@@ -1,11 +1,9 @@
 """`harness learn`: write the rules for what varies between runs of the oracle."""
 
 from argparse import Namespace
-from os.path import commonpath
-from pathlib import Path
 
 from harness.cli.console import say
-from harness.cli.session import entries_for, oracle_for
+from harness.cli.session import common_folder, entries_for, oracle_for
 from harness.compare.rule_kind import kind_of
 from harness.jobs.learn.learner import Learner, LearntRules
 from harness.jobs.learn.scoping import Scoped
@@ -19,8 +17,7 @@ from harness.storage.settings_writer import add_rules
 
 def run(arguments: Namespace) -> int:
     entries = entries_for(arguments)
-    folders = [(path if path.is_dir() else path.parent).absolute() for path in arguments.cassettes]
-    path = Path(commonpath(folders)) / FILE
+    path = common_folder(arguments.cassettes) / FILE
     own = read_toml(path) if arguments.tighten and path.exists() else {}
     loose = (rule for e in entries for rule in e.settings.rules if kind_of(rule).is_fallback)
     replaceable = frozenset(rule.label for rule in loose if rule.name in own.get(rule.kind, {}))

@@ -3,14 +3,13 @@
 import contextlib
 import gc
 import math
-import os
 from argparse import Namespace
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from harness.cli.console import say, warn
-from harness.cli.session import finder, oracle_for
+from harness.cli.session import finder, oracle_for, use_secrets_file
 from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
@@ -20,7 +19,10 @@ from harness.proxy.record.recorder import Recorder
 from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
+from harness.report.suspects import suspect_lines
+from harness.secrets.suspects import suspects_in
 from harness.services.oracle import ThrottledError, UnansweredError
+from harness.storage import cassettes
 from harness.storage.files import check_writable, display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
@@ -58,18 +60,11 @@ def run(arguments: Namespace) -> int:
 
 def _prepared(arguments: Namespace) -> Settings:
     out = arguments.out
-    settings = finder(arguments).for_folder(out)
+    finder(arguments).for_folder(out)  # bad settings stop it before anything is written
     check_writable(out)
     if arguments.reset:
         add_settings(out / FILE, {"reset": arguments.reset})
-    if arguments.secrets_file:
-        if settings.secrets_file not in ("", os.path.abspath(arguments.secrets_file)):
-            raise InputError(
-                "the settings name another `secrets_file`. Use that one, or change it."
-            )
-        add_settings(out / FILE, {"secrets_file": os.path.relpath(arguments.secrets_file, out)})
-        settings = finder(arguments).for_folder(out)
-    return settings
+    return use_secrets_file(arguments, out)
 
 
 def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -> None:
@@ -123,6 +118,9 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
     if tallies.upgrades:
         say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
     say(*closing_lines(recorder.redactor, settings.secrets_file))
+    written = (each.journal.path for each in recorder.scenarios if each.journal.path)
+    with contextlib.suppress(InputError):  # what is wrong with a file is reported below
+        say(*suspect_lines(suspects_in(map(cassettes.load, written), settings), display(out)))
     if tallies.without_reset:
         warn(f"Not recorded: {count(tallies.without_reset, 'exchange')} after a failed reset.")
     for line in (*(each.warning for each in recorder.scenarios if each.hole), *tallies.problems):

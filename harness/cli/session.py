@@ -3,7 +3,9 @@
 import contextlib
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from os.path import commonpath
+from pathlib import Path
 
 from harness.cli.console import bar, warn
 from harness.model.errors import InputError
@@ -11,7 +13,8 @@ from harness.model.settings import Settings
 from harness.services.oracle import Oracle
 from harness.services.quota import Quota
 from harness.storage.entries import Entry, load_all
-from harness.storage.settings import SettingsFinder, replica_flags
+from harness.storage.settings import FILE, SettingsFinder, replica_flags
+from harness.storage.settings_writer import add_settings
 
 
 def finder(arguments: Namespace) -> SettingsFinder:
@@ -25,6 +28,20 @@ def finder(arguments: Namespace) -> SettingsFinder:
 
 def entries_for(arguments: Namespace) -> list[Entry]:
     return load_all(arguments.cassettes, finder(arguments))
+
+
+def common_folder(given: Sequence[Path]) -> Path:
+    return Path(commonpath([(p if p.is_dir() else p.parent).absolute() for p in given]))
+
+
+def use_secrets_file(arguments: Namespace, folder: Path) -> Settings:
+    """Save --secrets-file as a setting, if it is given, and return the folder's settings."""
+    settings, file = finder(arguments).for_folder(folder), arguments.secrets_file
+    if file and settings.secrets_file not in ("", os.path.abspath(file)):
+        raise InputError("the settings name another `secrets_file`. Use that one, or change it.")
+    if file:
+        add_settings(folder / FILE, {"secrets_file": os.path.relpath(file, folder)})
+    return finder(arguments).for_folder(folder)
 
 
 def one_replica(entries: list[Entry]) -> Settings:

@@ -122,7 +122,8 @@ class Importer:
         if existing and not overwrite:
             raise InputError(f"{display(existing[0])} exists. Pass --overwrite, or another --out.")
         for path, cassette in self.planned.items():
-            cassettes.save(path, self.redactor.sweep(cassette))
+            self.planned[path] = self.redactor.sweep(cassette)
+            cassettes.save(path, self.planned[path])
         self._secrets.keep(self.redactor.needed)
 
     def conflicts(self) -> Iterator[str]:

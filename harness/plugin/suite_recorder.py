@@ -23,6 +23,8 @@ from harness.plugin.suite_traffic import Scenario, SuiteTraffic
 from harness.registry import load_failures
 from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
+from harness.report.suspects import suspect_lines
+from harness.secrets.suspects import suspects_in
 from harness.services.oracle import Oracle
 from harness.storage import cassettes
 from harness.storage.files import check_writable, display
@@ -58,7 +60,7 @@ class SuiteRecorder:
         self._ended: list[Sent] = []  # by fixtures that ended during this test
         self._passed = True
         self._planned: list[_Planned] = []
-        self._sizes: list[int] = []  # of the cassettes that were written
+        self._written: list[Cassette] = []
         self._taken: set[Path] = set()
         self._remarks: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -139,10 +141,12 @@ class SuiteRecorder:
             self._taken.add(path)
             return
         source = {"tool": "pytest --oracle-record", "test": test}
-        cassette = Cassette(display(path), exchanges, test.partition("[")[0], source)
-        cassettes.save(path, redactor.sweep(cassette))
+        cassette = redactor.sweep(
+            Cassette(display(path), exchanges, test.partition("[")[0], source)
+        )
+        cassettes.save(path, cassette)
         self._taken.add(path)
-        self._sizes.append(len(exchanges))
+        self._written.append(cassette)
 
     def _path_for(self, file: Path, name: str, test: str) -> Path:
         """Return the first of the test's numbered names that no other test's cassette has."""
@@ -171,9 +175,10 @@ class SuiteRecorder:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for line in (
-            wrote_line(self._sizes, self._out),
+            wrote_line([len(each.exchanges) for each in self._written], self._out),
             *(f"{count(n, 'scenario')}: {remark}." for remark, n in self._remarks.items()),
             *closing_lines(self._secrets.redactor, self._settings.secrets_file),
+            *suspect_lines(suspects_in(self._written, self._settings), display(self._out)),
             *[_NO_RESET] * self._traffic.has_unreset_writes,
             *[_SHARED] * self._traffic.has_shared_writes,
             *[_NO_STATE] * bool(self._settings.state),

@@ -42,11 +42,15 @@ def snake(name: str) -> str:
 
 @lru_cache(maxsize=4096)
 def looks_secret(name: str) -> bool:
-    return bool(_SECRET.search(snake(name))) and not _HARMLESS.search(snake(name))
+    return bool(_SECRET.search(snake(name))) and not is_harmless(name)
+
+
+def is_harmless(name: str) -> bool:
+    return _HARMLESS.search(snake(name)) is not None
 
 
 def _may_hold_one(name: str) -> bool:
-    return not (_HARMLESS.search(snake(name)) or _DESCRIBES.search(snake(name)))
+    return not (is_harmless(name) or _DESCRIBES.search(snake(name)))
 
 
 @lru_cache(maxsize=4096)

@@ -82,6 +82,11 @@ class Register:
             if name not in wrong:
                 self._accepted.add(name)
 
+    def add(self, value: str, field: str) -> None:
+        """Take a value for a secret, which a field of this name holds."""
+        if value not in self.vault.names:
+            self._add(value, Origin(field, BODY, None, per_request=False), False, ())
+
     def learn_from(self, message: Request | Answer) -> None:
         """Note the secrets in a message, so that they are hidden from then on."""
         self._discover(message, lambda value: not PLAINLY_FAKE.fullmatch(value))

@@ -11,7 +11,7 @@ from harness.model.http import from_wire, to_wire
 from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark, to_base64
 
 # Shorter values would match ordinary text. Below the second length, they must be a whole word.
-_SHORTEST, _UNMISTAKABLE = 4, 8
+SHORTEST, _UNMISTAKABLE = 4, 8
 _WORD_BEFORE = re.compile(r"(?<=\w)(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])", re.ASCII)
 _WORD_AFTER = re.compile(r"\w", re.ASCII)
 _BASE64_RUNS = {False: re.compile(r"[A-Za-z0-9+/]*={0,2}"), True: re.compile(r"(?a)[\w-]*={0,2}")}
@@ -47,7 +47,7 @@ class Vault:
     def add(self, name: str, value: str) -> None:
         if self.values.get(name) != value:
             self.values[name], self.names[value] = value, name
-            if len(value) >= _SHORTEST:
+            if len(value) >= SHORTEST:
                 self._unindexed.append(value)
                 self._unfragmented.append(value)
 

@@ -43,6 +43,17 @@ def add_settings(path: Path, values: Mapping[str, Any]) -> None:
     _save(path, document)
 
 
+def set_setting(path: Path, key: str, value: Any) -> None:
+    """Give a key this value. A table keeps the entries that it has."""
+    document = _document(path)
+    if isinstance(value, dict) and key in document:
+        table: Any = document[key]
+        table.update(value)
+    else:
+        document[key] = value
+    _save(path, document)
+
+
 def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -> None:
     """Write another folder's settings into this one, unless it has its own."""
     # A specification cites the cassettes of the folder that it came from.

@@ -1,0 +1,127 @@
+"""Find what still looks like a secret in cassettes.
+
+A long random value is suspect unless something shows it to be an id or a digest. So is anything
+that a recording made today would hide.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from harness.formats import editing, tree
+from harness.formats.addresses import is_binary
+from harness.formats.editing import Coverage, Edit
+from harness.formats.field import Field, Role, Span
+from harness.formats.message import BODY, TARGET, Part, parts_of
+from harness.model.cassette import Cassette
+from harness.model.settings import Settings
+from harness.secrets.detector import Detector, is_marker
+from harness.secrets.names import is_harmless, snake
+from harness.secrets.placeholders import ANY_PLACEHOLDER
+from harness.secrets.randomness import SHORTEST, is_random
+from harness.secrets.register import PLAINLY_FAKE
+
+_LONGEST = 256  # characters; a longer run is content, such as an image
+_RUN = re.compile(rf"[\w+/~-]{{{SHORTEST},}}", re.ASCII)
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_FILE = re.compile(r"\.(?:js|css|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)\b")
+_NAMES_AN_ID = re.compile(
+    r"(?:^|_)(?:[ug]?u?ids?|pk|refs?|rev|revision|seq|cursor|next|after|marker|nonce|boundary|trace"
+    r"|traceparent|baggage|requestid|runtime)(?:_\d)?$"
+)
+_NAMES_A_DIGEST = re.compile(
+    r"(?:^|_)(?:e_?tag|hash|digest|checksum|fingerprint|integrity|commit|challenge|match)(?:_|$)"
+    r"|md5|sha_?(?:\d|sum|$)|crc"
+)
+
+
+@dataclass
+class Suspect:
+    """Gathers the values that stand in the clear under one name."""
+
+    name: str
+    part: str  # BODY, TARGET or a header's name
+    cassette: str  # where the first one stands
+    step: int
+    values: dict[str, None] = field(default_factory=dict)
+
+
+def suspects_in(cassettes: Iterable[Cassette], settings: Settings) -> list[Suspect]:
+    detector, cleared = Detector(settings), {snake(name) for name in settings.not_secrets}
+    found: dict[str, Suspect] = {}
+    harmless: set[str] = set()  # values that are ids or digests somewhere
+    certain: set[str] = set()
+    for cassette, step, part, in_answer in distinct_parts(cassettes):
+        matches = detector.find(part, in_answer=in_answer)
+        secrets = [(x.name, x.field.value) for x in matches if _is_real(x.field.value)]
+        certain.update(value for _, value in secrets)
+        others = []
+        for holder, value in _random_values(part):
+            name = _name_of(holder, part)
+            if _is_explained(holder, name, value):
+                harmless.add(value)
+            else:
+                others.append((name, value))
+        for name, value in (*secrets, *others):
+            if snake(name) not in cleared:
+                first = Suspect(name, part.name, cassette.name, step)
+                found.setdefault(snake(name), first).values[value] = None
+        if part.name == BODY and part.text:
+            content = part.text.encode("latin-1")
+            harmless.update(hashlib.new(x, content).hexdigest() for x in ("md5", "sha1", "sha256"))
+    for suspect in found.values():
+        suspect.values = {v: None for v in suspect.values if v in certain or v not in harmless}
+    return [suspect for suspect in found.values() if suspect.values]
+
+
+def distinct_parts(cassettes: Iterable[Cassette]) -> Iterator[tuple[Cassette, int, Part, bool]]:
+    """Yield each part once, with its cassette, its step, and whether it is an answer's."""
+    seen: set[int] = set()
+    for cassette in cassettes:
+        for step, exchange in enumerate(cassette.exchanges, 1):
+            for each in (exchange, *exchange.calls, *exchange.state):
+                for message in (each.request, each.answer):
+                    for part in parts_of(message):
+                        if (key := hash((part.name, part.text))) not in seen:
+                            seen.add(key)
+                            yield cassette, step, part, message is each.answer
+
+
+def _is_real(value: str) -> bool:
+    return not (PLAINLY_FAKE.fullmatch(value) or is_marker(value))
+
+
+def _random_values(part: Part) -> Iterator[tuple[Field, str]]:
+    """Yield each random value, after the innermost field that holds it."""
+    if is_binary(part.text):
+        return
+    marks = Coverage(Edit(*found.span(), "") for found in ANY_PLACEHOLDER.finditer(part.text))
+    for run in _RUN.finditer(part.text):
+        is_file = _FILE.match(part.text, run.end())
+        if len(run[0]) > _LONGEST or is_file or marks.touches(Edit(*run.span(), "")):
+            continue
+        if not any(map(is_random, (run[0], *run[0].split("/")))):
+            continue
+        holder = editing.around(part.root, Span(*run.span()))[-1]
+        inner = [x for x in tree.leaves(holder) if x.raw in run[0]] if "/" in run[0] else []
+        for each in inner or [holder]:
+            is_whole = not each.is_container and is_random(each.value)
+            if is_whole or (not inner and is_random(run[0])):
+                yield each, each.value if is_whole else run[0]
+
+
+def _name_of(holder: Field, part: Part) -> str:
+    """Return the nearest name that says something: a word of prose goes by what holds it."""
+    named = (each for each in (holder, *holder.ancestors()) if each.name not in ("", "word"))
+    if part.is_header:
+        named = (each for each in named if each.name != "value")
+    return next((each.name for each in named), "path" if part.name == TARGET else "body")
+
+
+def _is_explained(holder: Field, name: str, value: str) -> bool:
+    if (holder.is_segment or holder.is_key) and _UUID.fullmatch(value):
+        return True
+    names = [name, *(each.name for each in holder.ancestors() if each.role is Role.HEADER)]
+    is_named = (_NAMES_AN_ID.search(snake(x)) or _NAMES_A_DIGEST.search(snake(x)) for x in names)
+    return any(is_named) or is_harmless(name)
