@@ -21,6 +21,7 @@ from harness.engine.recorded_effects import require_settings
 from harness.engine.referee import Referee
 from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.step import Step
+from harness.formats.base64_text import is_encoded_in
 from harness.formats.body_limit import body_limit_for
 from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
@@ -51,7 +52,11 @@ class PreparedRequest:
 def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
     """Tell whether a request can be sent before the previous one is answered."""
     with_body = has_body(earlier.request.method, earlier.answer.status)
-    is_needed = earlier.issued or earlier.origin in text_of(exchange.request)
+    text, host = text_of(exchange.request), earlier.origin.partition("://")[2]
+    is_conditional = any(name[:3].lower() == "if-" for name, _ in exchange.request.headers)
+    is_needed = (
+        earlier.issued or is_conditional or earlier.origin in text or is_encoded_in(text, host)
+    )
     return with_body and not (body_limit_for(earlier) or is_needed)
 
 

@@ -10,12 +10,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
+from harness.formats.base64_text import to_base64
 from harness.formats.json_values import NOT_JSON, parse
 from harness.importers.bodies import LOST_REQUEST, declared_length, verified
 from harness.importers.source import Run, Source, reading
 from harness.model.cassette import REFORMATTED, Exchange
 from harness.model.http import Answer, Headers, Request, header, to_wire, without
-from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used, to_base64
+from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used
 from harness.storage.message_parts import NO_ORIGIN, checked, read_body, read_status, split_uri
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")

@@ -4,12 +4,12 @@
 is the base64 of what stands in the brackets, whose plain text is percent-encoded.
 """
 
-import base64
 import re
 from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
+from harness.formats.base64_text import to_base64
 from harness.formats.editing import Edit
 from harness.formats.escaping import DOUBLED_QUOTES, FORM, JSON, MARKUP, PERCENT
 from harness.formats.finder import Spelling, spell, spelling_in
@@ -49,11 +49,6 @@ def encoded_mark(hidden: str, *, url_safe: bool, padded: bool, spelling: Spellin
     inside += quote(hidden[at:], ":", "latin-1")
     flavour = "url" * url_safe + "-unpadded" * (not padded)
     return f"${{base64{flavour}({inside}){_suffix(spelling)}}}"
-
-
-def to_base64(value: str, *, url_safe: bool, padded: bool) -> str:
-    text = base64.b64encode(value.encode("latin-1"), b"-_" if url_safe else None).decode()
-    return text if padded else text.rstrip("=")
 
 
 def expand(text: str, values: Mapping[str, str]) -> str:

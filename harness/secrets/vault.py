@@ -1,14 +1,15 @@
 """Hold the values of secrets, and hide them in any text: plain, escaped, or inside base64."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 from harness.formats import jwt
+from harness.formats.base64_text import cores, to_base64
 from harness.formats.editing import Coverage, Edit, splice
 from harness.formats.escaping import BASE64URL, Offsets
 from harness.formats.finder import Finder, Hit
 from harness.model.http import from_wire, to_wire
-from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark, to_base64
+from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark
 
 # Shorter values would match ordinary text. Below the second length, they must be a whole word.
 SHORTEST, _UNMISTAKABLE = 4, 8
@@ -16,19 +17,6 @@ _WORD_BEFORE = re.compile(r"(?<=\w)(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])", re.ASCII)
 _WORD_AFTER = re.compile(r"\w", re.ASCII)
 _BASE64_RUNS = {False: re.compile(r"[A-Za-z0-9+/]*={0,2}"), True: re.compile(r"(?a)[\w-]*={0,2}")}
 _LONGEST_RUN = 100_000  # characters of base64 that are decoded after a secret
-
-
-def _cores(value: str) -> Iterator[tuple[str, int]]:
-    """Yield the base64 that the value alone decides, for each place in a group of three bytes.
-
-    With it comes the number of characters by which it follows the start of its group.
-    """
-    for before, lead in ((0, 0), (1, 2), (2, 3)):
-        text = to_base64("\0" * before + value, url_safe=False, padded=False)
-        core = text[lead : len(text) - bool((before + len(value)) % 3)]
-        yield core, lead
-        if "+" in core or "/" in core:
-            yield core.replace("+", "-").replace("/", "_"), lead
 
 
 class Vault:
@@ -55,7 +43,7 @@ class Vault:
         while self._unindexed:
             value = self._unindexed.pop()
             self._finder.add(value)
-            for core, lead in _cores(value):
+            for core, lead in cores(value):
                 if len(core) >= _UNMISTAKABLE:
                     self._finder.add(core)
                     self._leads[core] = lead
