@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from harness.formats.escaping import MARKUP, VERBATIM
 from harness.formats.field import Field, Format, Role, Span, Traits
-from harness.formats.markup import Builder, may_be_markup, start_tag
+from harness.formats.markup import COMMENT, Builder, may_be_markup, start_tag
 from harness.model.http import from_wire
 
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
@@ -90,7 +90,7 @@ class _Reader(HTMLParser):
         start = self._text_before_markup()
         inside = self._text.find(data, start)
         self._at = self._text.find(">", inside + len(data)) + 1 or len(self._text)
-        self._builder.add_text(Span(inside, inside + len(data)), VERBATIM, "#comment")
+        self._builder.add_text(Span(inside, inside + len(data)), VERBATIM, COMMENT)
 
     def handle_decl(self, decl: str) -> None:
         start = self._text_before_markup()

@@ -10,7 +10,7 @@ from harness.formats.escaping import MARKUP, Escaping
 from harness.formats.field import MAX_DEPTH, Field, Format, Kind, Span, group, opener, trimmed
 from harness.model.http import from_wire
 
-TEXT = "#text"
+TEXT, COMMENT = "#text", "#comment"
 
 # Neither parser says where in a tag its attributes are.
 _TAG_NAME = re.compile(r"<[^\s/>]*", re.ASCII)
@@ -44,6 +44,7 @@ def lone_text(element: Field) -> Field | None:
     if element.kind is not Kind.ELEMENT or not isinstance(element.parts, list):
         return None
     content = [part for part in element.parts if not str(part.step).startswith("@")]
+    content = [part for part in content if part.step != COMMENT or part.traits.is_page]
     return content[0] if len(content) == 1 and content[0].step == TEXT else None
 
 
@@ -72,6 +73,7 @@ class Builder:
         if span.start < span.end:
             name = self._open[-1].name if self._open and step == TEXT else step
             field = Field(Kind.TEXT, self._text, span.start, span.end, step, escaping, name)
+            field.is_data = step != COMMENT
             self._parts[-1].append(field)
 
     def finish(self) -> Field:

@@ -15,17 +15,23 @@ _WEEKDAY = r"(?:(?P<weekday>[A-Z][a-z]{2}), )?"
 _SECONDS = r"(?P<second>[0-6]\d)(?:[.,](?P<fraction>\d{1,12}))?"
 _TIME = rf"(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::{_SECONDS})?"
 _ZONE = r"(?P<zone>Z| ?[+-]\d\d(?::?\d\d)?| GMT| UTC)?"
+_AT = r",? (?:at )?"
 _HALF_DAY = (
     r"(?P<hour>1[0-2]|0?[1-9])(?::(?P<minute>[0-5]\d))?(?::(?P<second>[0-5]\d))?"
-    r" (?P<half>[ap]\.m\.|[AP]M)"
+    r" (?P<half>[ap]\.m\.|[AP]M|[ap]m)"
 )
 # Where two patterns read one text, as with 03/04/2026, both readings count.
 _PATTERNS = {
     "iso": rf"{_YEAR}[-/]{_MONTH}[-/]{_DAY}(?:[T ]{_TIME}{_ZONE})?",
     "compact": rf"{_YEAR}{_MONTH}{_DAY}T(?P<hour>[0-2]\d)(?P<minute>[0-5]\d){_SECONDS}{_ZONE}",
-    "http": rf"{_WEEKDAY}{_ANY_DAY}[ /-]{_MONTH_NAME}[ /-]{_YEAR}(?:[ :]{_TIME}{_ZONE})?",
-    "spoken": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR},? {_HALF_DAY}",
-    "spoken date": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR}(?:,? {_TIME}{_ZONE})?",
+    "digits": rf"{_YEAR}{_MONTH}{_DAY}(?P<hour>[01]\d|2[0-3])(?P<minute>[0-5]\d){_SECONDS}Z?",
+    "spoken, day first": rf"{_ANY_DAY} {_MONTH_NAME} {_YEAR}{_AT}{_HALF_DAY}",
+    "http": rf"{_WEEKDAY}{_ANY_DAY}[ /-]{_MONTH_NAME}[ /-]{_YEAR}(?:(?:{_AT}|:){_TIME}{_ZONE})?",
+    "time first": rf"{_TIME}, {_ANY_DAY} {_MONTH_NAME} {_YEAR}",
+    "spoken": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR}{_AT}{_HALF_DAY}",
+    "spoken date": rf"{_MONTH_NAME} {_ANY_DAY}, {_YEAR}(?:{_AT}{_TIME}{_ZONE})?",
+    "ctime": rf"(?P<weekday>[A-Z][a-z]{{2}}) {_MONTH_NAME}  ?{_ANY_DAY} {_TIME}{_ZONE} {_YEAR}",
+    "spoken, in digits": rf"(?P<month>1[0-2]|0?[1-9])/{_ANY_DAY}/{_YEAR}{_AT}{_HALF_DAY}",
     "day first": rf"{_DAY}[./]{_MONTH}[./]{_YEAR}(?:,? {_TIME}{_ZONE})?",
     TIME_OF_DAY: rf"(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d):{_SECONDS}(?![:\d])",
     "month first": rf"{_MONTH}/{_DAY}/{_YEAR}(?:,? {_TIME}{_ZONE})?",
@@ -83,7 +89,7 @@ def _moment(name: str, found: re.Match[str]) -> Moment:
     zone, fraction = part.get("zone", ""), part.get("fraction", "")
     precision = _precision(fraction) if "second" in part else MINUTE if "hour" in part else DAY
     # Names and a trimmed fraction vary in length; what separates the numbers does not.
-    marks = "" if name == "spoken" else re.sub(r"[A-Z][a-z]+\.?|\d+", "_", found[0])
+    marks = "" if "half" in part else re.sub(r"[A-Z][a-z]+\.?|\d+", "_", found[0])
     layout = f"{name} {marks} {zone} {-(-len(fraction) // 3)}"
     return Moment(seconds - _ahead(zone) + float(f"0.{fraction}"), precision, layout, bool(zone))
 

@@ -14,6 +14,7 @@ _URL = re.compile(
     r"(?P<path>[^?#]*+)(?:\?(?P<query>[^#]*+))?(?:#(?P<fragment>.*))?",
     re.DOTALL,
 )
+_WITH_EXTENSION = re.compile(r"(\d+|[0-9a-fA-F-]{8,})\.([a-z][a-z0-9]{1,4})")  # `7.json`
 # Absolute, or relative with an id or a query. Nothing declares a URL in a string.
 EVIDENT = re.compile(
     r"(?:[A-Za-z][\w+.-]{0,30}://|/|[a-z_]++/\d|[\w./-]*+\?[\w.%\[\]-]++=)\S*+", re.ASCII
@@ -56,4 +57,7 @@ def _segments(text: str, path: Span) -> list[Field]:
         name = from_wire(segments[-1].value) if segments else ""
         segments.append(Field(Kind.TEXT, text, span.start, span.end, number, PERCENT, name))
         segments[-1].role = Role.SEGMENT
+        if found := _WITH_EXTENSION.fullmatch(text, span.start, span.end):
+            stem = Field(Kind.TEXT, text, *found.span(1), "stem", PERCENT, name, role=Role.SEGMENT)
+            segments[-1].parts = [stem, Field(Kind.TEXT, text, *found.span(2), "extension")]
     return segments

@@ -6,7 +6,7 @@ from xml.parsers import expat
 
 from harness.formats.escaping import VERBATIM
 from harness.formats.field import Field, Format, Span, Traits
-from harness.formats.markup import Builder, may_be_markup, start_tag
+from harness.formats.markup import COMMENT, Builder, may_be_markup, start_tag
 
 # Frameworks call any text HTML, unless they are told otherwise.
 _XML_AS_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:[A-Z]+[a-z]|\w+:|[a-z]+[A-Z_])")
@@ -27,7 +27,7 @@ class _Reader:
         parser.EntityDeclHandler = _refuse
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
-        parser.CommentHandler = lambda _: self._skip("-->")
+        parser.CommentHandler = self._comment
         parser.ProcessingInstructionHandler = lambda *_: self._skip("?>")
         parser.StartCdataSectionHandler = lambda: self._skip("[CDATA[")
         parser.EndCdataSectionHandler = self._end_of_cdata
@@ -41,6 +41,12 @@ class _Reader:
     def _skip(self, closer: str) -> None:
         if self._at:
             self._at = self._text.index(closer, self._text_before_markup()) + len(closer)
+
+    def _comment(self, _: str) -> None:
+        start = self.parser.CurrentByteIndex + len("<!--")
+        self._skip("-->")
+        if self._at:
+            self.builder.add_text(Span(start, self._at - len("-->")), VERBATIM, COMMENT)
 
     def _end_of_cdata(self) -> None:
         end = self.parser.CurrentByteIndex

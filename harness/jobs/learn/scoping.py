@@ -51,11 +51,14 @@ def route_of(site: StepLocation, *, exact: bool = False) -> str:
     segments = request.path.split("/")
     sent = (site.sent or request).path.split("/")
     sent = sent if len(sent) == len(segments) else segments
-    steps = [
-        "*" if ours != theirs or "${" in ours or (not exact and selector.is_data(ours)) else ours
-        for ours, theirs in zip(segments, sent, strict=True)
-    ]
-    return from_wire(f"{request.method} {'/'.join(steps)}")
+
+    def general(recorded: str, live: str) -> str:
+        if recorded != live or "${" in recorded or (not exact and selector.is_data(recorded)):
+            return "*"
+        stem, _, extension = recorded.rpartition(".")
+        return f"*.{extension}" if not exact and selector.is_data(stem) else recorded
+
+    return from_wire(f"{request.method} {'/'.join(map(general, segments, sent))}")
 
 
 def short_terms(sample: Sample) -> tuple[Term, ...]:

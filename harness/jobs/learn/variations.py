@@ -58,7 +58,7 @@ def _is_single(expected: Field, actual: Field) -> bool:
         return a.rpartition(".")[2] != b.rpartition(".")[2]
     is_path = "/" in a[: first_difference(a, b)]
     are_opaque = value_shapes.is_opaque(a) and value_shapes.is_opaque(b)
-    return are_opaque and not (is_path or expected.media)
+    return are_opaque and not (is_path or expected.media or tree.child(expected, ("stem", 0)))
 
 
 @dataclass
