@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from harness.formats import archive
 from harness.formats.coding import unpack
 from harness.formats.message import BODY, Part
 from harness.model.differences import DifferenceKind
@@ -50,6 +51,8 @@ def read(answer: Answer) -> AnswerParts:
         among = framing if name in UNCOMPARED else parts
         among[name] = f"{among[name]}\n{value}" if name in among else value
     content = unpack(answer.body, parts.get("content-encoding", "").lower())
+    if content and content.startswith(archive.MAGIC):
+        content = archive.unzipped(content) or content
     parts[BODY] = (answer.body if content is None else content).decode("latin-1")
     content_type = parts.get("content-type", "")
     return AnswerParts(answer.status, parts, answer, framing, content is None, content_type)

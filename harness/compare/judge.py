@@ -23,15 +23,17 @@ from harness.compare.answer_parts import AnswerParts, Divergence, read
 from harness.compare.clocks import Interval
 from harness.compare.framing import add_framing
 from harness.compare.issuing import Issuing, issued_in
-from harness.compare.links import Links
+from harness.compare.links import Link, Links
 from harness.compare.masking import Comparison, Masks, RuleMatch, is_value_rule
 from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
-from harness.formats import editing, selector
+from harness.formats import archive, digests, editing, selector
 from harness.formats.addresses import swap
+from harness.formats.coding import content_of
 from harness.formats.editing import Coverage, Edit
 from harness.formats.json_values import same_json
 from harness.formats.message import BODY, Part, rewrite
+from harness.formats.plain import is_reordered_list
 from harness.model.cassette import CUT, DIGEST, REFORMATTED, Exchange
 from harness.model.http import Answer, Request, without
 from harness.model.rules import Rule
@@ -92,7 +94,12 @@ class Judge:
             own = swap(exchange.origin, self.origin)
             # Another tool's recording may hold the oracle's address as mere data.
             request = own.message(request) if exchange.complete else own.whence(request)
-        return fill_request(request, exchange, self.secrets)
+        request = fill_request(request, exchange, self.secrets)
+        if request.body == exchange.request.body:
+            return request
+        if exchange.secrets and exchange.answer.status < 400:  # the recorded body has placeholders
+            return digests.made_true(request)
+        return digests.kept_true(exchange.request, request)
 
     def moved_rules(self, exchange: Exchange) -> list[Rule]:
         """Return the rules whose field has moved in an accepted answer, with its new place."""
@@ -143,6 +150,10 @@ class Judge:
             # The oracle really sent broken compression, and the replica may do the same.
             replica.undecodable = False
         add_framing(exchange.request, oracle, replica)
+        if exchange.answer.body != answer.body and not exchange.pinned:
+            self._follow_digests(rules, oracle, replica)
+            if expected[BODY].startswith(archive.START):
+                self.usage.note(usage.ARCHIVE, "(as recorded)", "(otherwise)")
         if exchange.secrets:
             self.issuing.fill(exchange, rules, oracle, replica)
         recorded_body = expected[BODY]
@@ -166,10 +177,23 @@ class Judge:
         same = oracle.status == replica.status and expected == actual and not replica.undecodable
         return None if same else self.latest
 
+    def _follow_digests(self, rules: list[Rule], oracle: AnswerParts, replica: AnswerParts) -> None:
+        """Where a header is a digest of the oracle's body, expect the same of the replica's."""
+        for name in filter(digests.may_be_one, oracle.parts):
+            recorded, is_same = oracle.parts[name], oracle.parts[name] == replica.parts.get(name)
+            if any(rule.part == name for rule in rules) or (is_same and self._json_equality):
+                continue
+            bodies = (content_of(x.answer.headers, x.answer.body) for x in (oracle, replica))
+            if (due := digests.moved(recorded, *bodies)) != recorded:
+                self.usage.note(usage.BODY_DIGEST, recorded, due)
+                oracle.parts[name] = due
+                old, new = (each.removeprefix("W/").strip('"') for each in (recorded, due))
+                self.links.add(Link(old, new, name, "", anywhere=True))
+
     def _follow_allow(self, expected: dict[str, str], actual: dict[str, str]) -> None:
         """Ignore the order in Allow. It is a set, which Flask for one shuffles in each process."""
         a, b = expected.get("allow", ""), actual.get("allow", "")
-        if a != b and sorted(a.split(", ")) == sorted(b.split(", ")):
+        if a != b and is_reordered_list(a, b):
             self.usage.note(usage.ALLOW_ORDER, a, b)
             expected["allow"] = b
 

@@ -9,6 +9,8 @@ BODY_NOT_KEPT = "bodies that the recording did not keep"
 FORM_NOT_KEPT = "JSON whose form the recording did not keep"
 ISSUED_SECRET = "secrets that the service issues"
 LINKED_VALUE = "a value that an earlier step linked"
+BODY_DIGEST = "a digest of the body"
+ARCHIVE = "how a ZIP is packed"
 ALLOW_ORDER = "the order of the methods in Allow"
 
 _SAMPLES = 3

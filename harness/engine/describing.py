@@ -9,11 +9,12 @@ from harness.compare.reviewing import Reviewer
 from harness.engine.review import review_of
 from harness.engine.runner import Replay
 from harness.engine.step import Step
+from harness.formats import archive
 from harness.formats.message import BODY, Part
 from harness.model.acceptance import keys_for
 from harness.model.cassette import Exchange, digest
 from harness.model.differences import Difference
-from harness.model.http import SAFE_METHODS
+from harness.model.http import SAFE_METHODS, Answer
 from harness.model.results import Mismatch, Named, Result, View
 from harness.model.visible import brief, printable
 from harness.report import cards, fingerprints, full_exchange, titles
@@ -34,6 +35,8 @@ def _without_secrets(divergence: Divergence, redactor: Redactor) -> Divergence:
     """Hide both sides' secrets, but for the claims of their tokens."""
     for side in (divergence.oracle, divergence.replica):
         redactor.learn_from(side.answer)
+        if side.parts[BODY].startswith(archive.START):
+            redactor.learn_from(Answer(200, (), side.parts[BODY].encode("latin-1")))
     return _scrubbed(divergence, redactor.vault, keep_claims=True)
 
 

@@ -26,3 +26,9 @@ def common_ends(a: Sequence[object], b: Sequence[object]) -> tuple[int, int]:
     shortest = min(len(a), len(b))
     head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
     return head, next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
+
+
+def is_reordered_list(a: str, b: str) -> bool:
+    """Tell whether two comma-separated lists are the same but for the order of their items."""
+    items = [sorted(item.strip() for item in text.split(",")) for text in (a, b)]
+    return items[0] == items[1] and len(a) == len(b)

@@ -1,0 +1,42 @@
+"""Unpack a ZIP, such as an .xlsx or a .docx, into a multipart text whose parts are its files.
+
+So the files' names, order and content are compared, and not their times or their compression.
+"""
+
+import io
+import zlib
+from urllib.parse import quote
+
+from harness.model.http import MAX_BODY
+
+MAGIC = b"PK\x03\x04"
+START = "--file-in-zip"
+_ODD_HEADERS = (OSError, EOFError, ValueError, OverflowError)
+_TYPES = {"csv": "text/csv", "tsv": "text/tab-separated-values", "html": "text/html"}
+
+
+def unzipped(body: bytes) -> bytes | None:
+    """Return the archive's files as parts; None if it is broken, encrypted or over the limit."""
+    import lzma
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(body)) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_BODY:
+                return None
+            files = [(entry.filename, archive.read(entry)) for entry in archive.infolist()]
+            files += [("(comment)", archive.comment)] if archive.comment else []
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, *_ODD_HEADERS):
+        return None
+    boundary = START.encode()
+    while any(boundary in content for _, content in files):
+        boundary += b"-%x" % zlib.crc32(boundary)
+    parts = (b"%b\r\n%b\r\n%b\r\n" % (boundary, _head(name), content) for name, content in files)
+    return b"".join(parts) + boundary + b"--\r\n"
+
+
+def _head(name: str) -> bytes:
+    lines = [f'Content-Disposition: attachment; name="{quote(name, "/ []()")}"']
+    if media_type := _TYPES.get(name.rpartition(".")[2].lower()):
+        lines.append(f"Content-Type: {media_type}")
+    return "".join(f"{line}\r\n" for line in lines).encode()
