@@ -73,6 +73,8 @@ class Masks:
         self.requests: list[Request] = []  # as recorded
         self._sent: set[str] = set()
         self.in_accepted = False
+        # In all scenarios of the run: the recorded value for which each fresh one was given.
+        self.given: dict[str, str] | None = None
         self.names_lengths = True  # in place of a long id that is wrong in nothing else
         self.noise = noise  # if given, it gets each value that a noise rule let through
 

@@ -30,3 +30,15 @@ class ReplayHooks:
     def call_answer(self, call: Exchange) -> Answer | None:
         """Return an answer to give this recorded call in place of its own."""
         return None
+
+
+class AcrossScenarios(ReplayHooks):
+    """Lets the scenarios of one run remember the fresh values that the service gave."""
+
+    def __init__(self) -> None:
+        self._given: dict[str, str] = {}
+
+    def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
+        judge = Judge(settings, secrets, origin)
+        judge.masks.given = self._given
+        return judge

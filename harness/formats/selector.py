@@ -63,6 +63,13 @@ def parse(selector: str) -> tuple[Term, ...]:
     return tuple(terms)
 
 
+def is_valid(selector: object) -> bool:
+    try:
+        return isinstance(selector, str) and parse(selector) is not None
+    except ValueError:
+        return False
+
+
 def _term(found: re.Match[str]) -> Term:
     if found["deep"] or found["keys"]:
         return Wild.DEEP if found["deep"] else Wild.KEYS

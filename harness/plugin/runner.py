@@ -11,6 +11,7 @@ from typing import Any
 
 import pytest
 
+from harness.engine.replay_hooks import AcrossScenarios
 from harness.engine.results import ResultBuilder, result_of_unrun
 from harness.engine.runner import Replay
 from harness.model import account
@@ -59,7 +60,7 @@ class ItemRunner:
         self._loaded: dict[Path, Cassette] = {}
         self._next: pytest.Item | None = None
         self._begun: dict[Path, ResultBuilder] = {}  # one at most
-        self._has_other_hooks = False
+        self._has_other_hooks, self._hooks = False, AcrossScenarios()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(
@@ -113,7 +114,7 @@ class ItemRunner:
 
     def _builder(self, cassette: Cassette, settings: Settings) -> ResultBuilder:
         variables, service = self._variables[settings], self._service(settings)
-        run = Replay(cassette, settings, variables, service, may_pipeline=True)
+        run = Replay(cassette, settings, variables, service, self._hooks, may_pipeline=True)
         return ResultBuilder(run, for_review=True)
 
     def _result(self, path: Path, settings: Settings) -> Result:

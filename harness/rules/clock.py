@@ -19,7 +19,7 @@ from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS
 from harness.model.options import SECONDS, Check, is_number, option
 from harness.model.rules import Rule
-from harness.rules import value_shapes
+from harness.rules import countdown, value_shapes
 from harness.rules.samples import Sample, by_pass, was_sent
 from harness.secrets.names import snake
 
@@ -41,6 +41,7 @@ class ClockOptions:
     within: float | None = option(None, SECONDS)
     stored: bool = False
     early: bool = False
+    countdown: bool = False  # the value is the seconds that are left
 
 
 class Clock(StagedKind):
@@ -48,6 +49,9 @@ class Clock(StagedKind):
 
     def predict(self, match: RuleMatch) -> str | None:
         name, a, b = match.pair.recorded.name, match.expected, match.actual
+        if match.options.countdown:
+            within = _WITHIN if match.options.within is None else match.options.within
+            return b if countdown.fits(match.scenario.timeline, a, b, within) else None
         scenario, readings = match.scenario, _alike(a, b)
         misses = [_miss(scenario.timeline, match.options, name, *each) for each in readings]
         if scenario.in_accepted and misses[:1] == [_NO_CLOCK] and a != b:
@@ -68,6 +72,8 @@ class Clock(StagedKind):
         return "may be any time shortly before the scenario" if options.early else ""
 
     def explain(self, options: ClockOptions) -> str:
+        if options.countdown:
+            return "seconds that count down with the clock"
         if (offset := options.offset) is None:
             return "as far from the time of the request as it was when recorded"
         unit = next((unit for unit, size in _UNITS.items() if offset % size == 0), "second")
@@ -77,6 +83,8 @@ class Clock(StagedKind):
         return f"the time of a request{shift if offset else ''}{again}"
 
     def could_free(self, options: ClockOptions, value: str, exchange: Exchange) -> bool:
+        if options.countdown:
+            return False  # one that stood still has merely not ticked
         # With an offset, it leaves alone a time that follows no clock.
         is_anchored = options.offset is not None and not options.early and recorded_times(exchange)
         return not is_anchored and value_shapes.is_time(value)
@@ -205,6 +213,18 @@ def infer(samples: Sequence[Sample]) -> Rule | None:
         stored = with_options(rule, stored=True)
         return stored if _predicts(stored, samples) else rule
     return rule
+
+
+def infer_countdown(samples: Sequence[Sample]) -> Rule | None:
+    """Return a rule for seconds that are left. Without such a name, they must have moved far."""
+    fits = all(
+        countdown.fits(timeline, s.recorded, s.live, _WITHIN) for timeline, s in _timed(samples)
+    )
+    if not fits:
+        return None
+    has_moved = any(abs(float(each.recorded) - float(each.live)) > 2 * _WITHIN for each in samples)
+    is_named = countdown.is_named(samples[0].field.name)
+    return CLOCK.rule(countdown=True) if is_named or has_moved else None
 
 
 def infer_coarse(sample: Sample, zone: float) -> Rule | None:

@@ -1,6 +1,7 @@
 """Hold the samples from which `learn` infers rules: values that varied between replays."""
 
-from collections.abc import Iterable, Sequence
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -79,6 +80,7 @@ class Sample:
     copy_of: Link | None = None  # an id, under a name that does not say so
     contradicts: bool = False  # the recorded value stood for another one before
     by_looks: bool = False  # it did not vary, but is the present time
+    sort_keys: Mapping[str, bool] = dataclasses.field(default_factory=dict)  # of a shuffled list
 
     @property
     def occurrence(self) -> tuple[object, ...]:

@@ -42,6 +42,7 @@ _SHAPE: Check = (lambda v: isinstance(v, str) and v in SHAPES, f"one of {', '.jo
 class Shape:
     shape: str = option("", _SHAPE)
     matches: str = ""
+    keeps: str = ""  # a pattern whose groups must be the same in both
 
     def holds(self, expected: str, actual: str) -> bool:
         """Tell whether both values have the shape, with the same layout, length and case."""
@@ -50,6 +51,8 @@ class Shape:
         else:
             pattern = SHAPES[self.shape or "any"]
         if not (pattern.fullmatch(expected) and pattern.fullmatch(actual)):
+            return False
+        if self.keeps and _kept(self.keeps, expected) != _kept(self.keeps, actual):
             return False
         if self.shape == "timestamp":
             return _layout(expected) == _layout(actual)
@@ -67,7 +70,8 @@ class ShapedKind(StagedKind):
     def problem(self, rule: Rule) -> str:
         shape, matches = rule.options.shape, rule.options.matches
         try:
-            re.compile(to_wire(matches), re.ASCII)
+            for pattern in (matches, rule.options.keeps):
+                re.compile(to_wire(pattern), re.ASCII)
         except re.error as error:
             return f"a regular expression is broken ({error})"
         if not (shape or matches or self.is_id):
@@ -92,7 +96,8 @@ class ShapedKind(StagedKind):
             shapes = [{"shape": "integer"}]
         elif shapes[0]["matches"].endswith(("+", ",}")):  # each may still keep a length of its own
             shapes[:0] = [{"shape": "hex"}, {"shape": "token"}]
-        rules = (self.rule(**shape) for shape in shapes)
+        keeps = value_shapes.steady_pieces([(each.recorded, each.live) for each in samples])
+        rules = (self.rule(**shape, keeps=keeps) for shape in shapes)
         return next((rule for rule in rules if all_keep_shape(rule, samples)), None)
 
 
@@ -105,6 +110,10 @@ def keeps_shape(rule: Rule, expected: str, actual: str) -> bool:
 
 def all_keep_shape(rule: Rule, samples: Sequence[Sample]) -> bool:
     return all(keeps_shape(rule, sample.recorded, sample.live) for sample in samples)
+
+
+def _kept(pattern: str, value: str) -> list[Any]:
+    return re.findall(to_wire(pattern), value, re.ASCII)
 
 
 def _json_type(value: str) -> str:

@@ -7,33 +7,52 @@ may vary cut out, each time by one look-up for each item.
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from harness.compare.alignment import LiveKey, Pairing, in_any_order
 from harness.compare.judge import ROWS_IN_ANY_ORDER
 from harness.compare.masking import Comparison
 from harness.compare.pairing import counterparts, locate, selected
-from harness.compare.rule_kind import NoOptions, Stage, StagedKind, kind_of
-from harness.formats import editing, tree
+from harness.compare.rule_kind import Stage, StagedKind, kind_of
+from harness.formats import editing, selector, tree
 from harness.formats.editing import Edit
-from harness.formats.field import Field, Kind, Role
+from harness.formats.field import Field, Kind, Role, pieces, trimmed
 from harness.formats.message import Part
+from harness.model.options import Check, list_of, option
 from harness.model.rules import Rule
+from harness.rules.samples import Sample
+
+_KEYS, _SORTED_BY = 50, 2  # fields of an item that are tried, and that a rule names
+_PATHS: Check = (list_of(selector.is_valid), 'a list of fields of an item, such as ["$.rank"]')
+
+
+@dataclass(frozen=True)
+class UnorderedOptions:
+    sorted_by: tuple[str, ...] = option((), _PATHS)  # only items that tie in these may move
 
 
 class Unordered(StagedKind):
+    Options = UnorderedOptions
     name, stage, places = "unordered", Stage.ORDER, ("header", "json", "field")
     summary = "the same items, in any order"
 
     def apply(self, rule: Rule, comparison: Comparison) -> None:
         expected, actual = comparison.oracle.part(rule.part), comparison.replica.part(rule.part)
-        if lists := list(_lists(rule, expected, actual, comparison.live_key)):
+        keys = rule.options.sorted_by if rule.options else ()
+        found = _lists(rule, expected, actual, comparison.live_key)
+        if lists := [(a, b) for a, b in found if _is_sorted_alike(a, b, keys)]:
             edits = _reordering(lists, _match_keys(comparison, expected, actual))
             ordered = comparison.oracle.parts[rule.part] = editing.splice(expected.text, edits)
             if rule is not ROWS_IN_ANY_ORDER:
                 comparison.scenario.usage.note(rule.label, expected.text, ordered)
 
-    def describe(self, options: NoOptions) -> str:
-        return "may come in any order"
+    def describe(self, options: UnorderedOptions) -> str:
+        return "may have its ties in any order" if options.sorted_by else "may come in any order"
+
+    def explain(self, options: UnorderedOptions) -> str:
+        return (
+            "the same items and sort, with ties in any order" if options.sorted_by else self.summary
+        )
 
 
 UNORDERED = Unordered()
@@ -52,6 +71,10 @@ def _lists(
     rule: Rule, recorded: Part, live: Part, live_key: LiveKey
 ) -> Iterator[tuple[list[Field], list[Field]]]:
     """Yield the lists that a rule names; or, where a format has none, the fields that repeat."""
+    if not (rule.field or rule.json):
+        for line, other_line in counterparts(rule, recorded, live, live_key):
+            yield _listed_in(line), _listed_in(other_line)
+        return
     repeats = {f.parent: f.step for f in selected(rule, recorded) if f.repeatable and not f.alone}
     pairing = Pairing(live.root if repeats else None, live_key)
     for parent, step in repeats.items():
@@ -65,6 +88,42 @@ def _lists(
                 yield [field], [other]  # one that happens not to repeat here
             else:
                 yield _items(field), _items(other)
+
+
+def _listed_in(line: Field) -> list[Field]:
+    """Return the items of a header that is a comma-separated list."""
+    spans = (trimmed(line.text, each) for each in pieces(line.text, ",", line.start, line.end))
+    return [Field(Kind.TEXT, line.text, span.start, span.end, parts=[]) for span in spans]
+
+
+def _column(items: list[Field], path: str) -> list[tuple[str, ...]]:
+    return [tuple(selector.value_field(f).raw for f in selector.select(x, path)) for x in items]
+
+
+def _is_sorted_alike(expected: list[Field], actual: list[Field], keys: Sequence[str]) -> bool:
+    """Tell whether both have their keys in one order. Missing or extra items show by themselves."""
+    columns = ((_column(expected, key), _column(actual, key)) for key in keys)
+    return all(a == b or sorted(a) != sorted(b) for a, b in columns)
+
+
+def sort_keys(expected: list[Field], actual: list[Field]) -> dict[str, bool]:
+    """Return the fields that two shuffled lists have in one order, and whether each tells much."""
+    start = len(selector.terms_of(expected[0]))
+    leaves = (x for x in tree.walk(expected[0]) if not (x.is_container or x.is_key))
+    own = [leaf for leaf in leaves if leaf.nesting == expected[0].nesting]
+    found = {}
+    for path in (selector.show(selector.terms_of(leaf)[start:]) for leaf in own[:_KEYS]):
+        column = _column(expected, path)
+        if column == _column(actual, path) and len(list(groupby(column))) == len(set(column)):
+            found[path] = len(set(column)) > 1
+    return found
+
+
+def infer(samples: Sequence[Sample]) -> Rule:
+    """Return a rule that keeps each field by which the items were always sorted."""
+    always = [k for k in samples[0].sort_keys if all(k in each.sort_keys for each in samples)]
+    keys = [key for key in always if any(each.sort_keys[key] for each in samples)]
+    return UNORDERED.rule(sorted_by=tuple(keys[:_SORTED_BY]))
 
 
 def _items(field: Field) -> list[Field]:

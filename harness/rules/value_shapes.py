@@ -25,9 +25,12 @@ _ALPHABETS = {
     "[0-9a-z]": 36,
     "[0-9A-Z]": 36,
     r"[\w+/=.~%-]": 64,
+    r"[\s\S]": 95,
 }
 _ENOUGH = 16  # characters, in all samples, to tell one alphabet from another
 _CHECKSUM = 10  # digits of 32 bits
+_SHORT_NUMBER, _SHORT_PIECE = 3, 12  # characters; a longer number may be a process or a time
+_DATED = re.compile(r"(?<![0-9a-f])20[2-9]\d(?:[01]\d[0-3]\d)?[-_.T]")
 _LONGEST_WORD = 15
 _LONG_TOKEN = 44  # characters of 256 bits in base64
 _MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
@@ -92,7 +95,8 @@ def is_volatile(value: str, name: str) -> bool:
 def _alphabet(values: Sequence[str]) -> str:
     text = "".join(values)
     fitting = [pattern for pattern in _ALPHABETS if re.fullmatch(f"{pattern}*", text, re.ASCII)]
-    return fitting[0] if len(text) >= _ENOUGH or fitting[0] == r"\d" else fitting[-1]
+    is_clear = len(text) >= _ENOUGH or fitting[0] in (r"\d", fitting[-1])
+    return fitting[0] if is_clear else fitting[-2]
 
 
 def bits(values: Sequence[str]) -> float:
@@ -125,6 +129,31 @@ def pattern_of(values: Sequence[str]) -> str:
     while not all(value.startswith(prefix) for value in values):
         prefix = re.sub(r"[A-Za-z]+[-_.]\Z", "", prefix)
     return prefix.replace(".", r"\.") + _piece([value[len(prefix) :] for value in values])
+
+
+def steady_pieces(pairs: Sequence[tuple[str, str]]) -> str:
+    """Return a pattern with a group for each short piece that no pair of tokens differs in.
+
+    That is the `3` of a revision such as `3-9f2c41`. A date's pieces are steady only for a day.
+    """
+    split = [[_SEPARATORS.split(value) for value in pair] for pair in pairs]
+    tokens = [pieces for pair in split for pieces in pair]
+    if len({tuple(pieces[1::2]) for pieces in tokens}) > 1 or _may_be_chance(tokens):
+        return ""
+    if any(re.fullmatch(UUID, a) or _DATED.search(a) or measurement(a) for a, _ in pairs):
+        return ""
+
+    def is_steady(at: int) -> bool:
+        column = {pieces[at] for pieces in tokens}
+        is_literal = len(column) == 1 and not any(map(str.isdigit, tokens[0][at]))
+        is_short = all(len(x) <= (_SHORT_NUMBER if x.isdigit() else _SHORT_PIECE) for x in column)
+        return is_short and not is_literal and all(a[at] == b[at] for a, b in split)
+
+    kept = [at for at in range(0, len(tokens[0]), 2) if is_steady(at)]
+    if not kept or len(kept) > len(tokens[0]) // 2:
+        return ""
+    pieces = ("([^-_.]*)" if at in kept else "[^-_.]*" for at in range(0, kept[-1] + 1, 2))
+    return "^" + "[-_.]".join(pieces)
 
 
 def _may_be_chance(split: list[list[str]]) -> bool:

@@ -28,6 +28,10 @@ _HARMLESS = re.compile(
     r"|(?:public|idempotency|websocket|cache|partition|primary|foreign|sort|object)_?key$"
     r"|^access_control_"
 )
+_DIGEST = re.compile(
+    r"(?:^|_)(?:e_?tag|hash|digest|checksum|fingerprint|integrity|commit|challenge|match|rev|seq)"
+    r"(?:_|$)|md5|sha_?(?:\d|sum|$)|crc"
+)
 # Each secret name holds one of these, which is far quicker to look for.
 STEMS = {"auth", "token", "secret", "pass", "pw", "credential", "jwt", "sig", "api", "verifier"}
 STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer"}
@@ -68,6 +72,10 @@ def has_common_word(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def names_password(name: str) -> bool:
     return _PASSWORD.search(snake(name)) is not None and _may_hold_one(name)
+
+
+def names_digest(name: str) -> bool:
+    return _DIGEST.search(snake(name)) is not None
 
 
 def names_signature(name: str) -> bool:

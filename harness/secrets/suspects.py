@@ -17,7 +17,7 @@ from harness.formats.message import BODY, TARGET, Part, parts_of
 from harness.model.cassette import Cassette
 from harness.model.settings import Settings
 from harness.secrets.detector import Detector, is_marker
-from harness.secrets.names import is_harmless, snake
+from harness.secrets.names import is_harmless, names_digest, snake
 from harness.secrets.placeholders import ANY_PLACEHOLDER
 from harness.secrets.randomness import SHORTEST, is_random
 from harness.secrets.register import PLAINLY_FAKE
@@ -27,12 +27,8 @@ _RUN = re.compile(rf"[\w+/~-]{{{SHORTEST},}}", re.ASCII)
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILE = re.compile(r"\.(?:js|css|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)\b")
 _NAMES_AN_ID = re.compile(
-    r"(?:^|_)(?:[ug]?u?ids?|pk|refs?|rev|revision|seq|cursor|next|after|marker|nonce|boundary|trace"
+    r"(?:^|_)(?:[ug]?u?ids?|pk|refs?|revision|cursor|next|after|marker|nonce|boundary|trace"
     r"|traceparent|baggage|requestid|runtime)(?:_\d)?$"
-)
-_NAMES_A_DIGEST = re.compile(
-    r"(?:^|_)(?:e_?tag|hash|digest|checksum|fingerprint|integrity|commit|challenge|match)(?:_|$)"
-    r"|md5|sha_?(?:\d|sum|$)|crc"
 )
 
 
@@ -123,5 +119,5 @@ def _is_explained(holder: Field, name: str, value: str) -> bool:
     if (holder.is_segment or holder.is_key) and _UUID.fullmatch(value):
         return True
     names = [name, *(each.name for each in holder.ancestors() if each.role is Role.HEADER)]
-    is_named = (_NAMES_AN_ID.search(snake(x)) or _NAMES_A_DIGEST.search(snake(x)) for x in names)
+    is_named = (_NAMES_AN_ID.search(snake(x)) or names_digest(x) for x in names)
     return any(is_named) or is_harmless(name)

@@ -91,7 +91,7 @@ class Inference:
         reordered = (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s))
         for group in _grouped(reordered, _place):
             spoils = partial(_frees_an_order, {sample.site for sample in group})
-            yield from self._scoped(unordered.UNORDERED.rule(), group, spoils)
+            yield from self._scoped(unordered.infer(group), group, spoils)
 
     def _of_values(self) -> Iterator[Scoped]:
         values = [s for s in self.samples if s.how is How.VALUE and not s.copy_of]
@@ -129,6 +129,8 @@ class Inference:
         if _is_time(first):
             rule = clock.infer(samples)
             return rule if rule and rule.options.offset is not None else None
+        if not any(map(is_named_id, samples)) and (rule := clock.infer_countdown(samples)):
+            return rule
         is_data = self.accumulates and not first.part
         is_measured = value_shapes.names_measurement(first.field.name)
         is_other = is_data or is_measured or any(map(is_named_id, samples))
@@ -141,6 +143,10 @@ class Inference:
                 return rule
             if not changed and not first.recorded.isdigit():
                 return noise.infer_timestamp(samples)
+        is_count = first.field.kind is Kind.NUMBER and counter.moves_steadily(samples)
+        is_data = changed or (self.accumulates and is_count) or was_sent(first, later=True)
+        if not is_data and (rule := noise.infer_jitter(samples)):
+            return rule
         may_be_measured = value_shapes.names_measurement(first.field.name) or not changed
         if may_be_measured and not is_named_id(first) and (rule := measure.infer(samples)):
             return rule
@@ -148,20 +154,19 @@ class Inference:
             return None
         if rule := ids.infer(samples, [s for s in self.samples if s.copy_of]):
             return rule
-        is_count = first.field.kind is Kind.NUMBER and counter.moves_steadily(samples)
         return None if self.accumulates and is_count else fresh.infer(samples)
 
     def _frees_steady(self, relation: Rule, samples: list[Sample]) -> Spoils:
         varied = {sample.occurrence for sample in samples}
         kind = kind_of(relation)
-        by_chance = None if kind.affects_requests else _may_repeat(samples)
+        by_chance = _may_repeat(samples, self.passes, numbers=not kind.affects_requests)
 
         def spoils(rule: Rule, site: StepLocation) -> bool:
             return any(
                 (site, rule.part, field.name, site.original(field.value)) not in varied
                 and field.value not in site.recorded_as
                 and kind.could_free(rule.options, field.value, site.exchange)
-                and not (by_chance and by_chance(field.value))
+                and not by_chance(field.value)
                 for field in map(selector.value_field, _selected_at(rule, site))
             )
 
@@ -195,14 +200,20 @@ class Inference:
             yield from self._scoper.merged(found)
 
 
-def _may_repeat(samples: Sequence[Sample]) -> Callable[[str], bool]:
+def _may_repeat(samples: Sequence[Sample], passes: int, *, numbers: bool) -> Callable[[str], bool]:
     """Return a test for the values of a small range, which may have stayed the same by chance."""
-    few = any(len(set(seen)) < len(seen) for seen in sampled.histories(samples))
+    histories = sampled.histories(samples)
+    few = any(len(set(seen)) < len(seen) for seen in histories)
+    # A token that varied in some passes only is one of few, and so may its steady siblings be.
+    is_token = not any(map(value_shapes.measurement, sampled.values_of(samples)))
+    few_tokens = is_token and not _is_time(samples[0]) and any(len(x) <= passes for x in histories)
     sizes = [size for size in map(_size, sampled.values_of(samples)) if size is not None]
     few = few or (bool(sizes) and max(sizes) <= _FEW and all(map(float.is_integer, sizes)))
 
     def is_near(value: str) -> bool:
-        size = _size(value)
+        size = _size(value) if numbers else None
+        if few_tokens and size is None:
+            return not value_shapes.is_word(value)
         return bool(few and sizes and size is not None and min(sizes) - 1 <= size <= max(sizes) + 1)
 
     return is_near

@@ -20,12 +20,13 @@ from harness.formats.field import Field
 from harness.formats.message import BODY, Part
 from harness.jobs.learn.variations import Variation, is_in_earnest, variations
 from harness.model.settings import Settings
-from harness.rules import value_shapes
-from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id
+from harness.rules import unordered, value_shapes
+from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id, was_sent
 from harness.secrets import secret_shapes
 from harness.secrets.names import snake
 
 _UNIQUE_DIGITS = 6
+_NEAR = 100  # numbers that differ by less than their size divided by this
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ class Sampler(ReplayHooks):
     def _sample(self, site: StepLocation, variation: Variation) -> Sample | None:
         sample = self._plain(site, variation)
         links, request = self.judge.links, site.exchange.request
+        if variation.items:
+            return replace(sample, sort_keys=unordered.sort_keys(*variation.items))
         if variation.how is not How.VALUE:
             return sample
         recorded, live, expected = sample.recorded, sample.live, variation.recorded
@@ -155,6 +158,9 @@ def _may_be_an_id(expected: Field, sample: Sample) -> bool:
     if value_shapes.is_measurement(value, expected.name):
         return False
     if value.isdigit():
-        return len(value) >= _UNIQUE_DIGITS
+        # A countdown or a count moves a little, and may equal its neighbour by chance.
+        are_whole = value_shapes.is_whole(value) and value_shapes.is_whole(sample.live)
+        is_near = are_whole and _NEAR * abs(int(value) - int(sample.live)) < int(value)
+        return len(value) >= _UNIQUE_DIGITS and (not is_near or was_sent(sample, later=True))
     are_words = value_shapes.is_word(value) and value_shapes.is_word(sample.live)
     return is_distinctive(value) and not are_words

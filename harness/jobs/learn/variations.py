@@ -12,7 +12,7 @@ from harness.compare.answer_parts import Divergence
 from harness.formats import jwt, tree
 from harness.formats.field import Field, Kind, Role
 from harness.formats.message import BODY, Part
-from harness.formats.plain import first_difference, is_text
+from harness.formats.plain import first_difference, is_reordered_list, is_text
 from harness.rules import value_shapes
 from harness.rules.samples import How
 
@@ -23,6 +23,7 @@ class Variation:
     part: Part  # the recorded one
     recorded: Field
     live: Field
+    items: tuple[list[Field], list[Field]] | None = None  # of a list that is shuffled
 
 
 def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Iterator[Variation]:
@@ -71,6 +72,8 @@ class _Walk:
             return
         if expected.kind is not actual.kind:
             yield Variation(How.STRUCTURE, self.part, expected, actual)
+        elif expected.role is Role.HEADER_LINE and is_reordered_list(expected.raw, actual.raw):
+            yield Variation(How.ORDER, self.part, expected, actual)
         elif _is_single(expected, actual):
             yield Variation(How.VALUE, self.part, expected, actual)
         elif expected.kind is Kind.OBJECT:
@@ -90,7 +93,7 @@ class _Walk:
         may_shuffle = len(expected) > 1 and _may_shuffle(expected[0])
         shuffled = self._matched(expected, actual) if may_shuffle else None
         if shuffled:
-            yield Variation(How.ORDER, self.part, *lists)
+            yield Variation(How.ORDER, self.part, *lists, (expected, actual))
         for a, b in zip(expected, shuffled or actual, strict=True):
             yield from self.fields(a, b)
 
