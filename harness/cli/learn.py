@@ -12,7 +12,7 @@ from harness.report.learnt_rules import says, unguarded
 from harness.report.tally import Tally
 from harness.storage.files import display
 from harness.storage.settings import FILE, read_toml
-from harness.storage.settings_writer import add_rules
+from harness.storage.settings_writer import add_rules, set_setting
 
 
 def run(arguments: Namespace) -> int:
@@ -30,7 +30,14 @@ def run(arguments: Namespace) -> int:
     for rule, why in new.items():
         say(f"[{rule.label}]", f"    {why}")
     added = f"Added {sentences.count(len(new), 'rule')} to {display(path)}"
-    say(f"{added}, proved on a fresh replay." if new else "No new rule is needed.")
+    if lessons.is_proved:
+        say(f"{added}, proved on a fresh replay." if new else "No new rule is needed.")
+    else:
+        say(f"{added if new else 'Found no rule'}. The gate still fails against the oracle itself.")
+    if lessons.stand_ins:
+        set_setting(path, "variables", lessons.stand_ins)
+        names = sentences.first_of(list(lessons.stand_ins), 10)
+        say(f"The oracle takes any value for {names}, so a replay needs none.")
     for old, heirs in lessons.tightened.items():
         verb = "Tightened" if old in replaced else "Could tighten"
         say(f"{verb} [{old.label}]: {says(heirs[0])}.")

@@ -11,6 +11,7 @@ from harness.model.http import from_wire
 from harness.model.settings import Settings
 from harness.report.sentences import count
 from harness.report.suspects import suspect_lines
+from harness.secrets.placeholders import required_by
 from harness.secrets.suspects import suspects_in
 from harness.storage import acceptances, cassettes, secrets_file
 from harness.storage.entries import Entry
@@ -43,7 +44,7 @@ def _hide(
         redactor.add(value, name)
     hidden = ((entry, hiding.hidden(entry.cassette, redactor)) for entry in entries)
     changed = {entry.path: new for entry, new in hidden if new != entry.cassette}
-    needed = set[str]().union(*map(hiding.variables_needed, changed.values()))
+    needed = {name for cassette in changed.values() for name in required_by(cassette)}
     variables = {k: from_wire(v) for k, v in redactor.vault.values.items() if k in needed}
     if settings.secrets_file and variables:  # first, so that no value is lost
         secrets_file.add(Path(settings.secrets_file), variables)

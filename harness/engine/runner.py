@@ -7,7 +7,7 @@ cassette.
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -216,7 +216,7 @@ class Replay:
         side_effects = self._target.side_effects
         return "" if side_effects and side_effects.is_started else self._target.origin
 
-    def __iter__(self) -> Iterator[Step]:
+    def __iter__(self) -> Generator[Step, None, None]:
         try:
             secrets = secrets_for(self.cassette, self.variables)
             if self._target.side_effects:

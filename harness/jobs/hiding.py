@@ -59,10 +59,3 @@ def _moved(pin: Pin, digests: dict[str, str], vault: Vault) -> Pin:
         titles=tuple(map(vault.scrub_text, pin.titles)),
         secrets=tuple(sorted({*pin.secrets, *names})),
     )
-
-
-def variables_needed(cassette: Cassette) -> set[str]:
-    """Return the secrets that the client brings along, as against those that are issued."""
-    steps = [each for x in cassette.exchanges for each in (x, *x.calls, *x.state)]
-    given = {name for each in steps for name in (*each.issued, *each.signed)}
-    return {name for exchange in cassette.exchanges for name in exchange.secrets} - given

@@ -147,21 +147,32 @@ def stand_in(name: str) -> str:
     return f"stand-in-for-{name}"
 
 
-def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
-    """Return the values that a scenario needs before it starts."""
-    values: dict[str, str] = {}
+def _brought_along(cassette: Cassette) -> dict[str, Exchange]:
+    """Return each secret that the service does not issue, with the first step that sends it."""
+    first: dict[str, Exchange] = {}
     issued: set[str] = set()
     for exchange in cassette.exchanges:
-        issued.update(exchange.issued)
-        issued.update(name for state in exchange.state for name in state.issued)
-        for call in exchange.calls:
-            issued.update(call.issued)
-            values |= {name: variables.get(name) or stand_in(name) for name in call.signed}
+        for each in (exchange, *exchange.state, *exchange.calls):
+            issued.update(each.issued, each.signed if each.is_call else ())
         for name in sorted({*exchange.secrets, *names_in_headers(exchange.request)}):
-            if name in issued or name in values or name in exchange.literal:
-                continue
-            if variables.get(name) or name not in (*exchange.refused, *exchange.signed):
-                values[name] = look_up(name, variables)
-            else:
-                values[name] = _UNSIGNED if name in exchange.signed else wrong_value(name)
+            if name not in issued and name not in exchange.literal:
+                first.setdefault(name, exchange)
+    return first
+
+
+def required_by(cassette: Cassette) -> list[str]:
+    """Return the variables that a replay cannot do without."""
+    brought = _brought_along(cassette).items()
+    return [name for name, step in brought if name not in (*step.refused, *step.signed)]
+
+
+def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
+    """Return the values that a scenario needs before it starts."""
+    of_providers = (n for x in cassette.exchanges for call in x.calls for n in call.signed)
+    values = {name: variables.get(name) or stand_in(name) for name in of_providers}
+    for name, step in _brought_along(cassette).items():
+        if variables.get(name) or name not in (*step.refused, *step.signed):
+            values[name] = look_up(name, variables)
+        else:
+            values[name] = _UNSIGNED if name in step.signed else wrong_value(name)
     return values

@@ -11,20 +11,24 @@ from harness.engine import polling
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
 from harness.engine.step import Step
-from harness.formats import times
+from harness.formats import times, tree
+from harness.jobs.learn import unused_secrets
+from harness.jobs.learn.expiry import why_expired
 from harness.jobs.learn.inference import Inference
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped, Scoper
 from harness.jobs.learn.variations import is_in_earnest
+from harness.model.account import fails
 from harness.model.cassette import Exchange
-from harness.model.errors import OracleError
+from harness.model.errors import InputError, OracleError
 from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
-from harness.rules import clock, poll
+from harness.rules import clock, countdown, noise, poll
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
+from harness.secrets.placeholders import names_used, secrets_for
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
@@ -34,7 +38,7 @@ from harness.storage.settings import variables_of
 _FEWEST, _USUAL, _MOST = 2, 3, 5
 _PROOFS = 3
 _TICK = 1.1  # seconds, for clocks that count in seconds
-_PAUSES = 5  # within a pass, to tell a stored time from the present one
+_PAUSES = 5  # within a pass, to tell a stored time from the present one, and to see a countdown
 
 
 @dataclass
@@ -43,7 +47,12 @@ class LearntRules:
     tightened: dict[Rule, list[Rule]] = field(default_factory=dict)  # old rules, and their heirs
     replaced: list[Rule] = field(default_factory=list)  # those of them that give way
     results: list[Result] = field(default_factory=list)  # of the proof
+    stand_ins: dict[str, str] = field(default_factory=dict)  # for secrets that nothing looks at
     before: list[Result] = field(default_factory=list)  # of the pass before it
+
+    @property
+    def is_proved(self) -> bool:
+        return not any(fails(result["account"]) for result in self.results)
 
 
 class Learner:
@@ -66,6 +75,10 @@ class Learner:
         self._polls: list[Scoped] = []
         self._pauses: set[StepLocation] = set()
         self._passes = 0
+        known = variables_of(entries[0].settings)
+        self._unset = {
+            k: v for k, v in unused_secrets.candidates(entries).items() if k not in known
+        }
         methods = (each.request.method for entry in entries for each in entry.cassette.exchanges)
         writes = any(method not in SAFE_METHODS for method in methods)
         self.accumulates = writes and not all(oracle.can_reset(entry.settings) for entry in entries)
@@ -92,11 +105,28 @@ class Learner:
         allowances = (each for result in lessons.results for each in result["allowances"].items())
         used = {label for label, allowance in allowances if allowance["matched"]}
         lessons.rules = [each for each in lessons.rules if each.rule.label in used]
+        if lessons.is_proved:
+            rules = [each.rule for each in lessons.rules]
+            self._oracle.start_afresh()
+            lessons.stand_ins = unused_secrets.unused(
+                self._entries, self._oracle, rules, self._unset
+            )
+        for entry, result in zip(self._entries, lessons.results, strict=True):
+            if result["mismatches"]:
+                self._require_variables(entry)
         return lessons
+
+    def _require_variables(self, entry: Entry) -> None:
+        """Raise the gate's own error, if a cassette that differs was replayed with a stand-in."""
+        try:
+            secrets_for(entry.cassette, variables_of(entry.settings))
+        except InputError as error:
+            raise InputError(f"{entry.cassette.name}: {error}") from None
 
     def _passes_wanted(self) -> int:
         varied = [s for s in self._samples if not s.by_looks]
-        if any(sample.how is How.ORDER for sample in varied):
+        numbers = (s for s in varied if s.how is How.VALUE and not times.readings(s.recorded))
+        if any(s.how is How.ORDER for s in varied) or any(noise.is_jitter([s]) for s in numbers):
             return _MOST
         return _USUAL if varied else _FEWEST
 
@@ -119,14 +149,14 @@ class Learner:
         return results
 
     def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
-        variables = variables_of(entry.settings)
+        variables = self._unset | variables_of(entry.settings)
         sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
         sampler = Sampler(self._sites, is_lenient=sampling, is_first=not self._passes)
         settings = replace(entry.settings, rules=tuple(rules))
         run = Replay(entry.cassette, settings, variables, self._oracle, sampler)
         builder, steps = ResultBuilder(run, AS_CHANGE), []
         for index, step in enumerate(run):
-            self._check_credentials(entry, step, run)
+            self._check_refusal(entry, index + 1, step, run)
             builder.add(step)
             steps.append(step)
             time.sleep(_TICK if self._pauses.intersection(sites[index + 1 : index + 2]) else 0)
@@ -136,14 +166,22 @@ class Learner:
             self._find_polls(sites, steps, rules)
         return builder.close()
 
-    @staticmethod
-    def _check_credentials(entry: Entry, step: Step, run: Replay) -> None:
-        if step.answer.status in (401, 403) and step.exchange.answer.status < 400:
-            issued = {name for each in entry.cassette.exchanges for name in each.issued}
-            if names := ", ".join(name for name in run.judge.secrets if name not in issued):
-                raise OracleError(
-                    f"the oracle refuses the credentials in {entry.cassette.name}. Check {names}."
-                )
+    def _check_refusal(self, entry: Entry, number: int, step: Step, run: Replay) -> None:
+        """Stop where the oracle turns a request away for a reason that no rule can describe."""
+        if not step.exchange.answer.status < 400 <= step.answer.status:
+            return
+        self._require_variables(entry)
+        if why := why_expired(step):
+            raise InputError(
+                f"the request in {entry.cassette.name}, step {number}, {why}. The oracle now "
+                f"answers {step.answer.status}. Record it again, or renew it in `harness_sign`."
+            )
+        issued = {name for each in entry.cassette.exchanges for name in each.issued}
+        names = ", ".join(name for name in run.judge.secrets if name not in issued)
+        if names and step.answer.status in (401, 403):
+            raise OracleError(
+                f"the oracle refuses the credentials in {entry.cassette.name}. Check {names}."
+            )
 
     def _find_polls(self, sites: list[StepLocation], steps: list[Step], rules: list[Rule]) -> None:
         """Find requests that were repeated until their answer changed, after a varying time."""
@@ -172,6 +210,9 @@ class Learner:
             for sample, moved in clock.repeats_a_time(named, rule) if rule else ():
                 if not moved:
                     firsts.setdefault(name, sample.site)
+        for site in self._all_sites:
+            for name in _bound_to_a_tick(site) if site.index and not site.effect else ():
+                firsts.setdefault(name, site)
         yield from list(dict.fromkeys(firsts.values()))[:_PAUSES]
 
     def _infer(self, lessons: LearntRules) -> None:
@@ -219,6 +260,18 @@ class Learner:
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
+
+
+def _bound_to_a_tick(site: StepLocation) -> Iterator[str]:
+    """Name what may be steady only within one second: a countdown, or a token given again."""
+    exchange = site.exchange
+    if exchange.request.method not in SAFE_METHODS:
+        told = names_used(exchange.answer) - names_used(exchange.request) - {*exchange.issued}
+        yield from ["a token that is given again"] * bool(told)
+    for name in site.reading.parts if site.reading and not exchange.issued else ():
+        if site.reading and countdown.HINT.search(site.reading.parts[name] + name):
+            leaves = tree.leaves(site.reading.part(name).root)
+            yield from (x.name for x in leaves if x.value.isdigit() and countdown.is_named(x.name))
 
 
 def _has_changed(first: Exchange, then: Exchange) -> bool:

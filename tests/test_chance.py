@@ -1,0 +1,145 @@
+"""`learn` takes chance for no evidence, and keeps what is steady inside what varies."""
+
+import contextlib
+import json
+import time
+import uuid
+
+import pytest
+import requests
+
+from harness.engine.replay_hooks import AcrossScenarios
+from harness.engine.results import result_of
+from harness.engine.runner import Replay
+from harness.rules import value_shapes
+from harness.services.service import Service
+from harness.storage.entries import load_all
+from harness.storage.settings import SettingsFinder
+from tests.support.chance import service
+from tests.support.project import JSON, Project
+from tests.support.seeded import given, st
+from tests.support.wire import RawServer, reply, target_of
+
+FAULTS = {
+    "one key": "no other scenario",
+    "ttl": "`ttl` is `27648`",
+    "sort": "in another order",
+    "item": "`id`",
+    "text": "`jam`",
+    "day": "`read`",
+    "revision": "`rev`",
+    "degrees": "`degrees`",
+    "header": "Access-Control-Expose-Headers",
+}
+
+
+@pytest.fixture(scope="module")
+def learnt(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("chance")
+    state = {"HARNESS_STATE": str(folder / ".state")}
+    with Project(folder) as project, RawServer(service()) as oracle:
+        proxy = project.recorder(oracle.url, **state)
+        for name in "ab":
+            requests.post(f"{proxy.url}/login", headers={"X-Harness-Scenario": name})
+        note = requests.post(f"{proxy.url}/notes").json()["url"]
+        for path in (
+            "/token",
+            "/tasks",
+            "/changes",
+            "/page",
+            "/package",
+            "/room",
+            note,
+            "/notes/7.xml",
+        ):
+            requests.get(proxy.url + path)
+        proxy.end()
+        run = project.harness("learn", "cassettes", "--upstream", oracle.url, **state)
+        assert (run.status, "proved" in run.text) == (0, True), run.text
+        proxy = project.recorder(oracle.url, **state)
+        requests.get(f"{proxy.url}/notes/8.xml")
+        proxy.end()
+    time.sleep(1)
+    return folder / "cassettes"
+
+
+def titles(folder, respond):
+    with RawServer(respond) as replica, contextlib.ExitStack() as stack:
+        entries, hooks = load_all([folder], SettingsFinder({"url": replica.url})), AcrossScenarios()
+        target = stack.enter_context(Service(entries[0].settings))
+        results = [result_of(Replay(x.cassette, x.settings, {}, target, hooks)) for x in entries]
+    assert not any(result["error"] for result in results)
+    return [d["title"] for each in results for m in each["mismatches"] for d in m["differences"]]
+
+
+@pytest.mark.slow
+def test_the_same_service_passes_and_each_fault_is_named(learnt, monkeypatch):
+    monkeypatch.chdir(learnt)
+    assert titles(learnt, service(tosses=["111"])) == []
+    for fault, said in FAULTS.items():
+        assert said in " ".join(titles(learnt, service(fault))), fault
+
+
+@given(st.lists(st.text(min_size=1, max_size=30), min_size=2, max_size=4))
+def test_any_values_have_a_pattern_and_a_size(values):
+    assert value_shapes.bits(values) >= 0
+    assert isinstance(value_shapes.steady_pieces([(values[0], values[1])]), str)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "pattern"),
+    [
+        ([("1-9f2c41d0", "1-77ab03e1"), ("2-0c1d2e3f", "2-aa10bb20")], "^([^-_.]*)"),
+        ([("9f2c41d0.eu1", "77ab03e1.eu1")], "^[^-_.]*[-_.]([^-_.]*)"),
+        ([("2026-12-27-9f2c41", "2026-12-27-77ab03")], ""),
+        ([("48211-9f2c41d0", "48211-77ab03e1")], ""),
+        ([("ord_9f2c41d0", "ord_77ab03e1")], ""),
+    ],
+)
+def test_a_steady_piece_of_a_token_is_kept_unless_it_may_change(pairs, pattern):
+    assert value_shapes.steady_pieces(pairs) == pattern
+
+
+def guarded(request):
+    return reply(b"{}", 200 if b"key-of-the-shop" in request else 401, JSON)
+
+
+def test_a_secret_that_the_oracle_never_looks_at_needs_no_variable(project, raw):
+    oracle = raw(guarded)
+    proxy = project.recorder(oracle.url)
+    headers = {"X-API-Key": "key-of-the-shop", "Cookie": "_ga=GA1.2.1234567890"}
+    for _ in range(2):
+        requests.get(proxy.url, headers=headers | {"X-Trace-Token": str(uuid.uuid4())})
+    proxy.end()
+    learn = "learn", "cassettes", "--upstream", oracle.url
+    unset = project.harness(*learn)
+    assert (unset.status, "${API_KEY} is not set" in unset.text) == (2, True)
+    run = project.harness(*learn, API_KEY="key-of-the-shop", SECRET_GA="GA1.2.1234567890")
+    assert "any value for TRACE_TOKEN, TRACE_TOKEN_2, SECRET_GA, so" in run.text
+    assert project.gate(f"--replica={oracle.url}", API_KEY="key-of-the-shop").status == 0
+    assert "${API_KEY} is not set" in project.gate(f"--replica={oracle.url}").text
+
+
+def test_a_password_is_never_guessed(project, raw):
+    oracle = raw(lambda _: reply())
+    proxy = project.recorder(oracle.url)
+    requests.post(proxy.url, data={"password": "otter-4417"}, auth=("ila", "otter-5528"))
+    proxy.end()
+    right = {"PASSWORD": "otter-4417", "AUTH_TOKEN": "aWxhOm90dGVyLTU1Mjg="}
+    assert project.harness("learn", "cassettes", "--upstream", oracle.url, **right).status == 0
+    assert len(set(oracle.requests[1:])) == 1
+
+
+def test_an_expired_request_is_named_as_that(project, raw):
+    def respond(request):
+        is_in_time = int(target_of(request).rpartition("=")[2]) > time.time()
+        return reply(json.dumps({"ok": is_in_time}).encode(), 200 if is_in_time else 403)
+
+    oracle = raw(respond)
+    proxy, end = project.recorder(oracle.url), int(time.time()) + 2
+    assert requests.get(f"{proxy.url}/file?expires={end}").ok
+    proxy.end()
+    time.sleep(max(end - time.time(), 0))
+    run = project.harness("learn", "cassettes", "--upstream", oracle.url)
+    assert run.status == 2
+    assert "step 1, has expired: the time in its `expires` has passed" in run.text
