@@ -44,10 +44,10 @@ def truncated(request: Request) -> Iterator[Request]:
     for key, value in _PLAIN.fields(request).items():
         if key[0] == "body" and isinstance(value, str) and "${" not in value:
             cuts = [found.start() for found in re.finditer(r"\W", value)][-3:]
-            for text in {value[: cut + keep]: 0 for cut in cuts for keep in (0, 1)}:
-                yield _PLAIN.with_field(request, key, text)
-            for text in (value[:-1], value + "0", value + "x", value + "\n") if cuts else ():
-                yield _PLAIN.with_field(request, key, text)
+            texts = [value[: cut + keep] for cut in cuts for keep in (0, 1)]
+            texts += [f"{value[: cut + 1]}0{value[cut + 1 :]}" for cut in cuts[-1:]]
+            texts += [value[:-1], value + "0", value + "x", value + "\n"] if cuts else []
+            yield from (_PLAIN.with_field(request, key, text) for text in dict.fromkeys(texts))
 
 
 def oversized(request: Request) -> Iterator[Request]:
