@@ -1,6 +1,6 @@
 """Send and judge the steps of a scenario, for the gate, learn, drift, explore and probe alike.
 
-A step is filled in (links, then secrets, then the signing hook), sent, and judged. Only the target
+A step is filled in (links, then secrets, then the signature), sent, and judged. Only the target
 changes: a replica behind a socket, the oracle behind its quota, an app in this process, or a newer
 cassette.
 """
@@ -27,13 +27,13 @@ from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
 from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
-from harness.model.http import Request, has_body, without
+from harness.model.http import Request, has_body
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
 from harness.model.visible import brief
 from harness.secrets.placeholders import secrets_for
 from harness.services.service import Service, Target
-from harness.storage.hooks import hooks_for
+from harness.services.signing import Signer
 
 if TYPE_CHECKING:
     from harness.engine.effect_replayer import EffectReplayer
@@ -73,7 +73,7 @@ class Runner:
         self._hooks = hooks = hooks or ReplayHooks()
         self.referee = Referee(hooks.make_judge(settings, secrets, target.origin), settings, hooks)
         self._target, self._timeout = target, settings.timeout
-        self._sign = hooks_for(settings).sign
+        self._signer = Signer(settings)
         self.effects: EffectReplayer | None = None
         if (side_effects := target.side_effects) and (settings.calls or settings.state):
             from harness.engine import effect_replayer
@@ -111,7 +111,7 @@ class Runner:
     @property
     def can_pipeline(self) -> bool:
         follows = any(kind_of(rule).affects_requests for rule in self.judge.rules)
-        return not (follows or self.effects or self._sign)
+        return not (follows or self.effects or self._signer)
 
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
@@ -162,10 +162,8 @@ class Runner:
 
     def prepare(self, exchange: Exchange) -> PreparedRequest:
         request, timeout = self.judge.request(exchange), self._timeout
-        if self._sign:
-            host = ("Host", self._target.origin.partition("://")[2])
-            headers = (host, *without(request.headers, "host"))
-            request = self._sign(replace(request, headers=headers))
+        if self._signer:
+            request = self._signer.for_replay(request, self._target.origin, exchange.answer)
         if intake := body_limit_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
         return PreparedRequest(request, timeout, self._hooks.now(), time.perf_counter())
