@@ -5,7 +5,7 @@ import gc
 import math
 from argparse import Namespace
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from harness.cli.console import say, warn
@@ -14,6 +14,7 @@ from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
+from harness.proxy.forwarding import named_origin
 from harness.proxy.record.effect_watcher import EffectWatcher
 from harness.proxy.record.recorder import Recorder
 from harness.proxy.relay import ProxiedExchange, Relay
@@ -21,16 +22,20 @@ from harness.report.needed_variables import closing_lines, wrote_line
 from harness.report.sentences import count
 from harness.report.suspects import suspect_lines
 from harness.secrets.suspects import suspects_in
+from harness.services import signing
 from harness.services.oracle import ThrottledError, UnansweredError
+from harness.services.signing import Signer
 from harness.storage import cassettes
 from harness.storage.files import check_writable, display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
+from harness.transports.endpoint import address_of
 from harness.transports.http1.server import Client, Proxy, own_answer
 
 _DRAIN = 10.0  # seconds that the end waits for requests under way
 _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
 _LAG_HEADROOM = 1.5  # times the longest lag, for `settle`
+_warn_once = lru_cache(warn)
 
 
 def run(arguments: Namespace) -> int:
@@ -40,7 +45,7 @@ def run(arguments: Namespace) -> int:
         recorder = Recorder(oracle, patient, out, arguments.overwrite, warn=warn)
         recorder.prepare_oracle()
         warnings = recorder.check_databases()
-        relay = Relay(oracle, arguments.timeout, settings.keep_bytes)
+        relay = Relay(oracle, arguments.timeout, settings.keep_bytes, signer=Signer(settings))
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
         ending = StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
@@ -68,6 +73,10 @@ def _prepared(arguments: Namespace) -> Settings:
 
 
 def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -> None:
+    if elsewhere := _other_host(request, relay, client):
+        _warn_once(f"Refused: requests for {elsewhere}. Only the oracle is recorded.")
+        client.send(own_answer(421, "this recorder passes requests on to its oracle alone"))
+        return
     proxied = ProxiedExchange(relay, request, client)
     try:
         recorder.relay(proxied)
@@ -78,12 +87,27 @@ def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -
         own = own_answer(429 if isinstance(error, QuotaError) else 502, why)
         proxied.fail(error.answer if isinstance(error, ThrottledError) else own)
         return
+    is_refused = proxied.exchange and proxied.exchange.answer.status in (401, 403)
+    if is_refused and not relay.signer and signing.is_signed(request):
+        _warn_once(signing.ADVICE)
     if proxied.leaks_address:
         warn(
-            "Warning: a compressed answer was passed on as it arrived, with the oracle's own "
-            "address in it. A client that follows that link goes around the recorder."
+            "Warning: an answer that is compressed or has a checksum was passed on with the "
+            "oracle's own address in it. A client that follows that link goes around the recorder."
         )
     proxied.finish()
+
+
+def _other_host(request: Request, relay: Relay, client: Client) -> str:
+    """Return the host that a request is meant for, if that is neither the oracle nor we."""
+    named, (host, port, *_) = named_origin(request), client.socket.getsockname()
+    with contextlib.suppress(ValueError):  # no address at all
+        is_ours = named and (
+            relay.oracle.endpoint.is_at(named) or address_of(named) == (host, port)
+        )
+        if is_ours and request.method != "CONNECT":
+            return ""
+    return named.partition("://")[2][:100]
 
 
 def _keep_settle(watcher: EffectWatcher, settings: Settings, out: Path) -> None:
@@ -115,6 +139,8 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
     say(wrote_line([journal.exchanges for journal in journals if journal.path], out))
     if tallies.cut:
         say(f"{count(tallies.cut, 'stream')}: recorded up to where the client left.")
+    if tallies.skipped:
+        say(f"{count(tallies.skipped, 'exchange')}: passed on and left out, as `skip` says.")
     if tallies.upgrades:
         say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
     say(*closing_lines(recorder.redactor, settings.secrets_file))

@@ -110,6 +110,8 @@ class Importer:
                 request.path.startswith(p) or on_route(p, request) for p in self.paths
             ):
                 source.note("skipped: another path")
+            elif self.settings.skips(request):
+                source.note("skipped: a route of the setting `skip`")
             elif is_refusal(self.settings.refusal, exchange.answer):
                 source.note("skipped: a gateway's refusal (see the `refusal` setting)")
             else:

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from harness.model.http import Request
 from harness.model.reset import NO_RESET, Method, Reset
-from harness.model.rules import Rule
+from harness.model.rules import Rule, on_route
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,11 +90,15 @@ class Settings:
     stored_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # in that file
     suites: bool = False
     never: tuple[str, ...] = ()
+    skip: tuple[str, ...] = ()  # routes that are passed on, and never stored
     hooks: str = ""
     openapi: str = ""
     own_state: bool = False  # two processes of the replica share nothing
     spec: str = ""
     strength_exclude: tuple[str, ...] = ()
+
+    def skips(self, request: Request) -> bool:
+        return any(on_route(route, request) for route in self.skip)
 
     @property
     def replica(self) -> str:

@@ -57,7 +57,7 @@ class SuiteTraffic:
                 found += self._close(own, is_of_fixture)
                 own = []
                 self.note_reset()
-            elif self.gap or (exchange and is_refusal(self._settings.refusal, exchange.answer)):
+            elif self.gap or self._is_left_out(each):
                 continue
             elif exchange is None or (is_reset and exchange.answer.status // 100 != 4):
                 found += self._close(own, is_of_fixture)
@@ -67,6 +67,10 @@ class SuiteTraffic:
             else:
                 own.append(each)
         return found + ([] if self.gap else self._close(own, is_of_fixture))
+
+    def _is_left_out(self, sent: Sent) -> bool:
+        is_refused = sent.exchange and is_refusal(self._settings.refusal, sent.exchange.answer)
+        return bool(is_refused) or self._settings.skips(sent.request)
 
     def _close(self, own: list[Sent], is_of_fixture: Callable[[Sent], bool]) -> list[Scenario]:
         if not own:

@@ -15,10 +15,13 @@ from dataclasses import dataclass, field, replace
 
 from harness.formats import body_limit
 from harness.formats.addresses import Swap, is_binary, swap
+from harness.formats.digests import CHECKSUM_HEADER, kept_true
 from harness.model.cassette import CUT, DIGEST, Exchange
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request, header, without
+from harness.model.http import Answer, Request, header
+from harness.proxy.forwarding import end_to_end
 from harness.services.oracle import Incoming, Oracle, UnansweredError
+from harness.services.signing import Signer
 from harness.storage.message_parts import split_uri
 from harness.transports.http1.connection import SWITCHING
 from harness.transports.http1.server import Client
@@ -37,20 +40,13 @@ class Relay:
     most: int  # bytes of a body that are kept
     retries_refusals: bool = True
     translates: bool = True
+    signer: Signer | None = None
     stopping: threading.Event = field(default_factory=threading.Event)  # it ends open streams
-
-
-def _without_h2c(request: Request) -> Request:
-    """Drop an offer to upgrade to HTTP/2, which a server is free to ignore."""
-    tokens = (each.strip() for each in header(request.headers, "connection").split(","))
-    left = ", ".join(each for each in tokens if each.lower() not in ("upgrade", "http2-settings"))
-    headers = without(request.headers, "upgrade", "http2-settings", "connection")
-    return replace(request, headers=headers + (("Connection", left),) * bool(left))
 
 
 class ProxiedExchange:
     def __init__(self, relay: Relay, request: Request, client: Client) -> None:
-        self._relay, self._client = relay, client
+        self._relay, self._client, self._as_it_came = relay, client, request
         self._front = ""  # the address by which the client knows us
         host = client.head.by_name.get("host", "").lower()
         if request.target[:8].lower().startswith(("http://", "https://")):
@@ -58,7 +54,7 @@ class ProxiedExchange:
             request = replace(request, target=split_uri(request.target)[1])
         elif relay.translates and _HOST.fullmatch(host):
             self._front = f"http://{host}"
-        self.request = _without_h2c(request) if client.head.has("upgrade", "h2c") else request
+        self.request = end_to_end(request)
         self.exchange: Exchange | None = None  # once it is over; never for another protocol
         self.leaks_address = False  # the client was shown the oracle's own
         self._incoming: Incoming | None = None
@@ -90,15 +86,20 @@ class ProxiedExchange:
         relay, rest = self._relay, self.request.rest
         if self._front not in ("", origin := relay.oracle.origin):
             with contextlib.suppress(InputError):  # too large to unpack
-                swapped = swap(self._front, origin).message(self.request)
+                swapped = kept_true(self.request, swap(self._front, origin).message(self.request))
                 self.request = replace(swapped, rest=rest) if rest else swapped
             self._outward = swap(origin, self._front)
+        if relay.signer and not rest:
+            self.request = relay.signer.for_relay(self.request, self._as_it_came, origin)
         incoming = self._incoming = relay.oracle.begin(
-            self.request, relay.timeout, retry=relay.retries_refusals
+            self.request, relay.timeout, self._pass_on_interim, retry=relay.retries_refusals
         )
         if incoming.whole:
             self._note(incoming.whole, "bytes")
         return incoming
+
+    def _pass_on_interim(self, head: Answer) -> None:
+        self._client.send_interim(self._outward.message(head) if self._outward else head)
 
     def _note(self, answer: Answer, fidelity: str) -> None:
         assert self._incoming
@@ -112,8 +113,10 @@ class ProxiedExchange:
         elif self.exchange:
             answer = self.exchange.answer
             with contextlib.suppress(InputError):  # too large to unpack
-                answer = self._outward.message(answer) if self._outward else answer
-            self._client.send(answer)
+                answer = (
+                    kept_true(answer, self._outward.message(answer)) if self._outward else answer
+                )
+            self._client.send(end_to_end(answer))
         elif self._incoming:
             self._client.send(self._incoming.head)
             self._client.stays_open = False
@@ -139,6 +142,7 @@ class _Stream:
         length = self._body.length
         content_type = header(head.headers, "content-type").lower()
         is_readable = not any(header(head.headers, f"content-{x}") for x in ("encoding", "range"))
+        is_readable &= not any(CHECKSUM_HEADER.search(name) for name, _ in head.headers)
         has_links = _HOLDS_LINKS.search(content_type) or (
             length is None and not is_binary(incoming.start.decode("latin-1"))
         )
@@ -146,7 +150,8 @@ class _Stream:
         self._is_packed_text = bool(has_links) and not is_readable
         self.leaks_address = False
         # Its length cannot be known before its end, if addresses may change it.
-        client.begin(outward.message(head) if outward else head, None if self._swaps else length)
+        shown = end_to_end(outward.message(head) if outward else head)
+        client.begin(shown, None if self._swaps else length)
         self._take(incoming.start)
 
     def flow(self, seconds: float) -> bool:

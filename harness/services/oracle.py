@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import TypeVar
 
 from harness.formats.body_limit import is_event_stream
@@ -19,7 +20,7 @@ from harness.services.service import Service, control_request
 from harness.services.side_effects import SideEffects
 from harness.storage.settings import variables_of
 from harness.transports.endpoint import NEVER_SENT, Endpoint
-from harness.transports.http1.connection import SWITCHING, Connection
+from harness.transports.http1.connection import SWITCHING, Connection, OnInterim
 from harness.transports.http1.pool import Pool
 
 T = TypeVar("T")
@@ -150,10 +151,12 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
                 break
         return answer
 
-    def begin(self, request: Request, timeout: float, *, retry: bool) -> Incoming:
+    def begin(
+        self, request: Request, timeout: float, on_interim: OnInterim, *, retry: bool
+    ) -> Incoming:
         """Send a request, and return its answer while that is still arriving."""
         for attempt in itertools.count():
-            incoming = self._paid(self._begin, request, timeout)
+            incoming = self._paid(partial(self._begin, on_interim), request, timeout)
             if not (retry and incoming.whole and self._is_to_be_repeated(incoming.whole, attempt)):
                 break
         return incoming
@@ -165,13 +168,13 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         except ServiceError as error:
             raise UnansweredError(error) from None
 
-    def _begin(self, request: Request, timeout: float) -> Incoming:
+    def _begin(self, on_interim: OnInterim, request: Request, timeout: float) -> Incoming:
         if self._pool.endpoint is not self.endpoint:  # it was started anew
             self._pool.close()
             self._pool = Pool(self.endpoint, strict=False)
         pool, at = self._pool, time.time()
         connection = pool.take()
-        head, start = connection.begin(request, timeout), b""
+        head, start = connection.begin(request, timeout, on_interim), b""
         is_urgent = connection.body.length is None and is_event_stream(head)
         until = time.monotonic() + (0 if is_urgent else _MOMENT)
         while not connection.ended and len(start) < _AT_ONCE:

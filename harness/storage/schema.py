@@ -78,6 +78,7 @@ KEYS: dict[str, Check] = {
     "command_timeout": SECONDS,
     "suites": SWITCH,
     "never": (options.list_of(is_route), 'a list of routes, such as ["DELETE /admin/**"]'),
+    "skip": (options.list_of(is_route), 'a list of routes, such as ["GET /static/**"]'),
     "hooks": TEXT,
     "spec": TEXT,
     "openapi": TEXT,

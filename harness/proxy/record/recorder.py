@@ -52,6 +52,7 @@ class Scenario:
 class Tallies:
     upgrades: int = 0  # WebSockets and the like, which were passed through
     cut: int = 0
+    skipped: int = 0  # by the setting `skip`
     without_reset: int = 0  # exchanges that came after a failed reset
     slowest: float = 0.0  # seconds
     problems: list[str] = field(default_factory=list)  # in ending a scenario, or closing its file
@@ -81,7 +82,7 @@ class Recorder:
         self._lock = threading.RLock()
         self._open: dict[str, Scenario] = {}
         self._latest: Scenario | None = None  # the only one whose file is open
-        self._current = name
+        self._current, self._named_ahead = name, ""
         self._unnamed = 0
         self._closed = self._resets = self._is_under_way = False
         self._was_reset = bool(name)  # a caller that names the scenario has reset the oracle
@@ -114,7 +115,9 @@ class Recorder:
 
     def exchange(self, request: Request) -> Answer:
         """Send a request to the oracle, record it, and return the whole answer."""
-        name, request = _named(request)
+        name, request = self._admit(request)
+        if name is None:
+            return self._oracle.send(request, self._settings.timeout)
         with self._step(name, request) as calls:
             at, answer = time.time(), self._oracle.send(request, self._settings.timeout)
             self._keep(name, just_answered(request, answer, self._oracle.origin, at), calls)
@@ -122,7 +125,10 @@ class Recorder:
 
     def relay(self, proxied: ProxiedExchange) -> None:
         """Take it as far as its end, which the caller then lets the client have."""
-        name, proxied.request = _named(proxied.request)
+        name, proxied.request = self._admit(proxied.request)
+        if name is None:
+            proxied.run()
+            return
         try:
             if not self.takes_turns and proxied.run(_TURN):
                 self._keep_proxied(name, proxied, [])
@@ -134,6 +140,21 @@ class Recorder:
             elif error.may_have_acted:
                 self.end_at_hole(error.what, proxied.request, name)
             raise
+
+    def _admit(self, request: Request) -> tuple[str | None, Request]:
+        """Return the scenario that a request's header names, and the request without that header.
+
+        The name is None for a request that is skipped, and holds for the next one instead.
+        """
+        if name := header(request.headers, SCENARIO_HEADER):
+            request = replace(request, headers=without(request.headers, SCENARIO_HEADER))
+        with self._lock:
+            name, self._named_ahead = from_wire(name).strip() or self._named_ahead, ""
+            if not self._settings.skips(request) or asks_for_reset(self._settings, request):
+                return name, request
+            self.tallies.skipped += 1
+            self._named_ahead = name
+        return None, request
 
     def _relay_slowly(self, name: str, proxied: ProxiedExchange) -> None:
         with self._step(name, proxied.request) as calls:
@@ -336,11 +357,3 @@ class Recorder:
                     scenario.journal.revise(self.redactor.sweep, last=True)
                 except HarnessError as error:  # as it stands, it is a cassette too
                     self.tallies.problems.append(str(error))
-
-
-def _named(request: Request) -> tuple[str, Request]:
-    """Return the scenario that a request's header names, and the request without that header."""
-    if not (name := header(request.headers, SCENARIO_HEADER)):
-        return "", request
-    headers = without(request.headers, SCENARIO_HEADER)
-    return from_wire(name).strip(), replace(request, headers=headers)

@@ -127,6 +127,8 @@ class Front:
             proxied.finish()
 
     def _is_wanted(self, request: Request) -> bool:
+        if self._settings.skips(request):
+            return False
         policy = self._policy
         is_chosen = policy.writes or any(on_route(route, request) for route in policy.routes)
         try:

@@ -4,7 +4,7 @@ import select
 import socket
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
@@ -21,6 +21,7 @@ _DRAINABLE = 32_768  # a server may close rather than read a larger body that it
 _READ = 65_536
 _PIPELINED = 8192  # bytes; a server that closes with some unread would reset its last answer
 SWITCHING = 101
+OnInterim = Callable[[Answer], object] | None  # is given each 1xx answer
 
 
 class Connection:
@@ -113,7 +114,7 @@ class Connection:
             self.close()
             raise
 
-    def begin(self, request: Request, timeout: float) -> Answer:
+    def begin(self, request: Request, timeout: float, on_interim: OnInterim = None) -> Answer:
         """Send the request, and return the answer's head."""
         start = time.monotonic()
         if not (self._posted and self._posted[0] is request):
@@ -125,7 +126,7 @@ class Connection:
         try:
             if self._strict and not (self._unsent or self._unread):
                 stay_awake(self._poll)
-            return self._head(request, start + timeout, timeout)
+            return self._head(request, start + timeout, timeout, on_interim)
         except BaseException as error:
             self.close()
             raise _in_our_words(error) from None
@@ -167,13 +168,17 @@ class Connection:
             self._socket, self._poll = self.endpoint.connect(timeout), select.poll()
             self._poll.register(self._socket, select.POLLIN)
 
-    def _head(self, request: Request, deadline: float, timeout: float) -> Answer:
+    def _head(
+        self, request: Request, deadline: float, timeout: float, on_interim: OnInterim
+    ) -> Answer:
         while True:
             head = wire.read_head(self._unread) if self._unread else None
             if head:
                 line, self._unread = wire.status_line(head), head.rest
                 if line.status >= 200 or line.status == SWITCHING:
                     break
+                if on_interim:
+                    on_interim(Answer(line.status, head.headers, b"", line.reason))
             elif not wire.may_begin_an_answer(self._unread):
                 raise wire.WireError("it does not start with HTTP/")
             elif (left := max(deadline, self._piece_came + timeout) - time.monotonic()) <= 0:

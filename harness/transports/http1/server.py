@@ -39,6 +39,13 @@ class Client:
         body = answer.body if has_body(self._line.method, answer.status) else b""
         self._send(opening + self._closing(body, answer.headers))
 
+    def send_interim(self, head: Answer) -> None:
+        """Send a 1xx answer. The client has had its 100 from us, and HTTP/1.0 knows none."""
+        if self._line.version != "1.0" and not (
+            head.status == 100 and "expect" in self.head.by_name
+        ):
+            self._send(wire.open_answer(head, self._line, None, keep=True)[0])
+
     def begin(self, head: Answer, length: int | None) -> None:
         """Send the head of an answer whose body comes in pieces."""
         self._half_closed = self._has_hung_up()  # some do so right after their request
