@@ -188,7 +188,6 @@ def test_recordings_that_disagree_are_pointed_out(project):
     [
         (b" \n", "is empty"),
         (har(entry())[:-9], "truncated"),
-        (har({"request": {}}), "entry 1"),
         (b'{"method":"GET","path":"/","status":200}\n{"method', "line 2: broken JSON"),
         (b'{"log":{"entries":' + b"[" * 100_000, "nested too deeply"),
         (b'{"a":' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested too deeply"),

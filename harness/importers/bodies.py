@@ -1,17 +1,22 @@
 """Check whether another tool kept a body's exact bytes, and note it where it did not."""
 
+import re
 from dataclasses import replace
+from urllib.parse import unquote
 
+from harness.formats.base64_text import to_base64
 from harness.formats.coding import coding_of, pack, unpack
 from harness.importers.source import Source
 from harness.model.cassette import Exchange
-from harness.model.http import Answer, Headers, Request, has_body, header
+from harness.model.http import Answer, Headers, Request, has_body, header, to_wire
+from harness.secrets.placeholders import encoded_mark
 from harness.storage.message_parts import checked
 
 LOST_REQUEST = "skipped: the request's body was not kept (later steps may depend on it)"
 LEFT_OUT = "the answer's body was left out: only status and headers are compared"
 MANGLED = "the answer's body was cut short or mangled: only status and headers are compared"
 DECODED = "kept decoded under a Content-Encoding header; the content is compared"
+_LOGIN = re.compile(r"(?i)https?://([^/?#]+)@")
 _REPLACEMENT = "\ufffd".encode()
 
 
@@ -25,6 +30,21 @@ def _is_intact(headers: Headers, body: bytes) -> bool:
     if length is None or unpack(body, coding_of(headers)) is None:
         return _REPLACEMENT not in body
     return length == len(body)
+
+
+def with_login(headers: Headers, uri: str) -> Headers:
+    """Add the header that a client makes of a name and a password in its address."""
+    login = _LOGIN.match(uri)
+    if not login or header(headers, "authorization"):
+        return headers
+    name, _, password = unquote(to_wire(login[1]), "latin-1").partition(":")
+    return (*headers, ("Authorization", basic_login(f"{name}:{password}")))
+
+
+def basic_login(pair: str) -> str:
+    if "${" in pair:
+        return f"Basic {encoded_mark(pair, url_safe=False, padded=True, spelling=())}"
+    return f"Basic {to_base64(pair, url_safe=False, padded=True)}"
 
 
 def verified(

@@ -3,7 +3,7 @@
 import re
 
 from harness.importers.bodies import LOST_REQUEST, MANGLED, exchange_with
-from harness.importers.source import Run, Source, reading
+from harness.importers.source import Run, Source, reading_entry
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request, has_body
@@ -34,7 +34,7 @@ def read(data: bytes, source: Source) -> list[Run]:
         if key not in answers:
             source.note("skipped: no answer was kept (use --input-raw-track-response)")
             continue
-        with reading(source, f"record {number}"):
+        with reading_entry(source, f"record {number}"):
             try:
                 run.exchanges += _exchange(raw, answers[key], str(number), source)
             except wire.WireError as error:

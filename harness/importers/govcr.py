@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from harness.importers.bodies import LOST_REQUEST, verified
-from harness.importers.source import Run, Source, reading
+from harness.importers.bodies import LOST_REQUEST, verified, with_login
+from harness.importers.source import Run, Source, reading_entry
 from harness.model.cassette import Exchange
 from harness.model.http import TRAILER, Answer, Headers, Request
 from harness.storage.message_parts import read_body, read_status, split_uri, utf8_headers
@@ -19,7 +19,7 @@ def is_one(document: Any) -> bool:
 def read(document: Any, source: Source) -> list[Run]:
     run = Run(source={"tool": "go-vcr"})
     for number, step in enumerate(document["interactions"], 1):
-        with reading(source, f"interaction {number}"):
+        with reading_entry(source, f"interaction {number}"):
             run.exchanges += _exchange(step["request"], step["response"], str(number), source)
     return [run]
 
@@ -31,7 +31,8 @@ def _headers(message: dict[str, Any]) -> Headers:
 
 def _exchange(asked: Any, told: Any, row: str, source: Source) -> list[Exchange]:
     origin, target = split_uri(asked["url"].partition("#")[0])
-    request = Request(asked["method"], target, _headers(asked), read_body(asked.get("body")))
+    headers = with_login(_headers(asked), asked["url"])
+    request = Request(asked["method"], target, headers, read_body(asked.get("body")))
     if int(asked.get("content_length") or 0) > len(request.body):
         source.note(LOST_REQUEST)
         return []

@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from harness.formats import tree
-from harness.importers.bodies import LOST_REQUEST, MANGLED, exchange_with
+from harness.importers.bodies import LOST_REQUEST, MANGLED, exchange_with, with_login
 from harness.importers.har_bodies import answer_body, request_body
-from harness.importers.source import Run, Source, reading
+from harness.importers.source import Run, Source, reading_entry
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, header, to_wire, without
@@ -35,7 +35,7 @@ def read(data: bytes, source: Source) -> list[Run]:
         about = json.loads(data[span.start : span.end]) if span.is_container else None
         creator = str(about.get("name", "")) if isinstance(about, dict) else ""
     for number, span in enumerate(tree.children(parts["entries"]), 1):
-        with reading(source, f"entry {number}"):
+        with reading_entry(source, f"entry {number}"):
             entry = json.loads(data[span.whole.start : span.whole.end])
             if exchange := _exchange(entry, str(number), creator, source):
                 timed.append((_started(entry), exchange))
@@ -84,7 +84,7 @@ def _exchange(entry: dict[str, Any], row: str, creator: str, source: Source) -> 
         source.note(f"skipped: {reason}")
         return None
     origin, target = split_uri(asked["url"].partition("#")[0])
-    headers = _headers(asked, source)
+    headers = with_login(_headers(asked, source), asked["url"])
     cookies = [value for name, value in headers if name.lower() == "cookie"]
     if len(cookies) > 1:  # HTTP/2 sends each cookie apart; HTTP/1.1 may not
         headers = (*without(headers, "cookie"), ("Cookie", "; ".join(cookies)))

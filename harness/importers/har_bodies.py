@@ -37,15 +37,16 @@ def _attached(part: dict[str, Any], source: Source) -> bytes | None:
 def _decode(part: dict[str, Any], headers: Headers, source: Source) -> bytes | None:
     """Return the bytes of a part that is marked as binary, if it really is."""
     is_base64 = str(part.get("encoding") or part.get("_encoding")).lower() == "base64"
+    is_hex = part.get("_isBinary") or part.get("encoding") == "hex"
     try:
         if _POLLY_CHUNKS.fullmatch(part["text"]):
             chunks = json.loads(part["text"])
             if is_base64:
                 return b"".join(map(from_base64, chunks))
             # Polly.js before 4 does not mark a packed body.
-            if part.get("_isBinary") or (chunks[0].startswith("1f8b") and coding_of(headers)):
+            if is_hex or (chunks[0].startswith("1f8b") and coding_of(headers)):
                 return bytes.fromhex("".join(chunks))
-        if part.get("_isBinary"):
+        if is_hex:
             return bytes.fromhex(part["text"])
         return from_base64(part["text"]) if is_base64 else None
     except (LayoutError, ValueError):

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from harness.importers.bodies import LEFT_OUT, exchange_with, verified
-from harness.importers.source import Run, Source, reading
+from harness.importers.source import Run, Source, reading, reading_entry
 from harness.model.cassette import Exchange
 from harness.model.http import Answer, Request, to_wire, without
 from harness.storage import message_parts
@@ -29,15 +29,18 @@ def read(document: Any, source: Source) -> list[Run]:
     run = Run(source={"tool": "Hoverfly"})
     with reading(source, "data"):
         pairs = list(document["data"]["pairs"])
-        origins = [_origin(pair["request"]) for pair in pairs]
+        origins = list(map(_origin, pairs))
     usual = next(filter(None, origins), NO_ORIGIN)
     for number, (pair, origin) in enumerate(zip(pairs, origins, strict=True), 1):
-        with reading(source, f"pair {number}"):
+        with reading_entry(source, f"pair {number}"):
             try:
                 run.exchanges += _exchange(pair, origin or usual, str(number), source)
             except _PatternError:
                 source.note("skipped: it matches requests by a pattern, and shows none")
-    if not any(pair["request"].get("requiresState") for pair in pairs):
+    if not any(
+        origin and x["request"].get("requiresState")
+        for x, origin in zip(pairs, origins, strict=True)
+    ):
         source.note("without `--stateful`, Hoverfly keeps a repeated request once")
     return [run]
 
@@ -61,10 +64,11 @@ def _value(field: Any, default: Any = None) -> Any:
     return exact[0] if exact else default
 
 
-def _origin(request: dict[str, Any]) -> str:
+def _origin(pair: Any) -> str:
     try:
+        request = pair["request"]
         return f"{_value(request.get('scheme'), 'http')}://{_value(request.get('destination'))}"
-    except _PatternError:
+    except (_PatternError, LayoutError, LookupError, TypeError, AttributeError):
         return ""
 
 
@@ -79,7 +83,9 @@ def _target(asked: dict[str, Any]) -> str:
         query = urlencode([(name, _values(query[name])) for name in sorted(query)], doseq=True)
     else:
         query = _value(query, "")
-    return quote(_value(asked.get("path")), _IN_A_PATH) + to_wire(f"?{query}" if query else "")
+    return quote(_value(asked.get("path")) or "/", _IN_A_PATH) + to_wire(
+        f"?{query}" if query else ""
+    )
 
 
 def _exchange(pair: dict[str, Any], origin: str, row: str, source: Source) -> list[Exchange]:

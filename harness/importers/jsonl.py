@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from harness.formats.json_values import EXACT, Members, Number, compact
-from harness.importers.source import Run, Source
+from harness.importers.bodies import with_login
+from harness.importers.source import Run, Source, reading_entry
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, has_body, to_wire
@@ -37,7 +38,11 @@ def read(data: bytes, source: Source) -> list[Run]:
                 if not isinstance(origin := row.get("source"), Members):
                     origin = [("note", origin)] if origin else []
                 runs.append(Run(name, _text(row.get("about")), {k: _text(v) for k, v in origin}))
-            runs[-1].exchanges.append(_exchange(row, source))
+            extra = json.loads(compact(row.get("harness", {})))
+            if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
+                raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")
+            with reading_entry(source, f"line {number}"):
+                runs[-1].exchanges.append(_exchange(row, extra, source))
         except json.JSONDecodeError as error:
             raise InputError(
                 f"{source.name}, line {number}: broken JSON ({error.msg}, column {error.colno}). "
@@ -112,10 +117,10 @@ def _body(row: dict[str, Any], side: str) -> tuple[bytes, str]:
     return b"", "no-body"
 
 
-def _exchange(row: dict[str, Any], source: Source) -> Exchange:
+def _exchange(row: dict[str, Any], extra: dict[str, Any], source: Source) -> Exchange:
     origin, target = message_parts.split_uri(row["path"])
     method, headers = _text(row["method"]), _headers(row.get("request_headers", []))
-    request = Request(method, target, headers, _body(row, "request")[0])
+    request = Request(method, target, with_login(headers, row["path"]), _body(row, "request")[0])
     status = read_status(_text(row["status"]))
     if request.method != request.method.upper() and status < 400:
         source.note("a method in lower case that succeeded was taken as upper case")
@@ -129,9 +134,6 @@ def _exchange(row: dict[str, Any], source: Source) -> Exchange:
         )
     elif fidelity == "parsed-json":
         source.note("kept only parsed JSON, which is written compact and unescaped")
-    extra = json.loads(compact(row.get("harness", {})))
-    if not isinstance(extra, dict) or extra.get("format", FORMAT) != FORMAT:
-        raise LayoutError("the log's format is unknown here. Upgrade pytest-oracle")
     request, number = checked(request), _text(row.get("row"))
     answer = Answer(status, _headers(row.get("response_headers", [])), body)
     complete, names = extra.get("headers") == "complete", layout.name_lists(extra)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from harness.importers.bodies import LEFT_OUT, LOST_REQUEST, exchange_with, verified
+from harness.importers.bodies import LEFT_OUT, LOST_REQUEST, exchange_with, verified, with_login
 from harness.importers.source import Run, Source, reading
 from harness.model.errors import InputError
 from harness.model.http import Answer, Request
@@ -30,7 +30,7 @@ def read(document: Any, source: Source) -> list[Run]:
         row = str(document.get("name") or "")
         origin, target = split_uri(asked["url"])
         headers, body = utf8_headers(asked.get("header")), read_body(asked.get("body"))
-        request = Request(asked["method"], target, headers, body)
+        request = Request(asked["method"], target, with_login(headers, asked["url"]), body)
         status, headers = read_status(told["status_code"]), utf8_headers(told.get("header"))
         answer = Answer(status, headers, read_body(told.get("body")))
         if not body and (asked.get("form") or asked.get("body_ref")):

@@ -10,13 +10,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from harness.formats.base64_text import to_base64
 from harness.formats.json_values import NOT_JSON, parse
-from harness.importers.bodies import LOST_REQUEST, declared_length, verified
-from harness.importers.source import Run, Source, reading
+from harness.importers.bodies import (
+    LOST_REQUEST,
+    basic_login,
+    declared_length,
+    verified,
+    with_login,
+)
+from harness.importers.source import Run, Source, reading, reading_entry
 from harness.model.cassette import REFORMATTED, Exchange
 from harness.model.http import Answer, Headers, Request, header, to_wire, without
-from harness.secrets.placeholders import PLACEHOLDER, encoded_mark, mark, names_used
+from harness.secrets.placeholders import PLACEHOLDER, mark, names_used
 from harness.storage.message_parts import NO_ORIGIN, checked, read_body, read_status, split_uri
 
 _VARIABLE = re.compile(r"\{\{([^{}]+)\}\}")
@@ -108,18 +113,19 @@ def _runs(node: Any, outer: _Scope, place: str, source: Source) -> Iterator[Run]
         if "request" in node and not node.get("response"):
             source.note("skipped: a request with no saved answer")
         for saved in node.get("response") or ():
-            try:
-                exchanges = _exchange(node["request"], saved, scope, source)
-            except _SkipError as why:
-                source.note(str(why))
-            else:
-                about = f"{name}: {saved['name']}" if saved.get("name") else name
-                yield Run(name, about, {"tool": "Postman"}, exchanges)
+            with reading_entry(source, f"an answer of {place}"):
+                try:
+                    exchanges = _exchange(node["request"], saved, scope, source)
+                except _SkipError as why:
+                    source.note(str(why))
+                else:
+                    about = f"{name}: {saved['name']}" if saved.get("name") else name
+                    yield Run(name, about, {"tool": "Postman"}, exchanges)
     for child, where in children:
         yield from _runs(child, scope, where, source)
 
 
-def _address(url: Any, scope: _Scope) -> tuple[str, str]:
+def _address(url: Any, scope: _Scope) -> str:
     parts = url if isinstance(url, dict) else {"raw": url}
     raw = parts.get("raw")
     if raw is None:
@@ -135,8 +141,7 @@ def _address(url: Any, scope: _Scope) -> tuple[str, str]:
     text = scope.fill(raw).strip().partition("#")[0]
     has_scheme = re.match(r"(?i)https?://", text)
     scheme, _, rest = (text if has_scheme else f"http://{text}").partition("://")
-    origin, target = split_uri(f"{scheme}://{quote(rest, _AS_TYPED)}")
-    return NO_ORIGIN if "${" in origin else origin, target
+    return f"{scheme}://{quote(rest, _AS_TYPED)}"
 
 
 def _pairs(items: Any, scope: _Scope | None) -> Headers:
@@ -161,9 +166,8 @@ def _authorised(request: Request, auth: Any, scope: _Scope) -> Request:
         token = given.get("token") or given.get("accessToken") or "{{token}}"
         value = f"Bearer {scope.fill(token)}"
     elif kind == "basic":
-        pair = to_wire(scope.fill(f"{given.get('username', '')}:{given.get('password', '')}"))
-        later = encoded_mark(pair, url_safe=False, padded=True, spelling=())
-        value = f"Basic {later if '${' in pair else to_base64(pair, url_safe=False, padded=True)}"
+        pair = f"{given.get('username', '')}:{given.get('password', '')}"
+        value = basic_login(to_wire(scope.fill(pair)))
     elif kind == "apikey" and given.get("in") == "query":
         pair = f"{scope.escaped(given['key'])}={scope.escaped(given.get('value', '{{key}}'))}"
         return replace(request, target=request.target + "?&"["?" in request.target] + pair)
@@ -196,7 +200,7 @@ def _body(body: dict[str, Any], scope: _Scope) -> str:
 
 
 def _request(asked: dict[str, Any], scope: _Scope) -> tuple[str, Request]:
-    origin, target = _address(asked["url"], scope)
+    origin, target = split_uri(uri := _address(asked["url"], scope))
     body = asked.get("body") or {}
     text = "" if body.get("disabled") else _body(body, scope)
     headers = without(_pairs(asked.get("header"), scope), "content-length")
@@ -204,7 +208,8 @@ def _request(asked: dict[str, Any], scope: _Scope) -> tuple[str, Request]:
         language = body.get("options", {}).get("raw", {}).get("language")
         implied = _TYPES.get(language if body.get("mode") == "raw" else body.get("mode", ""))
         headers = (*without(headers, "content-type"), ("Content-Type", implied or "text/plain"))
-    request = Request(asked.get("method", "GET"), target, headers, read_body(text))
+    request = Request(asked.get("method", "GET"), target, with_login(headers, uri), read_body(text))
+    origin = NO_ORIGIN if "${" in origin else origin
     return origin, checked(_authorised(request, asked.get("auth") or scope.auth, scope))
 
 

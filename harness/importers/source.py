@@ -10,6 +10,9 @@ from harness.model.cassette import Exchange
 from harness.model.errors import InputError
 from harness.storage.message_parts import LayoutError
 
+_MALFORMED = (LayoutError, LookupError, TypeError, AttributeError, ValueError)
+_NAMED = 20  # remarks, beyond which malformed entries are only counted
+
 
 @dataclass
 class Source:
@@ -38,13 +41,29 @@ class Run:
 
 
 @contextlib.contextmanager
+def reading_entry(source: Source, place: str) -> Iterator[None]:
+    """Skip and count an entry that is malformed, so that the others are still imported."""
+    try:
+        yield
+    except _MALFORMED as error:
+        remark = f"skipped {place}, which later steps may depend on: {_problem(error)}"
+        source.note(
+            remark if len(source.remarks) < _NAMED else "skipped: further malformed entries"
+        )
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"`{error.args[0]}` is missing"
+    return str(error) if isinstance(error, LayoutError) else "it is malformed"
+
+
+@contextlib.contextmanager
 def reading(source: Source, place: str) -> Iterator[None]:
     """Report whatever is malformed inside this block with its file and place."""
     try:
         yield
     except InputError as error:
         raise InputError(f"{source.name}, {place}: {error}") from None
-    except (LayoutError, LookupError, TypeError, AttributeError, ValueError) as error:
-        problem = f"`{error.args[0]}` is missing" if isinstance(error, KeyError) else ""
-        problem = problem or (str(error) if isinstance(error, LayoutError) else "it is malformed")
-        raise InputError(f"{source.name}, {place}: {problem}. Export it again.") from None
+    except _MALFORMED as error:
+        raise InputError(f"{source.name}, {place}: {_problem(error)}. Export it again.") from None

@@ -1,12 +1,13 @@
 """Read the cassettes of vcrpy and of Ruby's VCR."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from harness.formats.coding import coding_of, unpack
 from harness.importers import vcr_bodies
-from harness.importers.bodies import DECODED, LOST_REQUEST
-from harness.importers.source import Run, Source, reading
+from harness.importers.bodies import DECODED, LOST_REQUEST, with_login
+from harness.importers.source import Run, Source, reading_entry
 from harness.model.errors import InputError
 from harness.model.http import header
 from harness.storage import layout
@@ -31,10 +32,12 @@ def read(document: Any, source: Source) -> list[Run]:
             raise InputError(
                 f"{source.name}: `recorded_with` is missing, so it is truncated. Restore it."
             )
-        interactions = list(map(_from_ruby, document["http_interactions"]))
-        document = {"version": 1, "interactions": interactions}
-    elif isinstance(steps := document["interactions"], list) and steps:
-        document["interactions"] = [step for step in steps if _mend(step, source)]
+        document = {
+            "version": 1,
+            "interactions": list(map(_from_ruby, document["http_interactions"])),
+        }
+    if isinstance(steps := document["interactions"], list) and steps:
+        document["interactions"] = list(_usable(steps, source))
         if not document["interactions"]:
             return []
     cassette = layout.read_cassette(document, source.name)
@@ -49,6 +52,19 @@ def read(document: Any, source: Source) -> list[Run]:
     return [Run(about=cassette.about, source=origin, exchanges=exchanges)]
 
 
+def _usable(steps: list[Any], source: Source) -> Iterator[Any]:
+    """Yield the interactions that can be sent again, with what their requests lack."""
+    for number, step in enumerate(steps, 1):
+        with reading_entry(source, f"interaction {number}"):
+            if layout.AMENDS in step:
+                yield step
+            elif _mend(step, source):
+                request, headers = step["request"], layout.read_exchange(step, {}).request.headers
+                if (whole := with_login(headers, request["uri"])) != headers:
+                    request["headers"] = list(map(list, whole))
+                yield step
+
+
 def _mend(step: Any, source: Source) -> bool:
     """Give its request a body of bytes. False if they are lost."""
     request = step.get("request") if isinstance(step, dict) else None
@@ -56,8 +72,7 @@ def _mend(step: Any, source: Source) -> bool:
     if request and isinstance(body, Tagged):
         request["body"] = vcr_bodies.content_of(body)
     elif request and vcr_bodies.is_rebuilt(body):
-        with reading(source, "a request's headers"):
-            headers = read_headers(request.get("headers"))
+        headers = read_headers(request.get("headers"))
         content_type = header(headers, "content-type")
         request["body"] = vcr_bodies.rebuilt(body, content_type)
         if not content_type:

@@ -20,7 +20,7 @@ FORMAT = 4
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
 _SPECIMEN_KEYS = [field.name for field in fields(SecretShape) if field.name != "name"]
-_AMENDS = "amends"
+AMENDS = "amends"
 _CHANGES, _LOSSY_CHANGES, _OUTPUT = "changes", "rows", "output"  # the content of a state
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
@@ -36,7 +36,7 @@ def _mapping(data: Any, key: str, allowed: tuple[str, ...] = ()) -> dict[str, An
     return value
 
 
-def _read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
+def read_exchange(data: Any, shared: dict[str, Any]) -> Exchange:
     request = _mapping(data, "request", ("method", "uri", "headers", "body"))
     response = _mapping(data, "response")
     extra = shared | _mapping(data, "harness") if "harness" in data else shared
@@ -113,7 +113,7 @@ def _state_data(state: Exchange) -> dict[str, Any]:
 def amendment_data(step: int, effect: Exchange) -> dict[str, Any]:
     """Return the entry that adds a late effect to a step which is already written."""
     data = _effects_data([effect], ()) if effect.is_call else _effects_data((), [effect])
-    return {_AMENDS: step, **data}
+    return {AMENDS: step, **data}
 
 
 def _effects_data(calls: Sequence[Exchange], state: Sequence[Exchange]) -> dict[str, Any]:
@@ -125,7 +125,7 @@ def _effects_data(calls: Sequence[Exchange], state: Sequence[Exchange]) -> dict[
 
 
 def _amend(exchanges: list[Exchange], data: dict[str, Any]) -> None:
-    more, step = _additions(data), str(data[_AMENDS])
+    more, step = _additions(data), str(data[AMENDS])
     if not (step.isdigit() and 0 < int(step) <= len(exchanges)):
         raise LayoutError("`amends` names no earlier step")
     was = exchanges[int(step) - 1]
@@ -154,7 +154,7 @@ def _additions(extra: dict[str, Any]) -> dict[str, Any]:
             found["specimens"] = read_specimens(extra["specimens"])
         found["watched"] = tuple((k, str(v)) for k, v in extra.get("watched", {}).items())
         found["calls"] = tuple(
-            replace(_read_exchange(call, {}), about=EffectId(CALL, call["to"]))
+            replace(read_exchange(call, {}), about=EffectId(CALL, call["to"]))
             for call in extra.get("calls", ())
         )
         found["state"] = tuple(_read_state(*each) for each in extra.get("state", {}).items())
@@ -214,10 +214,10 @@ def read_cassette(data: Any, name: str) -> Cassette:
     exchanges: list[Exchange] = []
     for step, interaction in enumerate(data["interactions"], 1):
         try:
-            if isinstance(interaction, dict) and _AMENDS in interaction:
+            if isinstance(interaction, dict) and AMENDS in interaction:
                 _amend(exchanges, interaction)
             else:
-                exchanges.append(_read_exchange(interaction, shared))
+                exchanges.append(read_exchange(interaction, shared))
         except LayoutError as error:
             where = f"{name}, step {step}"
             raise InputError(f"{where}: {error}. Mend it, or record it again.") from None

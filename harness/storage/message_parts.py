@@ -7,7 +7,7 @@ from typing import Any
 from harness.model.http import Headers, Request, to_wire
 
 NO_ORIGIN = "http://oracle.invalid"
-_URI = re.compile(r"(?i)(https?://)(?:[^/?#@]*@)?([^/?#]+)(.*)", re.DOTALL)
+_URI = re.compile(r"(?i)(https?://)(?:[^/?#]*@)?([^/?#]+)(.*)", re.DOTALL)
 _STATUS = re.compile(r"\s*([1-9][0-9][0-9])(?:\.0)?\s*")
 
 
