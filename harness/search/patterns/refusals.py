@@ -13,8 +13,7 @@ from harness.search.patterns.paths import StepPath
 from harness.search.patterns.scenario import PlannedScenario
 from harness.search.steps import StepTemplate
 
-_NINES = str.maketrans(string.digits, "9" * 10)
-_UNKNOWN_NUMBER = 999_999
+_NINES, _UNKNOWN_NUMBER = str.maketrans(string.digits, "9" * 10), 999_999
 
 
 def _unknown(value: Any) -> Any:
@@ -34,15 +33,16 @@ def with_unknown_ids(context: PlanningContext, path: StepPath) -> Iterator[Plann
 
 
 def after_other_writes(context: PlanningContext, path: StepPath) -> Iterator[PlannedScenario]:
-    """Send each other write to its resources, then the refusals again: does it clear a counter?"""
-    last = path.last
+    """Send each other write, or its own reversed, then the refusals: does it clear a counter?"""
+    last, own, writes = path.last, path.last.template.refs, context.writes_on(path, path.used)
     refusals = [s.template for s in path.steps if not s.ok and s.operation == last.operation]
-    for write in context.writes_on(path, path.used):
-        if write.example.operation != last.operation:
-            least = with_amounts(context.vocabulary, write.example, 1).request
-            for request in dict.fromkeys((write.template.request, least)):
-                steps = [write.template.sending(request), *copies_of(refusals)]
-                yield PlannedScenario(path.templates, [steps])
+    others = [write.template for write in writes if write.example.operation != last.operation]
+    for write in (w for w in writes if w.template in others or w.template.refs != own):
+        first, least = write.template.refs[0][1], with_amounts(context.vocabulary, write.example, 1)
+        supply = [x for x in others if x.refs[0][1] == first and write.template not in others]
+        for request in dict.fromkeys((write.template.request, least.request)):
+            steps = [*supply, write.template.sending(request), *copies_of(refusals)]
+            yield PlannedScenario(path.templates, [steps])
 
 
 def _near_twins(text: str) -> list[tuple[str, str]]:
