@@ -53,6 +53,7 @@ def learnt(tmp_path_factory):
             "/notes/7.xml",
         ):
             requests.get(proxy.url + path)
+        requests.get(f"{proxy.url}/stats")
         proxy.end()
         run = project.harness("learn", "cassettes", "--upstream", oracle.url, **state)
         assert (run.status, "proved" in run.text) == (0, True), run.text
@@ -76,6 +77,7 @@ def titles(folder, respond):
 def test_the_same_service_passes_and_each_fault_is_named(learnt, monkeypatch):
     monkeypatch.chdir(learnt)
     assert titles(learnt, service(tosses=["111"])) == []
+    assert 'field = "$.secondsActive"' in (learnt / "harness.toml").read_text()
     for fault, said in FAULTS.items():
         assert said in " ".join(titles(learnt, service(fault))), fault
 

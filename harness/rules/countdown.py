@@ -9,7 +9,6 @@ _SECONDS = re.compile(r"\d{1,12}(?:\.\d{1,9})?")
 _NAME = re.compile(
     r"(?:^|_)(?:ttl|expires?_(?:in|after)|remaining|left|max_age|retry_after)(?:_|$)"
 )
-HINT = re.compile(r"(?i)ttl|expire|remaining|left|retry")  # far quicker to look for
 
 
 def is_named(name: str) -> bool:

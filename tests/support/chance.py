@@ -51,6 +51,7 @@ def service(fault="", tosses=("000", "100", "001", "101")):
 
     routes = {
         "/login": login,
+        "/stats": lambda: {"secondsActive": int(time.time() - state["since"])},
         "/token": token,
         "/tasks": tasks,
         "/changes": changes,

@@ -11,12 +11,13 @@ from harness.engine import polling
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
 from harness.engine.step import Step
-from harness.formats import times, tree
+from harness.formats import times
 from harness.jobs.learn import unused_secrets
 from harness.jobs.learn.expiry import why_expired
 from harness.jobs.learn.inference import Inference
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped, Scoper
+from harness.jobs.learn.ticks import bound_to_a_tick
 from harness.jobs.learn.variations import is_in_earnest
 from harness.model.account import fails
 from harness.model.cassette import Exchange
@@ -25,10 +26,10 @@ from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
-from harness.rules import clock, countdown, noise, poll
+from harness.rules import clock, noise, poll
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
-from harness.secrets.placeholders import names_used, secrets_for
+from harness.secrets.placeholders import secrets_for
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
@@ -211,7 +212,7 @@ class Learner:
                 if not moved:
                     firsts.setdefault(name, sample.site)
         for site in self._all_sites:
-            for name in _bound_to_a_tick(site) if site.index and not site.effect else ():
+            for name in bound_to_a_tick(site) if site.index and not site.effect else ():
                 firsts.setdefault(name, site)
         yield from list(dict.fromkeys(firsts.values()))[:_PAUSES]
 
@@ -260,18 +261,6 @@ class Learner:
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
-
-
-def _bound_to_a_tick(site: StepLocation) -> Iterator[str]:
-    """Name what may be steady only within one second: a countdown, or a token given again."""
-    exchange = site.exchange
-    if exchange.request.method not in SAFE_METHODS:
-        told = names_used(exchange.answer) - names_used(exchange.request) - {*exchange.issued}
-        yield from ["a token that is given again"] * bool(told)
-    for name in site.reading.parts if site.reading and not exchange.issued else ():
-        if site.reading and countdown.HINT.search(site.reading.parts[name] + name):
-            leaves = tree.leaves(site.reading.part(name).root)
-            yield from (x.name for x in leaves if x.value.isdigit() and countdown.is_named(x.name))
 
 
 def _has_changed(first: Exchange, then: Exchange) -> bool:
