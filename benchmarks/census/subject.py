@@ -67,7 +67,15 @@ class Subject:
         commands = {
             "apt": [*as_root, *apt, "--no-install-recommends"],
             "conda": ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge"],
-            "npm": ["npm", "install", "--prefix", prefix, "--no-audit", "--no-fund", "--ignore-scripts"],
+            "npm": [
+                "npm",
+                "install",
+                "--prefix",
+                prefix,
+                "--no-audit",
+                "--no-fund",
+                "--ignore-scripts",
+            ],
             "pip": [sys.executable, "-m", "uv", "pip", "install", "-q", "-p", prefix],
         }
         if self.source == "pip":
