@@ -13,9 +13,10 @@ import requests
 from harness.model.settings import Settings
 from harness.services.service import Service
 from tests.support.effects import Bench
+from tests.support.mariadb import MySql, mariadb
 from tests.support.notes import TOKEN
-from tests.support.project import ROOT, Project
-from tests.support.wire import RawServer, free_port
+from tests.support.project import ROOT, Project, wait_until
+from tests.support.wire import RawServer, free_port, is_up
 
 
 @pytest.fixture(autouse=True)
@@ -126,6 +127,29 @@ def postgres_database(postgres_server):
     with psycopg.connect(f"{postgres_server}/postgres", autocommit=True) as server:
         server.execute(f"create database {name}")
     return f"{postgres_server}/{name}"
+
+
+@pytest.fixture(scope="session")
+def mysql_server(program):
+    """Start MariaDB; returns its port."""
+    server = program("mariadbd", "/usr/sbin/mariadbd")
+    with tempfile.TemporaryDirectory() as folder, mariadb(server, folder) as port:
+        yield port
+
+
+@pytest.fixture
+def mysql(mysql_server):
+    """A new, empty database."""
+    return MySql(mysql_server, f"test_{uuid.uuid4().hex}")
+
+
+@pytest.fixture
+def redis_url(project, program):
+    port = free_port()
+    options = ["--port", port, "--bind", "127.0.0.1", "--save", ""]
+    project.start(program("redis-server", "valkey-server"), *options)
+    wait_until(lambda: is_up(port))
+    return f"redis://127.0.0.1:{port}/0"
 
 
 @pytest.fixture(scope="session")

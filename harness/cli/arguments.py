@@ -132,6 +132,8 @@ def parser() -> argparse.ArgumentParser:
     _oracle(add)
     add("--tighten", action="store_true", help="replace noise rules for which a stricter one holds")
 
+    _cassettes(command("snapshot", "keep each disposable state as it is now, to reset to it"))
+
     add = command("secrets", "list what still looks like a secret in the cassettes, or hide it")
     _cassettes(add)
     add("--hide", action="append", default=[], metavar="NAME", help="as it is listed; in place")

@@ -1,10 +1,11 @@
 """Read the rows of a PostgreSQL database, from the text that the server itself writes."""
 
+import contextlib
 import json
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import time
 from typing import Any
 
 import psycopg
@@ -56,14 +57,22 @@ class _Relation:
 
 def read(address: Mapping[str, Any], query: Query, last: Snapshot | None) -> Snapshot:
     """Return the rows, or `last` if no transaction has ended since then."""
+    with connected(address, query) as connection:
+        version = list(_texts(connection.execute("SELECT txid_current_snapshot()")))
+        return last if last and version == last.version else _snapshot(connection, query, version)
+
+
+@contextlib.contextmanager
+def connected(
+    address: Mapping[str, Any], query: Query, *, writes: bool = False
+) -> Iterator[Connection]:
+    """Open one transaction, which is committed at the end of the block."""
     options = {"connect_timeout": _CONNECT_TIMEOUT, **address, "client_encoding": "UTF8"}
     try:
         with psycopg.connect(**options) as connection:
+            connection.read_only = not writes
             _begin(connection, query)
-            version = list(_texts(connection.execute("SELECT txid_current_snapshot()")))
-            if last and version == last.version:
-                return last
-            return _snapshot(connection, query, version)
+            yield connection
     except psycopg.errors.LockNotAvailable:
         raise query.locked() from None
     except psycopg.Error as error:
@@ -76,7 +85,6 @@ def read(address: Mapping[str, Any], query: Query, last: Snapshot | None) -> Sna
 
 
 def _begin(connection: Connection, query: Query) -> None:
-    connection.read_only = True
     connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
     # With row security off, a policy that would hide a row is an error.
     milliseconds = round(query.lock_timeout * 1000)
@@ -155,21 +163,6 @@ def _table(
     return Table(rows.numbered(columns), key, Counter(map(as_json, _texts(cursor))))
 
 
-def _json(text: str) -> str:
-    """Keep a document's own text, with its numbers as they are."""
-    text = text.strip()
-    if text.startswith('"'):
-        return rows.text_as_json(json.loads(text))
-    return rows.JSON_NULL if text == "null" else text
-
-
-def _timestamp(text: str) -> str:
-    try:
-        return rows.text_as_json(rows.time_as_text(datetime.fromisoformat(text)))
-    except ValueError:  # infinity, or a year that Python lacks
-        return rows.text_as_json(text)
-
-
 def _time(text: str) -> str:
     is_end_of_day = text.startswith("24:")
     padded = text if is_end_of_day else time.fromisoformat(text).isoformat("microseconds")
@@ -182,7 +175,7 @@ _BY_TYPE: dict[str, Callable[[str], str]] = {
     "time": _time,
     **dict.fromkeys(("int2", "int4", "int8", "oid"), str),
     **dict.fromkeys(("float4", "float8"), lambda text: json.dumps(float(text))),
-    **dict.fromkeys(("json", "jsonb"), _json),
-    **dict.fromkeys(("timestamp", "timestamptz"), _timestamp),
+    **dict.fromkeys(("json", "jsonb"), rows.document_as_json),
+    **dict.fromkeys(("timestamp", "timestamptz"), rows.timestamp_as_json),
 }
 _AS_JSON = {psycopg.postgres.types[name].oid: write for name, write in _BY_TYPE.items()}

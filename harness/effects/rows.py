@@ -27,6 +27,13 @@ class Table:
     key: tuple[str, ...] = ()  # none, where rows can only be told apart by all that they hold
     rows: Counter[Row] = field(default_factory=Counter)
 
+    def __eq__(self, other: object) -> bool:
+        """Compare the rows as plain dicts do, since a Counter does so in Python, row by row."""
+        if not isinstance(other, Table):
+            return NotImplemented
+        is_alike = (self.columns, self.key) == (other.columns, other.key)
+        return is_alike and dict.__eq__(self.rows, other.rows)
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -72,7 +79,7 @@ class Query:
         first_line = str(cause).strip().partition("\n")[0]
         return InputError(
             f"cannot read the {self.side}'s database ({first_line}). "
-            "Check `database`, `tables` and `query`."
+            "Check that it runs, and `database`, `tables` and `query`."
         )
 
     def locked(self) -> InputError:
@@ -98,6 +105,21 @@ def bytes_as_json(hexadecimal: str) -> str:
 def time_as_text(value: datetime) -> str:
     """Write a time with one precision and in one zone, so that a clock rule can predict it."""
     return (value.astimezone(UTC) if value.tzinfo else value).isoformat(" ", "microseconds")
+
+
+def timestamp_as_json(text: str) -> str:
+    try:
+        return text_as_json(time_as_text(datetime.fromisoformat(text)))
+    except ValueError:  # infinity, a zero date, or a year that Python lacks
+        return text_as_json(text)
+
+
+def document_as_json(text: str) -> str:
+    """Keep a JSON document's own text, with its numbers as they are."""
+    text = text.strip()
+    if text.startswith('"'):
+        return text_as_json(json.loads(text))
+    return JSON_NULL if text == "null" else text
 
 
 def as_format_3(value: Any) -> str:
@@ -128,14 +150,19 @@ def _escaped(value: object) -> object:
     return "\\" + value if isinstance(value, str) and value.startswith("\\") else value
 
 
+def as_json(value: object) -> str:
+    """Write bytes, or anything that JSON holds, as one value of a row."""
+    return _indented(_escaped(value))
+
+
 def table_from(values: object) -> Table:
     """Turn a list of values, or a dict of them by key, into rows. Raise TypeError otherwise."""
     if isinstance(values, Mapping):
-        pairs = (tuple(_indented(_escaped(each)) for each in pair) for pair in values.items())
+        pairs = (tuple(map(as_json, pair)) for pair in values.items())
         return Table(("key", "value"), ("key",), Counter(pairs))
     if not isinstance(values, list | tuple):
         raise TypeError
-    return Table(("value",), (), Counter((_indented(_escaped(each)),) for each in values))
+    return Table(("value",), (), Counter((as_json(each),) for each in values))
 
 
 def numbered(columns: Iterable[str]) -> tuple[str, ...]:
@@ -155,7 +182,7 @@ def changes(before: Snapshot, after: Snapshot) -> bytes:
     tables = []
     for name in sorted(before.tables | after.tables):
         old, new = (each.tables.get(name, Table()) for each in (before, after))
-        if old != new and any(by_verb := _by_verb(old, new)):
+        if old is not new and any(by_verb := _by_verb(old, new)):
             verbs = [
                 f'"{verb}": {_block("[]", [_row(row) for row in rows], 2)}'
                 for verb, rows in zip(VERBS, by_verb, strict=True)
@@ -165,7 +192,9 @@ def changes(before: Snapshot, after: Snapshot) -> bytes:
 
 
 def _only_in(table: Table, other: Table) -> list[dict[str, str]]:
-    rows = table.rows - other.rows if table.columns == other.columns else table.rows
+    rows, count_of = table.rows, other.rows.get
+    if table.columns == other.columns:
+        rows = Counter({row: n - other.rows[row] for row, n in rows.items() if n != count_of(row)})
     return [dict(zip(table.columns, row, strict=True)) for row in rows.elements()]
 
 

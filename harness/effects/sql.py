@@ -1,36 +1,43 @@
-"""The effect `database`: the rows of an SQLite or PostgreSQL database."""
+"""The effect `database`: the rows of an SQLite, PostgreSQL, MySQL or MariaDB database."""
 
-from collections.abc import Callable, Mapping
+import importlib
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, Final
 
 from harness.effects.rows import Query, Snapshot
+from harness.effects.sides import BY_SIDE, BySide, for_side
 from harness.model.effect import EffectContext
 from harness.model.errors import InputError
-from harness.model.options import TEXT, Check, option
-from harness.model.settings import ORACLE, REPLICA
+from harness.model.options import option
+from harness.model.settings import REPLICA
 
-Reader = Callable[[Query, Snapshot | None], Snapshot]  # given the reading before, if any
-BySide = str | Mapping[str, str]
-_SCHEMES = "`database` must start with sqlite:/// or postgresql://. Or use a `command`."
+_SCHEMES = "`database` must start with sqlite:///, postgresql:// or mysql://. Or use a `command`."
 _LOCK_TIMEOUT = 10.0  # seconds for which a database may be locked
+_MAX_ROWS, _MAX_ROWS_BY_CHANGE = 100_000, 1_000_000
 
 
-def _is_by_side(value: Any) -> bool:
-    both = isinstance(value, dict) and sorted(value) == [ORACLE, REPLICA]
-    return all(map(TEXT[0], value.values() if both else [value]))
+@dataclass(frozen=True)
+class _Backend:
+    address: Any  # as the functions of `snapshots` take it
+    read: Callable[[Query, Snapshot | None], Snapshot]  # given the reading before, if any
+    snapshots: Any  # the module with `place`, `save` and `restore`
+    max_rows: int = _MAX_ROWS
 
 
-_BY_SIDE: Check = (_is_by_side, 'text, or { oracle = "…", replica = "…" }')
+def _module(name: str, title: str = "", extra: str = "") -> Any:
+    try:
+        return importlib.import_module(f"harness.effects.{name}")
+    except ImportError:
+        raise InputError(
+            f"{title} needs the extra `{extra}`. Install pytest-oracle[{extra}]."
+        ) from None
 
 
-def _for_side(value: BySide, side: str) -> str:
-    return value if isinstance(value, str) else value[side]
-
-
-def _reader_for(address: str, root: Path) -> Reader:
+@lru_cache(maxsize=8)  # so that MySQL's reader keeps its last reading
+def _backend_for(address: str, root: Path) -> _Backend:
     """Check the address without connecting. A file's path starts at `root`."""
     import sqlalchemy
 
@@ -39,29 +46,26 @@ def _reader_for(address: str, root: Path) -> Reader:
     except (sqlalchemy.exc.ArgumentError, ValueError):  # its message would quote the password
         raise InputError(_SCHEMES) from None
     if url.get_backend_name() == "sqlite":
-        from harness.effects import sqlite
-
-        return partial(sqlite.read, (root / (url.database or "")).absolute())
-    if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise InputError(_SCHEMES)
-    try:
-        from harness.effects import postgres
-    except ImportError:
-        raise InputError(
-            "PostgreSQL needs the extra `postgres`. Install pytest-oracle with it."
-        ) from None
-    parts = url.translate_connect_args(username="user", database="dbname")
-    return partial(postgres.read, parts | dict(url.query))
+        sqlite, file = _module("sqlite"), (root / (url.database or "")).absolute()
+        return _Backend(file, partial(sqlite.read, file), sqlite)
+    if url.get_backend_name() in ("postgresql", "postgres"):
+        parts = url.translate_connect_args(username="user", database="dbname") | dict(url.query)
+        read = partial(_module("postgres", "PostgreSQL", "postgres").read, parts)
+        return _Backend(parts, read, _module("postgres_snapshot"))
+    if url.get_backend_name() in ("mysql", "mariadb", "mysql2"):
+        parts = url.translate_connect_args(username="user") | dict(url.query)
+        reader = _module("mysql", "MySQL", "mysql").Reader(parts)
+        return _Backend(parts, reader.read, _module("mysql_snapshot"), _MAX_ROWS_BY_CHANGE)
+    raise InputError(_SCHEMES)
 
 
 class _Rows:
-    def __init__(self, address: str, root: Path, query: Query) -> None:
-        self._address, self._root, self._query = address, root, query
-        self._read = _reader_for(address, root)
+    def __init__(self, backend: _Backend, query: Query) -> None:
+        self._backend, self._query = backend, query
         self._last: Snapshot | None = None
 
     def collect(self) -> Snapshot:
-        self._last = snapshot = self._read(self._query, self._last)
+        self._last = snapshot = self._backend.read(self._query, self._last)
         if snapshot.tables:
             return snapshot
         problem = "has no table, so nothing that is stored is seen. Check `database`."
@@ -70,11 +74,14 @@ class _Rows:
             problem += "Record it again."
         return replace(snapshot, problem=f"the {self._query.side}'s database {problem}")
 
-    def save(self) -> Callable[[], None] | None:
-        """Return a function that puts the database back as it is now, if that can be done."""
-        from harness.effects import sqlite
+    def place(self) -> str:
+        return str(self._backend.snapshots.place(self._backend.address, self._query))
 
-        return sqlite.save(self._address, self._root)
+    def save(self) -> Iterable[tuple[str, bytes]]:
+        yield from self._backend.snapshots.save(self._backend.address, self._query)
+
+    def restore(self, saved: Mapping[str, bytes]) -> None:
+        self._backend.snapshots.restore(self._backend.address, self._query, saved)
 
 
 class Database:
@@ -83,10 +90,10 @@ class Database:
 
     @dataclass(frozen=True)
     class Options:
-        database: BySide = option("", _BY_SIDE)
-        query: BySide = option("", _BY_SIDE)
+        database: BySide = option("", BY_SIDE)
+        query: BySide = option("", BY_SIDE)
         tables: tuple[str, ...] = ()
-        max_rows: int = option(100_000, (lambda v: type(v) is int and v > 0, "a whole number"))
+        max_rows: int = option(0, (lambda v: type(v) is int and v > 0, "a whole number"))
 
         def __post_init__(self) -> None:
             if self.query and self.tables:
@@ -94,12 +101,14 @@ class Database:
 
         @property
         def can_save(self) -> bool:
-            return _for_side(self.database, REPLICA).startswith("sqlite:")
+            """Tell whether tries on the replica may put it back in place of the reset command."""
+            return for_side(self.database, REPLICA).startswith("sqlite:")
 
     def start(self, options: Options, context: EffectContext) -> _Rows:
         side, patience = context.side, min(_LOCK_TIMEOUT, context.timeout)
-        statement, tables = _for_side(options.query, side), options.tables
+        backend = _backend_for(context.expand(for_side(options.database, side)), context.root)
+        statement, most = for_side(options.query, side), options.max_rows or backend.max_rows
         query = Query(
-            context.name, side, statement, tables, options.max_rows, patience, context.as_format_3
+            context.name, side, statement, options.tables, most, patience, context.as_format_3
         )
-        return _Rows(context.expand(_for_side(options.database, side)), context.root, query)
+        return _Rows(backend, query)

@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -13,8 +13,7 @@ from harness.effects import rows
 from harness.effects.rows import Query, Snapshot, Table
 
 _COARSEST_TICK = 2.0  # seconds; a file system may give two writes this close the same time
-_PREFIX = "sqlite:///"
-_LARGEST = 32 * 2**20  # bytes of a file that is saved
+_IMAGE = "image"
 _NAMES = r"""
     SELECT name, type FROM sqlite_master
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'
@@ -23,19 +22,24 @@ _NAMES = r"""
 
 def read(file: Path, query: Query, last: Snapshot | None) -> Snapshot:
     """Return the rows, or `last` if the file has not changed since then."""
-    if not file.is_file():
-        raise query.unreadable(f"there is no file {file.name} in {file.parent}")
     version = _version(file)
     if last and version and version == last.version:
         return last
+    with _connected(file, query, "ro") as connection:
+        connection.text_factory = lambda data: data.decode(errors="surrogateescape")
+        connection.execute("BEGIN")  # so that all tables are of one moment
+        return Snapshot(_tables(connection, query), version)
+
+
+@contextlib.contextmanager
+def _connected(file: Path, query: Query, mode: str) -> Iterator[sqlite3.Connection]:
+    if mode == "ro" and not file.is_file():
+        raise query.unreadable(f"there is no file {file.name} in {file.parent}")
     try:
-        connection = sqlite3.connect(
-            f"{file.as_uri()}?mode=ro", query.lock_timeout, uri=True, isolation_level=None
-        )
+        address = f"{file.as_uri()}?mode={mode}"
+        connection = sqlite3.connect(address, query.lock_timeout, uri=True, isolation_level=None)
         with contextlib.closing(connection):
-            connection.text_factory = lambda data: data.decode(errors="surrogateescape")
-            connection.execute("BEGIN")  # so that all tables are of one moment
-            return Snapshot(_tables(connection, query), version)
+            yield connection
     except sqlite3.Error as error:
         is_locked = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
         raise query.locked() if is_locked else query.unreadable(error) from None
@@ -84,27 +88,35 @@ def _as_json(value: str | bytes | float | None) -> str:
     return rows.bytes_as_json(value.hex()) if isinstance(value, bytes) else json.dumps(value)
 
 
-def save(address: str, root: Path) -> Callable[[], None] | None:
-    """Return a function that restores the database; None unless it is a small SQLite file.
+def place(file: Path, _query: Query) -> str:
+    return f"the SQLite file {file.resolve()}"
 
-    That is faster than the reset command. But the command may do more, so this only ever serves
-    tries on the replica, never evidence.
-    """
-    path = root / address.removeprefix(_PREFIX)
-    if not (address.startswith(_PREFIX) and path.is_file() and path.stat().st_size <= _LARGEST):
-        return None
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        image = bytearray(database.serialize())
+
+def save(file: Path, query: Query) -> Iterator[tuple[str, bytes]]:
+    with _connected(file, query, "ro") as database:
+        yield _IMAGE, database.serialize()
+
+
+def restore(file: Path, query: Query, saved: Mapping[str, bytes]) -> None:
+    """Restore the file in one transaction of SQLite's own, since the service may have it open."""
+    image = bytearray(saved[_IMAGE])
     image[18:20] = b"\1\1"  # an image in memory cannot be in WAL mode
-    return partial(_restore, path, bytes(image))
-
-
-def _restore(path: Path, image: bytes) -> None:
-    """Restore the file through SQLite itself, since the service may have it open."""
     with (
+        _connected(file, query, "rwc") as database,
         contextlib.closing(sqlite3.connect(":memory:")) as source,
-        contextlib.closing(sqlite3.connect(path)) as database,
     ):
-        source.deserialize(image)
-        database.execute("pragma synchronous = off")
-        source.backup(database)
+        is_intact = file.stat().st_size and _content(database.serialize()) == _content(image)
+        if not is_intact:
+            source.deserialize(image)
+            database.execute("PRAGMA synchronous = OFF")
+            source.backup(database, progress=partial(_give_up_if_busy, query))
+
+
+def _content(image: bytes | bytearray) -> bytes | bytearray:
+    """Return an image without the counters in its header, which each write moves."""
+    return image[60:92] + image[100:]
+
+
+def _give_up_if_busy(query: Query, status: int, *_: int) -> None:
+    if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        raise query.locked()

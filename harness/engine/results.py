@@ -46,7 +46,7 @@ def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failur
 
 def allowances_of(judge: Judge, settings: Settings) -> dict[str, Allowance]:
     """Return what each rule did, without samples."""
-    reasons, allowances = {rule.label: rule.reason for rule in settings.rules}, {}
+    reasons, allowances = {x.label: x.reason for x in settings.rules if not x.is_implied}, {}
     for label in reasons | judge.usage:
         usage, reason = judge.usage.get(label, Usage()), reasons.get(label, "")
         allowances[printable(label)] = Allowance(

@@ -96,7 +96,7 @@ class SuiteChecker:
             while waiting and len(findings) < _SHOWN:
                 # Where a reset is slow, running everything twice would take too long.
                 reset, is_first = self._settings.reset, len(waiting) == len(cases)
-                twice = reset.cost > 0 or (reset.is_slow and is_first)
+                twice = reset.cost > 0 or (reset.is_ours and is_first)
                 findings += self._check(waiting, twice=twice)
         except ServiceError as error:
             failure = failure_of(error, self._redactor.vault, 0, "replica")

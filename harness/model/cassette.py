@@ -19,6 +19,7 @@ FIDELITIES = {
     LOSSY_ROWS: "an earlier release recorded these rows, with less exact values",
 }
 CALL, STATE = "call", "state"
+MAIL = "MAIL"  # the method of a call that is a mail
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,7 @@ class Difference:
     detail: "Difference | None" = None  # the item that makes a length; all that a status brings
     about: EffectId | None = None  # a call or a state, where it is not the answer
     route: str = ""  # of that call
+    subject: str = ""  # whom that mail is for, the path or key of a row, or what was followed
     in_target: bool = False  # of that call
     selector: str = ""  # of all the fields at this place
     presentational: bool = False  # in HTML, nothing that a reader sees as text

@@ -3,7 +3,7 @@
 An effect only gathers. Recording, waiting, rules, links, secrets and reports are the same for all.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -36,6 +36,19 @@ class Collector(Protocol):
         step inserted, changed or deleted are compared. A value is bytes or anything that JSON
         holds. On the channel "output", return bytes, which are compared whole.
         """
+
+
+class Restorable(Protocol):
+    """What a `Collector` adds so that its state may be `disposable`, and reset to a snapshot."""
+
+    def place(self) -> str:
+        """Say where the data lies, without credentials. A snapshot goes back only to its place."""
+
+    def save(self) -> Iterable[tuple[str, bytes]]:
+        """Yield all that is stored now, as named parts."""
+
+    def restore(self, saved: Mapping[str, bytes]) -> None:
+        """Put back what differs from the saved parts, also after a try that was cut off."""
 
 
 class CallServer(Protocol):

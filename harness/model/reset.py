@@ -9,7 +9,8 @@ class Method(Enum):
     RESTART = "restart"
     REQUEST = "request"
     COMMAND = "command"
-    SNAPSHOT = "snapshot"  # the command once, and then the databases as it left them
+    SNAPSHOT = "snapshot"  # each disposable state, as `harness snapshot` found it
+    COMMAND_ONCE = "command once"  # the command once, and then the databases as it left them
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,13 +23,18 @@ class Reset:
     def parse(cls, setting: str | dict[str, str]) -> "Reset":
         if isinstance(setting, dict):
             return cls(Method.COMMAND, command=setting["command"])
-        if setting in (Method.NONE.value, Method.RESTART.value):
+        if setting in (Method.NONE.value, Method.RESTART.value, Method.SNAPSHOT.value):
             return cls(Method(setting))
         return cls(Method.REQUEST, setting)
 
     @property
     def is_slow(self) -> bool:
         return self.method in (Method.RESTART, Method.COMMAND)
+
+    @property
+    def is_ours(self) -> bool:
+        """Tell whether the harness does it, as against a request that a client can send too."""
+        return self.is_slow or self.method is Method.SNAPSHOT
 
     @property
     def cost(self) -> int:
@@ -38,3 +44,4 @@ class Reset:
 
 NO_RESET = Reset(Method.NONE)
 RESTART = Reset(Method.RESTART)
+SNAPSHOT = Reset(Method.SNAPSHOT)

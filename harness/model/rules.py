@@ -30,6 +30,7 @@ class Rule:
     secret: str = ""
     options: Any = dataclasses.field(default=None, hash=False)  # its kind's `Options`
     reason: str = ""
+    is_implied: bool = False  # no file holds it, so it is not missed where it matches nothing
 
     @property
     def label(self) -> str:

@@ -55,6 +55,7 @@ class StateSource:
     effect: str  # the name of the `Effect` that reads it
     has_rows: bool  # or else its whole output is compared
     options: object  # that effect's
+    disposable: bool = False  # only then is it ever written to
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +111,7 @@ class Settings:
         can_save = [getattr(each.options, "can_save", False) for each in self.state]
         if not (self.reset.command and can_save and all(can_save)):
             return self.without_settling
-        return replace(self, reset=Reset(Method.SNAPSHOT, command=self.reset.command), settle=0)
+        return replace(self, reset=Reset(Method.COMMAND_ONCE, command=self.reset.command), settle=0)
 
     @property
     def without_settling(self) -> "Settings":

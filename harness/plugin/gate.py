@@ -11,9 +11,12 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from harness.model.errors import HarnessError, InputError
+from harness.model.reset import SNAPSHOT
+from harness.model.settings import REPLICA
 from harness.model.visible import printable
 from harness.plugin.plan import Plan
 from harness.services.replicas import Replicas
+from harness.services.side_effects import SideEffects
 from harness.storage import report_folder
 
 if TYPE_CHECKING:
@@ -49,6 +52,9 @@ class Gate:
         replays = not config.pluginmanager.has_plugin("dsession")
         try:
             plan = Plan(config, self._chosen)
+            for settings in () if config.option.collectonly else set(plan.cassettes.values()):
+                if settings.reset == SNAPSHOT:  # without one, no scenario could start
+                    SideEffects(settings, REPLICA, started=True)
             if replays and not config.option.collectonly:
                 # Before anything else is imported, so that it boots meanwhile.
                 with contextlib.suppress(HarnessError):

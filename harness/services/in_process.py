@@ -6,6 +6,7 @@ from typing import Any
 
 from harness.model.errors import ServiceError
 from harness.model.http import Answer, Request
+from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import Settings
 from harness.services.sandbox import time_limit
 from harness.services.service import control_request
@@ -42,7 +43,7 @@ class InProcess:
             yield
 
     def _reset(self, settings: Settings) -> None:
-        resets_itself = settings.reset.request or settings.reset.command
+        resets_itself = settings.reset not in (NO_RESET, RESTART)
         if self._app is None or (self._used and not resets_itself):
             self.start()
         self._used = True

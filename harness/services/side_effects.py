@@ -5,18 +5,18 @@ import hashlib
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import urlsplit
 
 from harness.effects.stand_in import Handler, StandIn, refuse
 from harness.model.cassette import CALL, EffectId, Exchange
-from harness.model.effect import EffectContext
+from harness.model.effect import EffectContext, Restorable
 from harness.model.errors import CommandError, InputError
 from harness.model.http import Request, from_wire
-from harness.model.reset import Method, Reset
+from harness.model.reset import SNAPSHOT, Method, Reset
 from harness.model.settings import ORACLE, Provider, Settings, StateSource
 from harness.secrets.configured import exported_secrets, named_secrets
 from harness.secrets.vault import Vault
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 SIDE = "HARNESS_SIDE"
 _at_fixed_port: dict[str, StandIn] = {}
-_restores: dict[object, list[Callable[[], None]]] = {}  # here, so that forked jobs inherit them
+_after_command: dict[object, list[dict[str, bytes]]] = {}  # here, so that forked jobs inherit them
 
 
 def take_turns(name: str) -> contextlib.AbstractContextManager[object]:
@@ -39,6 +39,15 @@ def take_turns(name: str) -> contextlib.AbstractContextManager[object]:
 
     file = f"pytest-oracle-{os.getuid()}-{name}.lock"
     return FileLock(os.path.join(tempfile.gettempdir(), file), thread_local=False)
+
+
+def disposable_states(settings: Settings) -> list[StateSource]:
+    if found := [each for each in settings.state if each.disposable]:
+        return found
+    raise InputError(
+        "no [state] has `disposable = true`, so there is nothing that a snapshot may put back. "
+        "Add that to each one that may be overwritten."
+    )
 
 
 class SideEffects:
@@ -57,6 +66,8 @@ class SideEffects:
         self._after_reset: dict[tuple[str, bool], Content] = {}
         for source in settings.state:
             self._collector(source)  # a bad address stops the job before it has asked anything
+        if settings.reset == SNAPSHOT:
+            self._with_snapshots(lambda *_: None)
 
     def _start(self, name: str, effect_name: str, options: object, *, lossy: bool = False) -> Any:
         settings, effect = self._settings, EFFECTS.all[effect_name]
@@ -95,7 +106,8 @@ class SideEffects:
         """Return a started service's variables. A stand-in's address keeps the real path."""
         found = {SIDE: self.side}
         for name, origin in self.addresses():
-            provider = self._stand_ins[name].provider
+            provider, server = self._stand_ins[name].provider, self._stand_ins[name].server
+            found |= getattr(server, "variables", dict)()
             found |= {provider.env: origin + urlsplit(provider.url).path} if provider.env else {}
         return found
 
@@ -131,18 +143,42 @@ class SideEffects:
             stack.callback(lambda: self.answer_calls(self._idle))
             if settings.reset.command:
                 self._reset(settings.reset)
+            elif settings.reset == SNAPSHOT:
+                self._with_snapshots(lambda state, saved: state.restore(saved))
             yield
 
     def _reset(self, reset: Reset) -> None:
-        key = self._settings.root, reset.command
-        if reset.method is Method.SNAPSHOT and _restores.get(key):
-            for restore in _restores[key]:
-                restore()
+        """Run the command. For tries, which are no evidence, what it left is put back instead."""
+        key, is_once = (self._settings.root, reset.command), reset.method is Method.COMMAND_ONCE
+        states = [self._collector(each) for each in self._settings.state] if is_once else []
+        if is_once and key in _after_command:
+            for state, saved in zip(states, _after_command[key], strict=True):
+                state.restore(saved)
             return
         self._run(reset.command, "the reset command")
-        if reset.method is Method.SNAPSHOT:
-            restores = [self._collector(each).save() for each in self._settings.state]
-            _restores[key] = restores if all(restores) else []
+        with contextlib.suppress(InputError):  # the first request may still make the file
+            _after_command.update(
+                {key: [dict(state.save()) for state in states]} if is_once else {}
+            )
+
+    def restorable(self, source: StateSource) -> Restorable:
+        collector = self._collector(source)
+        if not hasattr(collector, "restore"):
+            raise InputError(f"a `{source.effect}` cannot be put back. Remove `disposable`.")
+        return cast(Restorable, collector)
+
+    def _with_snapshots(self, act: Callable[[Restorable, Mapping[str, bytes]], object]) -> None:
+        from harness.effects.state import naming
+        from harness.storage import snapshots
+
+        done: set[str] = set()
+        for source in disposable_states(self._settings):
+            with naming(source.name):
+                state = self.restorable(source)
+                if (place := state.place()) not in done:
+                    done.add(place)
+                    with snapshots.opened(place) as saved:
+                        act(state, saved)
 
     def _run(self, command: str, what: str) -> bytes:
         settings = self._settings

@@ -1,14 +1,17 @@
 """Check the `[state.NAME]` and `[calls.NAME]` tables of the settings, and pick their effects."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from harness.model.effect import Effect
 from harness.model.errors import InputError, nearest
 from harness.model.options import SECONDS, SWITCH, TEXT, Check, build, check_keys, checks_of
+from harness.model.rules import Rule
 from harness.model.settings import Provider, StateSource
 from harness.registry import Registry
+from harness.storage.rule_tables import build_rule
 
 EFFECTS: Registry[Effect] = Registry(
     "effect", "harness_effects", "harness.effects.built_in", ("channel", "Options", "start")
@@ -42,7 +45,7 @@ def _checks(effects: Iterable[Effect]) -> dict[str, Check]:
 
 def check_effect_tables(settings: dict[str, Any], where: str) -> None:
     """Check one file's tables. Which effect a table is for may be said in another file."""
-    for kind, shared in (("calls", _PROVIDER_KEYS), ("state", {})):
+    for kind, shared in (("calls", _PROVIDER_KEYS), ("state", {"disposable": SWITCH})):
         for name, table in settings.get(kind, {}).items():
             if not re.fullmatch(r"[\w-]+", name, re.ASCII):
                 raise InputError(f"{where}: name [{kind}.{name}] with letters, digits, - and _.")
@@ -71,5 +74,15 @@ def build_state(name: str, table: dict[str, Any], where: str) -> StateSource:
     where, effects = f"{where}, [state.{name}]", _effects("state")
     if len(named := [each for key, each in effects.items() if key in table]) != 1:
         raise InputError(f"{where}: give either {' or '.join(f'a `{key}`' for key in effects)}.")
-    effect = named[0]
-    return StateSource(name, effect.name, effect.channel == "rows", _options(effect, table, where))
+    effect, own = named[0], {key: value for key, value in table.items() if key != "disposable"}
+    options, disposable = _options(effect, own, where), table.get("disposable", False)
+    return StateSource(name, effect.name, effect.channel == "rows", options, disposable)
+
+
+def implied_rules(source: StateSource) -> Iterator[Rule]:
+    """Yield the rules that a state's effect brings along, such as that an expiry is a clock."""
+    for kind, table in getattr(EFFECTS.all[source.effect], "rules", {}).items():
+        rule = build_rule(
+            kind, f"state-{source.name}", table | {"state": source.name}, source.effect
+        )
+        yield replace(rule, is_implied=True)

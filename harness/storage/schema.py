@@ -55,8 +55,8 @@ KEYS: dict[str, Check] = {
     "env": _TEXTS,
     "variables": _TEXTS,
     "reset": (
-        lambda v: v in ("none", "restart") or _is_request(v) or _is_command(v),
-        '"POST /path", "restart", "none" or { command = "./reset.sh" }',
+        lambda v: v in ("none", "restart", "snapshot") or _is_request(v) or _is_command(v),
+        '"POST /path", "restart", "snapshot", "none" or { command = "./reset.sh" }',
     ),
     "health": (_is_request, 'a request such as "GET /health"'),
     "headers": (_is_headers, 'a table of headers, such as { Accept = "text/plain" }'),

@@ -12,7 +12,7 @@ from harness.model.reset import Reset
 from harness.model.settings import Refusal, Settings, Tls
 from harness.secrets.placeholders import expand, values_in
 from harness.storage import secrets_file
-from harness.storage.effect_tables import build_provider, build_state
+from harness.storage.effect_tables import build_provider, build_state, implied_rules
 from harness.storage.files import display, read_utf8
 from harness.storage.rule_tables import build_rule, rule_kinds
 from harness.storage.schema import KEYS, REPLICA_KEYS, TLS_KEYS, check_settings
@@ -126,7 +126,7 @@ class SettingsFinder:
         for kind, build in (("calls", build_provider), ("state", build_state)):
             tables = table.get(kind, {}).items()
             table[kind] = [build(name, keys, file_of(kind, name)) for name, keys in tables]
-        table["rules"] = rules
+        table["rules"] = [*rules, *(x for source in table["state"] for x in implied_rules(source))]
         table["tls"] = Tls(**{key: table.pop(key) for key in TLS_KEYS if key in table})
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
