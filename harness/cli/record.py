@@ -11,11 +11,13 @@ from pathlib import Path
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for, use_secrets_file
 from harness.cli.signals import StopSignal
+from harness.formats.addresses import Swap
 from harness.model.errors import HarnessError, InputError, QuotaError
 from harness.model.http import Request
 from harness.model.settings import SETTLE, Settings
 from harness.proxy.forwarding import named_origin
 from harness.proxy.record.effect_watcher import EffectWatcher
+from harness.proxy.record.mailbox import Mailbox
 from harness.proxy.record.recorder import Recorder
 from harness.proxy.relay import ProxiedExchange, Relay
 from harness.report.needed_variables import closing_lines, wrote_line
@@ -41,13 +43,15 @@ _warn_once = lru_cache(warn)
 def run(arguments: Namespace) -> int:
     out, settings = arguments.out, _prepared(arguments)
     patient = replace(settings, timeout=arguments.timeout, start_timeout=settings.patience)
-    with oracle_for(arguments, patient) as oracle:
-        recorder = Recorder(oracle, patient, out, arguments.overwrite, warn=warn)
+    with oracle_for(arguments, patient) as oracle, contextlib.closing(Mailbox(say)) as mailbox:
+        recorder = Recorder(
+            oracle, patient, out, arguments.overwrite, warn=warn, show_call=mailbox.show
+        )
         recorder.prepare_oracle()
         warnings = recorder.check_databases()
         relay = Relay(oracle, arguments.timeout, settings.keep_bytes, signer=Signer(settings))
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
-        ending = StopSignal()
+        mailbox.links, ending = Swap(oracle.origin, proxy.origin), StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
         proxy.start(on_one_core=not recorder.takes_turns)
         what = f"{oracle.origin} into {display(out)}"

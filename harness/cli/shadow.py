@@ -113,6 +113,8 @@ def _serve(
         sender.start()
         proxy.start()
         say(f"Shadowing {origin}. Point your client at {proxy.origin}; Ctrl-C ends.")
+        for name in (each.name for each in settings.calls if not each.url):
+            warn(f"Warning: [calls.{name}] has no `url`, so what the oracle sends reaches nobody.")
         ending.wait()
         phase.value = max(phase.value, ENDING)
         proxy.stop()

@@ -11,16 +11,17 @@ from typing import Any
 from harness.compare import field_diff
 from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.resources import names_id
-from harness.formats import editing, tree
+from harness.formats import editing, selector, tree
 from harness.formats.field import Field, Kind, Span
 from harness.formats.json import JSON
 from harness.formats.json_values import EXACT, Members, parse
 from harness.formats.message import BODY, TARGET, Part
 from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
-from harness.model.cassette import CALL, ROWS, VERBS, EffectId
+from harness.model.cassette import CALL, MAIL, ROWS, VERBS, EffectId
 from harness.model.differences import Difference, DifferenceKind, Form, Value
 from harness.model.http import Request, from_wire
+from harness.secrets.mail_links import LINK_TOKEN
 
 _DETAILS = 25  # of one body
 _LOOKED_AT = 5000  # differences in one body
@@ -60,10 +61,24 @@ def explain(request: Request, divergence: Divergence, about: EffectId | None = N
     def placed(each: Difference) -> Difference:
         if rows and each.kind is DifferenceKind.LENGTH and each.place.endswith(VERBS):
             each = replace(each, kind=DifferenceKind.ROWS)
-        return replace(each, about=about, route=route)
+        subject = _subject(each, divergence) if rows or request.method == MAIL else ""
+        return replace(each, about=about, route=route, subject=subject)
 
     causes, details = map(placed, found.causes), map(placed, found.details)
     return replace(found, causes=list(causes), details=list(details))
+
+
+def _subject(difference: Difference, divergence: Divergence) -> str:
+    """Return a mail's recipients, or the file or the key that a row is about."""
+    selectors, field = ["$.to"], difference.detail or difference
+    if divergence.oracle.content_type == ROWS:
+        row = selector.show(selector.parse(field.path)[:3]) if field.path else "$"
+        selectors = [f"{row}.path", f"{row}.key"]
+    sides = [divergence.oracle, divergence.replica][:: 1 if field.expected else -1]
+    found = (
+        x for side in sides for s in selectors for x in selector.select(side.part(BODY).root, s)
+    )
+    return next((each.value for each in found if each.kind is Kind.STRING), "")
 
 
 def _of_answers(request: Request, divergence: Divergence) -> Explanation:
@@ -83,6 +98,7 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
             Value("status", "" if same_body else _gist(oracle), oracle.status),
             Value("status", "" if same_body else _gist(replica), replica.status),
             detail=details[0] if len(details) == 1 and details[0].path else None,
+            subject="the link in the mail" if "${" + LINK_TOKEN in request.target else "",
         )
         return Explanation([status], [status, *details])
     secret = [] if details else [Difference(DifferenceKind.SECRET, "")]

@@ -10,7 +10,7 @@ from harness.compare.answer_parts import AnswerParts
 from harness.compare.usage import ISSUED_SECRET, Usages
 from harness.formats import jwt
 from harness.formats.message import BODY, Part
-from harness.model.cassette import Exchange, SecretShape
+from harness.model.cassette import EffectId, Exchange, SecretShape
 from harness.model.rules import Rule
 from harness.secrets import secret_shapes
 from harness.secrets.capture import Capture
@@ -44,12 +44,13 @@ class Issuing:
     def __init__(self, secrets: Mapping[str, str], usage: Usages) -> None:
         self.secrets, self._usage = dict(secrets), usage
         self._values = set(secrets.values())
+        self._shown_by: dict[str, EffectId | None] = {}
         self.taken: dict[str, str] = {}  # from the last answer that issued any
 
     def fill(
         self, exchange: Exchange, rules: Sequence[Rule], oracle: AnswerParts, replica: AnswerParts
     ) -> None:
-        taken = self.taken = issued_in(exchange, oracle, replica) if exchange.issued else {}
+        taken = self.taken = self._take(exchange, oracle, replica) if exchange.issued else {}
         instead: dict[str, str] = {}
         for name, value in taken.items():
             # Two sessions that were different must not become one.
@@ -78,6 +79,11 @@ class Issuing:
             if "${" in text:
                 like = replica.parts.get(name, "")
                 oracle.parts[name] = expand_part(oracle.part(name), values | instead, like=like)
+
+    def _take(self, exchange: Exchange, *sides: AnswerParts) -> dict[str, str]:
+        """Return the replica's new secrets. One that a mail has shown must be the same in a row."""
+        found, about = issued_in(exchange, *sides).items(), exchange.about
+        return {k: v for k, v in found if self._shown_by.setdefault(k, about) == about}
 
     def _is_not_hashed(self, recorded: SecretShape, value: str) -> bool:
         """Tell whether a stored password holds another secret of the scenario as it is."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from harness.formats.field import Kind
 from harness.formats.plain import first_difference
-from harness.model.cassette import CALL, EffectId
+from harness.model.cassette import CALL, MAIL, EffectId
 from harness.model.differences import Difference, DifferenceKind, Form, Value
 from harness.model.results import Named
 from harness.model.visible import brief, code, printable
@@ -36,6 +36,7 @@ AGAINST_ORACLE = Wording(
     "the oracle does not make it",
     {
         "call": "the oracle makes",
+        "mail": "the oracle sends",
         "state": "the oracle has",
         "inserted": "the oracle adds",
         "changed": "the oracle changes",
@@ -51,7 +52,7 @@ AS_CHANGE = Wording(
     "it had none",
     "it had one",
     "it made none",
-    dict.fromkeys(AGAINST_ORACLE.does, "it had") | {"call": "it made"},
+    dict.fromkeys(AGAINST_ORACLE.does, "it had") | {"call": "it made", "mail": "it sent"},
 )
 AS_ACCEPTED = replace(
     AS_CHANGE,
@@ -112,6 +113,8 @@ def key(difference: Difference) -> str:
 
 
 def title(difference: Difference, voice: Wording = AGAINST_ORACLE) -> str:
+    if difference.route.startswith(f"{MAIL} /"):
+        return _of_mail(difference, voice)
     if difference.about:
         return _of_effect(difference, difference.about, voice)
     expected, actual = difference.expected, difference.actual
@@ -145,6 +148,7 @@ def title(difference: Difference, voice: Wording = AGAINST_ORACLE) -> str:
 def _of_effect(difference: Difference, about: EffectId, voice: Wording) -> str:
     name, expected, actual = code(printable(about.name)), difference.expected, difference.actual
     call = f"the call {code(printable(difference.route[:_LONGEST_PLACE]))} to {name}"
+    which = f" ({code(brief(difference.subject))})" if difference.subject else ""
     match difference.kind:
         case DifferenceKind.NO_CALL:
             return f"{call} is missing, {voice.does['call']} it"
@@ -159,14 +163,31 @@ def _of_effect(difference: Difference, about: EffectId, voice: Wording) -> str:
             row = f"{'new' if verb == 'inserted' else verb} row"
             has = count(actual.number, row) if actual.number else f"no {row}"
             had = {0: "none", 1: "one"}.get(expected.number, f"{expected.number:,}")
-            return f"{code(table)} has {has}, {voice.does[verb]} {had}"
+            return f"{code(table)} has {has}, {voice.does[verb]} {had}{which}"
     if about.kind == CALL:
         return f"in {call}, {title(replace(difference, about=None), voice)}"
     if difference.kind is DifferenceKind.BODY:
         had = f"{voice.does['state']} {code(_shown(expected))}"
         return f"the state {name} is {code(_shown(actual))}, {had}"
     stored = replace(voice, sends=voice.does["state"], holds=voice.does["state"])
-    return f"in the state {name}, {title(replace(difference, about=None), stored)}"
+    return f"in the state {name}{which}, {title(replace(difference, about=None), stored)}"
+
+
+def _of_mail(difference: Difference, voice: Wording) -> str:
+    mail, sends = f"the mail to {code(brief(difference.subject))}", voice.does["mail"]
+    match difference.kind, difference.expected, difference.actual:
+        case DifferenceKind.NO_CALL, _, _:
+            return f"{mail} is not sent, {sends} it"
+        case DifferenceKind.EXTRA_CALL, _, _:
+            return f"{mail} is extra, {sends} none"
+        case DifferenceKind.REPEATED_CALL, _, _:
+            return f"{mail} is repeated, {sends} it once"
+        case DifferenceKind.CALL_ORDER, _, _:
+            return f"{mail} comes after one that was recorded later"
+        case _, Value(text=old), Value(text=new) if difference.path == "$.to":
+            old, new = (code(brief(text.strip('"'))) for text in (old, new))
+            return f"the mail goes to {new}, {sends} it to {old}"
+    return f"in {mail}, {title(replace(difference, about=None, route=''), voice)}"
 
 
 def _of_status(difference: Difference, voice: Wording) -> str:
@@ -176,7 +197,8 @@ def _of_status(difference: Difference, voice: Wording) -> str:
     def gist(value: Value) -> str:
         return f" ({code(brief(value.text, _LONGEST_VALUE))})" if value.text else ""
 
-    text = f"the status is {actual.number}{gist(actual) if expected.number < 400 else ''}"
+    text = f"{difference.subject} fails: " if difference.subject else ""
+    text += f"the status is {actual.number}{gist(actual) if expected.number < 400 else ''}"
     text += f", {voice.sends} {expected.number}{gist(expected)}"
     text += f" on {code(_place(difference))}" if difference.place else ""
     return text + (f"; {title(difference.detail, voice)}" if difference.detail else "")

@@ -17,6 +17,7 @@ from harness.formats.field import Field, Kind, Role, Span
 from harness.formats.message import TARGET, Part, body_of
 from harness.formats.parameters import Parameters
 from harness.formats.selector import value_field
+from harness.model.cassette import VERBS
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
 from harness.secrets.names import (
@@ -264,6 +265,9 @@ def _name_of(field: Field) -> str:
         for sibling in tree.children(holder.parent)[:4]:
             if sibling.name.lower() in ("name", "key") and sibling is not holder:
                 return from_wire(value_field(sibling).value[:100])
+        # The `value` of a row in the table `tokens`.
+        outer = (each.name for each in holder.lineage() if each.name not in VERBS)
+        return next(filter(has_secret_word, list(outer)[-2:]), field.name)
     return field.name
 
 

@@ -14,7 +14,7 @@ _SECRET = re.compile(
 _SECRET_IF_OPAQUE = re.compile(
     r"(?:^|_)(?:access|refresh|bearer|verifier)$|token|secret|passw|passphrase|api_?key|credential"
 )
-_SECRET_IF_RANDOM = re.compile(r"(?:key|code)s?$|(?:^|_)(?:auth|session)")
+_SECRET_IF_RANDOM = re.compile(r"(?:key|code)s?$|(?:^|_)(?:auth|session|salt$)")
 _PASSWORD = re.compile(r"passw|passph|(?:^|_)(?:pwd|pw|pass|passcode)\d?$")
 # Such a last word says that the field is about a credential, and does not hold one.
 _DESCRIBES = re.compile(
@@ -26,7 +26,7 @@ _DESCRIBES = re.compile(
 _HARMLESS = re.compile(
     r"(?:page|next|continuation|sync|pagination|idempotency|client_request|postman)_?token$"
     r"|(?:public|idempotency|websocket|cache|partition|primary|foreign|sort|object)_?key$"
-    r"|^access_control_"
+    r"|^access_control_|[cx]srf_(?:param|parameter|header)(?:_name)?$"
 )
 _DIGEST = re.compile(
     r"(?:^|_)(?:e_?tag|hash|digest|checksum|fingerprint|integrity|commit|challenge|match|rev|seq)"
@@ -34,7 +34,7 @@ _DIGEST = re.compile(
 )
 # Each secret name holds one of these, which is far quicker to look for.
 STEMS = {"auth", "token", "secret", "pass", "pw", "credential", "jwt", "sig", "api", "verifier"}
-STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer"}
+STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer", "salt"}
 COMMON_STEMS = ("key", "code")  # these count only beside a long word
 _CUSTOMARY = {"AUTHORIZATION": "AUTH_TOKEN", "PWD": "PASSWORD"}
 

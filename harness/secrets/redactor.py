@@ -7,9 +7,10 @@ from harness.formats import editing
 from harness.formats.escaping import FORM, PERCENT
 from harness.formats.finder import needs_no_escape
 from harness.formats.message import Message, Part, parts_of, rewrite, text_of
-from harness.model.cassette import Cassette, Exchange, SecretShape
+from harness.model.cassette import MAIL, Cassette, Exchange, SecretShape
 from harness.model.http import Answer, Request
 from harness.secrets.detector import is_marker, is_password_hash
+from harness.secrets.mail_links import LINK_TOKEN, link_tokens
 from harness.secrets.names import names_password
 from harness.secrets.placeholders import mark, names_in, names_in_headers, names_used
 from harness.secrets.register import PLAINLY_FAKE, Register
@@ -83,6 +84,9 @@ class Redactor(Register):
             issued.update(new)
             return new
 
+        if effect.request.method == MAIL:
+            for token in link_tokens(effect.request.body.decode("latin-1")):
+                self.add(token, LINK_TOKEN)
         self.learn_from(effect.request)
         self.learn_from(effect.answer)
         request, answer = self.hide(effect.request, issued), self.hide(effect.answer, issued)

@@ -31,9 +31,10 @@ class CallWatcher:
     write, if that was within the provider's `wait`; and else to the last request of any kind.
     """
 
-    def __init__(self, side_effects: SideEffects, settings: Settings) -> None:
+    def __init__(self, side_effects: SideEffects, settings: Settings, show: Amend = id) -> None:
+        """`show` is given each call as soon as it is answered."""
         self.watched = side_effects.addresses()
-        self._side_effects = side_effects
+        self._side_effects, self._show = side_effects, show
         side_effects.require_real_services()
         self._waits = {each.name: each.wait for each in settings.calls}
         self._lock = threading.Lock()
@@ -73,6 +74,7 @@ class CallWatcher:
         self._under_way.append(request)
         try:
             call = self._side_effects.forward(name, request)
+            self._show(call)
         finally:
             self._latest_end = time.time()
             self._under_way.remove(request)

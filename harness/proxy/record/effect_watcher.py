@@ -23,11 +23,11 @@ _EXTENSIONS = 10  # times the quiet time, after which the effects are taken neve
 
 class EffectWatcher:
     def __init__(
-        self, side_effects: SideEffects, settings: Settings, lock: threading.RLock
+        self, side_effects: SideEffects, settings: Settings, lock: threading.RLock, show_call: Amend
     ) -> None:
         """`lock` is the one under which exchanges are stored."""
         self._side_effects, self._settings, self._lock = side_effects, settings, lock
-        self.calls = CallWatcher(side_effects, settings)
+        self.calls = CallWatcher(side_effects, settings, show_call)
         self._states: list[StateWatcher] = []
         self._answered = self._written = self._changed = 0.0  # when each last happened
         self._is_in_step = False

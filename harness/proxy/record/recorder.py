@@ -70,6 +70,7 @@ class Recorder:
         name: str = "",
         secrets: FolderSecrets | None = None,
         warn: Callable[[str], object] = lambda _: None,
+        show_call: Callable[[Exchange], object] = lambda _: None,
     ) -> None:
         self._oracle, self._settings, self._out, self._overwrite = oracle, settings, out, overwrite
         self._secrets = secrets or FolderSecrets(settings, out)
@@ -88,11 +89,11 @@ class Recorder:
         self._was_reset = bool(name)  # a caller that names the scenario has reset the oracle
         self.failed_reset = ""  # why the oracle is not in its reset state, until a reset succeeds
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
-        self.watcher = EffectWatcher(oracle.side_effects, settings, self._lock)
+        self.watcher = EffectWatcher(oracle.side_effects, settings, self._lock, show_call)
 
     def prepare_oracle(self) -> None:
         """Start the oracle if it is ours, and reset it for each scenario if no request does."""
-        self._resets = self._settings.reset.is_slow and self._oracle.can_reset(self._settings)
+        self._resets = self._settings.reset.is_ours and self._oracle.can_reset(self._settings)
         self._reset_oracle()
 
     def check_databases(self) -> list[str]:
@@ -109,7 +110,7 @@ class Recorder:
     def _reset_oracle(self) -> None:
         self._held.close()
         settings = self._settings if self._resets else replace(self._settings, reset=NO_RESET)
-        self.failed_reset = "the reset command or the restart failed"
+        self.failed_reset = "the reset command, the snapshot or the restart failed"
         self._held.enter_context(self._oracle.scenario(settings))
         self.failed_reset = ""
 
@@ -319,6 +320,7 @@ class Recorder:
         redacted = redactor.redact(exchange, issued)
         news, redactor.news = redactor.news, []
         if any(map(self._written.may_hold, news)):
+            issued.difference_update(*(each.issued for each in (redacted, *redacted.calls)))
             for each in self.scenarios:
                 each.journal.revise(partial(redactor.sweep, issued=each.issued))
             redacted = redactor.redact(exchange, issued)
