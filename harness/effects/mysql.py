@@ -16,14 +16,6 @@ from harness.effects import rows
 from harness.effects.mysql_session import Address, Columns, Session, connected
 from harness.effects.rows import Query, Row, Snapshot, Table
 
-# InnoDB notes a write's second. So a table that was written to just now may change again unseen.
-_TABLES = """
-    SELECT table_name, table_type, IF(
-        engine = 'InnoDB' AND create_options NOT LIKE '%partitioned%'
-            AND GREATEST(create_time, IFNULL(update_time, create_time)) < NOW() - INTERVAL 2 SECOND,
-        CONCAT_WS(' ', create_time, update_time, table_rows, auto_increment), NULL)
-    FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'SEQUENCE'
-"""
 _WHOLE = (FIELD_TYPE.TINY, FIELD_TYPE.SHORT, FIELD_TYPE.INT24, FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
 
 
@@ -46,7 +38,7 @@ class Reader:
 
     def read(self, query: Query, _last: Snapshot | None) -> Snapshot:
         with connected(self._address, query) as session:
-            found = session.run(_TABLES)  # first, so that no version is newer than its rows
+            found = session.versions()  # first, so that no version is newer than its rows
             session.run("SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             session.run("START TRANSACTION READ ONLY")
             if query.statement:

@@ -1,6 +1,7 @@
 """Open a session on MySQL or MariaDB in which values are written in one way, and without loss."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,16 @@ _LOCK_WAIT_ENDED = 1205
 # Zero dates and an id of 0 must be read and written as they are.
 _SESSION = """
     SET time_zone = '+00:00', sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES',
-    lock_wait_timeout = {0}, innodb_lock_wait_timeout = {0}, foreign_key_checks = 0
+    lock_wait_timeout = {0}, innodb_lock_wait_timeout = {0}, foreign_key_checks = 0,
+    sql_select_limit = DEFAULT
+"""
+# InnoDB notes a write's second. So a table that was written to just now may change again unseen.
+_TABLES = """
+    SELECT table_name, table_type, IF(
+        engine = 'InnoDB' AND create_options NOT LIKE '%partitioned%'
+            AND GREATEST(create_time, IFNULL(update_time, create_time)) < NOW() - INTERVAL 2 SECOND,
+        CONCAT_WS(' ', create_time, update_time, table_rows, auto_increment), NULL)
+    FROM information_schema.tables WHERE table_schema = DATABASE() AND table_type <> 'SEQUENCE'
 """
 _OPTIONS = (
     "host",
@@ -28,6 +38,8 @@ _OPTIONS = (
     "ssl_key",
 )
 Address = Mapping[str, Any]
+# By process and address. To connect takes longer than most readings do.
+_idle: dict[tuple[int, str], Any] = {}
 
 
 def quoted(name: str) -> str:
@@ -54,15 +66,18 @@ class Columns:
 class Session:
     def __init__(self, connection: Any) -> None:
         self._connection, self._cursor = connection, connection.cursor()
-        self.types: Sequence[
-            tuple[str, int]
-        ] = ()  # of the last result: each column's name and type
+        # Each column's name and type, in the last result.
+        self.types: Sequence[tuple[str, int]] = ()
 
     def run(self, statement: str) -> Sequence[tuple[Any, ...]]:
         """Return the rows, with each value as text, as bytes or as None."""
         self._cursor.execute(statement)
         self.types = [column[:2] for column in self._cursor.description or ()]
         return tuple(self._cursor.fetchall())
+
+    def versions(self) -> Sequence[tuple[str, str, str | None]]:
+        """Return each table's name, kind and version. With no version, it may have changed."""
+        return self.run(_TABLES)
 
     def columns(self, table: str) -> Columns:
         found = [list(map(_as_text, row)) for row in self.run(f"SHOW COLUMNS FROM {quoted(table)}")]
@@ -98,20 +113,33 @@ def _as_text(value: str | bytes | None) -> str:
     return value.decode() if isinstance(value, bytes) else value or ""
 
 
+def _connection(idle: Any, address: Address) -> Any:
+    with contextlib.suppress(pymysql.MySQLError):
+        if idle:
+            idle.select_db(address["database"])  # which also shows that the server is still there
+            return idle
+    return pymysql.connect(
+        **address, connect_timeout=_CONNECT_TIMEOUT, charset="utf8mb4", conv={}, autocommit=True
+    )
+
+
 @contextlib.contextmanager
 def connected(address: Address, query: Query) -> Iterator[Session]:
     known = {k: v for k, v in address.items() if k in _OPTIONS}
     if "database" not in known:
         raise query.unreadable("its address names no database")
+    key = os.getpid(), repr(known)
     try:
-        with pymysql.connect(
-            **known, connect_timeout=_CONNECT_TIMEOUT, charset="utf8mb4", conv={}, autocommit=True
-        ) as connection:
+        with contextlib.ExitStack() as on_failure:
+            connection = on_failure.enter_context(_connection(_idle.pop(key, None), known))
             session = Session(connection)
             session.run(_SESSION.format(max(round(query.lock_timeout), 1)))
             if "MariaDB" not in connection.get_server_info():
                 session.run("/*!80003 SET information_schema_stats_expiry = 0 */")
             yield session
+            connection.rollback()
+            on_failure.pop_all()
+        _idle[key] = connection
     except pymysql.MySQLError as error:
         is_locked = error.args[:1] == (_LOCK_WAIT_ENDED,)
         raise query.locked() if is_locked else query.unreadable(error.args[-1]) from None

@@ -1,13 +1,14 @@
 """Save a MySQL or MariaDB database, and put back only the rows that differ.
 
-Its changes of schema are not transactional. So a restore never relies on the one before it: it
-compares everything, and so also mends what a restore that was killed left.
+Its changes of schema are not transactional. So a process's first restore compares everything, and
+mends what a restore that was killed left. Later ones skip the tables that are untouched since.
 """
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
 from itertools import accumulate, compress, groupby
 from typing import Any
 
@@ -17,7 +18,6 @@ from harness.effects.mysql_session import Address, Columns, Session, connected, 
 from harness.effects.rows import Query
 
 _SCHEMA = "schema"
-_TABLES = "SHOW FULL TABLES WHERE table_type = 'BASE TABLE'"
 _TRIGGERS = """
     SELECT trigger_name, event_object_table, action_timing, event_manipulation, action_statement,
         sql_mode
@@ -26,6 +26,8 @@ _TRIGGERS = """
 _NEXT_ID = re.compile(r"(?m)(^\) ENGINE=\w+) AUTO_INCREMENT=(\d+)")
 _STATEMENT = 500_000  # characters, far below any server's `max_allowed_packet`
 _HASHES = 5000  # in one statement
+# By database and snapshot: the version at which each table was last found to be as saved.
+_verified: dict[tuple[str, bytes], dict[str, str | None]] = {}
 
 
 def place(address: Address, query: Query) -> str:
@@ -36,10 +38,14 @@ def place(address: Address, query: Query) -> str:
     return f"the MySQL database {name} of {host}:{port} in {folder}"
 
 
-def _definitions(session: Session) -> dict[str, tuple[str, int]]:
+def _versions(session: Session) -> dict[str, str | None]:
+    return {name: version for name, kind, version in session.versions() if kind == "BASE TABLE"}
+
+
+def _definitions(session: Session, names: Iterable[str]) -> dict[str, tuple[str, int]]:
     """Return each table's CREATE statement, and apart from it the next id that it gives."""
     found = {}
-    for name, _ in session.run(_TABLES):
+    for name in names:
         statement = session.run(f"SHOW CREATE TABLE {quoted(name)}")[0][1]
         next_id = _NEXT_ID.search(statement)
         found[name] = _NEXT_ID.sub(r"\1", statement), int(next_id[2]) if next_id else 1
@@ -56,10 +62,11 @@ def save(address: Address, query: Query) -> Iterator[tuple[str, bytes]]:
     with connected(address, query) as session:
         session.run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
         tables = {}
-        for name, (statement, next_id) in _definitions(session).items():
+        for name, (statement, next_id) in _definitions(session, _versions(session)).items():
             columns = session.columns(name)
             sums = session.buckets(columns)
             tables[name] = {"create": statement, "next_id": next_id, "sums": sums}
+            tables[name]["columns"] = astuple(columns)[1:]
             buckets: dict[str, list[tuple[str, str]]] = {bucket: [] for bucket in sums}
             for row_hash, values in session.rows_in(columns, list(sums)):
                 stored = ", ".join(map(_literal, compress(values, columns.stored)))
@@ -70,12 +77,15 @@ def save(address: Address, query: Query) -> Iterator[tuple[str, bytes]]:
 
 def restore(address: Address, query: Query, saved: Mapping[str, bytes]) -> None:
     schema = json.loads(saved[_SCHEMA])
-    tables, triggers = schema["tables"], schema["triggers"]
+    triggers, key = schema["triggers"], (repr(address), saved[_SCHEMA])
     with connected(address, query) as session:
-        definitions = _restore_tables(session, tables)
+        versions, verified = _versions(session), _verified.pop(key, {})
+        untouched = {k for k, version in versions.items() if version and version == verified.get(k)}
+        tables = {name: each for name, each in schema["tables"].items() if name not in untouched}
+        definitions = _restore_tables(session, versions.keys() - untouched, tables)
         changed: dict[Columns, list[str]] = {}
         for name, table in tables.items():
-            sums = session.buckets(columns := session.columns(name))
+            sums = session.buckets(columns := Columns(name, *map(tuple, table["columns"])))
             if buckets := [x for x in sums | table["sums"] if sums.get(x) != table["sums"].get(x)]:
                 changed[columns] = buckets
         # A trigger cannot be switched off, and would change other tables.
@@ -98,11 +108,14 @@ def restore(address: Address, query: Query, saved: Mapping[str, bytes]) -> None:
             session.run(f"SET sql_mode = '{mode}'")
             head = f"CREATE TRIGGER {quoted(name)} {when} {event} ON {quoted(table)}"
             session.run(f"{head} FOR EACH ROW {action}")
+    _verified[key] = {name: versions[name] for name in untouched | definitions.keys() - written}
 
 
-def _restore_tables(session: Session, tables: dict[str, Any]) -> dict[str, tuple[str, int]]:
+def _restore_tables(
+    session: Session, present: Iterable[str], tables: dict[str, Any]
+) -> dict[str, tuple[str, int]]:
     """Drop and make tables until they are the saved ones. Return those that were right."""
-    found = _definitions(session)
+    found = _definitions(session, present)
     right = {k: v for k, v in found.items() if k in tables and v[0] == tables[k]["create"]}
     for name in found.keys() - right:
         session.run(f"DROP TABLE {quoted(name)}")
