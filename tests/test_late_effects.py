@@ -165,3 +165,21 @@ def test_a_bad_database_stops_the_recorder_at_its_start(bench, keys, said):
     flags = "--upstream", bench.service(), "--port", "0", "--out", "cassettes"
     run = bench.project.harness("record", *flags)
     assert (run.status, said in run.text, "tea-for-two" in run.text) == (2, True, False)
+
+
+@pytest.mark.slow
+def test_writes_stay_in_different_seconds_where_rows_hold_whole_ones(bench):
+    bench.sql("create table note (id integer primary key, made, edited)")
+    rule = '[clock.times]\nfield = "$.note.*[*].{}"\n'
+    rules = "".join(rule.format(x).replace("times", x) for x in ("made", "edited"))
+    bench.settings(f"settle = 0.05\n{STATE}{rules}")
+    jobs = {
+        "reset": lambda: bench.sql("delete from note"),
+        "make": lambda: bench.sql("insert into note values (1, datetime(), datetime())"),
+        "edit": lambda: bench.sql("update note set edited = datetime()"),
+    }
+    bench.record(bench.service(**jobs), "POST /make", "POST /edit")
+    assert bench.project.load()[0].exchanges[1].state
+    assert bench.faults(bench.service(**jobs)) == []
+    [(step, _)] = bench.faults(bench.service(**jobs | {"edit": str}))
+    assert step == 2

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 
+from harness.effects.ticks import RecordedTicks, wait_for_second_after
 from harness.engine.call_replayer import CallReplayer
 from harness.engine.progress import Progress, longest_lag
 from harness.engine.referee import Referee
@@ -21,6 +22,7 @@ class EffectReplayer:
         self.calls = CallReplayer(referee, side_effects, self._progress)
         self._states: list[StateReplayer] = []
         self._steps: Sequence[Exchange] = ()
+        self._ticks = RecordedTicks()
 
     def begin(self, steps: Sequence[Exchange]) -> None:
         """Note the state before the first step.
@@ -42,6 +44,8 @@ class EffectReplayer:
 
     def expect(self, steps: Sequence[Exchange], *, is_polled: bool = False) -> None:
         """Get ready for the effects of the step, or the poll, that is sent next."""
+        if self._ticks.came_before(steps[-1]):
+            wait_for_second_after(self._progress.last_write.answered)
         with self._referee.lock:
             for step in self._progress.begin(steps, is_polled=is_polled):
                 self.calls.expect(step)

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 
+from harness.effects.ticks import wait_for_second_after
 from harness.model.cassette import Exchange
 from harness.model.errors import HarnessError
 from harness.model.http import SAFE_METHODS, Request
@@ -55,6 +56,7 @@ class EffectWatcher:
             time.sleep(max(self._written + pause - time.time(), 0))
         else:
             self._wait_until_quiet()
+            wait_for_second_after(max((each.stamped_at for each in self._states), default=0))
         with self._lock:
             self._read_state()
             self._is_in_step = True

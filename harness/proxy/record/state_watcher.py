@@ -8,6 +8,7 @@ import time
 from dataclasses import dataclass
 
 from harness.effects.state import Content, State
+from harness.effects.ticks import holds_this_second
 from harness.model.http import SAFE_METHODS
 from harness.proxy.record.call_watcher import Answered
 
@@ -30,6 +31,7 @@ class StateWatcher:
         self._owner: _Owner | None = None
         self._last: Answered | None = None
         self._has_entry = False
+        self.stamped_at = 0.0  # when a row last got the time, in whole seconds
 
     def note_answer(self, step: Answered) -> None:
         """Store what the reading after this answer showed."""
@@ -62,4 +64,5 @@ class StateWatcher:
         if change := self.state.changes(owner.since, at):
             owner.step.amend(change)
             self._has_entry = True
+            self.stamped_at = time.time() if holds_this_second(change) else self.stamped_at
         self._stored = self.state.latest
