@@ -204,3 +204,13 @@ def test_what_only_sounds_like_a_secret_stays_compared():
     ]
     plain = exchange(answer=b'{"session":"open","next_page_token":"abcdefgh1234"}', headers=headers)
     assert Redactor(Settings()).redact(plain, set()) == plain
+
+
+def test_a_reset_s_own_signature_does_not_become_a_setting(project, raw):
+    oracle = raw(lambda _: reply())
+    proxy = project.recorder(oracle.url, "--reset", "POST /reset")
+    signed = {"Authorization": "HMAC Credential=ila, Signature=" + "5f3a9c" * 10}
+    requests.post(f"{proxy.url}/reset", headers=signed)
+    requests.get(f"{proxy.url}/a")
+    proxy.end()
+    assert project.gate(f"--replica={oracle.url}").status == 0

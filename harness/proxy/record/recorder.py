@@ -16,7 +16,7 @@ from harness.model.settings import Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
 from harness.proxy.relay import ProxiedExchange
 from harness.report.sentences import count
-from harness.secrets.placeholders import PLACEHOLDER
+from harness.secrets.placeholders import names_in
 from harness.secrets.written_words import WrittenWords
 from harness.services.oracle import Oracle, UnansweredError
 from harness.storage import cassettes
@@ -255,8 +255,10 @@ class Recorder:
         self._open.pop(name, None)
         if status < 300:
             self._was_reset, self.failed_reset = True, ""
-            headers = self._redact(reset, set()).request.headers
-            self.reset_headers = {k: value for k, value in headers if PLACEHOLDER.search(value)}
+            redacted = self._redact(reset, set())
+            # A signature is of no use for the next reset.
+            headers = redacted.request.headers
+            self.reset_headers = {k: v for k, v in headers if names_in(v) - {*redacted.signed}}
         else:
             self._note_failed_reset(f"the oracle answered {status} to the reset")
         return True
