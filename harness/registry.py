@@ -140,6 +140,8 @@ class Registry(Generic[T]):
             label = f"the {self.title} `{name}` of the plugin {origin}"
             if lacking := [need for need in self._needs if not hasattr(each, need)]:
                 self.refusals.append(f"Not using {label}: it needs `{lacking[0]}`.")
+            elif isinstance(each, type):
+                self.refusals.append(f"Not using {label}: it is a class. Return an object of it.")
             elif name in found:
                 self.refusals.append(f"Not using {label}: that name is taken. Choose another.")
             else:

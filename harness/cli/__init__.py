@@ -20,6 +20,8 @@ def _warn_of_broken_plugins(command: str) -> None:
 
         for failure in load_failures():
             print(printable_lines(f"Warning: {failure}"), file=sys.stderr)
+        if load_failures() and command in ("record", "import", "shadow", "secrets"):
+            print("Warning: secrets in that plugin's formats are not found.", file=sys.stderr)
 
 
 def _cause(error: HarnessError) -> str:

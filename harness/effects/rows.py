@@ -12,6 +12,7 @@ from datetime import UTC, date, datetime, time
 from json.encoder import encode_basestring
 from typing import Any
 
+from harness.formats.plain import is_text
 from harness.model.cassette import VERBS
 from harness.model.errors import InputError, nearest
 
@@ -155,14 +156,21 @@ def as_json(value: object) -> str:
     return _indented(_escaped(value))
 
 
+def _own_value(value: object) -> str:
+    """Write a plugin's value. Bytes that are text stay readable, for rules and for secrets."""
+    if isinstance(value, bytes) and is_text(value.decode("latin-1")):
+        return as_json(value.decode())
+    return as_json(value)
+
+
 def table_from(values: object) -> Table:
     """Turn a list of values, or a dict of them by key, into rows. Raise TypeError otherwise."""
     if isinstance(values, Mapping):
-        pairs = (tuple(map(as_json, pair)) for pair in values.items())
+        pairs = (tuple(map(_own_value, pair)) for pair in values.items())
         return Table(("key", "value"), ("key",), Counter(pairs))
     if not isinstance(values, list | tuple):
         raise TypeError
-    return Table(("value",), (), Counter((as_json(each),) for each in values))
+    return Table(("value",), (), Counter((_own_value(each),) for each in values))
 
 
 def numbered(columns: Iterable[str]) -> tuple[str, ...]:
