@@ -1,7 +1,10 @@
 """`learn` takes chance for no evidence, and keeps what is steady inside what varies."""
 
+import base64
 import contextlib
+import hashlib
 import json
+import random
 import time
 import uuid
 
@@ -145,3 +148,42 @@ def test_an_expired_request_is_named_as_that(project, raw):
     run = project.harness("learn", "cassettes", "--upstream", oracle.url)
     assert run.status == 2
     assert "step 1, has expired: the time in its `expires` has passed" in run.text
+
+
+def _learnt_from(project, oracle, *lines):
+    proxy = project.recorder(oracle)
+    time.sleep(1 - time.time() % 1)
+    for method, path in map(str.split, lines):
+        requests.request(method, proxy.url + path)
+    proxy.end()
+    assert project.harness("learn", "cassettes", "--upstream", oracle).status == 0
+
+
+@pytest.mark.slow
+def test_a_shuffled_list_does_not_free_the_sort_of_another_route(project, raw):
+    def ranking(sign):
+        def respond(request):
+            items = [{"name": x, "rank": at // 4} for at, x in enumerate("abcdefghijkl")]
+            random.shuffle(items)
+            items.sort(key=lambda item: sign * item["rank"] * (target_of(request) == "/top"))
+            return reply(json.dumps(items).encode(), headers=JSON)
+
+        return raw(respond).url
+
+    _learnt_from(project, ranking(1), "GET /top", "GET /any")
+    assert [project.gate(f"--replica={ranking(sign)}").status for sign in (1, -1)] == [0, 1]
+
+
+@pytest.mark.slow
+def test_two_logins_that_got_one_jwt_still_have_their_claims_compared(project, raw):
+    def logins(lifetime):
+        def respond(_):
+            claims = json.dumps({"sub": "ann", "exp": int(time.time()) + lifetime}).encode()
+            parts = (b'{"alg":"HS256"}', claims, hashlib.sha256(claims).digest())
+            token = ".".join(base64.urlsafe_b64encode(x).decode().rstrip("=") for x in parts)
+            return reply(json.dumps({"access_token": token}).encode(), headers=JSON)
+
+        return raw(respond).url
+
+    _learnt_from(project, logins(300), "POST /login", "POST /login")
+    assert [project.gate(f"--replica={logins(x)}").status for x in (300, 30_000)] == [0, 1]

@@ -5,17 +5,19 @@ recorded claims under the replica's signature, so that the claims are compared l
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from harness.compare.answer_parts import AnswerParts
 from harness.compare.usage import ISSUED_SECRET, Usages
 from harness.formats import jwt
 from harness.formats.message import BODY, Part
 from harness.model.cassette import EffectId, Exchange, SecretShape
+from harness.model.http import SAFE_METHODS
 from harness.model.rules import Rule
 from harness.secrets import secret_shapes
 from harness.secrets.capture import Capture
 from harness.secrets.detector import is_no_credential
-from harness.secrets.placeholders import expand, expand_part, mark
+from harness.secrets.placeholders import expand, expand_part, mark, names_used
 
 _TELLING = 6  # characters; a hash may hold a shorter secret by chance
 _OWN_VALUE, _ANY_CREDENTIAL = "(a value of its own)", "(a credential)"
@@ -45,11 +47,13 @@ class Issuing:
         self.secrets, self._usage = dict(secrets), usage
         self._values = set(secrets.values())
         self._shown_by: dict[str, EffectId | None] = {}
+        self._jwts: dict[str, SecretShape] = {}
         self.taken: dict[str, str] = {}  # from the last answer that issued any
 
     def fill(
         self, exchange: Exchange, rules: Sequence[Rule], oracle: AnswerParts, replica: AnswerParts
     ) -> None:
+        exchange = self._with_reissued(exchange)
         taken = self.taken = self._take(exchange, oracle, replica) if exchange.issued else {}
         instead: dict[str, str] = {}
         for name, value in taken.items():
@@ -79,6 +83,16 @@ class Issuing:
             if "${" in text:
                 like = replica.parts.get(name, "")
                 oracle.parts[name] = expand_part(oracle.part(name), values | instead, like=like)
+
+    def _with_reissued(self, exchange: Exchange) -> Exchange:
+        """Take a JWT that a write gives again as a new one: two logins in a second share one."""
+        self._jwts |= {x.name: x for x in exchange.specimens if x.alphabet == secret_shapes.JWT}
+        if not self._jwts or exchange.about or exchange.request.method in SAFE_METHODS:
+            return exchange
+        told = names_used(exchange.answer) - names_used(exchange.request) - {*exchange.issued}
+        again = [self._jwts[name] for name in sorted(told & self._jwts.keys())]
+        issued = (*exchange.issued, *(each.name for each in again))
+        return replace(exchange, issued=issued, specimens=(*exchange.specimens, *again))
 
     def _take(self, exchange: Exchange, *sides: AnswerParts) -> dict[str, str]:
         """Return the replica's new secrets. One that a mail has shown must be the same in a row."""

@@ -89,9 +89,14 @@ class Inference:
 
     def _of_order(self) -> Iterator[Scoped]:
         reordered = (s for s in self.samples if s.how is How.ORDER and not _is_row_list(s))
-        for group in _grouped(reordered, _place):
-            spoils = partial(_frees_an_order, {sample.site for sample in group})
-            yield from self._scoped(unordered.infer(group), group, spoils)
+        for placed in _grouped(reordered, _place):
+            # A shuffled list on one route must not free the sort of another's.
+            by_rule: dict[Rule, list[Sample]] = {}
+            for on_route in _grouped(placed, lambda sample: route_of(sample.site)):
+                by_rule.setdefault(unordered.infer(on_route), []).extend(on_route)
+            for rule, group in by_rule.items():
+                spoils = partial(_frees_an_order, {sample.site for sample in group})
+                yield from self._scoped(rule, group, spoils)
 
     def _of_values(self) -> Iterator[Scoped]:
         values = [s for s in self.samples if s.how is How.VALUE and not s.copy_of]
