@@ -97,3 +97,39 @@ def test_an_accepted_answer_holds_after_hiding(project, raw):
     assert "set: SECRET_K" in project.harness("secrets", "cassettes", "--hide", "k").text
     assert KEY not in project.text_of("cassettes")
     assert project.gate(replica, SECRET_K=KEY).status == 0
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<login><password>dummyPw4411</password></login>".encode("utf-16"),
+        b"user~ann|password~dummyPw4411|",
+        b'{"credentials": {"password": {"value": "Dummy-req-77!"}}}',
+        b'{"passwords": ["Dummy-list-6!"]}',
+    ],
+)
+def test_a_password_is_found_in_an_odd_place(body):
+    assert len(names(exchange("POST /login", body=body))) == 1
+    assert len(names(exchange(answer=body))) == 1
+
+
+def test_a_name_that_also_holds_other_text_does_not_become_a_secret(project):
+    page = f"<html><p>Welcome back</p><p>{KEY}</p></html>".encode()
+    project.cassette("cassettes/a.yaml", exchange(answer=page))
+    assert project.harness("secrets", "cassettes", "--hide", "p").status == 0
+    assert KEY not in project.text_of("cassettes")
+    assert project.harness("secrets", "cassettes").status == 0
+
+
+def test_an_imported_label_holds_no_secret(project):
+    row = {"method": "GET", "path": "/", "status": 200, "response_body": "ok"}
+    row |= {"request_headers": {"X-Api-Key": KEY}}
+    row |= {"about": f"with {KEY}", "source": {"token": "other-dummy-1"}}
+    project.write("log.jsonl", json.dumps(row))
+    assert project.harness("import", "log.jsonl", "--out", "cassettes").status == 0
+    stored = project.text_of("cassettes")
+    assert ("about: with" in stored, KEY in stored, "other-dummy-1" in stored) == (
+        True,
+        False,
+        False,
+    )

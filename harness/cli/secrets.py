@@ -51,7 +51,10 @@ def _hide(
     for path, cassette in changed.items():
         cassettes.save(path, cassette)
         acceptances.save(path, list(cassette.pins))
-    set_setting(folder / FILE, "secrets", list(dict.fromkeys([*settings.secrets, name])))
+    if hiding.has_other_values(name, values, entries):
+        say(f"`{name}` also holds other text, so a new recording will not hide it by itself.")
+    else:
+        set_setting(folder / FILE, "secrets", list(dict.fromkeys([*settings.secrets, name])))
     say(f"Hid {count(len(values), 'value')} of `{name}` in {count(len(changed), 'cassette')}.")
     if variables and settings.secrets_file:
         say(f"Their values are in {display(Path(settings.secrets_file))}: {', '.join(variables)}")

@@ -31,6 +31,11 @@ def values_named(name: str, entries: Sequence[Entry]) -> list[str]:
     return values
 
 
+def has_other_values(name: str, hidden: Sequence[str], entries: Sequence[Entry]) -> bool:
+    """Tell whether fields of this name also hold something else, so that it names no secret."""
+    return any(value not in hidden for value in _in_fields(name, [x.cassette for x in entries]))
+
+
 def _in_fields(name: str, found: Sequence[Cassette]) -> Iterator[str]:
     for _, _, part, _ in distinct_parts(found):
         for field in tree.walk(part.root):

@@ -14,6 +14,7 @@ from harness.model.http import header
 from harness.model.rules import on_route
 from harness.model.settings import Settings
 from harness.proxy.record.recorder import asks_for_reset
+from harness.secrets.names import looks_secret
 from harness.services.oracle import is_refusal
 from harness.storage import cassettes
 from harness.storage.files import display
@@ -124,9 +125,14 @@ class Importer:
         if existing and not overwrite:
             raise InputError(f"{display(existing[0])} exists. Pass --overwrite, or another --out.")
         for path, cassette in self.planned.items():
-            self.planned[path] = self.redactor.sweep(cassette)
+            self.planned[path] = self._with_clean_labels(self.redactor.sweep(cassette))
             cassettes.save(path, self.planned[path])
         self._secrets.keep(self.redactor.needed)
+
+    def _with_clean_labels(self, cassette: Cassette) -> Cassette:
+        scrub = self.redactor.vault.scrub_text
+        source = {k: "…" if looks_secret(k) else scrub(v) for k, v in cassette.source.items()}
+        return replace(cassette, about=scrub(cassette.about), source=source)
 
     def conflicts(self) -> Iterator[str]:
         """Say where two recordings give different answers to the same run of requests."""

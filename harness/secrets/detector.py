@@ -186,7 +186,8 @@ class Detector:
     def _may_hold_one(self, field: Field) -> bool:
         """Tell whether to look inside. The names in a row or a list stand outside its own text."""
         is_named_list = field.kind is Kind.ARRAY and isinstance(field.step, str)
-        is_named_outside = is_named_list or field.kind is Kind.GROUP
+        is_named_value = field.kind is Kind.OBJECT and has_secret_word(field.name)
+        is_named_outside = is_named_list or is_named_value or field.kind is Kind.GROUP
         return is_named_outside or field.role is Role.HEADER_LINE or self._has_hint(field.raw)
 
     def _within(self, field: Field, in_answer: bool) -> Iterator[SecretMatch]:

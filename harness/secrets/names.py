@@ -7,7 +7,7 @@ _SECRET = re.compile(
     r"(?:^|_)(?:authorization|auth|pwd|(?:access|secret|private|subscription)_key|credentials?|jwt"
     r"|signature|sig|session|session_?id|session_(?:key|data)|\w*sessid|jsessionid|sid|[cx]srf\w*"
     r"|secretaccesskey|secretkey|privatekey)$"
-    r"|(?:token|secret|password|passwd|passphrase|api_?key)$"  # also glued, as in `lgpassword`
+    r"|(?:token|secret|passwords?|passwd|passphrase|api_?key)$"  # also glued, as in `lgpassword`
     r"|password_?(?:\d|confirm|confirmation|hash|digest)$"
 )
 # With a credential's word elsewhere in the name, the value must look the part.

@@ -26,6 +26,9 @@ _LONGEST = 256  # characters; a longer run is content, such as an image
 _RUN = re.compile(rf"[\w+/~-]{{{SHORTEST},}}", re.ASCII)
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILE = re.compile(r"\.(?:js|css|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)\b")
+_AFTER_PASSWORD = re.compile(
+    r"(?i)(passw(?:or)?d)[>~|^=:\"']{1,3}((?=\S{0,40}?\d)[\w!@#$%*+.-]{6,99})"
+)
 _NAMES_AN_ID = re.compile(
     r"(?:^|_)(?:[ug]?u?ids?|pk|refs?|revision|cursor|next|after|marker|nonce|boundary|trace"
     r"|traceparent|baggage|requestid|runtime)(?:_\d)?$"
@@ -51,6 +54,7 @@ def suspects_in(cassettes: Iterable[Cassette], settings: Settings) -> list[Suspe
     for cassette, step, part, in_answer in distinct_parts(cassettes):
         matches = detector.find(part, in_answer=in_answer)
         secrets = [(x.name, x.field.value) for x in matches if _is_real(x.field.value)]
+        secrets += [(x[1], x[2]) for x in _unread_passwords(part) if _is_real(x[2])]
         certain.update(value for _, value in secrets)
         others = []
         for holder, value in _random_values(part):
@@ -82,6 +86,13 @@ def distinct_parts(cassettes: Iterable[Cassette]) -> Iterator[tuple[Cassette, in
                         if (key := hash((part.name, part.text))) not in seen:
                             seen.add(key)
                             yield cassette, step, part, message is each.answer
+
+
+def _unread_passwords(part: Part) -> Iterator[re.Match[str]]:
+    """Find passwords in a body that no format has read, such as one in UTF-16."""
+    text = part.text.replace("\0", "") if part.name == BODY else ""
+    if "assw" in text and (len(text) < len(part.text) or part.root.traits.is_prose):
+        yield from _AFTER_PASSWORD.finditer(ANY_PLACEHOLDER.sub(" ", text))
 
 
 def _is_real(value: str) -> bool:
