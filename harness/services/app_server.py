@@ -22,9 +22,11 @@ from gunicorn.workers.base_async import AsyncWorker
 
 from harness.model.http import has_body
 from harness.services import app_loader
+from harness.services.service_log import END_OF_REQUEST
 from harness.transports.cpu_cores import stay_awake
 
 _PARENT_CHECK_MS = 1000
+_LOG = 2  # the file descriptor
 
 
 class _Client(socket.socket):
@@ -70,6 +72,8 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
     """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
     at a time. Unlike that one, it keeps connections open.
     """
+
+    _marked = 0  # the size of the log after the last mark
 
     def run(self) -> None:
         gc.freeze()  # what the app imported need not be scanned again and again
@@ -117,6 +121,7 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
                 self.handle_request(listener_name, request, client, client.address)
             finally:
                 client.flush()
+                self._mark_log(request)
             request.body.read()  # what the app left unread would pass for the next request
             return not request.should_close()
         except (StopIteration, NoMoreData, BrokenPipeError, ConnectionResetError):
@@ -126,7 +131,16 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
             return False
         except (Exception, SystemExit) as error:
             self.handle_error(request, client, client.address, error)
+            self._mark_log(request)
             return False
+
+    def _mark_log(self, request: Any) -> None:
+        """Say which request the latest output belongs to, since the gate sends some ahead."""
+        with contextlib.suppress(OSError):
+            if request and os.lseek(_LOG, 0, os.SEEK_CUR) != self._marked:
+                line = ascii(f"{request.method} {request.uri}")
+                os.write(_LOG, f"{END_OF_REQUEST}{line}\n".encode())
+                self._marked = os.lseek(_LOG, 0, os.SEEK_CUR)
 
 
 class Server(BaseApplication):  # type: ignore[misc]

@@ -3,7 +3,6 @@
 import errno
 import os
 import random
-import re
 import signal
 import socket
 import subprocess
@@ -17,13 +16,13 @@ from typing import IO
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import MAX_BODY
+from harness.services import service_log
 
 # Its input is a pipe that only we hold, so it wakes even when we are killed with SIGKILL.
 _GUARD = 'read line; kill -s KILL -- "-$0" 2>/dev/null'
 _GRACE, _POLL = 2.0, 0.002  # seconds
 _LOG_BYTES, _LOG_LINES = 16_384, 20
-# gunicorn's and importlib's own frames would push the cause out of sight.
-_NOISE = re.compile(r'Traceback \(|  File ".*(/gunicorn/|importlib|/harness/services/)')
+_STEP_LOG_BYTES = 2**18
 
 
 class Process:
@@ -72,16 +71,17 @@ class Process:
 
     def log(self) -> str:
         """Return the end of the process's output, in whole lines."""
-        file = self._log.fileno()
-        start = max(os.fstat(file).st_size - _LOG_BYTES, 0)
-        lines = os.pread(file, _LOG_BYTES, start).decode(errors="replace").splitlines()
-        kept, skipping = [], False
-        for line in lines[1:] if start and len(lines) > 1 else lines:
-            if not line.startswith("    "):
-                skipping = bool(_NOISE.match(line))
-            if not skipping and line.strip():
-                kept.append(line)
-        return "\n".join(kept[-_LOG_LINES:])
+        end = service_log.of_request(self.log_since(0, _LOG_BYTES), None)
+        return "\n".join(service_log.telling_lines(end)[-_LOG_LINES:])
+
+    def log_size(self) -> int:
+        return os.lseek(self._log.fileno(), 0, os.SEEK_CUR)
+
+    def log_since(self, position: int, most: int = _STEP_LOG_BYTES) -> str:
+        """Return the output after a position. A line that was cut may hold half a secret."""
+        start = max(os.fstat(self._log.fileno()).st_size - most, position)
+        text = os.pread(self._log.fileno(), most, start).decode(errors="replace")
+        return text if start == position else text.partition("\n")[2] or text[-1000:]
 
     def _signal(self, number: int) -> bool:
         try:

@@ -45,6 +45,8 @@ class Connection:
         self._queued: deque[Request] = deque()  # and not yet written
         self._posted: deque[Request] = deque()  # written, and their answers not yet begun
         self.body: wire.Body = wire.Sized(0)
+        # Gives the latest moment at which the server stood in a debugger. Timeouts count from then.
+        self.paused_until: Callable[[], float] = float
 
     @property
     def ended(self) -> bool:
@@ -54,6 +56,9 @@ class Connection:
     def is_ahead(self) -> bool:
         """Tell whether the server has pipelined requests whose answers nobody has read."""
         return bool(self._posted)
+
+    def has_posted(self, request: Request) -> bool:
+        return bool(self._posted) and self._posted[0] is request
 
     def fileno(self) -> int:
         return self._socket.fileno() if self._socket else -1
@@ -75,7 +80,7 @@ class Connection:
         head, collector = self.begin(request, timeout), BodyCollector(request.intake)
         try:
             while not (self.ended or collector.has_enough):
-                if (left := deadline - time.monotonic()) <= 0:
+                if (left := self._left(deadline, timeout)) <= 0:
                     raise self.late(timeout)
                 collector.add(self.read(left))
                 is_limited = not (collector.is_digest or request.intake is UNLIMITED)
@@ -117,7 +122,7 @@ class Connection:
     def begin(self, request: Request, timeout: float, on_interim: OnInterim = None) -> Answer:
         """Send the request, and return the answer's head."""
         start = time.monotonic()
-        if not (self._posted and self._posted[0] is request):
+        if not self.has_posted(request):
             self.post(request, timeout)
         self._posted.popleft()
         self._received, self.body = len(self._unread), wire.Sized(1)
@@ -145,6 +150,9 @@ class Connection:
             self.close()
             raise _in_our_words(error) from None
         return piece
+
+    def _left(self, deadline: float, timeout: float) -> float:
+        return max(deadline, self.paused_until() + timeout) - time.monotonic()
 
     def late(self, timeout: float) -> ServiceError:
         what = f"sent {self._received} bytes but no whole" if self._received else "gave no"
@@ -181,7 +189,7 @@ class Connection:
                     on_interim(Answer(line.status, head.headers, b"", line.reason))
             elif not wire.may_begin_an_answer(self._unread):
                 raise wire.WireError("it does not start with HTTP/")
-            elif (left := max(deadline, self._piece_came + timeout) - time.monotonic()) <= 0:
+            elif (left := self._left(max(deadline, self._piece_came + timeout), timeout)) <= 0:
                 raise self.late(timeout)
             elif (data := self._receive(left)) == b"":
                 raise self._died()
