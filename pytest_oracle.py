@@ -67,6 +67,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--replica", metavar="APP|URL", help="a WSGI or ASGI app as module:app, or a service's URL")
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
     add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
+    add(
+        "--oracle-fallback", metavar="URL", help="the old service, for routes that are not migrated"
+    )
+    add("--oracle-fallback-command", metavar="CMD", help="or: a command that serves it on {port}")
+    add("--oracle-route", metavar="'GET /path/*'", help="run and judge only what this route needs")
+    add("--oracle-watch", action="store_true", help="run again when a file changes")
     add("--oracle-report", default="reports", metavar="DIR", help="default: reports")
     add(
         "--oracle-baseline", metavar="FILE", help="the target branch's report.json, to label causes"
@@ -110,6 +116,17 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
         if hidden:
             raise _clash(hidden) from None
         raise
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if not config.getoption("oracle_watch") or config.getoption("help"):
+        return None
+    if not config.getoption("oracle"):
+        raise pytest.UsageError("--oracle-watch needs --oracle=PATH.")
+    from harness.plugin.watch import watch
+
+    return watch(config)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -12,6 +12,7 @@ import requests
 
 from harness.model.settings import Settings
 from harness.services.service import Service
+from tests.support import halves
 from tests.support.effects import Bench
 from tests.support.mariadb import MySql, mariadb
 from tests.support.notes import TOKEN
@@ -224,3 +225,39 @@ def browse(program):
 
         yield visit
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def recorded_halves(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("halves")
+    shutil.copy(ROOT / "tests/support/halves.py", folder)
+    with Project(folder) as project, Service(Settings(folder, (folder,), "halves:old()")) as old:
+        old.make_ready()
+        state = str(folder / ".state")
+        proxy = project.recorder(old.origin, "--reset", "POST /reset", HARNESS_STATE=state)
+        requests.post(f"{proxy.url}/reset", headers={"X-Harness-Scenario": "edit"})
+        with requests.Session() as user:
+            user.post(f"{proxy.url}/login", {"password": halves.PASSWORD})
+            user.post(f"{proxy.url}/notes", json={"text": "figs"})
+            user.put(f"{proxy.url}/notes/1", json={"text": "plums"}, allow_redirects=False)
+            user.get(f"{proxy.url}/notes/1")
+            user.get(f"{proxy.url}/page")
+        requests.post(f"{proxy.url}/reset", headers={"X-Harness-Scenario": "stranger"})
+        requests.get(f"{proxy.url}/notes/1")
+        assert proxy.end().status == 0
+    return folder
+
+
+@pytest.fixture
+def half_migrated(project, recorded_halves, monkeypatch):
+    """A project whose replica serves two of five routes, with two cassettes."""
+    shutil.copytree(recorded_halves, project.path, dirs_exist_ok=True)
+    migrated = 'migrated = ["GET /notes/*", "PUT /notes/*"]'
+    project.write("pyproject.toml", f'[tool.harness]\napp = "halves:new()"\n{migrated}\n')
+    monkeypatch.setenv("PASSWORD", halves.PASSWORD)
+    return project
+
+
+@pytest.fixture
+def old_half(half_migrated, serve):
+    return serve("halves:old()", root=half_migrated.path)

@@ -40,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except ServiceError as error:
         log = "".join(f"\n  | {line}" for line in error.log.splitlines()[-5:])
-        message = f"the replica {error}.{_cause(error)}{log}"
+        message = f"the {error.who} {error}.{_cause(error)}{log}"
     except HarnessError as error:
         message = f"{error}{_cause(error)}"
     except KeyboardInterrupt:

@@ -79,6 +79,10 @@ class Relocations:
     def clear(self) -> None:
         self._live.clear()
 
+    def move(self, old: str, new: str) -> None:
+        """Let later requests name another side, where they would have named this one."""
+        self._live |= {recorded: new for recorded, live in self._live.items() if live == old}
+
     def translated(self, text: str) -> str:
         for recorded, live in self._live.items():
             text = text.replace(recorded, live)

@@ -86,6 +86,11 @@ class Judge:
         self.masks.forget_the_past()
         self._moved.clear()
 
+    def turn_to(self, origin: str) -> None:
+        """Fill in and judge the next steps for the side with this address."""
+        self._moved.move(self.origin, origin)
+        self.origin = origin
+
     def request(self, exchange: Exchange) -> Request:
         request = exchange.request
         if self.links or self._moved:

@@ -14,10 +14,11 @@ from harness.formats.message import BODY, Part
 from harness.model.acceptance import keys_for
 from harness.model.cassette import Exchange, digest
 from harness.model.differences import Difference
-from harness.model.http import SAFE_METHODS, Answer
-from harness.model.results import Mismatch, Named, Result, View
+from harness.model.http import SAFE_METHODS, Answer, from_wire, to_wire
+from harness.model.results import Mismatch, Named, Other, Result, View
 from harness.model.visible import brief, printable
 from harness.report import cards, fingerprints, full_exchange, titles
+from harness.report.blame import Blame, blame_for
 from harness.report.curl import curl
 from harness.report.mismatch_view import request_line, view_of
 from harness.report.severity import dropped_headers_hint, half_there_hint, harm
@@ -27,6 +28,7 @@ from harness.secrets.redactor import Redactor
 from harness.secrets.vault import Vault
 
 _VIEWS = 50  # per scenario
+_OTHERS, _LOG_WIDTH = 20, 400  # items of one step; characters of a line
 _CARDS = 60  # per exchange
 _SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
 
@@ -67,7 +69,7 @@ class Describer:
         self._redactor: Redactor | None = None
         self._reviewer: Reviewer | None = None
         self._seen: set[tuple[str, bool]] = set()
-        self._views = 0
+        self._views = self._first_write = 0
         self._tainted = False
 
     def redactor(self) -> Redactor:
@@ -82,9 +84,24 @@ class Describer:
         self._redactor.adopt(self._replay.judge.secrets)
         return self._redactor
 
-    def mismatch(self, number: int, step: Step, divergence: Divergence) -> Mismatch:
-        """Describe the answer, a call or the state of the step with this number."""
-        redactor, recorded, earlier = self.redactor(), step.exchange, self._result["mismatches"]
+    def note_unjudged(self, number: int, step: Step) -> None:
+        """Note a difference that is not reported, since later ones may follow from it."""
+        client_s = self._replay.cassette.exchanges[number - 1]
+        if client_s.request.method not in SAFE_METHODS or client_s.issued or step.exchange.about:
+            self._first_write = min(self._first_write or number, number)
+
+    def blame(self, number: int) -> Blame:
+        return blame_for(number, self._replay.cassette.exchanges, self._replay.settings)
+
+    def mismatch(
+        self, number: int, step: Step, divergence: Divergence, answered: Step | None = None
+    ) -> Mismatch:
+        """Describe the answer, a call or the state of the step with this number.
+
+        `answered` is the client's latest step, with all its effects.
+        """
+        redactor, recorded = self.redactor(), step.exchange
+        self.note_unjudged(number, step)
         if recorded.about:
             redactor.learn_from(step.request)
         with_claims = _without_secrets(divergence, redactor)
@@ -106,10 +123,13 @@ class Describer:
             row=printable(recorded.row),
             digest=digest(recorded),
             differences=differences,
-            after=earlier[0]["step"] if earlier and earlier[0]["step"] < number else 0,
+            after=self._first_write if self._first_write < number else 0,
             tainted=self._tainted,
         )
-        if not recorded.about:
+        is_old = self._replay.is_by_fallback(self._replay.cassette.exchanges[number - 1])
+        if is_old:
+            self.blame(number).add_to(mismatch)
+        elif not recorded.about:
             body = with_claims.replica.parts[BODY]
             mismatch["answer"] = fingerprints.of_answer(step.request, with_claims.replica)
             mismatch["gist"] = brief(" ".join(redactor.vault.scrub(body[:_SAMPLED]).split()), 60)
@@ -118,6 +138,10 @@ class Describer:
         if new and self._views < _VIEWS:
             details = [titles.named(detail, voice) for detail in explanation.details]
             view = mismatch["view"] = self._view(number, step, divergence, details)
+            if is_old:
+                view["side"] = "old code"
+            if answered and self._replay.is_on_replica:
+                self._add_context(view, step, answered)
             pairs = zip(causes, differences, strict=True)
             wanted = [(cause, named) for cause, named in pairs if named["key"] in new]
             for cause, named in wanted[:_CARDS]:
@@ -149,6 +173,27 @@ class Describer:
         sides = (client_s.request, divergence.oracle.answer, divergence.replica.answer)
         view["whole"] = [full_exchange.message(each, redactor) for each in sides]
         return view
+
+    def _add_context(self, view: View, shown: Step, answered: Step) -> None:
+        """Add the step's other items, and the service's log."""
+        redactor, view["others"] = self.redactor(), []
+        for each in (answered, *answered.effects)[:_OTHERS]:
+            if each is not shown and (sides := each.judged):
+                _without_secrets(sides, redactor)
+                oracle, replica = (
+                    full_exchange.message(side.answer, redactor)
+                    for side in (sides.oracle, sides.replica)
+                )
+                about, differs = each.exchange.about, bool(each.divergence)
+                name = printable(f"{about.kind} {about.name}") if about else "answer"
+                view["others"].append(
+                    Other(name=name, differs=differs, oracle=oracle, replica=replica)
+                )
+        if log := self._replay.log_of(answered):
+            redactor.learn_from(answered.request)
+            lines = self.shown(to_wire(log).split("\n"))
+            lines = [redactor.vault.scrub(line) for line in lines]  # with what later ones showed
+            view["log"] = "\n".join(printable(from_wire(line)[:_LOG_WIDTH]) for line in lines)
 
     def _dropped_headers(self, recorded: Exchange) -> list[str]:
         served = self._replay.settings.app and not recorded.about

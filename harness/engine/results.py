@@ -12,12 +12,13 @@ from harness.compare.usage import Usage
 from harness.engine.recorded_effects import not_recorded
 from harness.engine.runner import Replay
 from harness.engine.step import Step
-from harness.model.account import Account, Entry, Outcome, Unchecked
+from harness.model.account import MATCHES, Account, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, Cassette, EffectId, Exchange
 from harness.model.errors import CommandError, HarnessError, InputError, ServiceError
 from harness.model.http import shown_route
+from harness.model.migration import Focus
 from harness.model.results import Allowance, Failure, Presence, Result
-from harness.model.settings import Settings
+from harness.model.settings import OLD_SERVICE, Settings
 from harness.model.visible import brief, printable, printable_lines
 from harness.report.titles import AGAINST_ORACLE, Wording
 from harness.secrets.names import looks_secret
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failure:
     if isinstance(error, ServiceError):
+        who = OLD_SERVICE if error.who == OLD_SERVICE else who
         kind, message, log = error.kind, f"the {who} {error}.", error.log
     elif isinstance(error, CommandError):
         kind, message, log = "command", error.summary, error.log
@@ -59,13 +61,25 @@ class ResultBuilder:
     """Turns the steps of a replay into a Result. It keeps nothing of an exchange that matched."""
 
     def __init__(
-        self, replay: Replay, voice: Wording = AGAINST_ORACLE, *, for_review: bool = False
+        self,
+        replay: Replay,
+        voice: Wording = AGAINST_ORACLE,
+        *,
+        for_review: bool = False,
+        focus: Focus | None = None,
     ) -> None:
         self._replay, self._voice, self._for_review = replay, voice, for_review
         self._steps = iter(replay)
         self._accepted: Counter[str] = Counter()  # by reason
-        self._account = Account(replay.cassette, not_recorded(replay.cassette, replay.settings))
-        self.result = blank_result(replay.cassette, replay.settings)
+        cassette, settings = replay.cassette, replay.settings
+        migrated = settings.migrated if replay.is_on_replica else None
+        self._account = Account(cassette, not_recorded(cassette, settings), migrated)
+        steps = range(1, len(cassette.exchanges) + 1) if focus else ()
+        self._left_out = set(steps).difference(focus.judged if focus else ())
+        self._account.leave_out(self._left_out, Unchecked.OTHER_ROUTE)
+        self.result = blank_result(cassette, settings)
+        if migrated is not None:
+            self.result["migrated"] = list(map(printable, migrated))
 
     @cached_property
     def _describer(self) -> "Describer":
@@ -92,8 +106,12 @@ class ResultBuilder:
         calls = [effect for effect in step.effects if effect.exchange.is_call]
         for each in (*calls, step, *step.effects[len(calls) :]):
             number = result["exchanges"] - each.steps_back
+            if number in self._left_out:
+                if each.divergence:
+                    self._describer.note_unjudged(number, each)
+                continue
             if each.divergence:
-                mismatch = self._describer.mismatch(number, each, each.divergence)
+                mismatch = self._describer.mismatch(number, each, each.divergence, step)
                 insort(result["mismatches"], mismatch, key=lambda earlier: earlier["step"])
             elif (pinned := each.exchange.pinned) and each.reverted:
                 result["stale"].append((number, pinned.key))
@@ -116,18 +134,23 @@ class ResultBuilder:
     def _note_in_account(self, number: int, step: Step) -> None:
         account, replay = self._account, self._replay
         recorded = replay.cassette.exchanges[number - 1]
-        outcome, reason = step.outcome
-        account.note(number, recorded, outcome, printable(reason))
+        self._note_item(number, recorded, step)
         for effect in step.effects:
-            outcome, reason = effect.outcome
-            own = effect.recorded or effect.exchange
-            account.note(number - effect.steps_back, own, outcome, printable(reason))
+            self._note_item(number - effect.steps_back, effect.recorded or effect.exchange, effect)
         for each in () if replay.sees_effects else (*recorded.calls, *recorded.state):
             account.note(number, each, Outcome.NOT_CHECKED, Unchecked.ANSWERS_ONLY)
         for pin in replay.cassette.pins:
             if pin.dropped and pin.step == number and pin not in replay.lost_pins:
                 gone = Exchange(recorded.request, recorded.answer, about=EffectId(CALL, ""))
                 account.note(number, gone, Outcome.ACCEPTED, printable(pin.reason))
+
+    def _note_item(self, number: int, recorded: Exchange, judged: Step) -> None:
+        outcome, reason = judged.outcome
+        client_s = self._replay.cassette.exchanges[number - 1]
+        if outcome in MATCHES and self._replay.is_by_fallback(client_s):
+            outcome, reason = Outcome.BY_FALLBACK, ""
+        if number not in self._left_out:
+            self._account.note(number, recorded, outcome, printable(reason))
 
     def fail(self, error: HarnessError, who: str = "replica") -> None:
         began = isinstance(error, ServiceError) and error.kind not in ("start", "reset")
@@ -137,6 +160,8 @@ class ResultBuilder:
         for exchange in self._replay.cassette.exchanges[step - 1 : step] if step else ():
             failure["request"] = self._describer.request_of(exchange)
             failure["route"] = shown_route(exchange.request.method, exchange.request.path)
+            if self._replay.is_by_fallback(exchange):
+                failure["message"] += f" That was {self._describer.blame(step).words}."
 
     def close(self) -> Result:
         result, replay = self.result, self._replay
@@ -167,7 +192,7 @@ class ResultBuilder:
 
 def account_of_unrun(cassette: Cassette, settings: Settings, reason: Unchecked) -> list[Entry]:
     """Return the account of a cassette of which nothing was sent."""
-    return Account(cassette, not_recorded(cassette, settings)).close(reason)
+    return Account(cassette, not_recorded(cassette, settings), settings.migrated).close(reason)
 
 
 def result_of_unrun(cassette: Cassette, settings: Settings, error: HarnessError) -> Result:

@@ -72,7 +72,10 @@ class Runner:
     ) -> None:
         self._hooks = hooks = hooks or ReplayHooks()
         self.referee = Referee(hooks.make_judge(settings, secrets, target.origin), settings, hooks)
-        self._target, self._timeout = target, settings.timeout
+        self._target, self._settings, self._timeout = target, settings, settings.timeout
+        self._split = (
+            target if isinstance(target, Service) and settings.migrated is not None else None
+        )
         self._signer = Signer(settings)
         self.effects: EffectReplayer | None = None
         if (side_effects := target.side_effects) and (settings.calls or settings.state):
@@ -111,7 +114,7 @@ class Runner:
     @property
     def can_pipeline(self) -> bool:
         follows = any(kind_of(rule).affects_requests for rule in self.judge.rules)
-        return not (follows or self.effects or self._signer)
+        return not (follows or self.effects or self._signer or self._split)
 
     def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
         """Ask until the last recorded answer comes, or one with a status that none of them has."""
@@ -161,6 +164,9 @@ class Runner:
         )
 
     def prepare(self, exchange: Exchange) -> PreparedRequest:
+        if self._split:
+            self._target = self._split.serving(exchange.request, self._settings)
+            self.judge.turn_to(self._target.origin)
         request, timeout = self.judge.request(exchange), self._timeout
         if self._signer:
             request = self._signer.for_replay(request, self._target.origin, exchange.answer)
@@ -192,8 +198,13 @@ class Replay:
         hooks: ReplayHooks | None = None,
         *,
         may_pipeline: bool = False,
+        steps: int | None = None,
     ) -> None:
-        """`may_pipeline` is for a caller that takes every step, since some are sent early."""
+        """`may_pipeline` is for a caller that takes every step, since some are sent early.
+
+        With `steps`, the replay ends after so many.
+        """
+        self._steps = steps
         self._hooks, self._may_pipeline = hooks, may_pipeline
         self.cassette, self.settings = cassette, settings
         self.variables, self._target = variables, target
@@ -214,6 +225,20 @@ class Replay:
         side_effects = self._target.side_effects
         return "" if side_effects and side_effects.is_started else self._target.origin
 
+    def log_of(self, step: Step) -> str:
+        """Return what the service has logged during the latest step, if we started it."""
+        if not isinstance(self._target, Service):
+            return ""
+        return self._target.serving(step.exchange.request, self.settings).log_of(step.request)
+
+    def is_by_fallback(self, exchange: Exchange) -> bool:
+        is_split = isinstance(self._target, Service) and self._target.fallback
+        return bool(is_split) and not self.settings.is_migrated(exchange.request)
+
+    @property
+    def is_on_replica(self) -> bool:
+        return isinstance(self._target, Service)
+
     def __iter__(self) -> Generator[Step, None, None]:
         try:
             secrets = secrets_for(self.cassette, self.variables)
@@ -224,12 +249,12 @@ class Replay:
         self.judge.secrets = secrets
         with self._target.scenario(self.settings):
             runner = Runner(self.settings, secrets, self._target, self._hooks)
-            self.judge = runner.judge
+            self.judge, exchanges = runner.judge, self.cassette.exchanges[: self._steps]
             if runner.effects:
-                runner.effects.begin(self.cassette.exchanges)
+                runner.effects.begin(exchanges)
             if self._may_pipeline and isinstance(self._target, Service) and runner.can_pipeline:
-                yield from runner.pipelined(self.cassette.exchanges, self._target)
+                yield from runner.pipelined(exchanges, self._target)
                 return
-            for run in polling.repeats(self.cassette.exchanges):
+            for run in polling.repeats(exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
                 yield from runner.poll(rule, run) if rule else map(runner.step, run)

@@ -4,13 +4,14 @@ It is opened from the cassette before anything is sent, with every item not chec
 a run forgets or never reaches stays not checked, and cannot pass for a match.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from harness.model.cassette import Cassette, EffectId, Exchange
 from harness.model.http import shown_route
+from harness.model.rules import on_route
 
 ANSWER = "answer"  # the third kind of item, beside a call and a state
 NO_STEP = 0  # of calls or state that the settings name and the cassette lacks
@@ -22,6 +23,7 @@ class Outcome(StrEnum):
     MATCHED = "matched"
     BY_RULE = "matched_by_rule"
     ACCEPTED = "accepted"
+    BY_FALLBACK = "by_fallback"  # the old service gave it, as recorded; that is no match
     NOT_CHECKED = "not_checked"
     DIFFERING = "differing"
 
@@ -42,6 +44,11 @@ class Unchecked(StrEnum):
     NOT_RECORDED = "recorded without it"
     ANSWERS_ONLY = "this command compares answers only"
     POLLED = "they fell within a request that is polled"
+    NO_FALLBACK = (
+        "their scenarios need routes that are not migrated. "
+        "--oracle-fallback=URL or --oracle-fallback-command='CMD {port}' brings them in"
+    )
+    OTHER_ROUTE = "--oracle-route leaves them out"
     OTHER_SCHEMAS = "an earlier release recorded the default schema only; record them again"
 
 
@@ -58,6 +65,7 @@ class Entry(TypedDict):
     outcome: str
     reason: str  # why it was not checked, or was accepted
     steps: list[int]  # one for each item
+    migrated: NotRequired[str]  # with that setting: the pattern that its route matches, or ""
 
 
 @dataclass(slots=True)
@@ -69,9 +77,19 @@ class _Item:
 
 
 class Account:
-    def __init__(self, cassette: Cassette, not_recorded: Iterable[EffectId] = ()) -> None:
+    def __init__(
+        self,
+        cassette: Cassette,
+        not_recorded: Iterable[EffectId] = (),
+        migrated: Sequence[str] | None = None,
+    ) -> None:
         """Open an item for each answer, call and state, and one for each table that it lacks."""
         self._routes = [shown_route(x.request.method, x.request.path) for x in cassette.exchanges]
+        self._patterns = [
+            next((route for route in migrated if on_route(route, each.request)), "")
+            for each in cassette.exchanges
+            if migrated is not None
+        ]
         # By identity, since two calls of one step may be equal.
         self._recorded = {
             (step, id(each)): _Item(step, each.about)
@@ -87,27 +105,34 @@ class Account:
         if item := self._recorded.get((step, id(exchange))):
             if item.outcome is not Outcome.DIFFERING:
                 item.outcome, item.reason = outcome, reason
-        elif outcome is not Outcome.MATCHED:
+        elif outcome not in (Outcome.MATCHED, Outcome.BY_FALLBACK):
             self._others.append(_Item(step, exchange.about, outcome, reason))
+
+    def leave_out(self, steps: Container[int], reason: Unchecked) -> None:
+        for item in self._recorded.values():
+            item.reason = reason if item.step in steps else item.reason
 
     def close(self, reason: Unchecked = Unchecked.NOT_JUDGED) -> list[Entry]:
         """Return the entries, with this reason for each item that has no outcome."""
-        steps: dict[tuple[EffectId | None, str, Outcome, str], list[int]] = {}
+        entries: dict[object, Entry] = {}
         for item in (*self._recorded.values(), *self._others):
             route = "" if item.step == NO_STEP else self._routes[item.step - 1]
+            pattern = self._patterns[item.step - 1] if self._patterns and route else None
             why = item.reason or (reason if item.outcome is Outcome.NOT_CHECKED else "")
-            steps.setdefault((item.about, route, item.outcome, why), []).append(item.step)
-        return [
-            Entry(
-                kind=about.kind if about else ANSWER,
-                name=about.name if about else "",
-                route=route,
-                outcome=str(outcome),
-                reason=str(why),
-                steps=numbers,
-            )
-            for (about, route, outcome, why), numbers in steps.items()
-        ]
+            about, key = item.about, (item.about, route, item.outcome, why, pattern)
+            if key not in entries:
+                entries[key] = Entry(
+                    kind=about.kind if about else ANSWER,
+                    name=about.name if about else "",
+                    route=route,
+                    outcome=str(item.outcome),
+                    reason=str(why),
+                    steps=[],
+                )
+                if pattern is not None:
+                    entries[key]["migrated"] = pattern
+            entries[key]["steps"].append(item.step)
+        return list(entries.values())
 
 
 def fails(entries: Iterable[Entry]) -> bool:

@@ -71,6 +71,7 @@ class Exchange:
     state: tuple["Exchange", ...] = ()
     watched_state: tuple[str, ...] = ()  # read after this step: with no `state`, it did not change
     pinned: "Pinned | None" = None
+    client: str = ""  # the address of a shadow's client; it is never stored
 
     @property
     def is_call(self) -> bool:

@@ -25,6 +25,7 @@ class ServiceError(HarnessError):
         super().__init__(message)
         self.kind = kind
         self.log = log
+        self.who = "replica"
 
 
 class CommandError(HarnessError):

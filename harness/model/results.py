@@ -56,6 +56,15 @@ class Message(TypedDict):
     limit: int  # bytes
 
 
+class Other(TypedDict):
+    """Holds another item of a failing step: its answer, a call, or a change of state."""
+
+    name: str
+    differs: bool
+    oracle: Message
+    replica: Message
+
+
 class View(TypedDict):
     request: str
     request_headers: list[str]
@@ -72,6 +81,9 @@ class View(TypedDict):
     about: NotRequired[str]  # "call" or "state", where it is not the answer
     caused_by: NotRequired[str]  # of a call or a state: the client's request
     whole: NotRequired[list[Message]]  # the client's request, and the two sides as they came
+    others: NotRequired[list[Other]]
+    log: NotRequired[str]  # of the service that answered, during this step
+    side: NotRequired[str]  # who answered, where that is not the replica
 
 
 class Mismatch(TypedDict):
@@ -79,11 +91,12 @@ class Mismatch(TypedDict):
     row: str
     digest: str  # of the recorded exchange
     differences: list[Named]
-    after: int  # the scenario's first mismatching step, or 0 if this is it
+    after: int  # the first earlier step that differs and may have changed something, or 0
     tainted: bool  # an earlier mismatch may have changed the state
     view: NotRequired[View]
     answer: NotRequired[str]  # the replica's status, and a fingerprint of its body
     gist: NotRequired[str]  # how that body begins
+    blames: NotRequired[list[str]]  # of the old service's: the migrated routes that wrote before it
 
 
 class Review(TypedDict):
@@ -151,6 +164,7 @@ class Result(TypedDict):
     reviews: NotRequired[list[Review]]
     stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
     account: NotRequired[list[Entry]]
+    migrated: NotRequired[list[str]]  # the setting, if there is one
     accepted: NotRequired[dict[str, Presence]]  # by a rule's label, or a pinned cause's title
 
 

@@ -28,6 +28,7 @@ class Tls:
 
 
 ORACLE, REPLICA = "oracle", "replica"
+OLD_SERVICE = "old service"  # the fallback, in messages
 SETTLE, WAIT = 0.5, 2.0  # seconds; the defaults of those settings
 COMMIT_TIME = 0.1  # seconds after a write for which a read is held back, so that it can commit
 
@@ -56,6 +57,20 @@ class StateSource:
     has_rows: bool  # or else its whole output is compared
     options: object  # that effect's
     disposable: bool = False  # only then is it ever written to
+
+
+@dataclass(frozen=True)
+class Side:
+    """Says how one service's requests differ from the recorded ones: `[replica]`, `[fallback]`."""
+
+    prefix: Mapping[str, str] = field(default_factory=dict)  # a recorded start of a path -> its own
+    host: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)  # its own value for each
+    # Only of the fallback:
+    url: str = ""
+    command: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +113,17 @@ class Settings:
     spec: str = ""
     strength_exclude: tuple[str, ...] = ()
 
+    migrated: tuple[str, ...] | None = None  # the routes that the replica serves; None for all
+    replica_side: Side = Side()
+    fallback: Side = Side()  # the live old service, for the other routes
+
+    def is_migrated(self, request: Request) -> bool:
+        return self.migrated is None or any(on_route(route, request) for route in self.migrated)
+
+    @property
+    def has_fallback(self) -> bool:
+        return self.migrated is not None and bool(self.fallback.url or self.fallback.command)
+
     def skips(self, request: Request) -> bool:
         return any(on_route(route, request) for route in self.skip)
 
@@ -124,7 +150,8 @@ class Settings:
     @property
     def shares_something(self) -> bool:
         """Tell whether two processes of the service would share a database or a port."""
-        return bool(self.reset.command or self.state or any(each.port for each in self.calls))
+        has_port = any(each.port for each in self.calls)
+        return bool(self.reset.command or self.state or has_port or self.has_fallback)
 
     @property
     def patience(self) -> float:

@@ -15,7 +15,7 @@ from harness.model.reset import SNAPSHOT
 from harness.model.settings import REPLICA
 from harness.model.visible import printable
 from harness.plugin.plan import Plan
-from harness.services.replicas import Replicas
+from harness.plugin.session import Session
 from harness.services.side_effects import SideEffects
 from harness.storage import report_folder
 
@@ -28,9 +28,8 @@ _EARLY = 2  # replicas started before they are needed
 
 class Gate:
     def __init__(self, config: pytest.Config) -> None:
-        self._replicas = Replicas()
+        self._replicas = Session.of(config).replicas
         self._known: Known = {}
-        config.add_cleanup(self._replicas.close)
         if config.args_source is not pytest.Config.ArgsSource.ARGS:
             config.args = []
         # pytest itself takes no `::` after a folder.

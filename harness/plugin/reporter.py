@@ -37,6 +37,10 @@ class Reporter:
         self._names: dict[str, str] = {}  # node id -> cassette, for those that failed
         self._suites: dict[str, str] = {}  # a finding -> the first suite that made it
         self._problems: list[str] = []
+        self._needs_fallback: dict[str, str] = {}  # a cassette -> its first route that does
+        for settings in set(plan.cassettes.values()):
+            if settings.migrated is not None:
+                self._tally.note_migrated(map(printable, settings.migrated))
         self._reviewed: dict[str, Reviewed] = {}
         self._report: Report | None = None
 
@@ -53,6 +57,8 @@ class Reporter:
                 same = re.sub(r"\d+|, given .*", "", findings[0].partition("\n")[0])
                 self._names[report.nodeid] = report.nodeid
                 self._suites.setdefault(same, report.nodeid)
+        elif payload and "needs_fallback" in payload:
+            self._needs_fallback[payload["needs_fallback"]] = payload["route"]
         elif payload:
             result = payload["cassette"]
             self._tally.add(result)
@@ -67,8 +73,9 @@ class Reporter:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         plan, problems = self._plan, self._problems
         left = len(plan.cassettes) - len(self._tally.scenarios)
-        if exitstatus not in (0, 1, 5) or (left > 0 and (session.shouldfail or session.shouldstop)):
-            not_run = sentences.count(left, "cassette")
+        due = left - len(self._needs_fallback) - len(plan.cassettes.keys() - plan.on_route)
+        if exitstatus not in (0, 1, 5) or (due > 0 and (session.shouldfail or session.shouldstop)):
+            not_run = sentences.count(due, "cassette")
             problems.append(f"The run stopped early, with {not_run} not run.")
         if left > 0:
             self._add_not_run(Unchecked.STOPPED if problems else Unchecked.NOT_SELECTED)
@@ -82,6 +89,10 @@ class Reporter:
                 rules = sentences.count(len(failing), "rule")
                 note = f"The replica fails the evidence for {rules} of the specification."
                 report["notes"].append(note)
+        if needs := [f"{k} (`{route}`)" for k, route in sorted(self._needs_fallback.items())]:
+            report["notes"].append(
+                f"Left out for lack of a fallback: {sentences.first_of(needs, 5)}."
+            )
         if unseen:
             report["unseen"] = unseen
         if plan.shard:
@@ -91,7 +102,7 @@ class Reporter:
         if self._known is not None:
             baseline.tolerate(report, self._known, exact=True)
         try:
-            self._keep_for_review(report, whole=left <= 0)
+            self._keep_for_review(report, whole=left <= 0 and not plan.route)
             files.write(self._folder, report)
         except HarnessError as error:
             report["passed"] = False
@@ -108,7 +119,9 @@ class Reporter:
                     cassette = cassettes.load(path)
                 except HarnessError:  # its own run says why
                     cassette = _UNREADABLE
-                self._tally.add_not_run(name, account_of_unrun(cassette, settings, reason))
+                why = Unchecked.NO_FALLBACK if name in self._needs_fallback else reason
+                why = why if path in self._plan.on_route else Unchecked.OTHER_ROUTE
+                self._tally.add_not_run(name, account_of_unrun(cassette, settings, why))
 
     def _keep_for_review(self, report: Report, *, whole: bool) -> None:
         if self._reviewed or sentences.idle_acceptances(report):
@@ -186,7 +199,9 @@ class Reporter:
             terminalreporter.line(f"Not printed above: {sentences.count(hidden, 'more failure')}.")
         for broken in load_failures():
             terminalreporter.line(printable(f"Warning: {broken}"), yellow=True)
-        *lines, verdict = terminal.summary(report)
+        is_whole = self._plan.is_whole and not (report["not_run"] or self._plan.shard)
+        verbose = terminalreporter.verbosity > 0
+        *lines, verdict = terminal.summary(report, verbose=verbose, is_whole=is_whole)
         for line in [*lines, f"Report: {printable(display(self._folder / 'index.html'))}"]:
             terminalreporter.line(line)
         terminalreporter.line(verdict, bold=True, green=report["passed"], red=not report["passed"])

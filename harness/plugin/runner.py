@@ -17,8 +17,11 @@ from harness.engine.runner import Replay
 from harness.model import account
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError
+from harness.model.http import shown_route
+from harness.model.migration import focus_on, needs_fallback
 from harness.model.results import Result
 from harness.model.settings import Settings
+from harness.model.visible import printable
 from harness.plugin.items import GateItem, Verdict
 from harness.plugin.plan import Plan
 from harness.report import baseline, terminal
@@ -34,9 +37,13 @@ from harness.storage.settings import variables_of
 _PHASES = ("protocol", "setup", "call", "teardown")
 
 
+class _NeedsFallbackError(Exception):
+    """A scenario has this route, which is not migrated, and no fallback is named."""
+
+
 def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]) -> str:
     """Remove secrets from text that quotes the replica's command or URL."""
-    if settings.app:
+    if settings.app and not settings.has_fallback:
         return text
     without_login = re.sub(r"(?<=://)[^/\s]*@", "", text)
     return Vault(named_secrets(settings, variables)).scrub_text(without_login)
@@ -74,6 +81,8 @@ class ItemRunner:
 
     def _items(self, session: pytest.Session) -> Iterator[GateItem]:
         for path, settings in self._plan.cassettes.items():
+            if path not in self._plan.on_route:
+                continue
             replay = partial(self._replay, path, settings)
             item = GateItem.make(session, path.parent, path.name, replay)
             item.cassette = path
@@ -114,8 +123,17 @@ class ItemRunner:
 
     def _builder(self, cassette: Cassette, settings: Settings) -> ResultBuilder:
         variables, service = self._variables[settings], self._service(settings)
-        run = Replay(cassette, settings, variables, service, self._hooks, may_pipeline=True)
-        return ResultBuilder(run, for_review=True)
+        route = self._plan.route
+        focus = focus_on(route, cassette.exchanges, settings) if route else None
+        steps = focus.last if focus else None
+        if lacking := needs_fallback(cassette.exchanges[:steps], settings):
+            raise _NeedsFallbackError(
+                shown_route(lacking[0].request.method, lacking[0].request.path)
+            )
+        run = Replay(
+            cassette, settings, variables, service, self._hooks, may_pipeline=True, steps=steps
+        )
+        return ResultBuilder(run, for_review=True, focus=focus)
 
     def _result(self, path: Path, settings: Settings) -> Result:
         cassette, builder, self._begun = Cassette(display(path), ()), self._begun.get(path), {}
@@ -134,12 +152,18 @@ class ItemRunner:
         is_alike = self._plan.cassettes[item.cassette] is settings
         is_alone = settings.app and settings.reset.request and not settings.shares_something
         if is_alike and is_alone and not (settings.calls or self._has_other_hooks):
-            with contextlib.suppress(HarnessError):  # its own turn reports that
+            with contextlib.suppress(
+                HarnessError, _NeedsFallbackError
+            ):  # its own turn reports that
                 self._begun = {item.cassette: self._builder(self._load(item.cassette), settings)}
                 self._begun[item.cassette].replay(steps=1)
 
     def _replay(self, path: Path, settings: Settings, item: GateItem) -> None:
-        variables, result = self._variables[settings], self._result(path, settings)
+        try:
+            variables, result = self._variables[settings], self._result(path, settings)
+        except _NeedsFallbackError as error:
+            item.payload = {"needs_fallback": printable(display(path)), "route": str(error)}
+            pytest.skip(f"`{error}` is not migrated; --oracle-fallback would serve it")
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or account.fails(result["account"]):

@@ -17,6 +17,7 @@ class Miss(TypedDict):
     values: NotRequired[list[dict[str, int]]]  # of each, by their fingerprints
     answer: NotRequired[str]  # the replica's status, and a fingerprint of its body
     tainted: bool
+    blames: NotRequired[list[str]]  # see Mismatch
 
 
 class Scenario(TypedDict):
@@ -83,6 +84,17 @@ class Summary(TypedDict):
     accepted: int  # of those
     differing: int
     not_checked: int
+    by_fallback: NotRequired[int]  # the old service's answers, which none of the above counts
+
+
+class Migration(TypedDict):
+    """Sorts the recorded routes by the setting `migrated`."""
+
+    patterns: list[str]  # that setting
+    migrated: list[str]
+    others: list[str]
+    matching: list[str]  # migrated, with an exchange that matches
+    unrecorded: list[str]  # patterns that no exchange has
 
 
 class Shard(TypedDict):
@@ -97,6 +109,7 @@ class Route(TypedDict):
     matched: int
     failed: int
     not_checked: int
+    by_fallback: int
     micros: int  # the replica's, in all
     timed: int  # exchanges whose recorded time is known
     recorded_micros: int
@@ -208,6 +221,7 @@ class Report(TypedDict):
     stale: NotRequired[list[str]]  # acceptances that nothing needs
     accepted: NotRequired[dict[str, Presence]]
     accept: NotRequired[str]  # how the command for accepting begins
+    migration: NotRequired[Migration]
     shard: NotRequired[Shard]
     guards: NotRequired[Guards]
     unseen: NotRequired[list[str]]  # what the OpenAPI document has, and no cassette
@@ -219,7 +233,7 @@ class Report(TypedDict):
 def miss_of(mismatch: Mismatch) -> Miss:
     """Return what report.json keeps of every mismatch."""
     differences = mismatch["differences"]
-    return Miss(
+    miss = Miss(
         step=mismatch["step"],
         digest=mismatch["digest"],
         keys=[each["key"] for each in differences],
@@ -228,6 +242,7 @@ def miss_of(mismatch: Mismatch) -> Miss:
         answer=mismatch.get("answer", ""),
         tainted=mismatch["tainted"],
     )
+    return miss | {"blames": mismatch["blames"]} if "blames" in mismatch else miss
 
 
 def sides(kind: str) -> tuple[str, str]:

@@ -25,6 +25,12 @@ class Link:
     title: str
 
 
+def outcomes(report: Report) -> dict[Outcome, str]:
+    """Return the headings of the account's columns."""
+    old = {Outcome.BY_FALLBACK: "From the old service"} if "migration" in report else {}
+    return OUTCOMES | old
+
+
 def links_by_route(report: Report) -> dict[str, list[Link]]:
     """Return the links to each route's errors and causes."""
     links: dict[str, list[Link]] = {}

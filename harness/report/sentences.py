@@ -8,6 +8,8 @@ from harness.model.results import Failure
 from harness.model.visible import code
 from harness.report.data import Cause, Example, Gap, Report, Route, Scenario, Stats
 
+_FEW_RULES = 3
+
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
@@ -34,12 +36,14 @@ def parity(report: Report) -> str:
     effects = " and ".join(count(n, kind) for kind, n in report.get("checked", {}).items())
     scenarios = f"{s['scenarios'] - s['failed']:,} of {count(s['scenarios'], 'scenario')}"
     exchanges = f"{s['matched']:,} of {count(s['recorded'], 'exchange')}"
-    return f"{scenarios} and {exchanges} match" + (f", judged with {effects}" if effects else "")
+    text = f"{scenarios} and {exchanges} match" + (f", judged with {effects}" if effects else "")
+    old = s.get("by_fallback")
+    return text + (f"; the old service answered {old:,} more as recorded" if old else "")
 
 
 def is_done(route: Route) -> bool:
     """Tell whether every recorded exchange of the route was checked, and matches."""
-    return not (route["failed"] or route["not_checked"])
+    return not (route["failed"] or route["not_checked"] or route["by_fallback"])
 
 
 def matching_steps(scenario: Scenario) -> int:
@@ -103,6 +107,14 @@ def suites_line(report: Report) -> str:
 
 def accept_command(report: Report, cause: Cause) -> str:
     return f"{report['accept']} --cause {cause['id']} --reason ''"
+
+
+def rule_lines(report: Report, *, in_full: bool) -> list[str]:
+    """Say what the rules let through: for each one if they are few, or else in all."""
+    used = {k: v["let_through"] for k, v in report["allowances"].items() if v["let_through"]}
+    if in_full or len(used) <= _FEW_RULES:
+        return [f"Let through by {label}: {count(n, 'value')}" for label, n in used.items()]
+    return [f"Let through by {len(used):,} rules: {sum(used.values()):,} values; -v lists them"]
 
 
 def idle_rules(report: Report) -> list[str]:

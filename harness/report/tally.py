@@ -8,7 +8,7 @@ from typing import cast
 from harness.model import account
 from harness.model.account import ANSWER, MATCHES, Entry, Outcome
 from harness.model.results import Allowance, Presence, Result, SuiteResult
-from harness.report import data, totals
+from harness.report import data, migration, totals
 from harness.report.causes import group
 from harness.report.data import Example, NotRun, Report, Route, Scenario, Stats, Summary
 from harness.report.severity import Severity
@@ -20,6 +20,7 @@ _SAMPLES = 3
 _SUMS = tuple(Route.__annotations__)
 _COLUMNS = dict.fromkeys(map(str, MATCHES), "matched")  # of a route
 _COLUMNS |= {Outcome.DIFFERING: "failed", Outcome.NOT_CHECKED: "not_checked"}
+_COLUMNS[Outcome.BY_FALLBACK] = "by_fallback"
 
 
 def rounded_up(micros: int) -> int:
@@ -47,6 +48,7 @@ class Tally:
         self._by_route: dict[str, Counter[str]] = defaultdict(Counter)
         self._stale: list[str] = []
         self._accepted: dict[str, Presence] = {}
+        self.migrated: set[str] | None = None  # the patterns of that setting
         self._slowest = 0
         self._timeout = 0.0
         for result in results:
@@ -94,6 +96,8 @@ class Tally:
             )
         )
         self._replicas.add(result["replica"])
+        if "migrated" in result:
+            self.note_migrated(result["migrated"])
         self._allow(result["allowances"])
         self._add_presence(result.get("accepted", {}))
         self._timeout = max(self._timeout, result["timeout"])
@@ -110,6 +114,9 @@ class Tally:
             self._latency[rounded_up(micros)] += 1
             self._slowest = max(self._slowest, micros)
 
+    def note_migrated(self, patterns: Iterable[str]) -> None:
+        self.migrated = (self.migrated or set()).union(patterns)
+
     def add_not_run(self, name: str, entries: list[Entry]) -> None:
         self._not_run.append(NotRun(name=name, account=entries))
         self._count_by_route(entries)
@@ -124,6 +131,8 @@ class Tally:
         self.scenarios += [{**s, "account": totals.account_of(s)} for s in report["scenarios"]]
         self._not_run += report.get("not_run", [])
         self.suites += report["suites"]
+        if "migration" in report:
+            self.note_migrated(report["migration"]["patterns"])
         for key, example in report["examples"].items():
             self._offer(key, example)
         self._replicas.update(report["replicas"])
@@ -170,28 +179,32 @@ class Tally:
         entries = [entry for each in accounts for entry in each]
         summary, sums = _summary(scenarios, accounts, len(causes)), totals.totals_of(entries)
         broken = sum(bool(suite["findings"]) for suite in self.suites)
-        if not summary["exchanges"] and not problems and not summary["errors"]:
+        moved = None if self.migrated is None else migration.migration_of(self.migrated, entries)
+        compared = summary["matched"] + summary["differing"] if moved else summary["exchanges"]
+        if not compared and not problems and not summary["errors"]:
             problems = [NOTHING_COMPARED]
         half_there = totals.half_there_lines(self._accepted)
         problems = list(dict.fromkeys([*problems, *half_there]))
         passed = not (account.fails(entries) or summary["errors"] or problems or broken)
-        return Report(
+        report = Report(
             format=data.FORMAT,
             kind=kind,
             fields=True,
             passed=passed,
-            verdict=totals.verdict(summary, sums, broken, len(half_there), passed=passed),
+            verdict=totals.verdict(
+                summary, sums, broken, len(half_there), passed=passed, migrated=moved
+            ),
             problems=list(problems),
-            notes=totals.not_checked_lines(entries),
+            notes=totals.not_checked_lines(entries) + (migration.notes(moved) if moved else []),
             stale=sorted(self._stale),
             account=sums,
             accepted=self._accepted,
             not_run=sorted(self._not_run, key=lambda each: each["name"]),
             checked={
-                kind: compared
+                kind: items
                 for kind, counts in sums.items()
                 if kind != ANSWER
-                if (compared := sum(counts.values()) - counts[Outcome.NOT_CHECKED])
+                if (items := sum(counts.get(x, 0) for x in (*MATCHES, Outcome.DIFFERING)))
             },
             unchecked=totals.tables_not_recorded(entries),
             commit="",
@@ -207,6 +220,7 @@ class Tally:
             stats=self._stats(),
             suites=sorted(self.suites, key=lambda suite: suite["name"]),
         )
+        return report | {"migration": moved} if moved else report
 
     def _stats(self) -> Stats:
         routes = sorted(self._by_route.items())
@@ -224,10 +238,11 @@ class Tally:
 def _summary(scenarios: list[Scenario], accounts: list[list[Entry]], causes: int) -> Summary:
     by_step = (account.outcomes_by_step(entries).values() for entries in accounts)
     outcomes = Counter(outcome for steps in by_step for _, outcome in steps)
-    return Summary(
+    by_fallback = outcomes.pop(Outcome.BY_FALLBACK, 0)
+    summary = Summary(
         scenarios=len(scenarios),
         failed=sum(not scenario["passed"] for scenario in scenarios),
-        exchanges=sum(scenario["exchanges"] for scenario in scenarios),
+        exchanges=sum(scenario["exchanges"] for scenario in scenarios) - by_fallback,
         causes=causes,
         errors=sum(bool(scenario["error"]) for scenario in scenarios),
         recorded=outcomes.total(),
@@ -236,3 +251,4 @@ def _summary(scenarios: list[Scenario], accounts: list[list[Entry]], causes: int
         differing=outcomes[Outcome.DIFFERING],
         not_checked=outcomes[Outcome.NOT_CHECKED],
     )
+    return summary | {"by_fallback": by_fallback} if by_fallback else summary

@@ -5,6 +5,7 @@ from harness.report import sentences
 from harness.report.data import Cause, Report, sides
 
 _IN_FULL, _LISTED, _CAUSES = 3, 5, 20
+_LOG_START, _LOG_END = 5, 10  # lines
 _BEFORE, _AFTER = 44, 60
 _SCATTERED = 3  # marks in one answer: the first may not be the difference in the title
 
@@ -48,6 +49,7 @@ def diff_lines(rows: list[Row]) -> list[str]:
 
 def evidence(view: View, card: Card | None, names: tuple[str, str]) -> list[str]:
     """Render one difference. A one-line answer that has no other is shown whole."""
+    names = names[0], view.get("side", names[1])
     kind, keys = view["details"][0]["kind"], {each["key"] for each in view["details"]}
     is_scattered = sum(marked for _, marked in view["windows"][0]["replica"]) >= _SCATTERED
     is_alone = kind == "status" or (len(keys) == 1 and (kind == "format" or not is_scattered))
@@ -57,6 +59,14 @@ def evidence(view: View, card: Card | None, names: tuple[str, str]) -> list[str]
         return [*client_s, *answers(view, names)]
     request = f"{view.get('about', 'request'):8} {view['request']}  (- {names[0]}, + {names[1]})"
     return [*client_s, request, *diff_lines(card["rows"])]
+
+
+def log_lines(log: str) -> list[str]:
+    """Render both ends of a step's log."""
+    lines = log.split("\n")
+    if len(lines) > _LOG_START + _LOG_END + 1:
+        lines[_LOG_START:-_LOG_END] = ["… `harness show` has more"]
+    return [f"{'' if at else 'log':8} | {line}" for at, line in enumerate(lines)]
 
 
 def _step(mismatch: Mismatch, steps: int) -> str:
@@ -70,7 +80,7 @@ def _harm(mismatch: Mismatch) -> int:
 
 
 def failure(result: Result) -> str:
-    lines = [f"cassette {result['name']}"]
+    lines, logs = [f"cassette {result['name']}"], set[str]()
     full = [mismatch for mismatch in result["mismatches"] if "view" in mismatch]
     full = sorted((each for each in full if not each["tainted"]), key=_harm)[:_IN_FULL]
     for mismatch in full:
@@ -83,6 +93,9 @@ def failure(result: Result) -> str:
         lines += [f"  and {len(others) - _LISTED:,} more"] if len(others) > _LISTED else []
         if paths := [detail["path"] for detail in view["details"] if "path" in detail]:
             lines.append(f"  at       {', '.join(paths[:_LISTED])}")
+        if view.get("log") and view["log"] not in logs:
+            logs.add(view["log"])
+            lines += [f"  {line}" for line in log_lines(view["log"])]
     rest = [each for each in result["mismatches"] if not any(each is shown for shown in full)]
     lines += [_step(mismatch, result["recorded"]) for mismatch in rest[:_LISTED]]
     if len(rest) > _LISTED:
@@ -108,13 +121,14 @@ def cause_lines(number: int, cause: Cause, report: Report, *, example: bool) -> 
     return [f"{number:2}. {label}{cause['title']}", *(f"    {line}" for line in lines)]
 
 
-def summary(report: Report, *, examples: bool = False) -> list[str]:
-    lines = []
-    for label, allowance in report["allowances"].items():
-        if values := allowance["let_through"]:
-            lines.append(f"Let through by {label}: {sentences.count(values, 'value')}")
-    if idle := sentences.idle_rules(report):
-        lines.append(f"Rules that matched nothing: {', '.join(idle)}")
+def summary(
+    report: Report, *, examples: bool = False, verbose: bool = False, is_whole: bool = True
+) -> list[str]:
+    """Return the closing lines. Unless the run `is_whole`, an idle rule says nothing."""
+    lines = sentences.rule_lines(report, in_full=verbose or report["kind"] != "gate")
+    if is_whole and (idle := sentences.idle_rules(report)):
+        named = sentences.first_of(idle, len(idle) if verbose else _LISTED)
+        lines.append(f"Rules that matched nothing: {named}")
     if report["suites"]:
         lines.append(sentences.suites_line(report))
     for number, cause in enumerate(report["causes"][:_CAUSES], 1):
@@ -129,6 +143,8 @@ def summary(report: Report, *, examples: bool = False) -> list[str]:
         scenarios = sentences.count(len(cassettes), "scenario")
         lines.append(f"{scenarios} not run to the end: {error['message']}")
     if report["causes"] and "accept" in report:
+        show = report["accept"].replace("accept", "show", 1)
+        lines.append(f"To see one whole: {show} ID")
         lines.append(f"If one is intended: {report['accept']} --cause ID --reason TEXT")
     lines += filter(None, [sentences.stale_line(report)])
     if unseen := report.get("unseen"):

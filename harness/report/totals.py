@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from harness.model.account import ANSWER, NO_STEP, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, STATE, table_of
 from harness.model.results import Presence, Result
-from harness.report.data import Scenario, Summary, Totals
+from harness.report import migration
+from harness.report.data import Migration, Scenario, Summary, Totals
 from harness.report.sentences import count, first_of, listed
 
 KINDS = (ANSWER, CALL, STATE)
 HALF_THERE = "An accepted change is only partly there"
 _PLACES = 5
+_ALWAYS_COUNTED = [str(each) for each in Outcome if each is not Outcome.BY_FALLBACK]
 
 
 def account_of(record: Result | Scenario, routes: Sequence[str] = ()) -> list[Entry]:
@@ -39,8 +41,8 @@ def totals_of(entries: Iterable[Entry]) -> Totals:
     """Count the items by their kind and their outcome."""
     totals: Totals = {}
     for entry in sorted(entries, key=lambda entry: KINDS.index(entry["kind"])):
-        counts = totals.setdefault(entry["kind"], dict.fromkeys(map(str, Outcome), 0))
-        counts[entry["outcome"]] += len(entry["steps"])
+        counts = totals.setdefault(entry["kind"], dict.fromkeys(_ALWAYS_COUNTED, 0))
+        counts[entry["outcome"]] = counts.get(entry["outcome"], 0) + len(entry["steps"])
     return totals
 
 
@@ -82,7 +84,13 @@ def half_there_lines(accepted: Mapping[str, Presence]) -> list[str]:
 
 
 def verdict(
-    summary: Summary, totals: Totals, failed_suites: int, half_there: int, *, passed: bool
+    summary: Summary,
+    totals: Totals,
+    failed_suites: int,
+    half_there: int,
+    *,
+    passed: bool,
+    migrated: Migration | None = None,
 ) -> str:
     """Say in one line what the run found, and what it did not check."""
     found, left_out = [], []
@@ -102,8 +110,11 @@ def verdict(
         left_out.append(f"{count(answers, 'exchange')} {verb} not checked")
     if any(not_checked.values()):
         left_out.append("some calls or state were not checked")
+    progress = [migration.verdict(migrated, passed=passed)] if migrated else []
+    if migrated and migrated["unrecorded"]:
+        left_out.append(f"no cassette shows {len(migrated['unrecorded']):,} more")
     if not passed:
-        return "; ".join([*(found or ["the run proves nothing yet"]), *left_out])
+        return "; ".join([*progress, *(found or ["the run proves nothing yet"]), *left_out])
     accepted = f", {summary['accepted']:,} as accepted" if summary["accepted"] else ""
     subject = "all that was checked" if left_out else "every exchange"
-    return "; ".join([f"{subject} matches{accepted}", *left_out])
+    return "; ".join([(progress or [f"{subject} matches"])[0] + accepted, *left_out])

@@ -11,6 +11,8 @@ from harness.secrets.placeholders import names_in
 def named_secrets(settings: Settings, variables: Mapping[str, str]) -> dict[str, str]:
     """Return the variables that the settings use as secrets."""
     texts = [*settings.headers.values(), *settings.env.values(), settings.health]
+    for side in (settings.replica_side, settings.fallback):
+        texts += [*side.headers.values(), *side.secrets.values(), *side.env.values()]
     names = names_in(" ".join([*texts, settings.reset.request])) | settings.stored_secrets.keys()
     values = {name: variables[name] for name in {*names, *settings.variables} & variables.keys()}
     values |= {k: v for k, v in settings.env.items() if looks_secret(k) and "${" not in v}

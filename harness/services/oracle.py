@@ -14,7 +14,7 @@ from harness.formats.body_limit import is_event_stream
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
 from harness.model.http import Answer, Request, header, to_wire
 from harness.model.reset import NO_RESET, RESTART
-from harness.model.settings import ORACLE, Refusal, Settings
+from harness.model.settings import ORACLE, Refusal, Settings, Side
 from harness.services.quota import LONGEST_WAIT, Quota
 from harness.services.service import Service, control_request
 from harness.services.side_effects import SideEffects
@@ -87,6 +87,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         self._refusal, self._progress = settings.refusal, progress
         self._counting = threading.Lock()
         own = replace(settings, app="", url="", command=upstream, env={})
+        own = replace(own, migrated=None, replica_side=Side())
         self._service = Service(own, ORACLE) if command else None
         if self._service:
             self.side_effects = self._service.side_effects

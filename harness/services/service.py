@@ -5,16 +5,18 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.reset import RESTART
-from harness.model.settings import REPLICA, Settings
+from harness.model.settings import OLD_SERVICE, REPLICA, Settings
 from harness.secrets.configured import exported_secrets
 from harness.secrets.vault import Vault
+from harness.services import fallback, service_log
+from harness.services.adapter import Adapter
 from harness.services.app_loader import WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
 from harness.services.side_effects import SideEffects, take_turns
@@ -24,7 +26,12 @@ from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, i
 from harness.transports.http1.connection import Connection
 from harness.transports.transport import Sender, TransportContext, connect
 
+if TYPE_CHECKING:
+    from harness.services.debugger import Debugger
+
 _START_ATTEMPTS = 2
+_LAST_WORDS = 0.05  # seconds for which a log may lag behind what happened
+_NO_SUCH_ROUTE = (404, 405, 501)
 
 
 class Target(Protocol):
@@ -66,7 +73,18 @@ class _Started:
 
 
 class Service(contextlib.AbstractContextManager["Service"]):
-    def __init__(self, settings: Settings, side: str = REPLICA) -> None:
+    """Runs the replica, with its `fallback` beside it where only some routes are migrated."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        side: str = REPLICA,
+        *,
+        beside: "Service | None" = None,
+        pay: Callable[[], object] | None = None,
+        debugger: "Debugger | None" = None,
+    ) -> None:
+        """`beside` is the replica whose fallback this is. `pay` precedes each request to one."""
         if not settings.replica:
             raise InputError(
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
@@ -79,21 +97,50 @@ class Service(contextlib.AbstractContextManager["Service"]):
             )
         if settings.command and "{port}" not in settings.command:
             raise InputError("the command must hold {port}, where the port to listen on goes.")
-        self._settings = settings
-        self.side_effects = SideEffects(settings, side, started=not settings.url)
+        self._settings, self._who = settings, OLD_SERVICE if beside else side
+        self._pay, self._debugger = pay if beside else None, debugger
+        started = not (settings.url or (settings.has_fallback and settings.fallback.url))
+        self.side_effects: SideEffects = (
+            beside.side_effects if beside else SideEffects(settings, side, started=started)
+        )
         self._variables = variables_of(settings)
-        self._keep_alive, strict = KeepAliveState(), side == REPLICA
+        self.adapter = Adapter(settings.replica_side, self._variables)
+        self._keep_alive, strict = KeepAliveState(), self._who == REPLICA
         self._context = TransportContext(settings.tls, strict, self._keep_alive)
-        self._sender: Sender = connect(settings.url or "http://127.0.0.1", self._context)
+        self._sender: Sender = self._connect(settings.url or "http://127.0.0.1")
+        self._log_start = 0  # where the log stood before the latest request, or pipeline
+        self.fallback: Service | None = None
+        if settings.has_fallback:
+            old = fallback.settings_for(settings)
+            self.fallback = Service(old, beside=self, pay=pay or fallback.quota_for(old))
         self._started: _Started | None = None
         self._spare: _Started | None = None  # for the next scenario
         self._ready = self._used = False
         self._pipelining: Connection | None = None  # the sender, if our own WSGI worker listens
         self._failed_starts: list[ServiceError] = []
 
+    def _connect(self, url: str) -> Sender:
+        sender = connect(url, self._context)
+        if isinstance(sender, Connection):
+            sender.endpoint.host = self._settings.replica_side.host or sender.endpoint.host
+            sender.paused_until = self._debugger.paused_until if self._debugger else float
+        return sender
+
     @property
     def origin(self) -> str:
-        return self._sender.origin
+        """Return the address by which the service knows itself."""
+        host, origin = self._settings.replica_side.host, self._sender.origin
+        return f"{origin.partition('://')[0]}://{host}" if host else origin
+
+    def serving(self, request: Request, settings: Settings) -> "Service":
+        """Return the side that this recorded request goes to."""
+        if settings.is_migrated(request):
+            return self
+        if not self.fallback:
+            raise InputError(
+                f"`{request.route}` is not migrated. Name the old service as fallback."
+            )
+        return self.fallback
 
     @property
     def endpoint(self) -> Endpoint:
@@ -106,11 +153,12 @@ class Service(contextlib.AbstractContextManager["Service"]):
         """Start it, without waiting."""
         if not (self._started or self._settings.url):
             self._started, self._spare = self._spare or self._start(), None
-            self._sender = connect(f"http://127.0.0.1:{self._started.port}", self._context)
+            self._sender = self._connect(f"http://127.0.0.1:{self._started.port}")
 
     def _start(self) -> _Started:
         settings = self._settings
         env = environment(replica_variables(settings) | self.side_effects.variables())
+        env |= self._debugger.variables(env) if self._debugger else {}
         if settings.command:
             port, claim = reserve_port()
             argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
@@ -147,7 +195,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if settings.health:
             probe = control_request(settings.health, settings, self._variables)
         problem, is_loaded = "is still loading", False
-        while (left := deadline - time.monotonic()) > 0:
+        paused_until = self._debugger.paused_until if self._debugger else float
+        while (left := max(deadline, paused_until() + settings.patience) - time.monotonic()) > 0:
             if self._started and (status := self._started.process.exit_status()) is not None:
                 raise ServiceError("start", f"did not start: it exited with status {status}")
             if self._started and settings.app and not is_loaded:
@@ -155,7 +204,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
                     continue
                 said = os.read(self._started.signal, 1)
                 is_loaded = bool(said)
-                if said == WSGI and isinstance(self._sender, Connection):
+                if said == WSGI and isinstance(self._sender, Connection) and not self.adapter:
                     self._pipelining = self._sender
             if is_loaded and not settings.health:
                 return
@@ -182,36 +231,63 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def _give_up(self, error: ServiceError) -> ServiceError:
         """Attach the log, and see that the next scenario gets a fresh process."""
+        error.who = self._who
         if self._started:
             if error.kind in ("died", "unreachable"):
-                time.sleep(0.05)  # its last words may still be on their way
-            known = self._variables | replica_variables(self._settings)
-            error.log = Vault(exported_secrets(known)).scrub_text(self._started.process.log())
+                time.sleep(_LAST_WORDS)
+            error.log = self._without_secrets(self._started.process.log())
         self.stop(gently=False)
         return error
+
+    def _without_secrets(self, log: str) -> str:
+        known = self._variables | replica_variables(self._settings)
+        return Vault(exported_secrets(known)).scrub_text(log)
+
+    def log_of(self, request: Request) -> str:
+        """Return what it has logged for this request, which is the latest one."""
+        if not self._started:
+            return ""
+        time.sleep(_LAST_WORDS / 2)
+        text = self._started.process.log_since(self._log_start)
+        own = service_log.of_request(text, request if self._pipelining else None)
+        return self._without_secrets(service_log.shortened(own))
 
     @contextlib.contextmanager
     def scenario(self, settings: Settings) -> Iterator[None]:
         with self._exclusive(), self.side_effects.scenario(settings):
-            is_ahead = self._pipelining and self._pipelining.is_ahead
-            if (settings.reset == RESTART and self._used) or is_ahead:
-                self.stop()
-            self.make_ready()
-            self._used = True
-            if settings.reset == RESTART and settings.own_state and not self._spare:
-                self._spare = self._start()
-            reset = settings.reset.request
-            if reset and (status := self._status_of(reset, settings)) >= 300:
+            sides = [self.fallback, self] if self.fallback else [self]
+            for side in sides:
+                side._prepare(settings)
+            if settings.reset.request:
+                self._reset_by_request(sides, settings)
+            yield
+
+    def _prepare(self, settings: Settings) -> None:
+        is_ahead = self._pipelining and self._pipelining.is_ahead
+        if (settings.reset == RESTART and self._used) or is_ahead:
+            self.stop()
+        self.make_ready()
+        self._used = True
+        if settings.reset == RESTART and self._settings.own_state and not self._spare:
+            self._spare = self._start()
+
+    @staticmethod
+    def _reset_by_request(sides: "list[Service]", settings: Settings) -> None:
+        """Send it to each side. One of two may lack that route, since they share their data."""
+        reset = settings.reset.request
+        statuses = {side: side._status_of(reset, settings) for side in sides}
+        is_done = min(statuses.values()) < 300
+        for side, status in statuses.items():
+            if status >= 300 and not (is_done and status in _NO_SUCH_ROUTE):
                 message = f"refused the reset: `{reset}` got {status}. "
                 advice = "Check the `reset` and `headers` settings"
-                raise self._give_up(ServiceError("reset", message + advice))
-            yield
+                raise side._give_up(ServiceError("reset", message + advice))
 
     def _exclusive(self) -> contextlib.AbstractContextManager[object]:
         """Lock a service given by URL: it has one state, so its users here take turns."""
         if not self._settings.url:
             return contextlib.nullcontext()
-        host, port = endpoint.address_of(self.origin)
+        host, port = endpoint.address_of(self._sender.origin)
         return take_turns(f"{host}-{port}")
 
     def announce(self, requests: Iterable[Request]) -> None:
@@ -220,8 +296,15 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._pipelining.announce(requests)
 
     def send(self, request: Request, timeout: float) -> Answer:
+        if self._pay:
+            self._pay()
+        if self._started and not (self._pipelining and self._pipelining.has_posted(request)):
+            self._log_start = self._started.process.log_size()
         try:
-            return self._sender.send(request, timeout)
+            if not self.adapter:
+                return self._sender.send(request, timeout)
+            answer = self._sender.send(self.adapter.request(request), timeout)
+            return self.adapter.answer(answer, self.origin)
         except ServiceError as error:
             raise self._give_up(error) from None
 
@@ -243,7 +326,16 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if self._spare:
             self._spare.stop(gently=not self._settings.app)
         self._spare = None
+        if self.fallback:
+            self.fallback.close()
         self.side_effects.close()
+
+    def start_over(self) -> None:
+        """Stop the replica, since its code has changed. Its fallback stays up."""
+        self.stop()
+        if self._spare:
+            self._spare.stop(gently=False)
+        self._spare, self._failed_starts = None, []
 
     def stop(self, *, gently: bool = True) -> None:
         self._sender.close()

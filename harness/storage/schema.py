@@ -34,6 +34,11 @@ def _is_headers(value: Any) -> bool:
     return _is_texts(value) and not Request("GET", "/", tuple(value.items())).flaw()
 
 
+def _is_prefix(value: Any) -> bool:
+    paths = [*value, *value.values()] if isinstance(value, dict) else [value]
+    return all(isinstance(x, str) and re.fullmatch(r"(?a)(?:/[\w.~%@:+-]*)*", x) for x in paths)
+
+
 def _is_refusal(value: Any) -> bool:
     types = {"status": int, "header": str, "body": str}
     return isinstance(value, dict) and all(type(v) is types.get(k) for k, v in value.items())
@@ -84,7 +89,17 @@ KEYS: dict[str, Check] = {
     "openapi": TEXT,
     "own_state": SWITCH,
     "strength_exclude": NAMES,
+    "migrated": (options.list_of(is_route), 'a list of routes, such as ["GET /notes/*"]'),
+    "replica": (lambda v: isinstance(v, dict), "a table; `app`, `command` or `url` names it"),
+    "fallback": (lambda v: isinstance(v, dict), 'a table, such as { url = "http://host:port" }'),
 }
+SIDE_KEYS: dict[str, Check] = {
+    "prefix": (_is_prefix, 'a path such as "/v2", or a table such as { "/api" = "/v2" }'),
+    "host": (lambda v: isinstance(v, str) and re.fullmatch(r"(?a)[\w.:\[\]-]+", v), '"host:port"'),
+    "headers": KEYS["headers"],
+    "secrets": _TEXTS,
+}
+FALLBACK_KEYS = SIDE_KEYS | {key: KEYS[key] for key in ("url", "command", "env")}
 
 
 def check_settings(table: dict[str, Any], where: str) -> None:
@@ -94,5 +109,9 @@ def check_settings(table: dict[str, Any], where: str) -> None:
     options.check_keys(table, KEYS | dict.fromkeys(kinds, _RULES), where)
     if len(named := [key for key in REPLICA_KEYS if key in table]) > 1:
         raise InputError(f"{where}: {' and '.join(named)} each name a replica. Keep one.")
+    options.check_keys(table.get("replica", {}), SIDE_KEYS, f"{where}, [replica]")
+    options.check_keys(table.get("fallback", {}), FALLBACK_KEYS, f"{where}, [fallback]")
+    if {"url", "command"} <= table.get("fallback", {}).keys():
+        raise InputError(f"{where}: a URL and a command each name the fallback. Keep one.")
     check_effect_tables(table, where)
     check_rule_tables(table, kinds, where)

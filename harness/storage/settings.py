@@ -9,7 +9,7 @@ from typing import Any
 from harness.model.errors import InputError
 from harness.model.http import from_wire, to_wire
 from harness.model.reset import Reset
-from harness.model.settings import Refusal, Settings, Tls
+from harness.model.settings import Refusal, Settings, Side, Tls
 from harness.secrets.placeholders import expand, values_in
 from harness.storage import secrets_file
 from harness.storage.effect_tables import build_provider, build_state, implied_rules
@@ -41,6 +41,18 @@ def replica_flags(replica: str | None, command: str | None, env: list[str] | Non
             raise InputError("an environment variable is given as NAME=VALUE.")
         flags["env"] = dict(pair.split("=", 1) for pair in env)
     return flags
+
+
+def fallback_flags(url: str | None, command: str | None) -> Table:
+    given = {key: value for key, value in (("url", url), ("command", command)) if value is not None}
+    return {"fallback": given} if given else {}
+
+
+def _side(table: Table) -> Side:
+    prefix = table.get("prefix", {})
+    pairs = prefix.items() if isinstance(prefix, dict) else [("", prefix)]
+    keys: Table = {**table, "prefix": {old.rstrip("/"): new.rstrip("/") for old, new in pairs}}
+    return Side(**keys)
 
 
 def variables_of(settings: Settings) -> dict[str, str]:
@@ -108,6 +120,9 @@ class SettingsFinder:
         for layer in (*(self._table(path) or {} for path in files), self._flags):
             if any(key in layer for key in REPLICA_KEYS):
                 table = {key: value for key, value in table.items() if key not in REPLICA_KEYS}
+            if any(key in layer.get("fallback", {}) for key in REPLICA_KEYS):
+                earlier = table.get("fallback", {}).items()
+                table["fallback"] = {k: v for k, v in earlier if k not in REPLICA_KEYS}
             table = merge(table, layer)
         return table
 
@@ -128,6 +143,8 @@ class SettingsFinder:
             table[kind] = [build(name, keys, file_of(kind, name)) for name, keys in tables]
         table["rules"] = [*rules, *(x for source in table["state"] for x in implied_rules(source))]
         table["tls"] = Tls(**{key: table.pop(key) for key in TLS_KEYS if key in table})
+        table["replica_side"] = _side(table.pop("replica", {}))
+        table["fallback"] = _side(table.get("fallback", {}))
         if "reset" in table:
             table["reset"] = Reset.parse(table["reset"])
         if "secrets_file" in table:
