@@ -6,7 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.cli.console import say, warn
-from harness.cli.session import announce_changes, entries_for, one_replica, oracle_for, require
+from harness.cli.session import (
+    announce_changes,
+    entries_for,
+    oracle_for,
+    require,
+    with_oracle_as_fallback,
+)
 from harness.engine.results import check
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.confirmer import Finding
@@ -39,7 +45,7 @@ def _save(number: int, finding: Finding, corpus: Corpus, out: Path) -> None:
 def run(arguments: Namespace) -> int:
     require(arguments, "budget", "out")
     entries = entries_for(arguments)
-    settings = one_replica(entries)
+    settings = with_oracle_as_fallback(arguments, entries)
     saved, interrupted = 0, False
     with contextlib.ExitStack() as stack:
         oracle = stack.enter_context(oracle_for(arguments, settings))
@@ -51,10 +57,12 @@ def run(arguments: Namespace) -> int:
                 )
             settings = replace(settings, reset=RESTART)
         corpus = Corpus(entries, settings)
-        replica = follower = stack.enter_context(Service(settings))
+        # As the fallback, the oracle is asked by every try too, and that comes out of the budget.
+        pay = oracle.pay if corpus.settings.fallback.url == arguments.upstream else None
+        replica = follower = stack.enter_context(Service(settings, pay=pay))
         if not oracle.can_reset(settings):
-            follower = stack.enter_context(Service(settings))
-        search = Search(corpus, oracle, replica, follower, arguments.seed)
+            follower = stack.enter_context(Service(settings, pay=pay))
+        search = Search(corpus, oracle, replica, follower, arguments.seed, frugal=bool(pay))
         try:
             for finding in search.findings():
                 if follower is replica or _shows_from_scratch(finding, corpus, replica):

@@ -4,16 +4,18 @@ import contextlib
 import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from os.path import commonpath
 from pathlib import Path
 
 from harness.cli.console import bar, warn
 from harness.model.errors import InputError
+from harness.model.migration import builds_on_old_routes
 from harness.model.settings import Settings
 from harness.services.oracle import Oracle
 from harness.services.quota import Quota
 from harness.storage.entries import Entry, load_all
-from harness.storage.settings import FILE, SettingsFinder, replica_flags
+from harness.storage.settings import FILE, SettingsFinder, fallback_flags, replica_flags
 from harness.storage.settings_writer import add_settings
 
 
@@ -21,6 +23,7 @@ def finder(arguments: Namespace) -> SettingsFinder:
     given = vars(arguments)
     replica, command = given.get("replica"), given.get("replica_command")
     flags = replica_flags(replica, command, given.get("replica_env"))
+    flags |= fallback_flags(given.get("fallback"), given.get("fallback_command"))
     flags |= {key: given[key] for key in ("rate", "daily", "reset") if given.get(key) is not None}
     flags |= {"openapi": os.path.abspath(given["openapi"])} if given.get("openapi") else {}
     return SettingsFinder(flags, real_calls=given.get("real_calls", False))
@@ -54,6 +57,16 @@ def one_replica(entries: list[Entry]) -> Settings:
             "Give only the cassettes of the generation that the oracle is in now."
         )
     return entries[0].settings
+
+
+def with_oracle_as_fallback(arguments: Namespace, entries: list[Entry]) -> Settings:
+    """Return the settings. If migrated steps need the old service, the oracle may stand in."""
+    settings = one_replica(entries)
+    is_needed = any(builds_on_old_routes(each.cassette.exchanges, settings) for each in entries)
+    if settings.has_fallback or not is_needed:
+        return settings
+    url, command = arguments.upstream or "", arguments.upstream_command or ""
+    return replace(settings, fallback=replace(settings.fallback, url=url, command=command))
 
 
 def require(arguments: Namespace, *names: str) -> None:

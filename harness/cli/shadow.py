@@ -18,7 +18,7 @@ from harness.cli.signals import StopSignal
 from harness.model.errors import HarnessError, InputError, ServiceError
 from harness.model.options import is_route
 from harness.model.reset import NO_RESET
-from harness.model.settings import Settings
+from harness.model.settings import Settings, Side
 from harness.proxy.relay import Relay
 from harness.proxy.shadow.front import Front, Outbox, Policy
 from harness.proxy.shadow.worker import ENDING, HURRYING, RUNNING, Options, Worker
@@ -39,6 +39,7 @@ _ROUTES_SHOWN = 20
 
 def run(arguments: Namespace) -> int:
     settings = replace(finder(arguments).for_folder(arguments.out), reset=NO_RESET, state=())
+    settings = replace(settings, fallback=Side())  # the live oracle serves the other routes
     _check(arguments, settings)
     for folder in (arguments.out, arguments.report):
         check_writable(folder)
@@ -65,6 +66,8 @@ def run(arguments: Namespace) -> int:
 def _check(arguments: Namespace, settings: Settings) -> None:
     if not all(map(is_route, arguments.mirror)):
         raise InputError("--mirror takes a route with no query, such as 'POST /search/*'.")
+    if settings.migrated is not None and (arguments.writes or arguments.mirror):
+        warn("Warning: if both sides use one database, each mirrored write is made twice.")
     if arguments.metrics_port and not find_spec("prometheus_client"):
         raise InputError(
             "--metrics-port needs the extra `metrics`. Install pytest-oracle[metrics]."

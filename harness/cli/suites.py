@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     entries = entries_for(arguments)
     # Suites are derived from recordings, never from earlier suites.
     entries = [e for e in entries if e.cassette.source.get("tool") != "harness suites"] or entries
-    corpus = Corpus(entries, one_replica(entries))
+    corpus = Corpus(entries, one_replica(entries), on_oracle=True)
     suites = cases_for(corpus)
     for name in arguments.suite or ():
         if name not in suites:

@@ -31,10 +31,18 @@ from harness.storage.settings_writer import carry_over
 class Corpus:
     """Holds what the cassettes and the settings say of one service."""
 
-    def __init__(self, entries: Sequence[Entry], settings: Settings) -> None:
+    def __init__(
+        self, entries: Sequence[Entry], settings: Settings, *, on_oracle: bool = False
+    ) -> None:
+        """`on_oracle` is for a job that asks no replica, so that every route is served."""
         self.entries, self.settings = entries, settings
         self.variables, self.for_tries = variables_of(settings), settings.for_tries
-        self.grammar = Grammar(hooks_for(settings), settings.never)
+        self.grammar = Grammar(
+            hooks_for(settings),
+            settings.never,
+            settings.is_migrated,
+            reaches_all=on_oracle or settings.has_fallback,
+        )
         seeds = [as_templates(self.grammar, entry.cassette.exchanges) for entry in entries]
         self.vocabulary = Vocabulary(self.grammar, seeds)
         self.recorded = [each for entry in entries for each in entry.cassette.exchanges]

@@ -65,7 +65,7 @@ class SuiteChecker:
     def __init__(self, corpus: Corpus, service: Service) -> None:
         self._corpus, self._service = corpus, service
         settings = corpus.settings.without_settling  # no suite compares late effects
-        restart = settings.reset == NO_RESET and not settings.url
+        restart = settings.reset == NO_RESET and not (settings.url or settings.has_fallback)
         self._settings = replace(settings, reset=RESTART) if restart else settings
         recorded = corpus.recorded
         self._statuses = {exchange.answer.status for exchange in recorded} | {501}
@@ -146,6 +146,8 @@ class SuiteChecker:
 
     def _fault(self, exchange: Exchange) -> str:
         request, status = exchange.request, exchange.answer.status
+        if not self._settings.is_migrated(request):
+            return ""
         refused = any(call.answer.status == REFUSAL.status for call in exchange.calls)
         if status >= 500 and status not in self._statuses and not refused:
             return f"it answers {status}, which the oracle never did"

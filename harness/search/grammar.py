@@ -27,14 +27,24 @@ _CONTROLS = frozenset(map(chr, range(32))) - set("\t\r\n")
 
 
 class Grammar:
-    def __init__(self, hooks: Hooks, never: Sequence[str] = ()) -> None:
-        self.hooks = hooks
+    def __init__(
+        self,
+        hooks: Hooks,
+        never: Sequence[str] = (),
+        is_migrated: Callable[[Request], bool] = lambda _: True,
+        *,
+        reaches_all: bool = True,
+    ) -> None:
+        """A search is about the migrated routes. If it `reaches_all`, it may use the others."""
+        self.hooks, self.is_migrated, self._reaches_all = hooks, is_migrated, reaches_all
         self._never = never
         self._fields = lru_cache(REMEMBERED)(self._read_fields)
         self.allows = lru_cache(REMEMBERED)(self._allows)
 
     def _allows(self, request: Request) -> bool:
         if request.flaw() or (self.hooks.forbidden and self.hooks.forbidden(request)):
+            return False
+        if not (self._reaches_all or self.is_migrated(request)):
             return False
         if not self._never:
             return True

@@ -57,11 +57,16 @@ def plan(
 
     `reset` is the operation that resets the service, which is not toured.
     """
-    changing = set(vocabulary.examples) - {*vocabulary.readers, reset}
+    is_migrated = vocabulary.grammar.is_migrated
+    changing = {
+        name for name, steps in vocabulary.examples.items() if is_migrated(steps[0].request)
+    }
+    changing -= {*vocabulary.readers, reset}
     share = min(requests / (_FULL * max(len(changing), 1)), 1)
     if share < _LEAST_SHARE:
         return
     kinds = [paths for paths in find_paths(vocabulary, try_out) if paths[0].last.operation != reset]
+    kinds = [paths for paths in kinds if is_migrated(paths[0].last.request)]
     writes = [paths[0] for paths in kinds if paths[0].last.operation in changing]
 
     def values(step: Observation, key: Key) -> list[Any]:

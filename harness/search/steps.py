@@ -13,7 +13,7 @@ from harness.formats import tree
 from harness.formats.field import Field, Kind
 from harness.formats.message import body_of
 from harness.model.cassette import Exchange
-from harness.model.http import Answer, Request, header
+from harness.model.http import SAFE_METHODS, Answer, Request, header
 from harness.search.fields import Fields, Key, locate, name_in, text_of, value_of
 from harness.search.grammar import REMEMBERED, Grammar
 from harness.search.values import number_in
@@ -180,6 +180,9 @@ def as_templates(grammar: Grammar, exchanges: Sequence[Exchange]) -> list[Observ
     links, made = Links(), set[tuple[str, str]]()
     for exchange in exchanges:
         if not grammar.allows(exchange.request):
+            is_read = exchange.request.method in SAFE_METHODS and not exchange.issued
+            if is_read and not grammar.is_migrated(exchange.request):
+                continue
             break  # what follows shows that step's effects
         step = observe(grammar, StepTemplate(exchange), exchange)
         refs = []

@@ -28,7 +28,7 @@ class SuiteCase:
         target = target or self.target
         if not (target and self.family):
             return []
-        requests = mutants(grammar, self.family, target.request)
+        requests = filter(grammar.is_migrated, mutants(grammar, self.family, target.request))
         return [StepTemplate(target.exchange).sending(request) for request in requests]
 
 
@@ -41,7 +41,8 @@ def exemplars(vocabulary: Vocabulary) -> list[tuple[tuple[StepTemplate, ...], Ob
             if not step.ok:
                 continue
             needed = tuple(setup) if step.template.refs or step.exchange.secrets else ()
-            if step.operation not in best or len(needed) < len(best[step.operation][0]):
+            is_better = step.operation not in best or len(needed) < len(best[step.operation][0])
+            if is_better and vocabulary.grammar.is_migrated(step.request):
                 best[step.operation] = needed, step
             is_read = step.request.method in SAFE_METHODS or step.operation in vocabulary.readers
             if not is_read or step.exchange.issued:

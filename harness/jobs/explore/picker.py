@@ -93,7 +93,11 @@ class ScenarioPicker:
     def features(self, steps: Sequence[Observation]) -> list[set[int]]:
         """Return each step's features as numbers, which hash faster than tuples."""
         found = features(steps, self._corpus.vocabulary.examples)
-        return [{self._number(feature) for feature in step} for step in found]
+        counts = (self._corpus.grammar.is_migrated(step.request) for step in steps)
+        return [
+            set(map(self._number, own)) if x else set()
+            for own, x in zip(found, counts, strict=True)
+        ]
 
     def _number(self, feature: Feature) -> int:
         number = self._numbers.setdefault(feature, len(self._numbers))
@@ -185,6 +189,7 @@ class ScenarioPicker:
         for path in takewhile(lambda path: len(path.steps) <= _LONGEST_PATH, paths):
             last = path.last
             is_plain = last.ok or (path.used and not last.is_malformed)
+            is_plain = is_plain and vocabulary.grammar.is_migrated(last.request)
             if is_plain and last.values and last.operation in vocabulary.examples:
                 first.setdefault((last.operation, last.ok or last.outcome), path)
         for kind, path in first.items():
@@ -244,7 +249,7 @@ class ScenarioPicker:
 
     def choose(self, fresh: int, longest: int) -> Candidate | None:
         """Return the scenario that shows the oracle the most new behaviour per request."""
-        if self._corpus.for_tries.reset.is_slow:
+        if self._corpus.for_tries.reset.is_slow or not fresh:
             return self._at_first_try(longest)
         self._pool += [self.invent() for _ in range(fresh)]
         guesses = [(self._best(c, longest, trimmed=True), c) for c in self._pool]

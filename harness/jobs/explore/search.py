@@ -36,11 +36,21 @@ class Search:
     """Runs one search. `follower` is the replica, or a second one if the oracle has no reset."""
 
     def __init__(
-        self, corpus: Corpus, oracle: Oracle, replica: Target, follower: Target, seed: int
+        self,
+        corpus: Corpus,
+        oracle: Oracle,
+        replica: Target,
+        follower: Target,
+        seed: int,
+        *,
+        frugal: bool = False,
     ) -> None:
+        """A `frugal` search makes few tries on the replica, since those cost requests too."""
+        self._is_frugal = frugal
         if not corpus.vocabulary.seeds:
             raise InputError(
-                "every cassette starts with a request that must never be sent. Record others."
+                "every cassette starts with a request that must never be sent, or "
+                "that is not migrated. Record others."
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
         self._picker = ScenarioPicker(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)
@@ -71,7 +81,8 @@ class Search:
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
-        find_valid_requests(self._corpus, self._replica)
+        if not self._is_frugal:
+            find_valid_requests(self._corpus, self._replica)
         try:
             with contextlib.suppress(BudgetSpentError):
                 yield from self._search()
@@ -84,7 +95,7 @@ class Search:
         yield from self._confirmer.as_they_are()
 
     def _search(self) -> Iterator[Finding]:
-        toured = int(_TOURED * self._oracle.left)
+        toured = 0 if self._is_frugal else int(_TOURED * self._oracle.left)
         tour = Tour(self._corpus, self._picker, Random(self._seed), toured)
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
@@ -118,7 +129,9 @@ class Search:
                 tour.note(trial)
         else:
             fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
-            candidate = candidate or self._picker.choose(fresh, min(room, _LONGEST))
+            candidate = candidate or self._picker.choose(
+                0 if self._is_frugal else fresh, min(room, _LONGEST)
+            )
             if not (candidate and candidate.templates):
                 return False
             trial = self._run(candidate)

@@ -122,12 +122,12 @@ class Front:
             return
         try:
             # Before the client has its answer, so that its next request is queued after this one.
-            self._offer(proxied.request, proxied.exchange)
+            self._offer(proxied.request, proxied.exchange, client.address)
         finally:
             proxied.finish()
 
     def _is_wanted(self, request: Request) -> bool:
-        if self._settings.skips(request):
+        if self._settings.skips(request) or not self._settings.is_migrated(request):
             return False
         policy = self._policy
         is_chosen = policy.writes or any(on_route(route, request) for route in policy.routes)
@@ -136,7 +136,7 @@ class Front:
         except HarnessError:  # a hook could not say that it is allowed
             return False
 
-    def _offer(self, request: Request, exchange: Exchange | None) -> None:
+    def _offer(self, request: Request, exchange: Exchange | None, client: str) -> None:
         outbox, is_read = self._outbox, request.method in SAFE_METHODS
         if not self._is_wanted(request):
             self._leave_out(shadow.NOT_MIRRORED, request, exchange)
@@ -150,7 +150,7 @@ class Front:
         elif is_read and random.random() >= self._policy.sample:
             self._leave_out(shadow.SAMPLED_OUT, request, exchange)
         else:
-            exchange = replace(exchange, watched=self._watched) if self._watched else exchange
+            exchange = replace(exchange, watched=self._watched, client=client)
             if not outbox.put(exchange, mirrored=True):
                 outbox.count(shadow.DROPPED, request, "the queue was full")
 

@@ -12,7 +12,7 @@ from harness.engine.runner import PreparedRequest, Runner
 from harness.engine.step import Step, judge_step
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request
+from harness.model.http import Answer, Request, header, without
 from harness.model.settings import Settings
 from harness.proxy.shadow.calls import ShadowCalls
 from harness.proxy.shadow.counts import Counts
@@ -21,6 +21,7 @@ from harness.proxy.shadow.excuses import Excuse, brought_along, excuse, is_an_ol
 from harness.proxy.shadow.schedule import Schedule, is_read
 from harness.proxy.shadow.sessions import SECRET, ShadowedExchange
 from harness.report.shadow import DROPPED, NOT_COMPARABLE
+from harness.services.adapter import Adapter
 from harness.transports.endpoint import NEVER_SENT
 from harness.transports.http1.connection import Connection
 from harness.transports.http1.pool import Pool
@@ -35,35 +36,47 @@ _RACED = "it crossed with a write, and matches once the replica has that too"
 _Outcome = tuple[ShadowedExchange, Step | ServiceError]
 
 
+def _marked(request: Request, client: str) -> Request:
+    """Say that it is mirrored, and add its client's address as a proxy would."""
+    chain = ", ".join(filter(None, [header(request.headers, "x-forwarded-for"), client]))
+    added = (("X-Harness-Shadow", "1"), ("X-Forwarded-For", chain))
+    return replace(request, headers=without(request.headers, "x-forwarded-for") + added)
+
+
 class ConcurrentTarget:
     """Lets the replica work on several requests at once."""
 
     side_effects = None
 
-    def __init__(self, pool: Pool) -> None:
-        self._pool, self.origin = pool, pool.endpoint.origin if pool.endpoint.host else ""
-        self._posted: dict[int, Connection] = {}
+    def __init__(self, pool: Pool, origin: str, adapter: Adapter) -> None:
+        self._pool, self.origin, self._adapter = pool, origin, adapter
+        self._posted: dict[int, tuple[Connection, Request]] = {}
 
     def scenario(self, _settings: Settings) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
-    def post(self, request: Request, timeout: float) -> None:
+    def post(self, request: Request, timeout: float, client: str) -> None:
+        mirrored = _marked(self._adapter.request(request) if self._adapter else request, client)
         connection = self._pool.take()
-        connection.post(request, timeout)
-        self._posted[id(request)] = connection
+        connection.post(mirrored, timeout)
+        self._posted[id(request)] = connection, mirrored
 
     def first_answered(self, waiting: Sequence[PreparedRequest]) -> PreparedRequest:
         """Return the request that is answered first, or the oldest if none is soon."""
-        poll, by_socket = select.poll(), {self._posted[id(p.request)].fileno(): p for p in waiting}
+        poll, by_socket = (
+            select.poll(),
+            {self._posted[id(p.request)][0].fileno(): p for p in waiting},
+        )
         for fd in by_socket:
             poll.register(fd, select.POLLIN)
         ready = poll.poll(100) if len(waiting) > 1 else ()
         return by_socket[ready[0][0]] if ready else waiting[0]
 
     def send(self, request: Request, timeout: float) -> Answer:
-        connection = self._posted.pop(id(request))
+        connection, mirrored = self._posted.pop(id(request))
         try:
-            return connection.send(request, timeout)
+            answer = connection.send(mirrored, timeout)
+            return self._adapter.answer(answer, self.origin) if self._adapter else answer
         finally:
             self._pool.give_back(connection)
 
@@ -111,7 +124,9 @@ class Mirror:
 
     def _without_replica(self, seen: ShadowedExchange) -> None:
         self._sessions.orphan(seen)
-        self.skipped_a_write |= not is_read(seen.exchange)
+        self.skipped_a_write |= not (
+            is_read(seen.exchange) or self._sessions.is_shared(seen.exchange)
+        )
         self.calls.finish(seen, is_excused=True)
 
     def _skip(self, seen: ShadowedExchange, outcome: str, why: str) -> None:
@@ -162,7 +177,7 @@ class Mirror:
                     self._sessions.begin_step(seen, seen.asks_with)
                     posted = runner.prepare(seen.redacted)
                     self.calls.begin(seen)
-                self._target.post(posted.request, posted.timeout)
+                self._target.post(posted.request, posted.timeout, seen.exchange.client)
                 waiting[id(posted)] = seen, posted
             except ServiceError as error:
                 outcomes.append((seen, error))

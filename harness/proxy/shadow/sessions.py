@@ -117,20 +117,27 @@ class Sessions:
     def note_secrets(self, seen: ShadowedExchange, redacted: Exchange) -> None:
         if redacted.issued and not redacted.about:
             self._note_kinds(redacted)
+        is_shared = self.is_shared(seen.exchange)
         for name in redacted.secrets:
             key, secret = (name, SECRET), self.redactor.vault.values[name]
             if name in redacted.issued:
                 # Issued again, it keeps its first maker, which the steps in between need.
                 known = self.values.get(key)
                 maker = known.maker if known and not known.is_orphan else None
-                self._keep(key, Value(maker or seen, secret=secret, is_orphan=True))
+                self._keep(key, Value(maker or seen, secret=secret, is_orphan=not is_shared))
             elif key in self.values:
                 self.values.move_to_end(key)
             else:
                 self._keep(key, Value(None, secret=secret))
             self.judge.secrets.setdefault(name, secret)
 
+    def is_shared(self, exchange: Exchange) -> bool:
+        """Tell whether the old service does this for both sides, as its route is not migrated."""
+        return not self._settings.is_migrated(exchange.request)
+
     def _note_kinds(self, redacted: Exchange) -> None:
+        if self.is_shared(redacted):
+            return
         self._names_issued.update(map(variable_stem, redacted.issued))
         if len(self._shapes_issued) < _SHAPES:
             self._shapes_issued.update(map(_shape, redacted.specimens))
@@ -166,7 +173,7 @@ class Sessions:
 
     def orphan(self, seen: ShadowedExchange) -> None:
         """Note that the replica did not make what the oracle made in this write."""
-        if not is_read(seen.exchange) and self._orphans.rules:
+        if self._orphans.rules and not (is_read(seen.exchange) or self.is_shared(seen.exchange)):
             self.begin_step(seen, set())
             self._orphans.compare(seen.exchange, seen.exchange.answer)
 

@@ -71,7 +71,9 @@ class Worker(contextlib.ExitStack):
             self.push(starting.pop_all())
         endpoint = copy.copy(service.endpoint)
         endpoint.host = "" if options.keep_host else endpoint.host
-        target = ConcurrentTarget(Pool(endpoint, strict=True))
+        target = ConcurrentTarget(
+            Pool(endpoint, strict=True), service.origin if endpoint.host else "", service.adapter
+        )
         recorded = _recorded_in(options.out)
         self._sessions = sessions = Sessions(settings, target.origin, options.links, recorded)
         known = recorded if options.keep_matches else None

@@ -29,8 +29,10 @@ def own_answer(status: int, text: str) -> Answer:
 class Client:
     """Writes one request's answer. Writing never raises: a client that is gone `has_left`."""
 
-    def __init__(self, sock: socket.socket, head: wire.Head, line: wire.FirstLine) -> None:
-        self.socket, self.head, self._line = sock, head, line
+    def __init__(
+        self, sock: socket.socket, head: wire.Head, line: wire.FirstLine, address: str = ""
+    ) -> None:
+        self.socket, self.head, self._line, self.address = sock, head, line, address
         self.stays_open = head.stays_open(line.version)
         self.has_left = self._chunked = self._half_closed = False
 
@@ -128,7 +130,7 @@ class _Connection(socketserver.BaseRequestHandler):
             line = wire.request_line(head)
             request = self._request(head, line)
             head.rest = self._unread
-            client = Client(self.request, head, line)
+            client = Client(self.request, head, line, self.client_address[0])
             client.stays_open &= server.keeps_alive and not request.rest
             server.handler(request, client)
         finally:
