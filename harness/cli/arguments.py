@@ -54,6 +54,11 @@ def _replica(add: Add) -> None:
     add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
 
 
+def _fallback(add: Add) -> None:
+    add("--fallback", metavar="URL", help="the old service, for routes that are not migrated")
+    add("--fallback-command", metavar="CMD", help="or: a command that serves it on {port}")
+
+
 def _report(add: Add, flags: tuple[str, str] = ("--report", "--oracle-report")) -> None:
     add(*flags, type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
 
@@ -148,6 +153,20 @@ def parser() -> argparse.ArgumentParser:
     which("--prune", action="store_true", help="remove the acceptances that nothing needs")
     add("--reason", metavar="TEXT", help="why it is intended")
 
+    add = command("show", "print one cause of a report, whole")
+    add("report", type=Path, metavar="REPORT_DIR")
+    add("cause", metavar="CAUSE", help="its id or its number, as the report shows them")
+
+    add = command("status", "what is migrated, and what to take next; or a proxy's routing")
+    _cassettes(add)
+    _report(add)
+    logs = "an access log of nginx or Apache, also as .gz; may be repeated"
+    add("--traffic", type=Path, action="append", metavar="ACCESS_LOG", help=logs)
+    add("--routing", choices=("nginx", "caddy"), help="print that proxy's configuration instead")
+    add("--upstream", metavar="URL", help="for --routing: the old service; default: port 8000")
+    add("--replica", metavar="URL", help="for --routing: the new service; default: port 9000")
+    add("--port", type=_whole, default=8080, metavar="N", help="for --routing: the proxy's port")
+
     add = command("drift", "has the oracle changed?")
     _cassettes(add)
     _oracle(add)
@@ -174,6 +193,7 @@ def parser() -> argparse.ArgumentParser:
     add = command("explore", "search for differences, and save each one shrunk")
     add("--openapi", metavar="FILE", help="also ask what only this document shows")
     _searching(add)
+    _fallback(add)
 
     add = command("strength", "which rival replicas do the cassettes fail to rule out?")
     _cassettes(add)
