@@ -214,3 +214,27 @@ def test_mysql_sees_each_write_to_a_table_that_had_long_been_quiet(project, mysq
     time.sleep(3.1)
     assert state.read()
     assert b'"child"' in state.changes(before, 0).answer.body
+
+
+def test_mariadb_gets_its_sequences_and_versioned_tables_back(project, mysql):
+    mysql("create sequence s", "create table v (n int) with system versioning")
+    mysql("insert into v values (1)")
+    keep(project, f'database = "{mysql.url}"')
+    for _ in range(2):
+        assert mysql("select nextval(s), n from v") == [(1, 1)]
+        mysql("update v set n = 2", "insert into v values (3)")
+        reset(project)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        'folder = "mistyped"',
+        'redis = "redis://127.0.0.1:1/db1"',
+        'redis = "redis://127.0.0.1:1?a=1"',
+    ],
+)
+def test_a_mistyped_place_is_not_kept(project, state):
+    configure(project, f"{state}\ndisposable = true")
+    run = project.harness("snapshot", "cassettes")
+    assert (run.status, "no folder" in run.text or "must look like" in run.text) == (2, True)

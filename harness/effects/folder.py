@@ -46,6 +46,7 @@ class _Files:
     def __init__(self, folder: Path, context: EffectContext) -> None:
         self._folder, self._context = folder, context
         self._known: dict[tuple[object, ...], Row] = {}
+        self._is_missing = f"there is no folder {display(folder)}. Make it, or check `folder`."
 
     @contextlib.contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -66,10 +67,9 @@ class _Files:
                     self._known |= {version: row} if len(version) > 1 else {}
                 if len(found) > _MOST:
                     raise InputError(f"it has over {_MOST:,} files. Name a smaller `folder`.")
-        problem = f"there is no folder {display(self._folder)}. Make it, or check `folder`."
         table = Table(("path", "content"), ("path",), found)
         return Snapshot(
-            {self._context.name: table}, problem="" if self._folder.is_dir() else problem
+            {self._context.name: table}, problem="" if self._folder.is_dir() else self._is_missing
         )
 
     def _row(self, name: str, status: os.stat_result) -> Row | None:
@@ -108,10 +108,17 @@ class _Files:
 
     def save(self) -> Iterator[tuple[str, bytes]]:
         entries, saved = {}, set()
+        if not self._folder.is_dir():
+            raise InputError(self._is_missing)
         with self._explaining():
             for name, status in _walk(self._folder):
                 described = self._described(name, status)
-                entries[name] = described, status.st_mtime_ns, _version(status)
+                entries[name] = (
+                    described,
+                    status.st_mtime_ns,
+                    _version(status),
+                    (status.st_uid, status.st_gid),
+                )
                 if stat.S_ISREG(status.st_mode) and described[2] not in saved:
                     saved.add(described[2])
                     yield described[2], (self._folder / name).read_bytes()
@@ -123,7 +130,7 @@ class _Files:
             self._folder.mkdir(parents=True, exist_ok=True)
             intact = self._remove_what_differs(entries)
             for name in (name for name in entries if name not in intact):
-                (mode, *content), modified, _ = entries[name]
+                (mode, *content), modified, _, owner = entries[name]
                 path = self._folder / name
                 if stat.S_ISLNK(mode):
                     path.symlink_to(content[0])
@@ -135,12 +142,14 @@ class _Files:
                     path.write_bytes(saved[content[1]])
                     path.chmod(stat.S_IMODE(mode))
                     os.utime(path, ns=(modified, modified))
+                with contextlib.suppress(PermissionError, FileNotFoundError):  # only root may
+                    os.lchown(path, *owner)
 
     def _remove_what_differs(self, entries: dict[str, Any]) -> set[str]:
         """Return the names of the entries that are as they were saved."""
         intact = set()
         for name, status in _walk(self._folder):
-            described, _, version = entries.get(name, (None, None, None))
+            described, _, version, _ = entries.get(name, [None] * 4)
             is_untouched = version and version == _version(status)
             if is_untouched or (described and described == self._described(name, status)):
                 intact.add(name)

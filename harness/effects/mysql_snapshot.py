@@ -18,6 +18,7 @@ from harness.effects.mysql_session import Address, Columns, Session, connected, 
 from harness.effects.rows import Query
 
 _SCHEMA = "schema"
+_STORED = ("BASE TABLE", "SYSTEM VERSIONED")
 _TRIGGERS = """
     SELECT trigger_name, event_object_table, action_timing, event_manipulation, action_statement,
         sql_mode
@@ -39,7 +40,14 @@ def place(address: Address, query: Query) -> str:
 
 
 def _versions(session: Session) -> dict[str, str | None]:
-    return {name: version for name, kind, version in session.versions() if kind == "BASE TABLE"}
+    return {name: version for name, kind, version in session.versions() if kind in _STORED}
+
+
+def _sequences(session: Session) -> dict[str, int]:
+    """Return the next value of each of MariaDB's sequences, once its cache is given up."""
+    names = [name for name, _ in session.run("SHOW FULL TABLES WHERE table_type = 'SEQUENCE'")]
+    ask = "SELECT next_not_cached_value FROM {}"
+    return {name: int(session.run(ask.format(quoted(name)))[0][0]) for name in names}
 
 
 def _definitions(session: Session, names: Iterable[str]) -> dict[str, tuple[str, int]]:
@@ -72,7 +80,8 @@ def save(address: Address, query: Query) -> Iterator[tuple[str, bytes]]:
                 stored = ", ".join(map(_literal, compress(values, columns.stored)))
                 buckets[row_hash[:2]].append((row_hash, f"({stored})"))
             yield from ((f"{name}/{k}", json.dumps(rows).encode()) for k, rows in buckets.items())
-        yield _SCHEMA, json.dumps({"tables": tables, "triggers": session.run(_TRIGGERS)}).encode()
+        schema = {"triggers": session.run(_TRIGGERS), "sequences": _sequences(session)}
+        yield _SCHEMA, json.dumps({"tables": tables, **schema}).encode()
 
 
 def restore(address: Address, query: Query, saved: Mapping[str, bytes]) -> None:
@@ -104,6 +113,8 @@ def restore(address: Address, query: Query, saved: Mapping[str, bytes]) -> None:
         for name, table in tables.items():
             if definitions.get(name, ("", 0))[1] != table["next_id"]:
                 session.run(f"ALTER TABLE {quoted(name)} AUTO_INCREMENT = {table['next_id']}")
+        for name, value in schema["sequences"].items():
+            session.run(f"ALTER SEQUENCE {quoted(name)} RESTART WITH {value}")
         for name, table, when, event, action, mode in (x for x in triggers if x not in kept):
             session.run(f"SET sql_mode = '{mode}'")
             head = f"CREATE TRIGGER {quoted(name)} {when} {event} ON {quoted(table)}"

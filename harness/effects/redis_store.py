@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
 import redis
 
@@ -29,6 +30,7 @@ _READ = {
     "zset": ("ZRANGE", 0, -1, "WITHSCORES"),
     "stream": ("XRANGE", "-", "+"),
 }
+_BAD_URL = "`redis` must look like redis://host:port/0."
 _KEYS = "keys"
 _CELERY_BODY = '"body_encoding": "base64"'
 
@@ -100,8 +102,12 @@ class RedisStore:
         try:
             timeouts = {"socket_timeout": _TIMEOUT, "socket_connect_timeout": _TIMEOUT}
             self._pool = redis.ConnectionPool.from_url(url, protocol=2, **timeouts)
-        except ValueError:  # its message may quote the password
-            raise InputError("`redis` must look like redis://host:port/0.") from None
+            self._pool.connection_class(**self._pool.connection_kwargs)  # which checks the options
+        except (ValueError, TypeError):  # its message may quote the password
+            raise InputError(_BAD_URL) from None
+        # The library would take any other path for database 0.
+        if not url.startswith("unix:") and urlsplit(url).path.strip("/0123456789"):
+            raise InputError(_BAD_URL)
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[Any]:
