@@ -183,3 +183,14 @@ def test_writes_stay_in_different_seconds_where_rows_hold_whole_ones(bench):
     assert bench.faults(bench.service(**jobs)) == []
     [(step, _)] = bench.faults(bench.service(**jobs | {"edit": str}))
     assert step == 2
+
+
+def test_a_secret_in_a_blob_or_as_a_session_s_id_is_not_stored(bench):
+    key, password = "Zk3jd8Hq02LmXp7Rt5VbQ9wYc4Ne6Ug1", "dummy-Pass-4471"
+    bench.sql("create table sessions (id, data)")
+    bench.settings(f"settle = 0\n{STATE}")
+    row = "insert into sessions values (?, ?)", key, f'{{"password": "{password}"}}'.encode()
+    bench.record(bench.service(login=lambda: bench.sql(*row)), "POST /login")
+    stored = bench.project.text_of("cassettes")
+    assert "sessions" in stored
+    assert not any(x in stored for x in (key, password, password.encode().hex()))

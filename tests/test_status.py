@@ -37,7 +37,8 @@ def test_traffic_gives_shares_and_busy_routes_with_no_recording(half_migrated):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.log", b'{"path": "/"}'), ("a.gz", gzip.compress(b"a" * 99)[:-9])]
+    ("name", "content"),
+    [("a.log", b'{"path": "/"}'), ("a.gz", gzip.compress(b"a" * 99, mtime=0)[:-9])],
 )
 def test_a_file_that_is_no_access_log_is_refused(half_migrated, name, content):
     half_migrated.write(name, content)

@@ -18,6 +18,7 @@ from harness.model.errors import InputError, nearest
 
 Row = tuple[str, ...]  # the JSON of each value
 NULL, JSON_NULL = "null", encode_basestring("\\json null")
+_READABLE = 12  # bytes; fewer may be text by chance
 _INDENT = "  "
 _DEPTH_OF_A_VALUE = 4
 
@@ -80,7 +81,7 @@ class Query:
         first_line = str(cause).strip().partition("\n")[0]
         return InputError(
             f"cannot read the {self.side}'s database ({first_line}). "
-            "Check that it runs, and `database`, `tables` and `query`."
+            "Check that it runs, the user's rights, and `database`, `tables` and `query`."
         )
 
     def locked(self) -> InputError:
@@ -100,6 +101,10 @@ def text_as_json(text: str) -> str:
 
 
 def bytes_as_json(hexadecimal: str) -> str:
+    """Write bytes in hexadecimal; but text as it is, so that a secret or a time in it is seen."""
+    content = bytes.fromhex(hexadecimal)
+    if len(content) >= _READABLE and is_text(content.decode("latin-1")):
+        return encode_basestring(f"\\bytes {content.decode()}")
     return encode_basestring(f"\\x{hexadecimal}")
 
 

@@ -186,7 +186,9 @@ class Detector:
     def _may_hold_one(self, field: Field) -> bool:
         """Tell whether to look inside. The names in a row or a list stand outside its own text."""
         is_named_list = field.kind is Kind.ARRAY and isinstance(field.step, str)
-        is_named_value = field.kind is Kind.OBJECT and has_secret_word(field.name)
+        is_named_value = field.kind is Kind.OBJECT and (
+            has_secret_word(field.name) or _is_session_row(field)
+        )
         is_named_outside = is_named_list or is_named_value or field.kind is Kind.GROUP
         return is_named_outside or field.role is Role.HEADER_LINE or self._has_hint(field.raw)
 
@@ -259,9 +261,17 @@ def _passes_for_a_key(value: str, name: str, is_opaque: bool) -> bool:
     return is_random(value) and not _UUID_OR_FILE.fullmatch(value)
 
 
+def _is_session_row(field: Field) -> bool:
+    rows = field.parent
+    table = rows.parent if rows and rows.step in VERBS else None
+    return table is not None and table.name.lower().endswith(("session", "sessions"))
+
+
 def _name_of(field: Field) -> str:
     """Return a field's name; in a pair such as {"name": "password", "value": …}, the pair's."""
     holder = field.parent if field.step == markup.TEXT and field.parent else field
+    if field.name == "id" and field.parent and _is_session_row(field.parent):
+        return "session_id" if len(field.raw) > SHORTEST else field.name
     if field.name.lower() == "value" and field.traits.has_records and holder.parent:
         for sibling in tree.children(holder.parent)[:4]:
             if sibling.name.lower() in ("name", "key") and sibling is not holder:

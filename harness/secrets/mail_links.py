@@ -7,6 +7,7 @@ from harness.secrets.randomness import is_random
 
 LINK_TOKEN = "MAIL_LINK_TOKEN"  # the name of its placeholder
 _LINK = re.compile(r"https?://[^/\s\"<>\\]++([^\s\"'<>\\]*+)")
+_MIXED = re.compile(r"(?a)(?=(?:.*?\d[a-zA-Z]){4})[\w-]{20,200}")  # digits among letters
 _ONE_TIME = re.compile(
     r"(?i)reset|recover|forgot|passw|confirm|verif|activat|invit|unsubscribe|unlock|magic|login|sign"
 )
@@ -17,4 +18,4 @@ def link_tokens(mail: str) -> Iterator[str]:
     for target in _LINK.findall(mail):
         if word := _ONE_TIME.search(target):
             pieces = re.split(r"[/?&;=#]", target[word.end() :].rstrip(".,)"))
-            yield from filter(is_random, pieces[1:])
+            yield from (x for x in pieces[1:] if is_random(x) or _MIXED.fullmatch(x))
