@@ -3,6 +3,7 @@
 import json
 import smtplib
 import ssl
+import time
 from email.message import EmailMessage
 
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from harness.effects.mail_message import as_request, as_text
 from harness.secrets.mail_links import link_tokens
+from tests.support.effects import later
 from tests.support.wire import free_port
 
 SETTINGS = 'settle = 0.05\n[calls.mail]\nprotocol = "smtp"\nwait = 0.1\n'
@@ -101,3 +103,17 @@ def test_a_client_that_distrusts_the_certificate_is_explained(bench):
             smtp.starttls(context=ssl.create_default_context())
 
     assert "or set `starttls = false`" in bench.record(bench.service(send=send), "POST /send").text
+
+
+def test_a_queued_mail_belongs_to_the_write_and_not_to_the_next_read(bench):
+    port = free_port()
+    bench.settings(f"{SETTINGS.replace('0.05', '0.5').replace('0.1', '0.5')}port = {port}")
+
+    def send():
+        with smtplib.SMTP("127.0.0.1", port, "localhost") as smtp:
+            smtp.send_message(mail())
+
+    oracle = bench.service(send=lambda: later(0.15, send), read=lambda: time.sleep(0.3))
+    bench.record(oracle, "POST /send", "GET /read")
+    assert bench.faults(bench.service(send=send)) == []
+    assert bench.faults(bench.service(read=send))

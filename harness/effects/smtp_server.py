@@ -28,6 +28,8 @@ class _Session(SMTP):
 
 
 class SmtpServer:
+    is_queued = True  # services send their mail from a queue, a moment after they have answered
+
     def __init__(self, context: EffectContext, url: str, *, offers_tls: bool) -> None:
         self._context, self._url, self._offers_tls = context, url, offers_tls
         self._current = threading.local()  # the envelope that this thread is answering

@@ -90,6 +90,11 @@ class SideEffects:
     def _stand_ins_with(self, *, fixed_port: bool) -> list[StandIn]:
         return [each for each in self._stand_ins.values() if bool(each.provider.port) == fixed_port]
 
+    @property
+    def has_queued_calls(self) -> bool:
+        """Tell whether a provider is of a kind that is usually called by a background job."""
+        return any(getattr(each.server, "is_queued", False) for each in self._stand_ins.values())
+
     def require_real_services(self) -> None:
         """Raise an error now if a call could not be forwarded later."""
         for each in self._stand_ins.values():

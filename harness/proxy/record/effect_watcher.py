@@ -1,7 +1,8 @@
 """Keep steps apart in time while recording, so that each call and change has one cause.
 
 A write is held back until the calls and the state have been quiet for `settle` seconds. A read is
-held only for a moment after a write, so that a page loads, and a poll sees a job under way.
+held only for a moment after a write, so that a page loads, and a poll sees a job under way. Where
+mail is recorded that moment is `settle`, or the read would pass for the cause of the write's mail.
 """
 
 import contextlib
@@ -52,7 +53,8 @@ class EffectWatcher:
     def step(self, request: Request) -> Iterator[list[Exchange]]:
         """Hold the request back as long as need be, and then gather the calls that it makes."""
         if request.method in SAFE_METHODS:
-            pause = min(self._settings.settle, COMMIT_TIME)
+            settle = self._settings.settle
+            pause = settle if self._side_effects.has_queued_calls else min(settle, COMMIT_TIME)
             time.sleep(max(self._written + pause - time.time(), 0))
         else:
             self._wait_until_quiet()
