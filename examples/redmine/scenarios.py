@@ -23,6 +23,8 @@ class User:
     def send(self, line: str, expect: int = 200, **options: object) -> requests.Response:
         method, target = line.split()
         answer = self._session.request(method, self._base + target, **options)  # type: ignore[arg-type]
+        if "auth" in options:  # an API client keeps no cookies
+            self._session.cookies.clear()
         if answer.status_code != expect:
             sys.exit(f"{line} gave {answer.status_code}, not {expect}.")
         self.page = answer.text
@@ -62,6 +64,16 @@ def by_api(client: User) -> None:
     client.send("GET /issues/1.json?include=attachments,journals", **ann)
     client.send("GET /attachments/download/1/plan.txt", 200, **ann)
     client.send("GET /issues/1.json", 403, **eve)
+    client.send("GET /issues/2.json", 404, **ann)
+    client.send("GET /issue_statuses.json", **ann)
+    client.log_in("bob")
+    client.send("GET /issues/1")
+
+
+def new_password(client: User) -> None:
+    user = {"password": PASSWORD[::-1]}
+    client.send("PUT /users/6.json", 204, json={"user": user}, auth=("ada", PASSWORD))
+    client.log_in("bob", user["password"])
 
 
 def lost_password(bob: User) -> None:
@@ -84,5 +96,5 @@ def link_in_mail(path: str) -> str:
 
 
 if __name__ == "__main__":
-    for scenario in (by_form, by_api, lost_password):
+    for scenario in (by_form, by_api, new_password, lost_password):
         scenario(User(sys.argv[1], scenario.__name__))

@@ -1,5 +1,6 @@
 """Running a page of the manual as it is written."""
 
+import os
 import re
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from tests.support.wire import free_port
 _PRELUDE = 'set -e; PATH="$(dirname "$0"):$PATH"; trap \'kill $(jobs -p) 2>/dev/null || :\' EXIT\n'
 
 
-def follow(name, folder, ports, replacing=()):
+def follow(name, folder, ports, replacing=(), **env):
     """Each `sh` block must end as its comment says, and each line of a `text` block be printed."""
     page = (ROOT / "docs" / name).read_text()
     for old, new in (*((port, str(free_port())) for port in ports), *replacing):
@@ -24,9 +25,10 @@ def follow(name, folder, ports, replacing=()):
     done = subprocess.run(
         ["bash", "-c", _PRELUDE + script, sys.executable],
         cwd=folder,
+        env=os.environ | env,
         capture_output=True,
         text=True,
-        timeout=200,
+        timeout=400,
         check=False,
     )
     assert done.returncode == 0, done.stdout + done.stderr
