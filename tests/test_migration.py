@@ -124,6 +124,21 @@ def test_explore_reaches_migrated_routes_through_the_old_service(half_migrated, 
     assert (run.status, "at PUT /notes/1" in run.text) == (status, bool(fault)), run.text
 
 
+@pytest.mark.parametrize("flag", ["--fallback", "--fallback-command"])
+def test_explore_takes_a_fallback_of_its_own(half_migrated, old_half, flag):
+    flags = "--upstream-command", OLD, "--budget", "14", "--out", "found"
+    run = half_migrated.harness(
+        "explore", "cassettes", *flags, flag, OLD if "-c" in flag else old_half
+    )
+    assert (run.status, "Found 0 new" in run.text) == (0, True), run.text
+
+
+def test_the_settings_may_name_the_fallback(half_migrated, old_half):
+    named = f'fallback = {{ url = "{old_half}" }}'
+    half_migrated.write("pyproject.toml", half_migrated.read("pyproject.toml") + named)
+    assert "PASS: 2 of 5 routes" in half_migrated.gate().text
+
+
 def test_explore_pays_for_a_running_oracle_as_the_fallback(half_migrated, old_half):
     flags = "--upstream", old_half, "--budget", "80", "--out", "found"
     run = half_migrated.harness("explore", "cassettes", *flags)
