@@ -185,3 +185,14 @@ def test_items_are_chosen_by_a_field_and_keys_are_fields():
 )
 def test_a_time_is_read_however_it_is_written(text):
     assert [moment.seconds for moment in times.readings(text)] == [1767366240]
+
+
+def test_a_random_name_is_no_part_of_an_element_s_step():
+    def step(name):
+        return tree.children(Part("", f'<form name="{name}"></form>', "text/html").root)[0].step
+
+    assert [step(x) for x in ("a-1c2d3e4f", "a-bccfedbf", "faded")] == [
+        "form",
+        "form",
+        "form#faded",
+    ]

@@ -1,6 +1,7 @@
 """Read HTML, through html.parser. An element's `name` or `id` is part of its step: `input#q`."""
 
 import contextlib
+import re
 from html.parser import HTMLParser
 from itertools import accumulate
 
@@ -24,6 +25,8 @@ _ENDS = {
 }
 _UNESCAPED = ("script", "style")
 _CARRIES_THE_VALUE = ("@value", "@content")
+# It would make the step another in each answer. Random hexadecimal may happen to have no digit.
+_DATA_IN_A_NAME = re.compile(r"\d|(?<![a-z])[a-f]{8,}(?![a-z])")
 
 
 class _Reader(HTMLParser):
@@ -61,9 +64,8 @@ class _Reader(HTMLParser):
             if attribute.step in _CARRIES_THE_VALUE and "name" in given:
                 attribute.name = given["name"]
             attribute.role = Role.LABEL if attribute.step == "@name" else None
-        # An id with a digit is likely data, which would make the step another in each answer.
         called = given.get("name") or given.get("id", "")
-        called = "" if any(map(str.isdigit, called)) else called
+        called = "" if _DATA_IN_A_NAME.search(called) else called
         tag_name = from_wire(tag.encode("latin-1", "replace").decode("latin-1"))
         step = f"{tag_name}#{called}" if called else tag_name
         name = given.get("name", tag_name) if tag == "textarea" else tag_name
