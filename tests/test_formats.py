@@ -9,6 +9,7 @@ import pytest
 
 from harness.formats import editing, selector, times, tree
 from harness.formats.media import FORMATS
+from harness.formats.message import Part
 from tests.support.seeded import given, st
 
 

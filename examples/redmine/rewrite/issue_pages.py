@@ -48,10 +48,11 @@ def described(issue: Row) -> Row:
 
 def attachments(issue_id: int) -> list[Row]:
     query = "SELECT * FROM attachments WHERE container_type = 'Issue' AND container_id = %s"
+    downloads = f"{request.host_url}attachments/download"
     return [
         {
             **{k: file[k] for k in ("id", "filename", "filesize", "content_type", "description")},
-            "content_url": f"{request.host_url}attachments/download/{file['id']}/{file['filename']}",
+            "content_url": f"{downloads}/{file['id']}/{file['filename']}",
             "author": _person(file["author_id"]),
             "created_on": _time(file["created_on"]),
         }
