@@ -167,11 +167,15 @@ def _edited(request: Request, fields: Fields) -> Request:
 
 
 def _extended(request: Request, key: Key, value: Any) -> Request:
-    """Add a query parameter, or a field at the top of the body."""
-    if len(key) != 2 or key[0] not in ("query", "body"):
+    """Add a query parameter, or a field of the body or of an object in it."""
+    if len(key) < 2 or key[0] not in ("query", "body") or not isinstance(key[-1], str):
         return request
-    if key[0] == "query":
+    if key[0] == "query" and len(key) == 2:
         mark = "&" if "?" in request.target else "?"
         return replace(request, target=request.target + mark + editor.pair(key[1], value))
-    root = body_of(request).root
-    return _with_part(request, key, lambda _: editor.with_new_field(root, key[1], value))
+    holder = root = body_of(request).root
+    for step in key[1:-1]:
+        holder = next((each for each in tree.children(holder) if each.step == step), root)
+        if key[0] != "body" or holder is root or holder.text is not root.text:
+            return request
+    return _with_part(request, key, lambda _: editor.with_new_field(holder, key[-1], value))

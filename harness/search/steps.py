@@ -23,6 +23,7 @@ _ITEMS, _DEPTH = 5, 5  # how far into an answer we look
 _SMALL = 5_000  # bytes of an answer that is worth remembering
 _HEADERS_READ = ("content-encoding", "content-type", "location")
 _RPC = ("POST", 200)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T|$)")
 _AMOUNT = re.compile(r"-?\d{1,18}(?:\.\d{1,4})?", re.ASCII)
 
 
@@ -161,6 +162,7 @@ def _named(request: Request, leaves: Fields, sent: list[str]) -> Iterator[tuple[
     for path, value in leaves.items():
         name, text = name_in(path), text_of(value)
         opaque = is_distinctive(text) and " " not in text and any(map(str.isdigit, text))
+        opaque = opaque and not _DATE.match(text)
         if type(value) in (str, int) and (names_id(name) or (opaque and isinstance(value, str))):
             created = request.method == "POST" and name == "id"
             if text not in sent or created:

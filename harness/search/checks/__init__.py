@@ -1,0 +1,1 @@
+"""Plan checks for the mistakes of ordinary ports: permissions, queries, validation and deletes."""

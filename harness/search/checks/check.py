@@ -1,0 +1,117 @@
+"""Define `Check`, one short question for the oracle, and pack several into a scenario."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+from typing import Any
+
+from harness.model.http import SAFE_METHODS
+from harness.search.fields import Key, name_in
+from harness.search.steps import StepTemplate
+
+Templates = Sequence[StepTemplate]
+ABSENT = object()  # in place of a value: the field is left out
+_TURN = 12  # checks of one operation, before the next gets some
+
+
+class Topic(StrEnum):
+    PERMISSIONS = "permissions"
+    READS = "reads"
+    WRITES = "writes"
+
+
+class Rank(IntEnum):
+    """Says how likely a check is to find something, for the requests that it takes."""
+
+    FIRST = 0
+    LIKELY = 1
+    POSSIBLE = 2
+    RARE = 3
+
+
+@dataclass(frozen=True)
+class Variation:
+    """Changes one field. `what` names the change, such as "blank" or "other letter case"."""
+
+    key: Key
+    what: str
+    change: Callable[[Any], Any]
+    rank: Rank = Rank.LIKELY
+
+    @property
+    def name(self) -> str:
+        return name_in(self.key)
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    topic: Topic
+    operation: str
+    what: str  # in words, for the user; the same words mean the same suspected mistake
+    rank: Rank
+    logins: Templates
+    setup: Templates
+    steps: Templates
+    data: Templates = ()  # more setup, which makes answers differ; each step may be left out
+    is_final: bool = False  # it may use its setup up, so nothing can follow it
+    # One request can vary several fields. `with_only` makes it again for some of them.
+    variations: Sequence[Variation] = ()
+    with_only: "Callable[[Sequence[Variation]], Check] | None" = None
+
+    @property
+    def names(self) -> list[str]:
+        """Return the fields or parameters that it is about."""
+        return self.what.split("`")[1::2]
+
+    @property
+    def writes(self) -> bool:
+        return any(step.request.method not in SAFE_METHODS for step in self.steps)
+
+    @property
+    def state(self) -> list[int]:
+        """Return the ids of the steps that make what the check works on."""
+        return [template.id for template in (*self.setup, *self.data)]
+
+    @property
+    def templates(self) -> list[StepTemplate]:
+        return once_each([*self.logins, *self.setup, *self.data, *self.steps])
+
+
+def once_each(templates: Iterable[StepTemplate]) -> list[StepTemplate]:
+    return list({template.id: template for template in templates}.values())
+
+
+def scenario_of(checks: Iterable[Check]) -> list[StepTemplate]:
+    return once_each(template for check in checks for template in check.templates)
+
+
+def in_turns(checks: Iterable[Check]) -> list[Check]:
+    """Sort checks by rank, and within it so that no operation takes all of a small budget."""
+    counts: Counter[object] = Counter()
+
+    def place(check: Check) -> tuple[int, int, int]:
+        counts[kind := (check.rank, check.topic, check.operation)] += 1
+        return (
+            check.rank,
+            counts[kind] // _TURN * (check.topic is Topic.WRITES),
+            list(Topic).index(check.topic),
+        )
+
+    return sorted(checks, key=place)
+
+
+def pack(waiting: Sequence[Check], longest: int) -> list[Check]:
+    """Return the first check, and those of its rank and topic that can share its scenario."""
+    first, packed = waiting[0], list[Check]()
+    alike = [x for x in waiting[1:] if (x.rank, x.topic) == (first.rank, first.topic)]
+    for check in (first, *sorted(alike, key=lambda x: (x.is_final, len(x.state), x.writes))):
+        state = packed[-1].state if packed else []
+        # A write may have made what a longer setup is about to make.
+        may_grow = not any(each.writes and each.rank is Rank.FIRST for each in packed)
+        is_next = check.state[: len(state) if may_grow else None] == state
+        if is_next and len(scenario_of([*packed, check])) <= longest:
+            packed.append(check)
+            if check.is_final:
+                break
+    return packed

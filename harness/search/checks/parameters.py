@@ -1,0 +1,168 @@
+"""Tell what each query parameter of a list does, and list the values to ask it with."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from harness.search.checks.check import Rank
+from harness.search.checks.field_values import (
+    NUMBERS,
+    OTHER_CASE,
+    TIMES,
+    ValueKind,
+    kind_of,
+    other_case,
+)
+from harness.search.checks.sample_data import Row, column
+from harness.search.fields import text_of
+from harness.secrets.names import snake
+
+LIKELY, POSSIBLE, RARE = Rank.LIKELY, Rank.POSSIBLE, Rank.RARE
+
+
+class Role(Enum):
+    PAGE = auto()
+    OFFSET = auto()
+    SIZE = auto()
+    SORT = auto()
+    DIRECTION = auto()
+    SEARCH = auto()
+    FILTER = auto()
+
+
+_NAMES = {
+    Role.PAGE: "page p page_number page_no",
+    Role.OFFSET: "offset skip start start_index",
+    Role.SIZE: "limit per_page page_size size take top first max_results page_limit",
+    Role.SORT: "sort sort_by order order_by orderby ordering sort_field",
+    Role.SEARCH: "q query search term keyword keywords text s",
+}
+_PAGING = (Role.PAGE, Role.OFFSET, Role.SIZE)
+_DIRECTION = re.compile(r"(?i)(?:^|[:, ._])(asc|desc)$")
+
+
+@dataclass(frozen=True)
+class Query:
+    what: str
+    values: Mapping[str, str]
+    rank: Rank = LIKELY
+
+
+def role_of(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Role:
+    plain = "_".join(re.findall(r"[a-z0-9]+", snake(name)))
+    if all(value.lower() in ("asc", "desc") for value in seen):
+        return Role.DIRECTION
+    for role, names in _NAMES.items():
+        if plain in names.split() and (role not in _PAGING or seen[0].isdigit()):
+            return role
+    is_text = kind_of(seen[0]) is ValueKind.TEXT and seen[0] not in ("true", "false")
+    cells = [text_of(value).lower() for row in rows for values in row.values() for value in values]
+    is_part = seen[0].lower() not in cells and any(seen[0].lower() in cell for cell in cells)
+    return Role.SEARCH if is_text and is_part else Role.FILTER
+
+
+def column_for(name: str, seen: Sequence[str], rows: Sequence[Row]) -> list[str]:
+    """Return the values of the column that a filter is most likely about."""
+    words = set(re.findall(r"[a-z0-9]+", snake(name)))
+
+    def fit(title: str) -> tuple[bool, bool, int]:
+        values, own = list(map(text_of, column(rows, title))), set(snake(title).split("_"))
+        kinds = {kind_of(value) for value in (*values[:1], seen[0])}
+        is_alike = bool(values) and (len(kinds) == 1 or kinds in ({*NUMBERS}, {*TIMES}))
+        shared = len({word.rstrip("s") for word in words} & {word.rstrip("s") for word in own})
+        return is_alike and bool(shared), seen[0] in values, is_alike * (kinds != {ValueKind.TEXT})
+
+    best = max(dict.fromkeys(title for row in rows for title in row), key=fit, default="")
+    return list(map(text_of, column(rows, best))) if any(fit(best)) else []
+
+
+def filters(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
+    kind, values = kind_of(seen[0]), column_for(name, seen, rows)
+
+    def query(what: str, value: str, rank: Rank = LIKELY) -> Query:
+        return Query(f"`{name}` {what}", {name: value}, rank)
+
+    yield query("empty", "", POSSIBLE)
+    if seen[0] in ("true", "false"):
+        yield from (query(value, value) for value in ("false", "true"))
+        yield from (query("in another spelling", value, POSSIBLE) for value in ("0", "1", "False"))
+        return
+    if kind is ValueKind.DATE:
+        values = list(dict.fromkeys(value[:10] for value in values))
+    # The newest rows are those that were made to be told apart.
+    chosen = list(dict.fromkeys([*values[-3:], *values[:2], *seen[:1]]))
+    for number, value in enumerate(chosen):
+        yield query(
+            "at a value that a row has",
+            value,
+            LIKELY if number < 1 + (kind is not ValueKind.TEXT) else POSSIBLE,
+        )
+    if kind in NUMBERS:
+        yield query("zero", "0")
+        yield query("as text", "x", POSSIBLE)
+    elif kind in TIMES:
+        zoned = f"{chosen[0][:10]}T01:00:00+05:30"
+        yield query("in another zone", zoned, POSSIBLE if kind is ValueKind.DATE else LIKELY)
+        yield query("as no date", "2024-02-30", POSSIBLE)
+    else:
+        yield query(OTHER_CASE, other_case(seen[0]))
+        yield query("with part of a value", seen[0][:-1] or "x")
+        yield query("with two values", ",".join(chosen[:2]), POSSIBLE)
+        yield query("with a wildcard", f"{seen[0][:2]}%", POSSIBLE)
+        yield query("with a blank after it", f"{seen[0]} ", RARE)
+    for value in seen[1:3] if "," in "".join(seen) else ():
+        yield query("as recorded", value)
+
+
+def searches(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
+    cells = [value for row in rows for values in row.values() for value in values]
+    has_sample = any("apple pie" in str(value) for value in cells)
+    word = "apple" if has_sample else seen[0]
+    asked = [
+        (OTHER_CASE, other_case(word), LIKELY),
+        ("with a wildcard", "%", LIKELY),
+        ("with a wildcard", "_", LIKELY),
+        ("with the middle of a word", word[1:-1] or word, LIKELY),
+        ("with blanks around it", f" {word} ", LIKELY),
+        ("as a regular expression", f"{word[:1]}.*(", POSSIBLE),
+        ("with a quote", "'", POSSIBLE),
+        ("with a backslash", "\\", POSSIBLE),
+        ("empty", "", POSSIBLE),
+    ]
+    asked += [
+        ("with an accent in other letter case", "éclair", LIKELY),
+        ("without an accent", "Eclair", LIKELY),
+        ("with a whole word", "Zebra", LIKELY),
+        ("with two words in another order", "pie apple", LIKELY),
+    ] * has_sample
+    return (Query(f"`{name}` {what}", {name: value}, rank) for what, value, rank in asked)
+
+
+def sorts(name: str, seen: Sequence[str], rows: Sequence[Row], direction: str) -> Iterator[Query]:
+    """Yield each column in both directions, spelt as the recorded sorts are."""
+    marked = next(filter(None, map(_DIRECTION.search, seen)), None)
+    recorded = [_DIRECTION.sub("", value).lstrip("+-") for value in seen]
+    for title in dict.fromkeys([*recorded, *(title for row in rows for title in row)]):
+        for word in ("asc", "desc"):
+            if direction:
+                values = {name: title, direction: word}
+            elif marked:
+                values = {name: title + marked[0][: -len(marked[1])] + word}
+            else:
+                values = {name: "-" * (word == "desc") + title}
+            yield Query(f"sorted by `{title}`", values, LIKELY if title in recorded else POSSIBLE)
+    yield Query("sorted by an unknown column", {name: "unheard"}, POSSIBLE)
+
+
+def pages(roles: Mapping[Role, str], total: int) -> Iterator[Query]:
+    size = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
+    if name := roles.get(Role.SIZE):
+        for what, value in (("zero", 0), ("very large", 1000), ("for all rows", total)):
+            yield Query(f"`{name}` {what}", {name: str(value)})
+        yield from (Query(f"`{name}` not positive", {name: x}, POSSIBLE) for x in ("-1", "x"))
+    for role, first, last in ((Role.PAGE, 1, (total + 1) // 2), (Role.OFFSET, 0, total - 2)):
+        if name := roles.get(role):
+            edges = {"at the start": first, "just after the start": first + 1, "at the end": last}
+            edges |= {"past the end": total + 5, "before the start": first - 1}
+            yield from (Query(f"`{name}` {k}", size | {name: str(n)}) for k, n in edges.items())

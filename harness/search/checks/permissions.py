@@ -1,0 +1,209 @@
+"""Plan checks of who may do what. What the replica allows is asked before what it refuses."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from harness.compare.resources import subject
+from harness.search.checks.check import Check, Rank, Templates, Topic
+from harness.search.checks.context import CheckContext, Example
+from harness.search.checks.field_values import NUMBERS, OTHER_CASE, kind_of, number_like, other_case
+from harness.search.checks.forms import Form, body_fields, known_fields
+from harness.search.checks.users import NOBODY, User
+from harness.search.fields import Fields, Key, name_in, text_of
+from harness.search.patterns.editing import copies_of
+from harness.search.steps import StepTemplate, slot_noun
+
+_IDS, _THINGS = 6, 2  # that are tried on the replica; and then asked, for each user
+
+
+def permission_checks(context: CheckContext) -> Iterator[Check]:
+    if context.users.everyone == [NOBODY]:
+        return
+    for _, examples in context.migrated():
+        by_user = {example.user: example for example in reversed(examples)}
+        for number, example in enumerate(reversed(by_user.values())):
+            planner = _Planner(context, example)
+            for user in context.users.everyone:
+                is_new = user not in by_user and not number
+                if user is not example.user and (is_new or (planner.ids and user is not NOBODY)):
+                    yield planner.as_another(user)
+                if is_new and user is not NOBODY:
+                    yield from planner.on_their_own(user)
+                if not number and user is not NOBODY:
+                    yield from planner.on_other_things(user)
+            if example.user is not NOBODY:
+                yield from planner.under_another_parent()
+                yield from planner.with_more_fields()
+                yield from () if number else planner.twice()
+    yield from _of_logins(context)
+
+
+def _of_logins(context: CheckContext) -> Iterator[Check]:
+    """Yield a login with its name spelt otherwise, and with a wrong password."""
+    steps = (x for seed in context.vocabulary.seeds for x in seed)
+    logins = {x.operation: x for x in steps if x.template.id in context.users.login_steps}
+    for step in (x for x in logins.values() if context.grammar.is_migrated(x.request)):
+        setup = context.users.needed_by(step)
+        for key, value in step.values.items():
+            text = value if isinstance(value, str) and key[0] == "body" else ""
+            changes = {OTHER_CASE: other_case(text), "with blanks around it": f" {text} "}
+            if "${" in text:
+                changes = {"wrong": "not-the-right-one", "empty": ""}
+            for what, new in changes.items() if text else ():
+                request = context.grammar.with_field(step.request, key, new)
+                asked, login = f"`{name_in(key)}` {what}", step.template.again().sending(request)
+                yield Check(
+                    Topic.PERMISSIONS, step.operation, asked, Rank.LIKELY, setup, (), [login]
+                )
+
+
+class _Planner:
+    """Plans the checks that start from one recorded success."""
+
+    def __init__(self, context: CheckContext, example: Example) -> None:
+        self._context, self._example, self._step = context, example, example.step
+        self.ids = [
+            key for key in self._step.values if slot_noun(self._step.request, key) is not None
+        ]
+        self._is_read = context.is_read(example)
+        self._setup = context.setup_of(example)
+        if self._is_read:  # what the owner wrote before it may be what another must not see
+            needed = {template.id for template in self._setup}
+            kept = (
+                x for x in example.before if x.template.id in needed or x.request.method != "GET"
+            )
+            self._setup = [step.template for step in kept]
+
+    def _check(
+        self, what: str, user: User, step: StepTemplate, setup: Templates | None = None
+    ) -> Check:
+        context, setup = self._context, self._setup if setup is None else setup
+        step = context.users.sent_by(user, step)
+        tried = context.tried(user.login, setup, [step])
+        is_refused = tried is not None and 400 <= tried.exchange.answer.status < 500
+        steps = [step]
+        if not (self._is_read or is_refused) and self._example.method != "DELETE" and tried:
+            steps += context.read_of(step, self._example) * (not tried.exchange.answer.body)
+        return Check(
+            Topic.PERMISSIONS,
+            self._step.operation,
+            f"as {context.users.name_of(user)}{what}",
+            Rank.LIKELY if is_refused else Rank.FIRST,
+            user.login,
+            setup,
+            steps,
+            is_final=not (self._is_read or is_refused or step.request.body),
+        )
+
+    def as_another(self, user: User) -> Check:
+        return self._check(", on another's thing" * bool(self.ids), user, self._step.template)
+
+    def on_their_own(self, user: User) -> Iterator[Check]:
+        """Yield the step after a setup that this user has gone through themselves."""
+        users, template = self._context.users, self._step.template
+        needed = [x for x in self._context.setup_of(self._example) if x.id not in users.login_steps]
+        if needed and self.ids:
+            *setup, step = (
+                replace(users.sent_by(user, each), id=each.id)
+                for each in copies_of([*needed, template])
+            )
+            if not self._context.can_try or self._context.accepts(user.login, setup):
+                check = self._check(", on their own thing", user, step, setup)
+                # Reading one's own thing is seldom wrong, and each of these needs a new setup.
+                yield replace(check, rank=Rank.POSSIBLE) if self._is_read else check
+
+    def _other_ids(self, key: Key) -> list[str]:
+        """Return the ids that the cassettes show for things of this kind."""
+        noun, found = slot_noun(self._step.request, key), dict[str, None]()
+        for step in (step for seed in self._context.vocabulary.seeds for step in seed if step.ok):
+            sent = (v for k, v in step.values.items() if slot_noun(step.request, k) == noun)
+            found |= dict.fromkeys(map(text_of, sent))
+            found |= {text: None for about, _, text in step.named if about == noun}
+        found.pop(text_of(self._step.values[key]), None)
+        return list(found)[:_IDS]
+
+    def _naming(self, key: Key, text: str) -> StepTemplate:
+        template, value = self._step.template, self._step.values[key]
+        new = number_like(value, text) if kind_of(text) in NUMBERS else text
+        request = self._context.grammar.with_field(template.request, key, new)
+        refs = tuple(pair for pair in template.refs if pair[0] != key)
+        return StepTemplate(template.exchange, refs).sending(request)
+
+    def _allowed(self, what: str, user: User, key: Key) -> Iterator[Check]:
+        ids = self._other_ids(key) if self._context.can_try else ()
+        steps = (self._naming(key, text) for text in ids)
+        allowed = (step for step in steps if self._context.grammar.allows(step.request))
+        return (x for step in allowed if (x := self._check(what, user, step)).rank is Rank.FIRST)
+
+    def on_other_things(self, user: User) -> Iterator[Check]:
+        """Yield the step on things that were there from the start, where the replica allows it."""
+        for key in self.ids[-2:]:
+            checks = list(self._allowed(", on another thing", user, key))
+            for number, check in enumerate(dict.fromkeys(checks[-1:] + checks[:1])):
+                is_likely = self._is_read and not number and self._setup == []
+                yield replace(check, rank=Rank.LIKELY if is_likely else Rank.POSSIBLE)
+
+    def twice(self) -> Iterator[Check]:
+        """Yield an action such as logging out or cancelling, which may not be allowed again."""
+        if not (self._is_read or self._step.request.body or self._example.method == "DELETE"):
+            check = self._check(", twice", self._example.user, self._step.template)
+            yield replace(check, steps=[check.steps[0], check.steps[0].again()], rank=Rank.LIKELY)
+
+    def under_another_parent(self) -> Iterator[Check]:
+        """Yield the step on a nested thing, through a parent that it does not belong to."""
+        if len(in_path := [key for key in self.ids if key[0] == "path"]) < 2:
+            return
+        what, user = ", under another parent", self._example.user
+        for each in self._context.users.everyone[:-1]:
+            yield from islice(self._allowed(what, each, in_path[0]), 1)
+        for text in self._other_ids(in_path[0])[:1]:
+            yield self._check(what, user, self._naming(in_path[0], text))
+
+    def with_more_fields(self) -> Iterator[Check]:
+        """Yield the step with fields that only others have sent, or that only answers show."""
+        if self._is_read or not (own := body_fields(self._step)):
+            return
+        form, user = Form(self._context, self._example), self._example.user
+        known = known_fields(self._context, self._example, of_anybody=True)
+        others = {
+            k: True if v is False else v for k, v in known.items() if own.get(k) in (None, False)
+        }
+        for what, fields in (
+            ("that others set", others),
+            ("that only answers show", self._shown(known)),
+        ):
+            accepted = form.accepted(fields, {}) if self._context.can_try else fields
+            if accepted:
+                yield self._check(f", with fields {what}", user, form.request(accepted))
+            for key in [key for key in fields if key not in accepted][:_THINGS]:
+                yield self._check(
+                    f", with `{name_in(key)}`", user, form.request({key: fields[key]})
+                )
+
+    def _shown(self, known: Fields) -> Fields:
+        """Return another value for each field of the answer that no request has sent."""
+        parent, sent = min(known, key=len)[:-1], {name_in(key) for key in known}
+        leaves, found = self._step.leaves, {}
+        depth = min((len(key) for key in leaves if name_in(key) in sent), default=0)
+        for key, value in leaves.items():
+            name = name_in(key)
+            if (
+                len(key) == depth
+                and name not in sent
+                and (new := self._other(name, value)) is not None
+            ):
+                found[*parent, name] = new
+        return found
+
+    def _other(self, name: str, value: Any) -> Any:
+        if isinstance(value, bool):
+            return not value
+        steps = (step for seed in self._context.vocabulary.seeds for step in seed)
+        alike = (step for step in steps if subject(step.request) == subject(self._step.request))
+        seen = (v for step in alike for k, v in step.leaves.items() if name_in(k) == name)
+        other = next((v for v in seen if v not in (value, None) and "${" not in str(v)), None)
+        if name == "id":
+            return None
+        return number_like(value, "7") if other is None and kind_of(value) in NUMBERS else other

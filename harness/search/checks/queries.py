@@ -1,0 +1,203 @@
+"""Plan checks of lists: make data that tells answers apart, then filter, search, sort and page."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations, islice, product
+
+from harness.compare.links import Ref
+from harness.search.checks import parameters
+from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
+from harness.search.checks.context import CheckContext, Example
+from harness.search.checks.forms import Form, body_fields
+from harness.search.checks.parameters import Query, Role
+from harness.search.checks.sample_data import Row, rows_of, sample_data
+from harness.search.checks.users import NOBODY
+from harness.search.fields import name_in, text_of
+from harness.search.steps import StepTemplate
+
+PLAIN = "after several writes"  # a list with no parameter
+_PAIRS = 8  # of filters
+_MANY = 26  # rows: more than the usual first page
+
+
+def query_checks(context: CheckContext) -> Iterator[Check]:
+    made: dict[str, tuple[Form, Templates]] = {}  # by the operation that makes them
+    for operation, examples in context.migrated():
+        steps = context.vocabulary.examples[operation]
+        seen: dict[str, list[str]] = {}
+        for key, value in (pair for step in steps for pair in step.values.items()):
+            if key[0] == "query" and len(key) == 2 and value != "" and "${" not in text_of(value):
+                seen[key[1]] = list(dict.fromkeys([*seen.get(key[1], ()), text_of(value)]))
+        rows = max(map(rows_of, steps[:20]), key=len)
+        is_of_one = examples[0].path.endswith("*")
+        if examples[0].method == "GET" and (seen or not is_of_one):
+            maker = None if is_of_one else _maker(context, examples[0], rows)
+            if maker and maker.step.operation not in made:
+                form = Form(context, maker)
+                made[maker.step.operation] = form, sample_data(form)
+            form_and_data = made[maker.step.operation] if maker else (None, ())
+            yield from _ListPlanner(context, examples, seen, *form_and_data).checks()
+
+
+def _maker(context: CheckContext, listing: Example, rows: Sequence[Row]) -> Example | None:
+    """Return the write that makes this list's items: on its route, or with most of its fields."""
+    titles = {title for row in rows for title in row} | set(map(name_in, listing.step.leaves))
+    posts = [x for examples in context.examples.values() for x in examples if x.method == "POST"]
+
+    def fit(example: Example) -> tuple[bool, int, int]:
+        names = set(map(name_in, body_fields(example.step)))
+        return example.path == listing.path and bool(names), len(names & titles), len(names)
+
+    best = max(posts, key=fit, default=None)
+    return best if best and fit(best)[2] else None
+
+
+class _ListPlanner:
+    def __init__(
+        self,
+        context: CheckContext,
+        examples: Sequence[Example],
+        seen: dict[str, list[str]],
+        form: Form | None,
+        data: Templates,
+    ) -> None:
+        self._context, self._seen, self._form, self._data = context, seen, form, data
+        self._answers: dict[str, list[Row]] = {}
+        example = self._example = min(examples, key=lambda each: len(each.step.values))
+        self._setup, read = context.setup_of(example), example.step.template
+        if form:
+            self._setup = once_each([*form.setup, *self._setup])
+            if form.example.path == example.path:  # the list under the same parent
+                write = form.example.step.template
+                in_path = {k: v for k, v in form.example.step.values.items() if k[0] == "path"}
+                request = context.grammar.with_fields(read.request, in_path)
+                refs = tuple(pair for pair in write.refs if pair[0] in in_path)
+                read, self._setup = StepTemplate(read.exchange, refs).sending(request), form.setup
+        bare = read.sending(replace(read.request, target=read.request.path))
+        users = dict.fromkeys([*([form.example.user] if form else []), *(x.user for x in examples)])
+        options = [context.users.sent_by(user, each) for each in (bare, read) for user in users]
+        self._read = max(options, key=self._rows_shown) if context.can_try else options[len(users)]
+        self._logins = context.users.logins_for([self._read])
+        self._rows = self._rows_for(Query("", {}))
+        size = self._named(Role.SIZE)
+        self._wide = {size[0]: "20"} if size else {}
+        self._rows = max(self._rows, self._rows_for(Query("", self._wide)), key=len)
+        self._rows = self._rows or max((rows_of(each.step) for each in examples), key=len)
+
+    def _rows_shown(self, read: StepTemplate) -> int:
+        tried = self._context.tried(
+            self._context.users.logins_for([read]), self._setup, self._data, [read]
+        )
+        return len(rows_of(tried)) if tried and tried.ok else -1
+
+    def _step(self, query: Query) -> StepTemplate:
+        fields = {("query", name): value for name, value in query.values.items()}
+        return self._read.again().sending(
+            self._context.grammar.with_fields(self._read.request, fields)
+        )
+
+    def _rows_for(self, query: Query) -> list[Row]:
+        if (key := repr(query.values)) not in self._answers:
+            tried = self._context.tried(self._logins, self._setup, self._data, [self._step(query)])
+            self._answers[key] = rows_of(tried) if tried and tried.ok else []
+        return self._answers[key]
+
+    def _named(self, *roles: Role) -> list[str]:
+        return [
+            k for k, seen in self._seen.items() if parameters.role_of(k, seen, self._rows) in roles
+        ]
+
+    def _check(self, query: Query, step: StepTemplate | None = None) -> Check:
+        step = step or self._step(query)
+        logins = self._context.users.logins_for([step])
+        operation = self._example.step.operation
+        return Check(
+            Topic.READS, operation, query.what, query.rank, logins, self._setup, [step], self._data
+        )
+
+    def checks(self) -> Iterator[Check]:
+        if self._data:
+            yield replace(self._check(Query("before any writes", {})), data=())
+            yield self._check(Query(PLAIN, {}))
+        yield from self._as_other_users()
+        yield from map(self._check, self._queries())
+        if self._form and self._named(Role.PAGE, Role.OFFSET, Role.SIZE):
+            many = [*self._data, *(self._form.request(self._form.fresh()) for _ in range(_MANY))]
+            yield replace(self._check(Query("with many rows", {}, Rank.RARE)), data=many)
+
+    def _queries(self) -> Iterator[Query]:
+        seen, rows = self._seen, self._rows
+        roles = {role: names[0] for role in Role if (names := self._named(role))}
+        narrowing: dict[str, list[Query]] = {}
+        # A search first: it is often an OR, which is the likeliest to swallow a filter.
+        for name in (*self._named(Role.SEARCH), *self._named(Role.FILTER)):
+            planner = (
+                parameters.searches if name in self._named(Role.SEARCH) else parameters.filters
+            )
+            own = [
+                replace(x, values=self._wide | dict(x.values))
+                for x in planner(name, seen[name], rows)
+            ]
+            yield from own
+            telling = [query for query in own if query.rank is Rank.LIKELY]
+            telling.sort(key=lambda query: abs(len(self._rows_for(query)) - len(rows) / 2))
+            narrowing[name] = telling[:3]
+        small = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
+        for name, queries in narrowing.items() if small else ():
+            yield Query(f"`{name}` with a small page", dict(queries[0].values) | small)
+        for number, (a, b) in enumerate(islice(combinations(narrowing, 2), 3 * _PAIRS)):
+            pair = max(product(narrowing[a], narrowing[b]), key=lambda x: self._is_odd(*x))
+            rank = Rank.LIKELY if number < _PAIRS else Rank.POSSIBLE
+            yield Query(f"`{a}` with `{b}`", {**pair[0].values, **pair[1].values}, rank)
+        if sort := roles.get(Role.SORT):
+            yield from self._sorts(sort, roles, small)
+        # In a recorded order, since pages say little where the default order differs.
+        order = {name: seen[name][0] for name in self._named(Role.SORT, Role.DIRECTION)}
+        for query in parameters.pages(roles, max(len(rows), 3)):
+            yield Query(
+                query.what + ", sorted" * bool(order), order | dict(query.values), query.rank
+            )
+
+    def _is_odd(self, one: Query, other: Query) -> bool:
+        """Tell whether two filters together give another number of rows than both have alone."""
+        both = self._rows_for(Query("", {**one.values, **other.values}))
+        return len(both) != sum(row in self._rows_for(other) for row in self._rows_for(one))
+
+    def _sorts(self, name: str, roles: dict[Role, str], small: dict[str, str]) -> Iterator[Query]:
+        """Yield the sorts. One that the replica refuses or ignores is hardly worth a request."""
+        usual = self._rows_for(Query("", self._wide))
+        for query in parameters.sorts(
+            name, self._seen[name], self._rows, roles.get(Role.DIRECTION, "")
+        ):
+            query = replace(query, values=self._wide | dict(query.values))
+            if query.rank is not Rank.LIKELY and "unknown" not in query.what:
+                works = self._rows_for(query) not in ([], usual)
+                query = replace(query, rank=Rank.LIKELY if works else Rank.RARE)
+            yield query
+        later = {roles[role]: "2" for role in (Role.PAGE, Role.OFFSET) if role in roles}
+        if small:
+            yield Query("sorted, on a later page", {name: self._seen[name][-1]} | small | later)
+
+    def _as_other_users(self) -> Iterator[Check]:
+        """Yield the list, and some of its new things, as each user. Some may be private."""
+        context, form = self._context, self._form
+        made = context.new_id(form.example.step) if form else None
+        for user in context.users.everyone if context.users.everyone != [NOBODY] else ():
+            who = f"as {context.users.name_of(user)}"
+            reads = {who: self._step(Query("", {}))}
+            for name in self._named(Role.FILTER, Role.SEARCH):
+                reads[f"{who}, with `{name}`"] = self._step(Query("", {name: self._seen[name][0]}))
+            for number, write in enumerate(self._data[:3] if form and made else ()):
+                for read in context.read_of(write, form.example) if form else ():
+                    if Ref(write.id, made[0] if made else ()) in dict(read.refs).values():
+                        reads[f"{who}, on new thing {number + 1}"] = read
+            for what, read in reads.items():
+                step = context.users.sent_by(user, read)
+                is_own = (
+                    step.request == read.request
+                    and self._read.request.headers == step.request.headers
+                )
+                if not is_own and context.accepts(user.login, self._setup, self._data, [step]):
+                    yield self._check(
+                        Query(what, {}, Rank.POSSIBLE if "with" in what else Rank.LIKELY), step
+                    )

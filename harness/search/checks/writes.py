@@ -1,0 +1,213 @@
+"""Plan checks of validation and storage. Changes that the replica accepts share one request."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, zip_longest
+from typing import Any
+
+from harness.search.checks import field_values
+from harness.search.checks.check import ABSENT, Check, Rank, Templates, Topic, Variation
+from harness.search.checks.context import CheckContext
+from harness.search.checks.field_values import EMPTYING, NUMBERS, TIMES, ValueKind, kind_of
+from harness.search.checks.forms import Form, most_of
+from harness.search.fields import Fields, Key, name_in
+from harness.search.steps import Observation
+from harness.search.values import stretched
+
+_LONGEST, _LARGEST = 5_000, 10**7  # up to which a limit of the replica is looked for
+_COLUMN = 256  # characters: one more than the usual VARCHAR
+_TWIN = "as another's"
+
+
+def write_checks(context: CheckContext) -> Iterator[Check]:
+    for _, examples in context.migrated():
+        covered: set[Key] = set()
+        for example in sorted(examples, key=lambda each: -len(each.step.values)):
+            if context.is_read(example):
+                continue
+            form = Form(context, example)
+            if keys := [key for key in form.fields if key not in covered]:
+                covered.update(keys)
+                yield from _grouped(form, [x for key in keys for x in _variations(form, key)])
+                yield from _grouped(form, list(_between_fields(form, keys)))
+                yield from _of_twins(form, keys)
+
+
+def _variations(form: Form, key: Key) -> Iterator[Variation]:
+    value, is_id = form.fields[key], form.is_id(key)
+    is_text = kind_of(value) is ValueKind.TEXT and value != "" and not is_id
+    is_choice = is_text and key not in form.free_texts
+    for change in field_values.changes_for(value, is_choice=is_choice, is_id=is_id):
+        yield Variation(key, *change)
+    if is_choice:
+        for other in [each for each in form.choices(key) if each != value][:3]:
+            yield Variation(key, "as another choice", partial(_instead, other))
+    elif is_text:
+        yield from _lengths(form, key)
+    elif kind_of(value) in NUMBERS and not is_id:
+        yield from _bounds(form, key)
+
+
+def _instead(new: Any, _value: Any) -> Any:
+    return new
+
+
+def _limit(form: Form, key: Key, spell: Callable[[int], Any], least: int, most: int) -> int | None:
+    """Return the largest number that the replica accepts, if it has a limit in this range."""
+
+    def is_refused(number: int) -> bool:
+        return not form.accepts({key: spell(number)})
+
+    if not form.context.can_try or least >= most or not is_refused(most):
+        return None
+    return least + bisect_left(range(least + 1, most), True, key=is_refused)
+
+
+def _lengths(form: Form, key: Key) -> Iterator[Variation]:
+    def of(length: int, letter: str = "") -> Callable[[Any], str]:
+        return lambda v: letter * length or stretched(v.replace(" ", "")[::-1], length)
+
+    value = form.fields[key]
+    if (limit := _limit(form, key, lambda n: of(n)(value), len(value), _LONGEST)) is None:
+        yield Variation(key, "very long", of(_COLUMN))
+        yield Variation(key, "very long", of(_LONGEST), Rank.POSSIBLE)
+        return
+    yield Variation(key, "at its longest", of(limit))
+    yield Variation(key, "just too long", of(limit + 1))
+    yield Variation(key, "at its longest, in accented letters", of(limit, "é"))
+    yield Variation(key, "at its longest, in emoji", of(limit, "😀"))
+    yield Variation(key, "of one letter", of(1), Rank.POSSIBLE)
+
+
+def _bounds(form: Form, key: Key) -> Iterator[Variation]:
+    value = form.fields[key]
+
+    def spell(number: int) -> Any:
+        return field_values.number_like(value, str(number))
+
+    if (limit := _limit(form, key, spell, int(float(value)), _LARGEST)) is not None:
+        yield Variation(key, "at its largest", partial(_instead, spell(limit)))
+        yield Variation(key, "just too large", partial(_instead, spell(limit + 1)))
+
+
+def _between_fields(form: Form, keys: Sequence[Key]) -> Iterator[Variation]:
+    """Yield changes of one time relative to another, such as an end that is the start."""
+    times = [key for key in keys if kind_of(form.fields[key]) in TIMES]
+    for first, second in list(combinations(times, 2))[:2]:
+        start, end = form.fields[first], form.fields[second]
+        if kind_of(start) is kind_of(end):
+            apart = next((n for n in range(400) if field_values.days_later(start, n) >= end), 0)
+            for what, days in (
+                ("on the day of", -apart),
+                ("before", -apart - 1),
+                ("a week after", 7 - apart),
+            ):
+                moved = partial(field_values.days_later, days=days)
+                yield Variation(second, f"{what} `{name_in(first)}`", moved)
+
+
+def _fields(form: Form, variations: Sequence[Variation]) -> Fields:
+    fresh = form.fresh()
+    # An update keeps to its recorded fields, so that it also shows what becomes of the others.
+    base = {key: fresh[key] for key in form.recorded} if form.is_update else fresh
+    return base | {each.key: each.change(fresh[each.key]) for each in variations}
+
+
+def _check(form: Form, rank: Rank, before: Templates, variations: Sequence[Variation]) -> Check:
+    context, example = form.context, form.example
+    steps = [each.again() for each in before]
+    if form.is_update and any(each.what in EMPTYING for each in variations):
+        full = {k: True if v is False else v for k, v in form.fresh().items()}
+        steps.append(form.request(form.accepted(full, {})))
+    steps.append(form.request(_fields(form, variations)))
+    if not context.can_try or context.accepts(form.setup, steps):
+        steps += context.read_of(steps[-1], example)
+    return Check(
+        Topic.WRITES,
+        example.step.operation,
+        ", ".join(f"`{each.name}` {each.what}" for each in variations),
+        rank,
+        logins=(),
+        setup=form.setup,
+        steps=steps,
+        variations=variations,
+        with_only=partial(_check, form, rank, before),
+    )
+
+
+def _rank(form: Form, variation: Variation, tried: Observation | None) -> Rank:
+    """Rank a change by the replica's answer. Most refusals are right, and each takes a request."""
+    if tried and tried.exchange.answer.status >= 500:
+        return Rank.FIRST
+    is_telling = variation.what in EMPTYING or variation.what.startswith(("at its", _TWIN))
+    is_refused = tried is not None and not tried.ok
+    # What a value becomes is mostly decided by the same code for a new thing and for an edit.
+    makers = form.context.on("POST", form.example.path.removesuffix("/*")) * form.is_update
+    is_repeat = any(variation.key in maker.step.values for maker in makers)
+    later = (is_repeat and not is_telling) + (is_refused and "at its" not in variation.what)
+    return Rank(min(variation.rank + later, Rank.RARE))
+
+
+def _grouped(
+    form: Form, variations: Sequence[Variation], before: Templates = ()
+) -> Iterator[Check]:
+    accepted: dict[tuple[Rank, bool], dict[Key, list[Variation]]] = {}
+    for variation in variations:
+        request = form.request(_fields(form, [variation]))
+        if not form.context.grammar.allows(request.request):
+            continue
+        tried = form.context.tried(form.setup, before, [request])
+        rank = _rank(form, variation, tried)
+        if tried and tried.ok:
+            kind = rank, variation.what in EMPTYING
+            accepted.setdefault(kind, {}).setdefault(variation.key, []).append(variation)
+        elif (
+            variation.change(form.fields[variation.key]) is not ABSENT
+            or variation.key in form.recorded
+        ):
+            yield _check(form, rank, before, [variation])
+    for (rank, _), by_field in accepted.items():
+        for row in zip_longest(*by_field.values()):
+            left = [each for each in row if each]
+            while left:
+                group = most_of(left, lambda x: form.accepts(_fields(form, x), before)) or left[:1]
+                yield _check(form, rank, before, group)
+                left = [each for each in left if each not in group]
+
+
+def _of_twins(form: Form, keys: Sequence[Key]) -> Iterator[Check]:
+    """Yield checks of uniqueness: a value that another thing has, exactly or nearly."""
+    makers = form.context.on("POST", form.example.path.removesuffix("/*"))
+    maker = Form(form.context, makers[0]) if form.is_update and makers else form
+    if maker.is_update or not {x.id for x in maker.setup} <= {x.id for x in form.setup}:
+        return
+    first = maker.fresh()
+    first |= {key: field_values.distinct(first[key], 7) for key in maker.free_texts}
+    texts = [key for key in keys if key in form.free_texts and key in first]
+    spellings: dict[str, Callable[[str], str]] = {
+        _TWIN: str,
+        f"{_TWIN}, {field_values.OTHER_CASE}": field_values.other_case,
+        f"{_TWIN}, with a blank after it": "{} ".format,
+    }
+    variations = [
+        Variation(key, what, partial(_instead, spell(first[key])))
+        for what, spell in spellings.items()
+        for key in texts
+    ]
+    yield from _grouped(form, variations, [maker.request(first)])
+    times = [key for key in first if kind_of(first[key]) in TIMES]
+    repeats = {"sent twice": first}
+    if len(times) >= 2 and not form.is_update:
+        start, end = sorted(times[:2], key=first.__getitem__)
+        after = {start: first[end], end: field_values.days_later(first[end], 2)}
+        before = {start: field_values.days_later(first[start], -2), end: first[start]}
+        repeats["starting where another ends"] = form.fresh() | after
+        repeats["ending where another starts"] = form.fresh() | before
+    for what, fields in repeats.items():
+        own = {key: value for key, value in fields.items() if key in form.fields}
+        steps = [form.request(own if form.is_update else first), form.request(own)]
+        steps += form.context.read_of(steps[-1], form.example)
+        yield Check(
+            Topic.WRITES, form.example.step.operation, what, Rank.LIKELY, (), form.setup, steps
+        )
