@@ -2,6 +2,7 @@
 
 import contextlib
 from argparse import Namespace
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,12 +16,14 @@ from harness.cli.session import (
 )
 from harness.engine.results import check
 from harness.jobs.corpus import Corpus
+from harness.jobs.explore.checklist import Coverage
 from harness.jobs.explore.confirmer import Finding
 from harness.jobs.explore.search import Search
 from harness.model.errors import InputError
 from harness.model.reset import RESTART
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
+from harness.search.checks.check import Topic
 from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.files import display
@@ -39,7 +42,23 @@ def _save(number: int, finding: Finding, corpus: Corpus, out: Path) -> None:
     corpus.save(out, path, finding.cassette)
     steps = count(len(finding.cassette.exchanges), "step")
     say(f"{number}. {finding.title}", f"   at {request_line(last.request)}")
+    say(*[f"   asked: {finding.asked}"] * bool(finding.asked))
     say(f"   {display(path)} ({steps}{'' if finding.shrunk else ', not fully shrunk'})")
+
+
+def _coverage(by_operation: Mapping[str, Mapping[Topic, Coverage]]) -> Iterator[str]:
+    """Say for each operation which planned checks were asked, and which had no budget."""
+    for operation, topics in by_operation.items():
+        tried = [
+            f"{topic} ({f'{n.asked} of ' * bool(n.left)}{count(n.asked + n.left, 'check')})"
+            for topic, n in topics.items()
+            if n.asked
+        ]
+        said = [f"tried {', '.join(tried)}"] * bool(tried)
+        if left := [topic for topic, n in topics.items() if n.left]:
+            rests = (f"{'the other ' * bool(topics[topic].asked)}{topic}" for topic in left)
+            said.append(f"no budget for {', '.join(rests)}")
+        yield from [f"{operation}: {'; '.join(said)}."] * bool(said)
 
 
 def run(arguments: Namespace) -> int:
@@ -72,6 +91,7 @@ def run(arguments: Namespace) -> int:
                     warn(f"{_NEEDS_DATA}: {finding.title}")
         except KeyboardInterrupt:
             interrupted = True
+    say(*_coverage(search.checklist.coverage()) if search.checklist else ())
     for title in search.unstable:
         say(f"Not saved: {title}. If it is noise, run `harness learn`.")
     if already := len(search.already):

@@ -86,6 +86,9 @@ class Causes:
     def ignore(self, symptom: Symptom) -> None:
         self._known[symptom], self._retried[symptom] = [], _RETRIES
 
+    def is_ignored(self, symptom: Symptom) -> bool:
+        return self._known.get(symptom) == []
+
     def note_retry(self, symptom: Symptom) -> None:
         self._retried[symptom] += 1
 

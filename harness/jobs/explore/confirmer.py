@@ -28,6 +28,7 @@ class Finding:
     title: str
     cassette: Cassette
     shrunk: bool
+    asked: str = ""  # what the planned check that found it was about
 
 
 class FindingConfirmer:
@@ -101,9 +102,21 @@ class FindingConfirmer:
         met = (each for run in shrinker.runs for each in run.up_to_each_difference())
         self._waiting += [each for each in met if causes.new(each.at_end)]
 
+    def adopt(self, original: Trial, shorter: Trial, symptom: Symptom, what: str) -> bool:
+        """Confirm a difference that a planned check showed again. `what` says what it asked."""
+        shrinker = Shrinker(self._corpus, self._trials, self._picker, shorter, symptom)
+        shrinker.asked = what
+        if not self._confirm(original, shrinker):
+            return False
+        self.unfinished.append(shrinker)
+        self.found_at = self._oracle.spent
+        self._avoid(shorter, shrinker)
+        return True
+
     def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
         first, symptom = shrinker.best, shrinker.symptom
-        if first is not original and _repeats(original, first, symptom):
+        is_again = first is not original and symptom in original.at_end.symptoms
+        if is_again and _repeats(original, first, symptom):
             return True
         second = self._trials.run(shrinker.templates, lambda _: False, anew=True)
         if symptom in second.at_end.symptoms and self._trials.agree(first, second):
@@ -156,4 +169,4 @@ def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:
 def _finding(shrinker: Shrinker, *, shrunk: bool) -> Finding:
     title = shrinker.best.at_end.title(shrinker.symptom)
     cassette = cassette_of(shrinker.best.steps, f"When found, {title}", "harness explore")
-    return Finding(title, cassette, shrunk)
+    return Finding(title, cassette, shrunk, shrinker.asked)

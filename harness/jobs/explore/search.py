@@ -1,16 +1,19 @@
 """Run explore's loop: choose a scenario, ask both sides, and follow up what differs.
 
-What only the OpenAPI document shows comes first, then the planned tour, and then the picker's
-random scenarios. A scenario stops where the two states may have parted. Findings are shrunk fully
+What only the OpenAPI document shows comes first. Then come the checklist, while it finds things;
+the tour; the rest of the checklist; and the picker's random scenarios. A scenario stops where the
+two states may have parted. Findings are shrunk fully
 when requests are plentiful, or the search has run dry.
 """
 
 import contextlib
 from collections.abc import Iterator
+from functools import cached_property
 from random import Random
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
+from harness.jobs.explore.checklist import Checklist
 from harness.jobs.explore.confirmer import PLENTY, Finding, FindingConfirmer
 from harness.jobs.explore.picker import Candidate, ScenarioPicker
 from harness.jobs.explore.symptoms import NO_ANSWER, Comparison, StepDifferences, Symptom
@@ -18,6 +21,7 @@ from harness.jobs.explore.tour import Tour
 from harness.jobs.explore.trials import Trial, TrialRunner, Wanted, every_step
 from harness.jobs.find_valid_requests import find_valid_requests
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
+from harness.search.checks.check import Rank
 from harness.services.oracle import Oracle, UnansweredError
 from harness.services.service import Target
 
@@ -29,6 +33,7 @@ _DRY = 200  # requests that were spent since the last find
 _CHEAP = 10  # steps of a scenario that can be shrunk fully even where requests are scarce
 _SLOW_SETUP = 70  # steps: a slow reset is paid on both sides, so scenarios must be long
 _TOURED = 0.7  # of the budget, at most
+_FIRST_CHECKS, _MORE_CHECKS = 0.25, 0.2  # of the budget: until their first find, and their next
 _PATIENCE = 5  # scenarios in a row that could not be asked
 
 
@@ -60,7 +65,8 @@ class Search:
         self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable = self._confirmer.unstable
-        self.scenarios = 0
+        self.scenarios = self._budget = self._checks_found_at = 0
+        self.checklist: Checklist | None = None
         self._reached: set[int] = set()  # the steps of the last scenario
 
     def _study_cassettes(self) -> None:
@@ -95,14 +101,19 @@ class Search:
         yield from self._confirmer.as_they_are()
 
     def _search(self) -> Iterator[Finding]:
-        toured = 0 if self._is_frugal else int(_TOURED * self._oracle.left)
-        tour = Tour(self._corpus, self._picker, Random(self._seed), toured)
+        can_try = not (self._is_frugal or self._corpus.for_tries.reset.is_slow)
+        try_out = self._picker.try_out if can_try else None
+        if self._oracle.can_reset(self._corpus.settings):
+            self.checklist = Checklist(
+                self._corpus, self._trials, self._confirmer, self._causes, try_out
+            )
+        self._budget = self._oracle.left
         reserve = min(_RESERVE, self._oracle.left // 5)
         failures, documented = 0, self._documented()
         while (room := self._oracle.left - reserve - 5) > 0 and failures < _PATIENCE:
             failures += 1
             try:
-                if self._ask_next(documented, tour, room):
+                if self._ask_next(documented, room):
                     failures = 0
                 yield from self._finished_by_now()
             except UnansweredError as error:
@@ -118,15 +129,39 @@ class Search:
             confirmer.found_at = oracle.spent - _DRY // 2
             yield confirmer.finish_one()
 
-    def _ask_next(self, documented: Iterator[Candidate], tour: Tour, room: int) -> bool:
+    @cached_property
+    def _tour(self) -> Tour:
+        requests = min(int(_TOURED * self._budget), self._oracle.left) * (not self._is_frugal)
+        return Tour(self._corpus, self._picker, Random(self._seed), requests)
+
+    def _ask_checks(self, room: int, *, all_of_them: bool) -> bool:
+        """Ask planned checks. Before the tour, they go on only for as long as they find things."""
+        dry = self._oracle.spent - self._checks_found_at
+        is_paying = (
+            dry < (_FIRST_CHECKS if not self._checks_found_at else _MORE_CHECKS) * self._budget
+        )
+        worst = Rank.RARE if all_of_them else Rank.POSSIBLE if is_paying else Rank.FIRST
+        found_at = self._confirmer.found_at
+        if not (self.checklist and self.checklist.ask_next(room, worst)):
+            return False
+        self.scenarios += 1
+        if self._confirmer.found_at != found_at:
+            self._checks_found_at = self._oracle.spent
+        return True
+
+    def _ask_next(self, documented: Iterator[Candidate], room: int) -> bool:
         """Ask the next scenario, and tell whether there was one."""
         candidate = next(documented, None)
-        if not candidate and (candidate := tour.next_scenario(room)):
+        if not candidate and self._ask_checks(room, all_of_them=False):
+            return True
+        if not candidate and (candidate := (tour := self._tour).next_scenario(room)):
             trial = Trial()
             try:
                 trial = self._run(candidate, tour.controller.wants)
             finally:
                 tour.note(trial)
+        elif not candidate and self._ask_checks(room, all_of_them=True):
+            return True
         else:
             fresh = _FRESH_IF_SLOW if self._corpus.settings.reset.is_slow else _FRESH
             candidate = candidate or self._picker.choose(

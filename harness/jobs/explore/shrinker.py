@@ -37,6 +37,7 @@ class Shrinker:
     ) -> None:
         self._corpus, self._trials, self._picker = corpus, trials, picker
         self.best, self.symptom = trial, symptom
+        self.asked = ""  # by a planned check, in words
         self.runs: list[Trial] = []  # which may have met other differences
         self._outcomes = self._on_replica(self.templates)
 

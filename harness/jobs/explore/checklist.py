@@ -1,0 +1,229 @@
+"""Ask the planned checks, the likeliest first, and confirm each difference on its own."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from harness.jobs.corpus import Corpus
+from harness.jobs.explore.causes import Causes
+from harness.jobs.explore.confirmer import FindingConfirmer
+from harness.jobs.explore.symptoms import StepDifferences, Symptom
+from harness.jobs.explore.trials import Trial, TrialRunner
+from harness.model.differences import Difference, DifferenceKind
+from harness.search.checks.check import Check, Rank, Topic, Variation, in_turns, pack, scenario_of
+from harness.search.checks.context import CheckContext
+from harness.search.checks.deletes import delete_checks
+from harness.search.checks.permissions import permission_checks
+from harness.search.checks.queries import PLAIN, query_checks
+from harness.search.checks.writes import write_checks
+from harness.search.patterns.paths import TryOut
+
+_LONGEST = 90  # steps of one scenario
+_ALIKE = 2  # findings for one kind of change in one operation, and for one symptom of a header
+_MOST_ALIKE = {Topic.PERMISSIONS: 2, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
+
+
+@dataclass
+class Coverage:
+    """Counts the checks of one operation on one topic."""
+
+    asked: int = 0
+    left: int = 0
+
+
+class Checklist:
+    def __init__(
+        self,
+        corpus: Corpus,
+        trials: TrialRunner,
+        confirmer: FindingConfirmer,
+        causes: Causes,
+        try_out: TryOut | None,
+    ) -> None:
+        self._corpus, self._trials, self._confirmer, self._causes = (
+            corpus,
+            trials,
+            confirmer,
+            causes,
+        )
+        self._context = context = CheckContext(corpus.vocabulary, try_out)
+        # Planning takes many tries on the replica, so the second stage waits until it is needed.
+        self._stages: list[Callable[[], Iterable[Check]]] = [
+            lambda: permission_checks(context),
+            lambda: chain(query_checks(context), write_checks(context), delete_checks(context)),
+        ]
+        self._try_out, self._waiting = try_out, list[Check]()
+        self._asked: Counter[tuple[str, Topic]] = Counter()
+        self._found: Counter[object] = Counter()
+
+    def coverage(self) -> dict[str, dict[Topic, Coverage]]:
+        left = Counter((check.operation, check.topic) for check in self._waiting)
+        found: dict[str, dict[Topic, Coverage]] = {x: {} for x, _ in self._context.migrated()}
+        for key in sorted({*self._asked, *left}):
+            found.setdefault(key[0], {})[key[1]] = Coverage(self._asked[key], left[key])
+        for operation, examples in self._context.migrated() if self._stages else ():
+            topic = Topic.READS if self._context.is_read(examples[0]) else Topic.WRITES
+            found[operation][topic] = Coverage(left=1)
+        return found
+
+    def ask_next(self, room: int, worst: Rank) -> bool:
+        """Ask the next checks of at least this rank, and tell whether there were any."""
+        while self._stages and not any(x.rank is Rank.FIRST for x in self._waiting):
+            planned = filter(self._may_be_sent, self._stages.pop(0)())
+            self._waiting = in_turns([*self._waiting, *planned])
+        self._waiting = list(filter(None, map(self._without_what_is_found, self._waiting)))
+        due = [x for x in self._waiting if x.rank <= worst and len(x.templates) <= room]
+        if not due:
+            return False
+        packed = self._undisturbed(pack(due, max(min(room, _LONGEST), len(due[0].templates))))
+        self._waiting = [check for check in self._waiting if check not in packed]
+        trial = self._trials.run(scenario_of(packed), _has_parted, anew=True, passable=bool)
+        reached = trial.reached()
+        begun = [check for check in packed if check.steps[0].id in reached]
+        self._asked.update((check.operation, check.topic) for check in begun)
+        self._waiting[:0] = [check for check in packed if check not in begun]
+        self._follow_up(trial, packed)
+        return True
+
+    def _undisturbed(self, packed: list[Check]) -> list[Check]:
+        """Leave out each check that the replica refuses only because of those before it."""
+        while self._try_out and len(packed) > 1:
+            together = self._try_out(scenario_of(packed))
+            refused = {id_ for id_, step in together.items() if not step.ok}
+            suspects = (x for x in packed[1:] if any(step.id in refused for step in x.steps))
+            for check in suspects:
+                alone = self._try_out(check.templates)
+                own = [step.id for step in check.steps if step.id in together and step.id in alone]
+                if any(alone[id_].outcome != together[id_].outcome for id_ in own):
+                    packed.remove(check)
+                    break
+            else:
+                break
+        return packed
+
+    def _may_be_sent(self, check: Check) -> bool:
+        return all(self._corpus.grammar.allows(template.request) for template in check.templates)
+
+    def _is_found(self, check: Check, variation: Variation) -> bool:
+        in_operation = self._found[check.operation, variation.what]
+        return bool(self._found[variation.name, variation.what]) or in_operation >= _ALIKE
+
+    def _without_what_is_found(self, check: Check) -> Check | None:
+        if not check.with_only:
+            is_mixed = " with " in check.what and len(check.names) > 1
+            keys = [check.what, *check.names * (is_mixed or "small page" in check.what)]
+            return None if any(self._found[check.operation, key] for key in keys) else check
+        new = [each for each in check.variations if not self._is_found(check, each)]
+        return check if len(new) == len(check.variations) else check.with_only(new) if new else None
+
+    def _follow_up(self, trial: Trial, packed: Sequence[Check]) -> None:
+        owners = {template.id: check for check in packed for template in check.steps}
+        done: set[Check] = set()
+        for part in trial.up_to_each_difference():
+            last = part.steps[-1].template
+            if (check := owners.get(last.id)) is None:
+                self._confirmer.follow_up(part, {})
+                if not part.at_end.harmless:
+                    self._do_without(last.id)
+            elif check not in done and self._news(check, part.at_end):
+                done.add(check)
+                self._pursue(check, part)
+
+    def _do_without(self, step: int) -> None:
+        """Leave out a setup step on which the two sides part, and the checks that need it."""
+        able = (x for x in self._waiting if all(step != y.id for y in (*x.logins, *x.setup)))
+        self._waiting = [replace(x, data=[y for y in x.data if y.id != step]) for x in able]
+
+    def _news(self, check: Check, seen: StepDifferences) -> list[Symptom]:
+        """Return the symptoms that no earlier finding explains."""
+        if self._found[check.operation, check.what]:
+            return []
+
+        def is_new(symptom: Symptom) -> bool:
+            is_general = not symptom.operation and self._found[symptom] >= _ALIKE
+            is_repeat = self._found[_sight(check, seen, symptom)] >= _MOST_ALIKE[check.topic]
+            is_known = any(map(self._found.get, _by_field(check, seen, symptom)))
+            is_known |= self._is_plain_list_s(check, seen, symptom)
+            return not (is_general or is_repeat or is_known or self._causes.is_ignored(symptom))
+
+        return list(filter(is_new, seen.symptoms))
+
+    def _is_plain_list_s(self, check: Check, seen: StepDifferences, symptom: Symptom) -> bool:
+        """Tell whether the list's items differ only as they do with no parameter at all."""
+        found = seen.symptoms[symptom]
+        if not (self._found[check.operation, PLAIN] and isinstance(found, Difference)):
+            return False
+        is_of_items = found.kind is DifferenceKind.ORDER or "[" in found.path
+        return check.topic is Topic.READS and is_of_items and "sorted" not in check.what
+
+    def _pursue(self, check: Check, seen: Trial) -> None:
+        if len(check.variations) < 2 or not check.with_only:
+            self._confirm(check, seen)
+            return
+        # The fields that the difference names are asked alone, and the others together again.
+        said = " ".join(map(seen.at_end.title, seen.at_end.symptoms))
+        said += (
+            "" if seen.steps[-1].ok else seen.steps[-1].exchange.answer.body[:999].decode("latin-1")
+        )
+        named = [each for each in check.variations if each.name in said]
+        if named and len(named) < len(check.variations):
+            rest = [each for each in check.variations if each not in named]
+            for each in (x for x in named if not self._is_found(check, x)):
+                self._confirm(check.with_only([each]), seen, is_suspect=True)
+            self._waiting[:0] = [] if seen.steps[-1].ok else [check.with_only(rest)]
+            return
+        half = len(check.variations) // 2
+        halves = check.variations[:half], check.variations[half:]
+        self._waiting[:0] = map(check.with_only, halves)
+        self._asked[check.operation, check.topic] -= 1
+
+    def _confirm(self, check: Check, seen: Trial, *, is_suspect: bool = False) -> None:
+        """Ask the check with nothing before it that it does not need."""
+        for alone in (replace(check, data=()), check) if check.data else (check,):
+
+            def stop(differences: StepDifferences) -> bool:
+                return bool(self._news(check, differences)) or not differences.harmless
+
+            trial = self._trials.run(alone.templates, stop, anew=True)
+            is_own = any(trial.steps[-1].template.id == each.id for each in check.steps)
+            if is_own and (news := self._news(check, trial.at_end)):
+                symptom = next((each for each in news if each in seen.at_end.symptoms), news[0])
+                if self._confirmer.adopt(seen, trial, symptom, check.what):
+                    self._note(check, trial.at_end, *[seen.at_end] * (not is_suspect))
+                return
+        if not is_suspect:  # it needs what earlier checks left
+            self._confirmer.follow_up(seen, {})
+
+    def _note(self, check: Check, *seen: StepDifferences) -> None:
+        found: set[object] = {(check.operation, check.what), *seen[0].symptoms}
+        found |= {(x, each.what) for each in check.variations for x in (each.name, check.operation)}
+        found |= {_sight(check, each, symptom) for each in seen for symptom in each.symptoms}
+        found |= {x for symptom in seen[0].symptoms for x in _by_field(check, seen[0], symptom)}
+        self._found.update(found | {(check.operation, name) for name in check.names[:1]})
+
+
+def _has_parted(seen: StepDifferences) -> bool:
+    return not seen.harmless
+
+
+def _sight(check: Check, seen: StepDifferences, symptom: Symptom) -> object:
+    """Return what makes two differences alike. In a list's answer that takes both values."""
+    found = seen.symptoms[symptom]
+    if check.topic is Topic.READS and check.names:
+        return check.operation, symptom, check.what
+    if check.topic is Topic.PERMISSIONS or not isinstance(found, Difference):
+        return check.operation, symptom
+    return check.operation, symptom, found.expected, found.actual
+
+
+def _by_field(check: Check, seen: StepDifferences, symptom: Symptom) -> list[object]:
+    """Return a key for each field of the check, which another sight of one mistake would share."""
+    found = seen.symptoms[symptom]
+    if check.topic is Topic.WRITES and len(check.variations) == 1:
+        way: object = check.variations[0].what.split()[:2]
+    elif check.topic is Topic.READS and isinstance(found, Difference):
+        way = bool(found.expected and found.actual and found.expected.number < found.actual.number)
+    else:
+        return []
+    return [(name, symptom.kind, repr(symptom.what), repr(way)) for name in check.names]
