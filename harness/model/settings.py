@@ -112,6 +112,8 @@ class Settings:
     own_state: bool = False  # two processes of the replica share nothing
     spec: str = ""
     strength_exclude: tuple[str, ...] = ()
+    max_slowdown: float = 0.0  # 0 for no limit
+    threads: bool = False  # a WSGI app serves requests at once; only a search for races sets it
 
     migrated: tuple[str, ...] | None = None  # the routes that the replica serves; None for all
     replica_side: Side = Side()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 WSGI, ASGI = b"w", b"a"  # what the serving process says once it has loaded the app
+THREADS = "HARNESS_THREADS"  # a variable: a WSGI app is to serve requests at once
 
 
 def prefer(app: str, folders: Sequence[Path]) -> None:

@@ -10,6 +10,7 @@ import os
 import select
 import socket
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -70,28 +71,34 @@ def _close_if_short(_worker: object, request: Any, _environ: object, answer: Any
 
 class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
     """Like gunicorn's default worker, it runs the app in the thread that imported it, one request
-    at a time. Unlike that one, it keeps connections open.
+    at a time. Unlike that one, it keeps connections open. For races, each of them gets a thread.
     """
 
     _marked = 0  # the size of the log after the last mark
 
     def run(self) -> None:
         gc.freeze()  # what the app imported need not be scanned again and again
-        listener, app = self.sockets[0], self.app.wsgi()
+        listener, app, threads = self.sockets[0], self.app.wsgi(), self.app.has_threads
         if app_loader.is_asgi(app):
             _serve_asgi(app, listener.sock, lambda: self.app.say_ready(app_loader.ASGI))
             sys.exit(Arbiter.WORKER_BOOT_ERROR)  # or gunicorn would start it again and again
-        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": False}, start)
+        self.wsgi = lambda environ, start: app(environ | {"wsgi.multithread": threads}, start)
         self.app.say_ready(app_loader.WSGI)
         name, waiting = listener.getsockname(), select.poll()
         waiting.register(listener, select.POLLIN)
         connections: dict[int, _Client] = {}
         while self.alive and self.ppid == os.getppid():
-            stay_awake(waiting)
+            if not threads:
+                stay_awake(waiting)
             for fd, _ in waiting.poll(_PARENT_CHECK_MS):
                 if fd not in connections:
                     with contextlib.suppress(OSError):
                         new = self._accept(listener)
+                        if threads:
+                            threading.Thread(
+                                target=self._serve, args=(new, name), daemon=True
+                            ).start()
+                            continue
                         connections[new.fileno()] = new
                         waiting.register(new, select.POLLIN)
                 elif not self._answer_all(connections[fd], name):
@@ -104,6 +111,11 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
         client.setblocking(True)
         client.address, client.requests = address, RequestParser(self.cfg, client, address)
         return client
+
+    def _serve(self, client: _Client, listener_name: object) -> None:
+        with client:
+            while self._answer(client, listener_name):
+                pass
 
     def _answer_all(self, client: _Client, listener_name: object) -> bool:
         """Answer a request and those pipelined after it. Tell whether the connection stays open."""
@@ -144,7 +156,8 @@ class KeepAliveWorker(AsyncWorker):  # type: ignore[misc]
 
 
 class Server(BaseApplication):  # type: ignore[misc]
-    def __init__(self, app: str, listener: int, ready: int) -> None:
+    def __init__(self, app: str, listener: int, ready: int, *, threads: bool) -> None:
+        self.has_threads = threads
         self._app, self._listener, self._ready = app, listener, ready
         super().__init__()
 
@@ -187,7 +200,7 @@ def main(app: str, listener: str, ready: str, *folders: str) -> None:
     # The app may have a package of our name. What we need of ours is loaded by now.
     for name in [name for name in sys.modules if name.partition(".")[0] == "harness"]:
         del sys.modules[name]
-    Server(app, int(listener), int(ready)).run()
+    Server(app, int(listener), int(ready), threads=app_loader.THREADS in os.environ).run()
 
 
 if __name__ == "__main__":

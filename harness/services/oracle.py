@@ -22,6 +22,7 @@ from harness.storage.settings import variables_of
 from harness.transports.endpoint import NEVER_SENT, Endpoint
 from harness.transports.http1.connection import SWITCHING, Connection, OnInterim
 from harness.transports.http1.pool import Pool
+from harness.transports.http1.together import Held
 
 T = TypeVar("T")
 _ATTEMPTS = 4
@@ -151,6 +152,10 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             if not self._is_to_be_repeated(answer, attempt):
                 break
         return answer
+
+    def hold(self, request: Request, timeout: float) -> Held:
+        """Send all of a request but its last byte, on a connection of its own."""
+        return self._paid(partial(Held, self.endpoint), request, timeout)
 
     def begin(
         self, request: Request, timeout: float, on_interim: OnInterim, *, retry: bool

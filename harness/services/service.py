@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from harness.model.errors import InputError, ServiceError
@@ -17,13 +18,14 @@ from harness.secrets.configured import exported_secrets
 from harness.secrets.vault import Vault
 from harness.services import fallback, service_log
 from harness.services.adapter import Adapter
-from harness.services.app_loader import WSGI
+from harness.services.app_loader import THREADS, WSGI
 from harness.services.process import Process, environment, listening_socket, reserve_port
 from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import filled, replica_variables, variables_of
 from harness.transports import endpoint
 from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
 from harness.transports.http1.connection import Connection
+from harness.transports.http1.together import Held
 from harness.transports.transport import Sender, TransportContext, connect
 
 if TYPE_CHECKING:
@@ -169,6 +171,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
             # -P: a folder of the user's that is named `harness` must not replace ours.
             argv = [sys.executable, "-P", "-m", "harness.services.app_server", settings.app]
             argv += map(str, (*fds, *settings.import_from))
+            env |= {THREADS: "1"} if settings.threads else {}
             return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
 
     def is_booting(self) -> bool:
@@ -205,7 +208,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
                 said = os.read(self._started.signal, 1)
                 is_loaded = bool(said)
                 if said == WSGI and isinstance(self._sender, Connection) and not self.adapter:
-                    self._pipelining = self._sender
+                    self._pipelining = None if settings.threads else self._sender
             if is_loaded and not settings.health:
                 return
             try:
@@ -307,6 +310,16 @@ class Service(contextlib.AbstractContextManager["Service"]):
             return self.adapter.answer(answer, self.origin)
         except ServiceError as error:
             raise self._give_up(error) from None
+
+    def hold(self, request: Request, timeout: float) -> Held:
+        """Send all of a request but its last byte, on a connection of its own."""
+        if self._pay:
+            self._pay()
+        held = Held(
+            self.endpoint, self.adapter.request(request) if self.adapter else request, timeout
+        )
+        held.adapt = partial(self.adapter.answer, origin=self.origin) if self.adapter else None
+        return held
 
     def check_alive(self, settings: Settings) -> None:
         if self._started and (status := self._started.process.exit_status()) is not None:

@@ -39,6 +39,7 @@ class Connection:
         self._poll = select.poll()
         self._used = self._probation = 0.0
         self._unsent, self._unread, self._received = memoryview(b""), b"", 0
+        self._held = b""
         self._reusable = self._promised = False
         self._rest: Iterator[bytes] | None = None  # of a body that is passed on as it comes
         self._piece_came = 0.0
@@ -98,8 +99,13 @@ class Connection:
         """
         self._queued = deque(requests)
 
-    def post(self, request: Request, timeout: float) -> None:
-        """Write a request now, whose `send` or `begin` comes next."""
+    def release(self) -> None:
+        """Write the byte that `post` held back."""
+        self._unsent, self._held = memoryview(bytes(self._unsent) + self._held), b""
+        self._write()
+
+    def post(self, request: Request, timeout: float, *, hold: bool = False) -> None:
+        """Write a request now, whose `send` or `begin` comes next; with `hold`, but for a byte."""
         announced, host = self._queued, self.endpoint.host
         if announced and announced.popleft() is not request:
             announced.clear()
@@ -111,6 +117,7 @@ class Connection:
                     break
                 posted.append(announced.popleft())
                 data = more
+            data, self._held = (data[:-1], data[-1:]) if hold else (data, b"")
             self._unread, self._unsent = b"", memoryview(data)
             self._rest = wire.frame_rest(request) if request.rest else None
             self._write()
