@@ -12,7 +12,7 @@ import requests
 
 from harness.model.settings import Settings
 from harness.services.service import Service
-from tests.support import halves
+from tests.support import counter, halves
 from tests.support.effects import Bench
 from tests.support.mariadb import MySql, mariadb
 from tests.support.notes import TOKEN
@@ -261,3 +261,11 @@ def half_migrated(project, recorded_halves, monkeypatch):
 @pytest.fixture
 def old_half(half_migrated, serve):
     return serve("halves:old()", root=half_migrated.path)
+
+
+@pytest.fixture
+def counted(project, serve):
+    """The counter's source and its recording."""
+    project.write("counter.py", (ROOT / "tests/support/counter.py").read_text())
+    counter.record(project, serve("tests.support.counter:create_app()"))
+    return project

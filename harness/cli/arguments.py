@@ -195,6 +195,16 @@ def parser() -> argparse.ArgumentParser:
     _searching(add)
     _fallback(add)
 
+    add = command("race", "send recorded steps together, and look for races")
+    _cassettes(add)
+    _replica(add)
+    _fallback(add)
+    _oracle(add, replays=False)
+    add("--budget", type=_whole, metavar="N", help="oracle requests at most, resets included")
+    add("--out", type=Path, metavar="DIR", help="where each race is saved, for the gate to repeat")
+    add("--seed", type=int, default=0, metavar="N", help="for the delays between the requests")
+    add("--seconds", type=_seconds, default=45.0, metavar="N", help="to search for; default: 45")
+
     add = command("strength", "which rival replicas do the cassettes fail to rule out?")
     _cassettes(add)
     _replica(add)

@@ -138,14 +138,17 @@ class Runner:
         self.judge.usage.note(rule.label, "", "")
         yield self._judged(step)
 
-    def ask(self, template: Exchange) -> Exchange:
-        """Send a new request that is modelled on a recorded one. Its secrets stay placeholders."""
+    def ask(self, template: Exchange, answered: Step | None = None) -> Exchange:
+        """Send a new request that is modelled on a recorded one. Its secrets stay placeholders.
+
+        If the caller has sent it already, `answered` holds the answer.
+        """
         secrets = self.judge.secrets
         # A secret whose step is gone is plain text here, and must be when this is replayed.
         lost = {name for name in template.secrets if name not in secrets} - set(template.issued)
-        if self.calls:
+        if self.calls and not answered:
             self.calls.expect_new_request(template)
-        step = self.send(template)
+        step = answered or self.send(template)
         issued = self.judge.take_issued(template, step.answer)
         return replace(
             step.as_sent(self._target.origin),
@@ -160,7 +163,7 @@ class Runner:
             at=step.when.start if self.judge.reads_clock else 0,
             took=step.seconds if self.judge.reads_clock else 0,
             watched=self.calls.watched if self.calls else (),
-            calls=self.calls.new_calls() if self.calls else (),
+            calls=self.calls.new_calls() if self.calls and not answered else (),
         )
 
     def prepare(self, exchange: Exchange) -> PreparedRequest:

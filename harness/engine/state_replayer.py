@@ -127,7 +127,7 @@ class StateReplayer:
         change, step = expected.change, expected.step
         recorded, actual = change.answer, live.answer
         if change.has_rows and live.has_rows:
-            recorded, actual = _with_tables_of(recorded, actual), _with_tables_of(actual, recorded)
+            recorded, actual = with_tables_of(recorded, actual), with_tables_of(actual, recorded)
         return Step(
             replace(change, answer=recorded, origin=step.exchange.origin, complete=True),
             change.request,
@@ -143,7 +143,7 @@ def _tables(rows: Answer) -> dict[str, str]:
     return {str(table.step): table.raw for table in tree.children(root)} if root else {}
 
 
-def _with_tables_of(rows: Answer, other: Answer) -> Answer:
+def with_tables_of(rows: Answer, other: Answer) -> Answer:
     """Add an empty entry for each table that only the other side changed."""
     tables = dict.fromkeys(_tables(other), _UNTOUCHED) | _tables(rows)
     if len(tables) == len(_tables(rows)):

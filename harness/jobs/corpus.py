@@ -2,13 +2,14 @@
 
 import contextlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from harness.engine.progress import longest_lag
 from harness.engine.runner import Runner
+from harness.engine.step import Step
 from harness.jobs.openapi_gaps import scenarios_for
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import ServiceError
@@ -78,12 +79,15 @@ class Corpus:
         cassettes.save(path, self.fit_to_save(cassette))
 
     def fit_to_save(self, cassette: Cassette) -> Cassette:
-        """Hide any secret that the cassette took over from another tool's recordings."""
+        return self.redactor().sweep(cassette)
+
+    def redactor(self) -> Redactor:
+        """Return one that also knows the secrets in another tool's recordings."""
         redactor = redactor_for(self.settings)
         for exchange in self.recorded:
             if exchange.answer.status < 400:
                 redactor.learn_from(exchange.request)
-        return redactor.sweep(cassette)
+        return redactor
 
     @contextlib.contextmanager
     def session(
@@ -113,9 +117,9 @@ class Corpus:
 
 class Session:
     def __init__(self, corpus: Corpus, target: Target, redact: bool) -> None:
-        self._corpus, self._runner = corpus, Runner(corpus.settings, corpus.secrets, target)
-        if self._runner.calls:
-            self._runner.calls.examples = corpus.calls
+        self._corpus, self.runner = corpus, Runner(corpus.settings, corpus.secrets, target)
+        if self.runner.calls:
+            self.runner.calls.examples = corpus.calls
         self._redactor = Redactor(corpus.settings) if redact else None
         self.steps: dict[int, Observation] = {}
         self._side_effects = target.side_effects
@@ -128,25 +132,36 @@ class Session:
 
     def run_with_state(self, templates: Sequence[StepTemplate]) -> list[Observation]:
         """Send the steps, and give the last one the state that all of them changed."""
+        changes = self.follow_state() if self._redactor else tuple
+        steps = [self.perform(template) for template in templates]
+        if state := changes():
+            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=state))
+        return steps
+
+    def follow_state(self) -> Callable[[], tuple[Exchange, ...]]:
+        """Read the state now, and return a function that gives what has changed since."""
         corpus, around = self._corpus, self._side_effects
         sources = corpus.settings.state
         states = [around.follow_state(each, corpus.settle) for each in sources] if around else []
         firsts = [state.latest for state in states]
-        steps = [self.perform(template) for template in templates]
-        if states and self._redactor:
-            time.sleep(corpus.settle if corpus.lag else 0)
-            known, changes = set(self._redactor.vault.values), list[Exchange]()
+
+        def changes() -> tuple[Exchange, ...]:
+            time.sleep(corpus.settle if corpus.lag and states else 0)
+            found: list[Exchange] = []
             for state, first in zip(states, firsts, strict=True):
                 state.read()
                 state.require_content()
-                changes += filter(None, [state.changes(first, time.time())])
-            redacted = tuple(self._redactor.redact_effect(each, known) for each in changes)
-            steps[-1] = replace(steps[-1], exchange=replace(steps[-1].exchange, state=redacted))
-        return steps
+                found += filter(None, [state.changes(first, time.time())])
+            if not self._redactor:
+                return tuple(found)
+            known = set(self._redactor.vault.values)
+            return tuple(self._redactor.redact_effect(each, known) for each in found)
 
-    def perform(self, template: StepTemplate) -> Observation:
+        return changes
+
+    def perform(self, template: StepTemplate, answered: Step | None = None) -> Observation:
         template = self.resolve(template)
-        exchange, secrets = self._runner.ask(template.exchange), self._runner.judge.secrets
+        exchange, secrets = self.runner.ask(template.exchange, answered), self.runner.judge.secrets
         if self._redactor:
             self._redactor.adopt(secrets)
             exchange = self._redactor.redact_answer(exchange)

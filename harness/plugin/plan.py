@@ -43,7 +43,8 @@ class Plan:
         if not all(option.oracle):
             raise InputError("--oracle= is empty. Name a folder of cassettes, or one.")
         given = [Path(os.path.abspath(path)) for path in option.oracle]
-        everything = cassette_paths.find(given)
+        files = cassette_paths.find(given, with_races=True)
+        everything = [path for path in files if path.suffix != cassette_paths.RACE]
         flags = replica_flags(option.replica, option.replica_command, option.replica_env)
         flags |= fallback_flags(option.oracle_fallback, option.oracle_fallback_command)
         if option.oracle_openapi:
@@ -51,10 +52,14 @@ class Plan:
         finder = SettingsFinder(flags)
         settings = {path: finder.for_cassette(path) for path in everything}
         self.cassettes = settings
+        races = (path for path in files if path not in settings and not option.oracle_route)
+        self.races = {path: finder.for_cassette(path) for path in races}
         self.shard: Shard | None = None
         self.route: str = option.oracle_route or ""
         self.is_whole = not self.route and all(path.is_dir() for path in given)
-        if "fallback" in flags and all(each.migrated is None for each in settings.values()):
+        if "fallback" in flags and all(
+            each.migrated is None for each in (settings | self.races).values()
+        ):
             raise InputError(
                 'a fallback serves the routes that are not migrated. Add migrated = ["GET /…"] '
                 "to the settings, with the routes that the replica serves."
@@ -62,7 +67,7 @@ class Plan:
         ids = (each.partition("::") for each in chosen)
         self._chosen = {(os.path.abspath(folder), leaf) for folder, _, leaf in ids}
         for folder, leaf in sorted(self._chosen):
-            if (path := Path(folder, leaf)) not in settings and not leaf.startswith("suite["):
+            if (path := Path(folder, leaf)) not in files and not leaf.startswith("suite["):
                 raise InputError(f"{display(path)} is not among the cassettes of --oracle.")
         if option.oracle_shard:
             from harness.jobs.shards import select

@@ -8,9 +8,10 @@ from harness.model.errors import InputError, nearest
 from harness.storage.files import display
 
 SUFFIXES = (".yaml", ".yml", ".json")
+RACE = ".race"
 
 
-def find(paths: Iterable[Path]) -> list[Path]:
+def find(paths: Iterable[Path], *, with_races: bool = False) -> list[Path]:
     """Return every cassette at or beneath the paths, once, in a stable order."""
     found: dict[str, Path] = {}
     for given in paths:
@@ -21,6 +22,7 @@ def find(paths: Iterable[Path]) -> list[Path]:
             hint = hint if hint.startswith("Did") else "Check the path."
             raise InputError(f"{display(path)}: no such file or folder. {hint}")
         files = sorted(_walk(path, set())) if path.is_dir() else [path]
+        files = [file for file in files if with_races or file.suffix != RACE]
         if not files:
             raise InputError(
                 f"{display(path)}: no cassettes ({', '.join(SUFFIXES)}) in this folder. "
@@ -44,5 +46,5 @@ def _walk(folder: Path, above: set[str]) -> Iterator[Path]:
             continue
         if entry.is_dir():
             yield from _walk(Path(entry.path), above | {real})
-        elif entry.name.lower().endswith(SUFFIXES):
+        elif entry.name.lower().endswith((*SUFFIXES, RACE)):
             yield Path(entry.path)

@@ -86,9 +86,9 @@ def slug(name: str) -> str:
     return plain.encode()[:100].decode(errors="ignore") or "scenario"
 
 
-def free_path(folder: Path, name: str) -> Path:
+def free_path(folder: Path, name: str, suffix: str = ".yaml") -> Path:
     """Return a file name that no cassette has yet."""
-    names = (f"{slug(name)}{f'-{number}' if number > 1 else ''}.yaml" for number in count(1))
+    names = (f"{slug(name)}{f'-{number}' if number > 1 else ''}{suffix}" for number in count(1))
     return next(folder / file for file in names if not (folder / file).exists())
 
 

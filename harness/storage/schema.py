@@ -89,6 +89,7 @@ KEYS: dict[str, Check] = {
     "openapi": TEXT,
     "own_state": SWITCH,
     "strength_exclude": NAMES,
+    "max_slowdown": (lambda v: is_number(v) and (v == 0 or v > 1), "a factor above 1, such as 3"),
     "migrated": (options.list_of(is_route), 'a list of routes, such as ["GET /notes/*"]'),
     "replica": (lambda v: isinstance(v, dict), "a table; `app`, `command` or `url` names it"),
     "fallback": (lambda v: isinstance(v, dict), 'a table, such as { url = "http://host:port" }'),

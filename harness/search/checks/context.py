@@ -73,10 +73,13 @@ class CheckContext:
     def is_read(self, example: Example) -> bool:
         return example.method in SAFE_METHODS or example.step.operation in self.vocabulary.readers
 
-    def tried(self, *parts: Templates) -> Observation | None:
-        """Return how the replica answers the last of these steps, if that can be known."""
+    def all_tried(self, *parts: Templates) -> dict[int, Observation]:
+        """Return how the replica answers these steps, by their ids, if that can be known."""
         templates = once_each(template for part in parts for template in part)
-        return self._try_out(templates).get(templates[-1].id) if self._try_out else None
+        return self._try_out(templates) if self._try_out else {}
+
+    def tried(self, *parts: Templates) -> Observation | None:
+        return self.all_tried(*parts).get(parts[-1][-1].id)
 
     def accepts(self, *parts: Templates) -> bool:
         return (step := self.tried(*parts)) is not None and step.ok

@@ -38,6 +38,10 @@ def _credentials(grammar: Grammar, request: Request) -> User:
     return User(tuple(pair for pair in request.headers if is_one(*pair)), tuple(query))
 
 
+def credential_names(request: Request) -> list[str]:
+    return sorted(names_in(" ".join(value for _, value in request.headers)))
+
+
 def _issuing(names: set[str], issuers: Mapping[str, Observation]) -> list[StepTemplate]:
     """Return the steps that are given these secrets, after those that they need in turn."""
     needed: dict[int, StepTemplate] = {}

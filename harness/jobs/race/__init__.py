@@ -1,0 +1,1 @@
+"""Find races: requests that overlap must end as they would one after the other, in some order."""

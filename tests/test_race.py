@@ -1,0 +1,53 @@
+"""`harness race`, and the gate on what it saved."""
+
+import pytest
+
+APP = "counter:create_app()"
+THREADED = "gunicorn --threads 4 -b 127.0.0.1:{port} 'counter:create_app()'"
+
+
+def race(project, *flags, replica=APP, **env):
+    flags = "--replica", replica, "--out", "found", "--seconds", 1, "--seed", 1, *flags
+    return project.harness("race", "cassettes", *flags, **env)
+
+
+def test_a_lost_update_fails_the_gate_until_it_is_mended(counted):
+    run = race(counted, FAULT="no lock")
+    assert run.status == 1, run.text
+    assert "`POST /add` twice at once: `total` is `2`, a serial order gives `4`" in run.text
+    assert all(words in run.text for words in ("together, in ", "A then B:", "B then A:"))
+    assert "token-of" not in run.text + counted.text_of("found")
+    gate = "--oracle=found", f"--replica={APP}"
+    failed, mended = counted.pytest(*gate, FAULT="no lock"), counted.pytest(*gate)
+    assert (failed.status, mended.status) == (1, 0), failed.text + mended.text
+    assert "saved race failed" in failed.text
+
+    file = next(counted.path.glob("found/*.race"))
+    file.write_text(file.read_text().replace("rounds: ", "rounds: -"))
+    assert "`race` is not as it was saved" in counted.pytest(*gate).text
+
+
+@pytest.mark.parametrize(("fault", "status"), [("", 0), ("refuses", 0), ("refuses, dirty", 1)])
+def test_a_refusal_is_allowed_only_if_it_changed_nothing(counted, fault, status):
+    run = race(counted, FAULT=fault)
+    assert run.status == status, run.text
+
+
+@pytest.mark.parametrize(("fault", "status"), [("no lock", 0), ("", 1)])
+def test_a_race_that_the_oracle_has_too_is_listed_apart(counted, serve, fault, status):
+    oracle = serve(command=THREADED, root=counted.path, FAULT=fault)
+    run = race(counted, "--upstream", oracle, FAULT="no lock")
+    assert (run.status, "The oracle has it too" in run.text) == (status, not status), run.text
+
+
+def test_a_server_that_takes_one_request_at_a_time_is_not_tested(counted, serve):
+    single = serve(command=THREADED.replace("--threads 4", ""), root=counted.path, FAULT="no lock")
+    run = race(counted, replica=single)
+    assert (run.status, "nothing was tested" in run.text) == (2, True), run.text
+
+
+def test_noise_without_a_rule_is_no_race(counted):
+    settings = counted.read("cassettes/harness.toml").partition("[noise")[0]
+    counted.write("cassettes/harness.toml", settings)
+    run = race(counted)
+    assert (run.status, "harness learn" in run.text) == (2, True), run.text
