@@ -1,6 +1,6 @@
 """Run explore's loop: choose a scenario, ask both sides, and follow up what differs.
 
-What only the OpenAPI document shows comes first. Then come the checklist, while it finds things;
+What only the OpenAPI document shows comes first. Then come the checklist's likely checks;
 the tour; the rest of the checklist; and the picker's random scenarios. A scenario stops where the
 two states may have parted. Findings are shrunk fully
 when requests are plentiful, or the search has run dry.
@@ -33,7 +33,8 @@ _DRY = 200  # requests that were spent since the last find
 _CHEAP = 10  # steps of a scenario that can be shrunk fully even where requests are scarce
 _SLOW_SETUP = 70  # steps: a slow reset is paid on both sides, so scenarios must be long
 _TOURED = 0.7  # of the budget, at most
-_FIRST_CHECKS, _MORE_CHECKS = 0.25, 0.2  # of the budget: until their first find, and their next
+_CHECKED, _DRY_CHECKS = 0.75, 0.15  # of the budget: for likely checks; and after a find of theirs
+_SEVERAL = 5  # finds, from which the checks promise more than the tour
 _PATIENCE = 5  # scenarios in a row that could not be asked
 
 
@@ -65,7 +66,7 @@ class Search:
         self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
         self.already: set[Symptom] = set()  # differences that the cassettes show
         self.unstable = self._confirmer.unstable
-        self.scenarios = self._budget = self._checks_found_at = 0
+        self.scenarios = self._budget = self._checks_found_at = self._finds_by_checks = 0
         self.checklist: Checklist | None = None
         self._reached: set[int] = set()  # the steps of the last scenario
 
@@ -135,18 +136,19 @@ class Search:
         return Tour(self._corpus, self._picker, Random(self._seed), requests)
 
     def _ask_checks(self, room: int, *, all_of_them: bool) -> bool:
-        """Ask planned checks. Before the tour, they go on only for as long as they find things."""
-        dry = self._oracle.spent - self._checks_found_at
-        is_paying = (
-            dry < (_FIRST_CHECKS if not self._checks_found_at else _MORE_CHECKS) * self._budget
-        )
-        worst = Rank.RARE if all_of_them else Rank.POSSIBLE if is_paying else Rank.FIRST
+        """Ask planned checks. Before the tour, unlikely ones go on only while they find things."""
+        spent, found = self._oracle.spent, self._checks_found_at
+        worst = Rank.LIKELY if spent < _CHECKED * self._budget else Rank.FIRST
+        if found and spent - found < _DRY_CHECKS * self._budget:
+            worst = Rank.POSSIBLE if self._finds_by_checks >= _SEVERAL else Rank.LIKELY
+        worst = Rank.RARE if all_of_them else worst
         found_at = self._confirmer.found_at
         if not (self.checklist and self.checklist.ask_next(room, worst)):
             return False
         self.scenarios += 1
         if self._confirmer.found_at != found_at:
             self._checks_found_at = self._oracle.spent
+            self._finds_by_checks += 1
         return True
 
     def _ask_next(self, documented: Iterator[Candidate], room: int) -> bool:

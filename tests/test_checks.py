@@ -1,0 +1,45 @@
+"""explore's planned checks, on a service with the mistakes of an ordinary port."""
+
+import pytest
+
+from benchmarks.ports import helpdesk
+from tests.support.project import ROOT
+
+APP = "benchmarks.ports.helpdesk:create_app()"
+
+
+@pytest.fixture
+def explore(project, serve, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    oracle = serve(APP)
+    proxy = project.recorder(oracle, "--reset", "POST /reset", "--secrets-file", "secrets.env")
+    helpdesk.record(proxy.url)
+    assert proxy.end().status == 0
+
+    def run(budget, mistakes):
+        flags = "--upstream", oracle, "--replica", APP, "--budget", budget, "--out", "found"
+        return project.harness("explore", "cassettes", *flags, MISTAKES=mistakes)
+
+    return run
+
+
+def test_permissions_come_first_and_the_rest_is_named(project, explore):
+    run = explore(60, "comments_unguarded")
+    assert "the status is 200, the oracle sends 403 on `GET /tickets/*/comments`" in run.text
+    assert "no budget for" in run.text
+    assert "token-alice" not in run.text + project.text_of("found")
+    gates = (project.pytest("--oracle=found", f"--replica={APP}", MISTAKES=x) for x in ("all", ""))
+    assert [each.status for each in gates] == [1, 0]
+
+
+@pytest.mark.slow
+def test_reads_writes_and_deletes_are_checked(explore):
+    run = explore(400, "search_wildcards,null_does_not_clear,offset_dropped,delete_leaves_comments")
+    asked = "`q` with a wildcard", "` null", "`remind_at` in a zone", "`data.comments` is"
+    assert [words for words in asked if words not in run.text] == [], run.text
+
+
+@pytest.mark.slow
+def test_equal_services_show_no_difference(explore):
+    run = explore(500, "")
+    assert (run.status, "Found 0 new" in run.text) == (0, True), run.text
