@@ -164,6 +164,8 @@ class Result(TypedDict):
     reviews: NotRequired[list[Review]]
     stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
     account: NotRequired[list[Entry]]
+    slow: NotRequired[list[str]]  # a sentence for each route that is over `max_slowdown`
+    untimed: NotRequired[list[str]]  # routes for which there was no time to hold them to it
     migrated: NotRequired[list[str]]  # the setting, if there is one
     accepted: NotRequired[dict[str, Presence]]  # by a rule's label, or a pinned cause's title
 
@@ -173,3 +175,4 @@ class SuiteResult(TypedDict):
     requests: int
     findings: list[str]
     rerun: str
+    is_race: NotRequired[bool]  # a saved race, and no suite

@@ -87,6 +87,10 @@ class ItemRunner:
             item = GateItem.make(session, path.parent, path.name, replay)
             item.cassette = path
             yield item
+        if self._plan.races:
+            from harness.plugin.races import race_items
+
+            yield from race_items(session, self._plan, self._service)
         if self._plan.suites:
             from harness.plugin.suites import suite_items
 
@@ -151,6 +155,7 @@ class ItemRunner:
             return
         is_alike = self._plan.cassettes[item.cassette] is settings
         is_alone = settings.app and settings.reset.request and not settings.shares_something
+        is_alone = is_alone and not settings.max_slowdown
         if is_alike and is_alone and not (settings.calls or self._has_other_hooks):
             with contextlib.suppress(
                 HarnessError, _NeedsFallbackError
@@ -171,7 +176,23 @@ class ItemRunner:
             if self._is_known(path, settings, result):
                 pytest.xfail("these exchanges fail in the baseline too")
             raise Verdict(terminal.failure(result))
+        if settings.max_slowdown:
+            self._check_speed(path, settings, result)
         self._begin_next(settings)
+
+    def _check_speed(self, path: Path, settings: Settings, result: Result) -> None:
+        from harness.engine.speed import slow_routes
+
+        variables, cassette = self._variables[settings], cassettes.load(path)
+        try:
+            run = Replay(cassette, settings, variables, self._service(settings))
+            result["slow"], result["untimed"] = slow_routes(run, self._service(settings), result)
+        except HarnessError as error:
+            result["slow"] = [printable(f"Its speed could not be measured again: {error}.")]
+        if result["slow"]:
+            result["rerun"] = _without_secrets(self._plan.rerun(path), settings, variables)
+            lines = [f"cassette {result['name']}", *result["slow"], f"rerun: {result['rerun']}"]
+            raise Verdict("\n".join(lines))
 
     def _is_known(self, path: Path, settings: Settings, result: Result) -> bool:
         """Tell whether the baseline has all that fails. A wrong value counts if it is steady."""

@@ -28,6 +28,8 @@ class Scenario(TypedDict):
     mismatches: list[Miss]
     error: Failure | None
     account: NotRequired[list[Entry]]
+    slow: NotRequired[list[str]]  # see Result
+    untimed: NotRequired[list[str]]
 
 
 class NotRun(TypedDict):

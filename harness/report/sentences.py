@@ -98,11 +98,14 @@ def percentiles(stats: Stats) -> Mapping[str, float]:
 
 
 def suites_line(report: Report) -> str:
-    suites = report["suites"]
-    passed = sum(not suite["findings"] for suite in suites)
+    suites, parts = report["suites"], []
+    for is_race, what in ((False, "adversarial suite"), (True, "saved race")):
+        if own := [suite for suite in suites if suite.get("is_race", False) == is_race]:
+            parts.append(
+                f"{sum(not suite['findings'] for suite in own)} of {count(len(own), what)}"
+            )
     requests = count(sum(suite["requests"] for suite in suites), "request")
-    of_all = f"{passed} of {count(len(suites), 'adversarial suite')}"
-    return f"{of_all} pass ({requests}, with no oracle: not evidence)"
+    return f"{' and '.join(parts)} pass ({requests}, with no oracle: not evidence)"
 
 
 def accept_command(report: Report, cause: Cause) -> str:

@@ -8,9 +8,10 @@ from typing import cast
 from harness.model import account
 from harness.model.account import ANSWER, MATCHES, Entry, Outcome
 from harness.model.results import Allowance, Presence, Result, SuiteResult
-from harness.report import data, migration, totals
+from harness.report import data, migration, speed, totals
 from harness.report.causes import group
 from harness.report.data import Example, NotRun, Report, Route, Scenario, Stats, Summary
+from harness.report.sentences import count
 from harness.report.severity import Severity
 
 NOTHING_COMPARED = "Nothing was compared, so nothing is known to match."
@@ -87,7 +88,7 @@ class Tally:
         self.scenarios.append(
             Scenario(
                 name=result["name"],
-                passed=not (account.fails(entries) or result["error"]),
+                passed=not (account.fails(entries) or result["error"] or result.get("slow")),
                 recorded=result["recorded"],
                 exchanges=result["exchanges"],
                 mismatches=list(map(data.miss_of, result["mismatches"])),
@@ -95,6 +96,8 @@ class Tally:
                 account=entries,
             )
         )
+        if "slow" in result:
+            self.scenarios[-1] |= {"slow": result["slow"], "untimed": result.get("untimed", [])}
         self._replicas.add(result["replica"])
         if "migrated" in result:
             self.note_migrated(result["migrated"])
@@ -178,13 +181,18 @@ class Tally:
         accounts = [each["account"] for each in scenarios] + [n["account"] for n in self._not_run]
         entries = [entry for each in accounts for entry in each]
         summary, sums = _summary(scenarios, accounts, len(causes)), totals.totals_of(entries)
-        broken = sum(bool(suite["findings"]) for suite in self.suites)
+        broken = Counter(suite.get("is_race", False) for suite in self.suites if suite["findings"])
+        slow, stats = speed.too_slow(scenarios), self._stats()
+        others = {"adversarial suite": broken[False], "saved race": broken[True]}
+        failed = [f"{count(n, what)} failed" for what, n in others.items() if n]
+        failed += [f"{count(len(slow), 'route')} too slow"] * bool(slow)
         moved = None if self.migrated is None else migration.migration_of(self.migrated, entries)
         compared = summary["matched"] + summary["differing"] if moved else summary["exchanges"]
-        if not compared and not problems and not summary["errors"]:
+        only_races = not accounts and any(suite.get("is_race") for suite in self.suites)
+        if not (compared or only_races) and not problems and not summary["errors"]:
             problems = [NOTHING_COMPARED]
         half_there = totals.half_there_lines(self._accepted)
-        problems = list(dict.fromkeys([*problems, *half_there]))
+        problems = list(dict.fromkeys([*problems, *half_there, *slow]))
         passed = not (account.fails(entries) or summary["errors"] or problems or broken)
         report = Report(
             format=data.FORMAT,
@@ -192,10 +200,12 @@ class Tally:
             fields=True,
             passed=passed,
             verdict=totals.verdict(
-                summary, sums, broken, len(half_there), passed=passed, migrated=moved
+                summary, sums, failed, len(half_there), passed=passed, migrated=moved
             ),
             problems=list(problems),
-            notes=totals.not_checked_lines(entries) + (migration.notes(moved) if moved else []),
+            notes=totals.not_checked_lines(entries)
+            + (migration.notes(moved) if moved else [])
+            + (speed.notes(scenarios, stats["by_route"]) if kind == "gate" else []),
             stale=sorted(self._stale),
             account=sums,
             accepted=self._accepted,
@@ -217,9 +227,11 @@ class Tally:
             examples=examples,
             scenarios=scenarios,
             allowances=dict(sorted(self._allowances.items())),
-            stats=self._stats(),
+            stats=stats,
             suites=sorted(self.suites, key=lambda suite: suite["name"]),
         )
+        if only_races and passed:
+            report["verdict"] = "no saved race shows any more; no cassette was compared"
         return report | {"migration": moved} if moved else report
 
     def _stats(self) -> Stats:

@@ -86,7 +86,7 @@ def half_there_lines(accepted: Mapping[str, Presence]) -> list[str]:
 def verdict(
     summary: Summary,
     totals: Totals,
-    failed_suites: int,
+    other_failures: Sequence[str],
     half_there: int,
     *,
     passed: bool,
@@ -100,8 +100,7 @@ def verdict(
         found.append(f"{count(differing, 'exchange')} {verb}, from {causes}")
     if summary["errors"]:
         found.append(f"{count(summary['errors'], 'scenario')} could not be run")
-    if failed_suites:
-        found.append(f"{count(failed_suites, 'adversarial suite')} failed")
+    found += other_failures
     if half_there:
         found.append(f"{count(half_there, 'accepted change')} only partly there")
     not_checked = {kind: counts[Outcome.NOT_CHECKED] for kind, counts in totals.items()}
