@@ -1,13 +1,13 @@
 """Plan checks of what a delete takes with it, and of what it leaves behind."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from harness.compare.links import Ref
 from harness.compare.resources import subject
 from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
 from harness.search.fields import Key, text_of
-from harness.search.steps import StepTemplate, slot_noun
+from harness.search.steps import Observation, StepTemplate, slot_noun
 
 Thing = tuple[str, Ref | None]  # an id as it was recorded, and the answer that gave it
 _MOST_READS = 8
@@ -19,6 +19,23 @@ def delete_checks(context: CheckContext) -> Iterator[Check]:
         keys = [key for key in delete.step.values if key[0] == "path"]
         if delete.method == "DELETE" and keys:
             yield from _of_one(context, delete, keys[-1])
+    for seed in context.vocabulary.seeds:
+        yield from _made_anew(context, [x for x in seed if x.ok and x.request.method != "GET"])
+
+
+def _made_anew(context: CheckContext, writes: Sequence[Observation]) -> Iterator[Check]:
+    """Yield a thing made again after its last edit, such as a booking after it was cancelled."""
+    for maker in (
+        x for x in writes if context.new_id(x) and context.grammar.is_migrated(x.request)
+    ):
+        named = ((at, [ref.template for _, ref in x.template.refs]) for at, x in enumerate(writes))
+        edits = [at for at, makers in named if makers[-1:] == [maker.template.id]]
+        if edits and writes[edits[-1]].request.method != "DELETE":
+            setup = [step.template for step in writes[: edits[-1] + 1]]
+            what, steps = f"again after `{writes[edits[-1]].operation}`", [maker.template.again()]
+            is_refused = context.can_try and not context.accepts(setup, steps)
+            rank = Rank.LIKELY if is_refused else Rank.POSSIBLE
+            yield Check(Topic.WRITES, maker.operation, what, rank, (), setup, steps)
 
 
 def _thing_in(example: Example, key: Key) -> Thing:

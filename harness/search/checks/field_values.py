@@ -14,6 +14,21 @@ LIKELY, POSSIBLE, RARE = Rank.LIKELY, Rank.POSSIBLE, Rank.RARE
 # After these a field holds nothing, so they show only where it held something.
 EMPTYING = ("null", "absent", "empty", "zero", "false")
 OTHER_CASE = "in other letter case"
+# Few services refuse the first, or accept the second. A replica that does is asked about first.
+USUALLY_VALID: tuple[str, ...] = (
+    "with a plus",
+    "with accents and an emoji",
+    "on a leap day",
+    "in a zone behind UTC",
+)
+USUALLY_VALID += ("with markup and quotes", "at its longest, in accented letters")
+USUALLY_INVALID: tuple[str, ...] = (
+    "on a day that does not exist",
+    "without an @",
+    "naming nothing",
+    "negative",
+)
+USUALLY_INVALID += ("as an unknown word", "as the text `false`", "with a fraction")
 
 
 class ValueKind(Enum):

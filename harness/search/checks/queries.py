@@ -16,7 +16,7 @@ from harness.search.fields import name_in, text_of
 from harness.search.steps import StepTemplate
 
 PLAIN = "after several writes"  # a list with no parameter
-_PAIRS = 8  # of filters
+_PAIRS = 6  # of filters
 _MANY = 26  # rows: more than the usual first page
 
 
@@ -145,9 +145,9 @@ class _ListPlanner:
         small = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
         for name, queries in narrowing.items() if small else ():
             yield Query(f"`{name}` with a small page", dict(queries[0].values) | small)
-        for number, (a, b) in enumerate(islice(combinations(narrowing, 2), 3 * _PAIRS)):
+        for number, (a, b) in enumerate(islice(combinations(narrowing, 2), 6 * _PAIRS)):
             pair = max(product(narrowing[a], narrowing[b]), key=lambda x: self._is_odd(*x))
-            rank = Rank.LIKELY if number < _PAIRS else Rank.POSSIBLE
+            rank = Rank.LIKELY if number < _PAIRS or self._is_odd(*pair) else Rank.POSSIBLE
             yield Query(f"`{a}` with `{b}`", {**pair[0].values, **pair[1].values}, rank)
         if sort := roles.get(Role.SORT):
             yield from self._sorts(sort, roles, small)

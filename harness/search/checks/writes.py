@@ -140,6 +140,9 @@ def _rank(form: Form, variation: Variation, tried: Observation | None) -> Rank:
     """Rank a change by the replica's answer. Most refusals are right, and each takes a request."""
     if tried and tried.exchange.answer.status >= 500:
         return Rank.FIRST
+    surprises = field_values.USUALLY_INVALID if tried and tried.ok else field_values.USUALLY_VALID
+    if tried and variation.what in surprises:
+        return Rank.FIRST
     is_telling = variation.what in EMPTYING or variation.what.startswith(("at its", _TWIN))
     is_refused = tried is not None and not tried.ok
     # What a value becomes is mostly decided by the same code for a new thing and for an edit.
@@ -207,7 +210,7 @@ def _of_twins(form: Form, keys: Sequence[Key]) -> Iterator[Check]:
     for what, fields in repeats.items():
         own = {key: value for key, value in fields.items() if key in form.fields}
         steps = [form.request(own if form.is_update else first), form.request(own)]
+        is_odd = what != "sent twice" and not form.context.accepts(form.setup, steps)
+        rank = Rank.FIRST if is_odd and form.context.can_try else Rank.LIKELY
         steps += form.context.read_of(steps[-1], form.example)
-        yield Check(
-            Topic.WRITES, form.example.step.operation, what, Rank.LIKELY, (), form.setup, steps
-        )
+        yield Check(Topic.WRITES, form.example.step.operation, what, rank, (), form.setup, steps)
