@@ -14,7 +14,10 @@ import time
 
 from benchmarks import rig
 
-ORDINARY, CONCURRENT = ("helpdesk", "recipes", "rentals"), ("box_office", "wiki")
+ORDINARY, CONCURRENT = (
+    ("helpdesk", "recipes", "rentals", "clinic"),
+    ("box_office", "wiki", "warehouse"),
+)
 BUDGET = 500
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 from harness.search.checks.check import ABSENT, Templates, once_each
 from harness.search.checks.context import CheckContext, Example
@@ -18,7 +18,7 @@ _REPEATS, _LARGEST = (
     12,
     10**7,
 )  # up to which a write is repeated, or its amount raised, to use all up
-_READS, _USERS = 4, 2  # after a race; and besides the recorded one
+_READS, _USERS = 5, 2  # after a race; and besides the recorded one
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +146,19 @@ class RacePlanner:
             if one in by_word and other in by_word:
                 a, b = by_word[one], by_word[other]
                 return form.request({a: form.recorded[b], b: form.recorded[a]})
-        return None
+        return next(self._with_path_swapped(write, form), None)
+
+    def _with_path_swapped(self, write: _Write, form: Form) -> Iterator[StepTemplate]:
+        """Yield the step with a segment of its path and a field of its body swapped."""
+        grammar, request = self._context.grammar, write.step.request
+        segments = [(k, v) for k, v in grammar.fields(request).items() if k[0] == "path"][1:]
+        for (place, segment), (key, value) in product(segments, form.recorded.items()):
+            if isinstance(value, int | str) and str(value).isalnum() and str(value) != segment:
+                own = number_like(value, segment) if segment.isdigit() else segment
+                swapped = grammar.with_fields(request, {place: str(value), key: own})
+                step = StepTemplate(write.step.exchange).sending(swapped)
+                if self._context.accepts(write.setup, [step]):
+                    yield step
 
     def _at_the_limit(self, write: _Write, form: Form) -> Iterator[Race]:
         """Yield a write of which only one more can succeed: the last of many, or the largest."""
@@ -190,9 +202,10 @@ class RacePlanner:
         )
 
     def _with_reads(self, write: _Write) -> Iterator[Race]:
-        for read in write.shown_by[:_READS]:
+        """Yield the write with each read of it; and that read again, which a cache may spoil."""
+        for read in write.shown_by[: 2 * _READS]:
             if all(ref.template != write.step.id for _, ref in read.refs):
-                yield self._race(write.setup, [write.step, read], ())
+                yield self._race(write.setup, [write.step, read], [read])
 
     def _of_users(self) -> Iterator[Race]:
         """Yield one read as two users, whose answers may get mixed up."""

@@ -94,8 +94,7 @@ class RaceRunner:
         first, second = (
             attempts.orders.run_of(tuple(race.together)).exchanges[x.id] for x in race.together
         )
-        is_read = second.request.method == "GET" != first.request.method
-        return self._rng.uniform(0 if is_read else -second.took, first.took)
+        return self._rng.uniform(-second.took, first.took)
 
     def fails(self, attempts: Attempts, delay: float) -> bool:
         """Run one round, and tell whether it ended as no serial order does."""
