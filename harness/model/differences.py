@@ -39,6 +39,9 @@ class Form(StrEnum):
     MARKUP = "markup"
 
 
+OUTCOME = "outcome"  # the type of a Value that says how a gRPC call or a stream's step ended
+
+
 @dataclass(frozen=True, slots=True)
 class Value:
     type: str  # a kind of field, or the format of a whole body

@@ -24,6 +24,7 @@ class EffectContext:
     expand: Callable[[str], str]  # fills in each `${VARIABLE}`, including `${HARNESS_SIDE}`
     run: Callable[[str], bytes]  # runs a shell command for this side, and returns its output
     as_format_3: bool = False  # the cassette holds SQL values as releases up to format 3 wrote them
+    proto: tuple[str, ...] = ()  # the setting
 
 
 class Collector(Protocol):

@@ -14,14 +14,16 @@ from harness.model.visible import brief
 Headers = tuple[tuple[str, str], ...]
 
 MAX_BODY = 128 * 2**20
-SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+RECEIVE = "RECEIVE"  # the method of a step that takes a stream's next message
+SAFE_METHODS = frozenset({"GET", "HEAD", "OPTIONS", RECEIVE})
 PLAIN_TEXT: Headers = (("Content-Type", "text/plain; charset=utf-8"),)
 TRAILER = "Trailer."  # a trailer is kept among the headers, with this before its name
 
 _TOKEN = re.compile(r"[-!#$%&'*+.^_`|~0-9A-Za-z]+")
 _LINE_BREAK = re.compile(r"[\r\n]")
 _BAD_TARGET = re.compile(r"[\r\n ]")
-_ID_SEGMENT = re.compile(r"(?!v\d+$).*\d.*|\$\{.*|[0-9a-f]{8,}")
+# A version is no id, and nor is a gRPC service such as `shop.v1.Orders`.
+_ID_SEGMENT = re.compile(r"(?!v\d+$|[a-z][\w.]*\.[A-Z][a-z]\w*$).*\d.*|\$\{.*|[0-9a-f]{8,}")
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{1,4}\Z")
 _LONGEST_ROUTE = 300  # characters that are shown
 

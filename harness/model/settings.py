@@ -112,6 +112,7 @@ class Settings:
     own_state: bool = False  # two processes of the replica share nothing
     spec: str = ""
     strength_exclude: tuple[str, ...] = ()
+    proto: tuple[str, ...] = ()  # paths of descriptor sets
     max_slowdown: float = 0.0  # 0 for no limit
     threads: bool = False  # a WSGI app serves requests at once; only a search for races sets it
 

@@ -13,10 +13,11 @@ from harness.model import cassette as model
 from harness.model.cassette import CALL, Cassette, EffectId, Exchange, SecretShape, state_of
 from harness.model.errors import InputError, nearest
 from harness.model.http import TRAILER, Answer, Headers, Request, from_wire, to_wire
+from harness.model.streams import is_plain
 from harness.storage import message_parts
 from harness.storage.message_parts import LayoutError, read_body, read_headers, text_or_binary
 
-FORMAT = 4
+FORMAT = 5
 _NAME_LISTS = ("secrets", "issued", "refused", "signed", "literal", "watched_state")
 _ADDED = frozenset({"at", "specimens", "watched", "calls", "state"})  # by format 2
 _SPECIMEN_KEYS = [field.name for field in fields(SecretShape) if field.name != "name"]
@@ -228,6 +229,8 @@ def read_cassette(data: Any, name: str) -> Cassette:
 def format_for(cassette: Cassette) -> int:
     """Return the oldest format that holds a cassette, so that a revision changes few lines."""
     exchanges = cassette.exchanges
+    if not all(is_plain(x.request) for each in exchanges for x in (each, *each.calls)):
+        return 5
     if any(map(_needs_format_4, exchanges)):
         return 4
     if any(map(_needs_format_3, exchanges)):

@@ -89,6 +89,7 @@ KEYS: dict[str, Check] = {
     "openapi": TEXT,
     "own_state": SWITCH,
     "strength_exclude": NAMES,
+    "proto": (NAMES[0], 'a list of descriptor sets, such as ["api.protoset"]'),
     "max_slowdown": (lambda v: is_number(v) and (v == 0 or v > 1), "a factor above 1, such as 3"),
     "migrated": (options.list_of(is_route), 'a list of routes, such as ["GET /notes/*"]'),
     "replica": (lambda v: isinstance(v, dict), "a table; `app`, `command` or `url` names it"),

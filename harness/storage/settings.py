@@ -169,7 +169,8 @@ def _read(path: Path) -> Table | None:
             return None
     check_settings(table, display(path))
     paths = {key: os.path.normpath(path.parent / table[key]) for key in PATH_KEYS if key in table}
-    return {**table, **paths}
+    protos = [os.path.normpath(path.parent / each) for each in table.get("proto", ())]
+    return {**table, **paths} | ({"proto": protos} if protos else {})
 
 
 def replica_variables(settings: Settings) -> dict[str, str]:

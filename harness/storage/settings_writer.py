@@ -59,6 +59,9 @@ def write_copy(folder: Path, table: Mapping[str, Any], env: Mapping[str, str]) -
     # A specification cites the cassettes of the folder that it came from.
     copy = {"format": FORMAT} | {key: value for key, value in table.items() if key != "spec"}
     copy |= {key: os.path.relpath(str(copy[key]), folder) for key in PATH_KEYS if key in copy}
+    copy |= (
+        {"proto": [os.path.relpath(x, folder) for x in table["proto"]]} if "proto" in table else {}
+    )
     if not (folder / FILE).exists():
         write_whole(folder / FILE, tomlkit.dumps(merge(copy, {"env": dict(env)}) if env else copy))
 
