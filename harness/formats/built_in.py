@@ -12,6 +12,7 @@ from harness.formats.jwt import Jwt
 from harness.formats.multipart import Multipart
 from harness.formats.ndjson import Ndjson
 from harness.formats.parameters import Parameters
+from harness.formats.protobuf import Protobuf
 from harness.formats.set_cookie import SetCookie
 from harness.formats.tokens import Tokens
 from harness.formats.url import Url
@@ -23,4 +24,15 @@ from harness.registry import hookimpl
 def harness_formats() -> list[Format]:
     # Where a media type fits two, as `application/x-ndjson` does, the later one has it.
     in_values = [Tokens(), Jwt(), Parameters(), SetCookie(), Cookie(), Url(), GraphQl()]
-    return [*in_values, Csv(), Multipart(), Form(), Xml(), Html(), Events(), Json(), Ndjson()]
+    return [
+        *in_values,
+        Csv(),
+        Multipart(),
+        Form(),
+        Xml(),
+        Html(),
+        Events(),
+        Json(),
+        Ndjson(),
+        Protobuf(),
+    ]
