@@ -11,10 +11,11 @@ from urllib.parse import unquote, urlsplit
 
 from aiosmtpd.smtp import SMTP, AuthResult, Envelope, TLSSetupException
 
-from harness.effects import mail_message, smtp_certificate
+from harness.effects import mail_message
 from harness.model.effect import EffectContext
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Answer, Request
+from harness.transports import certificate
 
 _TAKEN, _TRY_LATER = 250, 451
 _NOT_RECORDED = 501  # what a stand-in answers to a call that no cassette has
@@ -36,11 +37,11 @@ class SmtpServer:
         self._has_warned = False
 
     def variables(self) -> dict[str, str]:
-        return smtp_certificate.trusting_variables() if self._offers_tls else {}
+        return certificate.trusting_variables() if self._offers_tls else {}
 
     def listen(self, port: int, answer: Callable[[Request], Answer]) -> int:
         self._answer, self._loop = answer, asyncio.new_event_loop()
-        tls = smtp_certificate.server_context() if self._offers_tls else None
+        tls = certificate.server_context() if self._offers_tls else None
 
         def session() -> SMTP:
             return _Session(
@@ -87,7 +88,7 @@ class SmtpServer:
             self._has_warned = True
             print(
                 f"Warning: the {self._context.side} broke off STARTTLS, so its mail is lost. "
-                f"Have it trust {smtp_certificate.authority_file()}, or set `starttls = false` "
+                f"Have it trust {certificate.authority_file()}, or set `starttls = false` "
                 f"in [calls.{self._context.name}].",
                 file=sys.stderr,
             )

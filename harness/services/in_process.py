@@ -4,10 +4,11 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness.model.errors import ServiceError
+from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.model.reset import NO_RESET, RESTART
 from harness.model.settings import Settings
+from harness.model.streams import is_plain
 from harness.services.sandbox import time_limit
 from harness.services.service import control_request
 from harness.services.side_effects import SideEffects
@@ -55,5 +56,7 @@ class InProcess:
 
     def send(self, request: Request, timeout: float) -> Answer:
         assert self._app
+        if not is_plain(request):
+            raise InputError("this command cannot replay streams. Give it the other cassettes.")
         with time_limit(self._limit) if self._limit else contextlib.nullcontext():
             return self._app.send(request, timeout)

@@ -11,6 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from harness.formats.body_limit import is_event_stream
+from harness.model import streams
 from harness.model.errors import BudgetSpentError, InputError, OracleError, ServiceError
 from harness.model.http import Answer, Request, header, to_wire
 from harness.model.reset import NO_RESET, RESTART
@@ -19,10 +20,12 @@ from harness.services.quota import LONGEST_WAIT, Quota
 from harness.services.service import Service, control_request
 from harness.services.side_effects import SideEffects
 from harness.storage.settings import variables_of
+from harness.transports.dispatcher import Dispatcher
 from harness.transports.endpoint import NEVER_SENT, Endpoint
 from harness.transports.http1.connection import SWITCHING, Connection, OnInterim
-from harness.transports.http1.pool import Pool
+from harness.transports.http1.pool import Pool, in_either_version
 from harness.transports.http1.together import Held
+from harness.transports.transport import TransportContext
 
 T = TypeVar("T")
 _ATTEMPTS = 4
@@ -98,6 +101,9 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
         self._pool = Pool(endpoint, strict=False)
         self.quota = Quota(endpoint.address, settings.rate, settings.daily)
         self.is_counted = True
+        self._others = Dispatcher(
+            endpoint, TransportContext(settings.tls, False, None, settings.proto)
+        )
 
     @property
     def origin(self) -> str:
@@ -129,6 +135,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
                 stack.enter_context((self._service or self.side_effects).scenario(own))
             except ServiceError as error:
                 raise OracleError(f"the oracle {error}. {error.log[-300:]}") from None
+            self._others.end_scenario()
             if settings.reset.request:
                 self._reset(settings)
             yield
@@ -147,11 +154,24 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             )
 
     def send(self, request: Request, timeout: float) -> Answer:
+        if not streams.is_opening(request) and streams.stream_of(request):
+            return self._answered(self._send, request, timeout)  # a stream is paid for once
         for attempt in itertools.count():
-            answer = self._paid((self._service or self._pool).send, request, timeout)
+            answer = self._paid(self._send, request, timeout)
             if not self._is_to_be_repeated(answer, attempt):
                 break
         return answer
+
+    def _send(self, request: Request, timeout: float) -> Answer:
+        if self._service:
+            return self._service.send(request, timeout)
+        others = self._others
+        return in_either_version(
+            others.endpoint,
+            lambda: (others.send if others.takes(request) else self._pool.send_once)(
+                request, timeout
+            ),
+        )
 
     def hold(self, request: Request, timeout: float) -> Held:
         """Send all of a request but its last byte, on a connection of its own."""
@@ -169,6 +189,10 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
 
     def _paid(self, send: Callable[[Request, float], T], request: Request, timeout: float) -> T:
         self.pay()
+        return self._answered(send, request, timeout)
+
+    @staticmethod
+    def _answered(send: Callable[[Request, float], T], request: Request, timeout: float) -> T:
         try:
             return send(request, timeout)
         except ServiceError as error:
@@ -179,8 +203,12 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
             self._pool.close()
             self._pool = Pool(self.endpoint, strict=False)
         pool, at = self._pool, time.time()
-        connection = pool.take()
-        head, start = connection.begin(request, timeout, on_interim), b""
+
+        def begin() -> tuple[Connection, Answer]:
+            taken = pool.take()
+            return taken, taken.begin(request, timeout, on_interim)
+
+        (connection, head), start = in_either_version(pool.endpoint, begin), b""
         is_urgent = connection.body.length is None and is_event_stream(head)
         until = time.monotonic() + (0 if is_urgent else _MOMENT)
         while not connection.ended and len(start) < _AT_ONCE:
@@ -217,6 +245,7 @@ class Oracle(contextlib.AbstractContextManager["Oracle"]):
 
     def __exit__(self, *_: object) -> None:
         self._pool.close()
+        self._others.end_scenario()
         self.quota.close()
         (self._service or self.side_effects).close()
 

@@ -23,7 +23,13 @@ class Replicas(contextlib.AbstractContextManager["Replicas"]):
         key = (
             (settings.app, settings.command, settings.url, settings.import_from, settings.health),
             (settings.reset, tuple(sorted(settings.env.items())), *settings.variables.items()),
-            (repr(settings.calls), repr(settings.state), settings.tls, settings.threads),
+            (
+                repr(settings.calls),
+                repr(settings.state),
+                settings.tls,
+                settings.threads,
+                settings.proto,
+            ),
             (repr(settings.replica_side), settings.has_fallback and repr(settings.fallback)),
             (*settings.replica_side.secrets.items(), *settings.fallback.secrets.items()),
         )

@@ -23,8 +23,10 @@ from harness.services.process import Process, environment, listening_socket, res
 from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import filled, replica_variables, variables_of
 from harness.transports import endpoint
+from harness.transports.dispatcher import Dispatcher
 from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
 from harness.transports.http1.connection import Connection
+from harness.transports.http1.pool import in_either_version
 from harness.transports.http1.together import Held
 from harness.transports.transport import Sender, TransportContext, connect
 
@@ -108,7 +110,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._variables = variables_of(settings)
         self.adapter = Adapter(settings.replica_side, self._variables)
         self._keep_alive, strict = KeepAliveState(), self._who == REPLICA
-        self._context = TransportContext(settings.tls, strict, self._keep_alive)
+        self._context = TransportContext(settings.tls, strict, self._keep_alive, settings.proto)
+        self._others: Dispatcher | None = None  # for what is not plain HTTP/1.1
         self._sender: Sender = self._connect(settings.url or "http://127.0.0.1")
         self._log_start = 0  # where the log stood before the latest request, or pipeline
         self.fallback: Service | None = None
@@ -126,6 +129,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if isinstance(sender, Connection):
             sender.endpoint.host = self._settings.replica_side.host or sender.endpoint.host
             sender.paused_until = self._debugger.paused_until if self._debugger else float
+            self._others = Dispatcher(sender.endpoint, self._context)
         return sender
 
     @property
@@ -216,7 +220,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
                     if isinstance(self._sender, Connection):  # a request might change its state
                         self.endpoint.connect(left).close()
                     return
-                answer = self._sender.send(probe, left)
+                answer = self._send(probe, left)
             except ServiceError as error:
                 if error.kind == "untrusted":
                     raise
@@ -270,6 +274,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if (settings.reset == RESTART and self._used) or is_ahead:
             self.stop()
         self.make_ready()
+        self._end_streams()
         self._used = True
         if settings.reset == RESTART and self._settings.own_state and not self._spare:
             self._spare = self._start()
@@ -305,11 +310,19 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._log_start = self._started.process.log_size()
         try:
             if not self.adapter:
-                return self._sender.send(request, timeout)
-            answer = self._sender.send(self.adapter.request(request), timeout)
+                return self._send(request, timeout)
+            answer = self._send(self.adapter.request(request), timeout)
             return self.adapter.answer(answer, self.origin)
         except ServiceError as error:
             raise self._give_up(error) from None
+
+    def _send(self, request: Request, timeout: float) -> Answer:
+        if (others := self._others) is None:
+            return self._sender.send(request, timeout)
+        return in_either_version(
+            others.endpoint,
+            lambda: (others if others.takes(request) else self._sender).send(request, timeout),
+        )
 
     def hold(self, request: Request, timeout: float) -> Held:
         """Send all of a request but its last byte, on a connection of its own."""
@@ -350,8 +363,13 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._spare.stop(gently=False)
         self._spare, self._failed_starts = None, []
 
+    def _end_streams(self) -> None:
+        if self._others:
+            self._others.end_scenario()
+
     def stop(self, *, gently: bool = True) -> None:
         self._sender.close()
+        self._end_streams()
         self._keep_alive.stop_watching()
         if self._started:
             self._started.stop(gently=gently and not self._settings.app)

@@ -73,7 +73,14 @@ class SideEffects:
         settings, effect = self._settings, EFFECTS.all[effect_name]
         run = partial(self._run, what=f"the command of [state.{name}]")
         context = EffectContext(
-            name, self.side, settings.root, settings.command_timeout, self._expand, run, lossy
+            name,
+            self.side,
+            settings.root,
+            settings.command_timeout,
+            self._expand,
+            run,
+            lossy,
+            settings.proto,
         )
         return EFFECTS.guard(effect_name, effect.start(options, context))
 

@@ -3,7 +3,10 @@
 import inspect
 from typing import Any
 
+from harness.model import streams
+from harness.model.http import Request
 from harness.registry import hookimpl
+from harness.transports import extras
 from harness.transports.endpoint import Endpoint
 from harness.transports.http1.connection import Connection
 from harness.transports.transport import Sender, Transport, TransportContext
@@ -44,6 +47,64 @@ class Wsgi:
         return WsgiSender(target)
 
 
+class _OverHttp:
+    """Carries some steps of a service at an HTTP address. Its target is that service's endpoint."""
+
+    def accepts(self, target: object) -> bool:
+        return False
+
+
+class Http2(_OverHttp):
+    name = "http2"
+
+    def carries(self, request: Request) -> bool:
+        return streams.is_plain(request)
+
+    def connect(self, target: Endpoint, context: TransportContext) -> Sender:
+        extras.require(extras.GRPC)
+        from harness.transports.http2.connection import Http2Connection
+
+        return Http2Connection(target)
+
+
+class Grpc(_OverHttp):
+    name = streams.GRPC
+
+    def carries(self, request: Request) -> bool:
+        return streams.is_grpc(request)
+
+    def connect(self, target: Endpoint, context: TransportContext) -> Sender:
+        extras.require(extras.GRPC)
+        from harness.transports.grpc.sender import GrpcSender
+
+        return GrpcSender(target, context.proto)
+
+
+class WebSocket(_OverHttp):
+    name = streams.WEBSOCKET
+
+    def carries(self, request: Request) -> bool:
+        return streams.stream_of(request).startswith(self.name)
+
+    def connect(self, target: Endpoint, context: TransportContext) -> Sender:
+        extras.require(extras.WEBSOCKET)
+        from harness.transports.websocket import WebSocketSender
+
+        return WebSocketSender(target)
+
+
+class Events(_OverHttp):
+    name = streams.EVENTS
+
+    def carries(self, request: Request) -> bool:
+        return streams.stream_of(request).startswith(self.name)
+
+    def connect(self, target: Endpoint, context: TransportContext) -> Sender:
+        from harness.transports.event_stream import EventSender
+
+        return EventSender(target)
+
+
 @hookimpl
 def harness_transports() -> list[Transport]:
-    return [Http1(), Wsgi(), Asgi()]
+    return [Http1(), Wsgi(), Asgi(), Http2(), Grpc(), WebSocket(), Events()]

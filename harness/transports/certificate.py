@@ -1,4 +1,4 @@
-"""Keep a certificate for the SMTP stand-in, and tell a service how to trust it.
+"""Keep a certificate for our own servers, and tell a service how to trust it.
 
 The key of the authority that signed it is thrown away, so to trust it is to trust loopback alone.
 """
@@ -37,9 +37,10 @@ def authority_file() -> Path:
 
 
 @cache
-def server_context() -> ssl.SSLContext:
+def server_context(protocols: tuple[str, ...] = ()) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(_folder() / _SERVER)
+    context.set_alpn_protocols(protocols)
     return context
 
 

@@ -17,14 +17,17 @@ from harness.model.settings import Tls
 
 PROBATION = 0.5  # seconds for which the first connection is watched
 BAD_ADDRESS = "an address is written as http://host:port or https://host."
-NEVER_SENT = ("unreachable", "untrusted")  # kinds of error after which the service knows nothing
+ONLY_HTTP2 = "HTTP/2"
+# The kinds of error after which the service knows nothing of the request.
+NEVER_SENT = ("unreachable", "untrusted", ONLY_HTTP2)
 
 
 class KeepAliveState:
-    """Remembers whether a server keeps its connections open, across its restarts."""
+    """Remembers whether a server keeps connections open and speaks HTTP/1.1, across restarts."""
 
     def __init__(self) -> None:
         self.keeps_open: bool | None = None
+        self.only_http2 = False
         self.until = 0.0  # when the watch ends, or 0
         self._watched: socket.socket | None = None
         self._lock = threading.Lock()
@@ -96,7 +99,7 @@ class Endpoint:
     def is_at(self, url: str) -> bool:
         return address_of(url) == address_of(self.origin)
 
-    def connect(self, timeout: float) -> socket.socket:
+    def connect(self, timeout: float, *, http2: bool = False) -> socket.socket:
         try:
             sock = socket.create_connection(self.address, timeout)
         except OSError as error:
@@ -104,6 +107,6 @@ class Endpoint:
                 "unreachable", f"cannot be reached at {self.origin} ({error.strerror or error})"
             ) from None
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        sock = self.tls.wrap(sock) if self.tls else sock
+        sock = self.tls.wrap(sock, http2=http2) if self.tls else sock
         sock.setblocking(False)
         return sock

@@ -2,11 +2,13 @@
 
 import socket
 import ssl
+import threading
 from pathlib import Path
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.settings import Tls
 from harness.storage.files import display
+from harness.transports.endpoint import ONLY_HTTP2
 
 _NOT_TLS = "it does not speak TLS on that port. Try http://"
 _WANTS_CERTIFICATE = "it asks for a client certificate. Set `client_cert` and `client_key`"
@@ -37,7 +39,7 @@ class TlsWrapper:
 
     def __init__(self, tls: Tls, hostname: str, origin: str) -> None:
         self._hostname, self._origin = hostname, origin
-        self._context = ssl.create_default_context()
+        self._context, self._lock = ssl.create_default_context(), threading.Lock()
         setting, path = "ca_file", tls.ca_file
         try:
             if tls.ca_file:
@@ -53,10 +55,18 @@ class TlsWrapper:
                 + "."
             ) from None
 
-    def wrap(self, sock: socket.socket) -> socket.socket:
+    def wrap(self, sock: socket.socket, *, http2: bool = False) -> socket.socket:
         try:
-            return self._context.wrap_socket(sock, server_hostname=self._hostname)
+            with self._lock:
+                self._context.set_alpn_protocols(["h2" if http2 else "http/1.1"])
+                wrapped = self._context.wrap_socket(
+                    sock, server_hostname=self._hostname, do_handshake_on_connect=False
+                )
+            wrapped.do_handshake()
+            return wrapped
         except OSError as error:
+            if "no application protocol" in str(error).lower().replace("_", " ") and not http2:
+                raise ServiceError(ONLY_HTTP2, "speaks only HTTP/2") from None
             raise self.refusal(error) or ServiceError(
                 "unreachable", f"broke off the TLS handshake at {self._origin} ({error})"
             ) from None

@@ -19,6 +19,7 @@ class TransportContext:
     tls: Tls = field(default_factory=Tls)
     strict: bool = True  # fail on a broken protocol that a lenient client would get past
     keep_alive: KeepAliveState | None = None  # what is known from before the server's restart
+    proto: tuple[str, ...] = ()  # the setting
 
 
 class Sender(Protocol):
@@ -36,7 +37,10 @@ class Sender(Protocol):
 
 
 class Transport(Protocol):
-    """One way to reach a service, such as HTTP/1.1 or a call of a WSGI app."""
+    """One way to reach a service, such as HTTP/1.1 or a call of a WSGI app.
+
+    One that also has `carries(request)` is given single steps of a service at an HTTP address.
+    """
 
     @property
     def name(self) -> str: ...

@@ -10,7 +10,7 @@ from harness.formats.body_limit import BodyCollector
 from harness.model.errors import ServiceError
 from harness.model.http import MAX_BODY, UNLIMITED, Answer, Request, has_body, header
 from harness.transports.cpu_cores import stay_awake
-from harness.transports.endpoint import PROBATION, Endpoint
+from harness.transports.endpoint import ONLY_HTTP2, PROBATION, Endpoint
 from harness.transports.http1 import wire
 
 # Servers close idle connections (gunicorn after 2 s). A request that crosses with the close
@@ -21,6 +21,7 @@ _DRAINABLE = 32_768  # a server may close rather than read a larger body that it
 _READ = 65_536
 _PIPELINED = 8192  # bytes; a server that closes with some unread would reset its last answer
 SWITCHING = 101
+_FIRST_FRAMES = (b"\4\0\0\0\0\0", b"\7\0\0\0\0\0")  # of HTTP/2: SETTINGS and GOAWAY
 OnInterim = Callable[[Answer], object] | None  # is given each 1xx answer
 
 
@@ -194,6 +195,8 @@ class Connection:
                     break
                 if on_interim:
                     on_interim(Answer(line.status, head.headers, b"", line.reason))
+            elif self._unread[:1] == b"\0" and self._unread[3:9] in _FIRST_FRAMES:
+                raise ServiceError(ONLY_HTTP2, "speaks only HTTP/2")
             elif not wire.may_begin_an_answer(self._unread):
                 raise wire.WireError("it does not start with HTTP/")
             elif (left := self._left(max(deadline, self._piece_came + timeout), timeout)) <= 0:

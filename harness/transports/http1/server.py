@@ -8,16 +8,19 @@ import struct
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, PLAIN_TEXT, Answer, Headers, Request, has_body
+from harness.transports import extras
 from harness.transports.cpu_cores import keep_to_one_core
 from harness.transports.http1 import wire
 
-_IDLE = 120  # seconds for which a client may neither send nor take a byte
+IDLE = 120  # seconds for which a client may neither send nor take a byte
 _READ = 65_536
 _POLL = 0.01  # seconds that stopping may take
 _QUIET = 0.1  # seconds after which an open connection is taken to have no request on its way
+_TLS_HANDSHAKE, _HTTP2 = b"\x16", b"PRI * HTTP/2.0"  # how a connection starts
 _HUNG_UP = getattr(select, "POLLRDHUP", select.POLLHUP)
 
 
@@ -97,10 +100,11 @@ class _Connection(socketserver.BaseRequestHandler):
         sock: socket.socket = self.request
         # The kernel's own timeouts cost no further system call for each read and write.
         for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
-            sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", _IDLE, 0))
+            sock.setsockopt(socket.SOL_SOCKET, option, struct.pack("ll", IDLE, 0))
         sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._unread = b""
         try:
+            self._open()
             while self._serve_one():
                 pass
         except wire.WireError as error:
@@ -109,6 +113,29 @@ class _Connection(socketserver.BaseRequestHandler):
             self._refuse(413, f"the request is over the limit of {MAX_BODY >> 20} MB")
         except (OSError, EOFError):
             pass
+
+    def _open(self) -> None:
+        """Begin TLS if the client does, and hand the connection over if it speaks HTTP/2."""
+        if self.request.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE:
+            from harness.transports.certificate import server_context
+
+            protocols = ("http/1.1",) if extras.lacking(extras.GRPC) else ("h2", "http/1.1")
+            self.request = server_context(protocols).wrap_socket(self.request, server_side=True)
+        self._unread = self._receive()
+        while _HTTP2.startswith(self._unread) and self._unread != _HTTP2:
+            self._unread += self._receive()
+        if self._unread.startswith(_HTTP2):
+            if advice := extras.lacking(extras.GRPC):
+                self.server.warn(f"Refused: {advice}")
+            else:
+                from harness.transports.http2.server import serve
+
+                serve(self.server, self.request, self._unread, self.client_address[0])
+            raise EOFError
+
+    def finish(self) -> None:
+        if hasattr(self.request, "cipher"):  # the server knows only the socket beneath it
+            self.request.close()
 
     def _refuse(self, status: int, why: str) -> None:
         client = Client(self.request, wire.Head("", (), {}, b""), wire.FirstLine("1.0"))
@@ -175,7 +202,9 @@ class Proxy(socketserver.ThreadingTCPServer):
 
     def __init__(self, host: str, port: int, handler: Handler, setting: str = "--port") -> None:
         self.handler = handler
-        self.busy: set[_Connection] = set()  # those with a request under way
+        self.grpc_handler: Callable[[Request, Any], object] | None = None  # given an Http2Client
+        self.warn: Callable[[str], object] = len
+        self.busy: set[object] = set()  # the connections and streams with a request under way
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Connection)
