@@ -21,6 +21,7 @@ from harness.jobs.explore.confirmer import Finding
 from harness.jobs.explore.search import Search
 from harness.model.errors import InputError
 from harness.model.reset import RESTART
+from harness.model.streams import stream_of
 from harness.report.mismatch_view import request_line
 from harness.report.sentences import count
 from harness.search.checks.check import Topic
@@ -98,6 +99,8 @@ def run(arguments: Namespace) -> int:
         say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
     for operation, reason in corpus.vocabulary.unexplored().items():
         say(f"Not explored: {operation}: {reason}.")
+    if on_streams := sum(bool(stream_of(each.request)) for each in corpus.recorded):
+        say(f"Not explored: {count(on_streams, 'step')} of open streams, and what follows them.")
     if not search.scenarios and not interrupted:
         raise InputError("the budget is too small for one scenario. Raise --budget.")
     ending = "Interrupted. " if interrupted else ""

@@ -14,6 +14,7 @@ from harness.jobs.race import runs, saved, wording
 from harness.jobs.race.search import Attempts, RaceRunner
 from harness.model.errors import BudgetSpentError, InputError, ServiceError
 from harness.model.reset import NO_RESET
+from harness.model.streams import is_plain
 from harness.report.sentences import count, first_of
 from harness.search.checks.context import CheckContext
 from harness.search.races import RacePlanner
@@ -39,6 +40,8 @@ def run(arguments: Namespace) -> int:
         has_oracle = arguments.upstream or arguments.upstream_command
         oracle = stack.enter_context(oracle_for(arguments, settings)) if has_oracle else None
         replica = stack.enter_context(Service(settings))
+        if others := sum(not is_plain(each.request) for each in corpus.recorded):
+            say(f"Not tested: {count(others, 'step')} of gRPC or a stream.")
         if not runs.serves_two_at_once(corpus, replica):
             raise InputError(saved.NEVER_OVERLAPPED)
         try_out = None if corpus.for_tries.reset.is_slow else partial(corpus.try_out, replica)

@@ -3,10 +3,13 @@
 import contextlib
 import gc
 import math
+import threading
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from harness.cli.console import say, warn
 from harness.cli.session import finder, oracle_for, use_secrets_file
@@ -31,8 +34,12 @@ from harness.storage import cassettes
 from harness.storage.files import check_writable, display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
+from harness.transports import extras
 from harness.transports.endpoint import address_of
 from harness.transports.http1.server import Client, Proxy, own_answer
+
+if TYPE_CHECKING:
+    from harness.proxy.record.grpc_calls import GrpcRecording
 
 _DRAIN = 10.0  # seconds that the end waits for requests under way
 _HEADROOM = 3  # times the slowest recorded answer, for a replay's timeout
@@ -49,8 +56,15 @@ def run(arguments: Namespace) -> int:
         )
         recorder.prepare_oracle()
         warnings = recorder.check_databases()
-        relay = Relay(oracle, arguments.timeout, settings.keep_bytes, signer=Signer(settings))
+        relay = Relay(
+            oracle,
+            arguments.timeout,
+            settings.keep_bytes,
+            signer=Signer(settings),
+            notes_streams=True,
+        )
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
+        proxy.warn, proxy.grpc_handler = _warn_once, _grpc_handler(recorder, relay, settings, out)
         mailbox.links, ending = Swap(oracle.origin, proxy.origin), StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
         proxy.start(on_one_core=not recorder.takes_turns)
@@ -102,6 +116,31 @@ def _serve(recorder: Recorder, relay: Relay, request: Request, client: Client) -
     proxied.finish()
 
 
+def _grpc_handler(
+    recorder: Recorder, relay: Relay, settings: Settings, out: Path
+) -> Callable[[Request, Any], object] | None:
+    if not settings.proto and extras.lacking(extras.GRPC):
+        return None
+
+    @cache
+    def recording() -> "GrpcRecording":
+        extras.require(extras.GRPC)
+        from harness.proxy.record.grpc_calls import GrpcRecording
+
+        return GrpcRecording(recorder, relay, settings.proto, out, warn)
+
+    if settings.proto:
+        recording()  # a bad schema stops it now
+    lock = threading.Lock()
+
+    def serve(head: Request, client: Any) -> None:
+        with lock:
+            calls = recording()
+        calls.serve(head, client)
+
+    return serve
+
+
 def _other_host(request: Request, relay: Relay, client: Client) -> str:
     """Return the host that a request is meant for, if that is neither the oracle nor we."""
     named, (host, port, *_) = named_origin(request), client.socket.getsockname()
@@ -147,6 +186,7 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
         say(f"{count(tallies.skipped, 'exchange')}: passed on and left out, as `skip` says.")
     if tallies.upgrades:
         say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
+        say(*filter(None, [extras.lacking(extras.WEBSOCKET)]))
     say(*closing_lines(recorder.redactor, settings.secrets_file))
     written = (each.journal.path for each in recorder.scenarios if each.journal.path)
     with contextlib.suppress(InputError):  # what is wrong with a file is reported below

@@ -110,7 +110,7 @@ def _serve(
             oracle.endpoint.host = ""
         front = Front(relay, settings, policy, outbox)
         proxy = Proxy(arguments.listen, arguments.port, front.serve)
-        proxy.takes_any_size = True
+        proxy.takes_any_size, proxy.grpc_handler, proxy.warn = True, front.serve_grpc, warn
         keep_to_one_core(proxy.server_address[1])
         sender = threading.Thread(target=outbox.run, daemon=True)
         sender.start()

@@ -7,8 +7,6 @@ proxy's address becomes the oracle's on the way in, and the reverse on the way o
 
 import contextlib
 import re
-import select
-import socket
 import threading
 import time
 from dataclasses import dataclass, field, replace
@@ -18,17 +16,23 @@ from harness.formats.addresses import Swap, is_binary, swap
 from harness.formats.digests import CHECKSUM_HEADER, kept_true
 from harness.model.cassette import CUT, DIGEST, Exchange
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request, header
+from harness.model.http import Answer, Request, header, without
+from harness.model.streams import EVENTS, WEBSOCKET
+from harness.proxy.conversation import Conversation
 from harness.proxy.forwarding import end_to_end
+from harness.proxy.websocket_tunnel import tunnel
 from harness.services.oracle import Incoming, Oracle, UnansweredError
 from harness.services.signing import Signer
 from harness.storage.message_parts import split_uri
+from harness.transports import extras
+from harness.transports.event_stream import END, EventReader
 from harness.transports.http1.connection import SWITCHING
 from harness.transports.http1.server import Client
 from harness.transports.transport import just_answered
 
 _GLANCE = 0.05  # seconds between looks at whether the client is still there
-_READ, _READ_BACK = 65_536, 1024  # bytes at once; and those searched for the start of an address
+_READ_BACK = 1024  # bytes that are searched for the start of an address
+_EXTENSIONS = "sec-websocket-extensions"
 _HOST = re.compile(r"(?:[\w.-]+|\[[0-9a-f:]+\])(?::\d{1,5})?", re.ASCII)
 _HOLDS_LINKS = re.compile(r"html|json|xml|javascript|css|event-stream|mpegurl")
 
@@ -41,6 +45,7 @@ class Relay:
     retries_refusals: bool = True
     translates: bool = True
     signer: Signer | None = None
+    notes_streams: bool = False
     stopping: threading.Event = field(default_factory=threading.Event)  # it ends open streams
 
 
@@ -53,13 +58,20 @@ class ProxiedExchange:
             # Used as a forward proxy: the request still goes to the upstream alone.
             request = replace(request, target=split_uri(request.target)[1])
         elif relay.translates and _HOST.fullmatch(host):
-            self._front = f"http://{host}"
+            self._front = f"http{'s' * hasattr(client.socket, 'cipher')}://{host}"
         self.request = end_to_end(request)
-        self.exchange: Exchange | None = None  # once it is over; never for another protocol
+        self.exchange: Exchange | None = None  # once it is over, unless it stayed open
         self.leaks_address = False  # the client was shown the oracle's own
         self._incoming: Incoming | None = None
         self._outward: Swap | None = None
         self._stream: _Stream | None = None
+        self.conversation: Conversation | None = None  # of a stream that may stay open
+        is_websocket = header(request.headers, "upgrade").lower() == WEBSOCKET
+        self._notes_messages = (
+            is_websocket and relay.notes_streams and not extras.lacking(WEBSOCKET)
+        )
+        if self._notes_messages:  # an extension would hide them
+            self.request = replace(self.request, headers=without(self.request.headers, _EXTENSIONS))
 
     @property
     def is_upgrade(self) -> bool:
@@ -70,10 +82,11 @@ class ProxiedExchange:
         incoming = self._incoming or self._ask()
         if self.exchange or self.is_upgrade:
             return True
-        self._stream = self._stream or _Stream(self._relay, incoming, self._client, self._outward)
+        relay, events = self._relay, self.conversation
+        self._stream = self._stream or _Stream(relay, incoming, self._client, self._outward, events)
         try:
             if not self._stream.flow(seconds):
-                return False
+                return bool(events and events.is_wanted.is_set())
         except ServiceError as error:
             incoming.release()
             raise UnansweredError(error) from None
@@ -96,7 +109,28 @@ class ProxiedExchange:
         )
         if incoming.whole:
             self._note(incoming.whole, "bytes")
+        elif self._notes_messages and incoming.head.status == SWITCHING:
+            self._note_opening(WEBSOCKET, incoming)
+        elif (
+            relay.notes_streams
+            and body_limit.is_event_stream(incoming.head)
+            and not header(incoming.head.headers, "content-encoding")
+        ):
+            self._note_opening(EVENTS, incoming)
         return incoming
+
+    def _note_opening(self, kind: str, incoming: Incoming) -> None:
+        request = replace(self.request, headers=without(self.request.headers, "sec-websocket-key"))
+        head = replace(
+            incoming.head, headers=without(incoming.head.headers, "sec-websocket-accept")
+        )
+        opening = just_answered(request, head, self._relay.oracle.origin, incoming.at)
+        self.conversation = Conversation(kind, opening)
+
+    @property
+    def may_stay_open(self) -> bool:
+        """Tell whether steps that begin now would have to be replayed while this one is open."""
+        return self.conversation is not None
 
     def _pass_on_interim(self, head: Answer) -> None:
         self._client.send_interim(self._outward.message(head) if self._outward else head)
@@ -109,6 +143,9 @@ class ProxiedExchange:
     def finish(self) -> None:
         """Let the client have the end of its answer."""
         if self._stream:
+            if self.conversation and not self.exchange and self._incoming:
+                self._stream.flow_as(self.conversation)
+                self._incoming.release()
             self._stream.finish()
         elif self.exchange:
             answer = self.exchange.answer
@@ -120,7 +157,9 @@ class ProxiedExchange:
         elif self._incoming:
             self._client.send(self._incoming.head)
             self._client.stays_open = False
-            _tunnel(self._client, *self._incoming.connection.detach(), self._relay.stopping)
+            (oracle, first), client = self._incoming.connection.detach(), self._client
+            sockets, unread = (client.socket, oracle), (client.head.rest, first)
+            tunnel(sockets, unread, self._relay.stopping, self.conversation)
 
     def fail(self, answer: Answer) -> None:
         """Send this answer; or, if another has begun, break that off as the oracle did."""
@@ -132,8 +171,14 @@ class ProxiedExchange:
 
 class _Stream:
     def __init__(
-        self, relay: Relay, incoming: Incoming, client: Client, outward: Swap | None
+        self,
+        relay: Relay,
+        incoming: Incoming,
+        client: Client,
+        outward: Swap | None,
+        events: Conversation | None,
     ) -> None:
+        self._events, self._event_reader = events, EventReader()
         self._relay, self._incoming, self._client = relay, incoming, client
         self._connection, head = incoming.connection, incoming.head
         self._collector = body_limit.BodyCollector(most=relay.most)
@@ -166,16 +211,40 @@ class _Stream:
                 return True
             if is_silent:
                 raise connection.late(relay.timeout)
-            if now > until:
+            if now > until or (
+                self._events
+                and self._events.is_wanted.is_set()
+                and not self._events.has_begun.is_set()
+            ):
                 return False
             self._take(connection.read(_GLANCE))
         return True
+
+    def flow_as(self, conversation: Conversation) -> None:
+        """Relay the rest of an event stream, and note how it ends."""
+
+        def listen(seconds: float) -> None:
+            until = time.monotonic() + seconds
+            while time.monotonic() < until and not self._connection.ended:
+                self._take(self._connection.read(_GLANCE))
+
+        try:
+            self.flow(float("inf"))
+            is_endless = not self._relay.stopping.is_set() and conversation.is_endless(listen)
+        except ServiceError:
+            is_endless = True
+        if self._connection.ended:
+            conversation.note_received(END, is_last=True)
+        conversation.leave(is_endless=is_endless)
 
     def _take(self, piece: bytes) -> None:
         data, self._held = self._held + piece, b""
         if piece:
             self._heard = time.monotonic()
             self._collector.add(piece)
+        if self._events:
+            for event in self._event_reader.feed(piece):
+                self._events.note_received(event)
         if self._connection.ended:
             self._held = data
         else:
@@ -206,24 +275,3 @@ class _Stream:
             self._client.end(self._swapped(self._held), self._body.trailers)
         else:
             self._client.stays_open = False
-
-
-def _tunnel(client: Client, oracle: socket.socket, first: bytes, stop: threading.Event) -> None:
-    """Pass bytes both ways until one side closes."""
-    other = {
-        client.socket.fileno(): (client.socket, oracle),
-        oracle.fileno(): (oracle, client.socket),
-    }
-    poll = select.poll()
-    for fd in other:
-        poll.register(fd, select.POLLIN)
-    with oracle, contextlib.suppress(OSError):
-        oracle.setblocking(True)
-        client.socket.sendall(first)
-        oracle.sendall(client.head.rest)
-        while not stop.is_set():
-            for fd, _ in poll.poll(_GLANCE * 1000):
-                source, sink = other[fd]
-                if not (data := source.recv(_READ)):
-                    return
-                sink.sendall(data)

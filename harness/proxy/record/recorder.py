@@ -10,11 +10,11 @@ from pathlib import Path
 
 from harness.model.cassette import CUT, Exchange
 from harness.model.errors import CommandError, HarnessError, InputError, PluginError
-from harness.model.http import Answer, Request, from_wire, header, without
+from harness.model.http import RECEIVE, Answer, Request, from_wire, header, without
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
 from harness.proxy.record.effect_watcher import EffectWatcher
-from harness.proxy.relay import ProxiedExchange
+from harness.proxy.record.open_streams import OpenStreams, Proxied
 from harness.report.sentences import count
 from harness.secrets.placeholders import names_in
 from harness.secrets.written_words import WrittenWords
@@ -50,7 +50,7 @@ class Scenario:
 
 @dataclass
 class Tallies:
-    upgrades: int = 0  # WebSockets and the like, which were passed through
+    upgrades: int = 0  # to other protocols, which were passed through
     cut: int = 0
     skipped: int = 0  # by the setting `skip`
     without_reset: int = 0  # exchanges that came after a failed reset
@@ -89,6 +89,7 @@ class Recorder:
         self._was_reset = bool(name)  # a caller that names the scenario has reset the oracle
         self.failed_reset = ""  # why the oracle is not in its reset state, until a reset succeeds
         self._turn, self._held = threading.Lock(), contextlib.ExitStack()
+        self._streams = OpenStreams(self._lock)
         self.watcher = EffectWatcher(oracle.side_effects, settings, self._lock, show_call)
 
     def prepare_oracle(self) -> None:
@@ -124,17 +125,20 @@ class Recorder:
             self._keep(name, just_answered(request, answer, self._oracle.origin, at), calls)
         return answer
 
-    def relay(self, proxied: ProxiedExchange) -> None:
+    def relay(self, proxied: Proxied) -> None:
         """Take it as far as its end, which the caller then lets the client have."""
         name, proxied.request = self._admit(proxied.request)
         if name is None:
             proxied.run()
             return
+        is_other = self.takes_turns and name not in ("", self._current)
+        ends_scenario = is_other or asks_for_reset(self._settings, proxied.request)
         try:
-            if not self.takes_turns and proxied.run(_TURN):
-                self._keep_proxied(name, proxied, [])
-            else:
-                self._relay_slowly(name, proxied)
+            with self._streams.request(proxied, ends_scenario=ends_scenario):
+                if not self.takes_turns and proxied.run(_TURN):
+                    self._keep_proxied(name, proxied, [])
+                else:
+                    self._relay_slowly(name, proxied)
         except UnansweredError as error:
             if asks_for_reset(self._settings, proxied.request):
                 self._note_failed_reset("the reset got no answer")
@@ -157,7 +161,7 @@ class Recorder:
             self._named_ahead = name
         return None, request
 
-    def _relay_slowly(self, name: str, proxied: ProxiedExchange) -> None:
+    def _relay_slowly(self, name: str, proxied: Proxied) -> None:
         with self._step(name, proxied.request) as calls:
             if proxied.run(_TURN if self.takes_turns else 0):
                 self._keep_proxied(name, proxied, calls)
@@ -197,17 +201,30 @@ class Recorder:
     def _keep_proxied(
         self,
         name: str,
-        proxied: ProxiedExchange,
+        proxied: Proxied,
         calls: list[Exchange],
         began_in: Scenario | None = None,
     ) -> None:
-        if proxied.exchange is None:
+        if proxied.exchange:
+            with self._lock:
+                self._streams.before_storing(proxied.exchange)
+                self._keep_or_end(name, proxied.exchange, calls, began_in)
+        elif proxied.conversation is None:
             self.tallies.upgrades += 1
-            return
+        elif not self.failed_reset:
+            with self._lock:
+                self._current = self._current if began_in else name or self._current
+                scenario = began_in or self._scenario(self._current)
+            keep = partial(self._keep_or_end, name, calls=[], began_in=scenario)
+            self._streams.begin(proxied, proxied.conversation, keep)
+
+    def _keep_or_end(
+        self, name: str, exchange: Exchange, calls: list[Exchange], began_in: Scenario | None
+    ) -> None:
         try:
-            self._keep(name, proxied.exchange, calls, began_in)
+            self._keep(name, exchange, calls, began_in)
         except (InputError, CommandError, PluginError) as error:
-            self.end_at_hole(str(error).rstrip("."), proxied.request, name)
+            self.end_at_hole(str(error).rstrip("."), exchange.request, name)
 
     def _keep(
         self, name: str, exchange: Exchange, calls: list[Exchange], began_in: Scenario | None = None
@@ -238,7 +255,7 @@ class Recorder:
                 self.watcher.note(exchange, amend)
             if exchange.fidelity == CUT:
                 self.tallies.cut += 1
-            else:
+            elif exchange.request.method != RECEIVE:
                 self.tallies.slowest = max(self.tallies.slowest, exchange.took)
 
     def _take_reset(self, name: str, reset: Exchange) -> bool:
@@ -344,6 +361,7 @@ class Recorder:
     def close(self, *, unanswered: int = 0) -> None:
         """Finish every cassette. `unanswered` requests are still with the oracle."""
         try:
+            self._streams.leave_all()
             if unanswered:
                 self.end_at_hole("a request was still unanswered when the recording ended")
             elif self._is_under_way:

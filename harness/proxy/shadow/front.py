@@ -8,6 +8,7 @@ from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING, Any
 
 from harness.model.cassette import CUT, Exchange
 from harness.model.errors import HarnessError
@@ -21,6 +22,9 @@ from harness.search.grammar import Grammar
 from harness.services.oracle import UnansweredError, is_refusal
 from harness.storage.hooks import hooks_for
 from harness.transports.http1.server import Client, own_answer
+
+if TYPE_CHECKING:
+    from harness.proxy.grpc_front import GrpcFront
 
 _INTERVAL = 0.02  # seconds between batches
 _BATCH = 100  # exchanges
@@ -103,6 +107,8 @@ class Front:
     def __init__(self, relay: Relay, settings: Settings, policy: Policy, outbox: Outbox) -> None:
         self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
         self._grammar = Grammar(hooks_for(settings), settings.never)
+        self._grpc: GrpcFront | None = None
+        self._starting = threading.Lock()
         self._side_effects = relay.oracle.side_effects
         self._side_effects.require_real_services()
         self._watched = self._side_effects.addresses()
@@ -125,6 +131,31 @@ class Front:
             self._offer(proxied.request, proxied.exchange, client.address)
         finally:
             proxied.finish()
+
+    def serve_grpc(self, head: Request, client: Any) -> None:
+        """Pass a gRPC call on. Mirror it only if it is unary, and --mirror names it."""
+        from harness.proxy.grpc_front import GrpcFront
+
+        with self._starting:
+            front = self._grpc = self._grpc or GrpcFront(self._relay, self._settings.proto)
+        call = front.call(head, client)
+        try:
+            call.run()
+        except HarnessError:
+            self._outbox.count(shadow.NOT_COMPARABLE, call.request, "the oracle gave no answer")
+            call.fail("the service gave no answer")
+            return
+        if call.conversation:
+            call.conversation.begin(id)  # or it would keep every message
+        try:
+            if not any(on_route(route, head) for route in self._policy.routes):
+                self._leave_out(shadow.NOT_MIRRORED, call.request, call.exchange)
+            elif call.is_unary and call.exchange:
+                self._offer(call.request, call.exchange, client.address)
+            else:
+                self._outbox.count(shadow.NOT_COMPARABLE, call.request, "it is a gRPC stream")
+        finally:
+            call.finish()
 
     def _is_wanted(self, request: Request) -> bool:
         if self._settings.skips(request) or not self._settings.is_migrated(request):

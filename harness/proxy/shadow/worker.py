@@ -72,7 +72,10 @@ class Worker(contextlib.ExitStack):
         endpoint = copy.copy(service.endpoint)
         endpoint.host = "" if options.keep_host else endpoint.host
         target = ConcurrentTarget(
-            Pool(endpoint, strict=True), service.origin if endpoint.host else "", service.adapter
+            Pool(endpoint, strict=True),
+            service.origin if endpoint.host else "",
+            service.adapter,
+            settings.proto,
         )
         recorded = _recorded_in(options.out)
         self._sessions = sessions = Sessions(settings, target.origin, options.links, recorded)
