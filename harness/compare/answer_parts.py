@@ -7,11 +7,13 @@ from harness.formats.coding import unpack
 from harness.formats.message import BODY, Part
 from harness.model.differences import DifferenceKind
 from harness.model.http import Answer
+from harness.model.streams import ENCODING
 
 # About the connection, the clock or the server's make.
 UNCOMPARED = frozenset(
     {"date", "server", "connection", "keep-alive", "transfer-encoding", "content-length"}
     | {"proxy-connection", "trailer", "upgrade", "via", "age", "alt-svc", "x-powered-by"}
+    | {ENCODING.lower()}
 )
 
 

@@ -19,8 +19,9 @@ from harness.formats.message import BODY, TARGET, Part
 from harness.formats.patching import Patch
 from harness.formats.plain import first_difference
 from harness.model.cassette import CALL, MAIL, ROWS, VERBS, EffectId
-from harness.model.differences import Difference, DifferenceKind, Form, Value
+from harness.model.differences import OUTCOME, Difference, DifferenceKind, Form, Value
 from harness.model.http import Request, from_wire
+from harness.model.streams import CLOSE, LEAVE, is_grpc, is_plain, outcome_of
 from harness.secrets.mail_links import LINK_TOKEN
 
 _DETAILS = 25  # of one body
@@ -89,6 +90,15 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
     if replica.undecodable:
         others.insert(0, Difference(DifferenceKind.CODING, ""))
     details = [*body.details, *others]
+    outcomes = [outcome_of(side.answer) for side in (oracle, replica)]
+    if outcomes[0] != outcomes[1] and not is_plain(request):
+        expected, actual = (
+            Value(OUTCOME, said or _without_outcome(request, side.status), side.status)
+            for said, side in zip(outcomes, (oracle, replica), strict=True)
+        )
+        name = route.rpartition("/")[2] if is_grpc(request) else route.partition(" ")[2]
+        outcome = Difference(DifferenceKind.STATUS, name, expected, actual)
+        return Explanation([outcome], [outcome, *details])
     if oracle.status != replica.status:
         # Another status is another answer altogether: its body and headers are only details.
         same_body = oracle.parts[BODY] == replica.parts[BODY]
@@ -104,6 +114,10 @@ def _of_answers(request: Request, divergence: Divergence) -> Explanation:
     secret = [] if details else [Difference(DifferenceKind.SECRET, "")]
     firsts = reversed({each.identity: each for each in reversed(others)}.values())
     return replace(body, causes=[*body.causes, *firsts, *secret], details=details + secret)
+
+
+def _without_outcome(request: Request, status: int) -> str:
+    return "nothing more" if request.method in (CLOSE, LEAVE) else f"HTTP's {status}"
 
 
 def _gist(reading: AnswerParts) -> str:

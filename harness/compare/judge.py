@@ -38,10 +38,12 @@ from harness.model.cassette import CUT, DIGEST, REFORMATTED, Exchange
 from harness.model.http import Answer, Request, without
 from harness.model.rules import Rule
 from harness.model.settings import Settings
+from harness.model.streams import ENCODING
 from harness.secrets.placeholders import expand_part, fill_request
 
 Watcher = Callable[["Judge", Exchange, Answer, Interval | None], object]
 ROWS_IN_ANY_ORDER = Rule("unordered", "rows", json="$.*.*")
+_ENCODING = ENCODING.lower()
 
 
 class Judge:
@@ -159,6 +161,11 @@ class Judge:
             self._follow_digests(rules, oracle, replica)
             if expected[BODY].startswith(archive.START):
                 self.usage.note(usage.ARCHIVE, "(as recorded)", "(otherwise)")
+        if (
+            oracle.uncompared.get(_ENCODING) != replica.uncompared.get(_ENCODING)
+            and expected == actual
+        ):
+            self.usage.note(usage.OTHER_ENCODING, "(as recorded)", "(otherwise)")
         if exchange.secrets:
             self.issuing.fill(exchange, rules, oracle, replica)
         recorded_body = expected[BODY]

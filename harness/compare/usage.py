@@ -11,6 +11,7 @@ ISSUED_SECRET = "secrets that the service issues"
 LINKED_VALUE = "a value that an earlier step linked"
 BODY_DIGEST = "a digest of the body"
 ARCHIVE = "how a ZIP is packed"
+OTHER_ENCODING = "another protobuf encoding of the same message"
 ALLOW_ORDER = "the order of the methods in Allow"
 
 _SAMPLES = 3

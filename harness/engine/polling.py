@@ -7,15 +7,19 @@ from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
 from harness.model.cassette import Exchange
 from harness.model.rules import Rule
+from harness.model.streams import stream_of
 
 FIRST_PAUSE, _GROWTH, _LONGEST_PAUSE = 0.05, 1.5, 1.0
 
 
 def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
     """Group consecutive equal requests. Their headers may differ, as a signature does."""
-    runs = groupby(
-        exchanges, lambda each: (each.request.method, each.request.target, each.request.body)
-    )
+
+    def key(exchange: Exchange) -> object:
+        request = exchange.request  # but a stream's next message is no repeat of the last
+        return object() if stream_of(request) else (request.method, request.target, request.body)
+
+    runs = groupby(exchanges, key)
     return (list(run) for _, run in runs)
 
 

@@ -27,9 +27,10 @@ from harness.formats.message import text_of
 from harness.model.acceptance import with_pins
 from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
-from harness.model.http import Request, has_body
+from harness.model.http import RECEIVE, Request, has_body
 from harness.model.rules import Rule
 from harness.model.settings import ORACLE, Settings
+from harness.model.streams import is_plain
 from harness.model.visible import brief
 from harness.secrets.placeholders import secrets_for
 from harness.services.service import Service, Target
@@ -57,7 +58,8 @@ def _may_follow(exchange: Exchange, earlier: Exchange) -> bool:
     is_needed = (
         earlier.issued or is_conditional or earlier.origin in text or is_encoded_in(text, host)
     )
-    return with_body and not (body_limit_for(earlier) or is_needed)
+    are_plain = is_plain(exchange.request) and is_plain(earlier.request)
+    return with_body and are_plain and not (body_limit_for(earlier) or is_needed)
 
 
 class Runner:
@@ -175,6 +177,8 @@ class Runner:
             request = self._signer.for_replay(request, self._target.origin, exchange.answer)
         if intake := body_limit_for(exchange):
             request, timeout = replace(request, intake=intake), timeout + 2 * exchange.took
+        elif request.method == RECEIVE:  # the oracle's message may have come by a timer
+            timeout += 2 * exchange.took
         return PreparedRequest(request, timeout, self._hooks.now(), time.perf_counter())
 
     def send(self, exchange: Exchange, posted: PreparedRequest | None = None) -> Step:

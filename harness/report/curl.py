@@ -5,15 +5,16 @@ from collections.abc import Container
 
 from harness.model.cassette import Exchange
 from harness.model.http import header, without
+from harness.model.streams import is_plain
 from harness.secrets.placeholders import PLACEHOLDER
 
 LONGEST_BODY = 16_384
 
 
 def curl(exchange: Exchange, origin: str = "") -> str:
-    """Send it to $URL, or else to `origin`. Empty where the body is too long to paste."""
+    """Send it to $URL, or else to `origin`. Empty for a long body, gRPC or a stream."""
     request = exchange.request
-    if len(request.body) + len(request.target) > LONGEST_BODY:
+    if len(request.body) + len(request.target) > LONGEST_BODY or not is_plain(request):
         return ""
     words = ["curl", "-sS", "-i"]
     words += ["--head"] if request.method == "HEAD" else ["-X", shell_word(request.method)]
@@ -25,8 +26,8 @@ def curl(exchange: Exchange, origin: str = "") -> str:
     for name in supplied:
         if not header(request.headers, name.lower()):
             words += ["-H", f"'{name}:'"]
-    is_plain = re.fullmatch(r"[\w:/.\[\]-]+", origin, re.ASCII)
-    fallback = f"-{origin}" if is_plain else "?set it to the address of the replica"
+    is_safe = re.fullmatch(r"[\w:/.\[\]-]+", origin, re.ASCII)
+    fallback = f"-{origin}" if is_safe else "?set it to the address of the replica"
     address = f'"${{URL:{fallback}}}"'
     if not request.body:
         return " ".join([*words, address])

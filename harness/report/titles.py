@@ -1,15 +1,18 @@
 """Word a difference as a title. Recorded text stands between backticks, and nothing parses it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from harness.formats.field import Kind
 from harness.formats.plain import first_difference
 from harness.model.cassette import CALL, MAIL, EffectId
-from harness.model.differences import Difference, DifferenceKind, Form, Value
+from harness.model.differences import OUTCOME, Difference, DifferenceKind, Form, Value
 from harness.model.results import Named
 from harness.model.visible import brief, code, printable
 from harness.report.sentences import count
+
+_KINDS_OF_MESSAGE = {"text": "a text message", "binary": "a binary message"}
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,8 @@ def key(difference: Difference) -> str:
         return printable(f"{about.kind} {about.name} {difference.route[:_LONGEST_PLACE]}: ") + own
     kind, place = difference.kind, _place(difference)
     expected, actual = difference.expected, difference.actual
+    if expected and actual and expected.type == OUTCOME:
+        return f"status {printable(expected.text[:40])}/{printable(actual.text[:40])} {place}"
     if kind is DifferenceKind.STATUS and expected and actual:
         return f"status {expected.number}/{actual.number} {place}".rstrip()
     if kind is DifferenceKind.HEADER:
@@ -190,9 +195,18 @@ def _of_mail(difference: Difference, voice: Wording) -> str:
     return f"in {mail}, {title(replace(difference, about=None, route=''), voice)}"
 
 
+def _outcome(text: str) -> str:
+    """Return gRPC's word for it. A service chose any other text, so that is shown as code."""
+    return text if re.fullmatch(r"[\w' ]{1,40}", text, re.ASCII) else code(brief(text, 40))
+
+
 def _of_status(difference: Difference, voice: Wording) -> str:
     expected, actual = difference.expected, difference.actual
     assert expected and actual
+    if expected.type == OUTCOME:
+        due, given = (_KINDS_OF_MESSAGE.get(x.text) or _outcome(x.text) for x in (expected, actual))
+        says = voice.sends.replace("sends", "gives")
+        return f"{code(_place(difference))} gives {given}, {says} {due}"
 
     def gist(value: Value) -> str:
         return f" ({code(brief(value.text, _LONGEST_VALUE))})" if value.text else ""

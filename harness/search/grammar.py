@@ -17,6 +17,7 @@ from harness.formats.message import BODY, TARGET, Part, body_of, rewrite
 from harness.model.hooks import Hooks
 from harness.model.http import Request
 from harness.model.rules import on_route
+from harness.model.streams import stream_of
 from harness.search import fields as editor
 from harness.search.fields import Fields, Key, Length, locate, text_of, value_of
 
@@ -42,7 +43,9 @@ class Grammar:
         self.allows = lru_cache(REMEMBERED)(self._allows)
 
     def _allows(self, request: Request) -> bool:
-        if request.flaw() or (self.hooks.forbidden and self.hooks.forbidden(request)):
+        if request.flaw() or stream_of(request):
+            return False
+        if self.hooks.forbidden and self.hooks.forbidden(request):
             return False
         if not (self._reaches_all or self.is_migrated(request)):
             return False

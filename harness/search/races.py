@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
+from harness.model.streams import is_plain
 from harness.search.checks.check import ABSENT, Templates, once_each
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, kind_of, number_like
@@ -60,6 +61,7 @@ class RacePlanner:
         grammar, distinct = self._context.grammar, dict[object, Race]()
         for race in found:
             is_ours = any(grammar.is_migrated(step.request) for step in race.together)
+            is_ours &= all(is_plain(step.request) for step in race.together)
             if is_ours and all(grammar.allows(step.request) for step in race.templates):
                 requests = frozenset(step.request for step in race.together)
                 distinct.setdefault((requests, *(x.request for x in race.setup)), race)

@@ -9,12 +9,13 @@ from harness.compare.clocks import Interval
 from harness.engine.step import Step
 from harness.jobs.corpus import Corpus, Session
 from harness.model.cassette import Exchange
-from harness.model.errors import ServiceError
+from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
 from harness.search.races import Race
 from harness.search.steps import StepTemplate
 from harness.services.oracle import Oracle
 from harness.services.service import Service
+from harness.transports.endpoint import ONLY_HTTP2
 from harness.transports.http1.together import Held, release
 
 Racer = Service | Oracle
@@ -88,6 +89,9 @@ def serves_two_at_once(corpus: Corpus, replica: Service) -> bool:
         first = replica.hold(probe, patience)
         try:
             time.sleep(patience / 20)
-            return isinstance(release([replica.hold(probe, patience)], [0], patience)[0], Answer)
+            answer = release([replica.hold(probe, patience)], [0], patience)[0]
+            if isinstance(answer, ServiceError) and answer.kind == ONLY_HTTP2:
+                raise InputError("nothing was tested: the replica speaks only HTTP/2.")
+            return isinstance(answer, Answer)
         finally:
             release([first], [0], patience)
