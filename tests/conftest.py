@@ -12,7 +12,7 @@ import requests
 
 from harness.model.settings import Settings
 from harness.services.service import Service
-from tests.support import counter, halves
+from tests.support import counter, forms, halves
 from tests.support.effects import Bench
 from tests.support.mariadb import MySql, mariadb
 from tests.support.notes import TOKEN
@@ -269,3 +269,12 @@ def counted(project, serve):
     project.write("counter.py", (ROOT / "tests/support/counter.py").read_text())
     counter.record(project, serve("tests.support.counter:create_app()"))
     return project
+
+
+@pytest.fixture
+def form_site(project, serve, monkeypatch):
+    """The recorded site with form tokens, and its address."""
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    oracle = serve("tests.support.forms:create_app()", root=project.path)
+    forms.record(project, oracle)
+    return project, oracle

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.ports import helpdesk
 from tests.support.project import ROOT
 
+FORMS = "tests.support.forms:create_app()"
 APP = "benchmarks.ports.helpdesk:create_app()"
 
 
@@ -43,3 +44,11 @@ def test_reads_writes_and_deletes_are_checked(explore):
 def test_equal_services_show_no_difference(explore):
     run = explore(500, "")
     assert (run.status, "Found 0 new" in run.text) == (0, True), run.text
+
+
+@pytest.mark.parametrize(("fault", "status"), [("", 0), ("anyone edits", 1)])
+def test_another_user_sends_their_own_form_token_on_a_shared_database(form_site, fault, status):
+    project, oracle = form_site
+    flags = "--upstream", oracle, "--replica", FORMS, "--budget", 70, "--out", "found"
+    run = project.harness("explore", "cassettes", *flags, FAULT=fault)
+    assert (run.status, "the oracle sends 403" in run.text) == (status, bool(fault)), run.text

@@ -19,6 +19,8 @@ from harness.search.steps import Observation, StepTemplate, observe, resolve
 from harness.services.oracle import Oracle
 from harness.services.service import Target
 
+_DOUBTS = 3  # differences after which the two sides are taken to have data of their own
+
 
 @dataclass
 class LeftOut:
@@ -92,6 +94,7 @@ class TrialRunner:
         self._corpus, self.oracle, self._replica = corpus, oracle, replica
         self._repeatable = oracle.can_reset(corpus.settings)
         self._answers: dict[Request, tuple[Exchange, Any]] = {}  # a tree of runs
+        self._in_turns, self._doubts = corpus.settings.shares_something, _DOUBTS
 
     def cost(self, templates: Sequence[StepTemplate]) -> int:
         return len(templates) + self._corpus.settings.reset.cost
@@ -145,7 +148,7 @@ class TrialRunner:
             return stop(differences)
 
         # The two sides may share a database, and a state is read only after the last step.
-        in_turns = self._repeatable and self._corpus.settings.shares_something
+        in_turns = self._repeatable and self._in_turns
         is_known = self._repeatable and not (anew or self._corpus.settings.state)
         remembered = self._remembered(templates) if is_known else None
         if remembered is None and self.cost(templates) > self.oracle.left:
@@ -165,9 +168,23 @@ class TrialRunner:
                 return trial
             with self._corpus.session(self.oracle) as session:
                 any(follow(session.perform(each)) for each in templates if wanted(each, trial))
+        if self._disturb_each_other(trial):
+            self._in_turns, self._answers = True, {}
+            return self.run(templates, stop, anew=True, passable=passable, wanted=wanted)
         if not trial.left_out:
             self._remember(trial.steps)
         return trial
+
+    def _disturb_each_other(self, trial: Trial) -> bool:
+        """Tell whether the sides share data unbeknown: the replica answers otherwise alone."""
+        if not (self._doubts and self._repeatable and trial.up_to_each_difference()):
+            return False
+        self._doubts -= 1
+        part = trial.up_to_each_difference()[0]
+        with self._replica.scenario(self._corpus.settings):
+            comparison = Comparison(self._corpus, self._replica)
+            alone = [comparison.of(step).symptoms for step in part.steps]
+        return alone[-1].keys() != part.at_end.symptoms.keys()
 
     def agree(self, first: Trial, second: Trial) -> bool:
         """Tell whether the oracle said the same twice, where it differs from the replica."""

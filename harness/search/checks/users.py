@@ -1,16 +1,18 @@
 """Learn from the cassettes who the service's users are, and send a step as another of them."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from harness.formats.message import text_of
+from harness.formats.message import rewrite
 from harness.model.http import SAFE_METHODS, Headers, Request
 from harness.search.checks.check import once_each
 from harness.search.fields import Key
 from harness.search.grammar import Grammar
 from harness.search.request_variants import is_credential
 from harness.search.steps import Observation, StepTemplate
-from harness.secrets.placeholders import names_in, names_used
+from harness.secrets.placeholders import PLACEHOLDER, names_in, names_used
+from harness.secrets.secret_shapes import variable_stem
 
 _NAMES_A_USER = ("x-user", "x-user-id", "x-username", "x-remote-user", "x-forwarded-user")
 
@@ -19,7 +21,11 @@ _NAMES_A_USER = ("x-user", "x-user-id", "x-username", "x-remote-user", "x-forwar
 class User:
     headers: Headers = ()
     query: tuple[tuple[Key, str], ...] = ()
-    login: Sequence[StepTemplate] = ()  # the steps that are given those credentials
+    login: list[StepTemplate] = field(
+        default_factory=list
+    )  # the steps that are given those credentials
+    # Other secrets of their session, such as a form's token: each name, by the stem that all share.
+    tokens: dict[str, str] = field(default_factory=dict)
 
     @property
     def secrets(self) -> set[str]:
@@ -31,7 +37,8 @@ NOBODY = User()
 
 def _credentials(grammar: Grammar, request: Request) -> User:
     def is_one(name: str, value: str) -> bool:
-        return is_credential(name) or "${" in value or name.lower() in _NAMES_A_USER
+        is_secret = is_credential(name) or "${" in value
+        return (is_secret and "srf" not in name.lower()) or name.lower() in _NAMES_A_USER
 
     fields = grammar.fields(request).items()
     query = [(key, value) for key, value in fields if key[0] == "query" and "${" in str(value)]
@@ -40,6 +47,18 @@ def _credentials(grammar: Grammar, request: Request) -> User:
 
 def credential_names(request: Request) -> list[str]:
     return sorted(names_in(" ".join(value for _, value in request.headers)))
+
+
+def _with_tokens(text: str, user: User) -> str:
+    def own(found: re.Match[str]) -> str:
+        name = (
+            found[1]
+            if found[1] in user.secrets
+            else user.tokens.get(variable_stem(found[1]), found[1])
+        )
+        return f"${{{name}{found[2]}}}"
+
+    return PLACEHOLDER.sub(own, text)
 
 
 def _issuing(names: set[str], issuers: Mapping[str, Observation]) -> list[StepTemplate]:
@@ -61,6 +80,9 @@ class Users:
         self._known: dict[object, User] = {}
         self._by_step: dict[int, User] = {}
         self.login_steps: set[int] = set()
+        requests = [step.request for seed in seeds for step in seed]
+        in_forms = (names_used(x) - _credentials(grammar, x).secrets for x in requests)
+        self._form_stems = {variable_stem(name) for names in in_forms for name in names}
         for seed in seeds:
             self._read(seed)
         self.everyone = [*self._known.values(), NOBODY] if self._known else [NOBODY]
@@ -69,6 +91,7 @@ class Users:
         issuers: dict[str, Observation] = {}
         owners: dict[str, object] = {}  # by an issued secret; None in a visitor's session
         sign_ups: list[StepTemplate] = []
+        earlier = set(self._known)
         for step in seed:
             sent, request = _credentials(self._grammar, step.request), step.request
             who = next((owners[x] for x in sorted(sent.secrets) if owners.get(x)), None)
@@ -92,6 +115,19 @@ class Users:
                 who = request.path, *map(str, named)
             issuers |= dict.fromkeys(step.exchange.issued, step)
             owners |= dict.fromkeys(step.exchange.issued, who)
+        for who in self._known.keys() - earlier:
+            self._add_tokens(self._known[who], [x for x in owners if owners[x] == who], issuers)
+
+    def _add_tokens(self, user: User, own: list[str], issuers: Mapping[str, Observation]) -> None:
+        """Add a token of each kind that forms need: from the user's session, or from before it."""
+        before = [name for step in user.login for name in step.exchange.issued]
+        for name in (*own, *reversed(before)):
+            giver = issuers[name]
+            is_harmless = giver.request.method in SAFE_METHODS or giver.template in user.login
+            if is_harmless and variable_stem(name) in self._form_stems - user.tokens.keys():
+                user.tokens[variable_stem(name)] = name
+                steps = once_each([*user.login, *_issuing({name}, issuers)])
+                user.login[:] = sorted(steps, key=lambda step: step.id)
 
     def of(self, step: Observation) -> User:
         return self._by_step.get(step.template.id, NOBODY)
@@ -121,7 +157,9 @@ class Users:
         kept = tuple(pair for pair in request.headers if pair not in old.headers)
         request = replace(request, headers=kept + user.headers)
         request = self._grammar.with_fields(request, dict(user.query))
-        gone = old.secrets - names_in(text_of(request))
-        secrets = tuple(sorted({*template.exchange.secrets} - gone | user.secrets))
+        if old.secrets != user.secrets:
+            request = rewrite(request, lambda part: _with_tokens(part.text, user))
+        gone = names_used(template.request) - (used := names_used(request))
+        secrets = tuple(sorted({*template.exchange.secrets} - gone | used))
         exchange = replace(template.exchange, request=request, secrets=secrets, refused=())
         return StepTemplate(exchange, template.refs)
