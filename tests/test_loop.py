@@ -128,3 +128,12 @@ def test_a_breakpoint_stops_the_clock(half_migrated, old_half, flags):
         time.sleep(1.5)
         text = gate.communicate("next\np text * 2\ncontinue\n", 30)[0]
     assert (gate.returncode, "plumsplums" in text) == (0, True), text
+
+
+def test_a_password_in_the_replica_s_command_is_not_shown(project):
+    project.cassette("cassettes/a.yaml", exchange("GET /b"))
+    project.write("noisy.py", NOISY)
+    run = project.gate(
+        "--replica-command=A_PASSWORD=dummy4471 gunicorn -b 127.0.0.1:{port} noisy:app"
+    )
+    assert (run.status, "dummy4471" in run.text + project.text_of("reports")) == (1, False)

@@ -1,5 +1,7 @@
 """`harness race`, and the gate on what it saved."""
 
+import re
+
 import pytest
 
 APP = "counter:create_app()"
@@ -51,3 +53,9 @@ def test_noise_without_a_rule_is_no_race(counted):
     counted.write("cassettes/harness.toml", settings)
     run = race(counted)
     assert (run.status, "harness learn" in run.text) == (2, True), run.text
+
+
+def test_a_race_behind_a_login_is_shown_without_its_secrets(form_site):
+    run = race(form_site[0], replica="tests.support.forms:create_app()")
+    assert (run.status, "`POST /notes` twice at once" in run.text) == (1, True), run.text
+    assert not re.search("[0-9a-f]{32}", run.text + form_site[0].text_of("found"))

@@ -27,6 +27,7 @@ from harness.plugin.plan import Plan
 from harness.report import baseline, terminal
 from harness.report.data import miss_of
 from harness.secrets.configured import named_secrets
+from harness.secrets.names import looks_secret
 from harness.secrets.vault import Vault
 from harness.services.replicas import Replicas
 from harness.services.service import Service
@@ -46,7 +47,9 @@ def _without_secrets(text: str, settings: Settings, variables: Mapping[str, str]
     if settings.app and not settings.has_fallback:
         return text
     without_login = re.sub(r"(?<=://)[^/\s]*@", "", text)
-    return Vault(named_secrets(settings, variables)).scrub_text(without_login)
+    commands = f"{settings.command} {settings.fallback.command}"
+    inline = {k: v for k, v in re.findall(r"(\w+)=([^\s'\"$]+)", commands) if looks_secret(k)}
+    return Vault(inline | named_secrets(settings, variables)).scrub_text(without_login)
 
 
 def _has_other_hooks(config: pytest.Config) -> bool:

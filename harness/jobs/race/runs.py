@@ -28,6 +28,7 @@ class Run:
 
     exchanges: dict[int, Exchange] = field(default_factory=dict)
     state: tuple[Exchange, ...] = ()
+    secrets: dict[str, str] = field(default_factory=dict, repr=False)  # those that it was given
     error: ServiceError | None = None  # of a step that overlapped, and got no answer
 
     def perform(
@@ -37,6 +38,7 @@ class Run:
         exchange = session.perform(template, answered).exchange
         at, end = (answered.when.start, answered.when.end) if answered else (start, time.time())
         self.exchanges[template.id] = replace(exchange, at=at, took=end - at)
+        self.secrets |= session.runner.judge.secrets
 
 
 def in_order(

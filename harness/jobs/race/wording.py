@@ -1,6 +1,7 @@
 """Word a race: the requests, what happened, and what each serial order gives."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import permutations
 
 from harness.formats.message import body_of
@@ -49,8 +50,8 @@ def _answer(exchange: Exchange | None) -> str:
 def _hidden(corpus: Corpus, run: Run) -> dict[int, Exchange]:
     """Return the run's exchanges without the secrets that its answers hold."""
     redactor = corpus.redactor()
-    redactor.adopt(corpus.secrets)
-    hidden = tuple(map(redactor.redact_answer, run.exchanges.values()))
+    redactor.adopt(corpus.secrets | run.secrets)
+    hidden = tuple(redactor.redact_answer(replace(x, issued=())) for x in run.exchanges.values())
     return dict(zip(run.exchanges, redactor.sweep(Cassette("", hidden)).exchanges, strict=True))
 
 
