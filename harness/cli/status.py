@@ -95,7 +95,7 @@ def _why(route: RouteStatus) -> str:
     ] * route.issues_secrets
     reasons += [f"it writes {count(len(route.tables), 'table')}"] * bool(route.tables)
     reasons += [f"it calls {first_of(sorted(route.calls), _NAMED)}"] * bool(route.calls)
-    text = "; ".join(reasons) or "no write or call was recorded for it"
+    text = "; ".join(reasons) or "the cassettes show no table or call that it needs"
     return text + ("; record a refusal of it first" if max(route.statuses) < 400 else "")
 
 

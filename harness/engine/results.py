@@ -19,6 +19,7 @@ from harness.model.http import shown_route
 from harness.model.migration import Focus
 from harness.model.results import Allowance, Failure, Presence, Result
 from harness.model.settings import OLD_SERVICE, Settings
+from harness.model.streams import stream_of
 from harness.model.visible import brief, printable, printable_lines
 from harness.report.titles import AGAINST_ORACLE, Wording
 from harness.secrets.names import looks_secret
@@ -69,7 +70,7 @@ class ResultBuilder:
         focus: Focus | None = None,
     ) -> None:
         self._replay, self._voice, self._for_review = replay, voice, for_review
-        self._steps = iter(replay)
+        self._steps, self._was_stream = iter(replay), False
         self._accepted: Counter[str] = Counter()  # by reason
         cassette, settings = replay.cassette, replay.settings
         migrated = settings.migrated if replay.is_on_replica else None
@@ -100,7 +101,7 @@ class ResultBuilder:
         result["exchanges"] += 1
         route = shown_route(recorded.request.method, recorded.request.path)
         result["answers"].append((route, recorded.answer.status, int(step.seconds * 1e6)))
-        result["recorded_micros"].append(int(recorded.took * 1e6))
+        result["recorded_micros"].append(int(recorded.took * 1e6) * self._is_timed(recorded))
         self._note_in_account(result["exchanges"], step)
         # In the order in which they happened, since the first may explain the rest.
         calls = [effect for effect in step.effects if effect.exchange.is_call]
@@ -119,6 +120,11 @@ class ResultBuilder:
                 self._accepted[pinned.reason] += 1
             if not each.divergence and (each.exchange.pinned or each.let_through or each.lacking):
                 self._note_presence(number, each)
+
+    def _is_timed(self, exchange: Exchange) -> bool:
+        """Tell whether a step's time is the service's own. Around a stream, the replay waits."""
+        follows_one, self._was_stream = self._was_stream, bool(stream_of(exchange.request))
+        return not (follows_one or self._was_stream)
 
     def _note_presence(self, number: int, step: Step) -> None:
         pinned = step.exchange.pinned

@@ -40,7 +40,7 @@ def slow_routes(run: Replay, service: Service, result: Result) -> tuple[list[str
         if settings.is_migrated(exchanges[at].request):
             by_route.setdefault(route, []).append(at)
     new = [micros / 1e6 for _, _, micros in result["answers"]]
-    old, crowding = [exchange.took for exchange in exchanges], 1.0
+    old, crowding = [micros / 1e6 for micros in result["recorded_micros"]], 1.0
     beside = replace(settings, migrated=()) if service.fallback else None
 
     def usual(steps: Sequence[int]) -> tuple[float, float]:

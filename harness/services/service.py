@@ -24,7 +24,13 @@ from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import filled, replica_variables, variables_of
 from harness.transports import endpoint
 from harness.transports.dispatcher import Dispatcher
-from harness.transports.endpoint import BAD_ADDRESS, Endpoint, KeepAliveState, is_readable
+from harness.transports.endpoint import (
+    BAD_ADDRESS,
+    ONLY_HTTP2,
+    Endpoint,
+    KeepAliveState,
+    is_readable,
+)
 from harness.transports.http1.connection import Connection
 from harness.transports.http1.pool import in_either_version
 from harness.transports.http1.together import Held
@@ -220,10 +226,12 @@ class Service(contextlib.AbstractContextManager["Service"]):
                     if isinstance(self._sender, Connection):  # a request might change its state
                         self.endpoint.connect(left).close()
                     return
-                answer = self._send(probe, left)
+                answer = (self._send if settings.health else self._sender.send)(probe, left)
             except ServiceError as error:
                 if error.kind == "untrusted":
                     raise
+                if error.kind == ONLY_HTTP2:  # a gRPC server would never answer a GET
+                    return
                 problem = "gave no answer" if error.kind == "timeout" else str(error)
             else:
                 if not settings.health or answer.status < 300:

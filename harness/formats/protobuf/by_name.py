@@ -212,6 +212,6 @@ def _unpacked(layout: str, content: bytes) -> int | float | str:
 
 def _time(data: bytes) -> str:
     parts = by_number.decode(data)
-    seconds, nanos = parts.pop("1", 0), parts.pop("2", 0)
+    seconds, nanos = parts.pop(by_number.SECONDS, 0), parts.pop(by_number.NANOS, 0)
     is_time = type(seconds) is type(nanos) is int and seconds in _YEARS and 0 <= nanos < 10**9
     return by_number.time_text(seconds, nanos) if is_time and not parts else ""

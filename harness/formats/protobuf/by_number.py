@@ -1,4 +1,4 @@
-"""Read a message with no schema. Its keys are field numbers, some with a word for their type.
+"""Read a message with no schema. Its keys are like `field3`, some with a word for their type.
 
 What has a length may be text, bytes or a message. It is taken for a message if it is one, and is
 no plain text. So what is read here is written back as the same fields, if perhaps in another order.
@@ -13,7 +13,8 @@ from typing import Any
 from harness.formats.protobuf import wire
 from harness.formats.protobuf.wire import FIXED32, FIXED64, SIZED, VARINT, NotProtobufError, Record
 
-TIME = "time"
+TIME, FIELD = "time", "field"
+SECONDS, NANOS = "field1", "field2"  # of a Timestamp
 _DEEPEST = 40
 _FIXED = {"fixed64": (FIXED64, "<d"), "fixed32": (FIXED32, "<f")}
 _RECENT = range(10**9, 2**32)  # seconds since 1970: from 2001 to 2106
@@ -33,9 +34,9 @@ def time_bytes(text: str) -> bytes:
 
 
 def _is_time(value: Any) -> bool:
-    if not (isinstance(value, dict) and {"1"} <= value.keys() <= {"1", "2"}):
+    if not (isinstance(value, dict) and {SECONDS} <= value.keys() <= {SECONDS, NANOS}):
         return False
-    seconds, nanos = value["1"], value.get("2", 1)
+    seconds, nanos = value[SECONDS], value.get(NANOS, 1)
     return type(seconds) is type(nanos) is int and seconds in _RECENT and 0 < nanos < 10**9
 
 
@@ -64,11 +65,11 @@ def entry(record: Record, depth: int = 0, *, exact: bool = False) -> tuple[str, 
     if wire_type == VARINT:
         if wire.varint(value := wire.read_varint(content)[0]) != content and depth:
             raise NotProtobufError
-        return str(number), wire.signed(value)
+        return f"{FIELD}{number}", wire.signed(value)
     if wire_type == SIZED:
-        return str(number), _sized(content, depth, exact)
+        return f"{FIELD}{number}", _sized(content, depth, exact)
     word, (_, layout) = next(pair for pair in _FIXED.items() if pair[1][0] == wire_type)
-    return f"{number}:{word}", _fixed(content, layout)
+    return f"{FIELD}{number}:{word}", _fixed(content, layout)
 
 
 def decode(data: bytes, depth: int = 0, *, exact: bool = False) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def decode(data: bytes, depth: int = 0, *, exact: bool = False) -> dict[str, Any
     message = {}
     for key, values in found.items():
         if all(map(_is_time, values)):
-            key, values = f"{key}:{TIME}", [time_text(x["1"], x.get("2", 0)) for x in values]
+            key, values = f"{key}:{TIME}", [time_text(x[SECONDS], x.get(NANOS, 0)) for x in values]
         message[key] = values if len(values) > 1 else values[0]
     return message
 
@@ -108,7 +109,7 @@ def records_for(number: int, word: str, value: Any) -> Iterator[Record]:
 
 
 def numbered(key: str, value: Any) -> Iterator[Record]:
-    number, _, word = key.partition(":")
+    number, _, word = key.removeprefix(FIELD).partition(":")
     if number.isascii() and number.isdigit() and len(number) < 10:
         yield from records_for(int(number), word, value)
 

@@ -165,7 +165,7 @@ def _with_secrets_named(message: dict[str, Any], of_answer: bool) -> dict[str, A
 
     In a request these are all but the first, which is the user's name, unless that is the only one.
     """
-    texts = [key for key, value in message.items() if isinstance(value, str) and key.isdigit()]
+    texts = [key for key, value in message.items() if isinstance(value, str) and ":" not in key]
     if of_answer:
         names = {
             k: f"{k}:token" for k in texts if len(message[k]) >= _TOKEN and " " not in message[k]
