@@ -21,6 +21,7 @@ def jwt(**claims):
 PART = '--b\r\nContent-Disposition: form-data; name="{}"\r\n{}\r\n{}\r\n'
 # A text in each format, a selector, and the value that it finds.
 SAMPLES = {
+    "protobuf": '[{"field1": "a", "field2": {"field1": 7}}]',
     "json": (r'{"a": [1, {"b\u00e9": "x\/y"}], "n": null}', '$.a[1]["bé"]', "x/y"),
     "ndjson": ('{"a":"1"}\r\n\n{"a":"x y"}\n', "$[1].a", "x y"),
     "events": (': hi\n\nid: 1\r\ndata: {"a":"x"}\r\n\r\ndata: 2\n\n', "$[1].data.a", "x"),
@@ -197,3 +198,14 @@ def test_a_random_name_is_no_part_of_an_element_s_step():
         "form",
         "form#faded",
     ]
+
+
+def test_a_large_page_has_the_same_fields_as_its_parts():
+    row = '<tr id="a"><td>x &amp; y<br><a href="/a?b=1">c</a></td><td><input name="q"/></td></tr>\n'
+    row += "<p>open<li>one<li><b>two</b></li><!-- c --><script>a<b</script></p>"
+
+    def fields(text):
+        found = tree.walk(tree.children(Part("", text, "text/html").root)[0])
+        return [(x.path, x.name, x.raw) for x in found]
+
+    assert fields(f"<div>{row}</div>" + " " * 300_000) == fields(f"<div>{row}</div>")

@@ -41,11 +41,23 @@ def start_tag(text: str, start: int, limit: int) -> tuple[list[Field], int]:
 
 def lone_text(element: Field) -> Field | None:
     """Return the text of an element that holds nothing else, which stands for the element."""
-    if element.kind is not Kind.ELEMENT or not isinstance(element.parts, list):
+    if element.kind is not Kind.ELEMENT or element.parts is None:
         return None
+    if callable(element.parts):
+        element.parts = element.parts(element)
     content = [part for part in element.parts if not str(part.step).startswith("@")]
     content = [part for part in content if part.step != COMMENT or part.traits.is_page]
     return content[0] if len(content) == 1 and content[0].step == TEXT else None
+
+
+def text_in(
+    text: str, span: Span, name: str, escaping: Escaping = MARKUP, step: str = TEXT
+) -> list[Field]:
+    """Return a run of text or a comment, unless it is blank. `name` is that of its element."""
+    span = trimmed(text, span)
+    called, is_data = name if step == TEXT else step, step != COMMENT
+    field = Field(Kind.TEXT, text, span.start, span.end, step, escaping, called, is_data=is_data)
+    return [field] if span.start < span.end else []
 
 
 class Builder:
@@ -69,12 +81,11 @@ class Builder:
         self._open.pop().end = end
 
     def add_text(self, span: Span, escaping: Escaping = MARKUP, step: str = TEXT) -> None:
-        span = trimmed(self._text, span)
-        if span.start < span.end:
-            name = self._open[-1].name if self._open and step == TEXT else step
-            field = Field(Kind.TEXT, self._text, span.start, span.end, step, escaping, name)
-            field.is_data = step != COMMENT
-            self._parts[-1].append(field)
+        name = self._open[-1].name if self._open else TEXT
+        self._parts[-1] += text_in(self._text, span, name, escaping, step)
+
+    def add_unread(self, element: Field) -> None:
+        self._parts[-1].append(element)
 
     def finish(self) -> Field:
         while self._open:

@@ -1,71 +1,83 @@
-"""Read XML, through expat. One that declares entities is not read, so none is ever expanded."""
+"""Read XML. expat checks it, and an element's content is read only when somebody looks inside.
+
+XML that declares entities is not read, so none is ever expanded.
+"""
 
 import re
+from functools import lru_cache
 from typing import NoReturn
 from xml.parsers import expat
 
 from harness.formats.escaping import VERBATIM
-from harness.formats.field import Field, Format, Span, Traits
-from harness.formats.markup import COMMENT, Builder, may_be_markup, start_tag
+from harness.formats.field import Field, Format, Kind, Span, Traits, group
+from harness.formats.markup import COMMENT, TEXT, may_be_markup, start_tag, text_in
+from harness.model.http import from_wire
 
 # Frameworks call any text HTML, unless they are told otherwise.
 _XML_AS_HTML = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:[A-Z]+[a-z]|\w+:|[a-z]+[A-Z_])")
+# expat cannot skip an element. In text that it has found well-formed, these find the markup.
+_REST_OF_TAG = r"""(?:[^>"']++|"[^"]*+"|'[^']*+')*+>"""
+_NO_TAG = r"<!--(?P<comment>.*?)-->|<!\[CDATA\[(?P<cdata>.*?)\]\]>|<\?.*?\?>"
+_MARKUP = re.compile(rf"{_NO_TAG}|<(?P<tag>[^\s/>]++){_REST_OF_TAG}|</", re.ASCII | re.DOTALL)
 
 
 def _refuse(*_: object) -> NoReturn:
     raise ValueError
 
 
-class _Reader:
-    """Builds elements from where expat finds markup. Text is whatever lies in between."""
+def _start_of_root(text: str) -> int | None:
+    parser, starts = expat.ParserCreate(), []
 
-    def __init__(self, text: str) -> None:
-        self._text, self.builder = text, Builder(text)
-        self._at = 0  # where the last piece of markup ended
-        self._empty = False  # it was a tag such as <a/>
-        parser = self.parser = expat.ParserCreate()
-        parser.EntityDeclHandler = _refuse
-        parser.StartElementHandler = self._start
-        parser.EndElementHandler = self._end
-        parser.CommentHandler = self._comment
-        parser.ProcessingInstructionHandler = lambda *_: self._skip("?>")
-        parser.StartCdataSectionHandler = lambda: self._skip("[CDATA[")
-        parser.EndCdataSectionHandler = self._end_of_cdata
+    def note_start(*_: object) -> None:
+        starts.append(parser.CurrentByteIndex)
+        parser.StartElementHandler = None
 
-    def _text_before_markup(self) -> int:
-        start = self.parser.CurrentByteIndex
-        if self._at:  # the prologue is no text
-            self.builder.add_text(Span(self._at, start))
-        return start
+    parser.EntityDeclHandler, parser.StartElementHandler = _refuse, note_start
+    try:
+        parser.Parse(text.encode("latin-1"), True)
+    except (expat.ExpatError, ValueError, LookupError):
+        return None
+    return starts[0]
 
-    def _skip(self, closer: str) -> None:
-        if self._at:
-            self._at = self._text.index(closer, self._text_before_markup()) + len(closer)
 
-    def _comment(self, _: str) -> None:
-        start = self.parser.CurrentByteIndex + len("<!--")
-        self._skip("-->")
-        if self._at:
-            self.builder.add_text(Span(start, self._at - len("-->")), VERBATIM, COMMENT)
+@lru_cache(maxsize=1024)
+def _tags_named(tag: str) -> re.Pattern[str]:
+    own = rf"<(?P<slash>/?){re.escape(tag)}(?=[\s/>]){_REST_OF_TAG}"
+    return re.compile(f"{own}|{_NO_TAG}", re.ASCII | re.DOTALL)
 
-    def _end_of_cdata(self) -> None:
-        end = self.parser.CurrentByteIndex
-        self.builder.add_text(Span(self._at, end), VERBATIM)
-        self._at = end + len("]]>")
 
-    def _start(self, tag: str, _: object) -> None:
-        if self.builder.is_full:
-            _refuse()
-        start = self._text_before_markup()
-        attributes, self._at = start_tag(self._text, start, len(self._text))
-        self._empty = self._text.endswith("/>", start, self._at)
-        self.builder.open(tag, tag.rpartition(":")[2], start, attributes)
+def _end_of(text: str, tag: str, after_start_tag: int) -> int:
+    depth, at, pattern = int(text[after_start_tag - 2] != "/"), after_start_tag, _tags_named(tag)
+    while depth and (found := pattern.search(text, at)):
+        at, slash = found.end(), found["slash"]
+        depth += -1 if slash else slash == "" and text[at - 2] != "/"
+    return at
 
-    def _end(self, _: str) -> None:
-        if not self._empty:
-            self._skip(">")
-        self._empty = False
-        self.builder.close(self._at)
+
+def _content(text: str, at: int, end: int, name: str) -> list[Field]:
+    """Return the elements, texts and comments from here to the next closing tag."""
+    parts: list[Field] = []
+    while found := _MARKUP.search(text, at, end):
+        start = found.start()
+        if start > at and text[at:start].strip(" \t\r\n"):
+            parts += text_in(text, Span(at, start), name)
+        at, kind = found.end(), found.lastgroup
+        if kind == "tag":
+            tag = found["tag"]
+            step, at = from_wire(tag), _end_of(text, tag, at)
+            local = step.rpartition(":")[2]
+            parts.append(Field(Kind.ELEMENT, text, start, at, step, name=local, parts=_inside))
+        elif kind:
+            step = COMMENT if kind == "comment" else TEXT
+            parts += text_in(text, Span(*found.span(kind)), name, VERBATIM, step)
+        elif found[0] == "</":
+            break
+    return parts
+
+
+def _inside(element: Field) -> list[Field]:
+    attributes, at = start_tag(element.text, element.start, element.end)
+    return attributes + _content(element.text, at, element.end, element.name)
 
 
 class Xml(Format):
@@ -81,9 +93,5 @@ class Xml(Format):
     def read(self, text: str) -> Field | None:
         if "\0" in text:  # UTF-16, whose positions are not those of wire text
             return None
-        reader = _Reader(text)
-        try:
-            reader.parser.Parse(text.encode("latin-1"), True)
-        except (expat.ExpatError, ValueError, LookupError):
-            return None
-        return reader.builder.finish()
+        start = _start_of_root(text)
+        return None if start is None else group(text, _content(text, start, len(text), ""))
