@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from harness.model.cassette import CUT, Exchange
 from harness.model.http import RECEIVE, Answer, Headers, Request
-from harness.model.streams import DONE, LEAVE, PROTOBUF, STREAM
+from harness.model.streams import CLOSE, DONE, LEAVE, PROTOBUF, STREAM, WEBSOCKET
 
 MOST_STEPS = 10_000
 _LINGER = 0.4  # seconds for which the oracle is still heard, once the client has gone
@@ -21,7 +21,7 @@ class Conversation:
     def __init__(self, kind: str, opening: Exchange) -> None:
         request, self._origin, self._lock = opening.request, opening.origin, threading.RLock()
         marker = STREAM, f"{kind} {next(_numbers)}"
-        self._path = request.path
+        self._kind, self._path, self._awaits_its_close = kind, request.path, False
         self._markers = (marker, *(pair for pair in request.headers if pair[0] == PROTOBUF))
         self._steps = [
             replace(opening, request=replace(request, headers=(*request.headers, marker)))
@@ -52,6 +52,7 @@ class Conversation:
 
     def note_sent(self, method: str, headers: Headers = (), body: bytes = b"") -> None:
         self._add(method, headers, body, DONE)
+        self._awaits_its_close = method == CLOSE and self._kind == WEBSOCKET
 
     def note_received(self, message: Answer, *, is_last: bool = False) -> None:
         self._add(RECEIVE, (), b"", message)
@@ -67,5 +68,6 @@ class Conversation:
     def leave(self, *, is_endless: bool = False) -> None:
         """End it from the client's side. After an endless one, what would follow is not checked."""
         with self._lock:
-            self._add(LEAVE, (), b"", DONE, CUT if is_endless else "bytes")
+            if not self._awaits_its_close:  # which a replay would take for one message too many
+                self._add(LEAVE, (), b"", DONE, CUT if is_endless else "bytes")
             self.is_over = True

@@ -14,7 +14,8 @@ FLOWS = """[
    "payload": "figs", "payloadType": "str"},
   {"id": "show", "type": "debug", "z": "tab", "active": true, "tosidebar": true, "wires": []}
 ]"""
-NODE_RED = "node_modules/.bin/node-red -u . --no-telemetry -D uiHost=127.0.0.1 -p {port} flows.json"
+NODE_RED = "rm -f .config.users.json; node_modules/.bin/node-red -u . --no-telemetry"
+NODE_RED += " -D uiHost=127.0.0.1 -p {port} flows.json"
 SETTINGS = 'reset = "restart"\nstart_timeout = 60\ntimeout = 3\nhealth = "GET /flows"\n'
 POST = """body => fetch("inject/ask",
     {method: "POST", headers: {"content-type": "application/json"}, body})"""
