@@ -12,6 +12,7 @@ import pytest
 import redis
 import requests
 
+from benchmarks import workers
 from harness.model.errors import InputError
 from harness.services.side_effects import SideEffects
 from harness.storage.settings import SettingsFinder
@@ -238,3 +239,13 @@ def test_a_mistyped_place_is_not_kept(project, state):
     configure(project, f"{state}\ndisposable = true")
     run = project.harness("snapshot", "cassettes")
     assert (run.status, "no folder" in run.text or "must look like" in run.text) == (2, True)
+
+
+def test_each_worker_gets_a_copy_of_the_snapshot(project, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    workers.prepare(project.path, 4)
+    before = (project.path / "app.db").stat().st_mtime_ns
+    run = project.gate("-n", "2")
+    assert (run.status, (project.path / "app.db").stat().st_mtime_ns) == (0, before), run.text
+    project.write("cassettes/3.yaml", project.read("cassettes/3.yaml").replace("text", "title"))
+    assert project.gate("-n", "2").status == 1

@@ -9,7 +9,7 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Final
 
@@ -19,6 +19,7 @@ from harness.effects.sides import BY_SIDE, BySide, for_side
 from harness.model.effect import EffectContext
 from harness.model.errors import InputError
 from harness.model.options import option
+from harness.model.settings import REPLICA
 from harness.storage.files import display, state_folder
 
 _MOST = 200_000  # files
@@ -173,6 +174,13 @@ class Folder:
     @dataclass(frozen=True)
     class Options:
         folder: BySide = option("", BY_SIDE)
+
+        @property
+        def local_path(self) -> str:
+            return for_side(self.folder, REPLICA)
+
+        def at(self, path: Path) -> "Folder.Options":
+            return replace(self, folder=str(path))
 
     def start(self, options: Options, context: EffectContext) -> _Files:
         return _Files(

@@ -100,6 +100,14 @@ class Database:
                 raise ValueError("keep one of `command`, `query` and `tables`")
 
         @property
+        def local_path(self) -> str:
+            """Return the replica's file, as the settings spell it; "" for a server."""
+            return for_side(self.database, REPLICA).partition("sqlite:///")[2]
+
+        def at(self, path: Path) -> "Database.Options":
+            return replace(self, database=f"sqlite:///{path}")
+
+        @property
         def can_save(self) -> bool:
             """Tell whether tries on the replica may put it back in place of the reset command."""
             return for_side(self.database, REPLICA).startswith("sqlite:")

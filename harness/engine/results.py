@@ -209,7 +209,10 @@ def result_of_unrun(cassette: Cassette, settings: Settings, error: HarnessError)
 
 
 def blank_result(cassette: Cassette, settings: Settings) -> Result:
-    env = " ".join(f"{k}={'…' if looks_secret(k) else v}" for k, v in settings.env.items())
+    is_copy = any(each.copy_of for each in settings.state)  # its paths are those of one worker
+    env = " ".join(
+        f"{k}={'…' if looks_secret(k) else v}" for k, v in settings.env.items() if not is_copy
+    )
     return Result(
         name=printable(cassette.name),
         about=printable(cassette.about[:300]),

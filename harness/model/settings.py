@@ -57,6 +57,7 @@ class StateSource:
     has_rows: bool  # or else its whole output is compared
     options: object  # that effect's
     disposable: bool = False  # only then is it ever written to
+    copy_of: "StateSource | None" = None  # whose snapshot it gets; one worker has it to itself
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,17 @@ def _has_other_hooks(config: pytest.Config) -> bool:
     return any(module != __name__ and not module.startswith("_pytest.") for module in modules)
 
 
+def _use_own_copies(config: pytest.Config, plan: Plan) -> None:
+    import tempfile
+
+    from harness.services.own_copies import with_own_copies
+
+    folder = tempfile.TemporaryDirectory(prefix="oracle-worker-")
+    config.add_cleanup(folder.cleanup)
+    own = {each: with_own_copies(each, Path(folder.name)) for each in set(plan.cassettes.values())}
+    plan.cassettes = {path: own[settings] for path, settings in plan.cassettes.items()}
+
+
 class ItemRunner:
     def __init__(
         self, config: pytest.Config, plan: Plan, replicas: Replicas, known: baseline.Known
@@ -66,6 +77,8 @@ class ItemRunner:
         self._plan, self._replicas, self._known = plan, replicas, known
         worker = getattr(config, "workerinput", {})
         self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
+        if worker:
+            _use_own_copies(config, plan)
         self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
         self._loaded: dict[Path, Cassette] = {}
         self._next: pytest.Item | None = None

@@ -145,7 +145,7 @@ class SideEffects:
     def scenario(self, settings: Settings) -> Iterator[None]:
         """Lock any shared database or port, and run the reset command, for one scenario."""
         with contextlib.ExitStack() as stack:
-            if settings.shares_something:
+            if settings.shares_something and not any(each.copy_of for each in settings.state):
                 which = hashlib.sha256(os.fsencode(settings.root.resolve())).hexdigest()[:16]
                 stack.enter_context(take_turns(f"{which}-{self.side}"))
             for each in self._stand_ins_with(fixed_port=True):
@@ -187,7 +187,8 @@ class SideEffects:
         for source in disposable_states(self._settings):
             with naming(source.name):
                 state = self.restorable(source)
-                if (place := state.place()) not in done:
+                original = self.restorable(source.copy_of) if source.copy_of else state
+                if (place := original.place()) not in done:
                     done.add(place)
                     with snapshots.opened(place) as saved:
                         act(state, saved)
