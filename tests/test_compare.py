@@ -9,14 +9,17 @@ import brotli
 import pytest
 import zstandard
 
+from harness.compare import layouts, pairing
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import kind_named
 from harness.formats import selector, tree
 from harness.formats.coding import unpack
+from harness.formats.message import Part
 from harness.formats.plain import first_difference
 from harness.model.errors import InputError
 from harness.model.http import MAX_BODY, Answer
+from harness.model.rules import Rule
 from harness.model.settings import Settings
 from harness.model.visible import visible
 from harness.report.byte_diff import windows
@@ -306,3 +309,22 @@ def test_any_id_in_a_number_s_place_is_explained_by_its_path(live):
         assert [d.path for d in explain(created.request, divergence).causes] == ["$.id"]
     sent = each.request(exchange("POST /comments", body=b'{"postId":2}'))
     assert json.loads(sent.body) == {"postId": live}
+
+
+@given(
+    st.lists(
+        st.sampled_from(['"a"', '"b\\"x"', "1", "-2.5e3", "null", '{"id":7}', '["c"]']),
+        min_size=4,
+        max_size=4,
+    )
+)
+def test_a_known_layout_finds_the_fields_that_parsing_does(values):
+    recorded, live = (
+        Part("", f'{{"n": {a}, "id":{b},"k":{{"id": 0}}}}') for a, b in (values[:2], values[2:])
+    )
+    for path in ("$.id", "$.n.id", "$.k.id", "$.n[*]"):
+        parsed = pairing.pairs(Rule("ids", "a", json=path), recorded, live, lambda _: None)
+        slow = [(x.recorded.start, x.recorded.raw, x.live.start, x.live.raw) for x in parsed]
+        quick = layouts.paired(path, recorded, live)
+        assert quick is None or [(a.start, a.raw, b.start, b.raw) for a, b, _ in quick] == slow
+    assert layouts.paired("$.k.id", recorded, recorded)

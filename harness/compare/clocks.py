@@ -1,9 +1,9 @@
 """Track when each step of a scenario happened, in the recording and in the replay."""
 
-import contextlib
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS, header
@@ -21,13 +21,20 @@ class Interval:
         return self.start - slack <= other.end and other.start <= self.end + slack
 
 
+@lru_cache(maxsize=64)
+def _seconds(date: str) -> float | None:
+    try:
+        return parsedate_to_datetime(date).timestamp()
+    except ValueError:
+        return None
+
+
 def recorded_times(exchange: Exchange) -> list[Interval]:
     """Return when an exchange happened by the recorder's clock; and the oracle's, if it differs."""
     found = [Interval(exchange.at, exchange.at + exchange.took)] if exchange.at else []
-    with contextlib.suppress(ValueError):
-        date = parsedate_to_datetime(header(exchange.answer.headers, "date")).timestamp()
-        if not (found and found[0].meets(Interval(date, date + 1), _SKEWED)):
-            found.append(Interval(date - exchange.took, date + 1))
+    date = _seconds(header(exchange.answer.headers, "date"))
+    if date is not None and not (found and found[0].meets(Interval(date, date + 1), _SKEWED)):
+        found.append(Interval(date - exchange.took, date + 1))
     return found
 
 

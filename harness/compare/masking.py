@@ -4,9 +4,11 @@ Where it may not, the recorded field gets the value that the rule predicted, so 
 which is then shown is the real one.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from harness.compare import layouts
 from harness.compare.answer_parts import AnswerParts
 from harness.compare.clocks import Timeline
 from harness.compare.links import Links, fits_bare
@@ -95,7 +97,16 @@ class Masks:
             self.usage.note(rule.label, a, b)
             return [Edit(0, len(a), b)]
         part, request = comparison.oracle.part(name), comparison.exchange.request
-        found = pairs(rule, part, comparison.replica.part(name), comparison.live_key)
+        live, path = comparison.replica.part(name), rule.json or rule.field
+        is_simple = path and not rule.pattern and self.noise is None
+        if (
+            is_simple
+            and getattr(kind, "reads_one_value", False)
+            and (known := layouts.paired(path, part, live)) is not None
+        ):
+            found: Iterable[Pair] = (Pair(old, new, (*own, 0)) for old, new, own in known)
+        else:
+            found = pairs(rule, part, live, comparison.live_key)
         return [edit for pair in found if (edit := self._edit(rule, pair, part, request))]
 
     def _edit(self, rule: Rule, pair: Pair, part: Part, request: Request) -> Edit | None:

@@ -4,6 +4,7 @@ import calendar
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 
 _MONTHS = "Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec"
 TIME_OF_DAY = "time of day"
@@ -43,6 +44,7 @@ WRITTEN = "(?=[0-9A-Z])(?:{})".format(
 YEAR = re.compile(r"20\d\d")  # far quicker to look for
 _UNIX = re.compile(r"([12]\d{9})((?:\d{3}){0,3})(\.\d+)?", re.ASCII)
 
+_LONGEST = 100  # characters
 MINUTE, HOUR, DAY = 60, 3600, 86_400
 
 
@@ -64,6 +66,13 @@ class Moment:
 
 
 def readings(text: str) -> list[Moment]:
+    return list(_readings(text)) if len(text) < _LONGEST else []
+
+
+@lru_cache(maxsize=256)  # a stored time comes again with each read
+def _readings(text: str) -> list[Moment]:
+    if found := _COMPILED["iso"].fullmatch(text):  # the commonest, and no other reads it
+        return [_moment("iso", found)]
     if unix := _UNIX.fullmatch(text):
         fraction = unix[2] + (unix[3] or "")[1:]
         layout = f"unix {len(unix[2])}{'.' if unix[3] else ''}"

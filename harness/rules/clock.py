@@ -46,6 +46,7 @@ class ClockOptions:
 
 class Clock(StagedKind):
     name, Options, affects_requests, reads_clock = "clock", ClockOptions, True, True
+    reads_one_value = True
 
     def predict(self, match: RuleMatch) -> str | None:
         name, a, b = match.pair.recorded.name, match.expected, match.actual

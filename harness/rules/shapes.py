@@ -66,6 +66,7 @@ class ShapedKind(StagedKind):
     """Validates and learns the rules whose options are a `Shape`."""
 
     Options = Shape
+    reads_one_value = True  # and no field beside it, so the answer need not be parsed
 
     def problem(self, rule: Rule) -> str:
         shape, matches = rule.options.shape, rule.options.matches
