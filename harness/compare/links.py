@@ -135,6 +135,15 @@ class Links:
         if _needs_a_thing(link.recorded) and not link.anywhere:
             self._first_words.update(_WORD.findall(link.recorded)[:1])
 
+    def is_settled(self, recorded: str) -> bool:
+        """Tell whether a value is linked for good: it can be the id of no second thing."""
+        link = (
+            None
+            if _needs_a_thing(recorded)
+            else self._by_value.get(recorded, {}).get(resources.UNKNOWN)
+        )
+        return link is not None and not link.for_requests
+
     def link_for(self, field: Field, request: Request) -> Link | None:
         """Return the link whose recorded value this field holds."""
         if field.value not in self._by_value:

@@ -29,6 +29,8 @@ from harness.services.service import Target
 if TYPE_CHECKING:
     from harness.engine.describing import Describer
 
+_SAMPLES = 3
+
 
 def failure_of(error: HarnessError, vault: Vault, step: int, who: str) -> Failure:
     if isinstance(error, ServiceError):
@@ -68,7 +70,10 @@ class ResultBuilder:
         *,
         for_review: bool = False,
         focus: Focus | None = None,
+        sampled: Counter[str] | None = None,
     ) -> None:
+        """`sampled` counts each rule's samples across a run, whose report shows only a few."""
+        self._sampled = Counter[str]() if sampled is None else sampled
         self._replay, self._voice, self._for_review = replay, voice, for_review
         self._steps, self._was_stream = iter(replay), False
         self._accepted: Counter[str] = Counter()  # by reason
@@ -173,7 +178,9 @@ class ResultBuilder:
         result, replay = self.result, self._replay
         result["allowances"] = allowances_of(replay.judge, replay.settings)
         for label, usage in replay.judge.usage.items():
-            samples = [self._sample(label, pair) for pair in usage.samples]
+            pairs = usage.samples[: max(_SAMPLES - self._sampled[label], 0)]
+            samples = [self._sample(label, pair) for pair in pairs]
+            self._sampled[label] += len(set(samples))
             result["allowances"][printable(label)]["samples"] = samples
         result["stale"] += [(pin.step, pin.digest) for pin in replay.lost_pins]
         self._accepted.update(pin.reason for pin in replay.cassette.pins if pin.dropped)

@@ -6,15 +6,18 @@ cassette.
 """
 
 import contextlib
+import re
 import time
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import TYPE_CHECKING
 
+from harness.compare import layouts
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
-from harness.compare.rule_kind import kind_of
+from harness.compare.rule_kind import Stage, kind_of
+from harness.compare.scope import applies
 from harness.effects.stand_in import REFUSAL
 from harness.engine import polling
 from harness.engine.recorded_effects import require_settings
@@ -23,7 +26,7 @@ from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.step import Step
 from harness.formats.base64_text import is_encoded_in
 from harness.formats.body_limit import body_limit_for
-from harness.formats.message import text_of
+from harness.formats.message import body_of, text_of
 from harness.model.acceptance import with_pins
 from harness.model.cassette import Cassette, Exchange, Pin
 from harness.model.errors import InputError, OracleError, ServiceError
@@ -39,6 +42,7 @@ from harness.services.signing import Signer
 if TYPE_CHECKING:
     from harness.engine.effect_replayer import EffectReplayer
 
+_WORD = re.compile(r"[A-Za-z0-9]+")
 _AHEAD = 50  # requests that are filled in before their turn
 
 
@@ -112,6 +116,51 @@ class Runner:
                 sent.at, sent.start = self._hooks.now(), time.perf_counter()
                 yield self._judged(self.send(exchanges[at], sent))
                 at += 1
+
+    def overlapped(self, exchanges: Sequence[Exchange], service: Service) -> Iterator[Step]:
+        """Replay exchanges, and let the service work on the next while an answer is judged."""
+        sent, failure = None, None
+        for exchange, following in zip_longest(exchanges, exchanges[1:]):
+            if failure:
+                raise failure
+            if sent:
+                sent.start = time.perf_counter()
+            step, sent = self.send(exchange, sent), None
+            if (
+                following
+                and _may_follow(following, exchange)
+                and not self._may_link(exchange, following)
+            ):
+                try:
+                    sent = self.prepare(following)
+                    service.post(sent.request, sent.timeout)
+                except (InputError, ServiceError) as error:  # which belongs to the next step
+                    failure = error
+            yield self._judged(step)
+
+    def _may_link(self, exchange: Exchange, following: Exchange) -> bool:
+        """Tell whether judging an answer may give the next request another value."""
+        rules = [
+            x for x in self.judge.rules if kind_of(x).affects_requests and applies(x, exchange)
+        ]
+        if not rules:
+            return False
+        body, text, links = body_of(exchange.answer), text_of(following.request), self.judge.links
+        for rule in rules:
+            path = "" if rule.header or rule.pattern else rule.json or rule.field
+            if (found := layouts.paired(path, body, body) if path else None) is None:
+                return True
+            for field, _, _ in found:
+                word = _WORD.search(field.value)  # which is spelt alike in every format
+                if not (word and word[0] not in text) and not links.is_settled(field.value):
+                    return True
+        return "eyJ" in text  # a JWT, which may hold any of them
+
+    @property
+    def can_overlap(self) -> bool:
+        is_polling = any(kind_of(rule).stage is Stage.SENDING for rule in self.judge.rules)
+        is_timed = self._settings.max_slowdown
+        return not (is_polling or is_timed or self.effects or self._signer or self._split)
 
     @property
     def can_pipeline(self) -> bool:
@@ -259,9 +308,13 @@ class Replay:
             self.judge, exchanges = runner.judge, self.cassette.exchanges[: self._steps]
             if runner.effects:
                 runner.effects.begin(exchanges)
-            if self._may_pipeline and isinstance(self._target, Service) and runner.can_pipeline:
-                yield from runner.pipelined(exchanges, self._target)
-                return
+            if self._may_pipeline and isinstance(service := self._target, Service):
+                if service.can_post and runner.can_overlap and not self.cassette.pins:
+                    yield from runner.overlapped(exchanges, service)
+                    return
+                if runner.can_pipeline:
+                    yield from runner.pipelined(exchanges, service)
+                    return
             for run in polling.repeats(exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
                 yield from runner.poll(rule, run) if rule else map(runner.step, run)

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import re
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from functools import partial
 from itertools import takewhile
@@ -82,6 +83,7 @@ class ItemRunner:
         self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
         self._loaded: dict[Path, Cassette] = {}
         self._next: pytest.Item | None = None
+        self._sampled: Counter[str] = Counter()
         self._begun: dict[Path, ResultBuilder] = {}  # one at most
         self._has_other_hooks, self._hooks = False, AcrossScenarios()
 
@@ -153,7 +155,7 @@ class ItemRunner:
         run = Replay(
             cassette, settings, variables, service, self._hooks, may_pipeline=True, steps=steps
         )
-        return ResultBuilder(run, for_review=True, focus=focus)
+        return ResultBuilder(run, for_review=True, focus=focus, sampled=self._sampled)
 
     def _result(self, path: Path, settings: Settings) -> Result:
         cassette, builder, self._begun = Cassette(display(path), ()), self._begun.get(path), {}

@@ -306,6 +306,17 @@ class Service(contextlib.AbstractContextManager["Service"]):
         host, port = endpoint.address_of(self._sender.origin)
         return take_turns(f"{host}-{port}")
 
+    @property
+    def can_post(self) -> bool:
+        """Tell whether a request may be written early. A started one's log must keep in step."""
+        is_plain = isinstance(self._sender, Connection) and not (self.adapter or self._pay)
+        return bool(self._settings.url) and is_plain
+
+    def post(self, request: Request, timeout: float) -> None:
+        """Write the request whose `send` comes next."""
+        if isinstance(self._sender, Connection) and not self._keep_alive.only_http2:
+            self._sender.post(request, timeout)
+
     def announce(self, requests: Iterable[Request]) -> None:
         """Name the requests that are sent next. None may depend on an earlier one's answer."""
         if self._pipelining:
