@@ -21,7 +21,7 @@ from harness.search.patterns.paths import TryOut
 
 _LONGEST = 90  # steps of one scenario
 _ALIKE = 2  # findings for one kind of change in one operation, and for one symptom of a header
-_MOST_ALIKE = {Topic.PERMISSIONS: 2, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
+_MOST_ALIKE = {Topic.PERMISSIONS: 1, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
 
 
 @dataclass
@@ -107,12 +107,17 @@ class Checklist:
 
     def _is_found(self, check: Check, variation: Variation) -> bool:
         in_operation = self._found[check.operation, variation.what]
-        return bool(self._found[variation.name, variation.what]) or in_operation >= _ALIKE
+        most = 1 if variation.what in ("null", "absent") else _ALIKE
+        return bool(self._found[variation.name, variation.what]) or in_operation >= most
 
     def _without_what_is_found(self, check: Check) -> Check | None:
         if not check.with_only:
             is_mixed = " with " in check.what and len(check.names) > 1
-            keys = [check.what, *check.names * (is_mixed or "small page" in check.what)]
+            keys = [
+                check.what,
+                _for_anybody(check),
+                *check.names * (is_mixed or "small page" in check.what),
+            ]
             return None if any(self._found[check.operation, key] for key in keys) else check
         new = [each for each in check.variations if not self._is_found(check, each)]
         return check if len(new) == len(check.variations) else check.with_only(new) if new else None
@@ -196,11 +201,17 @@ class Checklist:
             self._confirmer.follow_up(seen, {})
 
     def _note(self, check: Check, *seen: StepDifferences) -> None:
-        found: set[object] = {(check.operation, check.what), *seen[0].symptoms}
+        found: set[object] = {(check.operation, x) for x in (check.what, _for_anybody(check))}
+        found |= seen[0].symptoms.keys()
         found |= {(x, each.what) for each in check.variations for x in (each.name, check.operation)}
         found |= {_sight(check, each, symptom) for each in seen for symptom in each.symptoms}
         found |= {x for symptom in seen[0].symptoms for x in _by_field(check, seen[0], symptom)}
         self._found.update(found | {(check.operation, name) for name in check.names[:1]})
+
+
+def _for_anybody(check: Check) -> str:
+    """Return what a check asks, without the user if that is the same mistake for any of them."""
+    return check.what.rpartition(", ")[2] if "another parent" in check.what else check.what
 
 
 def _has_parted(seen: StepDifferences) -> bool:
@@ -212,7 +223,11 @@ def _sight(check: Check, seen: StepDifferences, symptom: Symptom) -> object:
     found = seen.symptoms[symptom]
     if check.topic is Topic.READS and check.names:
         return check.operation, symptom, check.what
-    if check.topic is Topic.PERMISSIONS or not isinstance(found, Difference):
+    if (
+        check.what.startswith("as ")
+        or check.topic is Topic.PERMISSIONS
+        or not isinstance(found, Difference)
+    ):
         return check.operation, symptom
     return check.operation, symptom, found.expected, found.actual
 

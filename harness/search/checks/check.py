@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from itertools import takewhile
 from typing import Any
 
 from harness.model.http import SAFE_METHODS
@@ -12,13 +13,16 @@ from harness.search.steps import StepTemplate
 
 Templates = Sequence[StepTemplate]
 ABSENT = object()  # in place of a value: the field is left out
-_TURN = 12  # checks of one operation, before the next gets some
+_TURN = 6  # writes of one operation, before the next gets some
 
 
 class Topic(StrEnum):
     PERMISSIONS = "permissions"
     READS = "reads"
     WRITES = "writes"
+
+
+_TURNS = {Topic.READS: 1, Topic.PERMISSIONS: 3}  # between the writes' even ones
 
 
 class Rank(IntEnum):
@@ -87,24 +91,25 @@ def scenario_of(checks: Iterable[Check]) -> list[StepTemplate]:
 
 
 def in_turns(checks: Iterable[Check]) -> list[Check]:
-    """Sort checks by rank, and within it so that no operation takes all of a small budget."""
+    """Sort checks by rank. Within it, each write's first few come first: they vary many fields."""
     counts: Counter[object] = Counter()
 
     def place(check: Check) -> tuple[int, int, int]:
         counts[kind := (check.rank, check.topic, check.operation)] += 1
-        return (
-            check.rank,
-            counts[kind] // _TURN * (check.topic is Topic.WRITES),
-            list(Topic).index(check.topic),
+        turn = (
+            0
+            if check.rank is Rank.FIRST
+            else _TURNS.get(check.topic, 2 * ((counts[kind] - 1) // _TURN))
         )
+        return check.rank, turn, list(Topic).index(check.topic)
 
     return sorted(checks, key=place)
 
 
 def pack(waiting: Sequence[Check], longest: int) -> list[Check]:
-    """Return the first check, and those of its rank and topic that can share its scenario."""
+    """Return the first check, and the next of its rank and topic that can share its scenario."""
     first, packed = waiting[0], list[Check]()
-    alike = [x for x in waiting[1:] if (x.rank, x.topic) == (first.rank, first.topic)]
+    alike = takewhile(lambda x: (x.rank, x.topic) == (first.rank, first.topic), waiting[1:])
     for check in (first, *sorted(alike, key=lambda x: (x.is_final, len(x.state), x.writes))):
         state = packed[-1].state if packed else []
         # A write may have made what a longer setup is about to make.

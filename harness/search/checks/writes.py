@@ -17,21 +17,33 @@ from harness.search.values import stretched
 
 _LONGEST, _LARGEST = 5_000, 10**7  # up to which a limit of the replica is looked for
 _COLUMN = 256  # characters: one more than the usual VARCHAR
+_MANY = 4  # fields
 _TWIN = "as another's"
 
 
 def write_checks(context: CheckContext) -> Iterator[Check]:
     for _, examples in context.migrated():
-        covered: set[Key] = set()
+        covered, checks = set[Key](), list[Check]()
         for example in sorted(examples, key=lambda each: -len(each.step.values)):
             if context.is_read(example):
                 continue
             form = Form(context, example)
             if keys := [key for key in form.fields if key not in covered]:
                 covered.update(keys)
-                yield from _grouped(form, [x for key in keys for x in _variations(form, key)])
-                yield from _grouped(form, list(_between_fields(form, keys)))
-                yield from _of_twins(form, keys)
+                checks += _grouped(form, [x for key in keys for x in _variations(form, key)])
+                checks += _grouped(form, list(_between_fields(form, keys)))
+                checks += _of_twins(form, keys)
+        yield from _mixed(checks)
+
+
+def _mixed(checks: Sequence[Check]) -> Iterator[Check]:
+    """Yield one check of each kind in turn, those that vary the most fields first."""
+    kinds: dict[object, list[Check]] = {}
+    for check in sorted(checks, key=lambda each: -len(each.variations)):
+        what = check.variations[0].what if check.variations else _TWIN
+        kind = "empty" if what in EMPTYING else "twin" if what.startswith(_TWIN) else "value"
+        kinds.setdefault((check.rank, kind), []).append(check)
+    return (check for turn in zip_longest(*kinds.values()) for check in turn if check)
 
 
 def _variations(form: Form, key: Key) -> Iterator[Variation]:
@@ -121,7 +133,11 @@ def _check(form: Form, rank: Rank, before: Templates, variations: Sequence[Varia
         full = {k: True if v is False else v for k, v in form.fresh().items()}
         steps.append(form.request(form.accepted(full, {})))
     steps.append(form.request(_fields(form, variations)))
-    if not context.can_try or context.accepts(form.setup, steps):
+    tried = context.tried(form.setup, steps)
+    shown = set(map(name_in, tried.leaves)) if tried else set()
+    # An answer may echo what was not stored. One read for several fields is enough to see that.
+    is_shown = len(variations) < _MANY and all(each.name in shown for each in variations)
+    if tried is None or (tried.ok and not is_shown):
         steps += context.read_of(steps[-1], example)
     return Check(
         Topic.WRITES,
