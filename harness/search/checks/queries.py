@@ -83,6 +83,11 @@ class _ListPlanner:
         self._wide = {size[0]: "20"} if size else {}
         self._rows = max(self._rows, self._rows_for(Query("", self._wide)), key=len)
         self._rows = self._rows or max((rows_of(each.step) for each in examples), key=len)
+        if not context.can_try:  # the new rows are taken to show as they were sent
+            sent = (context.grammar.values(step.request).items() for step in data)
+            self._rows += [
+                {name_in(k): [v] for k, v in fields if k[0] == "body"} for fields in sent
+            ]
 
     def _rows_shown(self, read: StepTemplate) -> int:
         tried = self._context.tried(
