@@ -66,14 +66,28 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--replica", metavar="APP|URL", help="a WSGI or ASGI app as module:app, or a service's URL")
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
-    add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
+    add(
+        "--replica-env",
+        action="append",
+        metavar="NAME=VALUE",
+        help="a variable for the started replica",
+    )
     add(
         "--oracle-fallback", metavar="URL", help="the old service, for routes that are not migrated"
     )
-    add("--oracle-fallback-command", metavar="CMD", help="or: a command that serves it on {port}")
+    add(
+        "--oracle-fallback-command",
+        metavar="CMD",
+        help="a command that serves the fallback on {port}",
+    )
     add("--oracle-route", metavar="'GET /path/*'", help="run and judge only what this route needs")
     add("--oracle-watch", action="store_true", help="run again when a file changes")
-    add("--oracle-report", default="reports", metavar="DIR", help="default: reports")
+    add(
+        "--oracle-report",
+        default="reports",
+        metavar="DIR",
+        help="the report folder; default: reports",
+    )
     add(
         "--oracle-baseline", metavar="FILE", help="the target branch's report.json, to label causes"
     )

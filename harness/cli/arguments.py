@@ -28,9 +28,14 @@ def _share(text: str) -> float:
 
 
 def _listening(add: Add) -> None:
-    add("--port", type=_whole, required=True, metavar="N", help="0 picks a free one")
-    add("--listen", default="127.0.0.1", metavar="HOST", help="default: loopback")
-    silence = "for which the oracle may be silent; default: 300"
+    add("--port", type=_whole, required=True, metavar="N", help="to listen on; 0 for any")
+    add(
+        "--listen",
+        default="127.0.0.1",
+        metavar="HOST",
+        help="the address to listen on; default: loopback",
+    )
+    silence = "how long to wait for the oracle's answer; default: 300"
     add("--timeout", type=_seconds, default=300.0, metavar="SECONDS", help=silence)
 
 
@@ -40,27 +45,38 @@ def _cassettes(add: Add) -> None:
 
 def _oracle(add: Add, *, replays: bool = True) -> None:
     add("--upstream", metavar="URL", help="the oracle's address")
-    add("--upstream-command", metavar="CMD", help="or: a command that serves the oracle on {port}")
+    add("--upstream-command", metavar="CMD", help="a command that serves the oracle on {port}")
     if replays:
         add("--real-calls", action="store_true", help="let the oracle's calls reach the real ones")
-    add("--rate", type=float, metavar="N", help="requests a second; 0 for no limit")
-    add("--daily", type=_whole, metavar="N", help="requests a day (UTC); 0 for no limit")
+    add("--rate", type=float, metavar="N", help="oracle requests a second; 0 for no limit")
+    add("--daily", type=_whole, metavar="N", help="oracle requests a day (UTC); 0 for no limit")
 
 
 def _replica(add: Add) -> None:
     either = "a WSGI or ASGI app as module:app, or a running service's URL"
     add("--replica", metavar="APP|URL", help=either)
     add("--replica-command", metavar="CMD", help="a command that serves the replica on {port}")
-    add("--replica-env", action="append", metavar="NAME=VALUE", help="set for the started replica")
+    add(
+        "--replica-env",
+        action="append",
+        metavar="NAME=VALUE",
+        help="a variable for the started replica",
+    )
 
 
 def _fallback(add: Add) -> None:
     add("--fallback", metavar="URL", help="the old service, for routes that are not migrated")
-    add("--fallback-command", metavar="CMD", help="or: a command that serves it on {port}")
+    add("--fallback-command", metavar="CMD", help="a command that serves the fallback on {port}")
 
 
 def _report(add: Add, flags: tuple[str, str] = ("--report", "--oracle-report")) -> None:
-    add(*flags, type=Path, default=Path("reports"), metavar="DIR", help="default: reports")
+    add(
+        *flags,
+        type=Path,
+        default=Path("reports"),
+        metavar="DIR",
+        help="the report folder; default: reports",
+    )
 
 
 def _searching(add: Add) -> None:
@@ -90,12 +106,36 @@ def _shadowing(add: Add) -> None:
     _report(add)
     add("--out", type=Path, required=True, metavar="DIR", help="settings, and where cassettes go")
     add("--writes", action="store_true", help="mirror every method, not only GET, HEAD and OPTIONS")
-    add("--mirror", action="append", default=[], metavar="ROUTE", help="or: this route too")
-    add("--sample", type=_share, default=1.0, metavar="SHARE", help="of the reads; default: 1")
+    add(
+        "--mirror",
+        action="append",
+        default=[],
+        metavar="ROUTE",
+        help="mirror this route, though it writes",
+    )
+    add(
+        "--sample",
+        type=_share,
+        default=1.0,
+        metavar="SHARE",
+        help="the share of reads to mirror; default: 1",
+    )
     add("--keep-matches", action="store_true", help="also save one match of each new kind")
     add("--keep-host", action="store_true", help="pass the client's Host on, and change no address")
-    add("--queue", type=_whole, default=10_000, metavar="N", help="exchanges; default: 10000")
-    add("--links", type=_whole, default=10_000, metavar="N", help="ids and tokens; default: 10000")
+    add(
+        "--queue",
+        type=_whole,
+        default=10_000,
+        metavar="N",
+        help="exchanges that may wait; default: 10000",
+    )
+    add(
+        "--links",
+        type=_whole,
+        default=10_000,
+        metavar="N",
+        help="ids and tokens to remember; default: 10000",
+    )
     add("--metrics-port", type=_whole, metavar="N", help="serve Prometheus metrics there")
 
 
@@ -129,10 +169,14 @@ def parser() -> argparse.ArgumentParser:
     add("--host", default="", help="keep only this host")
     add("--path", action="append", default=[], help="keep only paths that start so; * is a segment")
     add(
-        "--map", action="append", default=[], metavar="OURS=THEIRS", help="a log's name for a field"
+        "--map",
+        action="append",
+        default=[],
+        metavar="OURS=THEIRS",
+        help="a JSON Lines log's name for a field",
     )
 
-    add = command("learn", "write the rules that predict what varies in the oracle")
+    add = command("learn", "write rules for what varies in the oracle's answers")
     _cassettes(add)
     _oracle(add)
     add("--tighten", action="store_true", help="replace noise rules for which a stricter one holds")
@@ -141,15 +185,23 @@ def parser() -> argparse.ArgumentParser:
 
     add = command("secrets", "list what still looks like a secret in the cassettes, or hide it")
     _cassettes(add)
-    add("--hide", action="append", default=[], metavar="NAME", help="as it is listed; in place")
+    add(
+        "--hide",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="hide this field's values, in place",
+    )
     add("--secrets-file", type=Path, metavar="FILE", help=keep)
 
     add = command("accept", "accept differences that a gate run found, as they were reviewed")
     folder = "default: reports"
     add("report", type=Path, nargs="?", default="reports", metavar="REPORT_DIR", help=folder)
     which = commands.choices["accept"].add_mutually_exclusive_group().add_argument
-    which("--cause", nargs="+", action="extend", metavar="ID", help="as the report shows it")
-    which("--all", action="store_true", help="every cause")
+    which(
+        "--cause", nargs="+", action="extend", metavar="ID", help="accept the causes with these ids"
+    )
+    which("--all", action="store_true", help="accept every cause")
     which("--prune", action="store_true", help="remove the acceptances that nothing needs")
     add("--reason", metavar="TEXT", help="why it is intended")
 
@@ -157,7 +209,9 @@ def parser() -> argparse.ArgumentParser:
     add("report", type=Path, metavar="REPORT_DIR")
     add("cause", metavar="CAUSE", help="its id or its number, as the report shows them")
 
-    add = command("status", "what is migrated, and what to take next; or a proxy's routing")
+    add = command(
+        "status", "list what is migrated and what to move next, or print a proxy's routing"
+    )
     _cassettes(add)
     _report(add)
     logs = "an access log of nginx or Apache, also as .gz; may be repeated"
@@ -167,13 +221,18 @@ def parser() -> argparse.ArgumentParser:
     add("--replica", metavar="URL", help="for --routing: the new service; default: port 9000")
     add("--port", type=_whole, default=8080, metavar="N", help="for --routing: the proxy's port")
 
-    add = command("drift", "has the oracle changed?")
+    add = command("drift", "check whether the oracle still answers as recorded")
     _cassettes(add)
     _oracle(add)
     _report(add)
     add("--budget", type=_whole, metavar="N", help="cover the most behaviour with N requests")
-    add("--save", type=Path, metavar="DIR", help="write the new generation; run again to resume")
-    add("--save-env", action="append", metavar="NAME=VALUE", help="the replica's env for it")
+    add("--save", type=Path, metavar="DIR", help="write the new answers there; run again to resume")
+    add(
+        "--save-env",
+        action="append",
+        metavar="NAME=VALUE",
+        help="with --save: the new `env` setting",
+    )
     add("--no-bisect", action="store_true", help="do not look for moved thresholds")
 
     add = command("shadow", "pass live traffic to the oracle, and compare the replica behind it")
@@ -190,7 +249,7 @@ def parser() -> argparse.ArgumentParser:
     add("--suite", action="append", metavar="NAME", help="only this suite")
     add("--dry-run", action="store_true", help="list what would be sent, and its cost")
 
-    add = command("explore", "search for differences, and save each one shrunk")
+    add = command("explore", "search for differences that nobody recorded, and save them")
     add("--openapi", metavar="FILE", help="also ask what only this document shows")
     _searching(add)
     _fallback(add)
@@ -202,20 +261,26 @@ def parser() -> argparse.ArgumentParser:
     _oracle(add, replays=False)
     add("--budget", type=_whole, metavar="N", help="oracle requests at most, resets included")
     add("--out", type=Path, metavar="DIR", help="where each race is saved, for the gate to repeat")
-    add("--seed", type=int, default=0, metavar="N", help="for the delays between the requests")
-    add("--seconds", type=_seconds, default=45.0, metavar="N", help="to search for; default: 45")
+    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same delays")
+    add(
+        "--seconds",
+        type=_seconds,
+        default=45.0,
+        metavar="N",
+        help="how long to search; default: 45",
+    )
 
-    add = command("strength", "which rival replicas do the cassettes fail to rule out?")
+    add = command("strength", "list the mistakes in a replica that would still pass the gate")
     _cassettes(add)
     _replica(add)
     _report(add)
-    add("--min", type=float, metavar="PERCENT", help="exit 1 if less is ruled out")
+    add("--min", type=float, metavar="PERCENT", help="exit 1 if the score is lower")
 
-    add = command("probe", "ask the oracle what best tells the surviving rivals apart")
+    add = command("probe", "record the oracle's answers where such mistakes would show")
     _searching(add)
     add("--dry-run", action="store_true", help="print the ranked questions; needs no oracle")
 
-    add = command("spec", "each rule, its evidence and its confidence")
+    add = command("spec", "list a specification's rules, with the evidence for each")
     add("rules", nargs="?", type=Path, metavar="RULES", help="default: the `spec` setting")
     _replica(add)
     add("--out", type=Path, metavar="FILE", help="write the Markdown here instead of printing it")
@@ -226,6 +291,6 @@ def parser() -> argparse.ArgumentParser:
     add = command("merge", "merge the reports of a gate's shards, or of a shadow's instances")
     add("reports", nargs="+", type=Path, metavar="REPORT", help="report.json, or its folder")
     _report(add, ("--out", "--report"))
-    add("--baseline", type=Path, metavar="FILE", help="as --oracle-baseline")
-    add("--allow-known", action="store_true", help="as --oracle-allow-known")
+    add("--baseline", type=Path, metavar="FILE", help="the target branch's report.json")
+    add("--allow-known", action="store_true", help="fail only on what the baseline does not have")
     return top
