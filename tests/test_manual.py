@@ -1,29 +1,50 @@
-"""The manual names all that a user can set, its links lead somewhere, and a test uses each flag."""
+"""The manual's reference is that of the real product, and its commands and links work."""
 
 import re
+import shlex
+import shutil
 
 import pytest
 
 from harness.cli.arguments import parser
 from harness.storage.schema import KEYS
+from tests.support import reference
+from tests.support.manual import follow
 from tests.support.project import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def flags():
-    commands = next(each for each in parser()._actions if each.dest == "command").choices.values()
-    own = {each.option_strings[0] for c in commands for each in c._actions if each.option_strings}
-    return own - {"-h"} | set(re.findall(r'"(--[\w-]+)"', (ROOT / "pytest_oracle.py").read_text()))
+def test_the_reference_has_each_setting_once_and_no_other():
+    table = reference.PAGE.read_text().partition("| Setting |")[2].partition("\n\n")[0]
+    names = re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\| (.*?) \|", table)))
+    assert sorted(names) == sorted(KEYS)
 
 
-@pytest.mark.parametrize("where", ["the manual", "the tests"])
-def test_every_flag_and_setting_stands_in(where):
-    files = PAGES if where == "the manual" else (ROOT / "tests").rglob("*.py")
-    text = "".join(path.read_text() for path in files)
-    missing = [flag for flag in flags() if not re.search(rf"{flag}(?![\w-])", text)]
-    missing += [key for key in KEYS if not re.search(rf"(?:\b|\\n){key}(?: = |`|\.\w|\")", text)]
-    assert sorted(missing) == []
+def test_the_reference_has_the_real_commands_and_flags():
+    assert reference.PAGE.read_text().partition(reference.MARK)[2] == reference.tables()
+    flags = [flag for each in reference.commands().values() for flag in reference.flags_of(each)]
+    assert [each.option_strings for each in flags if not each.help] == []
+
+
+@pytest.mark.slow
+def test_the_guide_works_as_written(project):
+    shutil.copytree(ROOT / "examples/notes", project.path, dirs_exist_ok=True)
+    follow("guide.md", project.path, ("8000", "8080"))
+    assert project.report()["kind"] == "shadow"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_command_that_a_page_shows_is_one_that_we_take(page):
+    gate = {flag for each in reference.gate_flags() for flag in each.option_strings}
+    for line in re.findall(
+        r"(?m)^(?:\$ )?((?:harness|pytest) [-\w].*?)(?: (?:[&#] ?|> [a-z]).*)?$", page.read_text()
+    ):
+        program, *words = shlex.split(line)
+        if program == "harness":
+            parser().parse_args(words)
+        else:
+            assert {x.partition("=")[0] for x in words if x.startswith(("--or", "--rep"))} <= gate
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
