@@ -1,6 +1,6 @@
 """A recipe site: POST /login, limit/offset, `sort=x&order=desc`, bare arrays, PUT, opaque ids.
 
-Held out. Kinds taken from public reports: logins and collation after a move from MySQL to
+Kinds taken from public reports: logins and collation after a move from MySQL to
 PostgreSQL (fiedl/wingolfsplattform 124), an empty list that does not clear a column
 (goware/pgkit 50), NULL against the empty string (roundcube/roundcubemail 7767) and a role check
 left out (hotosm/tasking-manager 6459). The rest are common experience.

@@ -1,6 +1,6 @@
 """Holiday lets: HTTP Basic, page/size from 0, `order_by=x:desc`, camelCase, problem details.
 
-Held out. Kinds taken from public reports: NULLs at the other end (wvanbergen/scoped_search 28),
+Kinds taken from public reports: NULLs at the other end (wvanbergen/scoped_search 28),
 equality that minds case on PostgreSQL (EHRI/ehri-frontend 816), an empty string that an update
 skips (goodrain/rainbond 249), and a field and guards lost in a second version of an API
 (brdweb/billmanager 55). The rest are common experience.

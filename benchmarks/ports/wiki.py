@@ -1,6 +1,6 @@
 """A wiki with ten races: pages, revisions, labels, comments and edit locks, behind bearer tokens.
 
-Held out. Kinds taken from public reports: an edit that silently overwrites another
+Kinds taken from public reports: an edit that silently overwrites another
 (softwerkskammer/Agora 363, jgm/gitit 9), an addition to a list that is lost (huridocs/uwazi 2123)
 and a shared cache used without a lock (BaseXdb/basex 2593). The rest are common experience.
 """
