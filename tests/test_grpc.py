@@ -11,6 +11,10 @@ from tests.support.project import ROOT
 from tests.support.wire import free_port
 
 OLD = f"{sys.executable} server.py {{port}}"
+LATE_CLIENT = """
+stub.Total(iter([types.Order(quantity=2)]))
+stub.GetOrder.future(types.Order(id="slow"), timeout=0.1).code()
+"""
 FAULTS = {
     "value": "is `4`, the oracle sends `3`",
     "status": "`GetOrder` gives INVALID_ARGUMENT, the oracle gives NOT_FOUND",
@@ -131,3 +135,13 @@ def test_etcd_passes_against_itself(project, program):
         True,
     )
     assert project.gate(f"{gate} --max-txn-ops 0").status == 1
+
+
+@pytest.mark.slow
+def test_a_deadline_is_replayed_and_explore_varies_messages(orders):
+    orders.write("client.py", orders.read("client.py").partition("session =")[0] + LATE_CLIENT)
+    record(orders, REFLECTION="1")
+    assert orders.gate(f"--replica-command={OLD}").status == 0
+    flags = "--upstream-command", OLD, "--replica-command", OLD, "--budget", 90, "--out", "found"
+    run = orders.harness("explore", "cassettes", *flags)
+    assert (run.status, "Total: tried writes" in run.text) == (0, True), run.text

@@ -8,6 +8,7 @@ import pytest
 
 from harness.formats.protobuf import by_number, wire
 from harness.formats.protobuf.by_name import Schema
+from harness.formats.protobuf.errors import STATUS
 from harness.formats.protobuf.wire import NotProtobufError, Record
 from tests.support.project import ROOT
 from tests.support.seeded import given, st
@@ -66,3 +67,11 @@ def test_which_encodings_are_equal(schema, one, other, by_name, without_schema):
     a, b = bytes.fromhex(one), bytes.fromhex(other)
     assert (repr(schema.decode(ORDER, a)) == repr(schema.decode(ORDER, b))) == by_name
     assert (repr(by_number.decode(a)) == repr(by_number.decode(b))) == without_schema
+
+
+def test_error_details_and_packed_messages_are_read_by_their_fields(schema):
+    order = {"@type": "example/shop.v1.Order", "item": "figs"}
+    info = {"@type": "example/google.rpc.ErrorInfo", "metadata": {"b": "1", "a": "2"}}
+    read = schema.decode(STATUS, schema.encode(STATUS, {"code": 3, "details": [order, info]}))
+    assert read == {"code": 3, "details": [order, info]}
+    assert list(read["details"][1]["metadata"]) == ["a", "b"]

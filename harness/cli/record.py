@@ -34,7 +34,7 @@ from harness.storage import cassettes
 from harness.storage.files import check_writable, display
 from harness.storage.settings import FILE
 from harness.storage.settings_writer import add_settings
-from harness.transports import extras
+from harness.transports import certificate, extras
 from harness.transports.endpoint import address_of
 from harness.transports.http1.server import Client, Proxy, own_answer
 
@@ -65,6 +65,8 @@ def run(arguments: Namespace) -> int:
         )
         proxy = Proxy(arguments.listen, arguments.port, partial(_serve, recorder, relay))
         proxy.warn, proxy.grpc_handler = _warn_once, _grpc_handler(recorder, relay, settings, out)
+        with contextlib.suppress(InputError):  # a client must trust it before it first connects
+            certificate.authority_file()
         mailbox.links, ending = Swap(oracle.origin, proxy.origin), StopSignal()
         gc.freeze()  # what is loaded stays, so the collector need not keep visiting it
         proxy.start(on_one_core=not recorder.takes_turns)

@@ -108,7 +108,7 @@ def _serve(
         origin, outbox = oracle.origin, Outbox(pipe, policy.queue)
         if arguments.keep_host:
             oracle.endpoint.host = ""
-        front = Front(relay, settings, policy, outbox)
+        front = Front(relay, settings, policy, outbox, warn)
         proxy = Proxy(arguments.listen, arguments.port, front.serve)
         proxy.takes_any_size, proxy.grpc_handler, proxy.warn = True, front.serve_grpc, warn
         keep_to_one_core(proxy.server_address[1])

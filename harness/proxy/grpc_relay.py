@@ -17,7 +17,7 @@ from harness.proxy.conversation import MOST_STEPS, Conversation
 from harness.proxy.relay import Relay
 from harness.services.oracle import UnansweredError
 from harness.transports.grpc import stand_in
-from harness.transports.grpc.codec import TYPE, Codec
+from harness.transports.grpc.codec import TYPE, Codec, is_too_late, with_deadline
 from harness.transports.grpc.framing import Splitter
 from harness.transports.grpc.sender import as_step
 from harness.transports.http2.connection import Streams
@@ -43,7 +43,7 @@ class ProxiedCall:
         self._sent: list[bytes] = []
         self._received: list[bytes] = []
         self._upstream: Stream | None = None
-        self._error: ServiceError | None = None
+        self.error: ServiceError | None = None
         self._is_over, self._at, self._size, self._has_head = threading.Event(), 0.0, 0, False
 
     @property
@@ -67,12 +67,13 @@ class ProxiedCall:
                 conversation.is_wanted.set()
             elif time.monotonic() > until:
                 return False
-        if self._error and not self._received:
-            raise UnansweredError(self._error)
+        if self.error and not self._received:
+            raise UnansweredError(self.error)
         upstream = self._upstream
         if upstream and upstream.ended and not conversation.is_wanted.is_set():
             self.request = replace(self.request, body=self._codec.body(self._sent, of_answer=False))
             answer = self._codec.answer(upstream.head or (), upstream.trailers, self._received)
+            self.request = with_deadline(self.request, self._head, answer)
             self.exchange = just_answered(self.request, answer, self._relay.oracle.origin, self._at)
         return True
 
@@ -126,7 +127,7 @@ class ProxiedCall:
                 upstream.write(b"", self._relay.timeout, end=True)
         except ServiceError as error:
             if error.kind != "died":  # or else the client has left, as the other thread sees
-                self._error = ServiceError(error.kind, f"was called by a client that {error}")
+                self.error = ServiceError(error.kind, f"was called by a client that {error}")
 
     def _pass_down(self, upstream: Stream, conversation: Conversation) -> None:
         splitter: Splitter | None = None
@@ -151,7 +152,7 @@ class ProxiedCall:
             while not (
                 upstream.ended
                 or self._client.stream.broken
-                or self._error
+                or self.error
                 or self._relay.stopping.is_set()
             ):
                 listen(_GLANCE)
@@ -161,14 +162,18 @@ class ProxiedCall:
                     and time.time() > self._at + self._relay.timeout
                 ):
                     raise ServiceError("timeout", "gave no answer within the timeout")
-            is_endless = bool(self._error) or (
+            is_endless = bool(self.error) or (
                 not upstream.ended and conversation.is_endless(listen)
             )
         except ServiceError as error:
-            self._error, is_endless = error, True
+            self.error, is_endless = error, True
         if upstream.ended:
             outcome = self._codec.answer(upstream.head or (), upstream.trailers, None)
-            conversation.note_received(outcome, is_last=True)
+            if self._received and is_too_late(outcome):  # the client's deadline cut it off
+                is_endless = True
+                conversation.is_wanted.set()
+            else:
+                conversation.note_received(outcome, is_last=True)
         conversation.leave(is_endless=is_endless)
         self._is_over.set()
 

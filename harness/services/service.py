@@ -279,7 +279,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
 
     def _prepare(self, settings: Settings) -> None:
         is_ahead = self._pipelining and self._pipelining.is_ahead
-        if (settings.reset == RESTART and self._used) or is_ahead:
+        has_died = self._used and self._started and self._started.process.exit_status() is not None
+        if (settings.reset == RESTART and self._used) or is_ahead or has_died:
             self.stop()
         self.make_ready()
         self._end_streams()

@@ -17,9 +17,15 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto as Field
 from google.protobuf.message import DecodeError
 
 from harness.formats.protobuf import by_number, wire
+from harness.formats.protobuf.errors import ERRORS
 from harness.formats.protobuf.wire import FIXED32, FIXED64, SIZED, VARINT, NotProtobufError, Record
 
-_TIMESTAMP, _DEEPEST = ".google.protobuf.Timestamp", 40
+_TIMESTAMP, _ANY, _TYPE, _DEEPEST = (
+    ".google.protobuf.Timestamp",
+    ".google.protobuf.Any",
+    "@type",
+    40,
+)
 _LAYOUTS = {Field.TYPE_DOUBLE: "<d", Field.TYPE_FIXED64: "<Q", Field.TYPE_SFIXED64: "<q"}
 _LAYOUTS |= {Field.TYPE_FLOAT: "<f", Field.TYPE_FIXED32: "<I", Field.TYPE_SFIXED32: "<i"}
 _WITH_A_LENGTH = (Field.TYPE_STRING, Field.TYPE_BYTES, Field.TYPE_MESSAGE)
@@ -41,6 +47,7 @@ class Schema:
         self._enums: dict[str, dict[int, str]] = {}
         self._drops_defaults: set[str] = set()  # messages of proto3
         self.methods: dict[str, MethodDescriptorProto] = {}  # by their paths
+        self._add_types(".google.rpc", ERRORS.message_type, ERRORS, ERRORS)
 
     def add_set(self, data: bytes) -> None:
         try:
@@ -76,6 +83,8 @@ class Schema:
     def decode(self, type_name: str, data: bytes, depth: int = 0) -> Any:
         if type_name == _TIMESTAMP and (text := _time(data)):
             return text
+        if type_name == _ANY and depth <= _DEEPEST and (packed := self._unpacked_any(data, depth)):
+            return packed
         if type_name not in self._messages or depth > _DEEPEST:
             return by_number.decode(data, depth, exact=True)
         fields = {field.number: field for field in self._messages[type_name].field}
@@ -98,6 +107,13 @@ class Schema:
             if items and not self._is_default(type_name, fields[number], items[-1])
         }
         return message | by_number.decode(wire.joined(unknown), depth, exact=True)
+
+    def _unpacked_any(self, data: bytes, depth: int) -> dict[str, Any] | None:
+        parts = {record.number: record.content for record in wire.records(data)}
+        if parts.keys() <= {1, 2} and (url := wire.as_text(parts.get(1, b""))):
+            inside = self.decode(_type_in(url), parts.get(2, b""), depth + 1)
+            return {_TYPE: url, **inside} if isinstance(inside, dict) else None
+        return None
 
     def _is_default(self, type_name: str, field: Field, content: bytes) -> bool:
         has_presence = field.type == Field.TYPE_MESSAGE or field.HasField("oneof_index")
@@ -146,6 +162,9 @@ class Schema:
     def encode(self, type_name: str, message: Any) -> bytes:
         if isinstance(message, str):
             return by_number.time_bytes(message)
+        if type_name == _ANY and isinstance(url := message.get(_TYPE), str):
+            inside = self.encode(_type_in(url), {k: v for k, v in message.items() if k != _TYPE})
+            return wire.joined([Record(1, SIZED, url.encode()), Record(2, SIZED, inside)])
         known = self._messages.get(type_name, DescriptorProto()).field
         fields, found = {field.name: field for field in known}, list[Record]()
         for key, value in message.items():
@@ -178,6 +197,10 @@ class Schema:
         names = {name: number for number, name in self._enums.get(field.type_name, {}).items()}
         number = int({"True": 1, "False": 0, **names}.get(value, value))
         return wire.varint(number << 1 ^ number >> 63 if field.type in _ZIGZAG else number)
+
+
+def _type_in(url: str) -> str:
+    return "." + url.rpartition("/")[2]
 
 
 def _items(field: Field, record: Record) -> list[bytes] | None:

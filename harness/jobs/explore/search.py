@@ -55,8 +55,8 @@ class Search:
         self._is_frugal = frugal
         if not corpus.vocabulary.seeds:
             raise InputError(
-                "every cassette starts with a request that must never be sent, or "
-                "that is not migrated. Record others."
+                "every cassette starts with a request that must never be sent, is not "
+                "migrated, or opens a stream. Record others."
             )
         self._corpus, self._oracle, self._replica = corpus, oracle, replica
         self._picker = ScenarioPicker(corpus, replica, Random(seed), slow_setup=_SLOW_SETUP)

@@ -50,3 +50,5 @@ class GrpcRecording:
             call.fail(str(error))
         else:
             call.finish()
+            if call.error:
+                self._recorder.end_at_hole(f"the oracle {call.error}", call.request)

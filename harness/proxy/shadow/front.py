@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
 from typing import TYPE_CHECKING, Any
@@ -104,7 +104,15 @@ class Outbox:
 
 
 class Front:
-    def __init__(self, relay: Relay, settings: Settings, policy: Policy, outbox: Outbox) -> None:
+    def __init__(
+        self,
+        relay: Relay,
+        settings: Settings,
+        policy: Policy,
+        outbox: Outbox,
+        warn: Callable[[str], object],
+    ) -> None:
+        self._warn = warn
         self._relay, self._settings, self._policy, self._outbox = relay, settings, policy, outbox
         self._grammar = Grammar(hooks_for(settings), settings.never)
         self._grpc: GrpcFront | None = None
@@ -137,6 +145,8 @@ class Front:
         from harness.proxy.grpc_front import GrpcFront
 
         with self._starting:
+            if not self._grpc:
+                self._warn_of_grpc()
             front = self._grpc = self._grpc or GrpcFront(self._relay, self._settings.proto)
         call = front.call(head, client)
         try:
@@ -156,6 +166,15 @@ class Front:
                 self._outbox.count(shadow.NOT_COMPARABLE, call.request, "it is a gRPC stream")
         finally:
             call.finish()
+
+    def _warn_of_grpc(self) -> None:
+        if not self._policy.routes:
+            self._warn("Warning: a gRPC method is mirrored only if --mirror names it.")
+        elif not self._settings.proto:
+            self._warn(
+                "Warning: with no `proto`, secrets and personal data in gRPC messages cannot be "
+                "found by name. Run `harness record` first, which keeps the schema, or set `proto`."
+            )
 
     def _is_wanted(self, request: Request) -> bool:
         if self._settings.skips(request) or not self._settings.is_migrated(request):

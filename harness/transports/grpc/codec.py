@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,6 +13,7 @@ from urllib.parse import quote, unquote
 
 from harness.formats.protobuf import by_number, wire
 from harness.formats.protobuf.by_name import Schema
+from harness.formats.protobuf.errors import STATUS
 from harness.formats.protobuf.wire import NotProtobufError
 from harness.model import streams
 from harness.model.errors import InputError
@@ -34,6 +36,7 @@ _SENT = TYPE, ("te", "trailers"), ("grpc-accept-encoding", "identity,deflate,gzi
 _LOGIN = re.compile(
     r"(?i)authenticate|log_?[io]n|sign_?(?:in|up)|password|token|secret|register|user_?add|(?:add|create)_?user"
 )
+DETAILS, _DEADLINE = "grpc-status-details-bin", "grpc-timeout"
 _TOKEN = 12  # characters
 
 
@@ -68,12 +71,12 @@ class Codec:
     def as_recorded(cls, request: Request, schema: Schema) -> "Codec":
         if header(request.headers, PROTOBUF.lower()) != BY_NAME:
             return cls(request.path)
-        if request.path not in schema.methods:
+        if not schema.methods:
             raise InputError(
                 f"{request.path[:100]} was recorded with a schema that the settings lack. "
                 'Name it, as in proto = ["api.protoset"].'
             )
-        return cls(request.path, schema)
+        return cls.for_new_call(request.path, schema)  # a search makes up other paths
 
     @property
     def is_unary(self) -> bool | None:
@@ -135,6 +138,7 @@ class Codec:
             return replace(headers.answer_of(head), reason="No gRPC status")
         text = unquote(header(trailers, "grpc-message"), "latin-1") if status != "0" else ""
         others = without(trailers, "grpc-status", "grpc-message", *_OF_THE_LIBRARY)
+        others = tuple((k, self._details_as_json(v) if k == DETAILS else v) for k, v in others)
         found: Headers = (
             TYPE,
             *without(headers.regular(head), *_OF_THE_LIBRARY),
@@ -149,6 +153,27 @@ class Codec:
         body = b"" if messages is None else self.body(messages, of_answer=True)
         return Answer(http_status, found, body, name)
 
+    def _details_as_json(self, encoded: str) -> str:
+        try:
+            return json.dumps((self.schema or Schema()).decode(STATUS, b64decode(encoded + "==")))
+        except ValueError:
+            return encoded
+
+    def details_on_the_wire(self, text: str) -> str:
+        if not text.startswith("{"):
+            return text
+        return b64encode((self.schema or Schema()).encode(STATUS, json.loads(text))).decode()
+
+
+def with_deadline(request: Request, head: Request, answer: Answer) -> Request:
+    """Give a call its client's deadline back, if that is what ended it."""
+    deadline = header(head.headers, _DEADLINE) if is_too_late(answer) else ""
+    return replace(request, headers=request.headers + ((_DEADLINE, deadline),) * bool(deadline))
+
+
+def is_too_late(answer: Answer) -> bool:
+    return streams.outcome_of(answer) == "DEADLINE_EXCEEDED"
+
 
 def _one_line(text: str) -> str:
     return re.sub(r"[%\0-\x1f]", lambda found: quote(found[0]), text)
@@ -157,7 +182,8 @@ def _one_line(text: str) -> str:
 def on_the_wire(request: Request) -> Request:
     """Return a recorded call's head, as it is sent."""
     metadata = without(request.headers, STREAM.lower(), PROTOBUF.lower(), *_OF_THE_LIBRARY)
-    return Request("POST", request.target, (*metadata, *_SENT))
+    deadline = tuple(pair for pair in request.headers if pair[0] == _DEADLINE)
+    return Request("POST", request.target, (*metadata, *deadline, *_SENT))
 
 
 def _with_secrets_named(message: dict[str, Any], of_answer: bool) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from harness.model.http import TRAILER, Answer, Request, header, without
 from harness.model.streams import ENCODING, GRPC_STATUS
-from harness.transports.grpc.codec import TYPE, Codec, schema_for
+from harness.transports.grpc.codec import DETAILS, TYPE, Codec, schema_for
 from harness.transports.grpc.framing import Splitter, framed
 from harness.transports.http2.server import Http2Client
 
@@ -29,4 +29,5 @@ def answer_call(
         return
     own = without(given.headers, ENCODING.lower(), "content-length")
     own = tuple((k, quote(v, _UNESCAPED, "latin-1") if k == _TEXT else v) for k, v in own)
+    own = tuple((k, codec.details_on_the_wire(v) if k == TRAILER + DETAILS else v) for k, v in own)
     client.send(Answer(200, own, b"".join(map(framed, codec.messages(given.body, of_answer=True)))))

@@ -3,6 +3,7 @@
 import os
 import secrets
 import sys
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 
@@ -36,6 +37,9 @@ class Orders(services.OrdersServicer):
         return order
 
     def GetOrder(self, order, context):  # noqa: N802
+        if order.id == "slow":
+            time.sleep(0.5)
+            return order
         return orders.get(order.id) or context.abort(grpc.StatusCode.NOT_FOUND, "no such order: é")
 
     def ListOrders(self, request, context):  # noqa: N802
