@@ -60,9 +60,7 @@ def test_it_passes_against_itself_and_each_wrong_message_fails(project, program)
     # A recording that is wrong in one way stands for a replica that is wrong in the opposite way.
     [cassette] = project.load()
     steps = list(cassette.exchanges)
-    plums, pears = (
-        next(x for x in steps if word in x.answer.body) for word in (b"plums", b"pears")
-    )
+    plums, pears = (x for x in steps if b'"topic":"debug"' in x.answer.body)
     figs = replace(
         pears, answer=replace(pears.answer, body=pears.answer.body.replace(b"pears", b"figs"))
     )
