@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from harness.rules.value_shapes import UUID
 from harness.search.checks.check import Rank
 from harness.search.checks.field_values import (
     NUMBERS,
@@ -17,6 +18,7 @@ from harness.search.checks.field_values import (
 from harness.search.checks.sample_data import Row, column
 from harness.search.fields import text_of
 from harness.secrets.names import snake
+from harness.secrets.randomness import is_random
 
 LIKELY, POSSIBLE, RARE = Rank.LIKELY, Rank.POSSIBLE, Rank.RARE
 
@@ -139,11 +141,18 @@ def searches(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Qu
     return (Query(f"`{name}` {what}", {name: value}, rank) for what, value, rank in asked)
 
 
+def _is_random_column(rows: Sequence[Row], title: str) -> bool:
+    values = map(text_of, column(rows, title))
+    return any(re.fullmatch(UUID, value) or is_random(value) for value in values)
+
+
 def sorts(name: str, seen: Sequence[str], rows: Sequence[Row], direction: str) -> Iterator[Query]:
     """Yield each column in both directions, spelt as the recorded sorts are."""
     marked = next(filter(None, map(_DIRECTION.search, seen)), None)
     recorded = [_DIRECTION.sub("", value).lstrip("+-") for value in seen]
-    for title in dict.fromkeys([*recorded, *(title for row in rows for title in row)]):
+    # An order by random ids is another on each run.
+    titles = (title for row in rows for title in row if not _is_random_column(rows, title))
+    for title in dict.fromkeys([*recorded, *titles]):
         for word in ("asc", "desc"):
             if direction:
                 values = {name: title, direction: word}
