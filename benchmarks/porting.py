@@ -15,7 +15,7 @@ import time
 from benchmarks import rig
 
 ORDINARY, CONCURRENT = (
-    ("helpdesk", "recipes", "rentals", "clinic"),
+    ("helpdesk", "recipes", "rentals", "clinic", "vineyard"),
     ("box_office", "wiki", "warehouse"),
 )
 BUDGET = 500

@@ -16,6 +16,7 @@ from tests.support import counter, forms, halves
 from tests.support.effects import Bench
 from tests.support.mariadb import MySql, mariadb
 from tests.support.notes import TOKEN
+from tests.support.postgresql import postgresql
 from tests.support.project import ROOT, Project, wait_until
 from tests.support.wire import RawServer, free_port, is_up
 
@@ -102,21 +103,8 @@ def bench(project, raw):
 def postgres_server(program):
     """Start PostgreSQL; returns its address, without a database's name."""
     binaries = program("initdb", *sorted(glob.glob("/usr/lib/postgresql/*/bin/initdb")))
-    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(name, *arguments):
-            argv = [os.path.join(os.path.dirname(binaries), name), "-D", "data", *arguments]
-            subprocess.run(argv, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        run("initdb", "--auth=trust", "--username=shop", "--no-sync", "--encoding=UTF8")
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -F"
-        run("pg_ctl", "start", "--wait", "-l", "log", "-o", options)
-        yield f"postgresql://shop@127.0.0.1:{port}"
-        run("pg_ctl", "stop", "--mode=immediate")
+    with postgresql(binaries) as address:
+        yield address
 
 
 @pytest.fixture
