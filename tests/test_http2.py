@@ -51,7 +51,7 @@ def test_a_recording_over_one_version_gates_the_other(project, program, start, o
     def output(*argv):
         return subprocess.run(argv, cwd=project.path, capture_output=True, check=True).stdout
 
-    curl = program("curl"), "-sk", "--data-binary", "@large"
+    curl = program("curl"), "-sk", "-m", "30", "--data-binary", "@large"
     assert output(*curl, "--http2-prior-knowledge", f"{proxy.url}/a") == LARGE
     assert output(*curl[:2], "--http2", "-d", "b", "-w", " %{http_version}", secure) == b"b 2"
     assert output(*curl[:2], "--http2", "-d", "c", proxy.url) == b"c"

@@ -15,7 +15,7 @@ from h2.exceptions import H2Error
 from h2.settings import SettingCodes
 
 from harness.model.errors import ServiceError
-from harness.model.http import Headers
+from harness.model.http import MAX_BODY, Headers
 from harness.transports.duplex import Duplex
 from harness.transports.http1.wire import MAX_HEAD
 
@@ -75,6 +75,8 @@ class Stream:
                 window = max(h2.local_flow_control_window(self._number), 0)
                 size = min(len(left), window, h2.max_outbound_frame_size)
                 if left and not size:
+                    self._make_room(h2)
+                    self._session.socket.put(h2.data_to_send())
                     self._session.changed.wait(_GLANCE)
                     continue
                 h2.send_data(self._number, bytes(left[:size]), end and size == len(left))
@@ -82,6 +84,13 @@ class Stream:
                     continue
             return self._session.socket.flush(seconds)  # also if h2 says that the stream is closed
         return bool(self.broken)
+
+    def _make_room(self, h2: H2Connection) -> None:
+        """Take in more of an early answer: its sender may not read on until it is rid of it."""
+        owed = sum(size for _, size in self.pieces)
+        if owed and sum(len(data) for data, _ in self.pieces) < MAX_BODY:
+            self.pieces = deque((data, 0) for data, _ in self.pieces)
+            h2.acknowledge_received_data(owed, self._number)
 
     def close(self, code: ErrorCodes = ErrorCodes.CANCEL) -> None:
         """Forget the stream, and reset it if it is still open."""
