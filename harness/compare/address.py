@@ -61,6 +61,8 @@ class Address:
 
     def swapped(self, text: str) -> str:
         """Replace every mention of the first address with the second."""
+        if self._recorded_port not in text:
+            return text
         return self._pattern.sub(lambda found: self.swaps.get(found[0], found[0]), text)
 
 
