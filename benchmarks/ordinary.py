@@ -11,12 +11,13 @@ import time
 from statistics import median
 
 from benchmarks import rig
-from benchmarks.speed import ROUNDS, in_turns
+from benchmarks.speed import in_turns
 from harness.model.cassette import Cassette
 from harness.model.http import Request
 from harness.storage import cassettes
 from harness.transports.transport import just_answered
 
+ROUNDS = 3
 SERVER = f"{sys.executable} -m gunicorn -k gthread -b 127.0.0.1:{{port}} benchmarks.notes:app"
 SETTINGS = """
 reset = "POST /reset"
