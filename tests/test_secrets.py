@@ -77,6 +77,19 @@ def test_an_issued_secret_is_the_replica_s_own_and_all_else_is_compared(content_
     assert Judge(Settings(), {}, "").compare(saved, told(f"{own}&", content_type).answer)
 
 
+@pytest.mark.parametrize(("second", "passes"), [(VALUE, True), ("wren-5521-Goldcre", False)])
+def test_two_names_may_get_one_value_only_if_the_oracle_gave_one(second, passes):
+    def issuing(name, value):
+        return told(json.dumps({name: value}))
+
+    judge, own = Judge(Settings(), {}, ""), "lark-9902-Kingfis"
+    first, again = (
+        redacted(issuing(*each))[0] for each in (("token", VALUE), ("csrf_token", second))
+    )
+    assert judge.compare(first, issuing("token", own).answer) is None
+    assert (judge.compare(again, issuing("csrf_token", own).answer) is None) == passes
+
+
 @pytest.mark.parametrize(
     ("body", "secret"),
     [

@@ -47,6 +47,7 @@ class Issuing:
         self.secrets, self._usage = dict(secrets), usage
         self._values = set(secrets.values())
         self._shown_by: dict[str, EffectId | None] = {}
+        self._recorded_digests: dict[str, str] = {}  # by the replica's value
         self._jwts: dict[str, SecretShape] = {}
         self.taken: dict[str, str] = {}  # from the last answer that issued any
 
@@ -56,16 +57,20 @@ class Issuing:
         exchange = self._with_reissued(exchange)
         taken = self.taken = self._take(exchange, oracle, replica) if exchange.issued else {}
         instead: dict[str, str] = {}
+        recorded = {each.name: each for each in exchange.specimens}
         for name, value in taken.items():
             # Two sessions that were different must not become one.
             unique = value.rpartition(".")[2] or value if jwt.is_jwt(value) else value
             # But two logins in one second give one JWT, whose claims are compared anyway.
             is_same_jwt = unique != value and value in self._values
-            is_excused = is_same_jwt or self.secrets.get(name) == value
+            # And one value of the oracle's may stand under two names.
+            digest = recorded[name].digest if name in recorded else ""
+            was_same = bool(digest) and self._recorded_digests.get(value) == digest
+            self._recorded_digests.setdefault(value, digest)
+            is_excused = is_same_jwt or was_same or self.secrets.get(name) == value
             instead |= {name: "(a new value)"} if unique in self._values and not is_excused else {}
             self._values |= {unique, value}
         self.secrets |= taken
-        recorded = {each.name: each for each in exchange.specimens}
         for name, value in taken.items():
             stem = secret_shapes.variable_stem(name)
             rule = next((r for r in rules if r.secret and r.secret == stem), None)
