@@ -110,6 +110,7 @@ def test_a_zip_is_compared_by_its_files():
     assert "c.v` is `2`" in causes(recorded, zipped(files | {"xl/s.xml": "<c><v>2</v></c>"}))[0]
     for wrong in (zipped(files | {"more": ""}), zipped({"b.csv": files["a.csv"]}), recorded[:-30]):
         assert causes(recorded, wrong)
+    assert causes(recorded, recorded + b"a warning that the framework printed")
 
 
 def test_the_order_in_allow_is_free_with_or_without_blanks():

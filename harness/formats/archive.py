@@ -10,6 +10,7 @@ from urllib.parse import quote
 from harness.model.http import MAX_BODY
 
 MAGIC = b"PK\x03\x04"
+_END, _END_SIZE = b"PK\x05\x06", 22  # the record that closes an archive
 START = "--file-in-zip"
 _ODD_HEADERS = (OSError, EOFError, ValueError, OverflowError)
 _TYPES = {"csv": "text/csv", "tsv": "text/tab-separated-values", "html": "text/html"}
@@ -26,6 +27,8 @@ def unzipped(body: bytes) -> bytes | None:
                 return None
             files = [(entry.filename, archive.read(entry)) for entry in archive.infolist()]
             files += [("(comment)", archive.comment)] if archive.comment else []
+            after = body[body.rindex(_END) + _END_SIZE + len(archive.comment) :]
+            files += [("(after its end)", after)] if after else []
     except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, RuntimeError, *_ODD_HEADERS):
         return None
     boundary = START.encode()
