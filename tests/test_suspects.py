@@ -55,6 +55,15 @@ def test_ids_digests_and_placeholders_are_not():
     )
 
 
+def test_a_multipart_boundary_is_not():
+    boundary = "-" * 24 + "8f3c1d7e92ab4056"
+    body = (
+        f'--{boundary}\r\nContent-Disposition: form-data; name="a"\r\n\r\nb\r\n--{boundary}--\r\n'
+    )
+    sent = [("Content-Type", f"multipart/form-data; boundary={boundary}")]
+    assert not names(exchange("POST /", body=body.encode(), sent=sent))
+
+
 def lockers(raw, label="mine"):
     handles = []
 

@@ -104,7 +104,10 @@ def _random_values(part: Part) -> Iterator[tuple[Field, str]]:
     if is_binary(part.text):
         return
     marks = Coverage(Edit(*found.span(), "") for found in ANY_PLACEHOLDER.finditer(part.text))
+    boundary = part.text.partition("\r\n")[0] if part.root.format.name == "multipart" else ""
     for run in _RUN.finditer(part.text):
+        if boundary and run[0].strip("-") == boundary.strip("-"):
+            continue
         is_file = _FILE.match(part.text, run.end())
         if len(run[0]) > _LONGEST or is_file or marks.touches(Edit(*run.span(), "")):
             continue
