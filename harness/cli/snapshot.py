@@ -45,9 +45,11 @@ def _keep(settings: Settings, source: StateSource, side: str, kept: set[str]) ->
         with side_effects.scenario(alone), naming(source.name):
             state = side_effects.restorable(source)
             if (place := state.place()) not in kept:
+                had_one = snapshots.path_for(place).exists()
                 snapshots.write(place, state.save())
                 kept.add(place)
                 say(f"Kept [state.{source.name}]: {place}.")
+                say(*["  It replaces the earlier one, for every cassette folder."] * had_one)
     except InputError as error:
         return error
     return None
