@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.formats.message import BODY, TARGET
+from harness.model.http import header
 from harness.model.visible import brief, code, printable
 from harness.report.sentences import count, first_of
 from harness.secrets.redactor import Redactor
@@ -20,7 +21,9 @@ def _seen(redactor: Redactor, name: str) -> str:
     if origin.request is None:
         return where
     request = redactor.hide(origin.request)
-    return f"{where} of {request.method} {brief(request.path)}"
+    is_basic = header(origin.request.headers, origin.part).lower().startswith("basic ")
+    form = ", as base64 of user:password" * is_basic
+    return f"{where} of {request.method} {brief(request.path)}{form}"
 
 
 def wrote_line(sizes: Sequence[int], out: Path) -> str:
