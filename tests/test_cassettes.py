@@ -87,7 +87,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for 
         ('{"a":' * 100_000, "nested too deeply"),
         ("interactions: []\ninteractions: []", "`interactions` is repeated"),
         ("a: 1\n---\nb: 2", "several YAML documents"),
-        ("harness: {format: 5}\ninteractions: [1]\nversion: 1", "Upgrade"),
+        ("harness: {format: 99}\ninteractions: [1]\nversion: 1", "Upgrade"),
         (
             "interactions: [{request: {method: GET, uri: /}}]\nversion: 1",
             "step 1: `response` is missing",

@@ -21,7 +21,7 @@ def jwt(**claims):
 PART = '--b\r\nContent-Disposition: form-data; name="{}"\r\n{}\r\n{}\r\n'
 # A text in each format, a selector, and the value that it finds.
 SAMPLES = {
-    "protobuf": '[{"field1": "a", "field2": {"field1": 7}}]',
+    "protobuf": ('[{"field1": "a", "field2": {"field1": 7}}]', "$[0].field1", "a"),
     "json": (r'{"a": [1, {"b\u00e9": "x\/y"}], "n": null}', '$.a[1]["bé"]', "x/y"),
     "ndjson": ('{"a":"1"}\r\n\n{"a":"x y"}\n', "$[1].a", "x y"),
     "events": (': hi\n\nid: 1\r\ndata: {"a":"x"}\r\n\r\ndata: 2\n\n', "$[1].data.a", "x"),
@@ -83,7 +83,8 @@ def test_every_reader_has_a_sample():
 @each_format
 def test_a_selector_finds_the_decoded_value(media):
     text, path, value = SAMPLES[media]
-    assert tree.read(text, media).format.name == media
+    # A decoded protobuf message is held as JSON.
+    assert tree.read(text, media).format.name == media.replace("protobuf", "json")
     assert value_at(text, media, path).value == value
 
 

@@ -124,13 +124,13 @@ def test_a_large_body_is_compared_by_its_digest(project, raw):
         assert project.gate(f"--replica={raw(lambda _, b=other: reply(b)).url}").status == status
 
 
-def test_a_websocket_is_passed_through_and_counted(project):
+def test_an_unknown_protocol_is_passed_through_and_counted(project):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         proxy = project.recorder(f"http://127.0.0.1:{listener.getsockname()[1]}")
         with socket.create_connection(
             ("127.0.0.1", int(proxy.url.rpartition(":")[2])), 10
         ) as client:
-            upgrade = b"Connection: Upgrade\r\nUpgrade: websocket\r\n\r\n"
+            upgrade = b"Connection: Upgrade\r\nUpgrade: tcp\r\n\r\n"
             client.sendall(b"GET /ws HTTP/1.1\r\nHost: x\r\n" + upgrade)
             with listener.accept()[0] as server:
                 assert server.recv(999).endswith(upgrade)
@@ -140,7 +140,7 @@ def test_a_websocket_is_passed_through_and_counted(project):
                     one.sendall(b"\x81\x02hi")
                     assert other.recv(9) == b"\x81\x02hi"
     run = proxy.end()
-    assert (run.status, "1 WebSocket: passed through, and not recorded" in run.text) == (0, True)
+    assert (run.status, "1 upgraded connection: passed through" in run.text) == (0, True)
 
 
 @pytest.mark.parametrize("trouble", ["/slow", "/dies", "/large"])

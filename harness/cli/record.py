@@ -187,7 +187,7 @@ def _summarise(recorder: Recorder, settings: Settings, out: Path) -> None:
     if tallies.skipped:
         say(f"{count(tallies.skipped, 'exchange')}: passed on and left out, as `skip` says.")
     if tallies.upgrades:
-        say(f"{count(tallies.upgrades, 'WebSocket')}: passed through, and not recorded.")
+        say(f"{count(tallies.upgrades, 'upgraded connection')}: passed through, and not recorded.")
         say(*filter(None, [extras.lacking(extras.WEBSOCKET)]))
     say(*closing_lines(recorder.redactor, settings.secrets_file))
     written = (each.journal.path for each in recorder.scenarios if each.journal.path)
