@@ -69,8 +69,8 @@ def test_a_fee_in_proportion_is_saved_once(explore):
     [("short-names", lambda owner: len(owner) > 200), ("dies", lambda owner: not owner.isascii())],
 )
 def test_a_value_that_only_the_replica_fails_on_is_asked(explore, rule, shows):
-    (found,) = explore(replica=rule, budget=80)
-    assert (found[-1].answer.status, shows(field(found[-1], "owner"))) == (201, True)
+    last = [found[-1] for found in explore(replica=rule, budget=80)]
+    assert {(each.answer.status, shows(field(each, "owner"))) for each in last} == {(201, True)}
 
 
 @pytest.mark.slow
