@@ -15,6 +15,7 @@ from typing import Any
 from harness.formats.plain import is_text
 from harness.model.cassette import VERBS
 from harness.model.errors import InputError, nearest
+from harness.secrets.secret_shapes import scheme_of
 
 Row = tuple[str, ...]  # the JSON of each value
 NULL, JSON_NULL = "null", encode_basestring("\\json null")
@@ -103,7 +104,9 @@ def text_as_json(text: str) -> str:
 def bytes_as_json(hexadecimal: str) -> str:
     """Write bytes in hexadecimal; but text as it is, so that a secret or a time in it is seen."""
     content = bytes.fromhex(hexadecimal)
-    if len(content) >= _READABLE and is_text(content.decode("latin-1")):
+    text = content.decode("latin-1")
+    # A password hash stays in hexadecimal, where it is known by its scheme.
+    if len(content) >= _READABLE and is_text(text) and not scheme_of(text):
         return encode_basestring(f"\\bytes {content.decode()}")
     return encode_basestring(f"\\x{hexadecimal}")
 
