@@ -6,6 +6,7 @@ from benchmarks.census.services import SUBJECTS
 from benchmarks.census.trial import GATES, try_out
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["oidc-provider", "kinto"])
 def test_a_real_service_goes_green_with_no_rule_by_hand(name, tmp_path, program):
     program("npm")

@@ -46,6 +46,7 @@ def recorded(bench):
     return project
 
 
+@pytest.mark.long
 def test_it_passes_50_times_in_50_and_one_that_never_commits_fails(recorded):
     for number in range(49):
         recorded.write(f"cassettes/{number}.yaml", recorded.read("cassettes/scenario-001.yaml"))
