@@ -73,6 +73,7 @@ def shop(project, raw):
     return Shop(project, raw)
 
 
+@pytest.mark.slow
 def test_a_uniform_change_is_a_rule_and_any_other_is_pinned(shop, project):
     cassette = project.read("cassettes/1.yaml")
     shop.headers, shop.body = JSON, lambda n: {"name": f"Tea {n}", "price": n + 0.5, "v": 2}

@@ -127,6 +127,7 @@ def test_a_replica_with_its_own_state_is_started_ahead_and_still_fresh_each_time
     assert "2 passed" in project.gate().text
 
 
+@pytest.mark.slow
 def test_an_error_of_the_search_names_its_request(project, raw):
     project.write("cassettes/harness.toml", 'reset = "POST /reset"')
     project.cassette("cassettes/a.yaml", exchange("GET /a"))

@@ -109,6 +109,7 @@ def guarded(request):
     return reply(b"{}", 200 if b"key-of-the-shop" in request else 401, JSON)
 
 
+@pytest.mark.slow
 def test_a_secret_that_the_oracle_never_looks_at_needs_no_variable(project, raw):
     oracle = raw(guarded)
     proxy = project.recorder(oracle.url)
@@ -135,6 +136,7 @@ def test_a_password_is_never_guessed(project, raw):
     assert len(set(oracle.requests[1:])) == 1
 
 
+@pytest.mark.slow
 def test_an_expired_request_is_named_as_that(project, raw):
     def respond(request):
         is_in_time = int(target_of(request).rpartition("=")[2]) > time.time()

@@ -24,6 +24,7 @@ def explore(project, serve, monkeypatch):
     return run
 
 
+@pytest.mark.long
 def test_permissions_come_first_and_the_rest_is_named(project, explore):
     run = explore(60, "comments_unguarded")
     assert "the status is 200, the oracle sends 403 on `GET /tickets/*/comments`" in run.text
@@ -33,19 +34,20 @@ def test_permissions_come_first_and_the_rest_is_named(project, explore):
     assert [each.status for each in gates] == [1, 0]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_reads_writes_and_deletes_are_checked(explore):
     run = explore(400, "search_wildcards,null_does_not_clear,offset_dropped,delete_leaves_comments")
     asked = "`q` with a wildcard", "` null", "`remind_at` in a zone", "`data.comments` is"
     assert [words for words in asked if words not in run.text] == [], run.text
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_equal_services_show_no_difference(explore):
     run = explore(500, "")
     assert (run.status, "Found 0 new" in run.text) == (0, True), run.text
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("fault", "status"), [("", 0), ("anyone edits", 1)])
 def test_another_user_sends_their_own_form_token_on_a_shared_database(form_site, fault, status):
     project, oracle = form_site

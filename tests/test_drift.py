@@ -76,6 +76,7 @@ def test_a_flaky_oracle_is_not_a_changed_one(three, raw):
     assert sorted(path.name for path in three.path.glob("next/*.yaml")) == ["a.yaml", "c.yaml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "said"),
     [

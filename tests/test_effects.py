@@ -68,6 +68,7 @@ def test_the_right_replica_passes_and_nothing_reaches_the_provider(recorded):
     assert len(recorded.provider.requests) == 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "title"),
     [

@@ -99,6 +99,7 @@ def test_an_operation_that_was_only_ever_refused_is_explored_too(project, serve)
     assert [x.answer.status for x in found.exchanges] == [201, 201, 200, 410]
 
 
+@pytest.mark.long
 def test_an_equal_oracle_gives_nothing_and_what_is_forbidden_is_never_sent(caja, caja_oracle, raw):
     real = caja_oracle("v2")
     spy = raw(

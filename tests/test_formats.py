@@ -152,6 +152,7 @@ def calls_to_read(text, media):
     return calls
 
 
+@pytest.mark.slow
 @each_format
 @pytest.mark.parametrize("unit", ["", "<a ", "<a>", "[", '{"a":', '"', "a=%", "--b\r\n", "/a?b="])
 def test_work_grows_with_the_size_and_no_faster(media, unit):

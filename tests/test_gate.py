@@ -23,6 +23,7 @@ def test_a_faithful_replica_passes_and_other_tests_stay_out(notes):
     assert "1 failed, 2 passed" in notes.gate("test_mine.py").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "explanation"),
     [

@@ -59,6 +59,7 @@ def test_a_rewrite_in_node_passes_and_its_mistakes_fail(orders, program, reflect
         assert (run.status, said in run.text) == (1, True), run.text
 
 
+@pytest.mark.slow
 def test_outgoing_calls_are_compared_by_a_given_schema(orders, serve):
     protoc = "-m", "grpc_tools.protoc", "-I.", "--include_imports", "-oapi.protoset", "orders.proto"
     assert orders.finish(orders.start(sys.executable, *protoc)).status == 0

@@ -43,6 +43,7 @@ def start(project, program):
     return started
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new"), [("http2", "http1"), ("http1", "tls"), ("tls", "http2")])
 def test_a_recording_over_one_version_gates_the_other(project, program, start, old, new):
     proxy = project.recorder(start(old))

@@ -163,6 +163,7 @@ def test_a_length_that_may_be_chance_is_not_demanded(uploads, sampled, then):
     assert run.status == 0, run.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("sampled", "then"), [(64, 63), (57, 32)])
 def test_a_long_id_of_the_wrong_length_fails_as_that(uploads, sampled, then):
     run = uploads([sampled], then)

@@ -42,6 +42,7 @@ def assert_all_gone(project):
     wait_until(lambda: not any(map(is_running, pids)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("path", "kind"), [("/die", "died"), ("/hang", "timeout")])
 def test_the_next_scenario_gets_a_fresh_replica(flaky, path, kind):
     flaky.cassette("cassettes/a.yaml", exchange(), exchange(f"GET {path}"))
@@ -60,6 +61,7 @@ def test_a_refused_reset_is_an_error(flaky):
     assert "refused the reset: `POST /reset` got 403" in flaky.gate().text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flag", "said"),
     [
@@ -94,6 +96,7 @@ def test_an_answer_that_drips_for_ever_is_cut_off(project, raw):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_gate_leaves_no_process_and_no_stale_pass(flaky, number):
     flaky.write("cassettes/harness.toml", "timeout = 60")

@@ -21,6 +21,7 @@ NOISY = """
 """
 
 
+@pytest.mark.slow
 def test_a_failing_step_shows_its_log_without_secrets(half_migrated, old_half):
     run = half_migrated.gate(f"--oracle-fallback={old_half}", FAULT="crash")
     cause = half_migrated.report()["causes"][0]["id"]
@@ -43,6 +44,7 @@ def test_requests_that_are_sent_ahead_keep_their_logs_apart(project):
     assert re.findall(r"serving /\w", project.gate("--replica=noisy:app").text) == ["serving /b"]
 
 
+@pytest.mark.slow
 def test_show_has_the_step_s_calls_and_rows(bench):
     bench.settings(bench.calls + '[state.db]\ndatabase = "sqlite:///app.db"\n')
     bench.record(bench.service(order=lambda: (bench.call(), bench.log("paid"))), "POST /order")
@@ -53,6 +55,7 @@ def test_show_has_the_step_s_calls_and_rows(bench):
         assert part in shown
 
 
+@pytest.mark.slow
 def test_one_route_runs_what_it_needs_and_shows_only_its_differences(project, raw):
     project.cassette("cassettes/a.yaml", *map(exchange, ("POST /a", "GET /b/1", "GET /c")))
     project.cassette("cassettes/other.yaml", exchange("GET /d"))
@@ -76,6 +79,7 @@ def test_a_step_follows_from_a_failed_write_and_not_from_a_failed_read(project, 
     assert set(re.findall(r"step (\d) of 3 \[may follow from step (\d)", text)) == {("3", "2")}
 
 
+@pytest.mark.slow
 def test_a_green_run_prints_a_few_lines(project, raw):
     names = [f"X-{n}" for n in range(9)]
     project.cassette("cassettes/a.yaml", exchange(headers=[(x, "1") for x in names]))
@@ -113,6 +117,7 @@ def test_watching_restarts_the_replica_alone_and_runs_failures_first(half_migrat
     assert half_migrated.read("old-starts.log") == starts + "started\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", [(), ("-s", f"--replica-command={OLD.replace('old', 'new')}")])
 def test_a_breakpoint_stops_the_clock(half_migrated, old_half, flags):
     half_migrated.write("pyproject.toml", half_migrated.read("pyproject.toml") + "timeout = 1")

@@ -116,7 +116,7 @@ def test_the_suites_vary_only_migrated_routes(half_migrated, old_half):
     assert (": PUT /notes/*" in listed, ": POST /notes (" in listed) == (True, False)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(("fault", "status"), [("", 0), ("limit", 1)])
 def test_explore_reaches_migrated_routes_through_the_old_service(half_migrated, fault, status):
     flags = "--upstream-command", OLD, "--budget", "150", "--out", "found"
@@ -124,6 +124,7 @@ def test_explore_reaches_migrated_routes_through_the_old_service(half_migrated, 
     assert (run.status, "at PUT /notes/1" in run.text) == (status, bool(fault)), run.text
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("flag", ["--fallback", "--fallback-command"])
 def test_explore_takes_a_fallback_of_its_own(half_migrated, old_half, flag):
     flags = "--upstream-command", OLD, "--budget", "14", "--out", "found"

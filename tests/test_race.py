@@ -13,6 +13,7 @@ def race(project, *flags, replica=APP, **env):
     return project.harness("race", "cassettes", *flags, **env)
 
 
+@pytest.mark.slow
 def test_a_lost_update_fails_the_gate_until_it_is_mended(counted):
     run = race(counted, FAULT="no lock")
     assert run.status == 1, run.text
@@ -29,12 +30,14 @@ def test_a_lost_update_fails_the_gate_until_it_is_mended(counted):
     assert "`race` is not as it was saved" in counted.pytest(*gate).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "status"), [("", 0), ("refuses", 0), ("refuses, dirty", 1)])
 def test_a_refusal_is_allowed_only_if_it_changed_nothing(counted, fault, status):
     run = race(counted, FAULT=fault)
     assert run.status == status, run.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("fault", "status"), [("no lock", 0), ("", 1)])
 def test_a_race_that_the_oracle_has_too_is_listed_apart(counted, serve, fault, status):
     oracle = serve(command=THREADED, root=counted.path, FAULT=fault)
@@ -55,6 +58,7 @@ def test_noise_without_a_rule_is_no_race(counted):
     assert (run.status, "harness learn" in run.text) == (2, True), run.text
 
 
+@pytest.mark.slow
 def test_a_race_behind_a_login_is_shown_without_its_secrets(form_site):
     run = race(form_site[0], replica="tests.support.forms:create_app()")
     assert (run.status, "`POST /notes` twice at once" in run.text) == (1, True), run.text

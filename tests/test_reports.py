@@ -23,6 +23,7 @@ NASTY = (
 )
 
 
+@pytest.mark.slow
 def test_the_incident_in_the_terminal_and_in_a_browser(caja, browse):
     run = caja.pytest(
         "--oracle=cassettes/v2", "--replica-env=CAJA_VERSION=v1", GITHUB_STEP_SUMMARY="step.md"

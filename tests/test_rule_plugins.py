@@ -84,6 +84,7 @@ def test_what_it_does_not_allow_fails(gate, change):
     assert gate(**change).status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "said"),
     [

@@ -102,6 +102,7 @@ def explore(project, serve):
     return run
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("name", ["list", "xml", "multipart", "graphql", "csv"])
 def test_explore_finds_a_missing_limit(project, explore, name):
     assert explore(*BODIES[name], 50).status == 1

@@ -241,6 +241,7 @@ def test_a_mistyped_place_is_not_kept(project, state):
     assert (run.status, "no folder" in run.text or "must look like" in run.text) == (2, True)
 
 
+@pytest.mark.slow
 def test_each_worker_gets_a_copy_of_the_snapshot(project, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     workers.prepare(project.path, 4)

@@ -30,6 +30,7 @@ def as_events(url):
         assert made.encode() in next(line for line in lines if b'"n": 2' in line)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("client", "faults"),
     [(over_a_websocket, "missing extra changed reordered code"), (as_events, "missing extra")],

@@ -89,7 +89,7 @@ def probe(project, serve, source):
     )
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_probes_raise_the_score_of_an_unrelated_app(quotes, serve):
     def ruled_out(*folders):
         quotes.harness("strength", *folders)
@@ -178,7 +178,7 @@ SCREENING = """
 """
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_screening_in_groups_tells_the_same_rivals_apart(quotes):
     run = quotes.finish(quotes.start(sys.executable, quotes.write("screen.py", SCREENING)))
     in_groups, one_by_one = run.text.splitlines()

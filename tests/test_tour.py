@@ -47,6 +47,7 @@ def test_the_same_service_twice_gives_nothing(explore):
     assert explore() == []
 
 
+@pytest.mark.long
 def test_a_band_is_found_behind_a_count_and_both_keep_their_login(explore):
     band, cap = explore(oracle="cap band")
     assert [x.answer.status for x in band] == [200, 201, 423]
@@ -58,12 +59,13 @@ def test_two_silent_rules_of_one_operation_are_both_saved(explore):
     assert (120 <= fee <= 250, 12_000 <= bonus <= 400_000) == (True, True)
 
 
+@pytest.mark.long
 def test_a_fee_in_proportion_is_saved_once(explore):
     (found,) = explore(oracle="percent")
     assert [x.request.method for x in found] == ["POST", "POST", "POST", "GET"]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("rule", "shows"),
     [("short-names", lambda owner: len(owner) > 200), ("dies", lambda owner: not owner.isascii())],
