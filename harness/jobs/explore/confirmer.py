@@ -104,6 +104,8 @@ class FindingConfirmer:
 
     def adopt(self, original: Trial, shorter: Trial, symptom: Symptom, what: str) -> bool:
         """Confirm a difference that a planned check showed again. `what` says what it asked."""
+        if shorter.at_end.gap(symptom) and self._causes.explain(shorter, symptom):
+            return False
         shrinker = Shrinker(self._corpus, self._trials, self._picker, shorter, symptom)
         shrinker.asked = what
         if not self._confirm(original, shrinker):
