@@ -11,10 +11,11 @@ SETTINGS = '[tool.harness]\napp = "shop:app"\nreset = "POST /reset"\nsecrets_fil
 APP = "tests.support.every_format:app"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_every_format_is_redacted_learnt_gated_and_explored(project, serve):
     names = {*IN_BODIES, *IN_HEADERS}
-    assert names == set(FORMATS.all)
+    # Protobuf is only read in gRPC calls, which have tests of their own.
+    assert names == (set(FORMATS.all) - {"protobuf"})
     project.write("shop.py", (ROOT / "tests/support/every_format.py").read_text())
     project.write("pyproject.toml", SETTINGS)
     oracle = serve(APP, LIMIT="50")
