@@ -151,7 +151,8 @@ def sorts(name: str, seen: Sequence[str], rows: Sequence[Row], direction: str) -
     marked = next(filter(None, map(_DIRECTION.search, seen)), None)
     recorded = [_DIRECTION.sub("", value).lstrip("+-") for value in seen]
     # An order by random ids is another on each run.
-    titles = (title for row in rows for title in row if not _is_random_column(rows, title))
+    columns = dict.fromkeys(title for row in rows for title in row)
+    titles = (title for title in columns if not _is_random_column(rows, title))
     for title in dict.fromkeys([*recorded, *titles]):
         for word in ("asc", "desc"):
             if direction:
