@@ -8,10 +8,9 @@ import compileall
 import json
 import sys
 import time
-from statistics import median
 
 from benchmarks import rig
-from benchmarks.speed import in_turns
+from benchmarks.speed import in_turns, print_against_first
 from harness.model.cassette import Cassette
 from harness.model.http import Request
 from harness.storage import cassettes
@@ -78,17 +77,7 @@ def main():
         gate = "-p", "harness.plugin", "--oracle=cassettes", f"--replica={service.origin}"
         commands = {"pytest-oracle": [*pytest, *gate], "by hand": [*pytest, "test_by_hand.py"]}
         runs = in_turns(commands, folder, ROUNDS)
-    rig.table(
-        ("2,000 exchanges", "Seconds", "Against ours"),
-        [
-            (
-                name,
-                f"{median(run[name] for run in runs):.2f}",
-                f"{median(run[name] / run['pytest-oracle'] for run in runs):.2f}×",
-            )
-            for name in commands
-        ],
-    )
+    print_against_first(runs, list(commands))
 
 
 if __name__ == "__main__":

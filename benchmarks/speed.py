@@ -126,6 +126,21 @@ def in_turns(commands, folder, rounds):
     ][1:]
 
 
+def print_against_first(runs, names):
+    """Ratios are taken within a round: the machine's speed drifts between rounds."""
+    rig.table(
+        ("2,000 exchanges", "Seconds", "Against ours"),
+        [
+            (
+                name,
+                f"{median(run[name] for run in runs):.2f}",
+                f"{median(run[name] / run[names[0]] for run in runs):.2f}×",
+            )
+            for name in names
+        ],
+    )
+
+
 def main():
     for package in ("harness", "replica"):  # as an installed package is
         compileall.compile_dir(rig.ROOT / package, quiet=1)
@@ -152,19 +167,7 @@ def main():
             "noise: what the same run adds to itself": [*pytest, "test_empty.py"],
         }
         added = in_turns(empty | {"plain": [*pytest, "test_empty.py"]}, folder, 20 * ROUNDS)
-    # Ratios and differences are taken within a round: the machine's speed drifts between rounds.
-    gate = next(iter(commands))
-    rig.table(
-        ("2,000 exchanges", "Seconds", "Against ours"),
-        [
-            (
-                name,
-                f"{median(run[name] for run in runs):.2f}",
-                f"{median(run[name] / run[gate] for run in runs):.2f}×",
-            )
-            for name in commands
-        ],
-    )
+    print_against_first(runs, list(commands))
     rig.table(
         ("Start-up", "Seconds"),
         [(name, f"{median(run[name] for run in starts):.3f}") for name in small]
