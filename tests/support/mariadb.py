@@ -5,8 +5,6 @@ import getpass
 import os
 import subprocess
 
-import pymysql
-
 from tests.support.project import wait_until
 from tests.support.wire import free_port, is_up
 
@@ -31,6 +29,8 @@ def mariadb(server, folder):
 
 class MySql:
     def __init__(self, port, name):
+        import pymysql  # here, as the gate loads conftest.py with no extra installed
+
         self.url = f"mysql://shop@127.0.0.1:{port}/{name}"
         self.connection = pymysql.connect(host="127.0.0.1", port=port, autocommit=True)
         self(f"create database {name} character set utf8mb4", f"use {name}", "set sql_mode = ''")
