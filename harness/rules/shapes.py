@@ -12,6 +12,7 @@ from harness.model.options import Check, option
 from harness.model.rules import Rule
 from harness.rules import value_shapes
 from harness.rules.samples import Sample, values_of
+from harness.secrets.randomness import UUID
 
 _DAY = r"(?:0[1-9]|[12]\d|3[01])"
 _TIME = r"(?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?"
@@ -24,7 +25,7 @@ SHAPES = {
     name: re.compile(pattern, re.ASCII | re.DOTALL)
     for name, pattern in {
         "timestamp": rf"{WRITTEN_TIME}|{_TIME}|[12]\d{{9}}(?:\d{{3}}){{0,3}}(?:\.\d+)?",
-        "uuid": value_shapes.UUID,
+        "uuid": UUID,
         "counter": r"0|[1-9]\d{0,30}",
         "integer": r"-?(?:0|[1-9]\d*)",
         "number": r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d{1,3})?",

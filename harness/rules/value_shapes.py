@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from harness.formats import times
 from harness.secrets.names import snake
+from harness.secrets.randomness import UUID
 
-UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _WHOLE = re.compile(r"0|-?[1-9]\d{0,30}")
 _MEASUREMENT = re.compile(
     r"(?P<sign>-?)(?:0|[1-9]\d*)(?P<fraction>\.\d+)?(?P<power>[eE][-+]?\d{1,3})?"

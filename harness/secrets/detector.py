@@ -30,7 +30,7 @@ from harness.secrets.names import (
     snake,
 )
 from harness.secrets.placeholders import PLACEHOLDER
-from harness.secrets.randomness import SHORTEST, is_random
+from harness.secrets.randomness import SHORTEST, UUID, is_random
 from harness.secrets.redaction_templates import RedactionTemplate, mould_of
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
@@ -68,7 +68,7 @@ _PATTERN_HINTS = {
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
 _NAME_TESTS = (looks_secret, has_secret_word, has_common_word, names_password)
 _LONG_WORD = re.compile(rf"[\w+/-]{{{SHORTEST}}}", re.ASCII)
-_UUID_OR_FILE = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|.*\.[a-z]{2,4}")
+_UUID_OR_FILE = re.compile(rf"(?i){UUID}|.*\.[a-z]{{2,4}}")
 _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
 
 

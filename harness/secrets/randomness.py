@@ -3,6 +3,7 @@
 import re
 
 SHORTEST = 20  # characters
+UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _CHARACTERS = re.compile(r"[\w+/.~-]+={0,2}", re.ASCII)
 _HEX = re.compile(r"[0-9a-fA-F-]{24,}")
 _LETTERS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")

@@ -7,13 +7,14 @@ from dataclasses import replace
 from harness.formats import jwt
 from harness.formats.escaping import BASE64URL
 from harness.model.cassette import SecretShape
+from harness.secrets.randomness import UUID
 
 JWT, KEY, HASH = "jwt", "key", "hash"
 _DIGEST = 4  # bytes: enough to notice another value, and too few to single one out
 _PREFIX = re.compile(r"(?:[a-z]{2,8}_){1,2}(?=[A-Za-z0-9]{16,}\Z)")
 # The first that fits is taken. A short token is hex by chance too often.
 _ALPHABETS = {
-    "uuid": re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"),
+    "uuid": re.compile(UUID),
     "hex": re.compile(r"[0-9a-f]{12,}"),
     "HEX": re.compile(r"[0-9A-F]{12,}"),
     "token": re.compile(r"[\w+/-]+=*", re.ASCII),
