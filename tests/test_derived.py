@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import io
 import json
 import zipfile
 from urllib.parse import quote
@@ -15,6 +14,7 @@ from harness.formats import times, tree
 from harness.model.http import Answer, header
 from harness.model.settings import Settings
 from harness.report.titles import title
+from tests.support.archives import zipped
 from tests.support.project import exchange
 
 OLD, NEW, OTHER = "https://old.example", "http://127.0.0.1:4711", "http://127.0.0.1:4712"
@@ -92,14 +92,6 @@ def test_a_requests_checksum_stays_true(body, names):
     request = Judge(Settings(), {"KEY": "another"}, NEW).request(step)
     assert request.body != sent
     assert header(request.headers, "content-md5") == md5(request.body)
-
-
-def zipped(files, year=2026, method=zipfile.ZIP_DEFLATED):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name, (year, 1, 1, 0, 0, 0)), content, method)
-    return file.getvalue()
 
 
 def test_a_zip_is_compared_by_its_files():

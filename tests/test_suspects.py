@@ -11,6 +11,7 @@ import requests
 from harness.model.cassette import Cassette
 from harness.model.settings import Settings
 from harness.secrets.suspects import suspects_in
+from tests.support.archives import zipped
 from tests.support.project import JSON, exchange
 from tests.support.wire import reply, target_of
 
@@ -142,3 +143,39 @@ def test_an_imported_label_holds_no_secret(project):
         False,
         False,
     )
+
+
+def test_a_secret_inside_a_zip_is_named_and_cannot_be_hidden(project):
+    download = zipped({"app.json": json.dumps({"api_token": KEY})})
+    project.cassette("cassettes/a.yaml", exchange(answer=download))
+    listed = project.harness("secrets", "cassettes")
+    assert (listed.status, "`api_token`: 1 value" in listed.text) == (1, True)
+    assert "in a ZIP in the body of cassettes/a.yaml, step 1" in listed.text
+    hidden = project.harness("secrets", "cassettes", "--hide", "api_token")
+    assert (hidden.status, "cannot be hidden" in hidden.text) == (2, True)
+    assert names(exchange(answer=zipped({"RECORD": f"a.py,sha256={KEY}"}))) == []
+
+
+@pytest.mark.parametrize("upload", ["data", "files"])
+def test_a_secret_in_an_uploaded_zip_must_be_stored_as_it_came(project, raw, upload):
+    def packed(key):
+        return zipped({"app.json": json.dumps({"api_token": key})})
+
+    def storing(key):
+        def respond(request):
+            stored = project.write("up/a.zip", packed(key))
+            stored.unlink() if target_of(request) == "/reset" else None
+            return reply()
+
+        return raw(respond).url
+
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"\n[state.up]\nfolder = "up"\n')
+    (project.path / "up").mkdir()
+    proxy = project.recorder(storing(KEY), "--secrets-file", ".env")
+    requests.post(f"{proxy.url}/reset")
+    sent = packed(KEY) if upload == "data" else {"file": ("a.zip", packed(KEY))}
+    requests.post(f"{proxy.url}/upload", **{upload: sent})
+    assert "in a ZIP" in proxy.end().text
+    assert KEY not in project.text_of("cassettes")
+    gates = (project.gate(f"--replica={storing(key)}") for key in (KEY, KEY[::-1]))
+    assert [each.status for each in gates] == [0, 1]

@@ -5,8 +5,11 @@ So the files' names, order and content are compared, and not their times or thei
 
 import io
 import zlib
+from collections.abc import Iterator
 from urllib.parse import quote
 
+from harness.formats import tree
+from harness.formats.message import BODY, Part
 from harness.model.http import MAX_BODY
 
 MAGIC = b"PK\x03\x04"
@@ -36,6 +39,18 @@ def unzipped(body: bytes) -> bytes | None:
         boundary += b"-%x" % zlib.crc32(boundary)
     parts = (b"%b\r\n%b\r\n%b\r\n" % (boundary, _head(name), content) for name, content in files)
     return b"".join(parts) + boundary + b"--\r\n"
+
+
+def unzipped_in(body: Part) -> Iterator[Part]:
+    """Yield the files of each archive that a body is, or holds as an upload does."""
+    magic = MAGIC.decode()
+    if body.name != BODY or magic not in body.text:
+        return
+    is_whole = body.text.startswith(magic)
+    held = (field.value for field in tree.walk(body.root) if not field.is_container)
+    for content in [body.text] if is_whole else held:
+        if content.startswith(magic) and (files := unzipped(content.encode("latin-1"))):
+            yield Part(BODY, files.decode("latin-1"))
 
 
 def _head(name: str) -> bytes:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from harness.formats import tree
 from harness.model.cassette import Cassette, Pin, digest
 from harness.model.errors import InputError, nearest
+from harness.report.suspects import CANNOT_UNZIP
 from harness.secrets.names import snake
 from harness.secrets.placeholders import names_in
 from harness.secrets.redactor import Redactor
@@ -18,7 +19,10 @@ def values_named(name: str, entries: Sequence[Entry]) -> list[str]:
     """Return the suspects of this name; if there are none, all values of fields so named."""
     found = [entry.cassette for entry in entries]
     suspects = suspects_in(found, replace(entries[0].settings, not_secrets=()))
-    values = [value for x in suspects if snake(x.name) == snake(name) for value in x.values]
+    named = [suspect for suspect in suspects if snake(suspect.name) == snake(name)]
+    if zipped := next((suspect for suspect in named if suspect.is_zipped), None):
+        raise InputError(f"{zipped.cassette}, step {zipped.step}, has `{name}`. {CANNOT_UNZIP}")
+    values = [value for suspect in named for value in suspect.values]
     values = values or list(dict.fromkeys(_in_fields(name, found)))
     if any(len(value) < SHORTEST for value in values):
         raise InputError(

@@ -9,11 +9,13 @@ from harness.report.sentences import count
 from harness.secrets.suspects import Suspect
 
 _LISTED = 20
+CANNOT_UNZIP = "One inside a ZIP cannot be hidden. Record again, with a made-up value in its place."
 
 
 def _line(suspect: Suspect) -> str:
     places = {BODY: "the body", TARGET: "the address"}
     where = places.get(suspect.part, f"the header {code(printable(suspect.part))}")
+    where = "a ZIP in " * suspect.is_zipped + where
     values = count(len(suspect.values), "value")
     length = len(next(iter(suspect.values)))
     first = f"{where} of {printable(suspect.cassette)}, step {suspect.step}"
@@ -30,5 +32,6 @@ def suspect_lines(suspects: Sequence[Suspect], folder: str, *, whole: bool = Fal
         *map(_line, shown),
         *[f"  and {rest} more"] * bool(rest),
         f"Hide one with: harness secrets {shell_path(folder)} --hide NAME",
+        *[CANNOT_UNZIP] * any(suspect.is_zipped for suspect in shown),
         'If it is no secret, add not_secrets = ["NAME"] to the settings.',
     ]

@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from harness.formats import editing
+from harness.formats import archive, editing
 from harness.formats.escaping import FORM, PERCENT
 from harness.formats.finder import needs_no_escape
-from harness.formats.message import Message, Part, parts_of, rewrite, text_of
+from harness.formats.message import Message, Part, body_of, parts_of, rewrite, text_of
 from harness.model.cassette import MAIL, Cassette, Exchange, SecretShape
 from harness.model.http import Answer, Request
 from harness.secrets.detector import is_marker, is_password_hash
@@ -36,8 +36,9 @@ class Redactor(Register):
             return answer.status < 400 or not PLAINLY_FAKE.fullmatch(value)
 
         self._discover(request, is_real, request, refused=refused, present=present)
+        zipped = self._zipped_in(request) if archive.MAGIC in request.body else set()
         if exchange.calls:
-            given = self._used(self.hide(request))
+            given = self._used(self.hide(request)) | zipped
             calls = tuple(self.redact_effect(call, issued, given) for call in exchange.calls)
             exchange = replace(exchange, calls=calls)
         self._discover(answer, is_real, request, present=present)
@@ -47,9 +48,10 @@ class Redactor(Register):
         if not self.vault.values:
             return exchange
         request, answer = self.hide(request, issued), self.hide(answer)
-        if request is exchange.request and answer is exchange.answer:
+        if request is exchange.request and answer is exchange.answer and not zipped:
             return exchange
         asked, told = (self._used(message) - present for message in (request, answer))
+        asked |= zipped
         fresh = {name for name in told - asked if name not in issued and name not in self._uses}
         kept = self._specimens(fresh)
         inside = {name for each in kept for name in names_in(each.claims)}
@@ -70,6 +72,15 @@ class Redactor(Register):
             refused=_union(exchange.refused, (n for n in given if n not in self._accepted)),
             signed=_union(exchange.signed, filter(self.is_signature, given)),
         )
+
+    def _zipped_in(self, request: Request) -> set[str]:
+        """Name the secrets in an uploaded ZIP. Where the service shows one, it did not issue it."""
+        names: set[str] = set()
+        for part in archive.unzipped_in(body_of(request)):
+            files = Answer(200, (), part.text.encode("latin-1"))
+            self.learn_from(files)
+            names |= self._put_in(files, self.hide(files))
+        return names
 
     def redact_effect(
         self, effect: Exchange, issued: set[str], given: Container[str] = ()

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from harness.formats import editing, tree
+from harness.formats import archive, editing, tree
 from harness.formats.addresses import is_binary
 from harness.formats.editing import Coverage, Edit
 from harness.formats.field import Field, Role, Span
@@ -19,12 +19,11 @@ from harness.model.settings import Settings
 from harness.secrets.detector import Detector, is_marker
 from harness.secrets.names import is_harmless, names_digest, snake
 from harness.secrets.placeholders import ANY_PLACEHOLDER
-from harness.secrets.randomness import SHORTEST, is_random
+from harness.secrets.randomness import SHORTEST, UUID, is_random
 from harness.secrets.register import PLAINLY_FAKE
 
 _LONGEST = 256  # characters; a longer run is content, such as an image
 _RUN = re.compile(rf"[\w+/~-]{{{SHORTEST},}}", re.ASCII)
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FILE = re.compile(r"\.(?:js|css|map|png|jpe?g|gif|svg|webp|ico|woff2?|ttf)\b")
 _AFTER_PASSWORD = re.compile(
     r"(?i)(passw(?:or)?d)[>~|^=:\"']{1,3}((?=\S{0,40}?\d)[\w!@#$%*+.-]{6,99})"
@@ -43,6 +42,7 @@ class Suspect:
     part: str  # BODY, TARGET or a header's name
     cassette: str  # where the first one stands
     step: int
+    is_zipped: bool = False
     values: dict[str, None] = field(default_factory=dict)
 
 
@@ -67,6 +67,12 @@ def suspects_in(cassettes: Iterable[Cassette], settings: Settings) -> list[Suspe
             if snake(name) not in cleared:
                 first = Suspect(name, part.name, cassette.name, step)
                 found.setdefault(snake(name), first).values[value] = None
+        for files in archive.unzipped_in(part):
+            for match in detector.find(files, in_answer=True):
+                if _is_real(match.field.value):
+                    first = Suspect(match.name, BODY, cassette.name, step, is_zipped=True)
+                    found.setdefault(snake(match.name), first).values[match.field.value] = None
+                    certain.add(match.field.value)
         if part.name == BODY and part.text:
             content = part.text.encode("latin-1")
             harmless.update(hashlib.new(x, content).hexdigest() for x in ("md5", "sha1", "sha256"))
@@ -130,7 +136,7 @@ def _name_of(holder: Field, part: Part) -> str:
 
 
 def _is_explained(holder: Field, name: str, value: str) -> bool:
-    if (holder.is_segment or holder.is_key) and _UUID.fullmatch(value):
+    if (holder.is_segment or holder.is_key) and re.fullmatch(UUID, value):
         return True
     names = [name, *(each.name for each in holder.ancestors() if each.role is Role.HEADER)]
     is_named = (_NAMES_AN_ID.search(snake(x)) or names_digest(x) for x in names)
