@@ -31,6 +31,7 @@ _ROUND = (DAY, HOUR, 15 * MINUTE, MINUTE, 10, 1)
 # A date that did not tick is taken for a clock only if it lies this many days from today.
 _USUAL_DAYS = (0, 1, 7, 14, 30, 60, 90, 365, -1, -7, -30)
 _ZONES = range(-12, 15)
+_BACKDATED = ("nbf", "iat", "not_before", "valid_from")  # on purpose, for clocks that disagree
 _UNITS = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": 1}
 _OFFSET: Check = (lambda v: type(v) in (int, float) and is_number(abs(v)), "a number of seconds")
 
@@ -206,9 +207,13 @@ def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Samp
 
 
 def infer(samples: Sequence[Sample]) -> Rule | None:
-    offsets = list(dict.fromkeys(_offsets(samples[0])))
-    candidates = [CLOCK.rule(offset=offset) for offset in offsets[: 1 + len(_ROUND)]]
-    candidates += [CLOCK.rule(offset=0, early=True), CLOCK.rule(), CLOCK.rule(stored=True)]
+    offsets = list(dict.fromkeys(_offsets(samples[0])))[: 1 + len(_ROUND)]
+    # What was made some seconds before, as the service started, is older at the next replay.
+    is_backdated = snake(samples[0].field.name) in _BACKDATED
+    by_chance = [x for x in offsets if -_EARLIEST < x < 0 and x % MINUTE and not is_backdated]
+    candidates = [CLOCK.rule(offset=offset) for offset in offsets if offset not in by_chance]
+    candidates += [CLOCK.rule(offset=0, early=True), *(CLOCK.rule(offset=x) for x in by_chance)]
+    candidates += [CLOCK.rule(), CLOCK.rule(stored=True)]
     rule = next((rule for rule in candidates if _predicts(rule, samples)), None)
     if rule and any(moved for _, moved in repeats_a_time(samples, rule)):
         stored = with_options(rule, stored=True)
