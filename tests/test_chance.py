@@ -7,6 +7,7 @@ import json
 import random
 import time
 import uuid
+from email.utils import formatdate
 
 import pytest
 import requests
@@ -189,3 +190,29 @@ def test_two_logins_that_got_one_jwt_still_have_their_claims_compared(project, r
 
     _learnt_from(project, logins(300), "POST /login", "POST /login")
     assert [project.gate(f"--replica={logins(x)}").status for x in (300, 30_000)] == [0, 1]
+
+
+def test_all_variables_that_are_missing_are_named_at_once(project, raw):
+    oracle = raw(guarded)
+    proxy = project.recorder(oracle.url)
+    for name, header in (("a", "X-API-Key"), ("b", "X-Auth-Token")):
+        requests.get(
+            proxy.url, headers={header: f"key-of-the-shop-{name}", "X-Harness-Scenario": name}
+        )
+    proxy.end()
+    run = project.harness("learn", "cassettes", "--upstream", oracle.url)
+    assert (run.status, "Not set either: AUTH_TOKEN." in run.text) == (2, True), run.text
+
+
+@pytest.mark.slow
+def test_a_time_from_the_service_s_start_gets_no_offset(project, raw):
+    def started(seconds_ago):
+        since = formatdate(time.time() - seconds_ago, usegmt=True)
+        return raw(lambda _: reply(headers=[("Last-Modified", since)])).url
+
+    proxy = project.recorder(started(7))
+    requests.get(proxy.url)
+    proxy.end()
+    assert project.harness("learn", "cassettes", "--upstream", started(5)).status == 0
+    ages = (40, 7200)
+    assert [project.gate(f"--replica={started(age)}").status for age in ages] == [0, 1]

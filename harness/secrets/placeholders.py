@@ -5,7 +5,7 @@ is the base64 of what stands in the brackets, whose plain text is percent-encode
 """
 
 import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -124,12 +124,18 @@ def fill_request(request: Request, exchange: Exchange, values: Mapping[str, str]
     return Request(request.method, request.target, headers, request.body) if in_headers else request
 
 
-def look_up(name: str, variables: Mapping[str, str]) -> str:
-    if not variables.get(name):
+def require(names: Iterable[str], variables: Mapping[str, str]) -> None:
+    """Raise an error that names all of these variables that are not set."""
+    if unset := [name for name in dict.fromkeys(names) if not variables.get(name)]:
+        name, others = unset[0], f" Not set either: {', '.join(unset[1:])}." * (len(unset) > 1)
         raise InputError(
             f"the secret ${{{name}}} is not set. Export {name}, or give it a stand-in: "
-            f'variables = {{ {name} = "…" }} in the settings.'
+            f'variables = {{ {name} = "…" }} in the settings.{others}'
         )
+
+
+def look_up(name: str, variables: Mapping[str, str]) -> str:
+    require([name], variables)
     if re.search(r"[\r\n]", variables[name]) and not variables[name].startswith("-----BEGIN "):
         raise InputError(f"the value of {name} holds a line break. Set it again without one.")
     return to_wire(variables[name])
@@ -162,15 +168,20 @@ def _brought_along(cassette: Cassette) -> dict[str, Exchange]:
 
 def required_by(cassette: Cassette) -> list[str]:
     """Return the variables that a replay cannot do without."""
-    brought = _brought_along(cassette).items()
-    return [name for name, step in brought if name not in (*step.refused, *step.signed)]
+    return _indispensable(_brought_along(cassette))
+
+
+def _indispensable(brought: Mapping[str, Exchange]) -> list[str]:
+    return [name for name, step in brought.items() if name not in (*step.refused, *step.signed)]
 
 
 def secrets_for(cassette: Cassette, variables: Mapping[str, str]) -> dict[str, str]:
     """Return the values that a scenario needs before it starts."""
     of_providers = (n for x in cassette.exchanges for call in x.calls for n in call.signed)
     values = {name: variables.get(name) or stand_in(name) for name in of_providers}
-    for name, step in _brought_along(cassette).items():
+    brought = _brought_along(cassette)
+    require(_indispensable(brought), variables)
+    for name, step in brought.items():
         if variables.get(name) or name not in (*step.refused, *step.signed):
             values[name] = look_up(name, variables)
         else:

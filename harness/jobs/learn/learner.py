@@ -29,7 +29,7 @@ from harness.report.titles import AS_CHANGE
 from harness.rules import clock, noise, poll
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
-from harness.secrets.placeholders import secrets_for
+from harness.secrets.placeholders import require, required_by
 from harness.services.oracle import Oracle
 from harness.storage.entries import Entry
 from harness.storage.settings import variables_of
@@ -119,8 +119,10 @@ class Learner:
 
     def _require_variables(self, entry: Entry) -> None:
         """Raise the gate's own error, if a cassette that differs was replayed with a stand-in."""
+        variables, own = variables_of(entry.settings), required_by(entry.cassette)
+        others = (name for each in self._entries for name in required_by(each.cassette))
         try:
-            secrets_for(entry.cassette, variables_of(entry.settings))
+            require([] if all(map(variables.get, own)) else [*own, *others], variables)
         except InputError as error:
             raise InputError(f"{entry.cassette.name}: {error}") from None
 
