@@ -59,8 +59,9 @@ def test_nothing_migrated_is_no_pass(half_migrated, old_half):
 def test_a_migrated_route_with_no_evidence_is_named(half_migrated, old_half):
     set_more(half_migrated, f'[tool.harness.fallback]\nurl = "{old_half}"')
     text = half_migrated.read("pyproject.toml")
-    half_migrated.write("pyproject.toml", text.replace('["GET', '["GET /nots", "GET'))
-    assert "`GET /nots` in `migrated`, which no cassette" in half_migrated.gate().text
+    half_migrated.write("pyproject.toml", text.replace('["GET', '["GET /notes/<id>", "GET'))
+    said = "`GET /notes/<id>` in `migrated`, which no cassette here shows. Write `*` for"
+    assert said in half_migrated.gate().text
 
 
 def test_a_fallback_needs_the_setting_and_an_address_of_its_own(project, raw):

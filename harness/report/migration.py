@@ -39,6 +39,8 @@ def _verb(routes: int) -> str:
 
 def notes(migration: Migration) -> list[str]:
     unrecorded = first_of([code(pattern) for pattern in migration["unrecorded"]], 10)
-    return [f"Not checked: {unrecorded} in `migrated`, which no cassette here shows."] * bool(
-        unrecorded
-    )
+    segments = (segment for each in migration["unrecorded"] for segment in each.split("/"))
+    is_named = any(segment.startswith(("<", "{", ":")) for segment in segments)
+    hint = " Write `*` for a part of the path that varies." * is_named
+    note = f"Not checked: {unrecorded} in `migrated`, which no cassette here shows.{hint}"
+    return [note] if unrecorded else []
