@@ -8,8 +8,9 @@ from markdown_it import MarkdownIt
 
 from harness.engine.results import check
 from harness.model.cassette import Cassette
-from harness.model.http import Answer
+from harness.model.http import Answer, to_wire
 from harness.model.settings import Settings
+from harness.model.visible import brief
 from harness.report import markdown, page
 from harness.report.curl import curl
 from harness.report.tally import Tally
@@ -233,3 +234,7 @@ def test_the_page_is_made_where_no_temporary_file_can_be(project):
     """
     run = project.finish(project.start(sys.executable, project.write("full.py", code)))
     assert (run.status, run.text) == (0, "index.html\n")
+
+
+def test_a_text_is_cut_between_two_characters():
+    assert brief(to_wire("ab😀😀"), 8) == "ab😀…"

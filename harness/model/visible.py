@@ -31,7 +31,11 @@ def visible(wire: str, *, exact: bool = False) -> str:
 
 
 def brief(wire: str, limit: int = 80) -> str:
-    return visible(wire[:limit]) + ("…" if len(wire) > limit else "")
+    """Show the start of a text. No character of UTF-8 is cut in two."""
+    end = next(
+        (n for n in range(limit, limit - 4, -1) if not "\x80" <= wire[n : n + 1] < "\xc0"), limit
+    )
+    return visible(wire[:end]) + ("…" if len(wire) > limit else "")
 
 
 def code(shown: str) -> str:
