@@ -35,6 +35,14 @@ class Example:
     def method(self) -> str:
         return self.step.request.method
 
+    @property
+    def is_action(self) -> bool:
+        """Tell whether it is a write that makes nothing and edits no field, such as a cancel."""
+        parent, _, last = self.path.rpartition("/")
+        is_on_one = parent.endswith("*") and not last.endswith(("*", "s"))  # and no collection
+        is_write = self.method not in SAFE_METHODS
+        return self.method == "DELETE" or (is_write and (is_on_one or not self.step.request.body))
+
 
 class CheckContext:
     def __init__(self, vocabulary: Vocabulary, try_out: TryOut | None) -> None:
@@ -69,6 +77,13 @@ class CheckContext:
         """Return the examples of a route."""
         every = (each for examples in self.examples.values() for each in examples)
         return [each for each in every if (each.method, each.path) == (method, path)]
+
+    def makers(self) -> Iterator[Example]:
+        """Yield the fullest example of each operation that makes a thing."""
+        for examples in self.examples.values():
+            example = max(examples, key=lambda each: len(each.step.values))
+            if self.new_id(example.step) and not (example.is_action or self.is_read(example)):
+                yield example
 
     def is_read(self, example: Example) -> bool:
         return example.method in SAFE_METHODS or example.step.operation in self.vocabulary.readers
