@@ -1,8 +1,8 @@
 """Define `Check`, one short question for the oracle, and pack several into a scenario."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum
 from itertools import takewhile
 from typing import Any
@@ -59,6 +59,7 @@ class Check:
     steps: Templates
     data: Templates = ()  # more setup, which makes answers differ; each step may be left out
     is_final: bool = False  # it may use its setup up, so nothing can follow it
+    shares_code: Hashable = None  # checks with the same key most likely test the same code
     # One request can vary several fields. `with_only` makes it again for some of them.
     variations: Sequence[Variation] = ()
     with_only: "Callable[[Sequence[Variation]], Check] | None" = None
@@ -77,6 +78,12 @@ class Check:
         """Return the ids of the steps that make what the check works on."""
         return [template.id for template in (*self.setup, *self.data)]
 
+    def ending_with(self, last: int) -> "Check":
+        """Return the check up to the step with this id, without the reads before that."""
+        *earlier, step = self.steps[: [each.id for each in self.steps].index(last) + 1]
+        kept = (x for x in earlier if x.request.method not in SAFE_METHODS or x.exchange.issued)
+        return replace(self, steps=[*kept, step])
+
     @property
     def templates(self) -> list[StepTemplate]:
         return once_each([*self.logins, *self.setup, *self.data, *self.steps])
@@ -88,6 +95,18 @@ def once_each(templates: Iterable[StepTemplate]) -> list[StepTemplate]:
 
 def scenario_of(checks: Iterable[Check]) -> list[StepTemplate]:
     return once_each(template for check in checks for template in check.templates)
+
+
+def without_repeats(checks: Iterable[Check]) -> Iterator[Check]:
+    """Drop a check that sends what another does, and lower all but the first that share code."""
+    sent, tested = set[object](), set[Hashable]()
+    for check in checks:
+        content = *check.state, *((step.request, step.refs) for step in check.steps)
+        if content not in sent:
+            is_repeat = check.shares_code is not None and check.shares_code in tested
+            yield replace(check, rank=max(check.rank, Rank.POSSIBLE)) if is_repeat else check
+            sent.add(content)
+            tested.add(check.shares_code)
 
 
 def in_turns(checks: Iterable[Check]) -> list[Check]:

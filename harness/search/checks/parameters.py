@@ -1,11 +1,11 @@
 """Tell what each query parameter of a list does, and list the values to ask it with."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import combinations
 
-from harness.rules.value_shapes import UUID
 from harness.search.checks.check import Rank
 from harness.search.checks.field_values import (
     NUMBERS,
@@ -18,7 +18,7 @@ from harness.search.checks.field_values import (
 from harness.search.checks.sample_data import Row, column
 from harness.search.fields import text_of
 from harness.secrets.names import snake
-from harness.secrets.randomness import is_random
+from harness.secrets.randomness import UUID, is_random
 
 LIKELY, POSSIBLE, RARE = Rank.LIKELY, Rank.POSSIBLE, Rank.RARE
 
@@ -40,6 +40,7 @@ _NAMES = {
     Role.SORT: "sort sort_by order order_by orderby ordering sort_field",
     Role.SEARCH: "q query search term keyword keywords text s",
 }
+_TRIED = 8  # values of one column
 _PAGING = (Role.PAGE, Role.OFFSET, Role.SIZE)
 _DIRECTION = re.compile(r"(?i)(?:^|[:, ._])(asc|desc)$")
 
@@ -49,6 +50,7 @@ class Query:
     what: str
     values: Mapping[str, str]
     rank: Rank = LIKELY
+    shares_code: Hashable = None  # as for a Check
 
 
 def role_of(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Role:
@@ -141,6 +143,22 @@ def searches(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Qu
     return (Query(f"`{name}` {what}", {name: value}, rank) for what, value, rank in asked)
 
 
+def many(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
+    """Yield more values than the oracle could be asked about, for tries on the replica."""
+    if role_of(name, seen, rows) is Role.SEARCH:
+        yield from searches(name, seen, rows)
+        for title in dict.fromkeys(title for row in rows for title in row):
+            texts = (x for x in column(rows, title) if isinstance(x, str) and x[:3].isalpha())
+            for word in list(dict.fromkeys(text.split()[0] for text in texts))[:_TRIED]:
+                yield Query(f"`{name}` with a word that a row has", {name: word})
+        return
+    yield from filters(name, seen, rows)
+    values = list(dict.fromkeys([*seen, *column_for(name, seen, rows)]))[:_TRIED]
+    yield from (Query(f"`{name}` at a value that a row has", {name: value}) for value in values)
+    for pair in combinations(values[:5], 2) if kind_of(seen[0]) is ValueKind.TEXT else ():
+        yield Query(f"`{name}` with two values", {name: ",".join(pair)})
+
+
 def _is_random_column(rows: Sequence[Row], title: str) -> bool:
     values = map(text_of, column(rows, title))
     return any(re.fullmatch(UUID, value) or is_random(value) for value in values)
@@ -166,13 +184,17 @@ def sorts(name: str, seen: Sequence[str], rows: Sequence[Row], direction: str) -
 
 
 def pages(roles: Mapping[Role, str], total: int) -> Iterator[Query]:
-    size = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
+    rows = next((n for n in (2, 3, 4) if total % n), 5)  # so that the last page is not full
+    size = {roles[Role.SIZE]: str(rows)} if Role.SIZE in roles else {}
     if name := roles.get(Role.SIZE):
         for what, value in (("zero", 0), ("very large", 1000), ("for all rows", total)):
-            yield Query(f"`{name}` {what}", {name: str(value)})
+            yield Query(f"`{name}` {what}", {name: str(value)}, shares_code=(name, what))
         yield from (Query(f"`{name}` not positive", {name: x}, POSSIBLE) for x in ("-1", "x"))
-    for role, first, last in ((Role.PAGE, 1, (total + 1) // 2), (Role.OFFSET, 0, total - 2)):
+    for role, first, last in ((Role.PAGE, 1, total // rows + 1), (Role.OFFSET, 0, total - 2)):
         if name := roles.get(role):
             edges = {"at the start": first, "just after the start": first + 1, "at the end": last}
             edges |= {"past the end": total + 5, "before the start": first - 1}
-            yield from (Query(f"`{name}` {k}", size | {name: str(n)}) for k, n in edges.items())
+            for what, number in edges.items():
+                # Lists mostly share their paging, so each further one is asked at one edge.
+                key = None if what == "just after the start" else (name, what)
+                yield Query(f"`{name}` {what}", size | {name: str(number)}, shares_code=key)

@@ -8,20 +8,20 @@ from harness.compare.links import Ref
 from harness.search.checks import parameters
 from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
+from harness.search.checks.contradictions import WHOLE_LIST, Contradiction, contradiction
 from harness.search.checks.forms import Form, body_fields
 from harness.search.checks.parameters import Query, Role
-from harness.search.checks.sample_data import Row, rows_of, sample_data
+from harness.search.checks.sample_data import Row, SampleData, rows_of
 from harness.search.checks.users import NOBODY
 from harness.search.fields import name_in, text_of
 from harness.search.steps import StepTemplate
 
 PLAIN = "after several writes"  # a list with no parameter
-_PAIRS = 6  # of filters
+_PAIRS, _LIKELY_PAIRS = 36, 2  # of filters
 _MANY = 26  # rows: more than the usual first page
 
 
-def query_checks(context: CheckContext) -> Iterator[Check]:
-    made: dict[str, tuple[Form, Templates]] = {}  # by the operation that makes them
+def query_checks(context: CheckContext, samples: SampleData) -> Iterator[Check]:
     for operation, examples in context.migrated():
         steps = context.vocabulary.examples[operation]
         seen: dict[str, list[str]] = {}
@@ -32,10 +32,7 @@ def query_checks(context: CheckContext) -> Iterator[Check]:
         is_of_one = examples[0].path.endswith("*")
         if examples[0].method == "GET" and (seen or not is_of_one):
             maker = None if is_of_one else _maker(context, examples[0], rows)
-            if maker and maker.step.operation not in made:
-                form = Form(context, maker)
-                made[maker.step.operation] = form, sample_data(form)
-            form_and_data = made[maker.step.operation] if maker else (None, ())
+            form_and_data = samples.of(maker) if maker else (None, ())
             yield from _ListPlanner(context, examples, seen, *form_and_data).checks()
 
 
@@ -80,7 +77,7 @@ class _ListPlanner:
         self._logins = context.users.logins_for([self._read])
         self._rows = self._rows_for(Query("", {}))
         size = self._named(Role.SIZE)
-        self._wide = {size[0]: "20"} if size else {}
+        self._wide = {size[0]: str(WHOLE_LIST)} if size else {}
         self._rows = max(self._rows, self._rows_for(Query("", self._wide)), key=len)
         self._rows = self._rows or max((rows_of(each.step) for each in examples), key=len)
         if not context.can_try:  # the new rows are taken to show as they were sent
@@ -116,19 +113,43 @@ class _ListPlanner:
         step = step or self._step(query)
         logins = self._context.users.logins_for([step])
         operation = self._example.step.operation
-        return Check(
-            Topic.READS, operation, query.what, query.rank, logins, self._setup, [step], self._data
-        )
+        check = Check(Topic.READS, operation, query.what, query.rank, logins, self._setup, [step])
+        return replace(check, data=self._data, shares_code=query.shares_code)
 
     def checks(self) -> Iterator[Check]:
         if self._data:
             yield replace(self._check(Query("before any writes", {})), data=())
             yield self._check(Query(PLAIN, {}))
+        yield from self._contradictions() if self._context.can_try else ()
         yield from self._as_other_users()
         yield from map(self._check, self._queries())
         if self._form and self._named(Role.PAGE, Role.OFFSET, Role.SIZE):
             many = [*self._data, *(self._form.request(self._form.fresh()) for _ in range(_MANY))]
             yield replace(self._check(Query("with many rows", {}, Rank.RARE)), data=many)
+
+    def _contradictions(self) -> Iterator[Check]:
+        """Yield a query for each way in which a parameter makes the replica contradict itself."""
+        context, users, found = self._context, self._context.users, set[tuple[str, Contradiction]]()
+        wholes = {x: users.sent_by(x, self._step(Query("", self._wide))) for x in users.everyone}
+        before = [*users.logins_for([*wholes.values()]), *self._setup, *self._data]
+        tried = context.all_tried(before, [*wholes.values()])
+        wholes = {user: x for user, x in wholes.items() if x.id in tried and tried[x.id].ok}
+        rows = [row for step in wholes.values() for row in rows_of(tried[step.id])]
+        queries = [
+            (name, query)
+            for name in self._named(Role.SEARCH, Role.FILTER)
+            for query in parameters.many(name, self._seen[name], rows)
+        ]
+        steps = [self._step(Query("", self._wide | dict(query.values))) for _, query in queries]
+        for user, whole in wholes.items():
+            own = [users.sent_by(user, step) for step in steps]
+            tried = context.all_tried(before, [whole], own)
+            for (name, query), step in zip(queries, own, strict=True):
+                kind = step.id in tried and contradiction(tried[whole.id], tried[step.id])
+                if kind and (name, kind) not in found:
+                    found.add((name, kind))
+                    what = f"{query.what}, as {users.name_of(user)}"
+                    yield self._check(Query(what, {}, Rank.FIRST), step)
 
     def _queries(self) -> Iterator[Query]:
         seen, rows = self._seen, self._rows
@@ -143,25 +164,32 @@ class _ListPlanner:
                 replace(x, values=self._wide | dict(x.values))
                 for x in planner(name, seen[name], rows)
             ]
-            yield from own
+            yield from map(self._lower_if_refused, own)
             telling = [query for query in own if query.rank is Rank.LIKELY]
             telling.sort(key=lambda query: abs(len(self._rows_for(query)) - len(rows) / 2))
             narrowing[name] = telling[:3]
         small = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
-        for name, queries in narrowing.items() if small else ():
+        for name, queries in islice(narrowing.items(), bool(small)):
             yield Query(f"`{name}` with a small page", dict(queries[0].values) | small)
-        for number, (a, b) in enumerate(islice(combinations(narrowing, 2), 6 * _PAIRS)):
+        for number, (a, b) in enumerate(islice(combinations(narrowing, 2), _PAIRS)):
             pair = max(product(narrowing[a], narrowing[b]), key=lambda x: self._is_odd(*x))
-            rank = Rank.LIKELY if number < _PAIRS or self._is_odd(*pair) else Rank.POSSIBLE
+            rank = Rank.LIKELY if number < _LIKELY_PAIRS or self._is_odd(*pair) else Rank.POSSIBLE
             yield Query(f"`{a}` with `{b}`", {**pair[0].values, **pair[1].values}, rank)
         if sort := roles.get(Role.SORT):
             yield from self._sorts(sort, roles, small)
         # In a recorded order, since pages say little where the default order differs.
         order = {name: seen[name][0] for name in self._named(Role.SORT, Role.DIRECTION)}
         for query in parameters.pages(roles, max(len(rows), 3)):
-            yield Query(
-                query.what + ", sorted" * bool(order), order | dict(query.values), query.rank
-            )
+            what = query.what + ", sorted" * bool(order)
+            yield replace(query, what=what, values=order | dict(query.values))
+
+    def _lower_if_refused(self, query: Query) -> Query:
+        """Rank a value lower if the replica refuses it, as it does any that is not a choice."""
+        is_near_miss = query.what.endswith(("of a value", "letter case"))
+        if not (is_near_miss and self._context.can_try) or self._rows_for(query):
+            return query
+        is_taken = self._context.accepts(self._logins, self._setup, [self._step(query)])
+        return query if is_taken else replace(query, rank=max(query.rank, Rank.POSSIBLE))
 
     def _is_odd(self, one: Query, other: Query) -> bool:
         """Tell whether two filters together give another number of rows than both have alone."""
@@ -176,7 +204,7 @@ class _ListPlanner:
         ):
             query = replace(query, values=self._wide | dict(query.values))
             if query.rank is not Rank.LIKELY and "unknown" not in query.what:
-                works = self._rows_for(query) not in ([], usual)
+                works = self._rows_for(query) not in ([], usual, usual[::-1])
                 query = replace(query, rank=Rank.LIKELY if works else Rank.RARE)
             yield query
         later = {roles[role]: "2" for role in (Role.PAGE, Role.OFFSET) if role in roles}
@@ -192,7 +220,7 @@ class _ListPlanner:
             reads = {who: self._step(Query("", {}))}
             for name in self._named(Role.FILTER, Role.SEARCH):
                 reads[f"{who}, with `{name}`"] = self._step(Query("", {name: self._seen[name][0]}))
-            for number, write in enumerate(self._data[:3] if form and made else ()):
+            for number, write in enumerate(self._data[:2] if form and made else ()):
                 for read in context.read_of(write, form.example) if form else ():
                     if Ref(write.id, made[0] if made else ()) in dict(read.refs).values():
                         reads[f"{who}, on new thing {number + 1}"] = read

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from harness.formats.message import body_of
-from harness.search.checks.check import ABSENT
+from harness.search.checks.check import ABSENT, Templates
+from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import (
     NUMBERS,
     TIMES,
@@ -71,7 +72,7 @@ def _value(form: Form, key: Key, usual: Any, number: int) -> Any:
     return TEXTS[(number + form.free_texts.index(key)) % len(TEXTS)]
 
 
-def sample_data(form: Form) -> list[StepTemplate]:
+def _make_some(form: Form) -> list[StepTemplate]:
     """Return steps that make a few things, as far apart as the replica lets them be."""
     made: list[StepTemplate] = []
     for number in range(len(TEXTS)):
@@ -87,6 +88,20 @@ def sample_data(form: Form) -> list[StepTemplate]:
         else:
             made.append(form.request({key: wanted[key] for key in form.free_texts}))
     return made
+
+
+class SampleData:
+    """Plans the things of each operation once, so that all checks on them can share a scenario."""
+
+    def __init__(self, context: CheckContext) -> None:
+        self._context = context
+        self._made: dict[str, tuple[Form, Templates]] = {}
+
+    def of(self, maker: Example) -> tuple[Form, Templates]:
+        if maker.step.operation not in self._made:
+            form = Form(self._context, maker)
+            self._made[maker.step.operation] = form, _make_some(form)
+        return self._made[maker.step.operation]
 
 
 def column(rows: Sequence[Row], name: str) -> list[Any]:
