@@ -16,10 +16,8 @@ from harness.model.http import Request
 from harness.search import request_variants, values
 from harness.search.checks.check import Rank
 from harness.search.checks.context import CheckContext
-from harness.search.checks.deletes import delete_checks
 from harness.search.checks.permissions import permission_checks
-from harness.search.checks.queries import query_checks
-from harness.search.checks.writes import write_checks
+from harness.search.checks.planners import data_checks
 from harness.search.fields import text_of
 from harness.search.grammar import COMMAND
 from harness.search.steps import Observation, StepTemplate
@@ -145,7 +143,7 @@ class CandidateFinder:
     def checked(self) -> Iterator[list[StepTemplate]]:
         """Yield the likelier checks of permissions, queries, validation and deletes."""
         context = CheckContext(self._corpus.vocabulary, self._picker.try_out)
-        for planner in (permission_checks, query_checks, write_checks, delete_checks):
+        for planner in (permission_checks, data_checks):
             for check in planner(context):
                 is_allowed = all(self._corpus.grammar.allows(x.request) for x in check.templates)
                 if is_allowed and check.rank <= Rank.LIKELY:

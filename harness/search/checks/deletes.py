@@ -1,15 +1,15 @@
 """Plan checks of what a delete takes with it, and of what it leaves behind."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from harness.compare.links import Ref
 from harness.compare.resources import subject
 from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
+from harness.search.checks.things import Thing, id_fields, made_by, named_by, with_id
 from harness.search.fields import Key, text_of
-from harness.search.steps import Observation, StepTemplate, slot_noun
+from harness.search.steps import Observation, StepTemplate
 
-Thing = tuple[str, Ref | None]  # an id as it was recorded, and the answer that gave it
 _MOST_READS = 8
 
 
@@ -38,22 +38,6 @@ def _made_anew(context: CheckContext, writes: Sequence[Observation]) -> Iterator
             yield Check(Topic.WRITES, maker.operation, what, rank, (), setup, steps)
 
 
-def _thing_in(example: Example, key: Key) -> Thing:
-    return text_of(example.step.values[key]), dict(example.step.template.refs).get(key)
-
-
-def _naming(context: CheckContext, template: StepTemplate, key: Key, thing: Thing) -> StepTemplate:
-    text, ref = thing
-    refs = [pair for pair in template.refs if pair[0] != key] + ([(key, ref)] if ref else [])
-    request = context.grammar.with_field(template.request, key, text)
-    return StepTemplate(template.exchange, tuple(refs)).sending(request)
-
-
-def _key_for(example: Example, noun: str) -> Key | None:
-    request = example.step.request
-    return next((key for key in example.step.values if slot_noun(request, key) == noun), None)
-
-
 def _of_one(context: CheckContext, delete: Example, key: Key) -> Iterator[Check]:
     noun, operation = subject(delete.step.request), delete.step.operation
     firsts = [examples[0] for examples in context.examples.values()]
@@ -66,14 +50,13 @@ def _of_one(context: CheckContext, delete: Example, key: Key) -> Iterator[Check]
             Topic.WRITES, operation, what, Rank.LIKELY, needed, setup, steps, is_final=True
         )
 
-    setup, thing = context.setup_of(delete), _thing_in(delete, key)
-    own = delete.step.template
+    setup, own = context.setup_of(delete), delete.step.template
+    thing = Thing(text_of(delete.step.values[key]), dict(own.refs).get(key))
     reads = _reads(context, firsts, noun, thing)
     yield check("reads after it", setup, own.again(), [*reads, own.again()])
     for maker in context.on("POST", delete.path.removesuffix("/*"))[:1]:
-        if made := context.new_id(maker.step):
-            new = maker.step.template
-            step = _naming(context, own, key, (made[1], Ref(new.id, made[0])))
+        for made in made_by(new := maker.step.template, maker).values():
+            step = with_id(context, own, key, made)
             before = [*context.setup_of(maker), new]
             yield check(
                 "the same thing made anew",
@@ -82,12 +65,11 @@ def _of_one(context: CheckContext, delete: Example, key: Key) -> Iterator[Check]
                 [new.again()],
             )
     for child in firsts:
-        place = _key_for(child, noun)
-        if place is None or child.method != "POST" or context.is_read(child):
+        if noun not in id_fields(child) or child.method != "POST" or context.is_read(child):
             continue
-        thing, before = _thing_in(child, place), [*context.setup_of(child), child.step.template]
+        thing, before = named_by(child)[noun], [*context.setup_of(child), child.step.template]
         tries = [
-            context.users.sent_by(user, _naming(context, own, key, thing))
+            context.users.sent_by(user, with_id(context, own, key, thing))
             for user in context.users.everyone
         ]
         allowed = (each for each in tries if context.accepts(logins, before, [each]))
@@ -106,8 +88,11 @@ def _reads(
     reads = []
     for example in filter(context.is_read, examples):
         read = context.users.sent_by(example.user, example.step.template)
-        if key := _key_for(example, noun):
-            reads.append(_naming(context, read, key, thing))
+        whole = read.sending(replace(read.request, target=read.request.path))
+        is_taken = context.accepts(context.setup_of(example), [whole])
+        read = whole if is_taken else read  # a recorded filter might hide the thing
+        if key := id_fields(example).get(noun):
+            reads.append(with_id(context, read, key, thing))
         elif not any(key[0] == "path" for key in example.step.values):
             reads.append(read)
     return reads[:_MOST_READS]
