@@ -21,7 +21,7 @@ USUALLY_VALID: tuple[str, ...] = (
     "on a leap day",
     "in a zone behind UTC",
 )
-USUALLY_VALID += ("with markup and quotes", "at its longest, in accented letters")
+USUALLY_VALID += ("with markup and quotes", "at its longest, in emoji")
 USUALLY_INVALID: tuple[str, ...] = (
     "on a day that does not exist",
     "without an @",

@@ -1,15 +1,17 @@
 """Plan checks of who may do what. What the replica allows is asked before what it refuses."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from harness.compare.resources import subject
-from harness.search.checks.check import Check, Rank, Templates, Topic
+from harness.search.checks.check import Check, Rank, Templates, Topic, without_repeats
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, OTHER_CASE, kind_of, number_like, other_case
 from harness.search.checks.forms import Form, body_fields, known_fields
+from harness.search.checks.things import Thing, with_id
 from harness.search.checks.users import NOBODY, User
 from harness.search.fields import Fields, Key, name_in, text_of
 from harness.search.patterns.editing import copies_of
@@ -19,12 +21,22 @@ _IDS, _THINGS = 6, 2  # that are tried on the replica; and then asked, for each 
 
 
 def permission_checks(context: CheckContext) -> Iterator[Check]:
-    if context.users.everyone == [NOBODY]:
-        return
+    """Yield the checks. Among like refusals, that of the user who may do most comes first."""
+    senders: dict[int, User] = {}  # by the id of a step
+    checks = list(_all_checks(context, senders)) if context.users.everyone != [NOBODY] else []
+    allowed = Counter(senders.get(x.steps[0].id) for x in checks if x.rank is Rank.FIRST)
+
+    def turn(check: Check) -> int:
+        return -allowed[senders.get(check.steps[0].id)] if check.rank is Rank.LIKELY else 0
+
+    return without_repeats(sorted(checks, key=turn))
+
+
+def _all_checks(context: CheckContext, senders: dict[int, User]) -> Iterator[Check]:
     for _, examples in context.migrated():
         by_user = {example.user: example for example in reversed(examples)}
         for number, example in enumerate(reversed(by_user.values())):
-            planner = _Planner(context, example)
+            planner = _Planner(context, example, senders)
             for user in context.users.everyone:
                 is_new = user not in by_user and not number
                 if user is not example.user and (is_new or (planner.ids and user is not NOBODY)):
@@ -54,16 +66,18 @@ def _of_logins(context: CheckContext) -> Iterator[Check]:
             for what, new in changes.items() if text else ():
                 request = context.grammar.with_field(step.request, key, new)
                 asked, login = f"`{name_in(key)}` {what}", step.template.again().sending(request)
-                yield Check(
-                    Topic.PERMISSIONS, step.operation, asked, Rank.LIKELY, setup, (), [login]
-                )
+                # A name in other letter case mostly logs in, and a wrong password never.
+                is_odd = context.can_try and context.accepts(setup, [login]) == ("${" in text)
+                rank = Rank.FIRST if is_odd else Rank.LIKELY
+                yield Check(Topic.PERMISSIONS, step.operation, asked, rank, setup, (), [login])
 
 
 class _Planner:
     """Plans the checks that start from one recorded success."""
 
-    def __init__(self, context: CheckContext, example: Example) -> None:
+    def __init__(self, context: CheckContext, example: Example, senders: dict[int, User]) -> None:
         self._context, self._example, self._step = context, example, example.step
+        self._senders = senders
         self.ids = [
             key for key in self._step.values if slot_noun(self._step.request, key) is not None
         ]
@@ -83,7 +97,12 @@ class _Planner:
         step = context.users.sent_by(user, step)
         tried = context.tried(user.login, setup, [step])
         is_refused = tried is not None and 400 <= tried.exchange.answer.status < 500
-        steps = [step]
+        steps, self._senders[step.id] = [step], user
+        shares_code: Hashable = (self._step.operation, what) if "another parent" in what else None
+        if tried and is_refused:
+            # One piece of code mostly asks who it is, for all routes. What is open to all is read.
+            route = self._example.method if user is NOBODY and self.ids else self._step.operation
+            shares_code = route, tried.exchange.answer.status, what.startswith(", with")
         if not (self._is_read or is_refused) and self._example.method != "DELETE" and tried:
             steps += context.read_of(step, self._example) * (not tried.exchange.answer.body)
         return Check(
@@ -95,6 +114,7 @@ class _Planner:
             setup,
             steps,
             is_final=not (self._is_read or is_refused or step.request.body),
+            shares_code=shares_code,
         )
 
     def as_another(self, user: User) -> Check:
@@ -125,11 +145,7 @@ class _Planner:
         return list(found)[:_IDS]
 
     def _naming(self, key: Key, text: str) -> StepTemplate:
-        template, value = self._step.template, self._step.values[key]
-        new = number_like(value, text) if kind_of(text) in NUMBERS else text
-        request = self._context.grammar.with_field(template.request, key, new)
-        refs = tuple(pair for pair in template.refs if pair[0] != key)
-        return StepTemplate(template.exchange, refs).sending(request)
+        return with_id(self._context, self._step.template, key, Thing(text))
 
     def _allowed(self, what: str, user: User, key: Key) -> Iterator[Check]:
         ids = self._other_ids(key) if self._context.can_try else ()
@@ -142,14 +158,17 @@ class _Planner:
         for key in self.ids[-2:]:
             checks = list(self._allowed(", on another thing", user, key))
             for number, check in enumerate(dict.fromkeys(checks[-1:] + checks[:1])):
-                is_likely = self._is_read and not number and self._setup == []
+                is_likely = not number and not (self._is_read and self._setup)
                 yield replace(check, rank=Rank.LIKELY if is_likely else Rank.POSSIBLE)
 
     def twice(self) -> Iterator[Check]:
         """Yield an action such as logging out or cancelling, which may not be allowed again."""
         if not (self._is_read or self._step.request.body or self._example.method == "DELETE"):
             check = self._check(", twice", self._example.user, self._step.template)
-            yield replace(check, steps=[check.steps[0], check.steps[0].again()], rank=Rank.LIKELY)
+            steps = [check.steps[0], check.steps[0].again()]
+            # A replica that takes it a second time may well have changed nothing the first.
+            is_taken = self._context.accepts(check.logins, check.setup, steps)
+            yield replace(check, steps=steps, rank=Rank.FIRST if is_taken else Rank.LIKELY)
 
     def under_another_parent(self) -> Iterator[Check]:
         """Yield the step on a nested thing, through a parent that it does not belong to."""

@@ -12,12 +12,14 @@ from harness.search.checks.context import CheckContext
 from harness.search.checks.field_values import EMPTYING, NUMBERS, TIMES, ValueKind, kind_of
 from harness.search.checks.forms import Form, most_of
 from harness.search.fields import Fields, Key, name_in
+from harness.search.patterns.editing import copies_of
 from harness.search.steps import Observation
 from harness.search.values import stretched
 
 _LONGEST, _LARGEST = 5_000, 10**7  # up to which a limit of the replica is looked for
 _COLUMN = 256  # characters: one more than the usual VARCHAR
 _MANY = 4  # fields
+_UNUSED = 999  # by any fresh value
 _TWIN = "as another's"
 
 
@@ -85,9 +87,9 @@ def _lengths(form: Form, key: Key) -> Iterator[Variation]:
         yield Variation(key, "very long", of(_COLUMN))
         yield Variation(key, "very long", of(_LONGEST), Rank.POSSIBLE)
         return
-    yield Variation(key, "at its longest", of(limit))
+    yield Variation(key, "at its longest", of(limit), Rank.POSSIBLE)
     yield Variation(key, "just too long", of(limit + 1))
-    yield Variation(key, "at its longest, in accented letters", of(limit, "é"))
+    yield Variation(key, "at its longest, in accented letters", of(limit, "é"), Rank.POSSIBLE)
     yield Variation(key, "at its longest, in emoji", of(limit, "😀"))
     yield Variation(key, "of one letter", of(1), Rank.POSSIBLE)
 
@@ -128,7 +130,7 @@ def _fields(form: Form, variations: Sequence[Variation]) -> Fields:
 
 def _check(form: Form, rank: Rank, before: Templates, variations: Sequence[Variation]) -> Check:
     context, example = form.context, form.example
-    steps = [each.again() for each in before]
+    steps = copies_of(before)
     if form.is_update and any(each.what in EMPTYING for each in variations):
         full = {k: True if v is False else v for k, v in form.fresh().items()}
         steps.append(form.request(form.accepted(full, {})))
@@ -159,12 +161,13 @@ def _rank(form: Form, variation: Variation, tried: Observation | None) -> Rank:
     surprises = field_values.USUALLY_INVALID if tried and tried.ok else field_values.USUALLY_VALID
     if tried and variation.what in surprises:
         return Rank.FIRST
-    is_telling = variation.what in EMPTYING or variation.what.startswith(("at its", _TWIN))
+    is_telling = variation.what in EMPTYING or variation.what.startswith(_TWIN)
     is_refused = tried is not None and not tried.ok
     # What a value becomes is mostly decided by the same code for a new thing and for an edit.
     makers = form.context.on("POST", form.example.path.removesuffix("/*")) * form.is_update
     is_repeat = any(variation.key in maker.step.values for maker in makers)
-    later = (is_repeat and not is_telling) + (is_refused and "at its" not in variation.what)
+    may_be_valid = variation.what.startswith(("at its", "zero", "false"))
+    later = (is_repeat and not is_telling) + (is_refused and not may_be_valid)
     return Rank(min(variation.rank + later, Rank.RARE))
 
 
@@ -198,35 +201,46 @@ def _grouped(
 def _of_twins(form: Form, keys: Sequence[Key]) -> Iterator[Check]:
     """Yield checks of uniqueness: a value that another thing has, exactly or nearly."""
     makers = form.context.on("POST", form.example.path.removesuffix("/*"))
-    maker = Form(form.context, makers[0]) if form.is_update and makers else form
-    if maker.is_update or not {x.id for x in maker.setup} <= {x.id for x in form.setup}:
+    fullest = max(makers, key=lambda each: len(each.step.values), default=None)
+    maker = Form(form.context, fullest) if form.is_update and fullest else form
+    if maker.is_update:
         return
+    needed = [x for x in maker.setup if x not in form.setup]
     first = maker.fresh()
-    first |= {key: field_values.distinct(first[key], 7) for key in maker.free_texts}
+    first |= {key: field_values.distinct(first[key], _UNUSED) for key in maker.free_texts}
     texts = [key for key in keys if key in form.free_texts and key in first]
     spellings: dict[str, Callable[[str], str]] = {
         _TWIN: str,
         f"{_TWIN}, {field_values.OTHER_CASE}": field_values.other_case,
         f"{_TWIN}, with a blank after it": "{} ".format,
     }
+    before = [*needed, maker.request(first)]
+    # Where the replica takes the very same text, that one request tells whether it must be unique.
+    free = [key for key in texts if form.accepts(_fields(form, []) | {key: first[key]}, before)]
     variations = [
-        Variation(key, what, partial(_instead, spell(first[key])))
+        Variation(
+            key,
+            what,
+            partial(_instead, spell(first[key])),
+            Rank.RARE if key in free and what != _TWIN else Rank.LIKELY,
+        )
         for what, spell in spellings.items()
         for key in texts
     ]
-    yield from _grouped(form, variations, [maker.request(first)])
+    yield from _grouped(form, variations, before)
     times = [key for key in first if kind_of(first[key]) in TIMES]
     repeats = {"sent twice": first}
     if len(times) >= 2 and not form.is_update:
         start, end = sorted(times[:2], key=first.__getitem__)
         after = {start: first[end], end: field_values.days_later(first[end], 2)}
-        before = {start: field_values.days_later(first[start], -2), end: first[start]}
+        earlier = {start: field_values.days_later(first[start], -2), end: first[start]}
         repeats["starting where another ends"] = form.fresh() | after
-        repeats["ending where another starts"] = form.fresh() | before
+        repeats["ending where another starts"] = form.fresh() | earlier
     for what, fields in repeats.items():
         own = {key: value for key, value in fields.items() if key in form.fields}
         steps = [form.request(own if form.is_update else first), form.request(own)]
         is_odd = what != "sent twice" and not form.context.accepts(form.setup, steps)
         rank = Rank.FIRST if is_odd and form.context.can_try else Rank.LIKELY
-        steps += form.context.read_of(steps[-1], form.example)
+        rank = Rank.POSSIBLE if form.is_update else rank
+        steps += form.context.read_of(steps[-1], form.example) * form.is_update
         yield Check(Topic.WRITES, form.example.step.operation, what, rank, (), form.setup, steps)
