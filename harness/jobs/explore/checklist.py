@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
@@ -11,15 +10,16 @@ from harness.jobs.explore.confirmer import FindingConfirmer
 from harness.jobs.explore.symptoms import StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.model.differences import Difference, DifferenceKind
+from harness.model.http import SAFE_METHODS
 from harness.search.checks.check import Check, Rank, Topic, Variation, in_turns, pack, scenario_of
 from harness.search.checks.context import CheckContext
-from harness.search.checks.deletes import delete_checks
 from harness.search.checks.permissions import permission_checks
-from harness.search.checks.queries import PLAIN, query_checks
-from harness.search.checks.writes import write_checks
+from harness.search.checks.planners import data_checks
+from harness.search.checks.queries import PLAIN
 from harness.search.patterns.paths import TryOut
 
 _LONGEST = 90  # steps of one scenario
+_TOGETHER = 8  # reads that are confirmed in one scenario
 _ALIKE = 2  # findings for one kind of change in one operation, and for one symptom of a header
 _MOST_ALIKE = {Topic.PERMISSIONS: 1, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
 
@@ -51,7 +51,7 @@ class Checklist:
         # Planning takes many tries on the replica, so the second stage waits until it is needed.
         self._stages: list[Callable[[], Iterable[Check]]] = [
             lambda: permission_checks(context),
-            lambda: chain(query_checks(context), write_checks(context), delete_checks(context)),
+            lambda: data_checks(context),
         ]
         self._try_out, self._waiting = try_out, list[Check]()
         self._asked: Counter[tuple[str, Topic]] = Counter()
@@ -125,15 +125,42 @@ class Checklist:
     def _follow_up(self, trial: Trial, packed: Sequence[Check]) -> None:
         owners = {template.id: check for check in packed for template in check.steps}
         done: set[Check] = set()
+        reads: dict[Check, Trial] = {}
         for part in trial.up_to_each_difference():
             last = part.steps[-1].template
             if (check := owners.get(last.id)) is None:
                 self._confirmer.follow_up(part, {})
                 if not part.at_end.harmless:
                     self._do_without(last.id)
-            elif check not in done and self._news(check, part.at_end):
+            elif check in done or not self._news(check, part.at_end):
+                continue
+            elif check.topic is Topic.READS and not check.writes:
+                reads.setdefault(check, part)
+            elif check.variations:
                 done.add(check)
                 self._pursue(check, part)
+            else:
+                self._confirm(check.ending_with(last.id), part)
+        self._confirm_reads(reads)
+
+    def _confirm_reads(self, seen: dict[Check, Trial]) -> None:
+        """Ask these reads again, several in one scenario: without their data, and then with it."""
+        most = 1 if self._corpus.settings.state else _TOGETHER  # a state is read after the last
+        while seen := {x: part for x, part in seen.items() if self._news(x, part.at_end)}:
+            state = next(iter(seen)).state
+            alike = {x: seen.pop(x) for x in [x for x in seen if x.state == state][:most]}
+            bare = {replace(x, data=()): part for x, part in alike.items() if x.data}
+            for each in (bare, alike):
+                self._ask_together({x: y for x, y in each.items() if self._news(x, y.at_end)})
+
+    def _ask_together(self, seen: dict[Check, Trial]) -> None:
+        trial = self._trials.run(scenario_of(seen), _has_parted, anew=True) if seen else Trial()
+        for check, part in seen.items():
+            own = trial.only(check.templates)
+            if own.steps and self._news(check, own.at_end):
+                # Even a read can count, as in a number of views.
+                is_same = len(seen) == 1 or self._trials.differs_alike(own)
+                self._adopt(check, part, own if is_same else self._ask_alone(check))
 
     def _do_without(self, step: int) -> None:
         """Leave out a setup step on which the two sides part, and the checks that need it."""
@@ -185,20 +212,29 @@ class Checklist:
 
     def _confirm(self, check: Check, seen: Trial, *, is_suspect: bool = False) -> None:
         """Ask the check with nothing before it that it does not need."""
-        for alone in (replace(check, data=()), check) if check.data else (check,):
-
-            def stop(differences: StepDifferences) -> bool:
-                return bool(self._news(check, differences)) or not differences.harmless
-
-            trial = self._trials.run(alone.templates, stop, anew=True)
-            is_own = any(trial.steps[-1].template.id == each.id for each in check.steps)
-            if is_own and (news := self._news(check, trial.at_end)):
-                symptom = next((each for each in news if each in seen.at_end.symptoms), news[0])
-                if self._confirmer.adopt(seen, trial, symptom, check.what):
-                    self._note(check, trial.at_end, *[seen.at_end] * (not is_suspect))
-                return
-        if not is_suspect:  # it needs what earlier checks left
+        if self._adopt(check, seen, self._ask_alone(check), is_suspect=is_suspect):
+            return
+        pairs = zip(seen.steps[:-1], seen.step_differences, strict=False)
+        # It needs what earlier checks left. If one of their writes differed, that is the cause.
+        is_consequence = any(x.symptoms and y.request.method not in SAFE_METHODS for y, x in pairs)
+        if not (is_suspect or is_consequence):
             self._confirmer.follow_up(seen, {})
+
+    def _ask_alone(self, check: Check) -> Trial:
+        def stop(differences: StepDifferences) -> bool:
+            return bool(self._news(check, differences)) or not differences.harmless
+
+        return self._trials.run(check.templates, stop, anew=True)
+
+    def _adopt(self, check: Check, seen: Trial, again: Trial, *, is_suspect: bool = False) -> bool:
+        """Hand a difference to the confirmer, if the check has shown a new one again."""
+        is_own = again.steps and any(again.steps[-1].template.id == x.id for x in check.steps)
+        if not (is_own and (news := self._news(check, again.at_end))):
+            return False
+        symptom = next((each for each in news if each in seen.at_end.symptoms), news[0])
+        if self._confirmer.adopt(seen, again, symptom, check.what):
+            self._note(check, again.at_end, *[seen.at_end] * (not is_suspect))
+        return True
 
     def _note(self, check: Check, *seen: StepDifferences) -> None:
         found: set[object] = {(check.operation, x) for x in (check.what, _for_anybody(check))}

@@ -68,6 +68,12 @@ class Trial:
         left_out = [each for each in self.left_out if each.after < length]
         return Trial(self.steps[:length], self.step_differences[:length], left_out)
 
+    def only(self, templates: Sequence[StepTemplate]) -> "Trial":
+        """Return the trial without its other steps, which must have changed nothing."""
+        ids = {template.id for template in templates}
+        kept = [at for at, step in enumerate(self.steps) if step.template.id in ids]
+        return Trial([self.steps[at] for at in kept], [self.step_differences[at] for at in kept])
+
     def up_to_each_difference(self) -> list["Trial"]:
         """Return each start of the trial that ends with a differing step, shortest first."""
         found = [self.start(n) for n, seen in enumerate(self.step_differences, 1) if seen.symptoms]
@@ -180,11 +186,14 @@ class TrialRunner:
         if not (self._doubts and self._repeatable and trial.up_to_each_difference()):
             return False
         self._doubts -= 1
-        part = trial.up_to_each_difference()[0]
+        return not self.differs_alike(trial.up_to_each_difference()[0])
+
+    def differs_alike(self, trial: Trial) -> bool:
+        """Tell whether the replica, taken through just these steps, ends with the same symptoms."""
         with self._replica.scenario(self._corpus.settings):
             comparison = Comparison(self._corpus, self._replica)
-            alone = [comparison.of(step).symptoms for step in part.steps]
-        return alone[-1].keys() != part.at_end.symptoms.keys()
+            alone = [comparison.of(step).symptoms for step in trial.steps]
+        return alone[-1].keys() == trial.at_end.symptoms.keys()
 
     def agree(self, first: Trial, second: Trial) -> bool:
         """Tell whether the oracle said the same twice, where it differs from the replica."""
