@@ -1,7 +1,6 @@
 """List, by a field's kind, the values on which languages, validators and column types disagree."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from enum import Enum, auto
@@ -14,21 +13,24 @@ LIKELY, POSSIBLE, RARE = Rank.LIKELY, Rank.POSSIBLE, Rank.RARE
 # After these a field holds nothing, so they show only where it held something.
 EMPTYING = ("null", "absent", "empty", "zero", "false")
 OTHER_CASE = "in other letter case"
+ODD_CHARACTERS = "with accents, an emoji and markup"
 # Few services refuse the first, or accept the second. A replica that does is asked about first.
 USUALLY_VALID: tuple[str, ...] = (
     "with a plus",
-    "with accents and an emoji",
+    ODD_CHARACTERS,
     "on a leap day",
     "in a zone behind UTC",
+    "at its longest, in emoji",
 )
-USUALLY_VALID += ("with markup and quotes", "at its longest, in emoji")
 USUALLY_INVALID: tuple[str, ...] = (
     "on a day that does not exist",
     "without an @",
     "naming nothing",
     "negative",
+    "as an unknown word",
+    "as the text `false`",
+    "with a fraction",
 )
-USUALLY_INVALID += ("as an unknown word", "as the text `false`", "with a fraction")
 
 
 class ValueKind(Enum):
@@ -111,9 +113,8 @@ def _of_text() -> Iterator[Change]:
     yield "with blanks around it", lambda v: f" {v} ", LIKELY
     yield OTHER_CASE, other_case, LIKELY
     yield "blank", _always("   "), LIKELY
-    yield "with accents and an emoji", lambda v: f"{v[:8]} Éßİ😀", LIKELY
-    yield "with markup and quotes", lambda v: f"{v[:6]} <b>&'\"\\", LIKELY
-    yield "with a combining accent", lambda v: unicodedata.normalize("NFD", f"{v[:9]}é"), LIKELY
+    yield ODD_CHARACTERS, lambda v: f"{v[:4]} Éßİ😀e\u0301<b>&'\"\\", LIKELY
+    yield "with an accent", lambda v: f"{v[:9]}é", POSSIBLE
     yield "with inner blanks and a line break", lambda v: f"{v[:4]}  a\r\nb", POSSIBLE
     yield "ending in a line break", lambda v: f"{v}\n", POSSIBLE
     yield "with a no-break space", lambda v: f"{v}\u00a0", POSSIBLE

@@ -5,14 +5,24 @@ from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
 
+from harness.compare.resources import names_id, noun
 from harness.search.checks.check import ABSENT, Templates
 from harness.search.checks.context import CheckContext, Example
-from harness.search.checks.field_values import TIMES, ValueKind, days_later, distinct, kind_of
+from harness.search.checks.field_values import (
+    TIMES,
+    ValueKind,
+    days_later,
+    distinct,
+    kind_of,
+    number_like,
+)
+from harness.search.checks.things import id_fields, other_ids
 from harness.search.fields import Fields, Key, Length, name_in
 from harness.search.steps import Observation, StepTemplate
 
 Item = TypeVar("Item")
 _MOST_FIELDS = 20
+_NEAR = 10  # ids to each side of a recorded one
 _APART = 28  # days between two made-up things: whole weeks, and longer than most bookings
 
 
@@ -88,8 +98,11 @@ class Form:
 
     def is_id(self, key: Key) -> bool:
         step = self.example.step
+        is_seen = (step.operation, key) in self.context.vocabulary.ids
         return (
-            key in dict(step.template.refs) or (step.operation, key) in self.context.vocabulary.ids
+            is_seen
+            or key in dict(step.template.refs)
+            or bool(noun(name_in(key)) and names_id(name_in(key)))
         )
 
     @cached_property
@@ -122,6 +135,22 @@ class Form:
             self._distinct(9, 0), [self.request(self.fields)]
         )
 
+    @cached_property
+    def _own_ids(self) -> dict[Key, list[Any]]:
+        """Return the free values of an id that no two things can share, such as a seat's."""
+        first, second = [self.request(self.fields)], self._distinct(9, _APART)
+        if not self._moves_in_time or self.accepts(second, first):
+            return {}
+        for key in (key for key in id_fields(self.example).values() if key in self.fields):
+            texts = other_ids(self.context, self.example, key)
+            if str(self.fields[key]).isdigit():  # no cassette may show the free ones
+                near = range(max(int(self.fields[key]) - _NEAR, 1), int(self.fields[key]) + _NEAR)
+                texts = list(dict.fromkeys([*texts, *map(str, near)]))
+            others = (number_like(self.fields[key], x) if x.isdigit() else x for x in texts)
+            if free := [each for each in others if self.accepts(second | {key: each}, first)]:
+                return {key: [self.fields[key], *free]}
+        return {}
+
     def _distinct(self, number: int, days: int) -> Fields:
         times = {k: days_later(v, days) for k, v in self.fields.items() if kind_of(v) in TIMES}
         return self.fields | times | {k: distinct(self.fields[k], number) for k in self.free_texts}
@@ -129,7 +158,8 @@ class Form:
     def fresh(self) -> Fields:
         """Return all fields, with values that clash with no earlier ones."""
         number = next(self._numbers)
-        return self._distinct(number, (number % 60 + 1) * _APART * self._moves_in_time)
+        ids = {key: free[number % len(free)] for key, free in self._own_ids.items()}
+        return self._distinct(number, (number % 60 + 1) * _APART * self._moves_in_time) | ids
 
     def choices(self, key: Key) -> list[Any]:
         """Return the values that requests or answers of any route have under this field's name."""

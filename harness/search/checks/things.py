@@ -11,6 +11,8 @@ from harness.search.checks.field_values import NUMBERS, kind_of, number_like
 from harness.search.fields import Key, text_of
 from harness.search.steps import StepTemplate, slot_noun
 
+_OTHERS = 10  # ids
+
 
 @dataclass(frozen=True)
 class Thing:
@@ -39,6 +41,17 @@ def made_by(write: StepTemplate, example: Example) -> dict[str, Thing]:
     """Return what a write like the example makes, if it makes anything."""
     made = CheckContext.new_id(example.step)
     return {subject(write.request): Thing(made[1], Ref(write.id, made[0]))} if made else {}
+
+
+def other_ids(context: CheckContext, example: Example, key: Key) -> list[str]:
+    """Return the ids that the cassettes show for other things of the kind that a field names."""
+    noun, found = slot_noun(example.step.request, key), dict[str, None]()
+    for step in (step for seed in context.vocabulary.seeds for step in seed if step.ok):
+        sent = (v for k, v in step.values.items() if slot_noun(step.request, k) == noun)
+        found |= dict.fromkeys(map(text_of, sent))
+        found |= {text: None for about, _, text in step.named if about == noun}
+    found.pop(text_of(example.step.values[key]), None)
+    return list(found)[:_OTHERS]
 
 
 def with_id(context: CheckContext, template: StepTemplate, key: Key, thing: Thing) -> StepTemplate:
@@ -74,6 +87,5 @@ def accepted_on(
         return None
     steps = as_anybody(context, example, on_things(context, example, things))
     allowed = (step for step in steps if context.grammar.allows(step.request))
-    return next(
-        (x for x in allowed if context.accepts(context.users.logins_for([x]), before, [x])), None
-    )
+    logins = context.users.logins_for
+    return next((x for x in allowed if context.accepts(logins([*before, x]), before, [x])), None)

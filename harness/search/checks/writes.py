@@ -228,19 +228,3 @@ def _of_twins(form: Form, keys: Sequence[Key]) -> Iterator[Check]:
         for key in texts
     ]
     yield from _grouped(form, variations, before)
-    times = [key for key in first if kind_of(first[key]) in TIMES]
-    repeats = {"sent twice": first}
-    if len(times) >= 2 and not form.is_update:
-        start, end = sorted(times[:2], key=first.__getitem__)
-        after = {start: first[end], end: field_values.days_later(first[end], 2)}
-        earlier = {start: field_values.days_later(first[start], -2), end: first[start]}
-        repeats["starting where another ends"] = form.fresh() | after
-        repeats["ending where another starts"] = form.fresh() | earlier
-    for what, fields in repeats.items():
-        own = {key: value for key, value in fields.items() if key in form.fields}
-        steps = [form.request(own if form.is_update else first), form.request(own)]
-        is_odd = what != "sent twice" and not form.context.accepts(form.setup, steps)
-        rank = Rank.FIRST if is_odd and form.context.can_try else Rank.LIKELY
-        rank = Rank.POSSIBLE if form.is_update else rank
-        steps += form.context.read_of(steps[-1], form.example) * form.is_update
-        yield Check(Topic.WRITES, form.example.step.operation, what, rank, (), form.setup, steps)
