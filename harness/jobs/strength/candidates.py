@@ -16,8 +16,7 @@ from harness.model.http import Request
 from harness.search import request_variants, values
 from harness.search.checks.check import Rank
 from harness.search.checks.context import CheckContext
-from harness.search.checks.permissions import permission_checks
-from harness.search.checks.planners import data_checks
+from harness.search.checks.planners import STAGES
 from harness.search.fields import text_of
 from harness.search.grammar import COMMAND
 from harness.search.steps import Observation, StepTemplate
@@ -143,7 +142,7 @@ class CandidateFinder:
     def checked(self) -> Iterator[list[StepTemplate]]:
         """Yield the likelier checks of permissions, queries, validation and deletes."""
         context = CheckContext(self._corpus.vocabulary, self._picker.try_out)
-        for planner in (permission_checks, data_checks):
+        for planner in STAGES:
             for check in planner(context):
                 is_allowed = all(self._corpus.grammar.allows(x.request) for x in check.templates)
                 if is_allowed and check.rank <= Rank.LIKELY:

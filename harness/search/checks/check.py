@@ -74,6 +74,10 @@ class Check:
         return any(step.request.method not in SAFE_METHODS for step in self.steps)
 
     @property
+    def is_delete(self) -> bool:
+        return self.topic is Topic.WRITES and self.steps[0].request.method == "DELETE"
+
+    @property
     def state(self) -> list[int]:
         """Return the ids of the steps that make what the check works on."""
         return [template.id for template in (*self.setup, *self.data)]
@@ -100,7 +104,7 @@ def scenario_of(checks: Iterable[Check]) -> list[StepTemplate]:
 def without_repeats(checks: Iterable[Check]) -> Iterator[Check]:
     """Drop a check that sends what another does, and lower all but the first that share code."""
     sent, tested = set[object](), set[Hashable]()
-    for check in checks:
+    for check in sorted(checks, key=lambda each: each.rank):
         content = *check.state, *((step.request, step.refs) for step in check.steps)
         if content not in sent:
             is_repeat = check.shares_code is not None and check.shares_code in tested
@@ -114,12 +118,10 @@ def in_turns(checks: Iterable[Check]) -> list[Check]:
     counts: Counter[object] = Counter()
 
     def place(check: Check) -> tuple[int, int, int]:
-        counts[kind := (check.rank, check.topic, check.operation)] += 1
-        turn = (
-            0
-            if check.rank is Rank.FIRST
-            else _TURNS.get(check.topic, 2 * ((counts[kind] - 1) // _TURN))
-        )
+        counts[kind := (check.rank, check.topic, check.operation, not check.variations)] += 1
+        is_first = check.topic is Topic.PERMISSIONS and counts[kind] == 1
+        turn = _TURNS.get(check.topic, 2 * ((counts[kind] - 1) // _TURN))
+        turn = 0 if is_first or check.rank is Rank.FIRST else turn
         return check.rank, turn, list(Topic).index(check.topic)
 
     return sorted(checks, key=place)
@@ -130,12 +132,14 @@ def pack(waiting: Sequence[Check], longest: int) -> list[Check]:
     first, packed = waiting[0], list[Check]()
     alike = takewhile(lambda x: (x.rank, x.topic) == (first.rank, first.topic), waiting[1:])
     for check in (first, *sorted(alike, key=lambda x: (x.is_final, len(x.state), x.writes))):
-        state = packed[-1].state if packed else []
-        # A write may have made what a longer setup is about to make.
-        may_grow = not any(each.writes and each.rank is Rank.FIRST for each in packed)
-        is_next = check.state[: len(state) if may_grow else None] == state
-        if is_next and len(scenario_of([*packed, check])) <= longest:
+        fits = len(scenario_of([*packed, check])) <= longest
+        if fits and all(_can_follow(check, earlier) for earlier in packed):
             packed.append(check)
-            if check.is_final:
-                break
     return packed
+
+
+def _can_follow(check: Check, earlier: Check) -> bool:
+    """Tell whether a check builds on an earlier one's setup, or else works on other things."""
+    if not set(earlier.state) & set(check.state) and check.topic is not Topic.READS:
+        return bool(earlier.state) or not earlier.is_final
+    return check.state[: len(earlier.state)] == earlier.state and not earlier.is_final
