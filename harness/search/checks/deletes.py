@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from harness.compare.resources import subject
 from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
-from harness.search.checks.things import Thing, id_fields, made_by, named_by, with_id
+from harness.search.checks.things import Thing, accepted_on, id_fields, made_by, named_by, with_id
 from harness.search.fields import Key, text_of
 from harness.search.steps import Observation, StepTemplate
 
@@ -35,6 +36,7 @@ def _made_anew(context: CheckContext, writes: Sequence[Observation]) -> Iterator
             what, steps = f"again after `{writes[edits[-1]].operation}`", [maker.template.again()]
             is_refused = context.can_try and not context.accepts(setup, steps)
             rank = Rank.LIKELY if is_refused else Rank.POSSIBLE
+            rank = Rank.FIRST if is_refused and not writes[edits[-1]].request.body else rank
             yield Check(Topic.WRITES, maker.operation, what, rank, (), setup, steps)
 
 
@@ -79,6 +81,29 @@ def _of_one(context: CheckContext, delete: Example, key: Key) -> Iterator[Check]
             *_reads(context, firsts, noun, thing),
         ]
         yield check(f"what `{child.step.operation}` made", before, step, once_each(after))
+        if context.can_try and not context.accepts(logins, before, [step]):
+            for what, settled, last, shown in islice(_once_settled(context, delete, child), 1):
+                yield check(
+                    f"what `{child.step.operation}` made, after `{what}`", settled, last, shown
+                )
+
+
+def _once_settled(
+    context: CheckContext, delete: Example, child: Example
+) -> Iterator[tuple[str, Templates, StepTemplate, Templates]]:
+    """Yield the delete of a new thing, after an action such as cancelling has freed its child."""
+    for maker in context.on("POST", delete.path.removesuffix("/*"))[:1]:
+        setup = [*context.setup_of(maker), maker.step.template]
+        things = named_by(child) | named_by(maker) | made_by(maker.step.template, maker)
+        if (write := accepted_on(context, child, things, setup)) is None:
+            continue
+        things |= (made := made_by(write, child))
+        for action in (found[0] for found in context.examples.values() if found[0].is_action):
+            is_on_child = made and made.keys() <= id_fields(action).keys()
+            if is_on_child and (act := accepted_on(context, action, things, [*setup, write])):
+                before = [*context.users.logins_for([write, act]), *setup, write, act]
+                if step := accepted_on(context, delete, things, before):
+                    yield action.step.operation, before, step, context.read_of(write, child)
 
 
 def _reads(

@@ -40,6 +40,8 @@ _NAMES = {
     Role.SORT: "sort sort_by order order_by orderby ordering sort_field",
     Role.SEARCH: "q query search term keyword keywords text s",
 }
+# A search that differs for one of these has another mistake than one that differs for any word.
+OWN_MISTAKES = ("wildcard", "two words", "blanks around")
 _TRIED = 8  # values of one column
 _PAGING = (Role.PAGE, Role.OFFSET, Role.SIZE)
 _DIRECTION = re.compile(r"(?i)(?:^|[:, ._])(asc|desc)$")

@@ -7,17 +7,17 @@ from itertools import islice
 from typing import Any
 
 from harness.compare.resources import subject
-from harness.search.checks.check import Check, Rank, Templates, Topic, without_repeats
+from harness.search.checks.check import Check, Rank, Templates, Topic
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, OTHER_CASE, kind_of, number_like, other_case
 from harness.search.checks.forms import Form, body_fields, known_fields
-from harness.search.checks.things import Thing, with_id
+from harness.search.checks.things import Thing, other_ids, with_id
 from harness.search.checks.users import NOBODY, User
-from harness.search.fields import Fields, Key, name_in, text_of
+from harness.search.fields import Fields, Key, name_in
 from harness.search.patterns.editing import copies_of
 from harness.search.steps import StepTemplate, slot_noun
 
-_IDS, _THINGS = 6, 2  # that are tried on the replica; and then asked, for each user
+_THINGS = 2  # that are asked about, of those that were tried on the replica
 
 
 def permission_checks(context: CheckContext) -> Iterator[Check]:
@@ -29,7 +29,7 @@ def permission_checks(context: CheckContext) -> Iterator[Check]:
     def turn(check: Check) -> int:
         return -allowed[senders.get(check.steps[0].id)] if check.rank is Rank.LIKELY else 0
 
-    return without_repeats(sorted(checks, key=turn))
+    return iter(sorted(checks, key=turn))
 
 
 def _all_checks(context: CheckContext, senders: dict[int, User]) -> Iterator[Check]:
@@ -43,8 +43,7 @@ def _all_checks(context: CheckContext, senders: dict[int, User]) -> Iterator[Che
                     yield planner.as_another(user)
                 if is_new and user is not NOBODY:
                     yield from planner.on_their_own(user)
-                if not number and user is not NOBODY:
-                    yield from planner.on_other_things(user)
+            yield from () if number else planner.on_other_things()
             if example.user is not NOBODY:
                 yield from planner.under_another_parent()
                 yield from planner.with_more_fields()
@@ -134,32 +133,31 @@ class _Planner:
                 # Reading one's own thing is seldom wrong, and each of these needs a new setup.
                 yield replace(check, rank=Rank.POSSIBLE) if self._is_read else check
 
-    def _other_ids(self, key: Key) -> list[str]:
-        """Return the ids that the cassettes show for things of this kind."""
-        noun, found = slot_noun(self._step.request, key), dict[str, None]()
-        for step in (step for seed in self._context.vocabulary.seeds for step in seed if step.ok):
-            sent = (v for k, v in step.values.items() if slot_noun(step.request, k) == noun)
-            found |= dict.fromkeys(map(text_of, sent))
-            found |= {text: None for about, _, text in step.named if about == noun}
-        found.pop(text_of(self._step.values[key]), None)
-        return list(found)[:_IDS]
-
     def _naming(self, key: Key, text: str) -> StepTemplate:
         return with_id(self._context, self._step.template, key, Thing(text))
 
     def _allowed(self, what: str, user: User, key: Key) -> Iterator[Check]:
-        ids = self._other_ids(key) if self._context.can_try else ()
+        ids = other_ids(self._context, self._example, key) if self._context.can_try else ()
         steps = (self._naming(key, text) for text in ids)
         allowed = (step for step in steps if self._context.grammar.allows(step.request))
         return (x for step in allowed if (x := self._check(what, user, step)).rank is Rank.FIRST)
 
-    def on_other_things(self, user: User) -> Iterator[Check]:
-        """Yield the step on things that were there from the start, where the replica allows it."""
-        for key in self.ids[-2:]:
-            checks = list(self._allowed(", on another thing", user, key))
-            for number, check in enumerate(dict.fromkeys(checks[-1:] + checks[:1])):
-                is_likely = not number and not (self._is_read and self._setup)
-                yield replace(check, rank=Rank.LIKELY if is_likely else Rank.POSSIBLE)
+    def _allowed_to(self, step: StepTemplate) -> list[Check]:
+        users = self._context.users.everyone if self._context.grammar.allows(step.request) else ()
+        checks = (self._check(", on another thing", user, step) for user in users)
+        return [check for check in checks if check.rank is Rank.FIRST]
+
+    def on_other_things(self) -> Iterator[Check]:
+        """Yield the step on other things, first on one that more users may touch than this one."""
+        usual = len(self._allowed_to(self._step.template)) if self._context.can_try else 0
+        for key in self.ids[-2:] if usual else ():
+            by_thing = (
+                self._allowed_to(self._naming(key, text))
+                for text in other_ids(self._context, self._example, key)
+            )
+            for number, checks in enumerate(sorted(by_thing, key=len, reverse=True)[:_THINGS]):
+                is_odd = not number and len(checks) > usual
+                yield from checks if is_odd else (replace(x, rank=Rank.POSSIBLE) for x in checks)
 
     def twice(self) -> Iterator[Check]:
         """Yield an action such as logging out or cancelling, which may not be allowed again."""
@@ -177,7 +175,7 @@ class _Planner:
         what, user = ", under another parent", self._example.user
         for each in self._context.users.everyone[:-1]:
             yield from islice(self._allowed(what, each, in_path[0]), 1)
-        for text in self._other_ids(in_path[0])[:1]:
+        for text in other_ids(self._context, self._example, in_path[0])[:1]:
             yield self._check(what, user, self._naming(in_path[0], text))
 
     def with_more_fields(self) -> Iterator[Check]:

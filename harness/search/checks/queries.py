@@ -46,7 +46,8 @@ def _maker(context: CheckContext, listing: Example, rows: Sequence[Row]) -> Exam
         return example.path == listing.path and bool(names), len(names & titles), len(names)
 
     best = max(posts, key=fit, default=None)
-    return best if best and fit(best)[2] else None
+    # An answer without rows is an empty list, or else totals, which have checks of their own.
+    return best if best and fit(best)[2] and (rows or fit(best)[0] or not context.can_try) else None
 
 
 class _ListPlanner:

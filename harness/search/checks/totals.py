@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from harness.search.checks.check import Check, Rank, Templates, Topic
 from harness.search.checks.context import CheckContext, Example
-from harness.search.checks.sample_data import SampleData
+from harness.search.checks.sample_data import SampleData, rows_of
 from harness.search.checks.things import accepted_on, id_fields, made_by, named_by
 from harness.search.steps import StepTemplate
 
@@ -14,12 +14,12 @@ _MOST_READS = 5
 def total_checks(context: CheckContext, samples: SampleData) -> Iterator[Check]:
     for maker in context.makers() if context.can_try else ():
         form, data = samples.of(maker)
-        reads = _reads_that_follow(context, maker, form.setup, data) if data else {}
-        changes = _changes(context, maker, form.setup, data) if reads else []
+        changes = _changes(context, maker, form.setup, data)
+        reads = _reads_that_follow(context, maker, form.setup, [*data, *changes]) if data else {}
         for example, read in reads.items():
-            # The list of these very things has checks of its own.
-            states = {"": data} if example.path != maker.path else {}
-            states |= {", and some taken back": [*data, *changes]} if changes else {}
+            # A list has that check among its own.
+            states = {"": data} if not rows_of(example.step) else {}
+            states |= {", and actions on them": [*data, *changes]} if changes else {}
             for what, state in states.items():
                 yield Check(
                     Topic.READS,
@@ -43,7 +43,7 @@ def _reads_that_follow(
         if context.is_read(example) and (
             read := accepted_on(context, example, named_by(maker), setup)
         ):
-            before, logins = read.again(), context.users.logins_for([read])
+            before, logins = read.again(), context.users.logins_for([*data, read])
             tried = context.all_tried(logins, setup, [before], data, [read])
             if read.id in tried and tried[before.id].amounts != tried[read.id].amounts:
                 found[example] = read
