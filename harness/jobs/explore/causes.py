@@ -25,7 +25,7 @@ _CLOSE = Decimal("0.02")
 
 @dataclass(frozen=True)
 class Cause:
-    takes: frozenset[tuple[str, bool]]  # each operation, and whether it succeeded
+    takes: frozenset[tuple[str, bool]]  # each write and parameter, and whether it succeeded
     writes: int
     gap: Decimal  # 0 if it is no number
     amount: Decimal  # the last that was sent; 0 if none
@@ -69,8 +69,10 @@ class Causes:
         readers = self._corpus.vocabulary.readers
         writes = [step for step in trial.steps if step.operation not in readers]
         amounts = [amount for step in writes if step.ok and (amount := _amount(step))]
+        last = trial.steps[-1]
+        asks = [(f"?{key[1]}", True) for key in last.values if key[0] == "query"]
         return Cause(
-            takes=frozenset((step.operation, step.ok) for step in writes),
+            takes=frozenset([*((step.operation, step.ok) for step in writes), *asks]),
             writes=len(writes),
             gap=trial.at_end.gap(symptom),
             amount=amounts[-1] if amounts else Decimal(0),

@@ -1,7 +1,7 @@
 """Ask the planned checks, the likeliest first, and confirm each difference on its own."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.jobs.corpus import Corpus
@@ -13,8 +13,8 @@ from harness.model.differences import Difference, DifferenceKind
 from harness.model.http import SAFE_METHODS
 from harness.search.checks.check import Check, Rank, Topic, Variation, in_turns, pack, scenario_of
 from harness.search.checks.context import CheckContext
-from harness.search.checks.permissions import permission_checks
-from harness.search.checks.planners import data_checks
+from harness.search.checks.parameters import OWN_MISTAKES
+from harness.search.checks.planners import STAGES
 from harness.search.checks.queries import PLAIN
 from harness.search.patterns.paths import TryOut
 
@@ -47,12 +47,8 @@ class Checklist:
             confirmer,
             causes,
         )
-        self._context = context = CheckContext(corpus.vocabulary, try_out)
-        # Planning takes many tries on the replica, so the second stage waits until it is needed.
-        self._stages: list[Callable[[], Iterable[Check]]] = [
-            lambda: permission_checks(context),
-            lambda: data_checks(context),
-        ]
+        self._context = CheckContext(corpus.vocabulary, try_out)
+        self._stages = list(STAGES)
         self._try_out, self._waiting = try_out, list[Check]()
         self._asked: Counter[tuple[str, Topic]] = Counter()
         self._found: Counter[object] = Counter()
@@ -70,7 +66,7 @@ class Checklist:
     def ask_next(self, room: int, worst: Rank) -> bool:
         """Ask the next checks of at least this rank, and tell whether there were any."""
         while self._stages and not any(x.rank is Rank.FIRST for x in self._waiting):
-            planned = filter(self._may_be_sent, self._stages.pop(0)())
+            planned = filter(self._may_be_sent, self._stages.pop(0)(self._context))
             self._waiting = in_turns([*self._waiting, *planned])
         self._waiting = list(filter(None, map(self._without_what_is_found, self._waiting)))
         due = [x for x in self._waiting if x.rank <= worst and len(x.templates) <= room]
@@ -91,10 +87,10 @@ class Checklist:
         while self._try_out and len(packed) > 1:
             together = self._try_out(scenario_of(packed))
             refused = {id_ for id_, step in together.items() if not step.ok}
-            suspects = (x for x in packed[1:] if any(step.id in refused for step in x.steps))
+            suspects = (x for x in packed[1:] if any(step.id in refused for step in x.templates))
             for check in suspects:
                 alone = self._try_out(check.templates)
-                own = [step.id for step in check.steps if step.id in together and step.id in alone]
+                own = together.keys() & alone.keys() & refused
                 if any(alone[id_].outcome != together[id_].outcome for id_ in own):
                     packed.remove(check)
                     break
@@ -169,7 +165,8 @@ class Checklist:
 
     def _news(self, check: Check, seen: StepDifferences) -> list[Symptom]:
         """Return the symptoms that no earlier finding explains."""
-        if self._found[check.operation, check.what]:
+        # The reads after a delete are about other things, each with code of its own.
+        if self._found[check.operation, check.what] >= (_ALIKE if check.is_delete else 1):
             return []
 
         def is_new(symptom: Symptom) -> bool:
@@ -274,7 +271,8 @@ def _by_field(check: Check, seen: StepDifferences, symptom: Symptom) -> list[obj
     if check.topic is Topic.WRITES and len(check.variations) == 1:
         way: object = check.variations[0].what.split()[:2]
     elif check.topic is Topic.READS and isinstance(found, Difference):
-        way = bool(found.expected and found.actual and found.expected.number < found.actual.number)
+        is_more = found.expected and found.actual and found.expected.number < found.actual.number
+        way = bool(is_more), [each for each in OWN_MISTAKES if each in check.what]
     else:
         return []
     return [(name, symptom.kind, repr(symptom.what), repr(way)) for name in check.names]
