@@ -15,7 +15,17 @@ import time
 from benchmarks import rig
 
 ORDINARY, CONCURRENT = (
-    ("helpdesk", "recipes", "rentals", "clinic", "vineyard"),
+    (
+        "helpdesk",
+        "recipes",
+        "rentals",
+        "clinic",
+        "vineyard",
+        "lockers",
+        "tutoring",
+        "allotments",
+        "invoicing",
+    ),
     ("box_office", "wiki", "warehouse"),
 )
 BUDGET = 500
