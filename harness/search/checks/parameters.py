@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations
 
+from harness.compare.resources import names_id
 from harness.search.checks.check import Rank
 from harness.search.checks.field_values import (
     NUMBERS,
@@ -104,7 +105,9 @@ def filters(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Que
             value,
             LIKELY if number < 1 + (kind is not ValueKind.TEXT) else POSSIBLE,
         )
-    if kind in NUMBERS:
+    if names_id(name):
+        yield query("naming nothing", "0", POSSIBLE)
+    elif kind in NUMBERS:
         yield query("zero", "0")
         yield query("as text", "x", POSSIBLE)
     elif kind in TIMES:
@@ -112,11 +115,12 @@ def filters(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Que
         yield query("in another zone", zoned, POSSIBLE if kind is ValueKind.DATE else LIKELY)
         yield query("as no date", "2024-02-30", POSSIBLE)
     else:
-        yield query(OTHER_CASE, other_case(seen[0]))
-        yield query("with part of a value", seen[0][:-1] or "x")
+        word = next((value for value in chosen if value[:1].isascii()), seen[0])
+        yield query(OTHER_CASE, other_case(word))
+        yield query("with part of a value", word[:-1] or "x")
         yield query("with two values", ",".join(chosen[:2]), POSSIBLE)
-        yield query("with a wildcard", f"{seen[0][:2]}%", POSSIBLE)
-        yield query("with a blank after it", f"{seen[0]} ", RARE)
+        yield query("with a wildcard", f"{word[:2]}%", POSSIBLE)
+        yield query("with a blank after it", f"{word} ", RARE)
     for value in seen[1:3] if "," in "".join(seen) else ():
         yield query("as recorded", value)
 
@@ -142,7 +146,10 @@ def searches(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Qu
         ("with a whole word", "Zebra", LIKELY),
         ("with two words in another order", "pie apple", LIKELY),
     ] * has_sample
-    return (Query(f"`{name}` {what}", {name: value}, rank) for what, value, rank in asked)
+    for number, (what, value, rank) in enumerate(asked):
+        # Lists mostly share their search, so each further one is asked only the first two.
+        key = (name, what, value) if number > 1 else None
+        yield Query(f"`{name}` {what}", {name: value}, rank, key)
 
 
 def many(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
@@ -166,17 +173,23 @@ def _is_random_column(rows: Sequence[Row], title: str) -> bool:
     return any(re.fullmatch(UUID, value) or is_random(value) for value in values)
 
 
-def sorts(name: str, seen: Sequence[str], rows: Sequence[Row], direction: str) -> Iterator[Query]:
-    """Yield each column in both directions, spelt as the recorded sorts are."""
+def sorts(
+    name: str, seen: Sequence[str], rows: Sequence[Row], direction: Mapping[str, str]
+) -> Iterator[Query]:
+    """Yield each column in both directions, spelt as the recorded sorts are.
+
+    `direction` holds that parameter, if there is one, with a recorded value.
+    """
     marked = next(filter(None, map(_DIRECTION.search, seen)), None)
     recorded = [_DIRECTION.sub("", value).lstrip("+-") for value in seen]
     # An order by random ids is another on each run.
     columns = dict.fromkeys(title for row in rows for title in row)
     titles = (title for title in columns if not _is_random_column(rows, title))
+    is_upper = any(x.isupper() for x in (*direction.values(), marked[1] if marked else ""))
     for title in dict.fromkeys([*recorded, *titles]):
-        for word in ("asc", "desc"):
+        for word in ("ASC", "DESC") if is_upper else ("asc", "desc"):
             if direction:
-                values = {name: title, direction: word}
+                values = {name: title} | dict.fromkeys(direction, word)
             elif marked:
                 values = {name: title + marked[0][: -len(marked[1])] + word}
             else:

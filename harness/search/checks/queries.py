@@ -9,6 +9,7 @@ from harness.search.checks import parameters
 from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.contradictions import WHOLE_LIST, Contradiction, contradiction
+from harness.search.checks.cursors import Cursor, cursors_in, first_wrong_page
 from harness.search.checks.forms import Form, body_fields
 from harness.search.checks.parameters import Query, Role
 from harness.search.checks.sample_data import Row, SampleData, rows_of
@@ -18,6 +19,8 @@ from harness.search.steps import StepTemplate
 
 PLAIN = "after several writes"  # a list with no parameter
 _PAIRS, _LIKELY_PAIRS = 36, 2  # of filters
+_PAGES = 6  # that a cursor is followed for
+_HIDING = ("status", "state", "visibility")  # like a flag, they may make a thing private
 _MANY = 26  # rows: more than the usual first page
 
 
@@ -28,12 +31,16 @@ def query_checks(context: CheckContext, samples: SampleData) -> Iterator[Check]:
         for key, value in (pair for step in steps for pair in step.values.items()):
             if key[0] == "query" and len(key) == 2 and value != "" and "${" not in text_of(value):
                 seen[key[1]] = list(dict.fromkeys([*seen.get(key[1], ()), text_of(value)]))
+        if cursor := next(cursors_in(steps), None):
+            seen.pop(cursor.parameter, None)
         rows = max(map(rows_of, steps[:20]), key=len)
         is_of_one = examples[0].path.endswith("*")
         if examples[0].method == "GET" and (seen or not is_of_one):
             maker = None if is_of_one else _maker(context, examples[0], rows)
             form_and_data = samples.of(maker) if maker else (None, ())
-            yield from _ListPlanner(context, examples, seen, *form_and_data).checks()
+            planner = _ListPlanner(context, examples, seen, *form_and_data)
+            yield from planner.checks()
+            yield from planner.walks(cursor) if cursor and context.can_try else ()
 
 
 def _maker(context: CheckContext, listing: Example, rows: Sequence[Row]) -> Example | None:
@@ -128,6 +135,21 @@ class _ListPlanner:
             many = [*self._data, *(self._form.request(self._form.fresh()) for _ in range(_MANY))]
             yield replace(self._check(Query("with many rows", {}, Rank.RARE)), data=many)
 
+    def walks(self, cursor: Cursor) -> Iterator[Check]:
+        """Yield the pages in each recorded order, up to one that is not what the whole list has."""
+        small = dict.fromkeys(self._named(Role.SIZE), "2")
+        sorts = [{name: x} for name in self._named(Role.SORT) for x in self._seen[name]]
+        for number, order in enumerate(sorts or [{}]):
+            pages = [self._step(Query("", order | small))]
+            while len(pages) < _PAGES:
+                pages.append(cursor.after(self._context, pages[-1]))
+            tried = self._context.all_tried(self._logins, self._setup, self._data, pages)
+            shown = [rows_of(tried[page.id]) for page in pages if page.id in tried]
+            odd = first_wrong_page(shown, self._rows_for(Query("", order | self._wide)))
+            what = ", sorted by ".join([f"`{cursor.parameter}` followed", *order.values()])
+            rank = Rank.FIRST if odd else Rank.POSSIBLE if number else Rank.LIKELY
+            yield replace(self._check(Query(what, {}, rank)), steps=pages[: max(odd, 2)])
+
     def _contradictions(self) -> Iterator[Check]:
         """Yield a query for each way in which a parameter makes the replica contradict itself."""
         context, users, found = self._context, self._context.users, set[tuple[str, Contradiction]]()
@@ -200,9 +222,8 @@ class _ListPlanner:
     def _sorts(self, name: str, roles: dict[Role, str], small: dict[str, str]) -> Iterator[Query]:
         """Yield the sorts. One that the replica refuses or ignores is hardly worth a request."""
         usual = self._rows_for(Query("", self._wide))
-        for query in parameters.sorts(
-            name, self._seen[name], self._rows, roles.get(Role.DIRECTION, "")
-        ):
+        direction = {each: self._seen[each][0] for each in self._named(Role.DIRECTION)}
+        for query in parameters.sorts(name, self._seen[name], self._rows, direction):
             query = replace(query, values=self._wide | dict(query.values))
             if query.rank is not Rank.LIKELY and "unknown" not in query.what:
                 works = self._rows_for(query) not in ([], usual, usual[::-1])
@@ -215,7 +236,9 @@ class _ListPlanner:
     def _as_other_users(self) -> Iterator[Check]:
         """Yield the list, and some of its new things, as each user. Some may be private."""
         context, form = self._context, self._form
-        made = context.new_id(form.example.step) if form else None
+        values = form.fields.items() if form else ()
+        may_hide = any(isinstance(v, bool) or name_in(k) in _HIDING for k, v in values)
+        made = context.new_id(form.example.step) if form and may_hide else None
         for user in context.users.everyone if context.users.everyone != [NOBODY] else ():
             who = f"as {context.users.name_of(user)}"
             reads = {who: self._step(Query("", {}))}
