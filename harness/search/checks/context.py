@@ -6,7 +6,7 @@ from functools import cached_property
 
 from harness.compare.links import Ref
 from harness.compare.resources import subject
-from harness.model.http import SAFE_METHODS, without
+from harness.model.http import SAFE_METHODS, Request, without
 from harness.search.checks.check import Templates, once_each
 from harness.search.checks.users import User, Users
 from harness.search.fields import Key, name_in
@@ -37,11 +37,15 @@ class Example:
 
     @property
     def is_action(self) -> bool:
-        """Tell whether it is a write that makes nothing and edits no field, such as a cancel."""
-        parent, _, last = self.path.rpartition("/")
-        is_on_one = parent.endswith("*") and not last.endswith(("*", "s"))  # and no collection
-        is_write = self.method not in SAFE_METHODS
-        return self.method == "DELETE" or (is_write and (is_on_one or not self.step.request.body))
+        return is_action(self.step.request)
+
+
+def is_action(request: Request) -> bool:
+    """Tell whether it is a write that makes nothing and edits no field, such as a cancel."""
+    parent, _, last = request.route.rstrip("/").rpartition("/")
+    is_on_one = parent.endswith("*") and not last.endswith(("*", "s"))  # and no collection
+    is_write = request.method not in SAFE_METHODS
+    return request.method == "DELETE" or (is_write and (is_on_one or not request.body))
 
 
 class CheckContext:

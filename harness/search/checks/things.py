@@ -1,13 +1,14 @@
 """Send a recorded step on other things: those that another step names, or has made."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.compare.links import Ref
 from harness.compare.resources import subject
 from harness.search.checks.check import Templates
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, kind_of, number_like
+from harness.search.checks.users import credential_names
 from harness.search.fields import Key, text_of
 from harness.search.steps import StepTemplate, slot_noun
 
@@ -35,6 +36,13 @@ def id_fields(example: Example) -> dict[str, Key]:
 def named_by(example: Example) -> dict[str, Thing]:
     values, refs = example.step.values, dict(example.step.template.refs)
     return {n: Thing(text_of(values[key]), refs.get(key)) for n, key in id_fields(example).items()}
+
+
+def made_before(example: Example, setup: Templates) -> dict[str, Thing]:
+    """Return the latest thing of each kind that these earlier steps of the example have made."""
+    steps = (step for step in example.before if step.template in setup)
+    made = (made_by(step.template, replace(example, step=step)) for step in steps)
+    return {noun: thing for each in made for noun, thing in each.items()}
 
 
 def made_by(write: StepTemplate, example: Example) -> dict[str, Thing]:
@@ -83,9 +91,13 @@ def accepted_on(
     context: CheckContext, example: Example, things: Things, before: Templates
 ) -> StepTemplate | None:
     """Return the example's step on these things, from a user whom the replica lets do it."""
-    if any(key[0] == "path" and noun not in things for noun, key in id_fields(example).items()):
-        return None
-    steps = as_anybody(context, example, on_things(context, example, things))
+    in_path = {noun for noun, key in id_fields(example).items() if key[0] == "path"}
+    if not in_path <= things.keys() and (in_path & things.keys() or not context.is_read(example)):
+        return None  # it would be under another parent
+    steps = list(as_anybody(context, example, on_things(context, example, things)))
+    if context.is_read(example):  # each further user takes a login
+        present = {name for step in before for name in credential_names(step.request)}
+        steps.sort(key=lambda step: present.isdisjoint(credential_names(step.request)))
     allowed = (step for step in steps if context.grammar.allows(step.request))
     logins = context.users.logins_for
     return next((x for x in allowed if context.accepts(logins([*before, x]), before, [x])), None)
