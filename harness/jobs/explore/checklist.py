@@ -11,8 +11,9 @@ from harness.jobs.explore.symptoms import StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.model.differences import Difference, DifferenceKind
 from harness.model.http import SAFE_METHODS
-from harness.search.checks.check import Check, Rank, Topic, Variation, in_turns, pack, scenario_of
+from harness.search.checks.check import Check, Rank, Topic, Variation, scenario_of
 from harness.search.checks.context import CheckContext
+from harness.search.checks.packing import best_pack
 from harness.search.checks.parameters import OWN_MISTAKES
 from harness.search.checks.planners import STAGES
 from harness.search.checks.queries import PLAIN
@@ -66,13 +67,13 @@ class Checklist:
     def ask_next(self, room: int, worst: Rank) -> bool:
         """Ask the next checks of at least this rank, and tell whether there were any."""
         while self._stages and not any(x.rank is Rank.FIRST for x in self._waiting):
-            planned = filter(self._may_be_sent, self._stages.pop(0)(self._context))
-            self._waiting = in_turns([*self._waiting, *planned])
+            self._waiting += filter(self._may_be_sent, self._stages.pop(0)(self._context))
         self._waiting = list(filter(None, map(self._without_what_is_found, self._waiting)))
         due = [x for x in self._waiting if x.rank <= worst and len(x.templates) <= room]
         if not due:
             return False
-        packed = self._undisturbed(pack(due, max(min(room, _LONGEST), len(due[0].templates))))
+        reset_cost = self._corpus.settings.reset.cost
+        packed = self._undisturbed(best_pack(due, min(room, _LONGEST), reset_cost))
         self._waiting = [check for check in self._waiting if check not in packed]
         trial = self._trials.run(scenario_of(packed), _has_parted, anew=True, passable=bool)
         reached = trial.reached()
@@ -165,12 +166,15 @@ class Checklist:
 
     def _news(self, check: Check, seen: StepDifferences) -> list[Symptom]:
         """Return the symptoms that no earlier finding explains."""
-        # The reads after a delete are about other things, each with code of its own.
-        if self._found[check.operation, check.what] >= (_ALIKE if check.is_delete else 1):
+        # Such reads are about other things, each with code of its own.
+        if self._found[check.operation, check.what] >= (_ALIKE if check.reads_afterwards else 1):
             return []
 
+        most = 1 if check.reads_afterwards else _ALIKE
+
         def is_new(symptom: Symptom) -> bool:
-            is_general = not symptom.operation and self._found[symptom] >= _ALIKE
+            is_general = not symptom.operation and self._found[symptom] >= most
+            is_general |= bool(self._found[_two_refusals(seen, symptom)])
             is_repeat = self._found[_sight(check, seen, symptom)] >= _MOST_ALIKE[check.topic]
             is_known = any(map(self._found.get, _by_field(check, seen, symptom)))
             is_known |= self._is_plain_list_s(check, seen, symptom)
@@ -204,7 +208,7 @@ class Checklist:
             return
         half = len(check.variations) // 2
         halves = check.variations[:half], check.variations[half:]
-        self._waiting[:0] = map(check.with_only, halves)
+        self._waiting[:0] = (replace(check.with_only(x), rank=Rank.FIRST) for x in halves)
         self._asked[check.operation, check.topic] -= 1
 
     def _confirm(self, check: Check, seen: Trial, *, is_suspect: bool = False) -> None:
@@ -236,6 +240,7 @@ class Checklist:
     def _note(self, check: Check, *seen: StepDifferences) -> None:
         found: set[object] = {(check.operation, x) for x in (check.what, _for_anybody(check))}
         found |= seen[0].symptoms.keys()
+        found |= set(filter(None, (_two_refusals(seen[0], each) for each in seen[0].symptoms)))
         found |= {(x, each.what) for each in check.variations for x in (each.name, check.operation)}
         found |= {_sight(check, each, symptom) for each in seen for symptom in each.symptoms}
         found |= {x for symptom in seen[0].symptoms for x in _by_field(check, seen[0], symptom)}
@@ -245,6 +250,16 @@ class Checklist:
 def _for_anybody(check: Check) -> str:
     """Return what a check asks, without the user if that is the same mistake for any of them."""
     return check.what.rpartition(", ")[2] if "another parent" in check.what else check.what
+
+
+def _two_refusals(seen: StepDifferences, symptom: Symptom) -> tuple[int, int] | None:
+    """Return two statuses such as 403 and 404. Where one route confuses them, most others do."""
+    found = seen.symptoms[symptom]
+    if isinstance(found, Difference) and found.expected and found.actual:
+        statuses = found.expected.number, found.actual.number
+        if found.kind is DifferenceKind.STATUS and {*statuses} <= {401, 403, 404}:
+            return statuses
+    return None
 
 
 def _has_parted(seen: StepDifferences) -> bool:

@@ -138,9 +138,10 @@ class Search:
     def _ask_checks(self, room: int, *, all_of_them: bool) -> bool:
         """Ask planned checks. Before the tour, unlikely ones go on only while they find things."""
         spent, found = self._oracle.spent, self._checks_found_at
-        worst = Rank.LIKELY if spent < _CHECKED * self._budget else Rank.FIRST
+        is_fruitful = self._finds_by_checks >= _SEVERAL
+        worst = Rank.LIKELY if is_fruitful or spent < _CHECKED * self._budget else Rank.FIRST
         if found and spent - found < _DRY_CHECKS * self._budget:
-            worst = Rank.POSSIBLE if self._finds_by_checks >= _SEVERAL else Rank.LIKELY
+            worst = Rank.POSSIBLE if is_fruitful else Rank.LIKELY
         worst = Rank.RARE if all_of_them else worst
         found_at = self._confirmer.found_at
         if not (self.checklist and self.checklist.ask_next(room, worst)):

@@ -137,8 +137,10 @@ def _of_numbers(kind: ValueKind) -> Iterator[Change]:
     if kind is ValueKind.DECIMAL:
         # Half up against half to even; against binary floats; and rounding against cutting.
         for digits in ("125", "005", "675", "999", "25", "5"):
-            yield "with a fraction to round", _with_fraction(digits), LIKELY
-        yield "with more digits than a float holds", _number("1234567.89"), LIKELY
+            rank = LIKELY if digits in ("125", "005") else POSSIBLE
+            yield "with a fraction to round", _with_fraction(digits), rank
+        yield "with cents that a float lacks", _number("19.99"), LIKELY
+        yield "with more digits than a float holds", _number("1234567.89"), POSSIBLE
         yield "as a whole number", _number("7"), POSSIBLE
     else:
         yield "with a fraction", _with_fraction("5"), LIKELY

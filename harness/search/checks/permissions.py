@@ -130,8 +130,9 @@ class _Planner:
             )
             if not self._context.can_try or self._context.accepts(user.login, setup):
                 check = self._check(", on their own thing", user, step, setup)
-                # Reading one's own thing is seldom wrong, and each of these needs a new setup.
-                yield replace(check, rank=Rank.POSSIBLE) if self._is_read else check
+                # Whoever can go through the setup mostly has the owner's role.
+                is_implied = self._is_read or self.as_another(user).rank is Rank.FIRST
+                yield replace(check, rank=Rank.POSSIBLE if is_implied else Rank.LIKELY)
 
     def _naming(self, key: Key, text: str) -> StepTemplate:
         return with_id(self._context, self._step.template, key, Thing(text))

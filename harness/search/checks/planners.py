@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from harness.search.checks.check import Check, once_each, without_repeats
+from harness.search.checks.check import Check, once_each
 from harness.search.checks.context import CheckContext
 from harness.search.checks.deletes import delete_checks
+from harness.search.checks.packing import weighed
 from harness.search.checks.permissions import permission_checks
 from harness.search.checks.queries import query_checks
 from harness.search.checks.refusals import refusal_checks
@@ -41,4 +42,4 @@ def _tidied(context: CheckContext, checks: Iterable[Check]) -> Iterator[Check]:
         logins = once_each([*check.logins, *(step for step in check.setup if step.id in ids)])
         return replace(check, logins=logins, setup=[x for x in check.setup if x.id not in ids])
 
-    return without_repeats(map(tidy, checks))
+    return weighed(map(tidy, checks))

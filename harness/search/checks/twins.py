@@ -22,11 +22,11 @@ def twin_checks(context: CheckContext) -> Iterator[Check]:
         example = max(examples, key=lambda each: len(each.step.values))
         if not context.is_read(example) and (form := Form(context, example)).recorded:
             first = form.fresh()
-            # Where texts may repeat, their own check has made two things already.
-            is_covered = form.is_update or (form.free_texts and not form.refuses_twins)
+            # Each text has a check of its own, which makes two things too.
+            is_covered = form.is_update or bool(form.free_texts)
             rank = Rank.POSSIBLE if is_covered else Rank.LIKELY
             yield _check(form, "sent twice", rank, first, form.request(first))
-            if form.refuses_twins:
+            if form.refuses_twins and not example.is_action:
                 yield from _elsewhere(form, first)
             if not form.is_update:
                 yield from _side_by_side(form, first)
