@@ -69,9 +69,9 @@ def test_differences_are_found_shrunk_and_the_same_each_time(store, serve):
     assert run.status == 1, run.text
     assert "changes the oracle's data" in run.text
     found = store.load("found")
-    assert {len(cassette.exchanges) for cassette in found} == {2, 4}
+    assert sorted(len(cassette.exchanges) for cassette in found) == [2, 4]
     assert store.pytest("--oracle=found", f"--replica={oracle}").status == 0
-    assert f"{len(found)} failed" in store.pytest("--oracle=found").text
+    assert "2 failed" in store.pytest("--oracle=found").text
     settings = Settings(url=store.url, reset=Reset.parse("POST /reset"))
     original, replica = Service(replace(settings, url=oracle)), Service(settings)
     for cassette in found:

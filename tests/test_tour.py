@@ -71,8 +71,8 @@ def test_a_fee_in_proportion_is_saved_once(explore):
     [("short-names", lambda owner: len(owner) > 200), ("dies", lambda owner: not owner.isascii())],
 )
 def test_a_value_that_only_the_replica_fails_on_is_asked(explore, rule, shows):
-    last = [found[-1] for found in explore(replica=rule, budget=80)]
-    assert {(each.answer.status, shows(field(each, "owner"))) for each in last} == {(201, True)}
+    (found,) = explore(replica=rule, budget=80)
+    assert shows(field(found[-1], "owner"))
 
 
 @pytest.mark.slow

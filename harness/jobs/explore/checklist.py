@@ -7,22 +7,21 @@ from dataclasses import dataclass, replace
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
 from harness.jobs.explore.confirmer import FindingConfirmer
-from harness.jobs.explore.symptoms import StepDifferences, Symptom
+from harness.jobs.explore.found_mistakes import FoundMistakes
+from harness.jobs.explore.symptoms import StepDifferences
 from harness.jobs.explore.trials import Trial, TrialRunner
-from harness.model.differences import Difference, DifferenceKind
 from harness.model.http import SAFE_METHODS
-from harness.search.checks.check import Check, Rank, Topic, Variation, scenario_of
+from harness.search.checks.check import Check, Rank, Topic, scenario_of
 from harness.search.checks.context import CheckContext
 from harness.search.checks.packing import best_pack
-from harness.search.checks.parameters import OWN_MISTAKES
 from harness.search.checks.planners import STAGES
-from harness.search.checks.queries import PLAIN
+from harness.search.checks.sample_data import rows_of
 from harness.search.patterns.paths import TryOut
+from harness.search.shrinking import drop_steps
+from harness.search.steps import StepTemplate
 
 _LONGEST = 90  # steps of one scenario
 _TOGETHER = 8  # reads that are confirmed in one scenario
-_ALIKE = 2  # findings for one kind of change in one operation, and for one symptom of a header
-_MOST_ALIKE = {Topic.PERMISSIONS: 1, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
 
 
 @dataclass
@@ -42,17 +41,12 @@ class Checklist:
         causes: Causes,
         try_out: TryOut | None,
     ) -> None:
-        self._corpus, self._trials, self._confirmer, self._causes = (
-            corpus,
-            trials,
-            confirmer,
-            causes,
-        )
+        self._corpus, self._trials, self._confirmer = corpus, trials, confirmer
         self._context = CheckContext(corpus.vocabulary, try_out)
         self._stages = list(STAGES)
         self._try_out, self._waiting = try_out, list[Check]()
         self._asked: Counter[tuple[str, Topic]] = Counter()
-        self._found: Counter[object] = Counter()
+        self._found = FoundMistakes(causes)
 
     def coverage(self) -> dict[str, dict[Topic, Coverage]]:
         left = Counter((check.operation, check.topic) for check in self._waiting)
@@ -68,7 +62,7 @@ class Checklist:
         """Ask the next checks of at least this rank, and tell whether there were any."""
         while self._stages and not any(x.rank is Rank.FIRST for x in self._waiting):
             self._waiting += filter(self._may_be_sent, self._stages.pop(0)(self._context))
-        self._waiting = list(filter(None, map(self._without_what_is_found, self._waiting)))
+        self._waiting = list(filter(None, map(self._found.without_them, self._waiting)))
         due = [x for x in self._waiting if x.rank <= worst and len(x.templates) <= room]
         if not due:
             return False
@@ -102,23 +96,6 @@ class Checklist:
     def _may_be_sent(self, check: Check) -> bool:
         return all(self._corpus.grammar.allows(template.request) for template in check.templates)
 
-    def _is_found(self, check: Check, variation: Variation) -> bool:
-        in_operation = self._found[check.operation, variation.what]
-        most = 1 if variation.what in ("null", "absent") else _ALIKE
-        return bool(self._found[variation.name, variation.what]) or in_operation >= most
-
-    def _without_what_is_found(self, check: Check) -> Check | None:
-        if not check.with_only:
-            is_mixed = " with " in check.what and len(check.names) > 1
-            keys = [
-                check.what,
-                _for_anybody(check),
-                *check.names * (is_mixed or "small page" in check.what),
-            ]
-            return None if any(self._found[check.operation, key] for key in keys) else check
-        new = [each for each in check.variations if not self._is_found(check, each)]
-        return check if len(new) == len(check.variations) else check.with_only(new) if new else None
-
     def _follow_up(self, trial: Trial, packed: Sequence[Check]) -> None:
         owners = {template.id: check for check in packed for template in check.steps}
         done: set[Check] = set()
@@ -129,7 +106,7 @@ class Checklist:
                 self._confirmer.follow_up(part, {})
                 if not part.at_end.harmless:
                     self._do_without(last.id)
-            elif check in done or not self._news(check, part.at_end):
+            elif check in done or not self._found.news(check, part.at_end):
                 continue
             elif check.topic is Topic.READS and not check.writes:
                 reads.setdefault(check, part)
@@ -143,18 +120,18 @@ class Checklist:
     def _confirm_reads(self, seen: dict[Check, Trial]) -> None:
         """Ask these reads again, several in one scenario: without their data, and then with it."""
         most = 1 if self._corpus.settings.state else _TOGETHER  # a state is read after the last
-        while seen := {x: part for x, part in seen.items() if self._news(x, part.at_end)}:
+        while seen := {x: part for x, part in seen.items() if self._found.news(x, part.at_end)}:
             state = next(iter(seen)).state
             alike = {x: seen.pop(x) for x in [x for x in seen if x.state == state][:most]}
             bare = {replace(x, data=()): part for x, part in alike.items() if x.data}
             for each in (bare, alike):
-                self._ask_together({x: y for x, y in each.items() if self._news(x, y.at_end)})
+                self._ask_together({x: y for x, y in each.items() if self._found.news(x, y.at_end)})
 
     def _ask_together(self, seen: dict[Check, Trial]) -> None:
         trial = self._trials.run(scenario_of(seen), _has_parted, anew=True) if seen else Trial()
         for check, part in seen.items():
             own = trial.only(check.templates)
-            if own.steps and self._news(check, own.at_end):
+            if own.steps and self._found.news(check, own.at_end):
                 # Even a read can count, as in a number of views.
                 is_same = len(seen) == 1 or self._trials.differs_alike(own)
                 self._adopt(check, part, own if is_same else self._ask_alone(check))
@@ -163,32 +140,6 @@ class Checklist:
         """Leave out a setup step on which the two sides part, and the checks that need it."""
         able = (x for x in self._waiting if all(step != y.id for y in (*x.logins, *x.setup)))
         self._waiting = [replace(x, data=[y for y in x.data if y.id != step]) for x in able]
-
-    def _news(self, check: Check, seen: StepDifferences) -> list[Symptom]:
-        """Return the symptoms that no earlier finding explains."""
-        # Such reads are about other things, each with code of its own.
-        if self._found[check.operation, check.what] >= (_ALIKE if check.reads_afterwards else 1):
-            return []
-
-        most = 1 if check.reads_afterwards else _ALIKE
-
-        def is_new(symptom: Symptom) -> bool:
-            is_general = not symptom.operation and self._found[symptom] >= most
-            is_general |= bool(self._found[_two_refusals(seen, symptom)])
-            is_repeat = self._found[_sight(check, seen, symptom)] >= _MOST_ALIKE[check.topic]
-            is_known = any(map(self._found.get, _by_field(check, seen, symptom)))
-            is_known |= self._is_plain_list_s(check, seen, symptom)
-            return not (is_general or is_repeat or is_known or self._causes.is_ignored(symptom))
-
-        return list(filter(is_new, seen.symptoms))
-
-    def _is_plain_list_s(self, check: Check, seen: StepDifferences, symptom: Symptom) -> bool:
-        """Tell whether the list's items differ only as they do with no parameter at all."""
-        found = seen.symptoms[symptom]
-        if not (self._found[check.operation, PLAIN] and isinstance(found, Difference)):
-            return False
-        is_of_items = found.kind is DifferenceKind.ORDER or "[" in found.path
-        return check.topic is Topic.READS and is_of_items and "sorted" not in check.what
 
     def _pursue(self, check: Check, seen: Trial) -> None:
         if len(check.variations) < 2 or not check.with_only:
@@ -202,7 +153,7 @@ class Checklist:
         named = [each for each in check.variations if each.name in said]
         if named and len(named) < len(check.variations):
             rest = [each for each in check.variations if each not in named]
-            for each in (x for x in named if not self._is_found(check, x)):
+            for each in (x for x in named if not self._found.has(check, x)):
                 self._confirm(check.with_only([each]), seen, is_suspect=True)
             self._waiting[:0] = [] if seen.steps[-1].ok else [check.with_only(rest)]
             return
@@ -218,76 +169,41 @@ class Checklist:
         pairs = zip(seen.steps[:-1], seen.step_differences, strict=False)
         # It needs what earlier checks left. If one of their writes differed, that is the cause.
         is_consequence = any(x.symptoms and y.request.method not in SAFE_METHODS for y, x in pairs)
-        if not (is_suspect or is_consequence):
+        if is_suspect or is_consequence:
+            return
+        needed = replace(check, logins=(), setup=self._needed_before(check, seen), data=())
+        is_longer = len(needed.templates) > len(check.templates)
+        if not (is_longer and self._adopt(needed, seen, self._ask_alone(needed))):
             self._confirmer.follow_up(seen, {})
+
+    def _needed_before(self, check: Check, seen: Trial) -> list[StepTemplate]:
+        """Return the earlier steps without which the replica answers the check otherwise."""
+        sent, own = [step.template for step in seen.steps], {step.id for step in check.templates}
+
+        def answer(templates: list[StepTemplate]) -> object:
+            last = self._try_out(templates).get(sent[-1].id) if self._try_out else None
+            return last and (last.outcome, len(rows_of(last)))
+
+        due, kept = answer(sent), own & {step.id for step in sent}
+        fewest = drop_steps(sent, lambda x: kept <= {y.id for y in x} and answer(x) == due)
+        return [step for step in fewest if step.id not in {each.id for each in check.steps}]
 
     def _ask_alone(self, check: Check) -> Trial:
         def stop(differences: StepDifferences) -> bool:
-            return bool(self._news(check, differences)) or not differences.harmless
+            return bool(self._found.news(check, differences)) or not differences.harmless
 
         return self._trials.run(check.templates, stop, anew=True)
 
     def _adopt(self, check: Check, seen: Trial, again: Trial, *, is_suspect: bool = False) -> bool:
         """Hand a difference to the confirmer, if the check has shown a new one again."""
         is_own = again.steps and any(again.steps[-1].template.id == x.id for x in check.steps)
-        if not (is_own and (news := self._news(check, again.at_end))):
+        if not (is_own and (news := self._found.news(check, again.at_end))):
             return False
         symptom = next((each for each in news if each in seen.at_end.symptoms), news[0])
         if self._confirmer.adopt(seen, again, symptom, check.what):
-            self._note(check, again.at_end, *[seen.at_end] * (not is_suspect))
+            self._found.note(check, again.at_end, *[seen.at_end] * (not is_suspect))
         return True
-
-    def _note(self, check: Check, *seen: StepDifferences) -> None:
-        found: set[object] = {(check.operation, x) for x in (check.what, _for_anybody(check))}
-        found |= seen[0].symptoms.keys()
-        found |= set(filter(None, (_two_refusals(seen[0], each) for each in seen[0].symptoms)))
-        found |= {(x, each.what) for each in check.variations for x in (each.name, check.operation)}
-        found |= {_sight(check, each, symptom) for each in seen for symptom in each.symptoms}
-        found |= {x for symptom in seen[0].symptoms for x in _by_field(check, seen[0], symptom)}
-        self._found.update(found | {(check.operation, name) for name in check.names[:1]})
-
-
-def _for_anybody(check: Check) -> str:
-    """Return what a check asks, without the user if that is the same mistake for any of them."""
-    return check.what.rpartition(", ")[2] if "another parent" in check.what else check.what
-
-
-def _two_refusals(seen: StepDifferences, symptom: Symptom) -> tuple[int, int] | None:
-    """Return two statuses such as 403 and 404. Where one route confuses them, most others do."""
-    found = seen.symptoms[symptom]
-    if isinstance(found, Difference) and found.expected and found.actual:
-        statuses = found.expected.number, found.actual.number
-        if found.kind is DifferenceKind.STATUS and {*statuses} <= {401, 403, 404}:
-            return statuses
-    return None
 
 
 def _has_parted(seen: StepDifferences) -> bool:
     return not seen.harmless
-
-
-def _sight(check: Check, seen: StepDifferences, symptom: Symptom) -> object:
-    """Return what makes two differences alike. In a list's answer that takes both values."""
-    found = seen.symptoms[symptom]
-    if check.topic is Topic.READS and check.names:
-        return check.operation, symptom, check.what
-    if (
-        check.what.startswith("as ")
-        or check.topic is Topic.PERMISSIONS
-        or not isinstance(found, Difference)
-    ):
-        return check.operation, symptom
-    return check.operation, symptom, found.expected, found.actual
-
-
-def _by_field(check: Check, seen: StepDifferences, symptom: Symptom) -> list[object]:
-    """Return a key for each field of the check, which another sight of one mistake would share."""
-    found = seen.symptoms[symptom]
-    if check.topic is Topic.WRITES and len(check.variations) == 1:
-        way: object = check.variations[0].what.split()[:2]
-    elif check.topic is Topic.READS and isinstance(found, Difference):
-        is_more = found.expected and found.actual and found.expected.number < found.actual.number
-        way = bool(is_more), [each for each in OWN_MISTAKES if each in check.what]
-    else:
-        return []
-    return [(name, symptom.kind, repr(symptom.what), repr(way)) for name in check.names]
