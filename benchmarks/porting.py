@@ -25,6 +25,8 @@ ORDINARY, CONCURRENT = (
         "tutoring",
         "allotments",
         "invoicing",
+        "kennels",
+        "classifieds",
     ),
     ("box_office", "wiki", "warehouse"),
 )

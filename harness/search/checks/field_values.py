@@ -111,9 +111,9 @@ def _at(time: str) -> Callable[[Any], Any]:
 def _of_text() -> Iterator[Change]:
     yield "empty", _always(""), LIKELY
     yield "with blanks around it", lambda v: f" {v} ", LIKELY
-    yield OTHER_CASE, other_case, LIKELY
-    yield "blank", _always("   "), LIKELY
     yield ODD_CHARACTERS, lambda v: f"{v[:4]} Éßİ😀e\u0301<b>&'\"\\", LIKELY
+    yield "blank", _always("   "), LIKELY
+    yield OTHER_CASE, other_case, LIKELY
     yield "with an accent", lambda v: f"{v[:9]}é", POSSIBLE
     yield "with inner blanks and a line break", lambda v: f"{v[:4]}  a\r\nb", POSSIBLE
     yield "ending in a line break", lambda v: f"{v}\n", POSSIBLE
@@ -199,6 +199,8 @@ def changes_for(value: Any, *, is_choice: bool = False, is_id: bool = False) -> 
         yield "as the text `false`", _always("false"), LIKELY
         yield "as a number", _always(0), POSSIBLE
     elif kind in NUMBERS:
+        if isinstance(value, str) and value.isdigit():  # it may be a postcode
+            yield "with a leading zero", lambda v: f"0{v[1:]}", LIKELY
         yield from _of_numbers(kind)
     elif kind in TIMES:
         yield from _of_times(kind)

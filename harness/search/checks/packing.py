@@ -11,6 +11,7 @@ _CHANCES = {Rank.FIRST: 4, Rank.LIKELY: 1, Rank.POSSIBLE: 0.25, Rank.RARE: 0.05}
 _REFUSAL = 0.6  # for a permission that the replica refuses, which is mostly right
 _FURTHER_FIELD = 0.25  # in one request
 _EARLY, _LATER = 6, 0.5  # checks of one operation's fields; and the weight of those after them
+_SEVERAL = 3  # fields, which make a check worth its request at any time
 _JOINS = 3  # steps that a likely check may add to another's scenario
 
 
@@ -26,9 +27,8 @@ def weighed(checks: Iterable[Check]) -> Iterator[Check]:
             check = replace(check, rank=max(check.rank, Rank.POSSIBLE))
         tested.add(check.shares_code)
         counts[kind := (check.rank, check.operation, bool(check.variations))] += 1
-        is_late = (
-            counts[kind] > _EARLY if check.variations else counts[kind] > 1 and _is_refusal(check)
-        )
+        is_late = counts[kind] > _EARLY and 0 < len(check.variations) < _SEVERAL
+        is_late |= counts[kind] > 1 and _is_refusal(check)
         yield replace(check, weight=_LATER) if is_late else check
 
 

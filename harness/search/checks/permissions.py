@@ -117,7 +117,9 @@ class _Planner:
         )
 
     def as_another(self, user: User) -> Check:
-        return self._check(", on another's thing" * bool(self.ids), user, self._step.template)
+        check = self._check(", on another's thing" * bool(self.ids), user, self._step.template)
+        is_public = self._example.user is NOBODY and check.rank is Rank.FIRST
+        return replace(check, rank=Rank.POSSIBLE) if is_public else check
 
     def on_their_own(self, user: User) -> Iterator[Check]:
         """Yield the step after a setup that this user has gone through themselves."""

@@ -228,6 +228,8 @@ class _ListPlanner:
             if query.rank is not Rank.LIKELY and "unknown" not in query.what:
                 works = self._rows_for(query) not in ([], usual, usual[::-1])
                 query = replace(query, rank=Rank.LIKELY if works else Rank.RARE)
+            elif self._context.can_try and usual and not self._rows_for(query):
+                query = replace(query, rank=Rank.POSSIBLE)
             yield query
         later = {roles[role]: "2" for role in (Role.PAGE, Role.OFFSET) if role in roles}
         if small:

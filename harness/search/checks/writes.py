@@ -128,12 +128,26 @@ def _fields(form: Form, variations: Sequence[Variation]) -> Fields:
     return base | {each.key: each.change(fresh[each.key]) for each in variations}
 
 
+def _filled(form: Form, variations: Sequence[Variation]) -> Fields:
+    """Return a value for every field. A flag is on, unless the replica would set it on anyway."""
+    fields = form.fresh()
+    flags = [key for key, value in fields.items() if isinstance(value, bool)]
+    steps = [
+        form.request(fields | dict.fromkeys(flags, False)),
+        form.request(_fields(form, variations)),
+    ]
+    tried = form.context.tried(form.setup, steps) if flags else None
+    turned_on = (
+        {name_in(key) for key, value in tried.leaves.items() if value is True} if tried else ()
+    )
+    return fields | {key: name_in(key) not in turned_on for key in flags}
+
+
 def _check(form: Form, rank: Rank, before: Templates, variations: Sequence[Variation]) -> Check:
     context, example = form.context, form.example
     steps = copies_of(before)
     if form.is_update and any(each.what in EMPTYING for each in variations):
-        full = {k: True if v is False else v for k, v in form.fresh().items()}
-        steps.append(form.request(form.accepted(full, {})))
+        steps.append(form.request(form.accepted(_filled(form, variations), {})))
     steps.append(form.request(_fields(form, variations)))
     tried = context.tried(form.setup, steps)
     shown = set(map(name_in, tried.leaves)) if tried else set()
