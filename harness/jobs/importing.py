@@ -19,6 +19,7 @@ from harness.services.oracle import is_refusal
 from harness.storage import cassettes
 from harness.storage.files import display
 from harness.storage.folder_secrets import FolderSecrets
+from harness.storage.message_parts import NO_ORIGIN
 
 _WHO_ASKS = ("authorization", "cookie", "accept")
 
@@ -95,7 +96,8 @@ class Importer:
 
     def _wanted_host(self, host: str) -> bool:
         wanted = self.host.lower().rpartition("://")[2].rstrip("/")
-        return wanted in ("", host, host.rpartition(":")[0])
+        is_unnamed = NO_ORIGIN.endswith(f"//{host}")  # as in a log that has only paths
+        return is_unnamed or wanted in ("", host, host.rpartition(":")[0])
 
     def _split(self, run: Run, source: Source) -> Iterator[Run]:
         part = replace(run, exchanges=[])
