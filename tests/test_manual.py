@@ -1,12 +1,10 @@
-"""The manual's reference is that of the real product, and its commands and links work."""
+"""The manual's reference is that of the real product, and its guide and links work."""
 
 import re
-import shlex
 import shutil
 
 import pytest
 
-from harness.cli.arguments import parser
 from harness.storage.schema import KEYS
 from tests.support import reference
 from tests.support.manual import follow
@@ -32,19 +30,6 @@ def test_the_guide_works_as_written(project):
     shutil.copytree(ROOT / "examples/notes", project.path, dirs_exist_ok=True)
     follow("guide.md", project.path, ("8000", "8080"))
     assert project.report()["kind"] == "shadow"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_each_command_that_a_page_shows_is_one_that_we_take(page):
-    gate = {flag for each in reference.gate_flags() for flag in each.option_strings}
-    for line in re.findall(
-        r"(?m)^(?:\$ )?((?:harness|pytest) [-\w].*?)(?: (?:[&#] ?|> [a-z]).*)?$", page.read_text()
-    ):
-        program, *words = shlex.split(line)
-        if program == "harness":
-            parser().parse_args(words)
-        else:
-            assert {x.partition("=")[0] for x in words if x.startswith(("--or", "--rep"))} <= gate
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -24,7 +24,7 @@ def select(paths: Sequence[Path], text: str) -> tuple[list[Path], Shard]:
     index, of = int(found[1]), int(found[2])
     if of > len(paths):
         raise InputError(
-            f"--oracle-shard={text}: there are only {len(paths)} cassettes. Use fewer shards."
+            f"--oracle-shard={text}: more shards than cassettes ({len(paths)}). Use fewer shards."
         )
     loads = [(0, shard) for shard in range(1, of + 1)]
     sized = sorted((-(p.stat().st_size if p.exists() else 0), display(p), p) for p in paths)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 import sys
 
@@ -9,6 +10,13 @@ from tests.support.project import ROOT
 from tests.support.wire import free_port
 
 _PRELUDE = 'set -e; PATH="$(dirname "$0"):$PATH"; trap \'kill $(jobs -p) 2>/dev/null || :\' EXIT\n'
+# What each command that does not end by itself prints once it is ready.
+_SERVERS = {
+    "harness record": "client at",
+    "harness shadow": "client at",
+    "gunicorn": "Booting worker",
+    "--oracle-watch": "Watching",
+}
 
 
 def follow(name, folder, ports, replacing=(), **env):
@@ -39,3 +47,40 @@ def follow(name, folder, ports, replacing=(), **env):
 def block_of(page, language):
     """A page's first block in that language."""
     return re.search(rf"(?s)```{language}\n(.*?)```", (ROOT / "docs" / page).read_text())[1]
+
+
+def commands_of(page):
+    """Each line of a page's `sh` blocks, and each with a prompt in its `console` blocks."""
+    blocks = re.findall(r"```(sh|console)\n(.*?)```", page.read_text(), re.DOTALL)
+    lines = ((kind, line) for kind, text in blocks for line in text.splitlines())
+    return [x.removeprefix("$ ") for kind, x in lines if x.startswith("$ ") or (kind == "sh" and x)]
+
+
+def run_each(name, project, replacing, **env):
+    """Run a page's commands one by one, and return their exit statuses.
+
+    A server stays up until the page ends. `replacing` puts our addresses and files in place of
+    the page's; a function there is called just before its command.
+    """
+    env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = ""
+    statuses, servers = [], {}
+    for line in commands_of(ROOT / "docs" / name):
+        for old, new in replacing.items():
+            line = line.replace(old, new() if callable(new) else new) if old in line else line
+        if line.startswith("pip "):
+            continue
+        process = project.start(
+            "bash", "-c", f"exec env < /dev/null {line.removesuffix(' &')}", **env
+        )
+        if ready := next((words for start, words in _SERVERS.items() if start in line), None):
+            assert any(ready in said for said in process.stdout), line
+            servers[len(statuses)] = process
+            statuses.append(None)
+        else:
+            run = project.finish(process)
+            print(f"$ {line}\n{run.text}")
+            statuses.append(run.status)
+    for at, process in servers.items():
+        statuses[at] = project.finish(process, signal.SIGINT).status
+    return statuses
