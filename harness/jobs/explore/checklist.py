@@ -10,6 +10,7 @@ from harness.jobs.explore.confirmer import FindingConfirmer
 from harness.jobs.explore.found_mistakes import FoundMistakes
 from harness.jobs.explore.symptoms import StepDifferences
 from harness.jobs.explore.trials import Trial, TrialRunner
+from harness.model.differences import DifferenceKind
 from harness.model.http import SAFE_METHODS
 from harness.search.checks.check import Check, Rank, Topic, scenario_of
 from harness.search.checks.context import CheckContext
@@ -199,6 +200,7 @@ class Checklist:
         is_own = again.steps and any(again.steps[-1].template.id == x.id for x in check.steps)
         if not (is_own and (news := self._found.news(check, again.at_end))):
             return False
+        news.sort(key=lambda each: each.kind != DifferenceKind.STATUS)  # calls follow from that
         symptom = next((each for each in news if each in seen.at_end.symptoms), news[0])
         if self._confirmer.adopt(seen, again, symptom, check.what):
             self._found.note(check, again.at_end, *[seen.at_end] * (not is_suspect))
