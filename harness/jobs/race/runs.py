@@ -47,8 +47,10 @@ def in_order(
     """Send all steps one at a time. With `redact`, secrets become placeholders."""
     run = Run()
     with corpus.session(target, corpus.settings.without_settling, redact=redact) as session:
+        for template in race.setup:
+            run.perform(session, template)
         changes = session.follow_state()
-        for template in (*race.setup, *order, *race.reads):
+        for template in (*order, *race.reads):
             run.perform(session, template)
         run.state = changes()
     return run
@@ -58,9 +60,9 @@ def together(corpus: Corpus, target: Racer, race: Race, delays: Sequence[float])
     """Send the race's steps so that they overlap. The run holds the answers as they came."""
     run, settings = Run(), corpus.settings.without_settling
     with corpus.session(target, settings, redact=False) as session, contextlib.ExitStack() as stack:
-        changes = session.follow_state()
         for template in race.setup:
             run.perform(session, template)
+        changes = session.follow_state()
         steps, held = [session.resolve(template) for template in race.together], list[Held]()
         requests = [session.runner.prepare(step.exchange).request for step in steps]
         if session.runner.calls:
