@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 
+from harness.model.http import SAFE_METHODS
 from harness.model.streams import is_plain
 from harness.search.checks.check import ABSENT, Templates, once_each
 from harness.search.checks.context import CheckContext, Example
@@ -31,6 +32,10 @@ class Race:
     @property
     def templates(self) -> list[StepTemplate]:
         return [*self.setup, *self.together, *self.reads]
+
+    @property
+    def is_of_writes(self) -> bool:
+        return all(step.request.method not in SAFE_METHODS for step in self.together)
 
 
 @dataclass(frozen=True)
@@ -108,7 +113,8 @@ class RacePlanner:
         return StepTemplate(step.exchange, tuple(refs)).sending(request)
 
     def _race(self, setup: Templates, together: Templates, reads: Templates) -> Race:
-        together, reads = [x.again() for x in together], [x.again() for x in reads[:_READS]]
+        most = 1 if self._has_state else _READS  # the rows show what the others would
+        together, reads = [x.again() for x in together], [x.again() for x in reads[:most]]
         logins = self._users.logins_for([*setup, *together, *reads])
         return Race(once_each([*logins, *setup]), together, reads)
 

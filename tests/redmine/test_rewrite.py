@@ -70,7 +70,7 @@ def test_explore_finds_a_forgotten_permission(migrated):
 
 @pytest.mark.parametrize(("lock", "status"), [(" FOR UPDATE", 0), ("", 1)])
 def test_race_finds_a_dropped_lock(migrated, lock, status):
-    flags = "cassettes/by_api.yaml", "--seconds", 12, "--out", "races"
+    flags = "cassettes/by_api.yaml", "--seconds", 60, "--out", "races"
     with planted(migrated, "issue_updates.py", " FOR UPDATE", lock):
         run = migrated.project.harness("race", *flags, **migrated.env)
     assert (run.status, "twice at once" in run.text) == (status, bool(status)), run.text

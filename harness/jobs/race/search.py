@@ -17,6 +17,8 @@ from harness.services.oracle import UnansweredError
 from harness.services.service import Service
 
 _AT_ONCE = 4  # one round in so many has no delay
+_OF_WRITES = 4  # rounds in one turn
+_LONGEST_WAIT = 0.5  # seconds for which both requests are held
 _TO_COUNT = 10  # more rounds after a find, to say how often it happens
 _TICK = 1.05  # seconds, after which a clock that no rule covers has moved
 _RECOVERY = 15  # seconds for which a service that we cannot restart may stay stuck
@@ -63,10 +65,12 @@ class RaceRunner:
     def search(
         self, attempts: Sequence[Attempts], rounds: int, seconds: float
     ) -> Iterator[Attempts]:
-        """Give each race a round in turn, and yield those that fail."""
+        """Give each race its turn, again and again, and yield those that fail."""
         deadline, found = time.monotonic() + seconds, set[object]()
+        # Most races are between two writes, and a slow service has time for few rounds.
+        turns = [x for x in attempts for _ in range(_OF_WRITES if x.race.is_of_writes else 1)]
         for _ in range(rounds):
-            for each in attempts:
+            for each in (x for x in turns if x.rounds < rounds):
                 if time.monotonic() > deadline:
                     return
                 # Each further sight of a deadlock would cost a whole timeout.
@@ -98,10 +102,12 @@ class RaceRunner:
 
     def fails(self, attempts: Attempts, delay: float) -> bool:
         """Run one round, and tell whether it ended as no serial order does."""
-        attempts.orders.run_of(tuple(attempts.race.together))  # which must get its answers
-        run = runs.together(
-            self._corpus, self._target, attempts.race, (max(-delay, 0), max(delay, 0))
-        )
+        race = attempts.race
+        serial = attempts.orders.run_of(tuple(race.together))  # which must get its answers
+        # An app that reads its body late gets time to come that far with both, and goes on as one.
+        wait = min(2 * sum(serial.exchanges[step.id].took for step in race.together), _LONGEST_WAIT)
+        delays = (max(-delay, 0), max(delay, 0)) if delay else (wait, wait)
+        run = runs.together(self._corpus, self._target, race, delays)
         attempts.rounds += 1
         if run.error:
             self._recover(attempts)
