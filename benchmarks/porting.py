@@ -27,6 +27,8 @@ ORDINARY, CONCURRENT = (
         "invoicing",
         "kennels",
         "classifieds",
+        "fleet",
+        "conference",
     ),
     ("box_office", "wiki", "warehouse"),
 )

@@ -10,7 +10,7 @@ from harness.search.checks.parameters import OWN_MISTAKES
 from harness.search.checks.queries import PLAIN
 
 _ALIKE = 2  # findings for one kind of change in one operation, and for one symptom of a header
-_MOST_ALIKE = {Topic.PERMISSIONS: 1, Topic.READS: 1, Topic.WRITES: 3}  # findings; see `_sight`
+_ALIKE_WRITES = 3  # findings that look alike, each for another change of a field
 
 
 class FoundMistakes:
@@ -47,7 +47,7 @@ class FoundMistakes:
         def is_new(symptom: Symptom) -> bool:
             is_general = not symptom.operation and self._found[symptom] >= most
             is_general |= bool(self._found[_two_refusals(seen, symptom)])
-            most_alike = 1 if symptom.kind == NO_ANSWER else _MOST_ALIKE[check.topic]
+            most_alike = _ALIKE_WRITES if check.variations and symptom.kind != NO_ANSWER else 1
             is_repeat = self._found[_sight(check, seen, symptom)] >= most_alike
             is_known = any(map(self._found.get, _by_field(check, seen, symptom)))
             is_known |= self._is_plain_list_s(check, seen, symptom)

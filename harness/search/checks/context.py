@@ -25,6 +25,7 @@ class Example:
     step: Observation
     user: User
     before: Sequence[Observation]
+    is_action: bool  # see that function
 
     @property
     def path(self) -> str:
@@ -34,10 +35,6 @@ class Example:
     @property
     def method(self) -> str:
         return self.step.request.method
-
-    @property
-    def is_action(self) -> bool:
-        return is_action(self.step.request)
 
 
 def is_action(request: Request) -> bool:
@@ -66,7 +63,10 @@ class CheckContext:
             step, user = path.last, self.users.of(path.last)
             if step.template.id not in self.users.login_steps:
                 kinds = found.setdefault((step.operation, user), {})
-                kinds.setdefault(frozenset(step.values), Example(step, user, path.setup))
+                # What can be read as well is a collection, such as `feedback`.
+                is_listed = step.request.route.replace("POST", "GET", 1) in self.vocabulary.examples
+                acts = is_action(step.request) and not is_listed
+                kinds.setdefault(frozenset(step.values), Example(step, user, path.setup, acts))
         by_operation: dict[str, list[Example]] = {}
         for (operation, _), kinds in found.items():
             by_operation.setdefault(operation, []).extend(list(kinds.values())[:_FOR_EACH_USER])

@@ -15,6 +15,7 @@ WHOLE_LIST = 20  # rows of a page that is taken to hold all there are, unless it
 class Contradiction(Enum):
     CRASH = auto()
     UNLISTED_ROW = auto()  # the list does not have it
+    REPEATED_ROW = auto()
     WRONG_TOTAL = auto()
 
 
@@ -27,6 +28,8 @@ def contradiction(whole: Observation, narrowed: Observation) -> Contradiction | 
         return None
     if not set(map(_identity, rows)) <= set(map(_identity, known)):
         return Contradiction.UNLISTED_ROW
+    if len(set(map(_identity, rows))) < len(rows) and len(set(map(_identity, known))) == len(known):
+        return Contradiction.REPEATED_ROW
     outside = (key for key in whole.leaves if not any(isinstance(step, int) for step in key))
     totals = [key for key in outside if whole.leaves[key] == len(known) > 1]
     is_right = not totals or any(narrowed.leaves.get(key) == len(rows) for key in totals)

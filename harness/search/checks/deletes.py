@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from harness.compare.resources import subject
+from harness.model.http import SAFE_METHODS
 from harness.search.checks.check import Check, Rank, Templates, Topic
 from harness.search.checks.context import CheckContext, Example, is_action
 from harness.search.checks.later_reads import reads_after
@@ -67,7 +68,9 @@ class _Planner:
             yield self._check("reads after it", setup, steps)
         for maker in self._makers[:1]:
             yield from self._made_again(maker)
-        for child in context.makers():
+        writes = (x for x, *_ in context.examples.values() if x.method not in SAFE_METHODS)
+        links = [x for x in writes if id_fields(x).get(self._noun, ("",))[0] == "body"]
+        for child in {x.step.operation: x for x in (*links, *context.makers())}.values():
             if self._noun in id_fields(child):
                 yield from self._with_child(child)
 

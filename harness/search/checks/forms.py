@@ -1,6 +1,8 @@
 """Describe what one write takes: all its known fields, and which of them the replica accepts."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import Any, TypeVar
@@ -17,6 +19,7 @@ from harness.search.checks.field_values import (
     number_like,
 )
 from harness.search.checks.things import id_fields, other_ids
+from harness.search.checks.users import User
 from harness.search.fields import Fields, Key, Length, name_in
 from harness.search.steps import Observation, StepTemplate
 
@@ -89,8 +92,16 @@ class Form:
         )
         return StepTemplate(template.exchange, refs).sending(request)
 
+    def sent_by(self, user: User) -> "Form":
+        """Return the form of the same write on the same things, from another user."""
+        other, step = copy(self), self.example.step
+        step = replace(step, template=self.context.users.sent_by(user, step.template))
+        other.example = replace(self.example, step=step, user=user)
+        return other
+
     def accepts(self, fields: Fields, after: Templates = ()) -> bool:
-        return self.context.accepts(self.setup, after, [self.request(fields)])
+        steps = [*after, self.request(fields)]
+        return self.context.accepts(self.context.users.logins_for(steps), self.setup, steps)
 
     def accepted(self, fields: Fields, base: Fields, after: Templates = ()) -> Fields:
         """Return as many of the fields as the replica takes on top of `base`."""

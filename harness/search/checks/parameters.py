@@ -42,7 +42,7 @@ _NAMES = {
     Role.SEARCH: "q query search term keyword keywords text s",
 }
 # A search that differs for one of these has another mistake than one that differs for any word.
-OWN_MISTAKES = ("wildcard", "two words", "blanks around")
+OWN_MISTAKES = ("wildcard", "two words", "blanks around", "a whole word")
 _TRIED = 8  # values of one column
 _PAGING = (Role.PAGE, Role.OFFSET, Role.SIZE)
 _DIRECTION = re.compile(r"(?i)(?:^|[:, ._])(asc|desc)$")
@@ -162,10 +162,12 @@ def many(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]
                 yield Query(f"`{name}` with a word that a row has", {name: word})
         return
     yield from filters(name, seen, rows)
-    values = list(dict.fromkeys([*seen, *column_for(name, seen, rows)]))[:_TRIED]
+    values = list(dict.fromkeys([*seen, *column_for(name, seen, rows)[::-1]]))[:_TRIED]
     yield from (Query(f"`{name}` at a value that a row has", {name: value}) for value in values)
-    for pair in combinations(values[:5], 2) if kind_of(seen[0]) is ValueKind.TEXT else ():
-        yield Query(f"`{name}` with two values", {name: ",".join(pair)})
+    of_one_row = (x[:2] for row in rows for x in row.values() if x[1:] and x[0] in values)
+    pairs = dict.fromkeys([*map(tuple, of_one_row), *combinations(values[:4], 2)])
+    for pair in pairs if kind_of(seen[0]) is ValueKind.TEXT else ():
+        yield Query(f"`{name}` with two values", {name: ",".join(map(text_of, pair))})
 
 
 def _is_random_column(rows: Sequence[Row], title: str) -> bool:

@@ -82,7 +82,7 @@ class _ListPlanner:
         users = dict.fromkeys([*([form.example.user] if form else []), *(x.user for x in examples)])
         options = [context.users.sent_by(user, each) for each in (bare, read) for user in users]
         self._read = max(options, key=self._rows_shown) if context.can_try else options[len(users)]
-        self._logins = context.users.logins_for([self._read])
+        self._logins = context.users.logins_for([*data, self._read])
         self._rows = self._rows_for(Query("", {}))
         size = self._named(Role.SIZE)
         self._wide = {size[0]: str(WHOLE_LIST)} if size else {}
@@ -96,7 +96,7 @@ class _ListPlanner:
 
     def _rows_shown(self, read: StepTemplate) -> int:
         tried = self._context.tried(
-            self._context.users.logins_for([read]), self._setup, self._data, [read]
+            self._context.users.logins_for([*self._data, read]), self._setup, self._data, [read]
         )
         return len(rows_of(tried)) if tried and tried.ok else -1
 
@@ -119,7 +119,7 @@ class _ListPlanner:
 
     def _check(self, query: Query, step: StepTemplate | None = None) -> Check:
         step = step or self._step(query)
-        logins = self._context.users.logins_for([step])
+        logins = self._context.users.logins_for([*self._data, step])
         operation = self._example.step.operation
         check = Check(Topic.READS, operation, query.what, query.rank, logins, self._setup, [step])
         return replace(check, data=self._data, shares_code=query.shares_code)
@@ -154,7 +154,7 @@ class _ListPlanner:
         """Yield a query for each way in which a parameter makes the replica contradict itself."""
         context, users, found = self._context, self._context.users, set[tuple[str, Contradiction]]()
         wholes = {x: users.sent_by(x, self._step(Query("", self._wide))) for x in users.everyone}
-        before = [*users.logins_for([*wholes.values()]), *self._setup, *self._data]
+        before = [*users.logins_for([*self._data, *wholes.values()]), *self._setup, *self._data]
         tried = context.all_tried(before, [*wholes.values()])
         wholes = {user: x for user, x in wholes.items() if x.id in tried and tried[x.id].ok}
         rows = [row for step in wholes.values() for row in rows_of(tried[step.id])]
@@ -256,7 +256,9 @@ class _ListPlanner:
                     step.request == read.request
                     and self._read.request.headers == step.request.headers
                 )
-                if not is_own and context.accepts(user.login, self._setup, self._data, [step]):
+                if not is_own and context.accepts(
+                    self._logins, user.login, self._setup, self._data, [step]
+                ):
                     yield self._check(
                         Query(what, {}, Rank.POSSIBLE if "with" in what else Rank.LIKELY), step
                     )

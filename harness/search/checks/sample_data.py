@@ -1,6 +1,7 @@
 """Make things that a list's filters and sorts can tell apart, and read a list's rows."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 from harness.formats.message import body_of
@@ -72,12 +73,21 @@ def _value(form: Form, key: Key, usual: Any, number: int) -> Any:
     return TEXTS[(number + form.free_texts.index(key)) % len(TEXTS)]
 
 
-def _make_some(form: Form) -> list[StepTemplate]:
+def _authors(form: Form) -> list[Form]:
+    """Return the form for each user who may add to the same parent, as with reviews."""
+    context, example = form.context, form.example
+    if "*" not in example.path or not context.can_try:
+        return [form]
+    others = (form.sent_by(user) for user in context.users.everyone if user is not example.user)
+    return [form, *(each for each in others if each.accepts(each.recorded))]
+
+
+def _make_some(own: Form) -> list[StepTemplate]:
     """Return steps that make a few things, as far apart as the replica lets them be."""
     made: list[StepTemplate] = []
-    for number in range(len(TEXTS)):
-        base = form.fresh()
-        wanted = {key: _value(form, key, usual, number) for key, usual in base.items()}
+    for number, form in zip(range(len(TEXTS)), cycle(_authors(own))):
+        base = own.fresh()
+        wanted = {key: _value(own, key, usual, number) for key, usual in base.items()}
         if form.context.can_try:
             base |= form.accepted(wanted, base, made)
             optional = {

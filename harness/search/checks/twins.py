@@ -25,6 +25,12 @@ def twin_checks(context: CheckContext) -> Iterator[Check]:
             # Each text has a check of its own, which makes two things too.
             is_covered = form.is_update or bool(form.free_texts)
             rank = Rank.POSSIBLE if is_covered else Rank.LIKELY
+            if (
+                form.is_update
+                and context.can_try
+                and not form.accepts(first, [form.request(first)])
+            ):
+                rank = Rank.FIRST  # it clashes with itself
             yield _check(form, "sent twice", rank, first, form.request(first))
             if form.refuses_twins and not example.is_action:
                 yield from _elsewhere(form, first)
