@@ -38,6 +38,7 @@ class Address:
             self.swaps[ports[0]] = ports[1]
         self._recorded_port, self._live_port = (port.lstrip("/") for port in ports)
         either = sorted({*self.swaps, *self.swaps.values()} - {""}, key=len, reverse=True)
+        self._longest = len(either[0])
         self._pattern = re.compile(
             rf"{_BEFORE}(?:{'|'.join(map(re.escape, either))})(?![\w-]|[:.]\d)"
         )
@@ -61,9 +62,15 @@ class Address:
 
     def swapped(self, text: str) -> str:
         """Replace every mention of the first address with the second."""
-        if self._recorded_port not in text:
-            return text
-        return self._pattern.sub(lambda found: self.swaps.get(found[0], found[0]), text)
+        edits, done = list[Edit](), 0
+        # The pattern is slow, so it is only tried around the port, which each mention holds.
+        while self._recorded_port and (at := text.find(self._recorded_port, done)) >= 0:
+            window = max(at - self._longest, edits[-1].end if edits else 0), at + 2 * self._longest
+            mentions = self._pattern.finditer(text, *window)
+            found = next((x for x in mentions if x.start() <= at < x.end()), None)
+            edits += [Edit(*found.span(), self.swaps.get(found[0], found[0]))] if found else []
+            done = found.end() if found else at + 1
+        return splice(text, edits)
 
 
 address = lru_cache(maxsize=64)(Address)
