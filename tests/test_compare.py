@@ -10,6 +10,8 @@ import pytest
 import zstandard
 
 from harness.compare import layouts, pairing
+from harness.compare.address import Address
+from harness.compare.alignment import in_order
 from harness.compare.explain import explain
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import kind_named
@@ -328,3 +330,29 @@ def test_a_known_layout_finds_the_fields_that_parsing_does(values):
         quick = layouts.paired(path, recorded, live)
         assert quick is None or [(a.start, a.raw, b.start, b.raw) for a, b, _ in quick] == slow
     assert layouts.paired("$.k.id", recorded, recorded)
+
+
+MENTIONS = [
+    "http://127.0.0.1:8000",
+    "127.0.0.1%3A8000",
+    "8000",
+    "18000",
+    "9000",
+    "/",
+    " ",
+    ".",
+    "1",
+]
+
+
+@given(st.lists(st.sampled_from(MENTIONS), max_size=12))
+def test_an_address_is_swapped_as_by_one_pass_over_the_text(pieces):
+    moved, text = Address("http://127.0.0.1:8000", "http://127.0.0.1:9000"), "".join(pieces)
+    assert moved.swapped(text) == moved._pattern.sub(lambda x: moved.swaps.get(x[0], x[0]), text)
+
+
+@given(st.sets(st.integers(0, 499), min_size=1, max_size=3))
+def test_changed_items_of_a_long_list_are_paired(places):
+    texts = (json.dumps([n + 0.5 * (n in changed) for n in range(500)]) for changed in ((), places))
+    found = in_order(*(tree.children(tree.read(text)) for text in texts))
+    assert [(a.step, b.step) for a, b in found.pairs] == [(n, n) for n in sorted(places)]

@@ -4,6 +4,7 @@ Fields pair up by their path. Those that share a name, and a list's items, pair 
 order, which deepdiff lines up so that one inserted item is one difference; or in any order, by key.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -74,14 +75,31 @@ class Alignment:
     new: list[Field]
 
 
+def _shared_ends(expected: Sequence[Field], actual: Sequence[Field]) -> tuple[int, int]:
+    """Count, in two long runs of one length, fields at each end that lie in the very same text."""
+    if len(expected) != len(actual) or len(expected) <= _ALIGNED:
+        return 0, 0
+
+    def differ(first: int, last: int) -> bool:
+        a, b = (x[0].text[x[first].whole.start : x[last].whole.end] for x in (expected, actual))
+        return a != b
+
+    places = range(len(expected))
+    head = bisect_left(places, True, key=lambda at: differ(0, at))
+    return head, bisect_left(places[: len(places) - head], True, key=lambda at: differ(~at, -1))
+
+
 def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
     """Line two runs up by their text, and return what does not agree."""
     # As numbers, or deepdiff would run a slow text diff that nobody reads.
     numbers: dict[str, int] = {}
-    a = [numbers.setdefault(field.literal, len(numbers)) for field in expected]
-    b = [numbers.setdefault(field.literal, len(numbers)) for field in actual]
+    first, last = _shared_ends(expected, actual)
+    a, b = (
+        [numbers.setdefault(field.literal, len(numbers)) for field in run[first : len(run) - last]]
+        for run in (expected, actual)
+    )
     head, tail = common_ends(a, b)
-    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
+    a, b, head = a[head : len(a) - tail], b[head : len(b) - tail], first + head
     gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
     if max(len(a), len(b)) <= _ALIGNED and not set(a).isdisjoint(b):
         from deepdiff import DeepDiff

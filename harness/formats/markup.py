@@ -5,6 +5,7 @@ its text without the blanks around it (`#text`).
 """
 
 import re
+from itertools import islice
 
 from harness.formats.escaping import MARKUP, Escaping
 from harness.formats.field import MAX_DEPTH, Field, Format, Kind, Span, group, opener, trimmed
@@ -45,8 +46,8 @@ def lone_text(element: Field) -> Field | None:
         return None
     if callable(element.parts):
         element.parts = element.parts(element)
-    content = [part for part in element.parts if not str(part.step).startswith("@")]
-    content = [part for part in content if part.step != COMMENT or part.traits.is_page]
+    inside = (part for part in element.parts if not str(part.step).startswith("@"))
+    content = list(islice((x for x in inside if x.step != COMMENT or x.traits.is_page), 2))
     return content[0] if len(content) == 1 and content[0].step == TEXT else None
 
 
