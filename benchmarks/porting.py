@@ -29,6 +29,8 @@ ORDINARY, CONCURRENT = (
         "classifieds",
         "fleet",
         "conference",
+        "bakery",
+        "timesheets",
     ),
     ("box_office", "wiki", "warehouse"),
 )

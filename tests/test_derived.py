@@ -127,3 +127,12 @@ def test_a_time_is_read_also_inside_a_sentence(text):
     (moment,) = times.readings(token.value)
     assert (token.value, moment.seconds) == (text, 1798368120)
     assert times.readings(times.rewritten(text, moment, 1798454520))[0].seconds == 1798454520
+
+
+def test_bare_text_against_a_page_is_one_difference():
+    text, page = (
+        (body, [("Content-Type", "text/html")]) for body in (b"No such package", b"<h1>404</h1>")
+    )
+    for sides in ((text, page), (page, text)):
+        (said,) = causes(*sides)
+        assert "`No such package`" in said and "`<h1>404</h1>`" in said, said

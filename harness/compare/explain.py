@@ -156,6 +156,13 @@ def _body(route: str, oracle: Part, replica: Part) -> Explanation:
     a, b = oracle.text, replica.text
     if a == b:
         return Explanation([], [])
+    if a and b and ("<" in a) != ("<" in b) and oracle.root.traits.is_page:
+        # Frameworks call any text HTML, but one without a tag shares no field with a page.
+        sides = (
+            x if "<" in x.text else Part(BODY, x.text, "text/plain") for x in (oracle, replica)
+        )
+        whole = [_as_text(route, *sides)]
+        return Explanation(whole, whole)
     collecting = gc.isenabled()
     gc.disable()  # in a large body, it would take longer than the comparison
     try:
