@@ -5,6 +5,7 @@ import contextlib
 import hashlib
 import json
 import random
+import re
 import time
 import uuid
 from email.utils import formatdate
@@ -216,3 +217,9 @@ def test_a_time_from_the_service_s_start_gets_no_offset(project, raw):
     assert project.harness("learn", "cassettes", "--upstream", started(5)).status == 0
     ages = (40, 7200)
     assert [project.gate(f"--replica={started(age)}").status for age in ages] == [0, 1]
+
+
+def test_a_digest_in_base_36_may_be_a_digit_shorter():
+    pattern = value_shapes.pattern_of(["8A3GL0HKHJFXQXYCSX1DI9ZZ1", "2QW7B5N0RTY4UIO9PAS6DFG3H"])
+    lengths = [n for n in range(20, 28) if re.fullmatch(pattern, "G8" * (n // 2) + "X" * (n % 2))]
+    assert lengths == [22, 23, 24, 25]

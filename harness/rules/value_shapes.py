@@ -31,6 +31,7 @@ _ENOUGH = 16  # characters, in all samples, to tell one alphabet from another
 _CHECKSUM = 10  # digits of 32 bits
 _SHORT_NUMBER, _SHORT_PIECE = 3, 12  # characters; a longer number may be a process or a time
 _DATED = re.compile(r"(?<![0-9a-f])20[2-9]\d(?:[01]\d[0-3]\d)?[-_.T]")
+_BASE_36_DIGESTS = (25, 31, 50)  # digits of 128, 160 and 256 bits
 _LONGEST_WORD = 15
 _LONG_TOKEN = 44  # characters of 256 bits in base64
 _MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
@@ -166,12 +167,22 @@ def _piece(column: Sequence[str]) -> str:
     if len(set(column)) == 1 and not any(map(str.isdigit, column[0])):
         return re.escape(column[0]).replace(r"\-", "-")
     lengths = {len(value) for value in column}
+    if widest := _widest_in_base_36(column):
+        return f"{_alphabet(column)}{{{widest - 3},{widest}}}"
     steady = len(lengths) == 1 and (min(lengths) > 3 or not "".join(column).isdigit())
     if steady and _may_have_lost_marks(column):
         length = min(lengths)
         return f"{_alphabet(column)}{{{length - length // 6},{length + length // 6}}}"
     at_least = f"{{{_ENOUGH},}}" if min(lengths) > _ENOUGH + 4 else "+"
     return _alphabet(column) + (f"{{{min(lengths)}}}" if steady else at_least)
+
+
+def _widest_in_base_36(column: Sequence[str]) -> int:
+    """Return the digits of a digest that is written as a number, so that some are shorter; or 0."""
+    is_number = _ALPHABETS[_alphabet(column)] == 36 and not any(x[0] == "0" for x in column)
+    widest = max(map(len, column))
+    fits = widest in _BASE_36_DIGESTS and min(map(len, column)) >= widest - 3
+    return widest if is_number and fits else 0
 
 
 def _may_have_lost_marks(column: Sequence[str]) -> bool:
