@@ -6,6 +6,7 @@ from harness.jobs.explore.causes import Causes
 from harness.jobs.explore.symptoms import NO_ANSWER, StepDifferences, Symptom
 from harness.model.differences import Difference, DifferenceKind
 from harness.search.checks.check import Check, Topic, Variation
+from harness.search.checks.field_values import ODD_CHARACTERS
 from harness.search.checks.parameters import OWN_MISTAKES
 from harness.search.checks.queries import PLAIN
 
@@ -21,7 +22,8 @@ class FoundMistakes:
     def has(self, check: Check, variation: Variation) -> bool:
         in_operation = self._found[check.operation, variation.what]
         most = 1 if variation.what in ("null", "absent") else _ALIKE
-        return bool(self._found[variation.name, variation.what]) or in_operation >= most
+        is_odd = self._found[variation.name, ODD_CHARACTERS] and "emoji" in variation.what
+        return bool(is_odd or self._found[variation.name, variation.what]) or in_operation >= most
 
     def without_them(self, check: Check) -> Check | None:
         """Return what is left to ask of a check, if anything is."""
@@ -50,6 +52,7 @@ class FoundMistakes:
             most_alike = _ALIKE_WRITES if check.variations and symptom.kind != NO_ANSWER else 1
             is_repeat = self._found[_sight(check, seen, symptom)] >= most_alike
             is_known = any(map(self._found.get, _by_field(check, seen, symptom)))
+            is_known |= check.reads_afterwards and bool(self._found[_with_values(seen, symptom)])
             is_known |= self._is_plain_list_s(check, seen, symptom)
             return not (is_general or is_repeat or is_known or self._causes.is_ignored(symptom))
 
@@ -66,6 +69,7 @@ class FoundMistakes:
     def note(self, check: Check, *seen: StepDifferences) -> None:
         found: set[object] = {(check.operation, x) for x in (check.what, _for_anybody(check))}
         found |= seen[0].symptoms.keys()
+        found |= {_with_values(seen[0], symptom) for symptom in seen[0].symptoms}
         found |= set(filter(None, (_two_refusals(seen[0], each) for each in seen[0].symptoms)))
         found |= {(x, each.what) for each in check.variations for x in (each.name, check.operation)}
         found |= {_sight(check, each, symptom) for each in seen for symptom in each.symptoms}
@@ -76,6 +80,11 @@ class FoundMistakes:
 def _for_anybody(check: Check) -> str:
     """Return what a check asks, without the user if that is the same mistake for any of them."""
     return check.what.rpartition(", ")[2] if "another parent" in check.what else check.what
+
+
+def _with_values(seen: StepDifferences, symptom: Symptom) -> object:
+    found = seen.symptoms[symptom]
+    return (symptom, found.expected, found.actual) if isinstance(found, Difference) else symptom
 
 
 def _two_refusals(seen: StepDifferences, symptom: Symptom) -> tuple[int, int] | None:
@@ -91,6 +100,8 @@ def _two_refusals(seen: StepDifferences, symptom: Symptom) -> tuple[int, int] | 
 def _sight(check: Check, seen: StepDifferences, symptom: Symptom) -> object:
     """Return what makes two differences alike. In a list's answer that takes both values."""
     found = seen.symptoms[symptom]
+    if check.what.endswith(", sorted") and isinstance(found, Difference) and "[" in found.path:
+        return check.operation, "another item on a page"
     if check.topic is Topic.READS and check.names:
         return check.operation, symptom, check.what
     if (

@@ -18,7 +18,6 @@ ODD_CHARACTERS = "with accents, an emoji and markup"
 USUALLY_VALID: tuple[str, ...] = (
     "with a plus",
     ODD_CHARACTERS,
-    "on a leap day",
     "in a zone behind UTC",
     "at its longest, in emoji",
 )

@@ -175,6 +175,15 @@ def _is_random_column(rows: Sequence[Row], title: str) -> bool:
     return any(re.fullmatch(UUID, value) or is_random(value) for value in values)
 
 
+def _column_of(sort: str) -> str:
+    return _DIRECTION.sub("", sort).lstrip("+-")
+
+
+def plainest(sorts: Sequence[str], rows: Sequence[Row]) -> str:
+    """Return the sort with the fewest ties and missing values, which is the likeliest to agree."""
+    return max(sorts, key=lambda sort: len(column(rows, _column_of(sort))))
+
+
 def sorts(
     name: str, seen: Sequence[str], rows: Sequence[Row], direction: Mapping[str, str]
 ) -> Iterator[Query]:
@@ -183,7 +192,7 @@ def sorts(
     `direction` holds that parameter, if there is one, with a recorded value.
     """
     marked = next(filter(None, map(_DIRECTION.search, seen)), None)
-    recorded = [_DIRECTION.sub("", value).lstrip("+-") for value in seen]
+    recorded = list(map(_column_of, seen))
     # An order by random ids is another on each run.
     columns = dict.fromkeys(title for row in rows for title in row)
     titles = (title for title in columns if not _is_random_column(rows, title))

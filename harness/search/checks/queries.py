@@ -21,6 +21,7 @@ PLAIN = "after several writes"  # a list with no parameter
 _PAIRS, _LIKELY_PAIRS = 36, 2  # of filters
 _PAGES = 6  # that a cursor is followed for
 _HIDING = ("status", "state", "visibility")  # like a flag, they may make a thing private
+_WITH_A_PARAMETER = 1.5  # the weight of a query, since each has code of its own
 _MANY = 26  # rows: more than the usual first page
 
 
@@ -122,7 +123,8 @@ class _ListPlanner:
         logins = self._context.users.logins_for([*self._data, step])
         operation = self._example.step.operation
         check = Check(Topic.READS, operation, query.what, query.rank, logins, self._setup, [step])
-        return replace(check, data=self._data, shares_code=query.shares_code)
+        weight = _WITH_A_PARAMETER if query.values else 1
+        return replace(check, data=self._data, shares_code=query.shares_code, weight=weight)
 
     def checks(self) -> Iterator[Check]:
         if self._data:
@@ -201,7 +203,8 @@ class _ListPlanner:
         if sort := roles.get(Role.SORT):
             yield from self._sorts(sort, roles, small)
         # In a recorded order, since pages say little where the default order differs.
-        order = {name: seen[name][0] for name in self._named(Role.SORT, Role.DIRECTION)}
+        order = {name: seen[name][0] for name in self._named(Role.DIRECTION)}
+        order |= {name: parameters.plainest(seen[name], rows) for name in self._named(Role.SORT)}
         for query in parameters.pages(roles, max(len(rows), 3)):
             what = query.what + ", sorted" * bool(order)
             yield replace(query, what=what, values=order | dict(query.values))
