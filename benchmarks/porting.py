@@ -30,7 +30,7 @@ ORDINARY, CONCURRENT = (
         "fleet",
         "conference",
         "bakery",
-        "timesheets",
+        "timesheets", "choir", "repairs",
     ),
     ("box_office", "wiki", "warehouse"),
 )
