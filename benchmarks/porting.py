@@ -30,7 +30,9 @@ ORDINARY, CONCURRENT = (
         "fleet",
         "conference",
         "bakery",
-        "timesheets", "choir", "repairs",
+        "timesheets",
+        "choir",
+        "repairs",
     ),
     ("box_office", "wiki", "warehouse"),
 )

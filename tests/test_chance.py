@@ -223,3 +223,19 @@ def test_a_digest_in_base_36_may_be_a_digit_shorter():
     pattern = value_shapes.pattern_of(["8A3GL0HKHJFXQXYCSX1DI9ZZ1", "2QW7B5N0RTY4UIO9PAS6DFG3H"])
     lengths = [n for n in range(20, 28) if re.fullmatch(pattern, "G8" * (n // 2) + "X" * (n % 2))]
     assert lengths == [22, 23, 24, 25]
+
+
+@pytest.mark.slow
+def test_a_timing_that_never_varied_is_free_and_a_duration_is_not(project, raw):
+    def service(took, duration):
+        body = b'{"processingTimeMs": %d, "duration": %d}' % (took, duration)
+        return raw(lambda _: reply(body, headers=JSON)).url
+
+    proxy = project.recorder(oracle := service(1, 90))
+    requests.get(proxy.url)
+    proxy.end()
+    learn = "learn", "cassettes", "--upstream", oracle
+    assert [project.harness(*learn).status for _ in range(2)] == [0, 0]
+    assert project.read("cassettes/harness.toml").count("[measure.") == 1
+    gates = (project.gate(f"--replica={service(*each)}") for each in ((0, 90), (1, 91)))
+    assert [each.status for each in gates] == [0, 1]

@@ -11,6 +11,15 @@ from harness.model.rules import Rule
 from harness.rules import value_shapes
 from harness.rules.samples import Sample, values_of
 
+# Unlike a `duration`, which may be a film's, these can only be how long the service took.
+OWN_TIMING = re.compile(
+    r"(?i)\b(?:took|(?:processing|execution|query|q)_?time)(?:_?(?:ms|millis))?\b"
+)
+
+
+def is_own_timing(name: str, value: str) -> bool:
+    return bool(OWN_TIMING.fullmatch(name) and value_shapes.measurement(value))
+
 
 @dataclass(frozen=True)
 class MeasureOptions:
@@ -38,9 +47,11 @@ MEASURE = Measure()
 
 
 def infer(samples: Sequence[Sample]) -> Rule | None:
-    values = values_of(samples)
+    values, name = values_of(samples), samples[0].field.name
     found = [value_shapes.measurement(value) for value in values]
-    if not any(value_shapes.is_measurement(value, samples[0].field.name) for value in values):
+    if not any(
+        value_shapes.is_measurement(value, name) or is_own_timing(name, value) for value in values
+    ):
         return None
     wholes = {each and each.whole for each in found}
     # Some languages write 3.0 as 3, which a value with few decimals will soon be.

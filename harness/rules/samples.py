@@ -79,7 +79,7 @@ class Sample:
     covered_by: Rule | None = None  # a noise rule that lets it through today
     copy_of: Link | None = None  # an id, under a name that does not say so
     contradicts: bool = False  # the recorded value stood for another one before
-    by_looks: bool = False  # it did not vary, but is the present time
+    by_looks: bool = False  # it did not vary, but is the present time or a timing
     sort_keys: Mapping[str, bool] = dataclasses.field(default_factory=dict)  # of a shuffled list
 
     @property

@@ -111,6 +111,9 @@ class Inference:
         for sample in {s.occurrence: s for s in values if s.occurrence not in varied}.values():
             if _is_time(sample) and (stopped := clock.infer_coarse(sample, zone)):
                 found.setdefault(stopped, []).append(sample)
+            is_timing = measure.is_own_timing(sample.field.name, sample.recorded)
+            if is_timing and sample.by_looks and (timing := measure.infer([sample])):
+                found.setdefault(timing, []).append(sample)
         for rule, samples in found.items():
             for group in _grouped(samples, _place):
                 yield from self._scoped(rule, group, self._frees_steady(rule, samples))

@@ -20,7 +20,7 @@ from harness.formats.field import Field
 from harness.formats.message import BODY, Part
 from harness.jobs.learn.variations import Variation, is_in_earnest, variations
 from harness.model.settings import Settings
-from harness.rules import unordered, value_shapes
+from harness.rules import measure, unordered, value_shapes
 from harness.rules.samples import How, Sample, SampleRun, StepLocation, is_named_id, was_sent
 from harness.secrets import secret_shapes
 from harness.secrets.names import snake
@@ -83,6 +83,7 @@ class Sampler(ReplayHooks):
                 self.samples.append(replace(self._plain(site, variation), covered_by=case.rule))
         if self._look_for_clocks:
             self.samples += self._coarse_times(site, latest.oracle, noise)
+            self.samples += self._own_timings(site, latest.oracle)
         for kept in site.exchange.specimens:
             if value := self.judge.secrets.get(kept.name):
                 stem = secret_shapes.variable_stem(kept.name)
@@ -147,6 +148,15 @@ class Sampler(ReplayHooks):
                 if moments and moments[0].precision >= times.MINUTE and leaf.value not in old:
                     variation = Variation(How.VALUE, oracle.part(name), leaf, leaf)
                     yield replace(self._plain(site, variation), by_looks=True)
+
+    def _own_timings(self, site: StepLocation, oracle: AnswerParts) -> Iterator[Sample]:
+        """Yield the service's timings of its own work. A quick one is often the same by chance."""
+        body = oracle.part(BODY)
+        for leaf in tree.leaves(body.root) if measure.OWN_TIMING.search(body.text) else ():
+            if measure.is_own_timing(leaf.name, leaf.value):
+                yield replace(
+                    self._plain(site, Variation(How.VALUE, body, leaf, leaf)), by_looks=True
+                )
 
 
 def _may_be_an_id(expected: Field, sample: Sample) -> bool:
