@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from enum import Enum, auto
+from itertools import islice
 from typing import Any
 
 from harness.search.checks.check import ABSENT, Rank
@@ -182,7 +183,10 @@ def changes_for(value: Any, *, is_choice: bool = False, is_id: bool = False) -> 
     kind = kind_of(value)
     yield "null", _always(None), LIKELY
     yield "absent", _always(ABSENT), LIKELY
-    if is_id:
+    if is_id and kind is ValueKind.LIST:
+        yield from islice(_of_lists(value), 2)  # empty, and with one twice
+        yield "out of order", lambda v: v[::-1], LIKELY
+    elif is_id and (kind in NUMBERS or isinstance(value, str)):
         yield (
             "naming nothing",
             _number("999999") if kind in NUMBERS else lambda v: distinct(v, 999),

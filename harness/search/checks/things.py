@@ -9,7 +9,7 @@ from harness.search.checks.check import Templates
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, kind_of, number_like
 from harness.search.checks.users import credential_names
-from harness.search.fields import Key, text_of
+from harness.search.fields import Key, Length, text_of
 from harness.search.steps import StepTemplate, slot_noun
 
 _OTHERS = 10  # ids
@@ -27,8 +27,9 @@ Things = Mapping[str, Thing]  # by their nouns
 def id_fields(example: Example) -> dict[str, Key]:
     """Return the first field that holds an id, for each noun."""
     found: dict[str, Key] = {}
-    for key in example.step.values:
-        if (noun := slot_noun(example.step.request, key)) is not None:
+    for key, value in example.step.values.items():
+        noun = slot_noun(example.step.request, key)
+        if noun is not None and not isinstance(value, Length):
             found.setdefault(noun, key)
     return found
 
