@@ -94,7 +94,7 @@ def run(arguments: Namespace) -> int:
             interrupted = True
     say(*_coverage(search.checklist.coverage()) if search.checklist else ())
     for title in search.unstable:
-        say(f"Not saved: {title}. If it is noise, run `harness learn`.")
+        say(f"Not saved: {title}. If it is noise, record such a request and run `harness learn`.")
     if already := len(search.already):
         say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
     for operation, reason in corpus.vocabulary.unexplored().items():

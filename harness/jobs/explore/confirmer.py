@@ -15,10 +15,12 @@ from harness.jobs.explore.shrinker import Shrinker
 from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.model.cassette import Cassette
-from harness.model.differences import Difference
+from harness.model.differences import Difference, DifferenceKind
 from harness.model.errors import HarnessError
+from harness.report.mismatch_view import request_line
 
 PLENTY = 1000  # requests that are left
+_BY_CHANCE = 8  # runs, in all of which two items keep their order once in 256 times
 _SHORT = 6  # steps, which are worth dropping one by one even where requests are scarce
 _FOR_VALUES = 12  # runs of a scenario that must be left, for its values to be simplified
 
@@ -118,14 +120,26 @@ class FindingConfirmer:
     def _confirm(self, original: Trial, shrinker: Shrinker) -> bool:
         first, symptom = shrinker.best, shrinker.symptom
         is_again = first is not original and symptom in original.at_end.symptoms
-        if is_again and _repeats(original, first, symptom):
+        runs = 1
+        if _is_in_a_list(first, symptom):
+            if not all(self._trials.differs_alike(first) for _ in range(_BY_CHANCE)):
+                runs = _BY_CHANCE  # the replica's order is random, so the oracle's may well be
+            elif is_again and self._trials.agree(original.only(shrinker.templates), first):
+                return True
+        elif is_again and _repeats(original, first, symptom):
             return True
-        second = self._trials.run(shrinker.templates, lambda _: False, anew=True)
-        if symptom in second.at_end.symptoms and self._trials.agree(first, second):
+        others = (
+            self._trials.run(shrinker.templates, lambda _: False, anew=True) for _ in range(runs)
+        )
+        if all(
+            (runs > 1 or symptom in x.at_end.symptoms) and self._trials.agree(first, x)
+            for x in others
+        ):
             return True
         if original.left_out:  # a refusal that was left out may have had an effect after all
             return False
-        self.unstable.append(f"{first.at_end.title(symptom)} (the oracle varies there)")
+        where = f"at {request_line(first.steps[-1].request)}, where the oracle varies"
+        self.unstable.append(f"{first.at_end.title(symptom)} ({where})")
         self._causes.ignore(symptom)
         return False
 
@@ -158,6 +172,12 @@ class FindingConfirmer:
 
     def as_they_are(self) -> Iterator[Finding]:
         return (_finding(shrinker, shrunk=False) for shrinker in self.unfinished)
+
+
+def _is_in_a_list(trial: Trial, symptom: Symptom) -> bool:
+    """Tell whether a difference may come from the order of a list."""
+    seen = trial.at_end.symptoms[symptom]
+    return isinstance(seen, Difference) and (seen.kind is DifferenceKind.ORDER or "[" in seen.path)
 
 
 def _repeats(one: Trial, other: Trial, symptom: Symptom) -> bool:

@@ -206,7 +206,10 @@ class TrialRunner:
             last = judge.compare(replace(a.exchange, secrets=()), b.exchange.answer, when)
         if last is None:
             return True
-        unstable = set(map(_subject, explain(first.steps[-1].exchange.request, last).causes))
+        causes = explain(first.steps[-1].exchange.request, last).causes
+        if any(cause.kind is DifferenceKind.ORDER for cause in causes):
+            return False
+        unstable = set(map(_subject, causes))
         return any(
             isinstance(seen, ServiceError) or _subject(seen) not in unstable
             for seen in second.at_end.symptoms.values()
