@@ -3,8 +3,10 @@
 import pytest
 
 from benchmarks.ports import helpdesk
+from tests.support import boards
 from tests.support.project import ROOT
 
+BOARDS = "tests.support.boards:create_app()"
 FORMS = "tests.support.forms:create_app()"
 APP = "benchmarks.ports.helpdesk:create_app()"
 
@@ -54,3 +56,32 @@ def test_another_user_sends_their_own_form_token_on_a_shared_database(form_site,
     flags = "--upstream", oracle, "--replica", FORMS, "--budget", 70, "--out", "found"
     run = project.harness("explore", "cassettes", *flags, FAULT=fault)
     assert (run.status, "the oracle sends 403" in run.text) == (status, bool(fault)), run.text
+
+
+@pytest.fixture
+def on_boards(project, serve, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+
+    def run(in_oracle, in_replica):
+        boards.record(project, oracle := serve(BOARDS, FAULT=in_oracle))
+        flags = "--upstream", oracle, "--replica", BOARDS, "--budget", 110, "--out", "found"
+        return project.harness("explore", "cassettes", *flags, FAULT=in_replica)
+
+    return run
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "asked"),
+    [("any parent", "under another parent"), ("two filters", "`q` with `kind`, as user")],
+)
+def test_what_another_user_has_just_made_is_reached(on_boards, fault, asked):
+    run = on_boards("", fault)
+    assert (run.status, asked in run.text) == (1, True), run.text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("oracle", "is_found"), [("by id", False), ("", True)])
+def test_a_random_order_is_a_find_only_if_the_oracle_s_is_steady(on_boards, oracle, is_found):
+    run = on_boards(oracle, "by id")
+    assert ("Found 0 new" not in run.text) == is_found, run.text

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any
 
 from harness.compare.resources import subject
-from harness.search.checks.check import Check, Rank, Templates, Topic
+from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
 from harness.search.checks.context import CheckContext, Example
 from harness.search.checks.field_values import NUMBERS, OTHER_CASE, kind_of, number_like, other_case
 from harness.search.checks.forms import Form, body_fields, known_fields
-from harness.search.checks.things import Thing, other_ids, with_id
+from harness.search.checks.things import Thing, made_by, other_ids, with_id
 from harness.search.checks.users import NOBODY, User
 from harness.search.fields import Fields, Key, name_in
 from harness.search.patterns.editing import copies_of
@@ -178,8 +178,21 @@ class _Planner:
         what, user = ", under another parent", self._example.user
         for each in self._context.users.everyone[:-1]:
             yield from islice(self._allowed(what, each, in_path[0]), 1)
+        yield from self._under_a_new_parent(what, in_path[0])
         for text in other_ids(self._context, self._example, in_path[0])[:1]:
             yield self._check(what, user, self._naming(in_path[0], text))
+
+    def _under_a_new_parent(self, what: str, key: Key) -> Iterator[Check]:
+        """Yield the step where the replica allows it under a parent that its sender has made."""
+        context, noun = self._context, slot_noun(self._step.request, key)
+        makers = (x for x in context.makers() if subject(x.step.request) == noun)
+        for maker in islice(makers, int(context.can_try)):
+            form = Form(context, maker)
+            for user in context.users.everyone:
+                new = form.sent_by(user).request(form.fresh())
+                step = with_id(context, self._step.template, key, *made_by(new, maker).values())
+                check = self._check(what, user, step, once_each([*self._setup, *form.setup, new]))
+                yield from [check] if check.rank is Rank.FIRST else ()
 
     def with_more_fields(self) -> Iterator[Check]:
         """Yield the step with fields that only others have sent, or that only answers show."""

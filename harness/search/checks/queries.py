@@ -22,6 +22,7 @@ _PAIRS, _LIKELY_PAIRS = 36, 2  # of filters
 _PAGES = 6  # that a cursor is followed for
 _HIDING = ("status", "state", "visibility")  # like a flag, they may make a thing private
 _WITH_A_PARAMETER = 1.5  # the weight of a query, since each has code of its own
+_VALUES = 8  # of each of two parameters
 _MANY = 26  # rows: more than the usual first page
 
 
@@ -165,6 +166,7 @@ class _ListPlanner:
             for name in self._named(Role.SEARCH, Role.FILTER)
             for query in parameters.many(name, self._seen[name], rows)
         ]
+        queries += list(self._pairs(queries))
         steps = [self._step(Query("", self._wide | dict(query.values))) for _, query in queries]
         for user, whole in wholes.items():
             own = [users.sent_by(user, step) for step in steps]
@@ -175,6 +177,18 @@ class _ListPlanner:
                     found.add((name, kind))
                     what = f"{query.what}, as {users.name_of(user)}"
                     yield self._check(Query(what, {}, Rank.FIRST), step)
+
+    def _pairs(self, queries: Sequence[tuple[str, Query]]) -> Iterator[tuple[str, Query]]:
+        """Yield each two parameters together, with values that one row has."""
+        plain: dict[str, list[Query]] = {}
+        for name, query in queries:
+            if query.what.endswith(("that a row has", "a whole word", "true")):
+                plain.setdefault(name, []).append(query)
+        for a, b in islice(combinations(plain, 2), _PAIRS):
+            for one, other in product(plain[a][:_VALUES], plain[b][:_VALUES]):
+                if any(row in self._rows_for(other) for row in self._rows_for(one)):
+                    yield f"{a} {b}", Query(f"`{a}` with `{b}`", {**one.values, **other.values})
+                    break
 
     def _queries(self) -> Iterator[Query]:
         seen, rows = self._seen, self._rows
