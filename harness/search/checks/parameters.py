@@ -152,9 +152,11 @@ def searches(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Qu
         yield Query(f"`{name}` {what}", {name: value}, rank, key)
 
 
-def many(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
+def many(
+    name: str, seen: Sequence[str], rows: Sequence[Row], *, is_search: bool
+) -> Iterator[Query]:
     """Yield more values than the oracle could be asked about, for tries on the replica."""
-    if role_of(name, seen, rows) is Role.SEARCH:
+    if is_search:
         yield from searches(name, seen, rows)
         for title in dict.fromkeys(title for row in rows for title in row):
             texts = (x for x in column(rows, title) if isinstance(x, str) and x[:3].isalpha())

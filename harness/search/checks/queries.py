@@ -12,7 +12,7 @@ from harness.search.checks.contradictions import WHOLE_LIST, Contradiction, cont
 from harness.search.checks.cursors import Cursor, cursors_in, first_wrong_page
 from harness.search.checks.forms import Form, body_fields
 from harness.search.checks.parameters import Query, Role
-from harness.search.checks.sample_data import Row, SampleData, rows_of
+from harness.search.checks.sample_data import Row, SampleData, column, rows_of
 from harness.search.checks.users import NOBODY
 from harness.search.fields import name_in, text_of
 from harness.search.steps import StepTemplate
@@ -85,6 +85,8 @@ class _ListPlanner:
         options = [context.users.sent_by(user, each) for each in (bare, read) for user in users]
         self._read = max(options, key=self._rows_shown) if context.can_try else options[len(users)]
         self._logins = context.users.logins_for([*data, self._read])
+        self._varying = self._varying_columns()
+        self._recorded = [row for each in examples for row in rows_of(each.step)]
         self._rows = self._rows_for(Query("", {}))
         size = self._named(Role.SIZE)
         self._wide = {size[0]: str(WHOLE_LIST)} if size else {}
@@ -108,16 +110,27 @@ class _ListPlanner:
             self._context.grammar.with_fields(self._read.request, fields)
         )
 
+    def _tried(self, query: Query) -> list[Row]:
+        tried = self._context.tried(self._logins, self._setup, self._data, [self._step(query)])
+        return rows_of(tried) if tried and tried.ok else []
+
+    def _varying_columns(self) -> set[str]:
+        """Return the columns that hold other values in each try, such as random ids and times."""
+        one, other = (self._tried(Query("", {})) for _ in range(2))
+        titles = {title for row in one for title in row}
+        return {x for x in titles if set(column(one, x)) != set(column(other, x))}
+
+    def _steady(self, rows: list[Row]) -> list[Row]:
+        return [{k: v for k, v in row.items() if k not in self._varying} for row in rows]
+
     def _rows_for(self, query: Query) -> list[Row]:
         if (key := repr(query.values)) not in self._answers:
-            tried = self._context.tried(self._logins, self._setup, self._data, [self._step(query)])
-            self._answers[key] = rows_of(tried) if tried and tried.ok else []
+            self._answers[key] = self._steady(self._tried(query))
         return self._answers[key]
 
     def _named(self, *roles: Role) -> list[str]:
-        return [
-            k for k, seen in self._seen.items() if parameters.role_of(k, seen, self._rows) in roles
-        ]
+        rows = [*self._recorded, *self._rows]
+        return [k for k, seen in self._seen.items() if parameters.role_of(k, seen, rows) in roles]
 
     def _check(self, query: Query, step: StepTemplate | None = None) -> Check:
         step = step or self._step(query)
@@ -147,7 +160,7 @@ class _ListPlanner:
             while len(pages) < _PAGES:
                 pages.append(cursor.after(self._context, pages[-1]))
             tried = self._context.all_tried(self._logins, self._setup, self._data, pages)
-            shown = [rows_of(tried[page.id]) for page in pages if page.id in tried]
+            shown = [self._steady(rows_of(tried[page.id])) for page in pages if page.id in tried]
             odd = first_wrong_page(shown, self._rows_for(Query("", order | self._wide)))
             what = ", sorted by ".join([f"`{cursor.parameter}` followed", *order.values()])
             rank = Rank.FIRST if odd else Rank.POSSIBLE if number else Rank.LIKELY
@@ -164,7 +177,9 @@ class _ListPlanner:
         queries = [
             (name, query)
             for name in self._named(Role.SEARCH, Role.FILTER)
-            for query in parameters.many(name, self._seen[name], rows)
+            for query in parameters.many(
+                name, self._seen[name], rows, is_search=name in self._named(Role.SEARCH)
+            )
         ]
         queries += list(self._pairs(queries))
         steps = [self._step(Query("", self._wide | dict(query.values))) for _, query in queries]
