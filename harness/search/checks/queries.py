@@ -6,13 +6,14 @@ from itertools import combinations, islice, product
 
 from harness.compare.links import Ref
 from harness.search.checks import parameters
-from harness.search.checks.check import Check, Rank, Templates, Topic, once_each
+from harness.search.checks.check import Check, Rank, Topic
 from harness.search.checks.context import CheckContext, Example
-from harness.search.checks.contradictions import WHOLE_LIST, Contradiction, contradiction
+from harness.search.checks.contradictions import Contradiction, contradiction
 from harness.search.checks.cursors import Cursor, cursors_in, first_wrong_page
-from harness.search.checks.forms import Form, body_fields
+from harness.search.checks.forms import body_fields
+from harness.search.checks.listing import Listing
 from harness.search.checks.parameters import Query, Role
-from harness.search.checks.sample_data import Row, SampleData, column, rows_of
+from harness.search.checks.sample_data import Row, SampleData, rows_of
 from harness.search.checks.users import NOBODY
 from harness.search.fields import name_in, text_of
 from harness.search.steps import StepTemplate
@@ -40,7 +41,7 @@ def query_checks(context: CheckContext, samples: SampleData) -> Iterator[Check]:
         if examples[0].method == "GET" and (seen or not is_of_one):
             maker = None if is_of_one else _maker(context, examples[0], rows)
             form_and_data = samples.of(maker) if maker else (None, ())
-            planner = _ListPlanner(context, examples, seen, *form_and_data)
+            planner = _ListPlanner(Listing(context, examples, seen, *form_and_data))
             yield from planner.checks()
             yield from planner.walks(cursor) if cursor and context.can_try else ()
 
@@ -60,108 +61,48 @@ def _maker(context: CheckContext, listing: Example, rows: Sequence[Row]) -> Exam
 
 
 class _ListPlanner:
-    def __init__(
-        self,
-        context: CheckContext,
-        examples: Sequence[Example],
-        seen: dict[str, list[str]],
-        form: Form | None,
-        data: Templates,
-    ) -> None:
-        self._context, self._seen, self._form, self._data = context, seen, form, data
-        self._answers: dict[str, list[Row]] = {}
-        example = self._example = min(examples, key=lambda each: len(each.step.values))
-        self._setup, read = context.setup_of(example), example.step.template
-        if form:
-            self._setup = once_each([*form.setup, *self._setup])
-            if form.example.path == example.path:  # the list under the same parent
-                write = form.example.step.template
-                in_path = {k: v for k, v in form.example.step.values.items() if k[0] == "path"}
-                request = context.grammar.with_fields(read.request, in_path)
-                refs = tuple(pair for pair in write.refs if pair[0] in in_path)
-                read, self._setup = StepTemplate(read.exchange, refs).sending(request), form.setup
-        bare = read.sending(replace(read.request, target=read.request.path))
-        users = dict.fromkeys([*([form.example.user] if form else []), *(x.user for x in examples)])
-        options = [context.users.sent_by(user, each) for each in (bare, read) for user in users]
-        self._read = max(options, key=self._rows_shown) if context.can_try else options[len(users)]
-        self._logins = context.users.logins_for([*data, self._read])
-        self._varying = self._varying_columns()
-        self._recorded = [row for each in examples for row in rows_of(each.step)]
-        self._rows = self._rows_for(Query("", {}))
-        size = self._named(Role.SIZE)
-        self._wide = {size[0]: str(WHOLE_LIST)} if size else {}
-        self._rows = max(self._rows, self._rows_for(Query("", self._wide)), key=len)
-        self._rows = self._rows or max((rows_of(each.step) for each in examples), key=len)
-        if not context.can_try:  # the new rows are taken to show as they were sent
-            sent = (context.grammar.values(step.request).items() for step in data)
-            self._rows += [
-                {name_in(k): [v] for k, v in fields if k[0] == "body"} for fields in sent
-            ]
-
-    def _rows_shown(self, read: StepTemplate) -> int:
-        tried = self._context.tried(
-            self._context.users.logins_for([*self._data, read]), self._setup, self._data, [read]
-        )
-        return len(rows_of(tried)) if tried and tried.ok else -1
-
-    def _step(self, query: Query) -> StepTemplate:
-        fields = {("query", name): value for name, value in query.values.items()}
-        return self._read.again().sending(
-            self._context.grammar.with_fields(self._read.request, fields)
-        )
-
-    def _tried(self, query: Query) -> list[Row]:
-        tried = self._context.tried(self._logins, self._setup, self._data, [self._step(query)])
-        return rows_of(tried) if tried and tried.ok else []
-
-    def _varying_columns(self) -> set[str]:
-        """Return the columns that hold other values in each try, such as random ids and times."""
-        one, other = (self._tried(Query("", {})) for _ in range(2))
-        titles = {title for row in one for title in row}
-        return {x for x in titles if set(column(one, x)) != set(column(other, x))}
-
-    def _steady(self, rows: list[Row]) -> list[Row]:
-        return [{k: v for k, v in row.items() if k not in self._varying} for row in rows]
-
-    def _rows_for(self, query: Query) -> list[Row]:
-        if (key := repr(query.values)) not in self._answers:
-            self._answers[key] = self._steady(self._tried(query))
-        return self._answers[key]
-
-    def _named(self, *roles: Role) -> list[str]:
-        rows = [*self._recorded, *self._rows]
-        return [k for k, seen in self._seen.items() if parameters.role_of(k, seen, rows) in roles]
+    def __init__(self, listing: Listing) -> None:
+        self._list, self._context = listing, listing.context
 
     def _check(self, query: Query, step: StepTemplate | None = None) -> Check:
-        step = step or self._step(query)
-        logins = self._context.users.logins_for([*self._data, step])
-        operation = self._example.step.operation
-        check = Check(Topic.READS, operation, query.what, query.rank, logins, self._setup, [step])
+        step = step or self._list.step(query)
+        logins = self._context.users.logins_for([*self._list.data, step])
+        operation = self._list.example.step.operation
+        check = Check(
+            Topic.READS, operation, query.what, query.rank, logins, self._list.setup, [step]
+        )
         weight = _WITH_A_PARAMETER if query.values else 1
-        return replace(check, data=self._data, shares_code=query.shares_code, weight=weight)
+        return replace(check, data=self._list.data, shares_code=query.shares_code, weight=weight)
 
     def checks(self) -> Iterator[Check]:
-        if self._data:
+        if self._list.data:
             yield replace(self._check(Query("before any writes", {})), data=())
             yield self._check(Query(PLAIN, {}))
         yield from self._contradictions() if self._context.can_try else ()
         yield from self._as_other_users()
         yield from map(self._check, self._queries())
-        if self._form and self._named(Role.PAGE, Role.OFFSET, Role.SIZE):
-            many = [*self._data, *(self._form.request(self._form.fresh()) for _ in range(_MANY))]
+        if self._list.form and self._list.named(Role.PAGE, Role.OFFSET, Role.SIZE):
+            many = [
+                *self._list.data,
+                *(self._list.form.request(self._list.form.fresh()) for _ in range(_MANY)),
+            ]
             yield replace(self._check(Query("with many rows", {}, Rank.RARE)), data=many)
 
     def walks(self, cursor: Cursor) -> Iterator[Check]:
         """Yield the pages in each recorded order, up to one that is not what the whole list has."""
-        small = dict.fromkeys(self._named(Role.SIZE), "2")
-        sorts = [{name: x} for name in self._named(Role.SORT) for x in self._seen[name]]
+        small = dict.fromkeys(self._list.named(Role.SIZE), "2")
+        sorts = [{name: x} for name in self._list.named(Role.SORT) for x in self._list.seen[name]]
         for number, order in enumerate(sorts or [{}]):
-            pages = [self._step(Query("", order | small))]
+            pages = [self._list.step(Query("", order | small))]
             while len(pages) < _PAGES:
                 pages.append(cursor.after(self._context, pages[-1]))
-            tried = self._context.all_tried(self._logins, self._setup, self._data, pages)
-            shown = [self._steady(rows_of(tried[page.id])) for page in pages if page.id in tried]
-            odd = first_wrong_page(shown, self._rows_for(Query("", order | self._wide)))
+            tried = self._context.all_tried(
+                self._list.logins, self._list.setup, self._list.data, pages
+            )
+            shown = [
+                self._list.steady(rows_of(tried[page.id])) for page in pages if page.id in tried
+            ]
+            odd = first_wrong_page(shown, self._list.rows_for(Query("", order | self._list.wide)))
             what = ", sorted by ".join([f"`{cursor.parameter}` followed", *order.values()])
             rank = Rank.FIRST if odd else Rank.POSSIBLE if number else Rank.LIKELY
             yield replace(self._check(Query(what, {}, rank)), steps=pages[: max(odd, 2)])
@@ -169,20 +110,28 @@ class _ListPlanner:
     def _contradictions(self) -> Iterator[Check]:
         """Yield a query for each way in which a parameter makes the replica contradict itself."""
         context, users, found = self._context, self._context.users, set[tuple[str, Contradiction]]()
-        wholes = {x: users.sent_by(x, self._step(Query("", self._wide))) for x in users.everyone}
-        before = [*users.logins_for([*self._data, *wholes.values()]), *self._setup, *self._data]
+        wholes = {
+            x: users.sent_by(x, self._list.step(Query("", self._list.wide))) for x in users.everyone
+        }
+        before = [
+            *users.logins_for([*self._list.data, *wholes.values()]),
+            *self._list.setup,
+            *self._list.data,
+        ]
         tried = context.all_tried(before, [*wholes.values()])
         wholes = {user: x for user, x in wholes.items() if x.id in tried and tried[x.id].ok}
         rows = [row for step in wholes.values() for row in rows_of(tried[step.id])]
         queries = [
             (name, query)
-            for name in self._named(Role.SEARCH, Role.FILTER)
+            for name in self._list.named(Role.SEARCH, Role.FILTER)
             for query in parameters.many(
-                name, self._seen[name], rows, is_search=name in self._named(Role.SEARCH)
+                name, self._list.seen[name], rows, is_search=name in self._list.named(Role.SEARCH)
             )
         ]
         queries += list(self._pairs(queries))
-        steps = [self._step(Query("", self._wide | dict(query.values))) for _, query in queries]
+        steps = [
+            self._list.step(Query("", self._list.wide | dict(query.values))) for _, query in queries
+        ]
         for user, whole in wholes.items():
             own = [users.sent_by(user, step) for step in steps]
             tried = context.all_tried(before, [whole], own)
@@ -201,26 +150,26 @@ class _ListPlanner:
                 plain.setdefault(name, []).append(query)
         for a, b in islice(combinations(plain, 2), _PAIRS):
             for one, other in product(plain[a][:_VALUES], plain[b][:_VALUES]):
-                if any(row in self._rows_for(other) for row in self._rows_for(one)):
+                if any(row in self._list.rows_for(other) for row in self._list.rows_for(one)):
                     yield f"{a} {b}", Query(f"`{a}` with `{b}`", {**one.values, **other.values})
                     break
 
     def _queries(self) -> Iterator[Query]:
-        seen, rows = self._seen, self._rows
-        roles = {role: names[0] for role in Role if (names := self._named(role))}
+        seen, rows = self._list.seen, self._list.rows
+        roles = {role: names[0] for role in Role if (names := self._list.named(role))}
         narrowing: dict[str, list[Query]] = {}
         # A search first: it is often an OR, which is the likeliest to swallow a filter.
-        for name in (*self._named(Role.SEARCH), *self._named(Role.FILTER)):
+        for name in (*self._list.named(Role.SEARCH), *self._list.named(Role.FILTER)):
             planner = (
-                parameters.searches if name in self._named(Role.SEARCH) else parameters.filters
+                parameters.searches if name in self._list.named(Role.SEARCH) else parameters.filters
             )
             own = [
-                replace(x, values=self._wide | dict(x.values))
+                replace(x, values=self._list.wide | dict(x.values))
                 for x in planner(name, seen[name], rows)
             ]
             yield from map(self._lower_if_refused, own)
             telling = [query for query in own if query.rank is Rank.LIKELY]
-            telling.sort(key=lambda query: abs(len(self._rows_for(query)) - len(rows) / 2))
+            telling.sort(key=lambda query: abs(len(self._list.rows_for(query)) - len(rows) / 2))
             narrowing[name] = telling[:3]
         small = {roles[Role.SIZE]: "2"} if Role.SIZE in roles else {}
         for name, queries in islice(narrowing.items(), bool(small)):
@@ -232,8 +181,10 @@ class _ListPlanner:
         if sort := roles.get(Role.SORT):
             yield from self._sorts(sort, roles, small)
         # In a recorded order, since pages say little where the default order differs.
-        order = {name: seen[name][0] for name in self._named(Role.DIRECTION)}
-        order |= {name: parameters.plainest(seen[name], rows) for name in self._named(Role.SORT)}
+        order = {name: seen[name][0] for name in self._list.named(Role.DIRECTION)}
+        order |= {
+            name: parameters.plainest(seen[name], rows) for name in self._list.named(Role.SORT)
+        }
         for query in parameters.pages(roles, max(len(rows), 3)):
             what = query.what + ", sorted" * bool(order)
             yield replace(query, what=what, values=order | dict(query.values))
@@ -241,44 +192,52 @@ class _ListPlanner:
     def _lower_if_refused(self, query: Query) -> Query:
         """Rank a value lower if the replica refuses it, as it does any that is not a choice."""
         is_near_miss = query.what.endswith(("of a value", "letter case"))
-        if not (is_near_miss and self._context.can_try) or self._rows_for(query):
+        if not (is_near_miss and self._context.can_try) or self._list.rows_for(query):
             return query
-        is_taken = self._context.accepts(self._logins, self._setup, [self._step(query)])
+        is_taken = self._context.accepts(
+            self._list.logins, self._list.setup, [self._list.step(query)]
+        )
         return query if is_taken else replace(query, rank=max(query.rank, Rank.POSSIBLE))
 
     def _is_odd(self, one: Query, other: Query) -> bool:
         """Tell whether two filters together give another number of rows than both have alone."""
-        both = self._rows_for(Query("", {**one.values, **other.values}))
-        return len(both) != sum(row in self._rows_for(other) for row in self._rows_for(one))
+        both = self._list.rows_for(Query("", {**one.values, **other.values}))
+        return len(both) != sum(
+            row in self._list.rows_for(other) for row in self._list.rows_for(one)
+        )
 
     def _sorts(self, name: str, roles: dict[Role, str], small: dict[str, str]) -> Iterator[Query]:
         """Yield the sorts. One that the replica refuses or ignores is hardly worth a request."""
-        usual = self._rows_for(Query("", self._wide))
-        direction = {each: self._seen[each][0] for each in self._named(Role.DIRECTION)}
-        for query in parameters.sorts(name, self._seen[name], self._rows, direction):
-            query = replace(query, values=self._wide | dict(query.values))
+        usual = self._list.rows_for(Query("", self._list.wide))
+        direction = {each: self._list.seen[each][0] for each in self._list.named(Role.DIRECTION)}
+        for query in parameters.sorts(name, self._list.seen[name], self._list.rows, direction):
+            query = replace(query, values=self._list.wide | dict(query.values))
             if query.rank is not Rank.LIKELY and "unknown" not in query.what:
-                works = self._rows_for(query) not in ([], usual, usual[::-1])
+                works = self._list.rows_for(query) not in ([], usual, usual[::-1])
                 query = replace(query, rank=Rank.LIKELY if works else Rank.RARE)
-            elif self._context.can_try and usual and not self._rows_for(query):
+            elif self._context.can_try and usual and not self._list.rows_for(query):
                 query = replace(query, rank=Rank.POSSIBLE)
             yield query
         later = {roles[role]: "2" for role in (Role.PAGE, Role.OFFSET) if role in roles}
         if small:
-            yield Query("sorted, on a later page", {name: self._seen[name][-1]} | small | later)
+            yield Query(
+                "sorted, on a later page", {name: self._list.seen[name][-1]} | small | later
+            )
 
     def _as_other_users(self) -> Iterator[Check]:
         """Yield the list, and some of its new things, as each user. Some may be private."""
-        context, form = self._context, self._form
+        context, form = self._context, self._list.form
         values = form.fields.items() if form else ()
         may_hide = any(isinstance(v, bool) or name_in(k) in _HIDING for k, v in values)
         made = context.new_id(form.example.step) if form and may_hide else None
         for user in context.users.everyone if context.users.everyone != [NOBODY] else ():
             who = f"as {context.users.name_of(user)}"
-            reads = {who: self._step(Query("", {}))}
-            for name in self._named(Role.FILTER, Role.SEARCH):
-                reads[f"{who}, with `{name}`"] = self._step(Query("", {name: self._seen[name][0]}))
-            for number, write in enumerate(self._data[:2] if form and made else ()):
+            reads = {who: self._list.step(Query("", {}))}
+            for name in self._list.named(Role.FILTER, Role.SEARCH):
+                reads[f"{who}, with `{name}`"] = self._list.step(
+                    Query("", {name: self._list.seen[name][0]})
+                )
+            for number, write in enumerate(self._list.data[:2] if form and made else ()):
                 for read in context.read_of(write, form.example) if form else ():
                     if Ref(write.id, made[0] if made else ()) in dict(read.refs).values():
                         reads[f"{who}, on new thing {number + 1}"] = read
@@ -286,10 +245,10 @@ class _ListPlanner:
                 step = context.users.sent_by(user, read)
                 is_own = (
                     step.request == read.request
-                    and self._read.request.headers == step.request.headers
+                    and self._list.read.request.headers == step.request.headers
                 )
                 if not is_own and context.accepts(
-                    self._logins, user.login, self._setup, self._data, [step]
+                    self._list.logins, user.login, self._list.setup, self._list.data, [step]
                 ):
                     yield self._check(
                         Query(what, {}, Rank.POSSIBLE if "with" in what else Rank.LIKELY), step
