@@ -9,5 +9,5 @@ Each module exports:
 - `MISTAKES`: each mistake's name and a one-line description.
 - `record(url)`: sends ordinary happy-path traffic with `requests`. No mistake shows in it.
 
-`vineyard` and `warehouse` are held out: do not read them while working on the search.
+`choir`, `repairs` and `warehouse` are held out: do not read them while working on the search.
 """
