@@ -250,3 +250,18 @@ def test_each_worker_gets_a_copy_of_the_snapshot(project, monkeypatch):
     assert (run.status, (project.path / "app.db").stat().st_mtime_ns) == (0, before), run.text
     project.write("cassettes/3.yaml", project.read("cassettes/3.yaml").replace("text", "title"))
     assert project.gate("-n", "2").status == 1
+
+
+def test_a_skipped_path_is_not_compared_but_is_put_back(project):
+    project.write("up/cache/old", "1")
+    keep(project, 'folder = "up"\nskip = ["cache/", "*.lock"]')
+    with contextlib.chdir(project.path):
+        settings = SettingsFinder({}).for_folder(project.path / "cassettes")
+        state = SideEffects(settings, "replica", started=False).follow_state(settings.state[0], 0)
+        skipped = [project.write(name, "2") for name in ("up/cache/new", "up/d/a.lock")]
+        assert not state.read()
+        project.write("up/cached", "3")
+        assert state.read()
+    reset(project)
+    assert [path.exists() for path in skipped] == [False, False]
+    assert project.read("up/cache/old") == "1"

@@ -8,8 +8,9 @@ import shutil
 import stat
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Final
 
@@ -28,14 +29,18 @@ _LIST = "list"
 _MARKS_A_PROJECT = ("harness.toml", "pyproject.toml", ".git")
 
 
-def _walk(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.stat_result]]:
-    """Yield all that lies beneath, each folder before its content."""
+def _walk(
+    folder: Path, prefix: str = "", skip: Sequence[str] = ()
+) -> Iterator[tuple[str, os.stat_result]]:
+    """Yield all that lies beneath and matches no pattern, each folder before its content."""
     with contextlib.suppress(FileNotFoundError), os.scandir(folder) as listing:
         for entry in sorted(listing, key=lambda entry: entry.name):
+            if any(fnmatchcase(prefix + entry.name, each.rstrip("/")) for each in skip):
+                continue
             with contextlib.suppress(FileNotFoundError):  # it was removed meanwhile
                 yield prefix + entry.name, entry.stat(follow_symlinks=False)
             if entry.is_dir(follow_symlinks=False):
-                yield from _walk(Path(entry.path), f"{prefix}{entry.name}/")
+                yield from _walk(Path(entry.path), f"{prefix}{entry.name}/", skip)
 
 
 def _sha256(path: Path) -> str:
@@ -44,8 +49,8 @@ def _sha256(path: Path) -> str:
 
 
 class _Files:
-    def __init__(self, folder: Path, context: EffectContext) -> None:
-        self._folder, self._context = folder, context
+    def __init__(self, folder: Path, skip: Sequence[str], context: EffectContext) -> None:
+        self._folder, self._skip, self._context = folder, skip, context
         self._known: dict[tuple[object, ...], Row] = {}
         self._is_missing = f"there is no folder {display(folder)}. Make it, or check `folder`."
 
@@ -61,13 +66,13 @@ class _Files:
         known, found = self._known, Counter[Row]()
         self._known = {}
         with self._explaining():
-            for name, status in _walk(self._folder):
+            for name, status in _walk(self._folder, skip=self._skip):
                 version = name, *(_version(status) or ())
                 if row := known.get(version) or self._row(name, status):
                     found[row] = 1
                     self._known |= {version: row} if len(version) > 1 else {}
                 if len(found) > _MOST:
-                    raise InputError(f"it has over {_MOST:,} files. Name a smaller `folder`.")
+                    raise InputError(f"it has over {_MOST:,} files. Leave some out with `skip`.")
         table = Table(("path", "content"), ("path",), found)
         return Snapshot(
             {self._context.name: table}, problem="" if self._folder.is_dir() else self._is_missing
@@ -174,6 +179,7 @@ class Folder:
     @dataclass(frozen=True)
     class Options:
         folder: BySide = option("", BY_SIDE)
+        skip: tuple[str, ...] = ()  # patterns of paths that are not compared; a snapshot keeps them
 
         @property
         def local_path(self) -> str:
@@ -183,6 +189,5 @@ class Folder:
             return replace(self, folder=str(path))
 
     def start(self, options: Options, context: EffectContext) -> _Files:
-        return _Files(
-            context.root / context.expand(for_side(options.folder, context.side)), context
-        )
+        folder = context.root / context.expand(for_side(options.folder, context.side))
+        return _Files(folder, options.skip, context)
