@@ -93,7 +93,7 @@ def _why(route: RouteStatus) -> str:
     reasons = [
         "it hands out tokens or sessions, which both sides must share"
     ] * route.issues_secrets
-    reasons += [f"it writes {count(len(route.tables), 'table')}"] * bool(route.tables)
+    reasons += [f"it writes to {first_of(sorted(route.tables), _NAMED)}"] * bool(route.tables)
     reasons += [f"it calls {first_of(sorted(route.calls), _NAMED)}"] * bool(route.calls)
     text = "; ".join(reasons) or "the cassettes show no table or call that it needs"
     return text + ("; record a refusal of it first" if max(route.statuses) < 400 else "")
