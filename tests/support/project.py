@@ -98,7 +98,7 @@ class Project:
     def finish(self, process, number=None):
         if number:
             process.send_signal(number)
-        text = process.communicate(timeout=int(os.environ.get("TEST_TIMEOUT", 400)))[0]
+        text = process.communicate(timeout=400)[0]
         assert "Traceback (most" not in text, text
         assert "INTERNALERROR" not in text, text
         return Run(process.returncode, text)
