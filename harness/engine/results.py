@@ -24,7 +24,7 @@ from harness.model.visible import brief, printable, printable_lines
 from harness.report.titles import AGAINST_ORACLE, Wording
 from harness.secrets.names import looks_secret
 from harness.secrets.vault import Vault
-from harness.services.service import Target
+from harness.services.target import Target
 
 if TYPE_CHECKING:
     from harness.engine.describing import Describer

@@ -36,8 +36,9 @@ from harness.model.settings import ORACLE, Settings
 from harness.model.streams import is_plain
 from harness.model.visible import brief
 from harness.secrets.placeholders import secrets_for
-from harness.services.service import Service, Target
+from harness.services.service import Service
 from harness.services.signing import Signer
+from harness.services.target import Target
 
 if TYPE_CHECKING:
     from harness.engine.effect_replayer import EffectReplayer

@@ -20,7 +20,7 @@ from harness.search.steps import Observation, StepTemplate, as_templates, observ
 from harness.search.vocabulary import Vocabulary
 from harness.secrets.placeholders import secrets_for
 from harness.secrets.redactor import Redactor
-from harness.services.service import Target
+from harness.services.target import Target
 from harness.storage import cassettes
 from harness.storage.entries import Entry
 from harness.storage.folder_secrets import redactor_for

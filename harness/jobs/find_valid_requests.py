@@ -9,7 +9,7 @@ from harness.search.fields import text_of
 from harness.search.grammar import Grammar
 from harness.search.steps import Observation, StepTemplate, ids_given, slot_noun
 from harness.search.vocabulary import Vocabulary
-from harness.services.service import Target
+from harness.services.target import Target
 
 _SCENARIOS, _FIELDS, _KINDS = 20, 4, 8  # the most that are tried
 

@@ -2,13 +2,10 @@
 
 import contextlib
 import os
-import socket
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from harness.model.errors import InputError, ServiceError
 from harness.model.http import Answer, Request
@@ -18,8 +15,9 @@ from harness.secrets.configured import exported_secrets
 from harness.secrets.vault import Vault
 from harness.services import fallback, service_log
 from harness.services.adapter import Adapter
-from harness.services.app_loader import THREADS, WSGI
-from harness.services.process import Process, environment, listening_socket, reserve_port
+from harness.services.app_loader import WSGI
+from harness.services.launch import Started, start
+from harness.services.process import environment
 from harness.services.side_effects import SideEffects, take_turns
 from harness.storage.settings import filled, replica_variables, variables_of
 from harness.transports import endpoint
@@ -44,42 +42,12 @@ _LAST_WORDS = 0.05  # seconds for which a log may lag behind what happened
 _NO_SUCH_ROUTE = (404, 405, 501)
 
 
-class Target(Protocol):
-    """A replica behind a socket, one in this process, or the oracle."""
-
-    @property
-    def origin(self) -> str: ...
-
-    @property
-    def side_effects(self) -> SideEffects | None: ...
-
-    def scenario(self, settings: Settings) -> contextlib.AbstractContextManager[None]:
-        """Hold the target, from its reset state, for one scenario."""
-
-    def send(self, request: Request, timeout: float) -> Answer: ...
-
-
 def control_request(line: str, settings: Settings, variables: Mapping[str, str]) -> Request:
     """Build the request for the reset or the health check from its setting."""
     method, _, target = line.partition(" ")
     target = filled(target, variables)
     headers = tuple((name, filled(value, variables)) for name, value in settings.headers.items())
     return Request(method, target, headers)
-
-
-@dataclass(frozen=True)
-class _Started:
-    process: Process
-    port: int
-    claim: socket.socket | None = None
-    signal: int = -1  # the pipe on which gunicorn's worker says that the app is loaded
-
-    def stop(self, *, gently: bool) -> None:
-        self.process.stop(gently=gently)
-        if self.claim:
-            self.claim.close()
-        if self.signal >= 0:
-            os.close(self.signal)
 
 
 class Service(contextlib.AbstractContextManager["Service"]):
@@ -124,8 +92,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         if settings.has_fallback:
             old = fallback.settings_for(settings)
             self.fallback = Service(old, beside=self, pay=pay or fallback.quota_for(old))
-        self._started: _Started | None = None
-        self._spare: _Started | None = None  # for the next scenario
+        self._started: Started | None = None
+        self._spare: Started | None = None  # for the next scenario
         self._ready = self._used = False
         self._pipelining: Connection | None = None  # the sender, if our own WSGI worker listens
         self._failed_starts: list[ServiceError] = []
@@ -167,22 +135,11 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._started, self._spare = self._spare or self._start(), None
             self._sender = self._connect(f"http://127.0.0.1:{self._started.port}")
 
-    def _start(self) -> _Started:
+    def _start(self) -> Started:
         settings = self._settings
         env = environment(replica_variables(settings) | self.side_effects.variables())
         env |= self._debugger.variables(env) if self._debugger else {}
-        if settings.command:
-            port, claim = reserve_port()
-            argv = ["/bin/sh", "-c", settings.command.replace("{port}", str(port))]
-            return _Started(Process(argv, settings.root, env), port, claim=claim)
-        signal, tell = os.pipe()
-        with listening_socket() as listener, open(tell, "wb"):
-            port, fds = listener.getsockname()[1], (listener.fileno(), tell)
-            # -P: a folder of the user's that is named `harness` must not replace ours.
-            argv = [sys.executable, "-P", "-m", "harness.services.app_server", settings.app]
-            argv += map(str, (*fds, *settings.import_from))
-            env |= {THREADS: "1"} if settings.threads else {}
-            return _Started(Process(argv, settings.root, env, fds), port, signal=signal)
+        return start(settings, env)
 
     def is_booting(self) -> bool:
         signal = self._started.signal if self._started else -1

@@ -23,7 +23,7 @@ from harness.search.plan import Chance
 from harness.search.random_walk import RandomWalk
 from harness.search.steps import Observation, StepTemplate
 from harness.search.value_picker import ValuePicker
-from harness.services.service import Target
+from harness.services.target import Target
 
 _POOL, _FINALISTS = 60, 3
 _LENGTHS = (6, 12, 18, 24, 30)

@@ -23,7 +23,7 @@ from harness.jobs.find_valid_requests import find_valid_requests
 from harness.model.errors import BudgetSpentError, HarnessError, InputError
 from harness.search.checks.check import Rank
 from harness.services.oracle import Oracle, UnansweredError
-from harness.services.service import Target
+from harness.services.target import Target
 
 _FRESH, _FRESH_IF_SLOW = 10, 2  # candidates invented for each one asked
 _LONGEST, _TOGETHER = 40, 6

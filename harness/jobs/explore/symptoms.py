@@ -16,7 +16,7 @@ from harness.report import titles
 from harness.search.grammar import COMMAND
 from harness.search.steps import Observation, observe
 from harness.secrets.redactor import Redactor
-from harness.services.service import Target
+from harness.services.target import Target
 
 READ = "a read"  # in place of an operation: any write before it may be the cause
 NO_ANSWER = "no answer"

@@ -17,7 +17,7 @@ from harness.model.http import Request
 from harness.model.reset import NO_RESET
 from harness.search.steps import Observation, StepTemplate, observe, resolve
 from harness.services.oracle import Oracle
-from harness.services.service import Target
+from harness.services.target import Target
 
 _DOUBTS = 3  # differences after which the two sides are taken to have data of their own
 

@@ -26,7 +26,7 @@ from harness.report.curl import shell_path
 from harness.report.tally import Tally
 from harness.secrets.personal import Pseudonyms
 from harness.secrets.redactor import Redactor
-from harness.services.service import Target
+from harness.services.target import Target
 from harness.storage import cassettes
 from harness.storage.files import display
 from harness.storage.folder_secrets import FolderSecrets
