@@ -3,6 +3,7 @@
 import base64
 import gzip
 import json
+import pickle
 import signal
 import stat
 import uuid
@@ -128,6 +129,7 @@ SPELLINGS = {
     "markup": lambda v: v.replace("&", "&amp;").replace('"', "&quot;"),
     "base64": lambda v: base64.b64encode(v.encode()).decode(),
     "basic": lambda v: "Basic " + base64.b64encode(f"ila:{v}:1".encode()).decode() + ";",
+    "blob": lambda v: json.dumps({"session": "\\x" + pickle.dumps({"pw": v}).hex()}),
     "url-safe": lambda v: base64.urlsafe_b64encode(f"\x7f~{v}?>?".encode()).decode().rstrip("="),
 }
 

@@ -94,4 +94,10 @@ MARKUP = Escaping(
 DOUBLED_QUOTES = Escaping(
     "csv", re.compile('""'), lambda _: '"', lambda value: value.replace('"', '""')
 )
+HEX = Escaping(
+    "hex",
+    re.compile(r"[0-9a-f]{2}"),
+    lambda pair: chr(int(pair, 16)),
+    lambda value: value.encode("latin-1").hex(),
+)
 BASE64URL = Escaping("base64url", re.compile(r"(?s).+"), _unbase64, _base64, positional=False)

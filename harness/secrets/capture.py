@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from harness.formats import editing, tree
+from harness.formats.escaping import HEX
 from harness.formats.field import Field, Kind, Span
 from harness.formats.finder import unspell
 from harness.formats.message import Part
@@ -36,7 +37,8 @@ class Capture:
             if counterpart is None or field.is_container or counterpart.is_container:
                 continue
             if value := _between(field, counterpart, span):
-                return value
+                is_hex = HEX in spelling_named(self._marks[name][2])
+                return HEX.decode(value) if is_hex else value
         return None
 
     def by_name(self, name: str) -> str | None:

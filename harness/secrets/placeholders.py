@@ -11,14 +11,14 @@ from urllib.parse import quote, unquote
 
 from harness.formats.base64_text import to_base64
 from harness.formats.editing import Edit
-from harness.formats.escaping import DOUBLED_QUOTES, FORM, JSON, MARKUP, PERCENT
+from harness.formats.escaping import DOUBLED_QUOTES, FORM, HEX, JSON, MARKUP, PERCENT
 from harness.formats.finder import Spelling, spell, spelling_in
 from harness.formats.message import BODY, Part, rewrite, text_of
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import InputError
 from harness.model.http import Answer, Headers, Request, to_wire
 
-_ESCAPINGS = {each.name: each for each in (PERCENT, FORM, JSON, MARKUP, DOUBLED_QUOTES)}
+_ESCAPINGS = {each.name: each for each in (PERCENT, FORM, JSON, MARKUP, DOUBLED_QUOTES, HEX)}
 _SPELLING = rf"((?::(?:{'|'.join(_ESCAPINGS)}))*)"
 PLACEHOLDER = re.compile(rf"\$\{{([A-Za-z_][A-Za-z0-9_]*){_SPELLING}\}}")
 _ENCODED = re.compile(

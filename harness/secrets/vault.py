@@ -1,12 +1,12 @@
-"""Hold the values of secrets, and hide them in any text: plain, escaped, or inside base64."""
+"""Hold the values of secrets, and hide them in a text: plain, escaped, or in base64 or hex."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from harness.formats import jwt
 from harness.formats.base64_text import cores, to_base64
 from harness.formats.editing import Coverage, Edit, splice
-from harness.formats.escaping import BASE64URL, Offsets
+from harness.formats.escaping import BASE64URL, HEX, Offsets
 from harness.formats.finder import Finder, Hit
 from harness.model.http import from_wire, to_wire
 from harness.secrets.placeholders import ANY_PLACEHOLDER, encoded_mark, mark
@@ -16,6 +16,7 @@ SHORTEST, _UNMISTAKABLE = 4, 8
 _WORD_BEFORE = re.compile(r"(?<=\w)(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])", re.ASCII)
 _WORD_AFTER = re.compile(r"\w", re.ASCII)
 _BASE64_RUNS = {False: re.compile(r"[A-Za-z0-9+/]*={0,2}"), True: re.compile(r"(?a)[\w-]*={0,2}")}
+_BYTES = re.compile(r"\\x((?:[0-9a-f]{2}){8,}+)")  # as a row holds a blob, such as a pickled session
 _LONGEST_RUN = 100_000  # characters of base64 that are decoded after a secret
 
 
@@ -47,7 +48,18 @@ class Vault:
                 if len(core) >= _UNMISTAKABLE:
                     self._finder.add(core)
                     self._leads[core] = lead
-        return self._finder.find(text)
+        hits = self._finder.find(text)
+        if "\\x" in text and (in_bytes := list(self._hits_in_bytes(text))):
+            return sorted([*hits, *in_bytes], key=lambda hit: (hit.start, -hit.end))
+        return hits
+
+    def _hits_in_bytes(self, text: str) -> Iterator[Hit]:
+        for blob in _BYTES.finditer(text):
+            at = blob.start(1)
+            for hit in self._finder.find(bytes.fromhex(blob[1]).decode("latin-1")):
+                if hit.value in self.names:
+                    start, end = at + 2 * hit.start, at + 2 * hit.end
+                    yield Hit(start, end, hit.value, (*hit.spelling, HEX))
 
     def is_in(self, text: str) -> bool:
         return bool(self.values and self._hits(text))

@@ -229,13 +229,18 @@ def read_cassette(data: Any, name: str) -> Cassette:
 def format_for(cassette: Cassette) -> int:
     """Return the oldest format that holds a cassette, so that a revision changes few lines."""
     exchanges = cassette.exchanges
-    if not all(is_plain(x.request) for each in exchanges for x in (each, *each.calls)):
+    if any(_needs_format_5(x) for each in exchanges for x in (each, *each.calls, *each.state)):
         return 5
     if any(map(_needs_format_4, exchanges)):
         return 4
     if any(map(_needs_format_3, exchanges)):
         return 3
     return 2 if any(each.secrets or each.at or each.watched for each in exchanges) else 1
+
+
+def _needs_format_5(exchange: Exchange) -> bool:
+    bodies = (exchange.request.body, exchange.answer.body) if exchange.secrets else ()
+    return not is_plain(exchange.request) or any(b":hex}" in body for body in bodies)
 
 
 def _needs_format_4(exchange: Exchange) -> bool:
