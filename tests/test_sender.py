@@ -80,6 +80,16 @@ def test_the_connection_is_kept_and_a_lost_request_is_not_resent(raw):
     assert (len(server.requests), server.connections) == (2, 1)
 
 
+@pytest.mark.parametrize("stray", [b"", b"<p>Bad request syntax</p>"])
+def test_chunks_that_a_server_may_leave_unread_spoil_no_later_request(raw, stray):
+    kept = reply(headers=[("Connection", "keep-alive")])
+    server = raw(lambda request: kept + stray * (b"chunked" in request))
+    connection = Connection(server.url)
+    chunked = Request("POST", "/", (("Transfer-Encoding", "chunked"),), b"a")
+    assert [connection.send(each, 5).body for each in (chunked, Request("GET", "/"))] == [b"ok"] * 2
+    assert server.connections == 2
+
+
 def test_a_connection_that_the_server_closed_is_noticed_before_sending(raw):
     connection = Connection(raw(lambda _: [reply()]).url)
     connection.send(Request("GET", "/"), 5)

@@ -41,7 +41,7 @@ class Connection:
         self._used = self._probation = 0.0
         self._unsent, self._unread, self._received = memoryview(b""), b"", 0
         self._held = b""
-        self._reusable = self._promised = False
+        self._reusable = self._promised = self._sent_chunks = False
         self._rest: Iterator[bytes] | None = None  # of a body that is passed on as it comes
         self._piece_came = 0.0
         self._queued: deque[Request] = deque()  # and not yet written
@@ -211,11 +211,13 @@ class Connection:
         self._promised = head.has("connection", "keep-alive")
         if self._posted and not head.stays_open(line.version):
             self._queued, self._posted = self._posted + self._queued, deque()
+        # Some servers leave chunks unread, and answer them as if they were the next request.
+        self._sent_chunks = bool(header(request.headers, "transfer-encoding"))
         self._reusable = (
             head.stays_open(line.version)
             and not self.body.ends_at_close
             and len(request.body) <= _DRAINABLE
-            and not request.rest
+            and not (request.rest or self._sent_chunks)
             and "close" not in header(request.headers, "connection").lower()
         )
         if self.body.ended and line.status != SWITCHING:
@@ -233,7 +235,7 @@ class Connection:
     def _finish(self, stray: bytes, what: str) -> None:
         if self._posted and wire.may_begin_an_answer(stray):
             self._unread, stray = stray, b""
-        if stray and self._strict:
+        if stray and self._strict and not self._sent_chunks:
             raise ServiceError("invalid HTTP", f"sent {what}, which breaks a client's next request")
         keep_alive, self._used = self.endpoint.keep_alive, time.monotonic()
         if stray or self._unsent or not self._reusable:
