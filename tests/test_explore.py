@@ -1,6 +1,8 @@
 import json
 import random
+import re
 import signal
+import time
 from dataclasses import replace
 
 import pytest
@@ -179,3 +181,17 @@ def test_a_wrong_number_is_known_again_by_how_far_it_is_off(expected, actual, ga
         DifferenceKind.VALUE, "total", Value("string", expected), Value("string", actual)
     )
     assert str(StepDifferences({"total": seen}, True).gap("total")) == gap
+
+
+def test_stray_bytes_from_the_replica_do_not_end_the_search(project, raw):
+    def careless(request):
+        yield reply(headers=[("Connection", "keep-alive")])
+        if not request.startswith(b"POST /reset"):
+            time.sleep(0.002)
+            yield b"stray"
+
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    project.cassette("cassettes/a.yaml", exchange())
+    sides = "--upstream", raw(lambda _: reply()).url, "--replica", raw(careless).url
+    run = project.harness("explore", "cassettes", *sides, "--out", "found", "--budget", 30)
+    assert re.search(r"Found \d+ new diff", run.text), run.text

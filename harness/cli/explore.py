@@ -79,9 +79,9 @@ def run(arguments: Namespace) -> int:
         corpus = Corpus(entries, settings)
         # As the fallback, the oracle is asked by every try too, and that comes out of the budget.
         pay = oracle.pay if corpus.settings.fallback.url == arguments.upstream else None
-        replica = follower = stack.enter_context(Service(settings, pay=pay))
+        replica = follower = stack.enter_context(Service(settings, pay=pay, reconnects=True))
         if not oracle.can_reset(settings):
-            follower = stack.enter_context(Service(settings, pay=pay))
+            follower = stack.enter_context(Service(settings, pay=pay, reconnects=True))
         search = Search(corpus, oracle, replica, follower, arguments.seed, frugal=bool(pay))
         try:
             for finding in search.findings():

@@ -61,8 +61,12 @@ class Service(contextlib.AbstractContextManager["Service"]):
         beside: "Service | None" = None,
         pay: Callable[[], object] | None = None,
         debugger: "Debugger | None" = None,
+        reconnects: bool = False,
     ) -> None:
-        """`beside` is the replica whose fallback this is. `pay` precedes each request to one."""
+        """`beside` is the replica whose fallback this is. `pay` precedes each request to one.
+
+        With `reconnects`, stray bytes after one scenario cannot spoil the reset for the next.
+        """
         if not settings.replica:
             raise InputError(
                 "no replica is named. Pass --replica=module:app, --replica=http://host:port or "
@@ -77,6 +81,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
             raise InputError("the command must hold {port}, where the port to listen on goes.")
         self._settings, self._who = settings, OLD_SERVICE if beside else side
         self._pay, self._debugger = pay if beside else None, debugger
+        self._reconnects = reconnects
         started = not (settings.url or (settings.has_fallback and settings.fallback.url))
         self.side_effects: SideEffects = (
             beside.side_effects if beside else SideEffects(settings, side, started=started)
@@ -239,6 +244,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
         has_died = self._used and self._started and self._started.process.exit_status() is not None
         if (settings.reset == RESTART and self._used) or is_ahead or has_died:
             self.stop()
+        elif self._reconnects:
+            self._sender.close()
         self.make_ready()
         self._end_streams()
         self._used = True
