@@ -134,6 +134,26 @@ def test_a_short_value_that_later_requests_use_is_linked(project, raw, name):
     assert project.gate(f"--replica={url}").status == 0
 
 
+def test_an_id_that_a_collection_s_action_made_is_linked_to_that_collection_alone(project, raw):
+    made, fresh = [], itertools.count(20)
+
+    def respond(request):
+        if request.startswith(b"POST"):
+            made.append(next(fresh))
+        known = ("/orders/bulk", f"/orders/{made[-1]}")
+        if target_of(request) in known:
+            return reply(b'{"id":%d}' % made[-1], headers=JSON)
+        return reply(status=200 if target_of(request) == "/products/7" else 404)
+
+    steps = (exchange(x, b'{"id":7}', headers=JSON) for x in ("POST /orders/bulk", "GET /orders/7"))
+    project.cassette("cassettes/a.yaml", *steps, exchange("GET /products/7"))
+    url = raw(respond).url
+    learnt = project.harness("learn", "cassettes", "--upstream", url)
+    assert learnt.status == 0, learnt.text
+    assert 'used_as = ["order"]' in project.read("cassettes/harness.toml")
+    assert project.gate(f"--replica={url}").status == 0
+
+
 @pytest.fixture
 def uploads(project, raw):
     """Learns from a service whose ids have these lengths, and gates one with another length."""

@@ -161,6 +161,7 @@ class Links:
         if use.by_position or resources.names_id(name) or use.thing == resources.CURSOR:
             subject = resources.subject(request)
             alike = [link for link in links if resources.may_be(use.thing, link.thing)]
+            found += [link for link in links if use.thing in link.used_as and link not in alike]
             alike.sort(key=lambda link: (link.thing != use.thing, link.thing != subject))
             # `/pages/1` is not about the 1 that `/checkout` made, though `order_id` may be.
             found += [link for link in alike if link.thing or not use.by_position]

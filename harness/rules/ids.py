@@ -10,7 +10,7 @@ from harness.compare.pairing import as_parsed
 from harness.compare.rule_kind import Stage, with_options
 from harness.formats import tree
 from harness.formats.field import Kind
-from harness.formats.message import parts_of
+from harness.formats.message import TARGET, Part, parts_of
 from harness.model.rules import Rule
 from harness.rules import value_shapes
 from harness.rules.samples import Sample, is_named_id, values_of
@@ -70,7 +70,7 @@ def infer(samples: Sequence[Sample], copies: Sequence[Sample]) -> Rule | None:
     recorded = {sample.recorded for sample in samples}
     names = {snake(copy.field.name) for copy in copies if copy.recorded in recorded}
     for sample in list({sample.occurrence: sample for sample in samples}.values())[:3]:
-        names |= _own_name_in_requests(sample)
+        names |= _own_name_in_requests(sample) | _collections_in_paths(sample)
     return rule and with_options(rule, used_as=tuple(sorted(names)))
 
 
@@ -81,3 +81,19 @@ def _own_name_in_requests(sample: Sample) -> set[str]:
     parts = (part for exchange in later for part in parts_of(exchange.request))
     leaves = (x for p in parts if thing and thing in p.text.lower() for x in tree.leaves(p.root))
     return {thing for leaf in leaves if (snake(leaf.name), leaf.value) == (thing, sample.recorded)}
+
+
+def _collections_in_paths(sample: Sample) -> set[str]:
+    """Return `order` if `POST /orders/bulk` made the id, and a later path is `/orders/7`."""
+    request = sample.site.exchange.request
+    made = resources.thing_of(sample.field, request)
+    own = {resources.noun(segment) for segment in request.route.rpartition("*")[2].split("/")[1:]}
+    later = (each.request for each in sample.site.cassette.exchanges[sample.site.index + 1 :])
+    things = {
+        resources.thing_of(leaf, each)
+        for each in later
+        if sample.recorded in each.target
+        for leaf in tree.leaves(Part(TARGET, each.target).root)
+        if leaf.is_segment and leaf.value == sample.recorded
+    }
+    return {thing for thing in things & own if thing and not resources.may_be(thing, made)}
