@@ -15,7 +15,7 @@ OLD = "gunicorn -b 127.0.0.1:{port} 'halves:old()'"
 NOISY = """
     def app(environ, start):
         path = environ["PATH_INFO"]
-        print("serving", path)
+        print("\\x1b[35mserving\\x1b[0m", path)
         start("200 OK", [])
         return [b"wrong" if path == "/b" else b"ok"]
 """

@@ -9,6 +9,7 @@ END_OF_REQUEST = "\x1e"
 _FIRST, _LAST = 15, 30  # lines; some languages begin a stack trace with its cause, others end it so
 # gunicorn's and importlib's own frames would push the cause out of sight.
 _NOISE = re.compile(r'Traceback \(|  File ".*(/gunicorn/|importlib|/harness/services/|/flask/app)')
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def of_request(log: str, pipelined: Request | None) -> str:
@@ -24,7 +25,7 @@ def of_request(log: str, pipelined: Request | None) -> str:
 
 def telling_lines(log: str) -> list[str]:
     kept, skipping = [], False
-    for line in log.splitlines():
+    for line in _COLOUR.sub("", log).splitlines():
         if not line.startswith("    "):
             skipping = bool(_NOISE.match(line))
         if not skipping and line.strip():
