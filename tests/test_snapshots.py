@@ -265,3 +265,20 @@ def test_a_skipped_path_is_not_compared_but_is_put_back(project):
     reset(project)
     assert [path.exists() for path in skipped] == [False, False]
     assert project.read("up/cache/old") == "1"
+
+
+@pytest.mark.slow
+def test_a_service_that_shows_its_path_is_not_failed_for_a_worker_s_copy(project):
+    app = """
+        import os
+        def app(environ, start):
+            start("200 OK", [])
+            return [os.environ["UP"].encode() + os.environ.get("FAULT", "").encode()]
+    """
+    project.write("shows.py", app)
+    project.write("up/a", "1")
+    keep(project, 'folder = "up"', '[env]\nUP = "up"')
+    for name in "ab":
+        project.cassette(f"cassettes/{name}.yaml", exchange(answer=b"up"))
+    runs = [project.gate("--replica=shows:app", "-n", "2", FAULT=fault) for fault in ("", "!")]
+    assert [run.status for run in runs] == [0, 1], runs[0].text

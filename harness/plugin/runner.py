@@ -37,6 +37,7 @@ from harness.storage.files import display
 from harness.storage.settings import variables_of
 
 _PHASES = ("protocol", "setup", "call", "teardown")
+_COPIES = "oracle-worker-"  # begins the name of the folder with a worker's copies of the state
 
 
 class _NeedsFallbackError(Exception):
@@ -60,15 +61,17 @@ def _has_other_hooks(config: pytest.Config) -> bool:
     return any(module != __name__ and not module.startswith("_pytest.") for module in modules)
 
 
-def _use_own_copies(config: pytest.Config, plan: Plan) -> None:
+def _use_own_copies(config: pytest.Config, plan: Plan) -> dict[Settings, Settings]:
+    """Point the plan at this worker's copies of the state, and return each one's original."""
     import tempfile
 
     from harness.services.own_copies import with_own_copies
 
-    folder = tempfile.TemporaryDirectory(prefix="oracle-worker-")
+    folder = tempfile.TemporaryDirectory(prefix=_COPIES)
     config.add_cleanup(folder.cleanup)
     own = {each: with_own_copies(each, Path(folder.name)) for each in set(plan.cassettes.values())}
     plan.cassettes = {path: own[settings] for path, settings in plan.cassettes.items()}
+    return {copy: original for original, copy in own.items() if copy is not original}
 
 
 class ItemRunner:
@@ -78,9 +81,9 @@ class ItemRunner:
         self._plan, self._replicas, self._known = plan, replicas, known
         worker = getattr(config, "workerinput", {})
         self._scattered = worker.get("oracle_remote") and worker["workercount"] > 1
-        if worker:
-            _use_own_copies(config, plan)
-        self._variables = {each: variables_of(each) for each in set(plan.cassettes.values())}
+        self._originals = _use_own_copies(config, plan) if worker else {}
+        all_settings = {*plan.cassettes.values(), *self._originals.values()}
+        self._variables = {each: variables_of(each) for each in all_settings}
         self._loaded: dict[Path, Cassette] = {}
         self._next: pytest.Item | None = None
         self._sampled: Counter[str] = Counter()
@@ -187,6 +190,10 @@ class ItemRunner:
         except _NeedsFallbackError as error:
             item.payload = {"needs_fallback": printable(display(path)), "route": str(error)}
             pytest.skip(f"`{error}` is not migrated; --oracle-fallback would serve it")
+        if settings in self._originals and _COPIES in str(result["mismatches"]):
+            # The service shows or stores its path, which is only right in the original place.
+            self._replay(path, self._originals[settings], item)
+            return
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or account.fails(result["account"]):
