@@ -1,5 +1,6 @@
 """Describe what went wrong in a replay, without secrets. A run that passes never loads this."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from harness.engine.review import review_of
 from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import archive
-from harness.formats.message import BODY, Part
+from harness.formats.message import BODY, Part, parts_of
 from harness.model.acceptance import keys_for
 from harness.model.cassette import Exchange, digest
 from harness.model.differences import Difference
@@ -23,14 +24,17 @@ from harness.report.curl import curl
 from harness.report.mismatch_view import request_line, view_of
 from harness.report.severity import dropped_headers_hint, half_there_hint, harm
 from harness.report.titles import AS_ACCEPTED, Wording
+from harness.secrets.capture import Capture
 from harness.secrets.configured import named_secrets
 from harness.secrets.redactor import Redactor
+from harness.secrets.secret_shapes import variable_stem
 from harness.secrets.vault import Vault
 
 _VIEWS = 50  # per scenario
 _OTHERS, _LOG_WIDTH = 20, 400  # items of one step; characters of a line
 _CARDS = 60  # per exchange
 _SAMPLED = 8192  # characters of a value that are searched for secrets before its start is shown
+_MAY_BE_SECRET = re.compile(r"(?=.*\d)\S{8,}|\S{20,}")  # and not a word such as `undefined`
 
 
 def _without_secrets(divergence: Divergence, redactor: Redactor) -> Divergence:
@@ -40,6 +44,16 @@ def _without_secrets(divergence: Divergence, redactor: Redactor) -> Divergence:
         if side.parts[BODY].startswith(archive.START):
             redactor.learn_from(Answer(200, (), side.parts[BODY].encode("latin-1")))
     return _scrubbed(divergence, redactor.vault, keep_claims=True)
+
+
+def _learn_counterparts(recorded: Exchange, replica: AnswerParts, redactor: Redactor) -> None:
+    """Take what the replica has in the place of a recorded secret for a secret too."""
+    for part in parts_of(recorded.answer) if recorded.secrets else ():
+        if "${" in part.text and part.name in replica.parts:
+            capture = Capture(part, replica.part(part.name))
+            for name in recorded.secrets:
+                if (value := capture.by_place(name)) and _MAY_BE_SECRET.fullmatch(value):
+                    redactor.add(value, variable_stem(name))
 
 
 def _scrubbed(divergence: Divergence, vault: Vault, *, keep_claims: bool = False) -> Divergence:
@@ -56,6 +70,7 @@ def causes_at(step: Step, redactor: Redactor) -> Iterator[Difference]:
     """Explain a step's effects and then its answer, so that no value is a secret or its piece."""
     for each in (*step.effects, step):
         if each.divergence:
+            _learn_counterparts(each.exchange, each.divergence.replica, redactor)
             shown, recorded = _without_secrets(each.divergence, redactor), each.exchange
             yield from explain(redactor.hide(recorded.request), shown, recorded.about).causes
 
@@ -104,6 +119,7 @@ class Describer:
         self.note_unjudged(number, step)
         if recorded.about:
             redactor.learn_from(step.request)
+        _learn_counterparts(recorded, divergence.replica, redactor)
         with_claims = _without_secrets(divergence, redactor)
         request = redactor.hide(recorded.request)
         explanation = explain(request, with_claims, recorded.about)
