@@ -8,6 +8,7 @@ import pytest
 import requests
 
 from tests.support.effects import STATE
+from tests.support.project import JSON, exchange
 from tests.support.wire import reply
 
 
@@ -125,3 +126,22 @@ def test_calls_that_share_a_credential_may_come_in_any_order(bench):
     bench.record(site(("/a", "key-1234"), ("/b", "key-1234")), "POST /pay")
     assert bench.faults(site(("/b", "own-5678"), ("/a", "own-5678"))) == []
     assert bench.faults(site(("/b", "own-5678"), ("/a", "None"))) != []
+
+
+@pytest.mark.slow
+def test_learn_names_a_secret_that_only_the_state_shows(bench):
+    site = bench.service(join=lambda: bench.log("constant-Pass-71"))
+    bench.sql("alter table log rename what to db_password")
+    bench.settings(f"settle = 0\n{STATE}")
+    bench.record(site, "POST /join")
+    said = bench.project.harness("learn", "cassettes", "--upstream", site).text
+    assert "`DB_PASSWORD` may be another secret" in said
+
+
+def test_what_stands_in_the_place_of_a_secret_reaches_no_report(project, raw):
+    recorded = exchange(answer=b'{"value":"${KEY}"}', headers=JSON, secrets=("KEY",))
+    project.cassette("cassettes/a.yaml", recorded)
+    for shown, is_hidden in (("other-key-5521", True), ("undefined", False)):
+        answer = reply(b'{"value":"%s"}' % shown.encode(), headers=JSON)
+        run = project.gate(f"--replica={raw(lambda _, a=answer: a).url}", KEY="right-key-1234")
+        assert (run.status, shown not in run.text + project.text_of("reports")) == (1, is_hidden)

@@ -45,7 +45,8 @@ def run(arguments: Namespace) -> int:
         say(f"--tighten replaces those that stand in {display(path)}.")
     unexplained = _say_unexplained(lessons, learner.accumulates)
     old_rules = dict.fromkeys(r for e in entries for r in e.settings.rules if r not in replaced)
-    say(*unguarded([*old_rules, *new], [each.rule for each in lessons.rules if each.too_wide]))
+    too_wide = [each.rule for each in lessons.rules if each.too_wide]
+    say(*unguarded([*old_rules, *new], too_wide, (entry.cassette for entry in entries)))
     return 1 if unexplained else 0
 
 

@@ -121,6 +121,8 @@ class Issuing:
             claims = expand(recorded.claims, self.secrets)
             due = secret_shapes.with_claims(recorded, claims, value.rpartition(".")[2])
         must_stay = rule and rule.options.steady
+        if must_stay and not recorded.digest:
+            return "(no digest is kept of a stored password: remove its `steady` rule)"
         if must_stay and due == value and secret_shapes.digest(value) != recorded.digest:
             return "(the same value as when it was recorded)"
         return due

@@ -16,7 +16,9 @@ SHORTEST, _UNMISTAKABLE = 4, 8
 _WORD_BEFORE = re.compile(r"(?<=\w)(?<!%[0-9A-Fa-f]{2})(?<!\\[nrt])", re.ASCII)
 _WORD_AFTER = re.compile(r"\w", re.ASCII)
 _BASE64_RUNS = {False: re.compile(r"[A-Za-z0-9+/]*={0,2}"), True: re.compile(r"(?a)[\w-]*={0,2}")}
-_BYTES = re.compile(r"\\x((?:[0-9a-f]{2}){8,}+)")  # as a row holds a blob, such as a pickled session
+_BYTES = re.compile(
+    r"\\x((?:[0-9a-f]{2}){8,}+)"
+)  # as a row holds a blob, such as a pickled session
 _LONGEST_RUN = 100_000  # characters of base64 that are decoded after a secret
 
 
