@@ -212,7 +212,8 @@ class Connection:
         if self._posted and not head.stays_open(line.version):
             self._queued, self._posted = self._posted + self._queued, deque()
         # Some servers leave chunks unread, and answer them as if they were the next request.
-        self._sent_chunks = bool(header(request.headers, "transfer-encoding"))
+        # One that is sent a pipeline does not.
+        self._sent_chunks = bool(header(request.headers, "transfer-encoding")) and not self._posted
         self._reusable = (
             head.stays_open(line.version)
             and not self.body.ends_at_close
