@@ -116,3 +116,11 @@ def test_a_rule_follows_its_route_into_other_spellings(project, raw, varying, st
     project.write("cassettes/harness.toml", f'reset = "POST /reset"\n{rule}')
     run = project.gate(f"--replica={raw(respond).url}", "--oracle-suites=on")
     assert (run.status, "`total` is" in run.text) == (status, bool(status)), run.text
+
+
+def test_two_routes_with_like_names_are_both_recorded(project, raw):
+    project.cassette("cassettes/a.yaml", exchange("GET /notes"), exchange("GET /notes/7"))
+    flags = "--suite", "methods", "--upstream", raw(lambda _: reply()).url, "--no-reset"
+    first, again = (project.harness("suites", "cassettes", *flags, "--out", "new") for _ in "12")
+    assert "Wrote 2 cassettes" in first.text, first.text
+    assert "Left out 2 scenarios: already recorded." in again.text

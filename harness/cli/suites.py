@@ -1,6 +1,7 @@
 """`harness suites`: record the oracle's answers to the adversarial suites."""
 
 from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
 from harness.cli.console import say, warn
@@ -31,18 +32,23 @@ def run(arguments: Namespace) -> int:
         _list(corpus, cases)
         return 0
     require(arguments, "out")
-    saved = skipped = 0
+    saved, known, unpaid, stems = 0, 0, 0, Counter[str]()
     with oracle_for(arguments, corpus.settings) as oracle:
         announce_changes(arguments, oracle, corpus.settings)
         for name, case in cases:
-            path = arguments.out / name / f"{cassettes.slug(case.name)}.yaml"
-            if path.exists() or _cost(corpus, case) > oracle.left:
-                skipped += 1
+            stem = f"{name}/{cassettes.slug(case.name)}"
+            stems[stem.lower()] += 1  # `GET /notes` and `GET /notes/*` have one slug
+            number = stems[stem.lower()]
+            path = arguments.out / (f"{stem}~{number}.yaml" if number > 1 else f"{stem}.yaml")
+            if path.exists():
+                known += 1
+            elif _cost(corpus, case) > oracle.left:
+                unpaid += 1
             else:
                 saved += _record(corpus, oracle, case, arguments.out, path)
     say(f"Wrote {count(saved, 'cassette')} to {display(arguments.out)}.")
-    if skipped:
-        say(f"Left out {count(skipped, 'scenario')}: already recorded, or beyond the budget.")
+    for number, why in ((known, "already recorded"), (unpaid, "beyond the budget")):
+        say(*[f"Left out {count(number, 'scenario')}: {why}."] * bool(number))
     return 0
 
 
