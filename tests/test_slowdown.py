@@ -1,5 +1,7 @@
 """`max_slowdown`: a slow route fails, and a hiccup does not."""
 
+from dataclasses import replace
+
 import pytest
 
 REPLICA = "--replica=counter:create_app()"
@@ -28,3 +30,13 @@ def test_the_old_service_at_hand_counts_and_not_the_recording(counted, old, stat
 def test_without_the_setting_a_slow_route_is_only_named(counted):
     run = counted.gate(REPLICA, FAULT="slow")
     assert (run.status, "Plainly slower than recorded: `GET /total`" in run.text) == (0, True)
+
+
+def test_a_slow_query_is_not_hidden_by_its_route_s_other_steps(counted):
+    (recorded,) = counted.load()
+    *writes, read = recorded.exchanges
+    sort = replace(read, request=replace(read.request, target="/total?sort=n"))
+    counted.cassette(recorded.name, *writes, read, read, sort)
+    configure(counted, "max_slowdown = 3\n")
+    run = counted.gate(REPLICA, FAULT="slow sort")
+    assert (run.status, "`GET /total?sort` is too slow" in run.text) == (1, True), run.text

@@ -165,7 +165,7 @@ class Result(TypedDict):
     stale: NotRequired[list[tuple[int, str]]]  # the step and digest of each pin that nothing needs
     account: NotRequired[list[Entry]]
     slow: NotRequired[list[str]]  # a sentence for each route that is over `max_slowdown`
-    untimed: NotRequired[list[str]]  # routes for which there was no time to hold them to it
+    untimed: NotRequired[list[str]]  # routes that had no recorded time, or too busy a machine
     migrated: NotRequired[list[str]]  # the setting, if there is one
     accepted: NotRequired[dict[str, Presence]]  # by a rule's label, or a pinned cause's title
 

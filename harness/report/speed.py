@@ -19,7 +19,8 @@ def notes(scenarios: Sequence[Scenario], routes: Mapping[str, Route]) -> list[st
     lines = []
     if untimed := sorted({f"`{x}`" for each in scenarios for x in each.get("untimed", ())}):
         named = first_of(untimed, _NAMED)
-        lines.append(f"Not checked: the speed of {named}, since the recording has no times.")
+        why = "the recording has no times, or this machine was too busy"
+        lines.append(f"Not checked: the speed of {named}, since {why}.")
     slower = [
         f"`{name}` ({milliseconds(x['micros'], x['timed'])} ms against "
         f"{milliseconds(x['recorded_micros'], x['timed'])})"

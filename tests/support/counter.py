@@ -36,12 +36,13 @@ def create_app():
             total = data["total"]
             time.sleep(0.005)
             data["total"] = total + request.json["n"] if "dirty" not in fault else data["total"] + 2
-            return {"total": total + request.json["n"], "by": user}
+            return {"about": "-" * 200, "total": total + request.json["n"], "by": user}
 
     @app.get("/total")
     def total():
         data["reads"] = data.get("reads", 0) + 1
         time.sleep(0.15 * (fault == "slow" or (fault == "slow once" and data["reads"] == 1)))
+        time.sleep(0.15 * (fault == "slow sort" and "sort" in request.args))
         return {"total": data["total"]}
 
     return app
