@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
+from harness.formats import editing, selector
 from harness.formats.message import body_of
 from harness.jobs.corpus import Corpus
 from harness.jobs.race.runs import Run
@@ -14,7 +15,8 @@ from harness.report import titles
 from harness.report.mismatch_view import request_line
 from harness.search.checks.users import credential_names
 
-_LETTERS, _SHOWN = "AB", 110  # characters of a body
+_LETTERS = "AB"
+_SHOWN, _LEAD = 110, 20  # characters of a body; and of the value that differs, at least
 _AGAINST_ORDER = titles.Wording(
     "a serial order gives",
     "a serial order has",
@@ -39,12 +41,16 @@ def outcome(attempts: Attempts) -> str:
     return titles.title(attempts.difference, _AGAINST_ORDER)
 
 
-def _answer(exchange: Exchange | None) -> str:
+def _answer(exchange: Exchange | None, field: str) -> str:
+    """Return the status and the body; of a long one, the part with this field."""
     if exchange is None:
         return "no answer"
-    return (
-        f"{exchange.answer.status} {brief(body_of(exchange.answer).text.strip(), _SHOWN)}".strip()
-    )
+    body = body_of(exchange.answer)
+    found = selector.select(body.root, field) if field else ()
+    start = next((editing.place(x).start for x in found), 0)
+    skip = start - _SHOWN // 2 if start > _SHOWN - _LEAD else 0
+    shown = "…" * bool(skip) + brief(body.text[skip:].strip(), _SHOWN)
+    return f"{exchange.answer.status} {shown}".strip()
 
 
 def _hidden(corpus: Corpus, run: Run) -> dict[int, Exchange]:
@@ -74,10 +80,12 @@ def details(corpus: Corpus, attempts: Attempts) -> Iterator[str]:
     differences = {
         " then ".join(names[x.id] for x in each.order): each for each in attempts.departures
     }
+    field = attempts.difference.path if attempts.departures and attempts.difference.selector else ""
     for heading, run in runs.items():
         yield f"{heading}:"
         exchanges = _hidden(corpus, run)
         shown = (id_ for id_ in names if id_ in exchanges or names[id_] in _LETTERS)
-        yield from (printable(f"  {names[id_]} -> {_answer(exchanges.get(id_))}") for id_ in shown)
+        for id_ in shown:
+            yield printable(f"  {names[id_]} -> {_answer(exchanges.get(id_), field)}")
         if (departure := differences.get(heading)) and departure.step is None:
             yield f"  stored: {titles.title(departure.difference, _AGAINST_ORDER)}"
