@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.ports import helpdesk
+from harness.search.checks import parameters
 from tests.support import boards
 from tests.support.project import ROOT
 
@@ -73,7 +74,11 @@ def on_boards(project, serve, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "asked"),
-    [("any parent", "under another parent"), ("two filters", "`q` with `kind`, as user")],
+    [
+        ("any parent", "under another parent"),
+        ("two filters", "`q` with `kind`, as user"),
+        ("unchecked token", "with a forged token"),
+    ],
 )
 def test_what_another_user_has_just_made_is_reached(on_boards, fault, asked):
     run = on_boards("", fault)
@@ -85,3 +90,17 @@ def test_what_another_user_has_just_made_is_reached(on_boards, fault, asked):
 def test_a_random_order_is_a_find_only_if_the_oracle_s_is_steady(on_boards, oracle, is_found):
     run = on_boards(oracle, "by id")
     assert ("Found 0 new" not in run.text) == is_found, run.text
+
+
+@pytest.mark.parametrize(
+    ("name", "seen", "other"),
+    [
+        ("filter", "done=true", "done=false"),
+        ("$filter", "status eq 'open'", "status eq 'shut'"),
+        ("status", "eq.open", "eq.shut"),
+        ("status", "open", "shut"),
+    ],
+)
+def test_a_filter_is_asked_for_another_value_however_it_is_written(name, seen, other):
+    rows = [{"done": [True], "status": ["open"]}, {"done": [False], "status": ["shut"]}]
+    assert {name: other} in [query.values for query in parameters.filters(name, [seen], rows)]

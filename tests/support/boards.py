@@ -13,7 +13,8 @@ def create_app():
     app, fault, boards = Flask(__name__), os.environ.get("FAULT", ""), {}
 
     def user():
-        given = request.headers.get("Authorization")
+        given = request.headers.get("Authorization", "")
+        given = given[: len(USERS[0])] if fault == "unchecked token" else given
         return USERS.index(given) if given in USERS else abort(401)
 
     def text(name):

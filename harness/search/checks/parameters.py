@@ -46,6 +46,12 @@ OWN_MISTAKES = ("wildcard", "two words", "blanks around", "a whole word")
 _TRIED = 8  # values of one column
 _PAGING = (Role.PAGE, Role.OFFSET, Role.SIZE)
 _DIRECTION = re.compile(r"(?i)(?:^|[:, ._])(asc|desc)$")
+# As in `done=true`, OData's `status eq 'open'` and PostgREST's `eq.open`.
+_COMPARISON = r"(?:eq|neq?|gte?|lte?|ge|le|is)"
+_CONDITION = re.compile(
+    rf"""(?:\b(?P<column>\w+)(?: ?[=!<>~]+ ?|:| {_COMPARISON} )|^{_COMPARISON}\.)"""
+    r"""['"]?(?P<operand>[\w.:+-]+)"""
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,18 @@ def column_for(name: str, seen: Sequence[str], rows: Sequence[Row]) -> list[str]
 
 
 def filters(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
+    """Yield the values for a filter. In a condition such as `done=true`, vary what it compares."""
+    found, titles = _CONDITION.search(seen[0]), {title for row in rows for title in row}
+    if not (found and (title := found["column"] or name) in titles):
+        return _plain_filters(name, seen, rows)
+    before, after = seen[0][: found.start("operand")], seen[0][found.end("operand") :]
+    return (
+        Query(x.what.replace(title, name, 1), {name: before + x.values[title] + after}, x.rank)
+        for x in _plain_filters(title, [found["operand"]], rows)
+    )
+
+
+def _plain_filters(name: str, seen: Sequence[str], rows: Sequence[Row]) -> Iterator[Query]:
     kind, values = kind_of(seen[0]), column_for(name, seen, rows)
 
     def query(what: str, value: str, rank: Rank = LIKELY) -> Query:

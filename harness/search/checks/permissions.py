@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -16,6 +17,7 @@ from harness.search.checks.users import NOBODY, User
 from harness.search.fields import Fields, Key, name_in
 from harness.search.patterns.editing import copies_of
 from harness.search.steps import StepTemplate, slot_noun
+from harness.secrets.placeholders import PLACEHOLDER
 
 _THINGS = 2  # that are asked about, of those that were tried on the replica
 
@@ -46,6 +48,7 @@ def _all_checks(context: CheckContext, senders: dict[int, User]) -> Iterator[Che
             yield from () if number else planner.on_other_things()
             if example.user is not NOBODY:
                 yield from planner.under_another_parent()
+                yield from () if number else planner.with_a_forged_token()
                 yield from planner.with_more_fields()
                 yield from () if number else planner.twice()
     yield from _of_logins(context)
@@ -161,6 +164,21 @@ class _Planner:
             for number, checks in enumerate(sorted(by_thing, key=len, reverse=True)[:_THINGS]):
                 is_odd = not number and len(checks) > usual
                 yield from checks if is_odd else (replace(x, rank=Rank.POSSIBLE) for x in checks)
+
+    def with_a_forged_token(self) -> Iterator[Check]:
+        """Yield the step if the replica takes a token with another end, but wants some token."""
+        user, template = self._example.user, self._step.template
+        longer = tuple((k, PLACEHOLDER.sub(r"\g<0>A", v)) for k, v in user.headers)
+        if self._context.can_try and longer != user.headers:
+            forged = self._context.users.sent_by(replace(user, headers=longer), template)
+            bare = self._context.users.sent_by(NOBODY, template)
+            accepts = partial(self._context.accepts, user.login, self._setup)
+            if accepts([forged]) and not accepts([bare]):
+                what, steps = "with a forged token", [forged]
+                where = Topic.PERMISSIONS, self._step.operation
+                yield Check(
+                    *where, what, Rank.FIRST, user.login, self._setup, steps, shares_code=what
+                )
 
     def twice(self) -> Iterator[Check]:
         """Yield an action such as logging out or cancelling, which may not be allowed again."""
