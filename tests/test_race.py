@@ -19,6 +19,7 @@ def test_a_lost_update_fails_the_gate_until_it_is_mended(counted):
     assert run.status == 1, run.text
     assert "`POST /add` twice at once: `total` is `2`, a serial order gives `4`" in run.text
     assert all(words in run.text for words in ("together, in ", "A then B:", "B then A:"))
+    assert re.search(r'A -> 200 …-+","by":"\w+","total":2}', run.text), run.text
     assert "token-of" not in run.text + counted.text_of("found")
     gate = "--oracle=found", f"--replica={APP}"
     failed, mended = counted.pytest(*gate, FAULT="no lock"), counted.pytest(*gate)
@@ -63,3 +64,13 @@ def test_a_race_behind_a_login_is_shown_without_its_secrets(form_site):
     run = race(form_site[0], replica="tests.support.forms:create_app()")
     assert (run.status, "`POST /notes` twice at once" in run.text) == (1, True), run.text
     assert not re.search("[0-9a-f]{32}", run.text + form_site[0].text_of("found"))
+
+
+@pytest.mark.parametrize("command", ["race", "explore"])
+def test_a_search_with_a_refused_secret_is_no_pass(counted, serve, command):
+    counted.write("secrets.env", counted.read("secrets.env").replace("of-bob", "of-nobody"))
+    flags = ["--seconds", 1]
+    if command == "explore":
+        flags = ["--upstream", serve(APP, root=counted.path), "--budget", 20]
+    run = counted.harness(command, "cassettes", "--replica", APP, "--out", "found", *flags)
+    assert (run.status, "all that needs AUTH_TOKEN_2. " in run.text) == (2, True), run.text

@@ -19,6 +19,7 @@ from harness.jobs.corpus import Corpus
 from harness.jobs.explore.checklist import Coverage
 from harness.jobs.explore.confirmer import Finding
 from harness.jobs.explore.search import Search
+from harness.jobs.refused_secrets import refused_secrets, warning
 from harness.model.errors import InputError
 from harness.model.reset import RESTART
 from harness.model.streams import stream_of
@@ -47,7 +48,7 @@ def _save(number: int, finding: Finding, corpus: Corpus, out: Path) -> None:
     say(f"   {display(path)} ({steps}{'' if finding.shrunk else ', not fully shrunk'})")
 
 
-def _coverage(by_operation: Mapping[str, Mapping[Topic, Coverage]]) -> Iterator[str]:
+def _coverage(by_operation: Mapping[str, Mapping[Topic, Coverage]], lack: str) -> Iterator[str]:
     """Say for each operation which planned checks were asked, and which had no budget."""
     for operation, topics in by_operation.items():
         tried = [
@@ -58,7 +59,7 @@ def _coverage(by_operation: Mapping[str, Mapping[Topic, Coverage]]) -> Iterator[
         said = [f"tried {', '.join(tried)}"] * bool(tried)
         if left := [topic for topic, n in topics.items() if n.left]:
             rests = (f"{'the other ' * bool(topics[topic].asked)}{topic}" for topic in left)
-            said.append(f"no budget for {', '.join(rests)}")
+            said.append(f"no {lack} for {', '.join(rests)}")
         yield from [f"{operation}: {'; '.join(said)}."] * bool(said)
 
 
@@ -82,6 +83,7 @@ def run(arguments: Namespace) -> int:
         replica = follower = stack.enter_context(Service(settings, pay=pay, reconnects=True))
         if not oracle.can_reset(settings):
             follower = stack.enter_context(Service(settings, pay=pay, reconnects=True))
+        refused = refused_secrets(corpus, replica)
         search = Search(corpus, oracle, replica, follower, arguments.seed, frugal=bool(pay))
         try:
             for finding in search.findings():
@@ -92,7 +94,8 @@ def run(arguments: Namespace) -> int:
                     warn(f"{_NEEDS_DATA}: {finding.title}")
         except KeyboardInterrupt:
             interrupted = True
-    say(*_coverage(search.checklist.coverage()) if search.checklist else ())
+    lack = "time" if interrupted else "budget"
+    say(*_coverage(search.checklist.coverage(), lack) if search.checklist else ())
     for title in search.unstable:
         say(f"Not saved: {title}. If it is noise, record such a request and run `harness learn`.")
     if already := len(search.already):
@@ -101,8 +104,9 @@ def run(arguments: Namespace) -> int:
         say(f"Not explored: {operation}: {reason}.")
     if on_streams := sum(bool(stream_of(each.request)) for each in corpus.recorded):
         say(f"Not explored: {count(on_streams, 'step')} of open streams, and what follows them.")
+    say(*[warning(refused)] * bool(refused))
     if not search.scenarios and not interrupted:
         raise InputError("the budget is too small for one scenario. Raise --budget.")
     ending = "Interrupted. " if interrupted else ""
     say(f"{ending}Found {count(saved, 'new difference')} in {count(search.scenarios, 'scenario')}.")
-    return 1 if saved else 2 if interrupted or search.unstable else 0
+    return 1 if saved else 2 if interrupted or search.unstable or refused else 0

@@ -12,6 +12,7 @@ from harness.cli.session import entries_for, oracle_for, require, with_oracle_as
 from harness.jobs.corpus import Corpus
 from harness.jobs.race import runs, saved, wording
 from harness.jobs.race.search import Attempts, RaceRunner
+from harness.jobs.refused_secrets import refused_secrets, warning
 from harness.model.errors import BudgetSpentError, InputError, ServiceError
 from harness.model.reset import NO_RESET
 from harness.model.streams import is_plain
@@ -23,7 +24,8 @@ from harness.services.service import Service
 from harness.storage.files import display
 
 _ROUNDS = 40  # for each pair, at most
-_ON_THE_ORACLE, _ORACLE_SECONDS = 60, 15
+# The oracle gets as many tries as showed the race this often on the replica, within these limits.
+_SIGHTS, _FEWEST, _MOST, _ORACLE_SECONDS = 12, 60, 400, 15
 
 
 def run(arguments: Namespace) -> int:
@@ -44,6 +46,7 @@ def run(arguments: Namespace) -> int:
             say(f"Not tested: {count(others, 'step')} of gRPC or a stream.")
         if not runs.serves_two_at_once(corpus, replica):
             raise InputError(saved.NEVER_OVERLAPPED)
+        refused = refused_secrets(corpus, replica)
         try_out = None if corpus.for_tries.reset.is_slow else partial(corpus.try_out, replica)
         planner = RacePlanner(
             CheckContext(corpus.vocabulary, try_out), has_state=bool(settings.state)
@@ -72,16 +75,21 @@ def run(arguments: Namespace) -> int:
     say(
         *(f"The oracle has it too, so it does not fail: {title}" for title in dict.fromkeys(shared))
     )
-    return _sum_up(attempts, own, is_cut=is_cut)
+    say(*[warning(refused)] * bool(refused))
+    return _sum_up(attempts, own, is_cut=is_cut) or 2 * bool(refused)
 
 
 def _has_it_too(corpus: Corpus, oracle: Oracle, found: Attempts) -> bool:
     runner = RaceRunner(corpus, oracle, 0)
+    rounds = min(max(_SIGHTS * found.rounds // found.failures, _FEWEST), _MOST)
+    seconds = _ORACLE_SECONDS * rounds / _FEWEST
     try:
-        return runner.repeat(runner.start(found.race), found.delay, _ON_THE_ORACLE, _ORACLE_SECONDS)
+        if runner.repeat(on_oracle := runner.start(found.race), found.delay, rounds, seconds):
+            return True
+        say(f"The oracle did not show the next race in {count(on_oracle.rounds, 'attempt')}.")
     except BudgetSpentError:
         warn("The budget is spent, so the oracle was not asked about the next race.")
-        return False
+    return False
 
 
 def _report(number: int, found: Attempts, corpus: Corpus, arguments: Namespace) -> None:
