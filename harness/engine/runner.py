@@ -119,25 +119,26 @@ class Runner:
                 at += 1
 
     def overlapped(self, exchanges: Sequence[Exchange], service: Service) -> Iterator[Step]:
-        """Replay exchanges, and let the service work on the next while an answer is judged."""
-        sent, failure = None, None
+        """Replay exchanges. Judge each answer and prepare each request while the service works."""
+        sent: PreparedRequest | None = None
         for exchange, following in zip_longest(exchanges, exchanges[1:]):
-            if failure:
-                raise failure
-            if sent:
-                sent.start = time.perf_counter()
-            step, sent = self.send(exchange, sent), None
+            sent = sent or self._post(self.prepare(exchange), service)
+            sent.start, ready = time.perf_counter(), None
             if (
                 following
                 and _may_follow(following, exchange)
                 and not self._may_link(exchange, following)
             ):
-                try:
-                    sent = self.prepare(following)
-                    service.post(sent.request, sent.timeout)
-                except (InputError, ServiceError) as error:  # which belongs to the next step
-                    failure = error
+                with contextlib.suppress(InputError):  # its own turn reports that
+                    ready = self.prepare(following)
+            step = self.send(exchange, sent)
+            sent = ready and self._post(ready, service)
             yield self._judged(step)
+
+    def _post(self, sent: PreparedRequest, service: Service) -> PreparedRequest:
+        sent.at = self._hooks.now()
+        service.post(sent.request, sent.timeout)
+        return sent
 
     def _may_link(self, exchange: Exchange, following: Exchange) -> bool:
         """Tell whether judging an answer may give the next request another value."""
@@ -310,7 +311,8 @@ class Replay:
             if runner.effects:
                 runner.effects.begin(exchanges)
             if self._may_pipeline and isinstance(service := self._target, Service):
-                if service.can_post and runner.can_overlap and not self.cassette.pins:
+                is_simple = not self.cassette.pins and all(is_plain(x.request) for x in exchanges)
+                if service.can_post and runner.can_overlap and is_simple:
                     yield from runner.overlapped(exchanges, service)
                     return
                 if runner.can_pipeline:

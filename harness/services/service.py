@@ -102,6 +102,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
         self._ready = self._used = False
         self._pipelining: Connection | None = None  # the sender, if our own WSGI worker listens
         self._failed_starts: list[ServiceError] = []
+        self._failed_post: ServiceError | None = None
 
     def _connect(self, url: str) -> Sender:
         sender = connect(url, self._context)
@@ -248,7 +249,7 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._sender.close()
         self.make_ready()
         self._end_streams()
-        self._used = True
+        self._used, self._failed_post = True, None
         if settings.reset == RESTART and self._settings.own_state and not self._spare:
             self._spare = self._start()
 
@@ -274,13 +275,16 @@ class Service(contextlib.AbstractContextManager["Service"]):
     @property
     def can_post(self) -> bool:
         """Tell whether a request may be written early. A started one's log must keep in step."""
-        is_plain = isinstance(self._sender, Connection) and not (self.adapter or self._pay)
-        return bool(self._settings.url) and is_plain
+        is_direct = isinstance(self._sender, Connection) and not (self.adapter or self._pay)
+        return bool(self._settings.url) and is_direct
 
     def post(self, request: Request, timeout: float) -> None:
-        """Write the request whose `send` comes next."""
+        """Write the request whose `send` comes next. If that fails, `send` raises the error."""
         if isinstance(self._sender, Connection) and not self._keep_alive.only_http2:
-            self._sender.post(request, timeout)
+            try:
+                self._sender.post(request, timeout)
+            except ServiceError as error:
+                self._failed_post = error
 
     def announce(self, requests: Iterable[Request]) -> None:
         """Name the requests that are sent next. None may depend on an earlier one's answer."""
@@ -292,6 +296,9 @@ class Service(contextlib.AbstractContextManager["Service"]):
             self._pay()
         if self._started and not (self._pipelining and self._pipelining.has_posted(request)):
             self._log_start = self._started.process.log_size()
+        if error := self._failed_post:
+            self._failed_post = None
+            raise self._give_up(error)
         try:
             if not self.adapter:
                 return self._send(request, timeout)
