@@ -284,7 +284,8 @@ class Service(contextlib.AbstractContextManager["Service"]):
             try:
                 self._sender.post(request, timeout)
             except ServiceError as error:
-                self._failed_post = error
+                if error.kind != ONLY_HTTP2:  # in which case `send` changes the version
+                    self._failed_post = error
 
     def announce(self, requests: Iterable[Request]) -> None:
         """Name the requests that are sent next. None may depend on an earlier one's answer."""
