@@ -195,3 +195,29 @@ def test_stray_bytes_from_the_replica_do_not_end_the_search(project, raw):
     sides = "--upstream", raw(lambda _: reply()).url, "--replica", raw(careless).url
     run = project.harness("explore", "cassettes", *sides, "--out", "found", "--budget", 30)
     assert re.search(r"Found \d+ new diff", run.text), run.text
+
+
+def _unguarded(project, raw, recorded_answer=b"{}"):
+    """Start an oracle that wants a token on each of its routes, and a replica that never does."""
+    token = (("Authorization", "Bearer ${TOKEN}"),)
+    lines = (f"GET /{name}" for name in ("figs", "plums", "pears", "limes", "dates", "nuts"))
+    asked = (exchange(line, recorded_answer, sent=token, secrets=("TOKEN",)) for line in lines)
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    project.cassette("cassettes/a.yaml", *asked)
+
+    def guarded(request):
+        is_let_in = request.startswith(b"POST /reset") or b"Bearer open-sesame\r" in request
+        return reply(b"{}") if is_let_in else reply(b'{"error": "who?"}', 401)
+
+    flags = *arguments(raw(guarded).url, 16), f"--replica={raw(lambda _: reply(b'{}')).url}"
+    return project.harness(*flags, TOKEN="open-sesame")
+
+
+def test_a_budget_that_runs_out_while_confirming_still_reports_the_findings(project, raw):
+    run = _unguarded(project, raw)
+    assert (run.status, "in 1 scenario." in run.text) == (1, True), run.text
+
+
+def test_a_difference_that_the_cassettes_show_is_named(project, raw):
+    run = _unguarded(project, raw, b'{"id": 1}')
+    assert "already show 1 difference, not saved again.\n   `id` is missing" in run.text, run.text

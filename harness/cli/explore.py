@@ -30,6 +30,7 @@ from harness.services.service import Service
 from harness.storage import cassettes
 from harness.storage.files import display
 
+_NAMED = 5  # of the differences that the gate reports in full
 _NEEDS_DATA = "Not saved, since it needs data that earlier scenarios left"
 
 
@@ -100,6 +101,7 @@ def run(arguments: Namespace) -> int:
         say(f"Not saved: {title}. If it is noise, record such a request and run `harness learn`.")
     if already := len(search.already):
         say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
+        say(*(f"   {title}" for title in [*dict.fromkeys(search.already.values())][:_NAMED]))
     for operation, reason in corpus.vocabulary.unexplored().items():
         say(f"Not explored: {operation}: {reason}.")
     if on_streams := sum(bool(stream_of(each.request)) for each in corpus.recorded):

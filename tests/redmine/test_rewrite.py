@@ -65,7 +65,8 @@ def test_explore_finds_a_forgotten_permission(migrated):
     flags = "--upstream-command", COMMAND, "--budget", 45, "--out", "found"
     with planted(migrated, "issue_updates.py", check, "g.user or accounts.refuse()"):
         run = migrated.project.harness("explore", "cassettes/by_api.yaml", *flags, **migrated.env)
-    assert "the status is 204, the oracle sends 403 on `PUT /issues/*" in run.text, run.text
+    found = "the status is 204, the oracle sends 403\n   at PUT /issues/1.json"
+    assert (run.status, found in run.text) == (1, True), run.text
 
 
 @pytest.mark.parametrize(("lock", "status"), [(" FOR UPDATE", 0), ("", 1)])

@@ -48,6 +48,7 @@ class Checklist:
         self._try_out, self._waiting = try_out, list[Check]()
         self._asked: Counter[tuple[str, Topic]] = Counter()
         self._found = FoundMistakes(causes)
+        self.scenarios = 0
 
     def coverage(self) -> dict[str, dict[Topic, Coverage]]:
         left = Counter((check.operation, check.topic) for check in self._waiting)
@@ -71,6 +72,7 @@ class Checklist:
         packed = self._undisturbed(best_pack(due, min(room, _LONGEST), reset_cost))
         self._waiting = [check for check in self._waiting if check not in packed]
         trial = self._trials.run(scenario_of(packed), _has_parted, anew=True, passable=bool)
+        self.scenarios += 1
         reached = trial.reached()
         begun = [check for check in packed if check.steps[0].id in reached]
         self._asked.update((check.operation, check.topic) for check in begun)

@@ -64,11 +64,16 @@ class Search:
         self._trials = TrialRunner(corpus, oracle, follower)
         self._causes = Causes(corpus)
         self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
-        self.already: set[Symptom] = set()  # differences that the cassettes show
+        self.already: dict[Symptom, str] = {}  # differences that the cassettes show, with titles
         self.unstable = self._confirmer.unstable
-        self.scenarios = self._budget = self._checks_found_at = self._finds_by_checks = 0
+        self._scenarios = self._budget = self._checks_found_at = self._finds_by_checks = 0
         self.checklist: Checklist | None = None
         self._reached: set[int] = set()  # the steps of the last scenario
+
+    @property
+    def scenarios(self) -> int:
+        """Count the scenarios that were asked, apart from those that confirm a finding."""
+        return self._scenarios + (self.checklist.scenarios if self.checklist else 0)
 
     def _study_cassettes(self) -> None:
         for seed in self._corpus.vocabulary.seeds:
@@ -78,7 +83,7 @@ class Search:
                 comparison = Comparison(self._corpus, self._replica)
                 for step, features in zip(seed, self._picker.features(seed), strict=True):
                     differences = comparison.of(step)
-                    self.already.update(differences.symptoms)
+                    self.already |= {x: differences.title(x) for x in differences.symptoms}
                     agreed = agreed and differences.harmless
                     self._picker.agreed |= features if agreed else set()
                     if any(symptom.kind == NO_ANSWER for symptom in differences.symptoms):
@@ -146,7 +151,6 @@ class Search:
         found_at = self._confirmer.found_at
         if not (self.checklist and self.checklist.ask_next(room, worst)):
             return False
-        self.scenarios += 1
         if self._confirmer.found_at != found_at:
             self._checks_found_at = self._oracle.spent
             self._finds_by_checks += 1
@@ -200,7 +204,7 @@ class Search:
         def stop(seen: StepDifferences) -> bool:
             return not (seen.harmless and passable(seen))
 
-        self.scenarios += 1
+        self._scenarios += 1
         try:
             templates = candidate.templates
             return self._trials.run(templates, stop, anew=True, passable=passable, wanted=wanted)
