@@ -216,6 +216,8 @@ def _unguarded(project, raw, recorded_answer=b"{}"):
 def test_a_budget_that_runs_out_while_confirming_still_reports_the_findings(project, raw):
     run = _unguarded(project, raw)
     assert (run.status, "in 1 scenario." in run.text) == (1, True), run.text
+    unconfirmed = re.findall(r"Not saved: .*\(at GET /\w+\). It was seen once", run.text)
+    assert unconfirmed and len(unconfirmed) + len(project.load("found")) == 6, run.text
 
 
 def test_a_difference_that_the_cassettes_show_is_named(project, raw):

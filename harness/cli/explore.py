@@ -99,6 +99,8 @@ def run(arguments: Namespace) -> int:
     say(*_coverage(search.checklist.coverage(), lack) if search.checklist else ())
     for title in search.unstable:
         say(f"Not saved: {title}. If it is noise, record such a request and run `harness learn`.")
+    for title in search.unconfirmed:
+        say(f"Not saved: {title}. It was seen once, with no {lack} left to confirm it.")
     if already := len(search.already):
         say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
         say(*(f"   {title}" for title in [*dict.fromkeys(search.already.values())][:_NAMED]))
@@ -111,4 +113,5 @@ def run(arguments: Namespace) -> int:
         raise InputError("the budget is too small for one scenario. Raise --budget.")
     ending = "Interrupted. " if interrupted else ""
     say(f"{ending}Found {count(saved, 'new difference')} in {count(search.scenarios, 'scenario')}.")
-    return 1 if saved else 2 if interrupted or search.unstable or refused else 0
+    is_open = interrupted or search.unstable or search.unconfirmed or refused
+    return 1 if saved else 2 if is_open else 0

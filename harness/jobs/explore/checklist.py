@@ -1,7 +1,6 @@
 """Ask the planned checks, the likeliest first, and confirm each difference on its own."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from harness.jobs.corpus import Corpus
@@ -48,6 +47,10 @@ class Checklist:
         self._try_out, self._waiting = try_out, list[Check]()
         self._asked: Counter[tuple[str, Topic]] = Counter()
         self._found = FoundMistakes(causes)
+        self._causes = causes
+        self._pursued: list[Trial] = []  # differences of the last scenario, until followed up
+        self._halved: list[tuple[Check, Trial]] = []  # differences that smaller checks will confirm
+        self._owners: dict[int, Check] = {}  # of the last scenario's steps, by their ids
         self.scenarios = 0
 
     def coverage(self) -> dict[str, dict[Topic, Coverage]]:
@@ -77,8 +80,20 @@ class Checklist:
         begun = [check for check in packed if check.steps[0].id in reached]
         self._asked.update((check.operation, check.topic) for check in begun)
         self._waiting[:0] = [check for check in packed if check not in begun]
-        self._follow_up(trial, packed)
+        self._owners = {template.id: check for check in packed for template in check.steps}
+        self._pursued = trial.up_to_each_difference()
+        self._follow_up()
+        self._pursued = []
         return True
+
+    def note_unconfirmed(self) -> None:
+        """Name each difference that was seen, and that the search ended too early to confirm."""
+        due = {check.operation for check in self._waiting if check.rank is Rank.FIRST}
+        cut_short = [(self._owners.get(x.steps[-1].template.id), x) for x in self._pursued]
+        for check, seen in (*cut_short, *(x for x in self._halved if x[0].operation in due)):
+            new = self._causes.new(seen.at_end)
+            news = self._found.news(check, seen.at_end) if check else new
+            self._confirmer.note_unconfirmed(seen, [each for each in news if each in new])
 
     def _undisturbed(self, packed: list[Check]) -> list[Check]:
         """Leave out each check that the replica refuses only because of those before it."""
@@ -99,13 +114,12 @@ class Checklist:
     def _may_be_sent(self, check: Check) -> bool:
         return all(self._corpus.grammar.allows(template.request) for template in check.templates)
 
-    def _follow_up(self, trial: Trial, packed: Sequence[Check]) -> None:
-        owners = {template.id: check for check in packed for template in check.steps}
+    def _follow_up(self) -> None:
         done: set[Check] = set()
         reads: dict[Check, Trial] = {}
-        for part in trial.up_to_each_difference():
+        for part in self._pursued:
             last = part.steps[-1].template
-            if (check := owners.get(last.id)) is None:
+            if (check := self._owners.get(last.id)) is None:
                 self._confirmer.follow_up(part, {})
                 if not part.at_end.harmless:
                     self._do_without(last.id)
@@ -164,6 +178,7 @@ class Checklist:
         halves = check.variations[:half], check.variations[half:]
         self._waiting[:0] = (replace(check.with_only(x), rank=Rank.FIRST) for x in halves)
         self._asked[check.operation, check.topic] -= 1
+        self._halved.append((check, seen))
 
     def _confirm(self, check: Check, seen: Trial, *, is_suspect: bool = False) -> None:
         """Ask the check with nothing before it that it does not need."""

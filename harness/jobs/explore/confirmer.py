@@ -5,14 +5,14 @@ it fully costs as much as finding two more, so that is a step of its own, which 
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.explore.causes import Causes
 from harness.jobs.explore.picker import ScenarioPicker
 from harness.jobs.explore.shrinker import Shrinker
-from harness.jobs.explore.symptoms import READ, StepDifferences, Symptom
+from harness.jobs.explore.symptoms import READ, Symptom
 from harness.jobs.explore.trials import Trial, TrialRunner
 from harness.model.cassette import Cassette
 from harness.model.differences import Difference, DifferenceKind
@@ -42,6 +42,7 @@ class FindingConfirmer:
         self._waiting: deque[Trial] = deque()  # each ends with a step that differed
         self.unfinished: list[Shrinker] = []  # confirmed, and not yet fully shrunk
         self.unstable: list[str] = []
+        self.unconfirmed: list[str] = []  # seen once, before the budget ran out
         self.found_at = 0  # requests
 
     def follow_up(self, trial: Trial, features: Mapping[int, set[int]]) -> None:
@@ -59,8 +60,8 @@ class FindingConfirmer:
                 elif not seen.harmless and (met := features.get(each.steps[-1].template.id)):
                     self._picker.avoid(next(iter(seen.symptoms)), met)
         except (HarnessError, KeyboardInterrupt):
-            for seen in (each.at_end for each in self._waiting):
-                self._note_unconfirmed(seen, self._causes.new(seen)[:1])
+            for each in self._waiting:
+                self.note_unconfirmed(each, self._causes.new(each.at_end))
             raise
 
     def _pursue_all(self, trial: Trial) -> None:
@@ -71,9 +72,11 @@ class FindingConfirmer:
         if self._causes.is_found(first) and (others := self._causes.new(seen)):
             self._pursue(trial, others[0])
 
-    def _note_unconfirmed(self, seen: StepDifferences, symptoms: Iterable[Symptom]) -> None:
-        lines = (f"{seen.title(symptom)} (seen once, not confirmed)" for symptom in symptoms)
-        self.unstable += [line for line in lines if line not in self.unstable]
+    def note_unconfirmed(self, trial: Trial, symptoms: Sequence[Symptom]) -> None:
+        """Name the first of these symptoms, which the trial's last step showed."""
+        where = request_line(trial.steps[-1].request)
+        lines = (f"{trial.at_end.title(symptom)} (at {where})" for symptom in symptoms[:1])
+        self.unconfirmed += [line for line in lines if line not in self.unconfirmed]
 
     def _pursue(self, trial: Trial, symptom: Symptom) -> None:
         causes, is_scarce = self._causes, self._oracle.left < PLENTY
@@ -99,7 +102,7 @@ class FindingConfirmer:
             if shrinker.best is not trial and shrinker not in self.unfinished:
                 self.unfinished.append(shrinker)
             elif not causes.is_found(symptom):
-                self._note_unconfirmed(trial.at_end, [symptom])
+                self.note_unconfirmed(trial, [symptom])
             raise
         met = (each for run in shrinker.runs for each in run.up_to_each_difference())
         self._waiting += [each for each in met if causes.new(each.at_end)]

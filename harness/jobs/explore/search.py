@@ -65,7 +65,7 @@ class Search:
         self._causes = Causes(corpus)
         self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
         self.already: dict[Symptom, str] = {}  # differences that the cassettes show, with titles
-        self.unstable = self._confirmer.unstable
+        self.unstable, self.unconfirmed = self._confirmer.unstable, self._confirmer.unconfirmed
         self._scenarios = self._budget = self._checks_found_at = self._finds_by_checks = 0
         self.checklist: Checklist | None = None
         self._reached: set[int] = set()  # the steps of the last scenario
@@ -104,6 +104,9 @@ class Search:
         except (HarnessError, KeyboardInterrupt):
             yield from self._confirmer.as_they_are()
             raise
+        finally:
+            if self.checklist:
+                self.checklist.note_unconfirmed()
         yield from self._confirmer.as_they_are()
 
     def _search(self) -> Iterator[Finding]:
