@@ -57,6 +57,7 @@ class StagedKind(RuleKind):
     places: tuple[str, ...] = ("header", "json", "field", "pattern")  # the keys that say where
     affects_requests = False  # what a later request holds may depend on it
     reads_clock = False
+    repeats = False  # its request is sent again until the recorded answer comes
     is_id = False  # its values identify resources, and so the items of a list
     is_fallback = False  # `learn` writes it where nothing stricter fits, and tries to tighten it
     summary = ""  # for `explain`
@@ -69,6 +70,10 @@ class StagedKind(RuleKind):
     def problem(self, rule: Rule) -> str:
         """Say what is wrong with a rule whose keys are each valid, or return ""."""
         return ""
+
+    def delay(self, options: Any) -> float:
+        """Return the seconds to wait before a request to which the rule applies."""
+        return 0
 
     def predict(self, match: "RuleMatch") -> str | None:
         """Return the value that the replica must have here, or None for the recorded one."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import explain, is_cosmetic
 from harness.compare.reviewing import Reviewer
+from harness.engine import client_pauses
 from harness.engine.review import review_of
 from harness.engine.runner import Replay
 from harness.engine.step import Step
@@ -22,7 +23,7 @@ from harness.report import cards, fingerprints, full_exchange, titles
 from harness.report.blame import Blame, blame_for
 from harness.report.curl import curl
 from harness.report.mismatch_view import request_line, view_of
-from harness.report.severity import dropped_headers_hint, half_there_hint, harm
+from harness.report.severity import dropped_headers_hint, half_there_hint, harm, pause_hint
 from harness.report.titles import AS_ACCEPTED, Wording
 from harness.secrets.capture import Capture
 from harness.secrets.configured import named_secrets
@@ -130,6 +131,10 @@ class Describer:
         ]
         for cause, named in zip(causes, differences, strict=True):
             named["values"] = fingerprints.of_values(cause, explanation, with_claims.replica)
+        is_first = differences and not (self._seen or recorded.about)
+        exchanges = self._replay.cassette.exchanges
+        if is_first and (waited := client_pauses.deliberate(exchanges, number - 1)):
+            differences[0]["hint"] = differences[0].get("hint") or pause_hint(waited)
         if differences and (dropped := self._dropped_headers(recorded)):
             differences[0]["hint"] = dropped_headers_hint(dropped)
         if differences and step.lacking:

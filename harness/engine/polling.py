@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from harness.compare.rule_kind import Stage, kind_of
+from harness.compare.rule_kind import kind_of
 from harness.compare.scope import applies
 from harness.model.cassette import Exchange
 from harness.model.rules import Rule
@@ -25,9 +25,7 @@ def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
 
 def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
     """Return the rule that polls these requests. A write that was sent once is never repeated."""
-    polls = (
-        rule for rule in rules if kind_of(rule).stage is Stage.SENDING and applies(rule, run[0])
-    )
+    polls = (rule for rule in rules if kind_of(rule).repeats and applies(rule, run[0]))
     return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
 
 

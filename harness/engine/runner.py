@@ -84,6 +84,7 @@ class Runner:
             target if isinstance(target, Service) and settings.migrated is not None else None
         )
         self._signer = Signer(settings)
+        self._delaying = [rule for rule in settings.rules if kind_of(rule).delay(rule.options)]
         self.effects: EffectReplayer | None = None
         if (side_effects := target.side_effects) and (settings.calls or settings.state):
             from harness.engine import effect_replayer
@@ -160,9 +161,9 @@ class Runner:
 
     @property
     def can_overlap(self) -> bool:
-        is_polling = any(kind_of(rule).stage is Stage.SENDING for rule in self.judge.rules)
+        waits = any(kind_of(rule).stage is Stage.SENDING for rule in self.judge.rules)
         is_timed = self._settings.max_slowdown
-        return not (is_polling or is_timed or self.effects or self._signer or self._split)
+        return not (waits or is_timed or self.effects or self._signer or self._split)
 
     @property
     def can_pipeline(self) -> bool:
@@ -220,6 +221,9 @@ class Runner:
         )
 
     def prepare(self, exchange: Exchange) -> PreparedRequest:
+        if rule := next((each for each in self._delaying if applies(each, exchange)), None):
+            time.sleep(kind_of(rule).delay(rule.options))
+            self.judge.usage.note(rule.label, "", "")
         if self._split:
             self._target = self._split.serving(exchange.request, self._settings)
             self.judge.turn_to(self._target.origin)

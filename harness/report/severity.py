@@ -165,5 +165,12 @@ def dropped_headers_hint(names: Sequence[str]) -> str:
     )
 
 
+def pause_hint(seconds: float) -> str:
+    return (
+        f"The recorded client waited {seconds:.1f} s before this step, and the gate does not. If "
+        "the old service needs that time too, add a `pause` rule."
+    )
+
+
 def half_there_hint(label: str) -> str:
     return f"{code(label)} was accepted for every item of this answer, and some now lack it."

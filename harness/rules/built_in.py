@@ -10,6 +10,7 @@ from harness.rules.ids import IDS
 from harness.rules.issued import ISSUED
 from harness.rules.measure import MEASURE
 from harness.rules.noise import NOISE
+from harness.rules.pause import PAUSE
 from harness.rules.poll import POLL
 from harness.rules.unordered import UNORDERED
 
@@ -17,4 +18,4 @@ from harness.rules.unordered import UNORDERED
 @hookimpl
 def harness_rule_kinds() -> list[RuleKind]:
     # Rules of one stage apply in this order.
-    return [NOISE, IDS, UNORDERED, ACCEPT, FRESH, CLOCK, COUNTER, MEASURE, ISSUED, POLL]
+    return [NOISE, IDS, UNORDERED, ACCEPT, FRESH, CLOCK, COUNTER, MEASURE, ISSUED, POLL, PAUSE]

@@ -18,7 +18,7 @@ class PollOptions:
 
 class Poll(StagedKind):
     name, Options, stage, affects_requests = "poll", PollOptions, Stage.SENDING, True
-    places = ()
+    places, repeats = (), True
     summary = "asked again until the last recorded answer comes"
 
     def problem(self, rule: Rule) -> str:

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from harness.compare.rule_kind import kind_of
 from harness.engine.runner import PreparedRequest, Runner
 from harness.engine.step import Step, judge_step
 from harness.model.cassette import Exchange
@@ -126,7 +127,9 @@ class Mirror:
     ) -> None:
         self._target, self._sessions, self._schedule = target, examples.sessions, schedule
         self._examples, self.counts = examples, Counts(examples)
-        self._runner = Runner(replace(settings, calls=()), {}, target)
+        # Live clients make their own pauses.
+        rules = tuple(rule for rule in settings.rules if not kind_of(rule).delay(rule.options))
+        self._runner = Runner(replace(settings, calls=(), rules=rules), {}, target)
         self.lock = threading.Condition()  # calls come on the stand-ins' threads
         self.calls = ShadowCalls(settings, self._sessions, self.lock)
         self._parked: list[_Parked] = []

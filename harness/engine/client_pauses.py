@@ -1,0 +1,35 @@
+"""Find where the recorded client waited, perhaps for the service to finish a write."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median_low
+
+from harness.model.cassette import Exchange
+from harness.model.http import SAFE_METHODS
+from harness.model.streams import stream_of
+
+_SHORTEST = 0.1  # seconds
+_STANDS_OUT = 10  # times the client's usual gap
+
+
+def _gap(earlier: Exchange, later: Exchange) -> float:
+    return later.at - earlier.at - earlier.took if earlier.at and later.at else 0
+
+
+def before(exchanges: Sequence[Exchange], index: int) -> float:
+    """Return the seconds of the pause before a step that comes after a write, or else 0."""
+    if stream_of(exchanges[index].request) or not index:
+        return 0
+    gap = _gap(exchanges[index - 1], exchanges[index])
+    is_pause = gap >= _SHORTEST and any(
+        each.request.method not in SAFE_METHODS for each in exchanges[:index]
+    )
+    return gap if is_pause else 0
+
+
+def deliberate(exchanges: Sequence[Exchange], index: int) -> float:
+    """Return `before`, if it is a script's sleep and no person's usual time between clicks."""
+    if not (gap := before(exchanges, index)):
+        return 0
+    usual = median_low(_gap(*pair) for pair in pairwise(exchanges))
+    return gap if gap >= _STANDS_OUT * usual else 0
