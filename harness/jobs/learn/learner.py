@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from harness.compare import scope
-from harness.compare.answer_parts import Divergence, read
 from harness.compare.rule_kind import kind_of
-from harness.engine import polling
 from harness.engine.results import ResultBuilder
 from harness.engine.runner import Replay
 from harness.engine.step import Step
@@ -16,17 +14,16 @@ from harness.jobs.learn import unused_secrets
 from harness.jobs.learn.expiry import why_expired
 from harness.jobs.learn.inference import Inference
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
-from harness.jobs.learn.scoping import Scoped, Scoper
+from harness.jobs.learn.scoping import Scoped
 from harness.jobs.learn.ticks import bound_to_a_tick
-from harness.jobs.learn.variations import is_in_earnest
+from harness.jobs.learn.waits import Waits
 from harness.model.account import fails
-from harness.model.cassette import Exchange
 from harness.model.errors import InputError, OracleError
 from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
-from harness.rules import clock, noise, poll
+from harness.rules import clock, noise
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
 from harness.secrets.placeholders import require, required_by
@@ -73,7 +70,7 @@ class Learner:
         self._old = {rule for entry in entries for rule in entry.settings.rules}
         self._samples: list[Sample] = []
         self._issues: list[IssuedSecret] = []
-        self._polls: list[Scoped] = []
+        self._waits = Waits(self._all_sites)
         self._pauses: set[StepLocation] = set()
         self._passes = 0
         known = variables_of(entries[0].settings)
@@ -135,9 +132,10 @@ class Learner:
 
     def _sample(self) -> list[Result]:
         known = len(self._samples), len(self._issues)
-        polls = list(self._polls)
-        results = self._pass([each.rule for each in polls], [], sampling=True)
-        if self._polls != polls:  # all that followed an unfinished job says nothing
+        waits = list(self._waits.rules)
+        results = self._pass([each.rule for each in self._named(waits)], [], sampling=True)
+        if any(each not in waits for each in self._waits.rules):
+            # All that followed an unfinished job says nothing.
             del self._samples[known[0] :], self._issues[known[1] :]
         else:
             self._passes += 1
@@ -166,7 +164,8 @@ class Learner:
         self._samples += sampler.samples
         self._issues += sampler.issues
         if sampling:
-            self._find_polls(sites, steps, rules)
+            self._waits.find_polls(sites, steps, rules)
+        self._waits.find_pause(sites, steps, rules)
         return builder.close()
 
     def _check_refusal(self, entry: Entry, number: int, step: Step, run: Replay) -> None:
@@ -185,24 +184,6 @@ class Learner:
             raise OracleError(
                 f"the oracle refuses the credentials in {entry.cassette.name}. Check {names}."
             )
-
-    def _find_polls(self, sites: list[StepLocation], steps: list[Step], rules: list[Rule]) -> None:
-        """Find requests that were repeated until their answer changed, after a varying time."""
-        at = 0
-        for run in polling.repeats([step.exchange for step in steps]):
-            site, replayed, at = sites[at], steps[at : at + len(run)], at + len(run)
-            known = [*rules, *(each.rule for each in self._polls)]
-            if len(run) < 2 or polling.rule_for(known, run):
-                continue
-            changed = _has_changed(run[-2], run[-1])
-            waited = run[-1].at - run[0].at
-            moved = any(step.divergence and is_in_earnest(step.divergence) for step in replayed)
-            # The same write, repeated with another answer each time, is only a series of writes.
-            unchanged = not _has_changed(run[0], run[-2])
-            only_asks = run[0].request.method in SAFE_METHODS or (unchanged and len(run) > 2)
-            if changed and moved and only_asks and (waited > polling.FIRST_PAUSE or not run[0].at):
-                found = Scoper(self._all_sites).at_sites(poll.infer(waited), [site])
-                self._polls = self._named([*self._polls, *found])
 
     def _where_to_pause(self) -> Iterator[StepLocation]:
         timed = [s for s in self._samples if not s.by_looks and times.readings(s.recorded)]
@@ -234,7 +215,7 @@ class Learner:
                 lessons.tightened[old] = [each.rule for each in heirs]
         lessons.replaced = [rule for rule in lessons.tightened if rule.label in self._replaceable]
         free = [s for s in self._samples if not s.covered_by or s.covered_by in lessons.replaced]
-        lessons.rules = self._named([*self._polls, *inferred(free, self._issues)])
+        lessons.rules = self._named([*self._waits.rules, *inferred(free, self._issues)])
 
     def _is_known(self, found: Scoped) -> bool:
         """Tell whether an old rule covers a coarse time or a steady secret, which still show."""
@@ -263,10 +244,6 @@ class Learner:
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
-
-
-def _has_changed(first: Exchange, then: Exchange) -> bool:
-    return is_in_earnest(Divergence(read(first.answer), read(then.answer), False))
 
 
 def _fails(scoped: Scoped, failing: list[Sample]) -> bool:

@@ -44,6 +44,15 @@ def is_in_earnest(divergence: Divergence) -> bool:
     return divergence.oracle.status != divergence.replica.status or not all(map(_is_noise, in_body))
 
 
+def is_unfinished(divergence: Divergence) -> bool:
+    """Tell whether an answer may have come too early. A number alone may merely count time."""
+    in_body = (each for each in variations(divergence, lambda _: False) if each.part.name == BODY)
+    return divergence.oracle.status != divergence.replica.status or any(
+        each.how is How.STRUCTURE or (each.recorded.value.isalpha() and not _is_noise(each))
+        for each in in_body
+    )
+
+
 def _is_noise(variation: Variation) -> bool:
     if variation.how is How.VALUE:
         return value_shapes.is_volatile(variation.recorded.value, variation.recorded.name)
