@@ -76,7 +76,8 @@ class Judge:
         """Return a copy, for judging an answer that may not be the one that counts."""
         observers = self._before_compare, self.links.on_add, self.links.on_use, self.masks.noise
         left_out = self.latest, self.masks.given, *observers
-        return deepcopy(self, {id(self.rules): self.rules} | dict.fromkeys(map(id, left_out)))
+        shared = {id(each): each for each in (self.rules, self.masks.fractions)}
+        return deepcopy(self, shared | dict.fromkeys(map(id, left_out)))
 
     def follow_live_traffic(self, earlier: "Judge") -> None:
         """Take over from an earlier judge, without its links."""

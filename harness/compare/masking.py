@@ -11,6 +11,7 @@ from typing import Any
 from harness.compare import layouts
 from harness.compare.answer_parts import AnswerParts
 from harness.compare.clocks import Timeline
+from harness.compare.fractions import Fractions
 from harness.compare.links import Links, fits_bare
 from harness.compare.pairing import Pair, pairs
 from harness.compare.rule_kind import Stage, kind_of
@@ -77,6 +78,7 @@ class Masks:
         self.in_accepted = False
         # In all scenarios of the run: the recorded value for which each fresh one was given.
         self.given: dict[str, str] | None = None
+        self.fractions = Fractions()  # which may be those of all scenarios of the run
         self.names_lengths = True  # in place of a long id that is wrong in nothing else
         self.noise = noise  # if given, it gets each value that a noise rule let through
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 from harness.compare.answer_parts import Divergence
+from harness.compare.fractions import Fractions
 from harness.compare.judge import Judge
 from harness.engine.step import Step
 from harness.model.cassette import Exchange
@@ -33,12 +34,13 @@ class ReplayHooks:
 
 
 class AcrossScenarios(ReplayHooks):
-    """Lets the scenarios of one run remember the fresh values that the service gave."""
+    """Lets the scenarios of one run remember the fresh values and the precisions that they met."""
 
     def __init__(self) -> None:
         self._given: dict[str, str] = {}
+        self._fractions = Fractions()
 
     def make_judge(self, settings: Settings, secrets: Mapping[str, str], origin: str) -> Judge:
         judge = Judge(settings, secrets, origin)
-        judge.masks.given = self._given
+        judge.masks.given, judge.masks.fractions = self._given, self._fractions
         return judge

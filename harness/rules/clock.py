@@ -16,7 +16,7 @@ from harness.compare.rule_kind import StagedKind, with_options
 from harness.formats import times
 from harness.formats.times import DAY, HOUR, MINUTE, Moment
 from harness.model.cassette import Exchange
-from harness.model.http import SAFE_METHODS
+from harness.model.http import SAFE_METHODS, shown_route
 from harness.model.options import SECONDS, Check, is_number, option
 from harness.model.rules import Rule
 from harness.rules import countdown, value_shapes
@@ -54,7 +54,9 @@ class Clock(StagedKind):
         if match.options.countdown:
             within = _WITHIN if match.options.within is None else match.options.within
             return b if countdown.fits(match.scenario.timeline, a, b, within) else None
-        scenario, readings = match.scenario, _alike(a, b)
+        scenario, request = match.scenario, match.request
+        place = match.rule.label, shown_route(request.method, request.path)
+        readings = _alike(*scenario.fractions.padded(place, a, b))
         misses = [_miss(scenario.timeline, match.options, name, *each) for each in readings]
         if scenario.in_accepted and misses[:1] == [_NO_CLOCK] and a != b:
             # Its distance from the request is what was accepted.

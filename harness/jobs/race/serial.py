@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 from harness.compare.clocks import Interval
+from harness.compare.fractions import AnyFractions
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import kind_of
 from harness.engine.describing import causes_at
@@ -105,6 +106,7 @@ class SerialOrders:
             self.run_of(order),
             Judge(settings, self._corpus.secrets, self._target.origin),
         )
+        judge.masks.fractions = AnyFractions()
         pairs: list[tuple[int | None, Exchange, Exchange]] = [
             (id_, expected, live.exchanges[id_]) for id_, expected in serial.exchanges.items()
         ]
