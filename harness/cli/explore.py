@@ -104,8 +104,11 @@ def run(arguments: Namespace) -> int:
     if already := len(search.already):
         say(f"The cassettes already show {count(already, 'difference')}, not saved again.")
         say(*(f"   {title}" for title in [*dict.fromkeys(search.already.values())][:_NAMED]))
+        say("Such a difference hides other mistakes in its place. Mend it, and explore again.")
     for operation, reason in corpus.vocabulary.unexplored().items():
         say(f"Not explored: {operation}: {reason}.")
+    for operation in sorted(search.polled):
+        say(f"Not explored: {operation}: what it answers at the end of polling.")
     if on_streams := sum(bool(stream_of(each.request)) for each in corpus.recorded):
         say(f"Not explored: {count(on_streams, 'step')} of open streams, and what follows them.")
     say(*[warning(refused)] * bool(refused))

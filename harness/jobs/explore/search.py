@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 
+from harness.engine import polling
 from harness.jobs.corpus import Corpus
 from harness.jobs.explore.causes import Causes
 from harness.jobs.explore.checklist import Checklist
@@ -65,6 +66,7 @@ class Search:
         self._causes = Causes(corpus)
         self._confirmer = FindingConfirmer(corpus, self._trials, self._picker, self._causes)
         self.already: dict[Symptom, str] = {}  # differences that the cassettes show, with titles
+        self.polled: set[str] = set()  # operations
         self.unstable, self.unconfirmed = self._confirmer.unstable, self._confirmer.unconfirmed
         self._scenarios = self._budget = self._checks_found_at = self._finds_by_checks = 0
         self.checklist: Checklist | None = None
@@ -83,13 +85,16 @@ class Search:
                 comparison = Comparison(self._corpus, self._replica)
                 for step, features in zip(seed, self._picker.features(seed), strict=True):
                     differences = comparison.of(step)
-                    self.already |= {x: differences.title(x) for x in differences.symptoms}
+                    if polling.rule_for(self._corpus.settings.rules, [step.exchange] * 2):
+                        self.polled.add(step.operation)  # whose answer depends on the moment
+                    else:
+                        self.already |= {x: differences.title(x) for x in differences.symptoms}
+                    for symptom in differences.symptoms:
+                        self._causes.ignore(symptom)
                     agreed = agreed and differences.harmless
                     self._picker.agreed |= features if agreed else set()
                     if any(symptom.kind == NO_ANSWER for symptom in differences.symptoms):
                         break
-        for symptom in self.already:
-            self._causes.ignore(symptom)
 
     def findings(self) -> Iterator[Finding]:
         self._study_cassettes()
