@@ -1,15 +1,21 @@
 """`harness learn`: write the rules for what varies between runs of the oracle."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 
 from harness.cli.console import say
 from harness.cli.session import common_folder, entries_for, oracle_for
 from harness.compare.rule_kind import kind_of
 from harness.jobs.learn.learner import Learner, LearntRules
 from harness.jobs.learn.scoping import Scoped
+from harness.jobs.learn.waits import sleeps_left_out
+from harness.model.http import shown_route
+from harness.model.rules import Rule
+from harness.model.visible import code, printable
 from harness.report import sentences
 from harness.report.learnt_rules import says, unguarded
 from harness.report.tally import Tally
+from harness.storage.entries import Entry
 from harness.storage.files import display
 from harness.storage.settings import FILE, read_toml
 from harness.storage.settings_writer import add_rules, set_setting
@@ -47,7 +53,18 @@ def run(arguments: Namespace) -> int:
     old_rules = dict.fromkeys(r for e in entries for r in e.settings.rules if r not in replaced)
     too_wide = [each.rule for each in lessons.rules if each.too_wide]
     say(*unguarded([*old_rules, *new], too_wide, (entry.cassette for entry in entries)))
+    _say_sleeps(entries, list(new))
     return 1 if unexplained else 0
+
+
+def _say_sleeps(entries: Sequence[Entry], new: list[Rule]) -> None:
+    steps = (x for e in entries for x in sleeps_left_out(e.cassette, [*e.settings.rules, *new]))
+    routes = (code(printable(shown_route(x.request.method, x.request.path))) for x in steps)
+    if named := list(dict.fromkeys(routes)):
+        say(
+            f"The client slept before {sentences.first_of(named, 5)}, and the gate does not. "
+            "To check what only shows once time has passed, add a `pause` rule."
+        )
 
 
 def _why(found: Scoped) -> str:

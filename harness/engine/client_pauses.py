@@ -9,6 +9,7 @@ from harness.model.http import SAFE_METHODS
 from harness.model.streams import stream_of
 
 _SHORTEST = 0.1  # seconds
+_LATELY = 3  # steps, since a client may ask for something else after its pause
 _STANDS_OUT = 10  # times the client's usual gap
 
 
@@ -27,9 +28,13 @@ def before(exchanges: Sequence[Exchange], index: int) -> float:
     return gap if is_pause else 0
 
 
-def deliberate(exchanges: Sequence[Exchange], index: int) -> float:
-    """Return `before`, if it is a script's sleep and no person's usual time between clicks."""
-    if not (gap := before(exchanges, index)):
-        return 0
-    usual = median_low(_gap(*pair) for pair in pairwise(exchanges))
-    return gap if gap >= _STANDS_OUT * usual else 0
+def lately(exchanges: Sequence[Exchange], index: int) -> float:
+    """Return the longest pause before this step, or before one of the few that it follows."""
+    return max(before(exchanges, at) for at in range(max(index - _LATELY + 1, 0), index + 1))
+
+
+def deliberate(exchanges: Sequence[Exchange]) -> dict[int, float]:
+    """Return, by index, the pauses that are a script's sleeps and no person's usual pace."""
+    gaps = [_gap(*pair) for pair in pairwise(exchanges)]
+    least = max(_STANDS_OUT * median_low(gaps or [0]), _SHORTEST)
+    return {at: gap for at, gap in enumerate(gaps, 1) if gap >= least and before(exchanges, at)}

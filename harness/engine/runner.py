@@ -19,7 +19,7 @@ from harness.compare.judge import Judge
 from harness.compare.rule_kind import Stage, kind_of
 from harness.compare.scope import applies
 from harness.effects.stand_in import REFUSAL
-from harness.engine import polling
+from harness.engine import client_pauses, polling
 from harness.engine.recorded_effects import require_settings
 from harness.engine.referee import Referee
 from harness.engine.replay_hooks import ReplayHooks
@@ -322,6 +322,10 @@ class Replay:
                 if runner.can_pipeline:
                     yield from runner.pipelined(exchanges, service)
                     return
+            at = 0
             for run in polling.repeats(exchanges):
                 rule = polling.rule_for(self.settings.rules, run)
+                if rule and len(run) == 1:  # an answer from before the job's end could match too
+                    time.sleep(min(client_pauses.before(exchanges, at), rule.options.within))
+                at += len(run)
                 yield from runner.poll(rule, run) if rule else map(runner.step, run)

@@ -9,7 +9,7 @@ from harness.engine import client_pauses, polling
 from harness.engine.step import Step
 from harness.jobs.learn.scoping import Scoped, Scoper
 from harness.jobs.learn.variations import is_in_earnest, is_unfinished
-from harness.model.cassette import Exchange
+from harness.model.cassette import Cassette, Exchange
 from harness.model.http import SAFE_METHODS
 from harness.model.rules import Rule
 from harness.rules import pause, poll
@@ -50,13 +50,20 @@ class Waits:
             self.rules = [each for each in self.rules if each not in self._tried[site]]
             return
         waiting = (rule for rule in self._with(old) if kind_of(rule).stage is Stage.SENDING)
-        waited = client_pauses.before(site.cassette.exchanges, site.index)
+        waited = client_pauses.lately(site.cassette.exchanges, site.index)
         if waited and not any(scope.applies(rule, site.exchange) for rule in waiting):
             self._tried[site] = [*Scoper(self._all_sites).at_sites(pause.infer(waited), [site])]
             self.rules += self._tried[site]
 
     def _with(self, old: Sequence[Rule]) -> list[Rule]:
         return [*old, *(each.rule for each in self.rules)]
+
+
+def sleeps_left_out(cassette: Cassette, rules: Sequence[Rule]) -> list[Exchange]:
+    """Return the steps before which a script slept, and a replay does not wait."""
+    waiting = [rule for rule in rules if kind_of(rule).stage is Stage.SENDING]
+    steps = (cassette.exchanges[at] for at in client_pauses.deliberate(cassette.exchanges))
+    return [step for step in steps if not any(scope.applies(rule, step) for rule in waiting)]
 
 
 def _has_changed(first: Exchange, then: Exchange) -> bool:
