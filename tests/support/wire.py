@@ -1,10 +1,16 @@
 """A server and a client that add nothing and mend nothing."""
 
 import contextlib
+import itertools
+import os
 import re
 import socket
 import socketserver
 import threading
+
+# Below those that the system hands out, and a block of its own for each xdist worker.
+_FIRST_PORT = 12_000 + 300 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 64)
+_PORTS = itertools.cycle(range(_FIRST_PORT, _FIRST_PORT + 300))
 
 
 def reply(body=b"ok", status=200, headers=()):
@@ -69,8 +75,11 @@ class RawServer(socketserver.ThreadingTCPServer):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    """Return a port that stays free until its server binds it, whatever other tests start."""
+    for port in itertools.islice(_PORTS, 300):
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def talk(url, data):
