@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from harness.compare.rule_kind import StagedKind
+from harness.formats.field import Field
+from harness.formats.markup import COMMENT
 from harness.model.cassette import Exchange
 from harness.model.options import SWITCH, option
 from harness.model.rules import Rule
@@ -13,8 +15,16 @@ from harness.rules.samples import Sample, values_of
 
 # Unlike a `duration`, which may be a film's, these can only be how long the service took.
 OWN_TIMING = re.compile(
-    r"(?i)\b(?:took|(?:processing|execution|query|q)_?time)(?:_?(?:ms|millis))?\b"
+    r"(?i)\b(?:took|(?:processing|execution|query|q|cpu|wall)_?time)(?:_?(?:ms|millis))?\b"
 )
+DURATION = re.compile(r"\d\.\d+ ?(?:seconds|secs?|m?s)\b")
+
+
+def is_timing_in_a_comment(field: Field) -> bool:
+    """Tell whether a field is the number in a comment such as `<!-- made in 0.002 seconds -->`."""
+    found = DURATION.search(field.text, field.start, field.end + len(" seconds "))
+    in_comment = any(each.step == COMMENT for each in field.ancestors())
+    return bool(in_comment and found and found.start() < field.end)
 
 
 def is_own_timing(name: str, value: str) -> bool:
