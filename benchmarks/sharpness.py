@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks import rig
 from harness.compare.answer_parts import read
 from harness.compare.judge import Judge
-from harness.engine.runner import Replay
+from harness.engine.replay import Replay
 from harness.formats import selector, times, tree
 from harness.search.mutants.wrong_answers import another, with_value
 from harness.secrets.placeholders import secrets_for

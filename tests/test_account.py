@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from harness.compare.rule_kind import kind_named
+from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder, account_of_unrun, check
-from harness.engine.runner import Replay
 from harness.model.account import Unchecked
 from harness.model.cassette import CALL, Cassette, EffectId
 from harness.model.errors import InputError, ServiceError

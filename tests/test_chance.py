@@ -13,9 +13,9 @@ from email.utils import formatdate
 import pytest
 import requests
 
+from harness.engine.replay import Replay
 from harness.engine.replay_hooks import AcrossScenarios
 from harness.engine.results import result_of
-from harness.engine.runner import Replay
 from harness.rules import value_shapes
 from harness.services.service import Service
 from harness.storage.entries import load_all

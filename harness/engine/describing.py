@@ -8,8 +8,8 @@ from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.compare.explain import explain, is_cosmetic
 from harness.compare.reviewing import Reviewer
 from harness.engine import client_pauses
+from harness.engine.replay import Replay
 from harness.engine.review import review_of
-from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import archive
 from harness.formats.message import BODY, Part, parts_of

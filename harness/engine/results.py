@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from harness.compare.judge import Judge
 from harness.compare.usage import Usage
 from harness.engine.recorded_effects import not_recorded
-from harness.engine.runner import Replay
+from harness.engine.replay import Replay
 from harness.engine.step import Step
 from harness.model.account import MATCHES, Account, Entry, Outcome, Unchecked
 from harness.model.cassette import CALL, Cassette, EffectId, Exchange

@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median, median_low
 from urllib.parse import parse_qsl
 
-from harness.engine.runner import Replay
+from harness.engine.replay import Replay
 from harness.model.http import Request
 from harness.model.results import Result
 from harness.model.settings import Settings

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
+from harness.engine.replay import Replay
 from harness.engine.replay_hooks import ReplayHooks
-from harness.engine.runner import Replay
 from harness.jobs.corpus import Corpus
 from harness.model.cassette import Cassette, Exchange
 from harness.model.errors import ServiceError

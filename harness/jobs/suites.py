@@ -8,8 +8,8 @@ from itertools import chain
 
 from harness.effects.stand_in import REFUSAL
 from harness.engine.describing import causes_at
+from harness.engine.replay import Replay
 from harness.engine.results import failure_of
-from harness.engine.runner import Replay
 from harness.formats.coding import content_of
 from harness.jobs.corpus import Corpus, Session, cassette_of
 from harness.jobs.failing_calls import FailingCalls

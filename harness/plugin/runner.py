@@ -12,9 +12,9 @@ from typing import Any
 
 import pytest
 
+from harness.engine.replay import Replay
 from harness.engine.replay_hooks import AcrossScenarios
 from harness.engine.results import ResultBuilder, result_of_unrun
-from harness.engine.runner import Replay
 from harness.model import account
 from harness.model.cassette import Cassette
 from harness.model.errors import HarnessError, InputError

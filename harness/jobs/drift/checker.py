@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder
-from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import times
 from harness.model.account import with_unsteady

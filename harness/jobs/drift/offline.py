@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from harness.compare.clocks import recorded_times
 from harness.compare.rule_kind import Stage, kind_of
+from harness.engine.replay import Replay
 from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.results import result_of
-from harness.engine.runner import Replay
 from harness.formats.message import rewrite
 from harness.model.cassette import Cassette, SecretShape
 from harness.model.http import Answer, Request

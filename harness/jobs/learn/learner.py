@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from harness.compare import scope
 from harness.compare.rule_kind import kind_of
+from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder
-from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import times
 from harness.jobs.learn import unused_secrets

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from harness.engine.runner import Replay
+from harness.engine.replay import Replay
 from harness.model.http import header
 from harness.model.rules import Rule
 from harness.secrets.configured import named_secrets

@@ -9,9 +9,9 @@ from harness.compare.answer_parts import read
 from harness.compare.clocks import Interval
 from harness.compare.judge import Judge
 from harness.compare.rule_kind import RULE_KINDS, Stage, kind_named
+from harness.engine.replay import Replay
 from harness.engine.replay_hooks import ReplayHooks
 from harness.engine.results import result_of
-from harness.engine.runner import Replay
 from harness.jobs.strength.score import require_passing
 from harness.model.cassette import CALL, Exchange
 from harness.model.http import Answer

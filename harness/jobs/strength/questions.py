@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 
-from harness.engine.runner import Replay
+from harness.engine.replay import Replay
 from harness.formats.message import BODY
 from harness.jobs.corpus import Corpus, cassette_of
 from harness.jobs.strength.candidates import collect

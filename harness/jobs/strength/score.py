@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from harness.engine.replay import Replay
 from harness.engine.results import check
-from harness.engine.runner import Replay
 from harness.jobs.strength.program import Program
 from harness.jobs.strength.tracing import LineCoverage, Tracer
 from harness.model.errors import HarnessError, InputError

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from harness.compare.answer_parts import AnswerParts, Divergence
 from harness.engine.describing import causes_at
+from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder
-from harness.engine.runner import Replay
 from harness.engine.step import Step
 from harness.formats import tree
 from harness.formats.message import body_of, rewrite
