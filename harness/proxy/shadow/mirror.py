@@ -1,7 +1,6 @@
 """Send live exchanges to the replica, and count how each compares."""
 
 import contextlib
-import select
 import threading
 import time
 from collections import deque
@@ -13,21 +12,16 @@ from harness.engine.runner import PreparedRequest, Runner
 from harness.engine.step import Step, judge_step
 from harness.model.cassette import Exchange
 from harness.model.errors import InputError, ServiceError
-from harness.model.http import Answer, Request, header, without
 from harness.model.settings import Settings
 from harness.proxy.shadow.calls import ShadowCalls
+from harness.proxy.shadow.concurrent_target import ConcurrentTarget
 from harness.proxy.shadow.counts import Counts
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.excuses import Excuse, brought_along, excuse, is_an_old_session
 from harness.proxy.shadow.schedule import Schedule, is_read
 from harness.proxy.shadow.sessions import SECRET, ShadowedExchange
 from harness.report.shadow import DROPPED, NOT_COMPARABLE
-from harness.services.adapter import Adapter
-from harness.transports.dispatcher import Dispatcher
 from harness.transports.endpoint import NEVER_SENT
-from harness.transports.http1.connection import Connection
-from harness.transports.http1.pool import Pool, in_either_version
-from harness.transports.transport import TransportContext
 
 _OUTAGE = 3  # failures in a row
 _ROUTES_OF_A_SECRET = 100
@@ -37,69 +31,6 @@ _DOUBT, _DOUBTFUL = 10.0, 1000  # seconds for which a refusal awaits a login; an
 _NO_ANSWER = "the replica gave no answer"
 _RACED = "it crossed with a write, and matches once the replica has that too"
 _Outcome = tuple[ShadowedExchange, Step | ServiceError]
-
-
-def _marked(request: Request, client: str) -> Request:
-    """Say that it is mirrored, and add its client's address as a proxy would."""
-    chain = ", ".join(filter(None, [header(request.headers, "x-forwarded-for"), client]))
-    added = (("X-Harness-Shadow", "1"), ("X-Forwarded-For", chain))
-    return replace(request, headers=without(request.headers, "x-forwarded-for") + added)
-
-
-class ConcurrentTarget:
-    """Lets the replica work on several requests at once."""
-
-    side_effects = None
-
-    def __init__(
-        self, pool: Pool, origin: str, adapter: Adapter, proto: tuple[str, ...] = ()
-    ) -> None:
-        self._pool, self.origin, self._adapter = pool, origin, adapter
-        self._posted: dict[int, tuple[Connection, Request]] = {}
-        self._others = Dispatcher(pool.endpoint, TransportContext(proto=proto))
-        self._deferred: dict[int, Request] = {}  # over HTTP/2, they are sent one at a time
-
-    def scenario(self, _settings: Settings) -> contextlib.AbstractContextManager[None]:
-        return contextlib.nullcontext()
-
-    def post(self, request: Request, timeout: float, client: str) -> None:
-        mirrored = _marked(self._adapter.request(request) if self._adapter else request, client)
-        if self._others.takes(mirrored):
-            self._deferred[id(request)] = mirrored
-            return
-        connection = self._pool.take()
-        connection.post(mirrored, timeout)
-        self._posted[id(request)] = connection, mirrored
-
-    def first_answered(self, waiting: Sequence[PreparedRequest]) -> PreparedRequest:
-        """Return the request that is answered first, or the oldest if none is soon."""
-        if deferred := [each for each in waiting if id(each.request) in self._deferred]:
-            return deferred[0]
-        poll, by_socket = (
-            select.poll(),
-            {self._posted[id(p.request)][0].fileno(): p for p in waiting},
-        )
-        for fd in by_socket:
-            poll.register(fd, select.POLLIN)
-        ready = poll.poll(100) if len(waiting) > 1 else ()
-        return by_socket[ready[0][0]] if ready else waiting[0]
-
-    def send(self, request: Request, timeout: float) -> Answer:
-        connection, mirrored = self._posted.pop(id(request), None) or (
-            None,
-            self._deferred.pop(id(request)),
-        )
-
-        def send() -> Answer:
-            if connection is None or self._others.takes(mirrored):
-                return self._others.send(mirrored, timeout)
-            try:
-                return connection.send(mirrored, timeout)
-            finally:
-                self._pool.give_back(connection)
-
-        answer = in_either_version(self._pool.endpoint, send)
-        return self._adapter.answer(answer, self.origin) if self._adapter else answer
 
 
 @dataclass

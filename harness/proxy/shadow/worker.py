@@ -15,9 +15,10 @@ from harness.model.errors import InputError
 from harness.model.http import header
 from harness.model.reset import NO_RESET
 from harness.model.settings import Settings
+from harness.proxy.shadow.concurrent_target import ConcurrentTarget
 from harness.proxy.shadow.examples import Examples
 from harness.proxy.shadow.front import Batch
-from harness.proxy.shadow.mirror import ConcurrentTarget, Mirror
+from harness.proxy.shadow.mirror import Mirror
 from harness.proxy.shadow.schedule import Schedule, is_read
 from harness.proxy.shadow.sessions import Sessions
 from harness.report import files, shadow
