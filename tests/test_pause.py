@@ -51,7 +51,9 @@ def test_a_pause_is_learnt_and_a_wrong_or_slower_replica_still_fails(project, ra
     assert (learnt.status, "to show a write" in learnt.text) == (0, True), learnt.text
     assert [rule["route"] for rule in pauses(project).values()] == ["GET /search"]
     replicas = index(0.5), index(0), index(0.5, "plums"), index(30)
-    assert [project.gate(f"--replica={raw(x).url}").status for x in replicas] == [0, 0, 1, 1]
+    runs = [project.gate(f"--replica={raw(x).url}") for x in replicas]
+    assert [run.status for run in runs] == [0, 0, 1, 1]
+    assert "The recorded client waited" not in runs[2].text
 
 
 @pytest.mark.slow

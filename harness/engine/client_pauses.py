@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median_low
 
+from harness.compare.rule_kind import Stage, kind_of
+from harness.compare.scope import applies
 from harness.model.cassette import Exchange
 from harness.model.http import SAFE_METHODS
+from harness.model.rules import Rule
 from harness.model.streams import stream_of
 
 _SHORTEST = 0.1  # seconds
@@ -33,7 +36,18 @@ def lately(exchanges: Sequence[Exchange], index: int) -> float:
     return max(before(exchanges, at) for at in range(max(index - _LATELY + 1, 0), index + 1))
 
 
-def deliberate(exchanges: Sequence[Exchange]) -> dict[int, float]:
+def is_awaited(exchange: Exchange, rules: Sequence[Rule]) -> bool:
+    """Tell whether a `pause` or `poll` rule makes the replay wait for this step."""
+    return any(kind_of(rule).stage is Stage.SENDING and applies(rule, exchange) for rule in rules)
+
+
+def left_out(exchanges: Sequence[Exchange], rules: Sequence[Rule]) -> dict[int, float]:
+    """Return, by index, the script's sleeps for which no rule makes a replay wait."""
+    sleeps = _sleeps(exchanges).items()
+    return {at: gap for at, gap in sleeps if not is_awaited(exchanges[at], rules)}
+
+
+def _sleeps(exchanges: Sequence[Exchange]) -> dict[int, float]:
     """Return, by index, the pauses that are a script's sleeps and no person's usual pace."""
     gaps = [_gap(*pair) for pair in pairwise(exchanges)]
     least = max(_STANDS_OUT * median_low(gaps or [0]), _SHORTEST)

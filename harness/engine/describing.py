@@ -132,8 +132,8 @@ class Describer:
         for cause, named in zip(causes, differences, strict=True):
             named["values"] = fingerprints.of_values(cause, explanation, with_claims.replica)
         is_first = differences and not (self._seen or recorded.about)
-        exchanges = self._replay.cassette.exchanges
-        if is_first and (waited := client_pauses.deliberate(exchanges).get(number - 1)):
+        exchanges, rules = self._replay.cassette.exchanges, self._replay.settings.rules
+        if is_first and (waited := client_pauses.left_out(exchanges, rules).get(number - 1)):
             differences[0]["hint"] = differences[0].get("hint") or pause_hint(waited)
         if differences and (dropped := self._dropped_headers(recorded)):
             differences[0]["hint"] = dropped_headers_hint(dropped)

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.compare import scope
 from harness.compare.answer_parts import Divergence, read
-from harness.compare.rule_kind import Stage, kind_of
 from harness.engine import client_pauses, polling
 from harness.engine.step import Step
 from harness.jobs.learn.scoping import Scoped, Scoper
@@ -49,9 +47,8 @@ class Waits:
         if site in self._tried:
             self.rules = [each for each in self.rules if each not in self._tried[site]]
             return
-        waiting = (rule for rule in self._with(old) if kind_of(rule).stage is Stage.SENDING)
         waited = client_pauses.lately(site.cassette.exchanges, site.index)
-        if waited and not any(scope.applies(rule, site.exchange) for rule in waiting):
+        if waited and not client_pauses.is_awaited(site.exchange, self._with(old)):
             self._tried[site] = [*Scoper(self._all_sites).at_sites(pause.infer(waited), [site])]
             self.rules += self._tried[site]
 
@@ -61,9 +58,7 @@ class Waits:
 
 def sleeps_left_out(cassette: Cassette, rules: Sequence[Rule]) -> list[Exchange]:
     """Return the steps before which a script slept, and a replay does not wait."""
-    waiting = [rule for rule in rules if kind_of(rule).stage is Stage.SENDING]
-    steps = (cassette.exchanges[at] for at in client_pauses.deliberate(cassette.exchanges))
-    return [step for step in steps if not any(scope.applies(rule, step) for rule in waiting)]
+    return [cassette.exchanges[at] for at in client_pauses.left_out(cassette.exchanges, rules)]
 
 
 def _has_changed(first: Exchange, then: Exchange) -> bool:
