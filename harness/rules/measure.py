@@ -1,12 +1,14 @@
 """`[measure]`: a duration or a size may be any number that keeps its sign, type and unit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from harness.compare.rule_kind import StagedKind
+from harness.formats import tree
 from harness.formats.field import Field
 from harness.formats.markup import COMMENT
+from harness.formats.message import Part
 from harness.model.cassette import Exchange
 from harness.model.options import SWITCH, option
 from harness.model.rules import Rule
@@ -14,21 +16,32 @@ from harness.rules import value_shapes
 from harness.rules.samples import Sample, values_of
 
 # Unlike a `duration`, which may be a film's, these can only be how long the service took.
-OWN_TIMING = re.compile(
+_OWN_TIMING = re.compile(
     r"(?i)\b(?:took|(?:processing|execution|query|q|cpu|wall)_?time)(?:_?(?:ms|millis))?\b"
 )
-DURATION = re.compile(r"\d\.\d+ ?(?:seconds|secs?|m?s)\b")
+_DURATION = re.compile(r"\d\.\d+ ?(?:seconds|secs?|m?s)\b")
 
 
-def is_timing_in_a_comment(field: Field) -> bool:
+def _is_timing_in_a_comment(field: Field) -> bool:
     """Tell whether a field is the number in a comment such as `<!-- made in 0.002 seconds -->`."""
-    found = DURATION.search(field.text, field.start, field.end + len(" seconds "))
+    found = _DURATION.search(field.text, field.start, field.end + len(" seconds "))
     in_comment = any(each.step == COMMENT for each in field.ancestors())
     return bool(in_comment and found and found.start() < field.end)
 
 
-def is_own_timing(name: str, value: str) -> bool:
-    return bool(OWN_TIMING.fullmatch(name) and value_shapes.measurement(value))
+def _is_named_timing(name: str, value: str) -> bool:
+    return bool(_OWN_TIMING.fullmatch(name) and value_shapes.measurement(value))
+
+
+def is_own_timing(field: Field) -> bool:
+    """Tell whether a field says how long the service took."""
+    return _is_named_timing(field.name, field.value) or _is_timing_in_a_comment(field)
+
+
+def own_timings(body: Part) -> Iterator[Field]:
+    """Yield the fields of a body that say how long the service took."""
+    if _OWN_TIMING.search(body.text) or _DURATION.search(body.text):  # else it is not parsed
+        yield from filter(is_own_timing, tree.leaves(body.root))
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,8 @@ def infer(samples: Sequence[Sample]) -> Rule | None:
     values, name = values_of(samples), samples[0].field.name
     found = [value_shapes.measurement(value) for value in values]
     if not any(
-        value_shapes.is_measurement(value, name) or is_own_timing(name, value) for value in values
+        value_shapes.is_measurement(value, name) or _is_named_timing(name, value)
+        for value in values
     ):
         return None
     wholes = {each and each.whole for each in found}

@@ -37,11 +37,6 @@ def _place(sample: Sample) -> object:
     return sample.part, short_terms(sample)
 
 
-def _is_own_timing(sample: Sample) -> bool:
-    is_named = measure.is_own_timing(sample.field.name, sample.recorded)
-    return is_named or measure.is_timing_in_a_comment(sample.field)
-
-
 def _is_time(sample: Sample) -> bool:
     return value_shapes.is_time(sample.recorded) and not resources.names_id(sample.field.name)
 
@@ -116,7 +111,8 @@ class Inference:
         for sample in {s.occurrence: s for s in values if s.occurrence not in varied}.values():
             if _is_time(sample) and (stopped := clock.infer_coarse(sample, zone)):
                 found.setdefault(stopped, []).append(sample)
-            if _is_own_timing(sample) and sample.by_looks and (timing := measure.infer([sample])):
+            is_timing = sample.by_looks and measure.is_own_timing(sample.field)
+            if is_timing and (timing := measure.infer([sample])):
                 found.setdefault(timing, []).append(sample)
         for rule, samples in found.items():
             for group in _grouped(samples, _place):
@@ -160,7 +156,7 @@ class Inference:
         if not is_data and (rule := noise.infer_jitter(samples)):
             return rule
         may_be_measured = value_shapes.names_measurement(first.field.name) or not changed
-        may_be_measured |= _is_own_timing(first)
+        may_be_measured |= measure.is_own_timing(first.field)
         if may_be_measured and not is_named_id(first) and (rule := measure.infer(samples)):
             return rule
         if changed and not (is_named_id(first) and was_sent(first, later=True)):

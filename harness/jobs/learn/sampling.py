@@ -152,12 +152,8 @@ class Sampler(ReplayHooks):
     def _own_timings(self, site: StepLocation, oracle: AnswerParts) -> Iterator[Sample]:
         """Yield the service's timings of its own work. A quick one is often the same by chance."""
         body = oracle.part(BODY)
-        may_have = measure.OWN_TIMING.search(body.text) or measure.DURATION.search(body.text)
-        for leaf in tree.leaves(body.root) if may_have else ():
-            if measure.is_own_timing(leaf.name, leaf.value) or measure.is_timing_in_a_comment(leaf):
-                yield replace(
-                    self._plain(site, Variation(How.VALUE, body, leaf, leaf)), by_looks=True
-                )
+        for leaf in measure.own_timings(body):
+            yield replace(self._plain(site, Variation(How.VALUE, body, leaf, leaf)), by_looks=True)
 
 
 def _may_be_an_id(expected: Field, sample: Sample) -> bool:
