@@ -38,18 +38,21 @@ def variations(divergence: Divergence, is_known: Callable[[str], bool]) -> Itera
                 yield from _Walk(expected, is_known).fields(expected.root, actual.root)
 
 
+def _in_body(divergence: Divergence) -> Iterator[Variation]:
+    return (each for each in variations(divergence, lambda _: False) if each.part.name == BODY)
+
+
 def is_in_earnest(divergence: Divergence) -> bool:
     """Tell whether two answers differ in more than what looks like noise."""
-    in_body = (each for each in variations(divergence, lambda _: False) if each.part.name == BODY)
+    in_body = _in_body(divergence)
     return divergence.oracle.status != divergence.replica.status or not all(map(_is_noise, in_body))
 
 
 def is_unfinished(divergence: Divergence) -> bool:
     """Tell whether an answer may have come too early. A number alone may merely count time."""
-    in_body = (each for each in variations(divergence, lambda _: False) if each.part.name == BODY)
     return divergence.oracle.status != divergence.replica.status or any(
         each.how is How.STRUCTURE or (each.recorded.value.isalpha() and not _is_noise(each))
-        for each in in_body
+        for each in _in_body(divergence)
     )
 
 
