@@ -25,8 +25,12 @@ def repeats(exchanges: Sequence[Exchange]) -> Iterator[list[Exchange]]:
 
 def rule_for(rules: Sequence[Rule], run: Sequence[Exchange]) -> Rule | None:
     """Return the rule that polls these requests. A write that was sent once is never repeated."""
-    polls = (rule for rule in rules if kind_of(rule).repeats and applies(rule, run[0]))
-    return next(polls, None) if len(run) > 1 or run[0].request.method == "GET" else None
+    return covering(rules, run[0]) if len(run) > 1 or run[0].request.method == "GET" else None
+
+
+def covering(rules: Sequence[Rule], exchange: Exchange) -> Rule | None:
+    """Return the first `poll` rule that applies to an exchange."""
+    return next((rule for rule in rules if kind_of(rule).repeats and applies(rule, exchange)), None)
 
 
 def pauses(pause: float = FIRST_PAUSE) -> Iterator[float]:

@@ -1,6 +1,5 @@
 """Replay one cassette: reset the target, and choose how its steps are sent."""
 
-import time
 from collections.abc import Generator, Mapping
 
 from harness.compare.judge import Judge
@@ -96,8 +95,8 @@ class Replay:
                     return
             at = 0
             for run in polling.repeats(exchanges):
-                rule = polling.rule_for(self.settings.rules, run)
-                if rule and len(run) == 1:  # an answer from before the job's end could match too
-                    time.sleep(min(client_pauses.before(exchanges, at), rule.options.within))
+                if rule := polling.rule_for(self.settings.rules, run):
+                    yield from runner.poll(rule, run, client_pauses.before(exchanges, at))
+                else:
+                    yield from map(runner.step, run)
                 at += len(run)
-                yield from runner.poll(rule, run) if rule else map(runner.step, run)

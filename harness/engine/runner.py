@@ -166,8 +166,13 @@ class Runner:
         follows = any(kind_of(rule).affects_requests for rule in self.judge.rules)
         return not (follows or self.effects or self._signer or self._split)
 
-    def poll(self, rule: Rule, run: Sequence[Exchange]) -> Iterator[Step]:
-        """Ask until the last recorded answer comes, or one with a status that none of them has."""
+    def poll(self, rule: Rule, run: Sequence[Exchange], waited: float) -> Iterator[Step]:
+        """Ask until the last recorded answer comes, or one with a status that none of them has.
+
+        `waited` is the recorded client's pause before the first of them, in seconds.
+        """
+        if len(run) == 1:  # an answer from before the job's end could match too
+            time.sleep(min(waited, rule.options.within))
         statuses = {exchange.answer.status for exchange in run}
         deadline = time.monotonic() + rule.options.within
         if self.effects:

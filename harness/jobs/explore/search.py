@@ -85,7 +85,7 @@ class Search:
                 comparison = Comparison(self._corpus, self._replica)
                 for step, features in zip(seed, self._picker.features(seed), strict=True):
                     differences = comparison.of(step)
-                    if polling.rule_for(self._corpus.settings.rules, [step.exchange] * 2):
+                    if polling.covering(self._corpus.settings.rules, step.exchange):
                         self.polled.add(step.operation)  # whose answer depends on the moment
                     else:
                         self.already |= {x: differences.title(x) for x in differences.symptoms}
