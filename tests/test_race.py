@@ -60,6 +60,15 @@ def test_noise_without_a_rule_is_no_race(counted):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("fault", "status"), [("trims", 0), ("trims, no lock", 1)])
+def test_times_of_several_lengths_are_no_race(counted, fault, status):
+    clock = '\n[clock.at]\nheader = "X-At"\noffset = 0\n'
+    counted.write("cassettes/harness.toml", counted.read("cassettes/harness.toml") + clock)
+    run = race(counted, FAULT=fault)
+    assert (run.status, "`total` is" in run.text) == (status, bool(status)), run.text
+
+
+@pytest.mark.slow
 def test_a_race_behind_a_login_is_shown_without_its_secrets(form_site):
     run = race(form_site[0], replica="tests.support.forms:create_app()")
     assert (run.status, "`POST /notes` twice at once" in run.text) == (1, True), run.text

@@ -1,10 +1,12 @@
 """A small service with two users and a lock. FAULT drops the lock, or slows a route down."""
 
 import contextlib
+import itertools
 import os
 import threading
 import time
 import uuid
+from datetime import UTC, datetime
 
 import requests
 from flask import Flask, request
@@ -14,10 +16,13 @@ USERS = {"Bearer token-of-ann": "ann", "Bearer token-of-bob": "bob"}
 
 def create_app():
     app, fault, lock, data = Flask(__name__), os.environ.get("FAULT", ""), threading.Lock(), {}
+    nanoseconds = itertools.cycle(["123", "", "123", "123", ""])
 
     @app.after_request
     def with_noise(answer):
         answer.headers["X-Request-Id"] = str(uuid.uuid4())
+        if "trims" in fault:  # as Go drops the trailing zeros of a time, but far more often
+            answer.headers["X-At"] = f"{datetime.now(UTC):%FT%T.%f}{next(nanoseconds)}Z"
         return answer
 
     @app.post("/reset")
@@ -32,7 +37,7 @@ def create_app():
             if "dirty" in fault:
                 data["total"] += 100
             return {"error": "busy"}, 409
-        with contextlib.nullcontext() if fault == "no lock" else lock:
+        with contextlib.nullcontext() if "no lock" in fault else lock:
             total = data["total"]
             time.sleep(0.005)
             data["total"] = total + request.json["n"] if "dirty" not in fault else data["total"] + 2
