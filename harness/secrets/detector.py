@@ -21,23 +21,22 @@ from harness.model.cassette import VERBS
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
 from harness.secrets.names import (
-    COMMON_STEMS,
-    STEMS,
     has_common_word,
     has_secret_word,
     looks_secret,
+    may_hold_a_common_name,
+    may_hold_a_secret_name,
     names_password,
     snake,
 )
 from harness.secrets.placeholders import PLACEHOLDER
-from harness.secrets.randomness import SHORTEST, UUID, is_random
+from harness.secrets.randomness import SHORTEST, UUID, is_random, may_hold_a_random_value
 from harness.secrets.redaction_templates import RedactionTemplate, mould_of
 
 _NO_VALUE = ("", "true", "false", "null", "none", "undefined", "deleted")
 _NOT_SET = (*_NO_VALUE, "nil", "nan", "<nil>", "(null)", "[object object]")
 _OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 _LONGEST = 16_384
-_SHORT = 32  # characters, below which one pattern is quicker than many searches
 _REMEMBERED = 128  # parts
 _MARKER = re.compile(r"(?i)[<\[*_]*(?:redacted|filtered|hidden|masked|scrubbed)[>\]*_]*|\*{3,}")
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
@@ -67,7 +66,6 @@ _PATTERN_HINTS = {
 # In Authorization, these are made anew for each request. The key's id beside them is public.
 _REQUEST_SIGNATURES = ("signature", "oauth_signature", "response", "mac")
 _NAME_TESTS = (looks_secret, has_secret_word, has_common_word, names_password)
-_LONG_WORD = re.compile(rf"[\w+/-]{{{SHORTEST}}}", re.ASCII)
 _UUID_OR_FILE = re.compile(rf"(?i){UUID}|.*\.[a-z]{{2,4}}")
 _KEY_ID, _AWS_KEY_ID, _AWS_SIGNATURE = "credential", "x_amz_credential", "x_amz_signature"
 
@@ -89,9 +87,7 @@ class Detector:
     def __init__(self, settings: Settings) -> None:
         self._always = {snake(name) for name in settings.secrets}
         self._never = {snake(name) for name in settings.not_secrets}
-        self._hints = (*STEMS, *_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
-        patterns = (pattern.pattern for pattern in _PATTERN_HINTS.values())
-        self._any_hint = re.compile("|".join([*map(re.escape, self._hints), *patterns]))
+        self._hints = (*_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
         self._moulds: dict[object, tuple[RedactionTemplate, SecretMatch]] = {}
         # Headers repeat, and a part is looked at once to name its secrets and once to hide them.
         self._remembered = lru_cache(_REMEMBERED)(self._sightings)
@@ -99,12 +95,11 @@ class Detector:
 
     def _has_hint(self, text: str) -> bool:
         text = text.lower()
-        if any(map(text.__contains__, COMMON_STEMS)) and _LONG_WORD.search(text):
-            return True
-        if len(text) < _SHORT:
-            return self._any_hint.search(text) is not None
-        return any(map(text.__contains__, self._hints)) or any(
-            mark in text and pattern.search(text) for mark, pattern in _PATTERN_HINTS.items()
+        return (
+            may_hold_a_secret_name(text)
+            or (may_hold_a_common_name(text) and may_hold_a_random_value(text))
+            or any(map(text.__contains__, self._hints))
+            or any(mark in text and found.search(text) for mark, found in _PATTERN_HINTS.items())
         )
 
     def is_secret(self, name: str) -> bool:

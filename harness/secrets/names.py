@@ -33,9 +33,18 @@ _DIGEST = re.compile(
     r"(?:_|$)|md5|sha_?(?:\d|sum|$)|crc"
 )
 # Each secret name holds one of these, which is far quicker to look for.
-STEMS = {"auth", "token", "secret", "pass", "pw", "credential", "jwt", "sig", "api", "verifier"}
-STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer", "salt"}
-COMMON_STEMS = ("key", "code")  # these count only beside a long word
+_STEMS = {"auth", "token", "secret", "pass", "pw", "credential", "jwt", "sig", "api", "verifier"}
+_STEMS |= {"access", "private", "subscription", "sess", "sid", "srf", "refresh", "bearer"}
+# So do `author` and `design`. This finds such a name in any text, however its words are joined.
+_NAME_IN_TEXT = re.compile(
+    r"token|secret|passw|passph|credential|srf|session.{0,8}(?:id|key|data)"
+    r"|(?:api|access|private|subscription).{0,8}key"
+    r"|(?:auth|authorization|pwd?|pass|passcode|jwt|sig|signature|sessions?|sid|access|refresh"
+    r"|bearer|verifier)\d?(?![a-z0-9])",
+    re.DOTALL,
+)
+_COMMON_STEMS = ("key", "code", "auth", "session", "salt")
+_SHORT = 32  # characters, below which one pattern is quicker than many searches
 _CUSTOMARY = {"AUTHORIZATION": "AUTH_TOKEN", "PWD": "PASSWORD"}
 
 
@@ -72,6 +81,17 @@ def has_common_word(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def names_password(name: str) -> bool:
     return _PASSWORD.search(snake(name)) is not None and _may_hold_one(name)
+
+
+def may_hold_a_secret_name(lowered: str) -> bool:
+    """Tell whether a text may hold a password's name, or one with a credential's word."""
+    has_stem = len(lowered) < _SHORT or any(map(lowered.__contains__, _STEMS))
+    return has_stem and _NAME_IN_TEXT.search(lowered) is not None
+
+
+def may_hold_a_common_name(lowered: str) -> bool:
+    """Tell whether a text may hold a name for which `has_common_word` is true."""
+    return any(map(lowered.__contains__, _COMMON_STEMS))
 
 
 def names_digest(name: str) -> bool:
