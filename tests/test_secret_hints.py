@@ -62,3 +62,15 @@ def test_a_search_of_every_field_finds_no_more(media):
         assert quick == thorough, text
         secrets += len(quick)
     assert secrets > 100
+
+
+def test_an_item_of_a_long_list_is_searched_again_if_it_has_changed_or_moved():
+    key, items = "q7Zr0LkP2xVb9NwT4hYc1MdE", [{"author": f"Ann {n}"} for n in range(200)]
+    detector, items[70] = Detector(Settings()), {"value": key}
+
+    def secrets(name):
+        return found(detector, json.dumps({name: items, "token": None}), "application/json")
+
+    assert [secrets(name) for name in ("notes", "tokens", "tokens")] == [set(), {key}, {key}]
+    items[9] = {"author": "Ann 9", "password": "otter-4417"}
+    assert secrets("notes") == {"otter-4417"}

@@ -6,7 +6,8 @@ enough where the value is plainly a word or a sentence.
 
 import base64
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
@@ -38,6 +39,7 @@ _NOT_SET = (*_NO_VALUE, "nil", "nan", "<nil>", "(null)", "[object object]")
 _OPAQUE = 8  # characters; `lang=en` is no secret, and is worth comparing
 _LONGEST = 16_384
 _REMEMBERED = 128  # parts
+_LONG_LIST, _ITEMS_REMEMBERED = 100, 200_000
 _MARKER = re.compile(r"(?i)[<\[*_]*(?:redacted|filtered|hidden|masked|scrubbed)[>\]*_]*|\*{3,}")
 _SCHEME_OF_HEADER = re.compile(r"[A-Za-z][\w-]{0,30} +(?=.)")
 _SCHEME_ECHOED = re.compile(r"(?i)(?:bearer|basic|token) +(?=\S+\Z)")
@@ -89,6 +91,7 @@ class Detector:
         self._never = {snake(name) for name in settings.not_secrets}
         self._hints = (*_SHAPE_HINTS, *(name.partition("_")[0] for name in self._always))
         self._moulds: dict[object, tuple[RedactionTemplate, SecretMatch]] = {}
+        self._without_secret: set[int] = set()  # two answers of one list share most items
         # Headers repeat, and a part is looked at once to name its secrets and once to hide them.
         self._remembered = lru_cache(_REMEMBERED)(self._sightings)
         self._suspect_headers = lru_cache(_REMEMBERED)(self._headers_with_one)
@@ -96,8 +99,8 @@ class Detector:
     def _has_hint(self, text: str) -> bool:
         text = text.lower()
         return (
-            may_hold_a_secret_name(text)
-            or (may_hold_a_common_name(text) and may_hold_a_random_value(text))
+            (may_hold_a_common_name(text) and may_hold_a_random_value(text))
+            or may_hold_a_secret_name(text)
             or any(map(text.__contains__, self._hints))
             or any(mark in text and found.search(text) for mark, found in _PATTERN_HINTS.items())
         )
@@ -169,14 +172,31 @@ class Detector:
         if parent.parent is None and parent.traits.is_prose and parent.role is not Role.HEADER:
             whole = Field(Kind.TEXT, parent.text, 0, len(parent.text), parts=[])
             yield from self._by_shape(whole, *_SHAPES)
-        for field in tree.children(parent):
+        fields = tree.children(parent)
+        is_long_list = len(fields) > _LONG_LIST and parent.kind in (Kind.ARRAY, Kind.ELEMENT)
+        place = (parent.path, in_answer) if is_long_list else None
+        for field in fields:
             if field.key and len(field.key.raw) > _OPAQUE:
                 yield from self._by_shape(field.key, "jwt")
             name = _name_of(field)
             if not field.is_container and (secret := self._by_name(field, name, in_answer)):
                 yield SecretMatch(name, secret, snake(name) == _AWS_SIGNATURE and not in_answer)
+            elif place and field.is_container:
+                yield from self._in_item(field, place, in_answer)
             elif self._may_hold_one(field):
                 yield from self._within(field, in_answer)
+
+    def _in_item(self, item: Field, place: Hashable, in_answer: bool) -> list[SecretMatch]:
+        """Look in an item of a long list, unless the same one has stood there with no secret."""
+        if (key := hash((place, item.raw))) in self._without_secret:
+            return []
+        # Of a copy, so that the whole list is never held open at once.
+        found = list(self._within(copy(item), in_answer)) if self._may_hold_one(item) else []
+        if len(self._without_secret) >= _ITEMS_REMEMBERED:
+            self._without_secret.clear()
+        if not found:
+            self._without_secret.add(key)
+        return found
 
     def _may_hold_one(self, field: Field) -> bool:
         """Tell whether to look inside. The names in a row or a list stand outside its own text."""
