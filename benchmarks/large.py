@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 from benchmarks import rig
@@ -10,22 +11,23 @@ from harness.model.cassette import Cassette, Exchange
 from harness.model.http import Answer, Request
 from harness.storage import cassettes
 
-LAYOUTS = {
-    "application/json": (
-        '{"items":[{}',
-        ',{"id":#,"name":"Item #","price":"#.50","tags":["a","b"]}',
-        "]}",
-    ),
-    "application/xml": (
-        "<items>",
-        '<item id="#"><name>Item #</name><price>#.50</price></item>\n',
-        "</items>",
-    ),
-    "text/html": (
-        "<!doctype html><html><body><table>",
-        '<tr class="row"><td><a href="/items/#">Item #</a></td><td>#.50</td></tr>\n',
-        "</table></body></html>",
-    ),
+ENDS = {
+    "application/json": ('{"items":[{}', "]}"),
+    "application/xml": ("<items>", "</items>"),
+    "text/html": ("<!doctype html><html><body><table>", "</table></body></html>"),
+}
+ROWS = {
+    "plain": {
+        "application/json": ',{"id":#,"name":"Item #","price":"#.50","tags":["a","b"]}',
+        "application/xml": '<item id="#"><name>Item #</name><price>#.50</price></item>\n',
+        "text/html": '<tr class="row"><td><a href="/items/#">Item #</a></td><td>#.50</td></tr>\n',
+    },
+    # Each has a long word beside `author` or `key`, so each must be searched for secrets.
+    "with keys": {
+        "application/json": ',{"key":"catalogue/electronics/#","author":"Ann #","price":"#.50"}',
+        "application/xml": '<item key="catalogue/electronics/#"><price>#.50</price></item>\n',
+        "text/html": '<tr><td><a href="/authors/biographies/#">Ann #</a></td><td>#.50</td></tr>\n',
+    },
 }
 
 
@@ -34,8 +36,8 @@ def app(_environ, start):
     return [Path(os.environ["BODY"]).read_bytes()]
 
 
-def prepare(folder, media_type, megabytes):
-    head, row, tail = LAYOUTS[media_type]
+def prepare(folder, media_type, row, megabytes):
+    head, tail = ENDS[media_type]
     rows = (row.replace("#", str(n)) for n in range(megabytes * 10**6 // (len(row) + 12)))
     body = (head + "".join(rows) + tail).encode()
     (folder / "right").write_bytes(body)
@@ -72,15 +74,16 @@ def gate(folder, media_type, body):
 
 def main():
     rows = []
-    for media_type in LAYOUTS:
+    for items, media_type in product(ROWS, ENDS):
         with rig.scratch() as folder:
-            prepare(folder, media_type, 5)
+            prepare(folder, media_type, ROWS[items][media_type], 5)
             right, wrong = (
                 min(gate(folder, media_type, x)[0] for _ in range(3)) for x in ("right", "wrong")
             )
-            prepare(folder, media_type, 9)
-            rows.append((media_type, f"{wrong / right:.1f}×", gate(folder, media_type, "wrong")[1]))
-    rig.table(("One difference in", "CPU time at 5 MB", "Peak MB at 9 MB"), rows)
+            prepare(folder, media_type, ROWS[items][media_type], 9)
+            peak = gate(folder, media_type, "wrong")[1]
+            rows.append((media_type, items, f"{wrong / right:.1f}×", peak))
+    rig.table(("One difference in", "Items", "CPU time at 5 MB", "Peak MB at 9 MB"), rows)
 
 
 if __name__ == "__main__":
