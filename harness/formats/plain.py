@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def first_difference(a: str, b: str, start: int = 0) -> int | None:
+def first_difference(a: Sequence[object], b: Sequence[object], start: int = 0) -> int | None:
     """Return the first offset from `start` on where the two differ."""
     at, end, stride = start, min(len(a), len(b)), 65536
     while stride:
@@ -23,9 +23,9 @@ def is_text(wire: str) -> bool:
 
 def common_ends(a: Sequence[object], b: Sequence[object]) -> tuple[int, int]:
     """Count the items that two sequences share at their start, and then at their end."""
-    shortest = min(len(a), len(b))
-    head = next((i for i in range(shortest) if a[i] != b[i]), shortest)
-    return head, next((i for i in range(shortest - head) if a[~i] != b[~i]), shortest - head)
+    if (head := first_difference(a, b)) is None:
+        return len(a), 0
+    return head, first_difference(a[head:][::-1], b[head:][::-1]) or 0
 
 
 def is_reordered_list(a: str, b: str) -> bool:
