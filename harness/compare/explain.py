@@ -10,6 +10,7 @@ from typing import Any
 
 from harness.compare import field_diff
 from harness.compare.answer_parts import AnswerParts, Divergence
+from harness.compare.narrowing import narrowed
 from harness.compare.resources import names_id
 from harness.formats import editing, selector, tree
 from harness.formats.field import Field, Kind, Span
@@ -28,6 +29,7 @@ _DETAILS = 25  # of one body
 _LOOKED_AT = 5000  # differences in one body
 _CACHED = 2000  # bytes: one wrong line repeats the same small mismatch many times
 _LARGE = 200_000  # bytes; beyond this, how equal JSON is written is not looked at
+_ITEM = 20_000  # bytes of a field that is read on its own, in a large body
 _EXCERPT = 80
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*"', re.DOTALL)
 _BLANKS = re.compile(r"[:,\[\]{}]\s+|\s+")
@@ -176,7 +178,9 @@ def _body(route: str, oracle: Part, replica: Part) -> Explanation:
 
 
 def _by_fields(oracle: str, replica: str, content_type: str) -> Explanation:
-    expected, actual = (_root(Part(BODY, text, content_type)) for text in (oracle, replica))
+    expected = _root(Part(BODY, oracle, content_type))
+    pair = narrowed(expected, replica, _ITEM) if len(oracle) > _LARGE else None
+    expected, actual = pair or (expected, _root(Part(BODY, replica, content_type)))
     if expected.format.name != actual.format.name or expected.traits.diff_whole:
         return Explanation([], [])
     alike: dict[object, list[Difference]] = {}
