@@ -220,6 +220,18 @@ def test_a_budget_that_runs_out_while_confirming_still_reports_the_findings(proj
     assert unconfirmed and len(unconfirmed) + len(project.load("found")) == 6, run.text
 
 
+def test_a_difference_is_named_though_the_budget_ends_before_its_field_is_found(project, raw):
+    note = dict.fromkeys(("title", "place", "owner", "colour", "shelf", "remark"), "Figs")
+    body, sent = json.dumps(note).encode(), [("Content-Type", "application/json")]
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    project.cassette("cassettes/a.yaml", exchange("POST /notes", b"plain", body=body, sent=sent))
+    oracle = raw(lambda request: reply(b"plain" if request.isascii() else b"accented"))
+    replica = raw(lambda _: reply(b"plain"))
+    run = project.harness(*arguments(oracle.url, 14), f"--replica={replica.url}")
+    assert run.status == 2, run.text
+    assert re.search(r"Not saved: .*\(at POST /notes .*It was seen once", run.text), run.text
+
+
 def test_a_difference_that_the_cassettes_show_is_named(project, raw):
     run = _unguarded(project, raw, b'{"id": 1}')
     assert "already show 1 difference, not saved again.\n   `id` is missing" in run.text, run.text
