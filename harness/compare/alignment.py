@@ -5,16 +5,21 @@ order, which deepdiff lines up so that one inserted item is one difference; or i
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from operator import eq
 
+from harness.compare.resources import names_id
 from harness.formats import tree
 from harness.formats.field import Field, Kind, Step
+from harness.formats.list_keys import items_like, keys_of
 from harness.formats.plain import common_ends
 from harness.model.http import from_wire
 
 ITEMS = 0  # the step of the run of items or tokens, which go by their place
-_ALIGNED = 400  # items; lining up takes their square, so longer lists are compared place by place
+_ALIGNED = 400  # items; lining up takes their square, so longer lists are first cut into stretches
 
 # The live value that a recorded key stands for, if it is an id.
 LiveKey = Callable[[Field], str | None]
@@ -43,6 +48,10 @@ class Pairing:
             return other.key if other else None
         if other is None:
             return None
+        is_item = field.is_container and (isinstance(field.step, int) or not field.alone)
+        if is_item and len(tree.children(parent)) != len(tree.children(other)):
+            self._found |= _by_key(items_like(field, parent), items_like(field, other))
+            return self._found[field]
         live = self._live_key(field.key) if field.key else None
         return tree.child(other, field.identity if live is None else (from_wire(live),))
 
@@ -54,6 +63,17 @@ class Pairing:
             spare = [member for member in tree.children(other) if member not in paired]
             lonely = [member for member in expected if self._found[member] is None]
             self._found.update(zip(lonely, spare, strict=False))
+
+
+def _by_key(expected: list[Field], actual: list[Field]) -> dict[Field, Field | None]:
+    """Pair the items of two lists, so that one which is missing does not shift all the later."""
+    keys = keys_of(expected, actual) if len(expected) != len(actual) else ()
+    # The replica's ids may be its own, and equal to other recorded ones by chance.
+    best = max((key.pairs for key in keys if not names_id(key.name)), key=len, default={})
+    paired = best if 2 * len(best) > min(len(expected), len(actual)) else {}
+    taken = set(paired.values())
+    spare = (item for item in actual if item not in taken)
+    return {item: paired.get(item) or next(spare, None) for item in expected}
 
 
 def runs(field: Field) -> dict[Step, list[Field]]:
@@ -100,14 +120,12 @@ def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
     )
     head, tail = common_ends(a, b)
     a, b, head = a[head : len(a) - tail], b[head : len(b) - tail], first + head
-    gone, new = set(range(len(b), len(a))), set(range(len(a), len(b)))
-    if max(len(a), len(b)) <= _ALIGNED and not set(a).isdisjoint(b):
-        from deepdiff import DeepDiff
-
-        found = DeepDiff(a, b, view="tree", threshold_to_diff_deeper=0)
-        gone = {x.path(output_format="list")[0] for x in found.get("iterable_item_removed", ())}
-        added = found.get("iterable_item_added", ())
-        new = {level.path(output_format="list", use_t2=True)[0] for level in added}
+    gone, new = set[int](), set[int]()
+    cuts = _fixed_points(a, b) if max(len(a), len(b)) > _ALIGNED else []
+    for (i, j), (next_i, next_j) in pairwise([(-1, -1), *cuts, (len(a), len(b))]):
+        removed, added = _unpaired(a[i + 1 : next_i], b[j + 1 : next_j])
+        gone.update(i + 1 + at for at in removed)
+        new.update(j + 1 + at for at in added)
     left, right = ([i for i in range(len(s)) if i not in out] for s, out in ((a, gone), (b, new)))
     kept = zip(left, right, strict=False)
     return Alignment(
@@ -115,6 +133,41 @@ def in_order(expected: Sequence[Field], actual: Sequence[Field]) -> Alignment:
         [expected[head + i] for i in sorted(gone)],
         [actual[head + j] for j in sorted(new)],
     )
+
+
+def _unpaired(a: list[int], b: list[int]) -> tuple[Iterable[int], Iterable[int]]:
+    """Return the places of the items that were removed from `a`, and of those added to `b`."""
+    if max(len(a), len(b)) > _ALIGNED or set(a).isdisjoint(b):
+        return range(len(b), len(a)), range(len(a), len(b))
+    from deepdiff import DeepDiff
+
+    found = DeepDiff(a, b, view="tree", threshold_to_diff_deeper=0)
+    removed, added = (found.get(f"iterable_item_{how}", ()) for how in ("removed", "added"))
+    return (
+        [level.path(output_format="list")[0] for level in removed],
+        [level.path(output_format="list", use_t2=True)[0] for level in added],
+    )
+
+
+def _fixed_points(a: list[int], b: list[int]) -> list[tuple[int, int]]:
+    """Return the places of the most items that stand once in both lists, and in the same order.
+
+    This is the first step of a patience diff. Return none if more items agree place by place.
+    """
+    in_a, in_b = Counter(a), Counter(b)
+    place_in_b = {item: at for at, item in enumerate(b) if in_a[item] == in_b[item] == 1}
+    place_in_a = {place_in_b[item]: at for at, item in enumerate(a) if item in place_in_b}
+    ends: list[int] = []  # of the best rising sequence of each length
+    before: dict[int, int | None] = {}
+    for at in place_in_a:
+        length = bisect_left(ends, at)
+        before[at] = ends[length - 1] if length else None
+        ends[length : length + 1] = [at]
+    found, last = [], ends[-1] if ends else None
+    while last is not None:
+        found.append((place_in_a[last], last))
+        last = before[last]
+    return found[::-1] if len(found) > sum(map(eq, a, b)) else []
 
 
 def in_any_order(

@@ -146,7 +146,7 @@ def title(difference: Difference, voice: Wording = AGAINST_ORACLE) -> str:
         case DifferenceKind.ORDER:
             return f"{name} has the same items in another order"
         case DifferenceKind.LENGTH if expected and actual:
-            return f"{name} has {count(actual.number, 'item')}, {voice.holds} {expected.number}"
+            return f"{name} has {count(actual.number, 'item')}, {voice.holds} {expected.number:,}"
     return f"{name} is {code(_shown(actual))}, {voice.sends} {code(_shown(expected))}"
 
 
