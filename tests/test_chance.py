@@ -254,3 +254,18 @@ def test_a_steady_timing_is_free_in_a_comment_and_not_on_the_page(project, raw, 
     assert project.harness("learn", "cassettes", "--upstream", page(ever_after)).status == 0
     replicas = page(made="0.013"), page(lap="9.59")
     assert [project.gate(f"--replica={each}").status for each in replicas] == [0, 1]
+
+
+@pytest.mark.slow
+def test_fixed_keys_in_a_shuffled_list_stay_with_their_owners(project, raw):
+    def service(shift=0):
+        keys = [hashlib.md5(str(n).encode()).hexdigest() for n in range(12)]
+        users = [{"name": f"user {n}", "api_key": keys[(n + shift) % 6]} for n in range(6)]
+        return raw(lambda _: reply(json.dumps(random.sample(users, 6)).encode(), headers=JSON)).url
+
+    proxy = project.recorder(service())
+    requests.get(proxy.url)
+    proxy.end()
+    run = project.harness("learn", "cassettes", "--upstream", service())
+    assert (run.status, "noise" in run.text) == (0, False), run.text
+    assert [project.gate(f"--replica={service(shift)}").status for shift in (0, 1)] == [0, 1]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from harness.formats import editing, tree
 from harness.formats.escaping import HEX
-from harness.formats.field import Field, Kind, Span
+from harness.formats.field import Field, Kind, Span, Step
 from harness.formats.finder import unspell
+from harness.formats.list_keys import items_like, keys_of
 from harness.formats.message import Part
 from harness.secrets.placeholders import ANY_PLACEHOLDER, PLACEHOLDER, spelling_named
 
@@ -23,9 +24,10 @@ class Capture:
         self._marks = {m[1]: m for m in reversed(list(PLACEHOLDER.finditer(recorded.text)))}
         filled = ANY_PLACEHOLDER.sub(lambda found: _FILLER * len(found[0]), recorded.text)
         self._recorded = recorded.holding(filled)
+        self._moves: dict[tuple[Field, Step], dict[Field, Field]] = {}  # in each list
 
     def by_place(self, name: str) -> str | None:
-        """Return the secret from the field at the same path."""
+        """Return the secret from the field at the same path, in the same item of a list."""
         if name not in self._marks:
             return None
         span = Span(*self._marks[name].span())
@@ -33,13 +35,22 @@ class Capture:
         for field in editing.around(self._recorded.root, span)[1:]:
             if counterpart is not None:
                 key = counterpart.key if field.is_key else None
-                counterpart = key or tree.child(counterpart, field.identity)
+                counterpart = key or self._beneath(counterpart, field)
             if counterpart is None or field.is_container or counterpart.is_container:
                 continue
             if value := _between(field, counterpart, span):
                 is_hex = HEX in spelling_named(self._marks[name][2])
                 return HEX.decode(value) if is_hex else value
         return None
+
+    def _beneath(self, live: Field, field: Field) -> Field | None:
+        """Return a field's counterpart in its live parent, even if a list has been shuffled."""
+        is_listed = isinstance(field.step, int)
+        if not (field.parent and field.is_container and (is_listed or not field.alone)):
+            return tree.child(live, field.identity)
+        if (run := (field.parent, 0 if is_listed else field.step)) not in self._moves:
+            self._moves[run] = _moves(items_like(field, field.parent), items_like(field, live))
+        return self._moves[run].get(field) or tree.child(live, field.identity)
 
     def by_name(self, name: str) -> str | None:
         """Return the secret from a field of the same name, if the answers differ in structure."""
@@ -64,6 +75,17 @@ class Capture:
         found: list[str] = re.findall(pattern, self._live.text, re.MULTILINE)
         value = found[nth] if nth < len(found) else ""
         return unspell(value, spelling_named(mark[2])) or None
+
+
+def _moves(expected: list[Field], actual: list[Field]) -> dict[Field, Field]:
+    """Pair two lists' items, if a key shows them to be shuffled and none that they are in order."""
+    found: dict[Field, Field] = {}
+    for key in keys_of(expected, actual) if len(expected) == len(actual) > 1 else ():
+        if list(key.pairs.values()) == actual:
+            return {}
+        if not found and len(key.pairs) == len(actual):
+            found = key.pairs
+    return found
 
 
 def _namesakes(root: Field, field: Field) -> Iterator[Field]:
