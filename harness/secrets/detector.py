@@ -21,6 +21,7 @@ from harness.formats.selector import value_field
 from harness.model.cassette import VERBS
 from harness.model.http import Answer, Headers, Request, from_wire
 from harness.model.settings import Settings
+from harness.secrets.labels import LabelledValue, labelled_children
 from harness.secrets.names import (
     has_common_word,
     has_secret_word,
@@ -175,16 +176,29 @@ class Detector:
         fields = tree.children(parent)
         is_long_list = len(fields) > _LONG_LIST and parent.kind in (Kind.ARRAY, Kind.ELEMENT)
         place = (parent.path, in_answer) if is_long_list else None
+        labelled = labelled_children(parent)
         for field in fields:
             if field.key and len(field.key.raw) > _OPAQUE:
                 yield from self._by_shape(field.key, "jwt")
             name = _name_of(field)
             if not field.is_container and (secret := self._by_name(field, name, in_answer)):
                 yield SecretMatch(name, secret, snake(name) == _AWS_SIGNATURE and not in_answer)
+            elif field in labelled and self._is_secret_by_label(labelled[field]):
+                yield SecretMatch(
+                    labelled[field].label, _past(_SCHEME_ECHOED, labelled[field].value)
+                )
             elif place and field.is_container:
                 yield from self._in_item(field, place, in_answer)
             elif self._may_hold_one(field):
                 yield from self._within(field, in_answer)
+
+    def _is_secret_by_label(self, found: LabelledValue) -> bool:
+        """Tell whether a labelled value is a secret. A label says less than a name does."""
+        value = _past(_SCHEME_ECHOED, found.value).value
+        if not self.is_secret(found.label) or len(value) > _LONGEST:
+            return False
+        is_password = names_password(found.label) and _is_opaque(value)
+        return _passes_for_a_key(value, found.label) or (is_password and not _is_url_or_time(value))
 
     def _in_item(self, item: Field, place: Hashable, in_answer: bool) -> list[SecretMatch]:
         """Look in an item of a long list, unless the same one has stood there with no secret."""
@@ -254,25 +268,32 @@ def is_password_hash(value: str) -> bool:
     return _SHAPES["password_hash"].fullmatch(value) is not None
 
 
+def _is_opaque(value: str) -> bool:
+    return len(value) >= _OPAQUE and " " not in value and any(map(str.isdigit, value))
+
+
+def _is_url_or_time(value: str) -> bool:
+    return bool(url.EVIDENT.fullmatch(value) or times.readings(value))
+
+
 def _looks_the_part(field: Field, value: str, name: str, in_answer: bool) -> bool:
-    opaque = len(value) >= _OPAQUE and " " not in value and any(map(str.isdigit, value))
     if field.kind is Kind.NUMBER:
         return "passw" in snake(name) and not in_answer
     if field.is_segment or not (looks_secret(name) or (names_password(name) and not in_answer)):
-        return _passes_for_a_key(value, name, opaque)  # unlike the `refresh` of /token/refresh
+        return _passes_for_a_key(value, name)  # unlike the `refresh` of /token/refresh
     if field.kind is Kind.TOKEN:  # prose, unless it is written as an assignment
-        return opaque or (not in_answer and field.text[field.start - 1] in "=\"'")
+        return _is_opaque(value) or (not in_answer and field.text[field.start - 1] in "=\"'")
     if in_answer and not value.startswith("-----BEGIN "):
         return " " not in value and not (value.isalpha() and len(value) < _OPAQUE)
     return True
 
 
-def _passes_for_a_key(value: str, name: str, is_opaque: bool) -> bool:
+def _passes_for_a_key(value: str, name: str) -> bool:
     """Tell whether a value is a secret under a name that leaves it open."""
-    if url.EVIDENT.fullmatch(value) or times.readings(value):
+    if _is_url_or_time(value):
         return False
     if looks_secret(name) or has_secret_word(name):
-        return is_random(value) or (is_opaque and len(value) >= 2 * _OPAQUE)
+        return is_random(value) or (_is_opaque(value) and len(value) >= 2 * _OPAQUE)
     return is_random(value) and not _UUID_OR_FILE.fullmatch(value)
 
 
