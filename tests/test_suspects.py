@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import random
 import secrets
+import string
 import uuid
 
 import pytest
@@ -44,6 +46,14 @@ def telling(**fields):
 def test_a_random_value_is_suspect_wherever_it_stands(recorded, name):
     assert names(recorded) == [name]
     assert names(recorded, not_secrets=(name,)) == []
+
+
+def test_a_key_that_reads_as_words_by_chance_is_suspect_beside_its_like():
+    chance, alphabet = random.Random(1), string.ascii_lowercase + string.digits
+    keys = ["".join(chance.choices(alphabet, k=23)) + "7" for _ in range(300)]
+    recorded = telling(handles=keys, slug="the-best-recipes-of-2026")
+    [found] = suspects_in([Cassette("a", (recorded,))], Settings())
+    assert (found.name, set(found.values)) == ("handles", set(keys))
 
 
 def test_ids_digests_and_placeholders_are_not():

@@ -6,7 +6,7 @@ that a recording made today would hide.
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from harness.formats import archive, editing, tree
@@ -51,18 +51,21 @@ def suspects_in(cassettes: Iterable[Cassette], settings: Settings) -> list[Suspe
     found: dict[str, Suspect] = {}
     harmless: set[str] = set()  # values that are ids or digests somewhere
     certain: set[str] = set()
+    lengths: dict[int, set[str]] = {}  # of the random values so far, with their names
     for cassette, step, part, in_answer in distinct_parts(cassettes):
         matches = detector.find(part, in_answer=in_answer)
         secrets = [(x.name, x.field.value) for x in matches if _is_real(x.field.value)]
         secrets += [(x[1], x[2]) for x in _unread_passwords(part) if _is_real(x[2])]
         certain.update(value for _, value in secrets)
         others = []
-        for holder, value in _random_values(part):
+        for holder, value in _long_values(part, is_random):
             name = _name_of(holder, part)
             if _is_explained(holder, name, value):
                 harmless.add(value)
             else:
                 others.append((name, value))
+                lengths.setdefault(len(value), set()).add(name)
+        others += _look_alikes(part, lengths) if lengths else ()
         for name, value in (*secrets, *others):
             if snake(name) not in cleared:
                 first = Suspect(name, part.name, cassette.name, step)
@@ -105,8 +108,20 @@ def _is_real(value: str) -> bool:
     return not (PLAINLY_FAKE.fullmatch(value) or is_marker(value))
 
 
-def _random_values(part: Part) -> Iterator[tuple[Field, str]]:
-    """Yield each random value, after the innermost field that holds it."""
+def _look_alikes(part: Part, lengths: dict[int, set[str]]) -> Iterator[tuple[str, str]]:
+    """Yield the values with the name and length of a random one: a few read as words by chance."""
+
+    def is_alike(value: str) -> bool:
+        return len(value) in lengths and any(map(str.isdigit, value)) and not is_random(value)
+
+    for holder, value in _long_values(part, is_alike):
+        name = _name_of(holder, part)
+        if name in lengths[len(value)] and not _is_explained(holder, name, value):
+            yield name, value
+
+
+def _long_values(part: Part, is_wanted: Callable[[str], bool]) -> Iterator[tuple[Field, str]]:
+    """Yield each wanted value, after the innermost field that holds it."""
     if is_binary(part.text):
         return
     marks = Coverage(Edit(*found.span(), "") for found in ANY_PLACEHOLDER.finditer(part.text))
@@ -117,13 +132,13 @@ def _random_values(part: Part) -> Iterator[tuple[Field, str]]:
         is_file = _FILE.match(part.text, run.end())
         if len(run[0]) > _LONGEST or is_file or marks.touches(Edit(*run.span(), "")):
             continue
-        if not any(map(is_random, (run[0], *run[0].split("/")))):
+        if not any(map(is_wanted, (run[0], *run[0].split("/")))):
             continue
         holder = editing.around(part.root, Span(*run.span()))[-1]
         inner = [x for x in tree.leaves(holder) if x.raw in run[0]] if "/" in run[0] else []
         for each in inner or [holder]:
-            is_whole = not each.is_container and is_random(each.value)
-            if is_whole or (not inner and is_random(run[0])):
+            is_whole = not each.is_container and is_wanted(each.value)
+            if is_whole or (not inner and is_wanted(run[0])):
                 yield each, each.value if is_whole else run[0]
 
 
