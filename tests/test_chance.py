@@ -244,16 +244,17 @@ def test_a_timing_that_never_varied_is_free_and_a_duration_is_not(project, raw):
 @pytest.mark.slow
 @pytest.mark.parametrize("ever_after", ["0.002", "0.003"])
 def test_a_steady_timing_is_free_in_a_comment_and_not_on_the_page(project, raw, ever_after):
-    def page(made="0.002", lap="9.58"):
-        html = f"<html><p>Lap: {lap} seconds</p><!-- Engine 1.5, CPU: {made} seconds --></html>"
+    def page(made="0.002", lap="9.58", limit="2.5"):
+        comment = f"<!-- Engine 1.5, CPU: {made} seconds, timeout: {limit} seconds -->"
+        html = f"<html><p>Lap: {lap} seconds</p>{comment}</html>"
         return raw(lambda _: reply(html.encode(), headers=[("Content-Type", "text/html")])).url
 
     proxy = project.recorder(page())
     requests.get(proxy.url)
     proxy.end()
     assert project.harness("learn", "cassettes", "--upstream", page(ever_after)).status == 0
-    replicas = page(made="0.013"), page(lap="9.59")
-    assert [project.gate(f"--replica={each}").status for each in replicas] == [0, 1]
+    replicas = page(made="0.013"), page(lap="9.59"), page(limit="9.5")
+    assert [project.gate(f"--replica={each}").status for each in replicas] == [0, 1, 1]
 
 
 @pytest.mark.slow

@@ -19,7 +19,8 @@ from harness.rules.samples import Sample, values_of
 _OWN_TIMING = re.compile(
     r"(?i)\b(?:took|(?:processing|execution|query|q|cpu|wall)_?time)(?:_?(?:ms|millis))?\b"
 )
-_DURATION = re.compile(r"\d\.\d+ ?(?:seconds|secs?|m?s)\b")
+# Tenths of a second are more likely a setting, such as a timeout.
+_DURATION = re.compile(r"\d\.(?:\d{2,} ?(?:seconds|secs?|s)|\d+ ?ms)\b")
 
 
 def _is_timing_in_a_comment(field: Field) -> bool:
