@@ -38,6 +38,14 @@ def test_a_missing_item_and_a_later_change_are_two_causes(written, size, has_ids
     assert "kind` is" in change and "plum" in change
 
 
+@pytest.mark.parametrize(("written", "field"), [(as_json, "$.row"), (as_xml, "$.rows.row")])
+def test_wrong_items_of_an_unordered_list_are_shown_beside_their_own(written, field):
+    recorded = [{"name": f"row {n}", "kind": "fig"} for n in range(6)]
+    live = [row | {"kind": "plum"} for row in reversed(recorded)]
+    [change] = titles(written(recorded), written(live), rule("unordered", field=field))
+    assert "kind` is" in change
+
+
 @given(st.integers())
 def test_what_was_done_to_a_long_list_is_found(seed):
     chance, live = random.Random(seed), list(range(900))

@@ -50,10 +50,17 @@ class Pairing:
             return None
         is_item = field.is_container and (isinstance(field.step, int) or not field.alone)
         if is_item and len(tree.children(parent)) != len(tree.children(other)):
-            self._found |= _by_key(items_like(field, parent), items_like(field, other))
+            self._pair_items(items_like(field, parent), items_like(field, other))
             return self._found[field]
         live = self._live_key(field.key) if field.key else None
         return tree.child(other, field.identity if live is None else (from_wire(live),))
+
+    def _pair_items(self, expected: list[Field], actual: list[Field]) -> None:
+        """Pair two lists' items, so that one which is missing does not shift all the later."""
+        paired = by_key(expected, actual) if len(expected) != len(actual) else {}
+        taken = set(paired.values())
+        spare = (item for item in actual if item not in taken)
+        self._found |= {item: paired.get(item) or next(spare, None) for item in expected}
 
     def _pair_leftovers(self, holder: Field) -> None:
         """Pair up, in their order, the members whose keys are new on both sides."""
@@ -65,15 +72,12 @@ class Pairing:
             self._found.update(zip(lonely, spare, strict=False))
 
 
-def _by_key(expected: list[Field], actual: list[Field]) -> dict[Field, Field | None]:
-    """Pair the items of two lists, so that one which is missing does not shift all the later."""
-    keys = keys_of(expected, actual) if len(expected) != len(actual) else ()
+def by_key(expected: Sequence[Field], actual: Sequence[Field]) -> dict[Field, Field]:
+    """Pair items by the field that pairs the most of them, if that is over half."""
+    keys = keys_of(expected, actual)
     # The replica's ids may be its own, and equal to other recorded ones by chance.
     best = max((key.pairs for key in keys if not names_id(key.name)), key=len, default={})
-    paired = best if 2 * len(best) > min(len(expected), len(actual)) else {}
-    taken = set(paired.values())
-    spare = (item for item in actual if item not in taken)
-    return {item: paired.get(item) or next(spare, None) for item in expected}
+    return best if 2 * len(best) > min(len(expected), len(actual)) else {}
 
 
 def runs(field: Field) -> dict[Step, list[Field]]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from harness.compare.alignment import LiveKey, Pairing, in_any_order
+from harness.compare.alignment import LiveKey, Pairing, by_key, in_any_order
 from harness.compare.judge import ROWS_IN_ANY_ORDER
 from harness.compare.masking import Comparison
 from harness.compare.pairing import counterparts, locate, selected
@@ -176,6 +176,11 @@ def _reordering(
                     ((i, live_key(each)) for i, each in enumerate(wanted) if i not in placed),
                 )
                 rest.difference_update(placed.values())
+        if len(rest) > 1:  # they differ, and each is best shown beside its own counterpart
+            ours = {expected[i]: i for i in sorted(rest)}
+            theirs = {item: i for i, item in enumerate(actual) if i not in placed}
+            placed |= {theirs[b]: ours[a] for a, b in by_key(list(ours), list(theirs)).items()}
+            rest.difference_update(placed.values())
         spare = iter(sorted(rest))
         order = [placed[i] if i in placed else next(spare, None) for i in range(len(wanted))]
         moved = [slots[item] for item in (*order, *spare) if item is not None]
