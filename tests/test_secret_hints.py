@@ -23,7 +23,10 @@ LAYOUTS = {
         lambda name, value: json.dumps({"to": f"https://a.example/?{urlencode({name: value})}"}),
     ],
     "application/xml": [lambda name, value: f'<a><b name="{name}" value="{value}"/></a>'],
-    "text/html": [lambda name, value: f'<form><input name="{name}" value="{value}"></form>'],
+    "text/html": [
+        lambda name, value: f'<form><input name="{name}" value="{value}"></form>',
+        lambda name, value: f"<table><tr><th>{name}</th><td>{value}</td></tr></table>",
+    ],
     "text/csv": [lambda name, value: f"a,{name}\n1,{value}\n"],
     "text/plain": [lambda name, value: f"your {name}: {value}\n"],
 }
@@ -32,6 +35,8 @@ LAYOUTS = {
 class Thorough(Detector):
     def _has_hint(self, text):
         return True
+
+    _may_name_one = _has_hint
 
 
 def found(detector, text, media, *, in_answer=True):

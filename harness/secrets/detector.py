@@ -101,10 +101,12 @@ class Detector:
         text = text.lower()
         return (
             (may_hold_a_common_name(text) and may_hold_a_random_value(text))
-            or may_hold_a_secret_name(text)
-            or any(map(text.__contains__, self._hints))
+            or self._may_name_one(text)
             or any(mark in text and found.search(text) for mark, found in _PATTERN_HINTS.items())
         )
+
+    def _may_name_one(self, lowered: str) -> bool:
+        return may_hold_a_secret_name(lowered) or any(map(lowered.__contains__, self._hints))
 
     def is_secret(self, name: str) -> bool:
         key = snake(name)
@@ -176,7 +178,10 @@ class Detector:
         fields = tree.children(parent)
         is_long_list = len(fields) > _LONG_LIST and parent.kind in (Kind.ARRAY, Kind.ELEMENT)
         place = (parent.path, in_answer) if is_long_list else None
-        labelled = labelled_children(parent)
+        has_label = parent.is_container and self._may_name_one(
+            f"{parent.name} {parent.raw}".lower()
+        )
+        labelled = labelled_children(parent) if has_label else {}
         for field in fields:
             if field.key and len(field.key.raw) > _OPAQUE:
                 yield from self._by_shape(field.key, "jwt")
