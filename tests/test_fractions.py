@@ -2,6 +2,7 @@
 
 import json
 from datetime import UTC, datetime
+from itertools import chain, count, repeat
 
 import pytest
 
@@ -20,6 +21,7 @@ def body(fraction):
     [
         ([NINE] * 3, [NINE, EIGHT, SIX], "/now", 0),
         ([NINE, EIGHT, SIX], [NINE] * 3, "/now", 0),
+        ([NINE] * 3, [SIX, NINE, NINE, NINE], "/now", 0),
         ([NINE, EIGHT, NINE], [SIX] * 3, "/now", 1),
         ([NINE] * 3, [NINE, NINE, SIX], "/now", 1),
         ([NINE] * 3, [NINE, EIGHT, SIX], "/stored", 1),
@@ -27,14 +29,24 @@ def body(fraction):
         ([NINE] * 3, [NINE, EIGHT, "889"], "/now", 1),
         ([NINE] * 3, [EIGHT, SIX, "123456"], "/now", 1),
     ],
-    ids=["live", "recorded", "always", "never trims", "one route", "zero", "coarse", "often"],
+    ids=[
+        "live",
+        "recorded",
+        "first",
+        "always",
+        "untrimmed",
+        "one route",
+        "zero",
+        "coarse",
+        "often",
+    ],
 )
 def test_a_short_fraction(project, raw, recorded, live, last_route, status):
     project.write("cassettes/harness.toml", 'clock.at = { field = "$.at", offset = 0 }')
     for number, path in enumerate(("/now", "/now", last_route)):
         asked = exchange(f"GET {path}", body(recorded[number]), headers=JSON)
         project.cassette(f"cassettes/{number}.yaml", asked)
-    fractions = iter(live)
+    fractions = chain(live, repeat(live[-1]))
 
     def respond(request):
         is_step = request.startswith((b"GET /now", b"GET /stored"))
@@ -42,3 +54,25 @@ def test_a_short_fraction(project, raw, recorded, live, last_route, status):
 
     run = project.gate(f"--replica={raw(respond).url}")
     assert run.status == status, run.text
+
+
+def gate_on_two_times(project, raw, answer):
+    project.write("cassettes/harness.toml", 'clock.at = { field = "$.at", offset = 0 }')
+    asked = [exchange(f"GET /now?{n}", body(NINE), headers=JSON) for n in "ab"]
+    project.cassette("cassettes/now.yaml", *asked)
+    replica = raw(lambda request: reply(answer(b"/now?a" in request), headers=JSON))
+    return project.gate(f"--replica={replica.url}")
+
+
+def test_a_time_that_is_short_in_both_replays_fails_though_later_ones_are_not(project, raw):
+    digits = (f"{number}1" for number in count(12345))
+    run = gate_on_two_times(
+        project, raw, lambda is_first: body(next(digits) if is_first else EIGHT)
+    )
+    assert run.status == 1, run.text
+
+
+def test_another_difference_beside_a_short_time_gets_no_second_chance(project, raw):
+    firsts = chain([body(SIX).replace(b"}", b', "debug": 1}')], repeat(body(NINE)))
+    run = gate_on_two_times(project, raw, lambda is_first: next(firsts) if is_first else body(NINE))
+    assert run.status == 1, run.text

@@ -28,17 +28,18 @@ class Fractions:
         if len(self._shown) > _MOST:
             self._shown, self._short = Counter(), {}
         self._is_trimmed |= bool(len(a[1]) % _GROUP or len(b[1]) % _GROUP)
-        precisions = [-(-len(each[1]) // _GROUP) for each in (a, b)]
+        precisions = [_precision(a), _precision(b)]
         self._shown.update((place, side, each) for side, each in enumerate(precisions))
         if abs(precisions[0] - precisions[1]) != 1:
             return recorded, live
         side = int(precisions[1] < precisions[0])
         found, key = (a, b)[side], (place, side, max(precisions))
         short = self._short.get(key, set()) | {found.string}
-        is_rare = self._shown[key] and len(short) <= 1 + self._shown[key] // _RARE
-        if not (self._is_trimmed and is_rare) or found[1].endswith("0"):
+        if len(short) > 1 + self._shown[key] // _RARE:
             return recorded, live
         self._short[key] = short
+        if not (self._is_trimmed and self._shown[key]) or found[1].endswith("0"):
+            return recorded, live
         whole = _with_zeros(found, max(precisions) * _GROUP)
         return (recorded, whole) if side else (whole, live)
 
@@ -49,6 +50,17 @@ class AnyFractions(Fractions):
     def padded(self, place: Hashable, recorded: str, live: str) -> tuple[str, str]:
         a, b = _ISO.match(recorded), _ISO.match(live)
         return (_with_zeros(a, 9), _with_zeros(b, 9)) if a and b else (recorded, live)
+
+
+def restored(recorded: str, live: str) -> str:
+    """Return the live time with the zeros that it may have lost, or else as it is."""
+    a, b = _ISO.match(recorded), _ISO.match(live)
+    is_short = a and b and _precision(a) - _precision(b) == 1 and not b[1].endswith("0")
+    return _with_zeros(b, len(a[1])) if a and b and is_short else live
+
+
+def _precision(found: re.Match[str]) -> int:
+    return -(-len(found[1]) // _GROUP)
 
 
 def _with_zeros(found: re.Match[str], digits: int) -> str:

@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from harness.compare.fractions import restored
 from harness.engine.replay import Replay
 from harness.engine.replay_hooks import AcrossScenarios
 from harness.engine.results import ResultBuilder, result_of_unrun
@@ -59,6 +60,14 @@ def _has_other_hooks(config: pytest.Config) -> bool:
     hooks = (getattr(config.hook, f"pytest_runtest_{phase}") for phase in _PHASES)
     modules = (each.function.__module__ for hook in hooks for each in hook.get_hookimpls())
     return any(module != __name__ and not module.startswith("_pytest.") for module in modules)
+
+
+def _only_lacks_zeros(result: Result) -> bool:
+    """Tell whether all that differs is times whose fractions may be short by chance."""
+    found = [each for mismatch in result["mismatches"] for each in mismatch["differences"]]
+    pairs = ((x.get("oracle", "").strip('"'), x.get("replica", "").strip('"')) for x in found)
+    is_all_shown = not result["error"] and {each.get("count") for each in found} == {1}
+    return is_all_shown and all(restored(a, b) != b for a, b in pairs)
 
 
 def _use_own_copies(config: pytest.Config, plan: Plan) -> dict[Settings, Settings]:
@@ -194,6 +203,9 @@ class ItemRunner:
             # The service shows or stores its path, which is only right in the original place.
             self._replay(path, self._originals[settings], item)
             return
+        if _only_lacks_zeros(result):  # chance does not come twice, and another precision does
+            again = self._result(path, settings)
+            result = result if again["error"] or account.fails(again["account"]) else again
         item.payload = {"cassette": result, "path": display(path)}
         result["replica"] = _without_secrets(result["replica"], settings, variables)
         if result["error"] or account.fails(result["account"]):
