@@ -2,9 +2,10 @@
 
 import json
 from datetime import UTC, datetime
-from itertools import chain, count, repeat
+from itertools import chain, count, cycle, repeat
 
 import pytest
+import requests
 
 from tests.support.project import JSON, exchange
 from tests.support.wire import reply
@@ -76,3 +77,16 @@ def test_another_difference_beside_a_short_time_gets_no_second_chance(project, r
     firsts = chain([body(SIX).replace(b"}", b', "debug": 1}')], repeat(body(NINE)))
     run = gate_on_two_times(project, raw, lambda is_first: next(firsts) if is_first else body(NINE))
     assert run.status == 1, run.text
+
+
+@pytest.mark.slow
+def test_learn_still_sees_a_clock_in_a_time_that_is_short_by_chance(project, raw):
+    fractions = cycle([NINE, SIX])
+    oracle = raw(lambda _: reply(body(next(fractions)), headers=JSON))
+    proxy = project.recorder(oracle.url)
+    requests.get(f"{proxy.url}/now")
+    proxy.end()
+    run = project.harness("learn", "cassettes", "--upstream", oracle.url)
+    assert (run.status, "[clock." in run.text, "[noise." in run.text) == (0, True, False), run.text
+    replicas = (raw(lambda _, x=x: reply(body(x), headers=JSON)) for x in (EIGHT, SIX))
+    assert [project.gate(f"--replica={each.url}").status for each in replicas] == [0, 1]

@@ -44,6 +44,13 @@ class Fractions:
         return (recorded, whole) if side else (whole, live)
 
 
+class OracleFractions(Fractions):
+    """Takes every short live time for chance, since it comes from the oracle itself."""
+
+    def padded(self, place: Hashable, recorded: str, live: str) -> tuple[str, str]:
+        return super().padded(place, recorded, restored(recorded, live))
+
+
 class AnyFractions(Fractions):
     """Compares no precision, for two answers of one service."""
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from harness.compare.clocks import Interval, Timeline, recorded_times
+from harness.compare.fractions import restored
 from harness.compare.links import Link
 from harness.compare.masking import RuleMatch
 from harness.compare.rule_kind import StagedKind, with_options
@@ -164,6 +165,10 @@ def _alike(recorded: str, live: str) -> list[tuple[Moment, Moment]]:
     return [(m, actual[m.layout]) for m in times.readings(recorded) if m.layout in actual]
 
 
+def _sampled(sample: Sample) -> list[tuple[Moment, Moment]]:
+    return _alike(sample.recorded, restored(sample.recorded, sample.live))
+
+
 def _timed(samples: Iterable[Sample]) -> Iterator[tuple[Timeline, Sample]]:
     """Yield each sample, with the timeline as the gate would have it at its step."""
     for run, each in by_pass(samples).items():
@@ -177,7 +182,7 @@ def _timed(samples: Iterable[Sample]) -> Iterator[tuple[Timeline, Sample]]:
 
 def _predicts(rule: Rule, samples: Iterable[Sample]) -> bool:
     for timeline, sample in _timed(samples):
-        name, readings = sample.field.name, _alike(sample.recorded, sample.live)
+        name, readings = sample.field.name, _sampled(sample)
         if None not in [_miss(timeline, rule.options, name, *each) for each in readings]:
             return False
     return True
@@ -198,7 +203,7 @@ def _offsets(sample: Sample) -> Iterator[int]:
 def repeats_a_time(samples: Iterable[Sample], rule: Rule) -> Iterator[tuple[Sample, bool]]:
     """Yield the reads that show a time again, each with whether the clock had moved on by then."""
     for timeline, sample in _timed(samples):
-        for reading in _alike(sample.recorded, sample.live)[:1]:
+        for reading in _sampled(sample)[:1]:
             expected, actual = _dated(timeline, rule.options, *reading)
             again = (sample.field.name, expected.seconds) in timeline.shown
             _miss(timeline, rule.options, sample.field.name, expected, actual)

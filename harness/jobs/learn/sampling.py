@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from harness.compare import resources
 from harness.compare.answer_parts import AnswerParts, Divergence
+from harness.compare.fractions import OracleFractions
 from harness.compare.judge import Judge
 from harness.compare.links import Link, Links, is_distinctive
 from harness.compare.masking import RuleMatch
@@ -54,6 +55,7 @@ class Sampler(ReplayHooks):
         links = Links(on_add=self._note_link)
         self.judge = Judge(settings, secrets, origin, links=links, noise=self._noise)
         self.judge.masks.names_lengths = False  # a wider shape is made from both values
+        self.judge.masks.fractions = OracleFractions()
         return self.judge
 
     def is_settled(self, divergence: Divergence) -> bool:
