@@ -270,3 +270,16 @@ def test_fixed_keys_in_a_shuffled_list_stay_with_their_owners(project, raw):
     run = project.harness("learn", "cassettes", "--upstream", service())
     assert (run.status, "noise" in run.text) == (0, False), run.text
     assert [project.gate(f"--replica={service(shift)}").status for shift in (0, 1)] == [0, 1]
+
+
+@pytest.mark.slow
+def test_a_duration_in_iso_8601_is_a_measurement_and_no_token(project, raw):
+    def service(duration):
+        return raw(lambda _: reply(json.dumps({"duration": duration()}).encode(), headers=JSON)).url
+
+    proxy = project.recorder(oracle := service(lambda: f"PT{random.random():.9f}S"))
+    requests.get(proxy.url)
+    proxy.end()
+    assert project.harness("learn", "cassettes", "--upstream", oracle).status == 0
+    replicas = (service(lambda x=x: x) for x in ("PT12.020171S", "0.020171123s", "PT0.020171123M"))
+    assert [project.gate(f"--replica={each}").status for each in replicas] == [0, 1, 1]

@@ -14,6 +14,7 @@ _MEASUREMENT = re.compile(
     r"(?P<sign>-?)(?:0|[1-9]\d*)(?P<fraction>\.\d+)?(?P<power>[eE][-+]?\d{1,3})?"
     r"(?P<unit> ?(?:[mnu]|\xc2\xb5)?s| ?sec| ?[kKMGT]i?[bB]| ?B|%)?"
 )
+_ISO_SECONDS = re.compile(r"PT(?:0|[1-9]\d*)(?P<fraction>\.\d+)?S")
 _OPAQUE = re.compile(r"[\w+/.~%-]+={0,2}", re.ASCII)
 _SEPARATORS = re.compile(r"([-_.])")
 # The narrowest first, each with its size. Letters of both cases come with base64's marks, which a
@@ -51,6 +52,8 @@ class Measurement:
 
 
 def measurement(text: str) -> Measurement | None:
+    if seconds := _ISO_SECONDS.fullmatch(text):
+        return Measurement(negative=False, whole=not seconds["fraction"], unit="PTS")
     found = _MEASUREMENT.fullmatch(text)
     if found is None or (found["power"] and not found["fraction"] and "-" not in found["power"]):
         return None  # `12e45` is more likely hex
