@@ -13,7 +13,7 @@ from unittest import mock
 from urllib.parse import quote
 
 from benchmarks.census.subject import PASSWORD, Plant, Subject, Visitor
-from harness.engine.results import check
+from harness.engine.replay import Replay
 from harness.formats.message import rewrite
 from harness.services.service import Service
 from harness.storage.entries import load_all
@@ -39,15 +39,14 @@ class Tampering(Service):
 
     def __init__(self, settings, plant: Plant) -> None:
         super().__init__(settings)
-        self._plant, self._sent, self.planted_at = plant, 0, 0
+        self._plant, self.is_planted = plant, False
 
     def send(self, request, timeout):
         plant, answer = self._plant, super().send(request, timeout)
-        self._sent += 1
-        if self.planted_at or plant.request not in f"{request.method} {request.target}":
+        if self.is_planted or plant.request not in f"{request.method} {request.target}":
             return answer
         wrong = rewrite(answer, lambda part: re.sub(plant.right, plant.wrong, part.text, count=1))
-        self.planted_at = self._sent if wrong != answer else 0
+        self.is_planted = wrong != answer
         return wrong
 
 
@@ -124,11 +123,14 @@ class Trial:
         _, cassette, settings = self._entry()
         for plant in self._subject.plants:
             with Tampering(settings, plant) as replica:
-                result = check(cassette, settings, variables_of(settings), replica)
-            if any(each["step"] == replica.planted_at for each in result["mismatches"]):
+                run = Replay(cassette, settings, variables_of(settings), replica)
+                # A poll sends one step any number of times, so requests cannot be counted.
+                with contextlib.closing(iter(run)) as steps:
+                    planted = next((step for step in steps if replica.is_planted), None)
+            if planted and planted.divergence:
                 self.score.caught += 1
             else:
-                how = "passes" if replica.planted_at else "found no place"
+                how = "passes" if planted else "found no place"
                 self.score.problems.append(f"`{plant.wrong}` in {plant.request} {how}")
 
     def _search(self, secrets: set[str]) -> None:
