@@ -283,3 +283,18 @@ def test_a_duration_in_iso_8601_is_a_measurement_and_no_token(project, raw):
     assert project.harness("learn", "cassettes", "--upstream", oracle).status == 0
     replicas = (service(lambda x=x: x) for x in ("PT12.020171S", "0.020171123s", "PT0.020171123M"))
     assert [project.gate(f"--replica={each}").status for each in replicas] == [0, 1, 1]
+
+
+def test_a_cursor_of_encoded_data_may_vary_in_length_and_a_random_token_may_not():
+    chance = random.Random(1)
+    head = chance.randbytes(45)
+
+    def fits(start):
+        def token(size):
+            return base64.urlsafe_b64encode(start() + chance.randbytes(size)).decode()
+
+        pattern = value_shapes.pattern_of([token(45) for _ in range(5)])
+        return [bool(re.fullmatch(pattern, token(size))) for size in (42, 45, 48, 15)]
+
+    assert fits(lambda: head) == [True, True, True, False]
+    assert fits(lambda: chance.randbytes(45)) == [False, True, False, False]

@@ -35,6 +35,8 @@ _DATED = re.compile(r"(?<![0-9a-f])20[2-9]\d(?:[01]\d[0-3]\d)?[-_.T]")
 _BASE_36_DIGESTS = (25, 31, 50)  # digits of 128, 160 and 256 bits
 _LONGEST_WORD = 15
 _LONG_TOKEN = 44  # characters of 256 bits in base64
+_LONG_BASE64 = re.compile(r"[\w+/-]{64,}={0,2}", re.ASCII)
+_SHARED, _SEARCHED = 24, 200  # characters of a run, and of the start in which one is looked for
 _MEASURED = {"took", "elapsed", "duration", "latency", "runtime", "uptime", "time", "timing", "dur"}
 _MEASURED |= {"ms", "millis", "milliseconds", "us", "micros", "ns", "nanos", "seconds", "secs"}
 _MEASURED |= {"load", "cpu", "memory", "mem", "rss", "heap", "free", "kb", "mb"}
@@ -125,14 +127,16 @@ def pattern_of(values: Sequence[str]) -> str:
         longest = _CHECKSUM if _CHECKSUM - 2 <= max(lengths) <= _CHECKSUM else max(lengths)
         shortest = _CHECKSUM - 4 if longest == _CHECKSUM else max(longest - 2, 1)
         return rf"\d{{{min(shortest, *lengths)},{longest}}}"
-    split = [_SEPARATORS.split(value) for value in values]
-    if len({tuple(pieces[1::2]) for pieces in split}) == 1 and not _may_be_chance(split):
+    split, is_encoded = [_SEPARATORS.split(value) for value in values], _is_encoded_data(values)
+    same_marks = len({tuple(pieces[1::2]) for pieces in split}) == 1
+    if same_marks and not (is_encoded or _may_be_chance(split)):
         return "".join(_piece(column) for column in zip(*split, strict=True))
     lead = re.match(r"(?:[A-Za-z]+[-_.])*", values[0])
     prefix = lead[0] if lead else ""
     while not all(value.startswith(prefix) for value in values):
         prefix = re.sub(r"[A-Za-z]+[-_.]\Z", "", prefix)
-    return prefix.replace(".", r"\.") + _piece([value[len(prefix) :] for value in values])
+    rests = [value[len(prefix) :] for value in values]
+    return prefix.replace(".", r"\.") + (_of_like_length(rests) if is_encoded else _piece(rests))
 
 
 def steady_pieces(pairs: Sequence[tuple[str, str]]) -> str:
@@ -153,7 +157,8 @@ def steady_pieces(pairs: Sequence[tuple[str, str]]) -> str:
         is_short = all(len(x) <= (_SHORT_NUMBER if x.isdigit() else _SHORT_PIECE) for x in column)
         return is_short and not is_literal and all(a[at] == b[at] for a, b in split)
 
-    kept = [at for at in range(0, len(tokens[0]), 2) if is_steady(at)]
+    is_encoded = _is_encoded_data([value for pair in pairs for value in pair])
+    kept = [at for at in range(0, 1 if is_encoded else len(tokens[0]), 2) if is_steady(at)]
     if not kept or len(kept) > len(tokens[0]) // 2:
         return ""
     pieces = ("([^-_.]*)" if at in kept else "[^-_.]*" for at in range(0, kept[-1] + 1, 2))
@@ -174,10 +179,27 @@ def _piece(column: Sequence[str]) -> str:
         return f"{_alphabet(column)}{{{widest - 3},{widest}}}"
     steady = len(lengths) == 1 and (min(lengths) > 3 or not "".join(column).isdigit())
     if steady and _may_have_lost_marks(column):
-        length = min(lengths)
-        return f"{_alphabet(column)}{{{length - length // 6},{length + length // 6}}}"
+        return _of_like_length(column)
     at_least = f"{{{_ENOUGH},}}" if min(lengths) > _ENOUGH + 4 else "+"
     return _alphabet(column) + (f"{{{min(lengths)}}}" if steady else at_least)
+
+
+def _of_like_length(values: Sequence[str]) -> str:
+    least, most = min(map(len, values)), max(map(len, values))
+    return f"{_alphabet(values)}{{{least - least // 6},{most + most // 6}}}"
+
+
+def _is_encoded_data(values: Sequence[str]) -> bool:
+    """Tell whether long base64 holds data, as a cursor does, so that its length is chance too.
+
+    Random bytes never share a long run of characters.
+    """
+    first = values[0]
+    if len(set(values)) < 2 or not all(map(_LONG_BASE64.fullmatch, values)):
+        return False
+    runs = (first[at : at + _SHARED] for at in range(min(len(first), _SEARCHED) - _SHARED))
+    scrambled = (run for run in runs if len(re.findall(r"[a-z][A-Z]", run)) > _SHARED // 8)
+    return any(all(run in value for value in values) for run in scrambled)
 
 
 def _widest_in_base_36(column: Sequence[str]) -> int:
