@@ -298,3 +298,22 @@ def test_a_cursor_of_encoded_data_may_vary_in_length_and_a_random_token_may_not(
 
     assert fits(lambda: head) == [True, True, True, False]
     assert fits(lambda: chance.randbytes(45)) == [False, True, False, False]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_tokens", [True, False])
+def test_a_list_with_random_tokens_gets_more_passes_to_show_another_order(project, raw, has_tokens):
+    asked = []
+
+    def respond(_):
+        asked.append(trace := uuid.uuid4().hex)
+        items = [{"name": x, "id": uuid.uuid4().hex if has_tokens else x} for x in ("tea", "jam")]
+        shown = {"trace": trace, "items": items[:: -1 if len(asked) == 6 else 1]}
+        return reply(json.dumps(shown).encode(), headers=JSON)
+
+    proxy = project.recorder(oracle := raw(respond).url)
+    requests.get(proxy.url)
+    proxy.end()
+    run = project.harness("learn", "cassettes", "--upstream", oracle)
+    assert (run.status, "[unordered." in run.text) == (0, has_tokens), run.text
+    assert len(asked) == (7 if has_tokens else 5)

@@ -92,10 +92,13 @@ def is_measurement(value: str, name: str) -> bool:
     return bool(found and (found.unit or not found.whole or names_measurement(name)))
 
 
+def is_token(value: str) -> bool:
+    return len(value) >= 6 and is_opaque(value) and not is_word(value)
+
+
 def is_volatile(value: str, name: str) -> bool:
     """Tell whether a value looks like a token, a time or a measurement."""
-    is_token = len(value) >= 6 and is_opaque(value) and not is_word(value)
-    return is_token or is_time(value) or is_measurement(value, name)
+    return is_token(value) or is_time(value) or is_measurement(value, name)
 
 
 def _alphabet(values: Sequence[str]) -> str:

@@ -10,12 +10,14 @@ from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder
 from harness.engine.step import Step
 from harness.formats import times
+from harness.formats.field import Kind
 from harness.jobs.learn import unused_secrets
 from harness.jobs.learn.expiry import why_expired
 from harness.jobs.learn.inference import Inference
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped
 from harness.jobs.learn.ticks import bound_to_a_tick
+from harness.jobs.learn.variations import distinct_items
 from harness.jobs.learn.waits import Waits
 from harness.model.account import fails
 from harness.model.errors import InputError, OracleError
@@ -23,7 +25,7 @@ from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
-from harness.rules import clock, noise
+from harness.rules import clock, noise, value_shapes
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
 from harness.secrets.placeholders import require, required_by
@@ -126,7 +128,7 @@ class Learner:
     def _passes_wanted(self) -> int:
         varied = [s for s in self._samples if not s.by_looks]
         numbers = (s for s in varied if s.how is How.VALUE and not times.readings(s.recorded))
-        if any(s.how is How.ORDER for s in varied) or any(noise.is_jitter([s]) for s in numbers):
+        if any(map(_may_be_shuffled, varied)) or any(noise.is_jitter([s]) for s in numbers):
             return _MOST
         return _USUAL if varied else _FEWEST
 
@@ -244,6 +246,16 @@ class Learner:
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
+
+
+def _may_be_shuffled(sample: Sample) -> bool:
+    """Tell whether a list was shuffled, or has random tokens, by which it may well be sorted."""
+    lists = (each for each in sample.field.ancestors() if each.kind is Kind.ARRAY)
+    value = sample.recorded
+    is_quantity = value_shapes.is_time(value) or value_shapes.measurement(value)
+    is_token = value_shapes.is_token(value) and not is_quantity
+    is_listed = is_token and any(distinct_items(each) > 1 for each in lists)
+    return sample.how is How.ORDER or is_listed
 
 
 def _fails(scoped: Scoped, failing: list[Sample]) -> bool:
