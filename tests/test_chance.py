@@ -301,19 +301,32 @@ def test_a_cursor_of_encoded_data_may_vary_in_length_and_a_random_token_may_not(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("has_tokens", [True, False])
-def test_a_list_with_random_tokens_gets_more_passes_to_show_another_order(project, raw, has_tokens):
-    asked = []
+@pytest.mark.parametrize("is_shuffled", [True, False])
+def test_a_list_with_tokens_is_read_again_to_see_a_rare_order(project, raw, is_shuffled):
+    def service(swaps, start=100):
+        asked, left = [], [start]
 
-    def respond(_):
-        asked.append(trace := uuid.uuid4().hex)
-        items = [{"name": x, "id": uuid.uuid4().hex if has_tokens else x} for x in ("tea", "jam")]
-        shown = {"trace": trace, "items": items[:: -1 if len(asked) == 6 else 1]}
-        return reply(json.dumps(shown).encode(), headers=JSON)
+        def respond(request):
+            if target_of(request) == "/reset":
+                left[0] = start
+                return reply()
+            asked.append(request)
+            left[0] -= 1
+            items = [{"name": name, "seq": uuid.uuid4().hex} for name in ("tea", "jam")]
+            shown = {"left": left[0], "items": items[:: -1 if swaps(len(asked)) else 1]}
+            return reply(json.dumps(shown).encode(), headers=JSON)
 
-    proxy = project.recorder(oracle := raw(respond).url)
-    requests.get(proxy.url)
+        return raw(respond).url, asked
+
+    project.write("cassettes/harness.toml", 'reset = "POST /reset"')
+    oracle, asked = service(lambda number: is_shuffled and number % 15 == 0)
+    proxy = project.recorder(oracle)
+    requests.get(f"{proxy.url}/items")
     proxy.end()
     run = project.harness("learn", "cassettes", "--upstream", oracle)
-    assert (run.status, "[unordered." in run.text) == (0, has_tokens), run.text
-    assert len(asked) == (7 if has_tokens else 5)
+    assert (run.status, "[unordered." in run.text) == (0, is_shuffled), run.text
+    assert is_shuffled or len(asked) == 1 + 3 + 20 + 1
+    # The repeats used up `left`, which is still no reason to free it.
+    replicas = service(lambda _: True), service(lambda _: False, start=99)
+    statuses = [project.gate(f"--replica={url}").status for url, _ in replicas]
+    assert statuses == [int(not is_shuffled), 1]

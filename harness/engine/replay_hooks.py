@@ -21,6 +21,10 @@ class ReplayHooks:
     def now(self) -> float:
         return time.time()
 
+    def wants_again(self, step: Step) -> bool:
+        """Tell whether to drop an answer that is not yet judged, and send its request again."""
+        return False
+
     def judged(self, step: Step) -> None:
         """Take an answer, a call or a state that was just judged, before the next one is."""
 

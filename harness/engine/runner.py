@@ -97,7 +97,10 @@ class Runner:
         """Replay a recorded exchange."""
         if self.effects:
             self.effects.expect([exchange])
-        return self._judged(self.send(exchange))
+        step = self.send(exchange)
+        while self._hooks.wants_again(step):
+            step = self.send(exchange)
+        return self._judged(step)
 
     def pipelined(self, exchanges: Sequence[Exchange], service: Service) -> Iterator[Step]:
         """Replay exchanges, and hand over together the requests that no answer can change."""

@@ -10,14 +10,13 @@ from harness.engine.replay import Replay
 from harness.engine.results import ResultBuilder
 from harness.engine.step import Step
 from harness.formats import times
-from harness.formats.field import Kind
 from harness.jobs.learn import unused_secrets
 from harness.jobs.learn.expiry import why_expired
 from harness.jobs.learn.inference import Inference
+from harness.jobs.learn.orders import OrderSearch
 from harness.jobs.learn.sampling import IssuedSecret, Sampler
 from harness.jobs.learn.scoping import Scoped
 from harness.jobs.learn.ticks import bound_to_a_tick
-from harness.jobs.learn.variations import distinct_items
 from harness.jobs.learn.waits import Waits
 from harness.model.account import fails
 from harness.model.errors import InputError, OracleError
@@ -25,7 +24,7 @@ from harness.model.http import SAFE_METHODS
 from harness.model.results import Result
 from harness.model.rules import Rule
 from harness.report.titles import AS_CHANGE
-from harness.rules import clock, noise, value_shapes
+from harness.rules import clock, noise
 from harness.rules.samples import How, Sample, StepLocation
 from harness.secrets.names import snake
 from harness.secrets.placeholders import require, required_by
@@ -37,6 +36,7 @@ from harness.storage.settings import variables_of
 # order by chance.
 _FEWEST, _USUAL, _MOST = 2, 3, 5
 _PROOFS = 3
+_ORDERS = 4  # passes that look for another order of a list, while each finds one
 _TICK = 1.1  # seconds, for clocks that count in seconds
 _PAUSES = 5  # within a pass, to tell a stored time from the present one, and to see a countdown
 
@@ -90,6 +90,7 @@ class Learner:
             lessons.before, lessons.results = lessons.results, self._sample()
             self._pauses = set(self._where_to_pause()) if self._passes == 1 else set()
             time.sleep(max(start + _TICK - time.monotonic(), 0) if self._passes == 1 else 0)
+        self._look_for_orders()
         for _ in range(_PROOFS):
             known, tried = len(self._samples), lessons.rules
             self._infer(lessons)
@@ -128,7 +129,7 @@ class Learner:
     def _passes_wanted(self) -> int:
         varied = [s for s in self._samples if not s.by_looks]
         numbers = (s for s in varied if s.how is How.VALUE and not times.readings(s.recorded))
-        if any(map(_may_be_shuffled, varied)) or any(noise.is_jitter([s]) for s in numbers):
+        if any(s.how is How.ORDER for s in varied) or any(noise.is_jitter([s]) for s in numbers):
             return _MOST
         return _USUAL if varied else _FEWEST
 
@@ -143,6 +144,26 @@ class Learner:
             self._passes += 1
         return results
 
+    def _look_for_orders(self) -> None:
+        search = OrderSearch(each for each in self._samples if not each.by_looks)
+        waits = [each.rule for each in self._named(list(self._waits.rules))]
+        for _ in range(_ORDERS):
+            if not search.sites:
+                break
+            self._oracle.start_afresh()
+            found: list[Sample] = []
+            for entry in self._entries:
+                if any(site.cassette is entry.cassette for site in search.sites):
+                    sampler = Sampler(self._sites, is_lenient=True, is_first=False, search=search)
+                    list(self._run(entry, [*entry.settings.rules, *waits], sampler))
+                    found += sampler.samples
+            self._samples += search.end_pass(found)
+
+    def _run(self, entry: Entry, rules: list[Rule], sampler: Sampler) -> Replay:
+        variables = self._unset | variables_of(entry.settings)
+        settings = replace(entry.settings, rules=tuple(rules))
+        return Replay(entry.cassette, settings, variables, self._oracle, sampler)
+
     def _pass(self, added: list[Rule], without: list[Rule], sampling: bool = False) -> list[Result]:
         self._oracle.start_afresh()
         results = []
@@ -152,11 +173,9 @@ class Learner:
         return results
 
     def _replay(self, entry: Entry, rules: list[Rule], sampling: bool) -> Result:
-        variables = self._unset | variables_of(entry.settings)
         sites = [self._sites[id(exchange)] for exchange in entry.cassette.exchanges]
         sampler = Sampler(self._sites, is_lenient=sampling, is_first=not self._passes)
-        settings = replace(entry.settings, rules=tuple(rules))
-        run = Replay(entry.cassette, settings, variables, self._oracle, sampler)
+        run = self._run(entry, rules, sampler)
         builder, steps = ResultBuilder(run, AS_CHANGE), []
         for index, step in enumerate(run):
             self._check_refusal(entry, index + 1, step, run)
@@ -246,16 +265,6 @@ class Learner:
             taken.add(f"{rule.kind}.{name}")
             named.append(replace(each, rule=replace(rule, name=name)))
         return named
-
-
-def _may_be_shuffled(sample: Sample) -> bool:
-    """Tell whether a list was shuffled, or has random tokens, by which it may well be sorted."""
-    lists = (each for each in sample.field.ancestors() if each.kind is Kind.ARRAY)
-    value = sample.recorded
-    is_quantity = value_shapes.is_time(value) or value_shapes.measurement(value)
-    is_token = value_shapes.is_token(value) and not is_quantity
-    is_listed = is_token and any(distinct_items(each) > 1 for each in lists)
-    return sample.how is How.ORDER or is_listed
 
 
 def _fails(scoped: Scoped, failing: list[Sample]) -> bool:

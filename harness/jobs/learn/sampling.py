@@ -19,6 +19,7 @@ from harness.engine.step import Step
 from harness.formats import editing, times, tree
 from harness.formats.field import Field
 from harness.formats.message import BODY, Part
+from harness.jobs.learn.orders import OrderSearch
 from harness.jobs.learn.variations import Variation, is_in_earnest, variations
 from harness.model.settings import Settings
 from harness.rules import measure, unordered, value_shapes
@@ -43,7 +44,14 @@ class IssuedSecret:
 class Sampler(ReplayHooks):
     """Collects the samples of one pass over one cassette."""
 
-    def __init__(self, sites: Mapping[int, StepLocation], is_lenient: bool, is_first: bool) -> None:
+    def __init__(
+        self,
+        sites: Mapping[int, StepLocation],
+        is_lenient: bool,
+        is_first: bool,
+        search: OrderSearch | None = None,
+    ) -> None:
+        self._search = search
         self.samples: list[Sample] = []
         self.issues: list[IssuedSecret] = []
         self._sites, self._is_lenient = sites, is_lenient
@@ -60,6 +68,10 @@ class Sampler(ReplayHooks):
 
     def is_settled(self, divergence: Divergence) -> bool:
         return self._is_lenient and not is_in_earnest(divergence)
+
+    def wants_again(self, step: Step) -> bool:
+        site = self._sites.get(id(step.exchange))
+        return bool(site and self._search and self._search.wants_again(site, step))
 
     def _note_link(self, link: Link) -> None:
         if not link.for_requests:
