@@ -14,7 +14,7 @@ from operator import eq
 from harness.compare.resources import names_id
 from harness.formats import tree
 from harness.formats.field import Field, Kind, Step
-from harness.formats.list_keys import items_like, keys_of
+from harness.formats.list_keys import is_item, items_like, keys_of
 from harness.formats.plain import common_ends
 from harness.model.http import from_wire
 
@@ -48,8 +48,7 @@ class Pairing:
             return other.key if other else None
         if other is None:
             return None
-        is_item = field.is_container and (isinstance(field.step, int) or not field.alone)
-        if is_item and len(tree.children(parent)) != len(tree.children(other)):
+        if is_item(field) and len(tree.children(parent)) != len(tree.children(other)):
             self._pair_items(items_like(field, parent), items_like(field, other))
             return self._found[field]
         live = self._live_key(field.key) if field.key else None

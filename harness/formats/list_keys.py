@@ -16,6 +16,11 @@ class ListKey:
     pairs: dict[Field, Field]  # each recorded item, and the live one with the same value
 
 
+def is_item(field: Field) -> bool:
+    """Tell whether a field is a container that stands in a list, or repeats its name."""
+    return field.is_container and (isinstance(field.step, int) or not field.alone)
+
+
 def items_like(item: Field, parent: Field) -> list[Field]:
     """Return a parent's items; or, where a format has no lists, the fields of this one's name."""
     if isinstance(item.step, int):

@@ -7,7 +7,7 @@ from harness.formats import editing, tree
 from harness.formats.escaping import HEX
 from harness.formats.field import Field, Kind, Span, Step
 from harness.formats.finder import unspell
-from harness.formats.list_keys import items_like, keys_of
+from harness.formats.list_keys import is_item, items_like, keys_of
 from harness.formats.message import Part
 from harness.secrets.placeholders import ANY_PLACEHOLDER, PLACEHOLDER, spelling_named
 
@@ -45,10 +45,10 @@ class Capture:
 
     def _beneath(self, live: Field, field: Field) -> Field | None:
         """Return a field's counterpart in its live parent, even if a list has been shuffled."""
-        is_listed = isinstance(field.step, int)
-        if not (field.parent and field.is_container and (is_listed or not field.alone)):
+        if not (field.parent and is_item(field)):
             return tree.child(live, field.identity)
-        if (run := (field.parent, 0 if is_listed else field.step)) not in self._moves:
+        run = field.parent, 0 if isinstance(field.step, int) else field.step
+        if run not in self._moves:
             self._moves[run] = _moves(items_like(field, field.parent), items_like(field, live))
         return self._moves[run].get(field) or tree.child(live, field.identity)
 
