@@ -39,9 +39,10 @@ def _labels_in_markup(element: Field) -> Iterator[tuple[Field, str]]:
     kind, value = (tree.child(element, (name, 0)) for name in ("@type", "@value"))
     if kind and value and kind.value.lower() == "password":
         yield value, "password"
-    if (id_ := tree.child(element, ("@id", 0))) and len(inside := _content(element)) == 1:
+    inside = _content(element)
+    if (id_ := tree.child(element, ("@id", 0))) and len(inside) == 1:
         yield inside[0], id_.value
-    for at, (first, second) in enumerate(pairwise(_content(element))):
+    for at, (first, second) in enumerate(pairwise(inside)):
         starts_a_row = at == 0 and element.name == "tr" and second.name == "td"
         if starts_a_row or (first.name.lower(), second.name.lower()) in _ELEMENT_PAIRS:
             yield from _labelled_by(first, second)
