@@ -7,6 +7,7 @@ read is far cheaper than repeating its scenario.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from harness.engine.step import Step
 from harness.formats.field import Kind
@@ -29,9 +30,12 @@ def _is_token(sample: Sample) -> bool:
     return value_shapes.is_token(value) and not is_quantity
 
 
-def _is_listed_token(sample: Sample) -> bool:
-    lists = (each for each in sample.field.ancestors() if each.kind is Kind.ARRAY)
-    return _is_token(sample) and any(distinct_items(each) > 1 for each in lists)
+def _sites_with_listed_tokens(samples: Iterable[Sample]) -> Iterator[StepLocation]:
+    count = cache(distinct_items)  # each token of a long list asks about the same list
+    for sample in filter(_is_token, samples):
+        lists = (each for each in sample.field.ancestors() if each.kind is Kind.ARRAY)
+        if any(count(each) > 1 for each in lists):
+            yield sample.site
 
 
 def _may_repeat(site: StepLocation) -> bool:
@@ -55,7 +59,7 @@ class OrderSearch:
     """Repeats the reads of lists that hold new tokens, until they show an order not yet seen."""
 
     def __init__(self, samples: Iterable[Sample]) -> None:
-        listed = (s.site for s in samples if _may_repeat(s.site) and _is_listed_token(s))
+        listed = _sites_with_listed_tokens(s for s in samples if _may_repeat(s.site))
         self.sites = list({route_of(site): site for site in listed}.values())[:_ROUTES]
         self._seen = {site: [_steady_words(site.exchange.answer)] for site in self.sites}
         self._asked: Counter[StepLocation] = Counter()
